@@ -1,0 +1,36 @@
+import type { Quota } from '../core/quota.ts';
+
+export type Operation =
+  | 'corporate'
+  | 'corporate-email'
+  | 'username'
+  | 'combolist'
+  | 'computer'
+  | 'infection'
+  | 'breaches'
+  | 'lookalikes'
+  | 'feed'
+  | 'stats'
+  | 'audit';
+
+/** What a successful reply says about its cost. */
+export interface Usage {
+  /** It held no raw rows, readable or not. */
+  empty: boolean;
+  /** The counter of the operation's own quota, when the reply carries one. */
+  remaining: number | null;
+}
+
+/** The quota whose counter an operation's replies carry. */
+export function quotaOf(operation: Operation): Quota {
+  return operation === 'feed' || operation === 'username' ? operation : 'daily';
+}
+
+/** Every request goes through a gate, which keeps the throttle and counts credits. */
+export interface Gate {
+  /**
+   * Runs `request` when the account's cool-down allows, and again if it throws `ThrottledError`.
+   * Errors of the gate's own, such as a failing disk, are never `ApiError`s.
+   */
+  pass<Reply extends Usage>(operation: Operation, request: () => Promise<Reply>): Promise<Reply>;
+}

@@ -1,0 +1,47 @@
+import type { Fetch } from '../api/http.ts';
+import type { Notice } from '../core/notice.ts';
+import type { Clock } from '../core/time.ts';
+
+/** One message is one request. What is sent depends on these fields alone, so a retry says the same. */
+export interface Message {
+  id: string;
+  createdAt: number;
+  notice: Notice;
+  /** Recipients that an earlier attempt settled, and that must not be sent to again. */
+  settledRecipients: string[];
+}
+
+/** How far a destination with several recipients got. Those in neither list are still open. */
+export interface RecipientResults {
+  accepted: string[];
+  refused: string[];
+}
+
+/** A `reason` names the cause and, where there is one, the fix. It never holds a secret or the URL. */
+export type Outcome =
+  | { result: 'delivered' }
+  | { result: 'retry'; reason: string; retryAfterMs?: number; recipients?: RecipientResults }
+  | { result: 'refused'; reason: string; recipients?: RecipientResults };
+
+/**
+ * - `people` get `alert`, `baseline`, `digest`, `health` and `test` notices.
+ * - `machines` get `findings` in place of `alert`.
+ * - A `pager` gets `alert` with one group, `resolved`, `health` (but no `note`) and `test`.
+ */
+export type Audience = 'people' | 'machines' | 'pager';
+
+export interface Channel {
+  audience: Audience;
+  /** The least time between two requests that the destination allows. */
+  minGapMs: number;
+  /** Makes one attempt, within its own timeout, and never throws. The caller owns retries and backoff. */
+  send(message: Message): Promise<Outcome>;
+}
+
+export interface ChannelIo {
+  fetch: Fetch;
+  clock: Clock;
+  /** Where the console channel prints. */
+  stdout: NodeJS.WritableStream;
+  color: boolean;
+}

@@ -1,0 +1,20 @@
+import { hash } from 'node:crypto';
+import type { Kind } from './finding.ts';
+
+export function fold(text: string): string {
+  return text.trim().normalize('NFC').toLowerCase();
+}
+
+/** Ids are stored data: any change to this function or to a source's parts repeats old alerts. */
+export function findingId(kind: Kind, domain: string, parts: string[]): string {
+  return digest([kind, domain, ...parts.map(fold)]);
+}
+
+/** Also permanent, since it names a pager's incident. With no parts: one kind on one domain. */
+export function groupKey(kind: Kind, domain: string, parts: string[] = []): string {
+  return digest(['group', kind, domain, ...parts.map(fold)]);
+}
+
+function digest(parts: string[]): string {
+  return hash('sha256', JSON.stringify(parts)).slice(0, 16);
+}

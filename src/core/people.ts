@@ -1,0 +1,34 @@
+import { type Assessment, SEVERITIES, type Sighting, severityRank } from './finding.ts';
+import { utcDay } from './time.ts';
+
+export interface Person {
+  hasLeft: boolean;
+  privileged: boolean;
+  passwordChangedAt: number | null;
+}
+
+/** Keyed by `fold(email)`. */
+export type People = ReadonlyMap<string, Person>;
+
+/** The people file as it stands. While it is broken, `people` is the last good version. */
+export type PeopleReading = { people: People; error: string | null };
+
+/** Ranks a finding by whom it concerns. An infection is never lowered: it steals more than one password. */
+export function weighPerson(assessment: Assessment, sighting: Sighting, person: Person): Assessment {
+  const lowering = sighting.kind === 'stealer' ? null : reasonToLower(sighting, person);
+  if (lowering) return { severity: 'low', reasons: [...assessment.reasons, lowering] };
+  if (!person.privileged) return assessment;
+  const raised = SEVERITIES[severityRank(assessment.severity) + 1];
+  return {
+    severity: raised ?? assessment.severity,
+    reasons: [...assessment.reasons, raised ? 'Raised: a privileged account' : 'A privileged account'],
+  };
+}
+
+function reasonToLower({ occurredAt }: Sighting, { hasLeft, passwordChangedAt }: Person): string | null {
+  if (hasLeft) return 'Lowered: the person has left';
+  if (occurredAt === null || passwordChangedAt === null) return null;
+  // Many records carry only a day, so a change on that same day proves nothing.
+  const changedOn = utcDay(passwordChangedAt);
+  return changedOn > utcDay(occurredAt) ? `Lowered: the password was changed later, on ${changedOn}` : null;
+}
