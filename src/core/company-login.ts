@@ -1,0 +1,48 @@
+import { isWithin, type WatchedDomain } from './domain.ts';
+
+/** Hosts where a work address signs in to the company's own accounts. */
+const IDENTITY_PROVIDERS: Record<string, string[]> = {
+  'Microsoft 365': [
+    'microsoftonline.com',
+    'microsoftonline.us',
+    'login.microsoft.com',
+    'login.windows.net',
+    'office.com',
+    'office365.com',
+    'portal.azure.com',
+  ],
+  Google: ['accounts.google.com', 'admin.google.com'],
+  Okta: ['okta.com', 'okta-emea.com', 'oktapreview.com'],
+  OneLogin: ['onelogin.com'],
+  'Ping Identity': ['pingone.com', 'pingone.eu', 'pingidentity.com'],
+  Duo: ['duosecurity.com'],
+  JumpCloud: ['jumpcloud.com'],
+  Auth0: ['auth0.com'],
+  AWS: ['signin.aws.amazon.com', 'signin.aws', 'awsapps.com'],
+};
+
+const PROVIDER_HOSTS = Object.entries(IDENTITY_PROVIDERS).flatMap(([provider, hosts]) =>
+  hosts.map((host) => ({ provider, host })),
+);
+
+/** Why a login at `site` is the company's, or null for a private one. */
+export function companyLoginReason(site: string | undefined, domain: WatchedDomain): string | null {
+  if (!site) return null;
+  if (isWithin(site, domain.name)) return `Login for ${site}, on a watched domain`;
+  if (domain.loginHosts.some((host) => isWithin(site, host)))
+    return `Login for ${site}, a company login host`;
+  const provider = PROVIDER_HOSTS.find(({ host }) => isWithin(site, host))?.provider;
+  return provider ? `Login for ${provider}, an identity provider` : null;
+}
+
+/**
+ * For the logins of a whole infection, under any username. There a sign-in at an identity provider is
+ * the company's only with a work address: everybody has a private Google account.
+ */
+export function isCompanyCredential(site: string, username: string, domain: WatchedDomain): boolean {
+  if ([domain.name, ...domain.loginHosts].some((host) => isWithin(site, host))) return true;
+  const [, mailDomain] = username.toLowerCase().split('@');
+  const isWorkAccount =
+    mailDomain === undefined ? !isWithin(site, 'google.com') : isWithin(mailDomain, domain.name);
+  return isWorkAccount && companyLoginReason(site, domain) !== null;
+}

@@ -1,0 +1,34 @@
+// Controls (which start terminal escapes), invisible formatting such as right-to-left overrides,
+// line and paragraph separators, and halves of surrogate pairs.
+const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
+
+/** One line that cannot steer a terminal or reorder the text around it. */
+export function inert(text: string, maxLength = Infinity): string {
+  const line = text.replace(/\s+/g, ' ').replace(UNSAFE, '').trim();
+  return line.length <= maxLength ? line : `${line.slice(0, maxLength - 1).replace(UNSAFE, '')}…`;
+}
+
+const DOTS = /[.。．｡]/g;
+// A dotted name, with the `@` that makes it the local part of an address.
+const DOTTED_NAME = /[\p{L}\p{N}\p{M}\p{So}_-]+(?:[.。．｡][\p{L}\p{N}\p{M}\p{So}_-]+)*@?/gu;
+
+/** Keeps clients from making a link of a URL, host or address. Defanging twice changes nothing more. */
+export function defang(text: string): string {
+  return text
+    .replaceAll('://', '[:]//')
+    .replace(DOTTED_NAME, (name) => (name.endsWith('@') ? name : name.replace(DOTS, '[.]')));
+}
+
+/** JSON with the same value as `JSON.stringify` gives, but safe to print on a terminal. */
+export function inertJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(UNSAFE, (character) =>
+    character === '\n' ? character : escapeUnits(character),
+  );
+}
+
+function escapeUnits(character: string): string {
+  return character
+    .split('')
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+    .join('');
+}

@@ -1,0 +1,63 @@
+import type { PostRow } from '../api/rows/feed.ts';
+import { asciiHost, isWithin, type WatchedDomain } from '../core/domain.ts';
+import type { PostDetails } from '../core/finding.ts';
+import { findingId, groupKey } from '../core/identity.ts';
+import { findKeyword, findMention, searchable } from '../core/mentions.ts';
+import { HOUR } from '../core/time.ts';
+import { excerptOf } from './excerpt.ts';
+import { defineSource } from './source.ts';
+
+type Post = PostRow & { victimName: string; text: string };
+
+export const feed = defineSource<Post>({
+  kind: 'post',
+  operation: 'feed',
+  reach: 'feed',
+  everyMs: HOUR,
+  onByDefault: true,
+  maxPageSize: 100,
+  async fetch(client, { domain, limit, page }) {
+    const posts = await client.posts({ search: domain, limit, page });
+    // Folded once here, not once for each of hundreds of domains.
+    const rows = posts.rows.map((post) => ({
+      ...post,
+      victimName: searchable(post.victimOrganization),
+      text: searchable(post.title, post.description, post.victimOrganization),
+    }));
+    return { ...posts, rows };
+  },
+  dateOf: (post) => post.publishedAt,
+  toSighting(post, domain) {
+    const matched = matchPost(post, domain);
+    if (!matched) return null;
+    const { url, category, network, actors, description } = post;
+    return {
+      kind: 'post',
+      id: findingId('post', domain.name, [post.uuid]),
+      domain: domain.name,
+      groupKey: groupKey('post', domain.name),
+      subject: excerptOf(post.title),
+      occurredAt: post.publishedAt,
+      details: {
+        ...matched,
+        url,
+        category,
+        network,
+        victim: post.victimOrganization,
+        actors,
+        excerpt: description && excerptOf(description),
+      },
+    };
+  },
+});
+
+function matchPost(post: Post, domain: WatchedDomain): Pick<PostDetails, 'match' | 'term'> | null {
+  const victimHosts = [post.victimDomain, post.victimSite];
+  if (victimHosts.some((host) => host && isWithin(asciiHost(host), domain.name))) {
+    return { match: 'victim-domain', term: domain.name };
+  }
+  const keyword = findKeyword(post.victimName, domain);
+  if (keyword) return { match: 'victim-name', term: keyword };
+  const mention = findMention(post.text, domain);
+  return mention ? { match: 'text', term: mention } : null;
+}

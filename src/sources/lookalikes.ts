@@ -1,0 +1,51 @@
+import { domainToUnicode } from 'node:url';
+import type { LookalikeRow } from '../api/rows/lookalike.ts';
+import { asciiHost } from '../core/domain.ts';
+import { findingId, groupKey } from '../core/identity.ts';
+import { HOUR, isoSeconds } from '../core/time.ts';
+import { defineSource } from './source.ts';
+
+export const lookalikes = defineSource<LookalikeRow>({
+  kind: 'lookalike',
+  operation: 'lookalikes',
+  reach: 'organisation',
+  everyMs: HOUR,
+  onByDefault: true,
+  maxPageSize: 5000,
+  fetch: (client, { limit, page }) => client.lookalikes({ limit, page }),
+  domainsOf(row, { domains }) {
+    const imitated = domains.get(watchlistName(row.watchedDomain));
+    return imitated && !domains.has(asciiHost(row.domain)) ? [imitated] : [];
+  },
+  toSighting({ addresses, nameservers, registrar, registeredAt, ...row }, domain, { hasSeen }) {
+    const name = asciiHost(row.domain);
+    const firstId = findingId('lookalike', domain.name, [name]);
+    const liveId = findingId('lookalike', domain.name, [name, 'live']);
+    const isLive = addresses.length > 0;
+    // One that was live from the start has forestalled its second finding, so this is seen too.
+    const gainedAddress = isLive && hasSeen(firstId);
+    const unicode = domainToUnicode(name);
+    return {
+      kind: 'lookalike',
+      id: gainedAddress ? liveId : firstId,
+      forestalls: isLive && !gainedAddress ? liveId : undefined,
+      domain: domain.name,
+      groupKey: groupKey('lookalike', domain.name),
+      subject: name,
+      occurredAt: row.discoveredAt,
+      details: {
+        unicode: unicode && unicode !== name ? unicode : undefined,
+        addresses,
+        nameservers,
+        registeredAt: registeredAt === null ? undefined : isoSeconds(registeredAt),
+        registrar,
+        gainedAddress,
+      },
+    };
+  },
+});
+
+/** An entry of the vendor's watchlist, spelled as a watched domain would be. */
+export function watchlistName(entry: string): string {
+  return asciiHost(entry).replace(/^www\.(?=.+\.)/, '');
+}

@@ -1,0 +1,48 @@
+import type { NewsRow } from '../api/rows/feed.ts';
+import { findingId, groupKey } from '../core/identity.ts';
+import { findMention, searchable } from '../core/mentions.ts';
+import { HOUR } from '../core/time.ts';
+import { excerptOf } from './excerpt.ts';
+import { defineSource } from './source.ts';
+
+type Article = NewsRow & { titleText: string; summaryText: string };
+
+export const news = defineSource<Article>({
+  kind: 'news',
+  operation: 'feed',
+  reach: 'feed',
+  everyMs: HOUR,
+  onByDefault: false,
+  maxPageSize: 100,
+  async fetch(client, { domain, limit, page }) {
+    const articles = await client.news({ search: domain, limit, page });
+    const rows = articles.rows.map((article) => ({
+      ...article,
+      titleText: searchable(article.title),
+      summaryText: searchable(article.summary, article.aiSummary),
+    }));
+    return { ...articles, rows };
+  },
+  dateOf: (article) => article.publishedAt,
+  toSighting(article, domain) {
+    const inTitle = findMention(article.titleText, domain);
+    const term = inTitle ?? findMention(article.summaryText, domain);
+    if (!term) return null;
+    const { url, publisher, summary } = article;
+    return {
+      kind: 'news',
+      id: findingId('news', domain.name, [article.id]),
+      domain: domain.name,
+      groupKey: groupKey('news', domain.name),
+      subject: excerptOf(article.title),
+      occurredAt: article.publishedAt,
+      details: {
+        match: inTitle ? 'title' : 'summary',
+        term,
+        url,
+        publisher,
+        excerpt: summary && excerptOf(summary),
+      },
+    };
+  },
+});
