@@ -1,0 +1,48 @@
+const PROXY_REFUSAL = /^Proxy (?:response \((\d{3})\)|Authentication Required \((407)\))/;
+
+/** By error code or name; the first match wins. */
+const FAILURES: [RegExp, string][] = [
+  [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)$/, "the server's certificate is out of date; check it and this clock"],
+  [/^ERR_TLS_CERT_ALTNAME/, "the server's certificate is for another name; check the address"],
+  [
+    /CERT|^UNABLE_TO_(VERIFY|GET_ISSUER)|^INVALID_CA$/,
+    "the server's certificate is not trusted; for a private CA, set NODE_EXTRA_CA_CERTS to its PEM file",
+  ],
+  [/^ERR_SSL|^EPROTO$|^UND_ERR_PRX_TLS$/, 'the TLS handshake failed; check the scheme and the port'],
+  [/^ENOTFOUND$|^EAI_/, 'the host name did not resolve; check the address, DNS and HTTPS_PROXY'],
+  [/^ECONNREFUSED$/, 'the connection was refused; check the address, the port and HTTPS_PROXY'],
+  [/^E(HOST|NET)UNREACH$/, 'there is no route to the host; check the network and HTTPS_PROXY'],
+  [/TIMEOUT|^ETIMEDOUT$|^TimeoutError$/, 'no answer came in time; check the firewall and HTTPS_PROXY'],
+  [/^ECONNRESET$|^EPIPE$|^UND_ERR_(SOCKET|RES_CONTENT_LENGTH)/, 'the connection was cut off'],
+  [/^HPE_|^HTTPParserError$/, 'the answer was not HTTP; check the scheme and the port'],
+  [/^Z_|^ERR__ERROR_/, 'the compressed answer was damaged'],
+  [/^ERR_INVALID_URL$/, 'the address is not a valid URL'],
+];
+
+/** Why a request failed, and the fix, as a clause. Messages are never quoted: they can hold a secret URL. */
+export function describeNetworkFailure(error: unknown): string {
+  const causes = causesOf(error);
+  for (const { message } of causes) {
+    const refusal = PROXY_REFUSAL.exec(message);
+    if (refusal) return describeProxyRefusal(Number(refusal[1] ?? refusal[2]));
+    if (message === 'bad port') return 'the port is one that HTTP clients refuse to use; choose another';
+  }
+  const codes = causes.flatMap((cause) =>
+    'code' in cause && typeof cause.code === 'string' && /^\w+$/.test(cause.code) ? [cause.code] : [],
+  );
+  const labels = [...codes, ...causes.map(({ name }) => name)];
+  const known = FAILURES.find(([pattern]) => labels.some((label) => pattern.test(label)));
+  return known?.[1] ?? `the request failed${codes.length > 0 ? ` (${codes.at(-1)})` : ''}`;
+}
+
+function describeProxyRefusal(status: number): string {
+  return status === 407
+    ? 'the proxy wants a login (HTTP 407); put the right one in HTTPS_PROXY'
+    : `the proxy refused the connection (HTTP ${status}); allow the host there, or list it in NO_PROXY`;
+}
+
+function causesOf(error: unknown, depth = 0): Error[] {
+  if (!(error instanceof Error) || depth > 5) return [];
+  const inner: unknown[] = error instanceof AggregateError ? error.errors : [error.cause];
+  return [error, ...inner.flatMap((cause) => causesOf(cause, depth + 1))];
+}
