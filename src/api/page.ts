@@ -1,0 +1,47 @@
+import { hash } from 'node:crypto';
+import { UnreadableReplyError } from './errors.ts';
+import type { Usage } from './gate.ts';
+import { type Fields, fieldsOf, text } from './rows/fields.ts';
+
+export interface Page<Row> extends Usage {
+  rows: Row[];
+  /** Every raw row, duplicates and unreadable ones included; for breaches, accounts. */
+  rawCount: number;
+  unreadable: number;
+  /** Equal when the vendor sends the same rows again, in any order. No password goes into it. */
+  fingerprint: string;
+}
+
+/** How one kind of row is read. */
+export interface RowFormat<Row> {
+  /** Finds the raw rows in a successful reply; by default they are `results`. */
+  unpack?(reply: unknown): unknown;
+  /** Null when the row lacks what identifies it. */
+  read(raw: Fields): Row | null;
+  /** What tells one row from another, for the fingerprint. */
+  key(row: Row): string;
+}
+
+export function readPage<Row>(reply: unknown, format: RowFormat<Row>, remaining: number | null): Page<Row> {
+  const raws = format.unpack ? format.unpack(reply) : fieldsOf(reply).results;
+  if (!Array.isArray(raws)) {
+    throw new UnreadableReplyError("The vendor's reply holds no list of results.", { mayBeCharged: true });
+  }
+  const rows: Row[] = [];
+  const keys = raws.map((item) => {
+    const raw = fieldsOf(item);
+    const row = format.read(raw);
+    // Two pages of unreadable rows should not pass for one page sent twice.
+    if (row === null) return [raw.id, raw.log_id, raw.log_date, raw.published_at].map(text).join();
+    rows.push(row);
+    return format.key(row);
+  });
+  return {
+    rows,
+    rawCount: raws.length,
+    unreadable: raws.length - rows.length,
+    fingerprint: hash('sha256', keys.sort().join('\n')).slice(0, 16),
+    empty: raws.length === 0,
+    remaining,
+  };
+}

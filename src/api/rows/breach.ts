@@ -1,0 +1,60 @@
+import type { PasswordForm } from '../../core/finding.ts';
+import type { RowFormat } from '../page.ts';
+import { date, type Fields, fieldsOf, text } from './fields.ts';
+import { accountName, passwordForm, secretsOf, textWithout } from './secrets.ts';
+
+export interface BreachRow {
+  breach: string;
+  date: number | null;
+  description?: string;
+  dataFields?: string;
+  email: string;
+  password: PasswordForm;
+}
+
+// A word or a year, which a description may hold by chance.
+const ORDINARY_WORD = /^(?:[a-z]+|.{0,5})$/i;
+
+/** The vendor groups accounts by breach; a row is one account, with what its group says. */
+export const breachRows: RowFormat<BreachRow> = {
+  unpack(reply) {
+    const { results } = fieldsOf(reply);
+    return Array.isArray(results) ? results.flatMap((group) => accountsOf(fieldsOf(group))) : undefined;
+  },
+  read(raw) {
+    const email = accountName(raw.email);
+    const { breach, time, description, dataFields } = fieldsOf(raw.group);
+    if (email === undefined || typeof breach !== 'string') return null;
+    const secrets = secretsOf(raw);
+    return {
+      breach,
+      date: typeof time === 'number' ? time : null,
+      description: textWithout(secrets, description),
+      dataFields: textWithout(secrets, dataFields),
+      email,
+      password: passwordForm(raw),
+    };
+  },
+  key: (row) => `${row.email} ${row.breach}`,
+};
+
+function accountsOf(raw: Fields): Fields[] {
+  // One unreadable row, so that a group in an unknown form cannot pass for the end of the list.
+  if (!Array.isArray(raw.accounts)) return [{}];
+  const accounts = raw.accounts.map(fieldsOf);
+  // These texts are copied to every account's row, so they must not quote a neighbour's password either.
+  const secrets = accounts.flatMap(secretsOf).filter((secret) => !ORDINARY_WORD.test(secret));
+  const group = {
+    breach: text(raw.database_name),
+    time: date(raw.breach_date),
+    description: textWithout(secrets, raw.breach_description),
+    dataFields: textWithout(secrets, raw.data_fields),
+  };
+  return accounts.map(({ id, email, password, hashed_password }) => ({
+    id,
+    email,
+    password,
+    hashed_password,
+    group,
+  }));
+}

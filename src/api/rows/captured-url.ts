@@ -1,0 +1,79 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { asciiHost } from '../../core/domain.ts';
+import { fullText, text } from './fields.ts';
+
+// Malware wrote these URLs. `new URL` refuses many, and takes `host:user@example.com` for a login to example.com.
+const SCHEME = /^([a-z][a-z\d+.-]{0,31}):\/\//i;
+const HOST = /^(?:\[[\da-f:.]+\]|[\w.\u00a1-\u1fff\u3001-\ufefe\uff00-\uffff-]+)/i;
+const PORT = /^:\d{1,5}(?=[/?#]|$)/;
+// Ends where a query, a fragment, parameters or a `:user:password` tail begins, even an escaped one.
+const PATH = /^\/(?:[^\s?#;:|&=,@%\\]|(?<=\/)@|%(?!3[abdf]|2[36]|40|7c))*/i;
+const DOTTED = /[.。](?:[^\d.][^.]+)\.?$|^\d+(?:\.\d+){3}$|^\[|^localhost$/i;
+const LONGEST_URL = 8192;
+
+export interface CapturedUrl {
+  /** Scheme, host, port and path. */
+  url?: string;
+  /** The host in lower-case punycode, or an Android package. It never depends on `secrets`. */
+  site?: string;
+}
+
+/** Keeps what says where a login was, and nothing that could say how to log in. Junk gives nothing. */
+export function capturedUrl(value: unknown, secrets: string[] = []): CapturedUrl {
+  const written = fullText(value)?.slice(0, LONGEST_URL);
+  if (written === undefined) return {};
+  const scheme = SCHEME.exec(written)?.[0].toLowerCase() ?? '';
+  const address = fromHost(written.slice(scheme.length).replace(/^\/\//, ''), scheme);
+  const host = HOST.exec(address)?.[0];
+  if (host === undefined) return {};
+
+  const tail = address.slice(host.length);
+  const port = PORT.exec(tail)?.[0] ?? '';
+  const path = PATH.exec(tail.slice(port.length))?.[0] ?? '';
+  // With no scheme, a bare word or an address is not a place, and may be a password in the wrong column.
+  if (scheme === '' && (tail.startsWith('@') || (path === '' && !DOTTED.test(host)))) return {};
+
+  const site = text(asciiHost(host));
+  if (site === undefined) return {};
+  const kept = port + path;
+  const isTainted = secrets.some((secret) => startsWithin(tail, kept.length, secret));
+  return { url: text(scheme + site + (isTainted ? '' : kept)), site };
+}
+
+/** Drops `user:password@`, without mistaking the `@` of a `host:user@example.com:password` line for it. */
+function fromHost(address: string, scheme: string): string {
+  if (!address.includes('@')) return address;
+  if (scheme === 'android://') return address.replace(/^[\w+/=-]*@/, '');
+
+  const first = HOST.exec(address)?.[0] ?? '';
+  const afterFirst = address.slice(first.length);
+  const mayBeHost = DOTTED.test(first);
+  // After `user:`, a password may hold the characters that otherwise end the authority.
+  const isPasswordNext = !mayBeHost && afterFirst.startsWith(':') && !PORT.test(afterFirst);
+  const authorityEnd = address.search(isPasswordNext ? /(?<=@[^@/?#]{1,260})[/?#]|$/ : /[/?#\s|]|$/);
+  const at = address.lastIndexOf('@', authorityEnd);
+  if (at < 0) return address;
+
+  const userinfo = address.slice(0, at);
+  const rest = address.slice(at + 1);
+  const host = HOST.exec(rest)?.[0] ?? '';
+  const afterHost = rest.slice(host.length);
+  const hasPath = /^(?::\d{1,5})?\//.test(afterHost);
+  if (mayBeHost && /^[:;,]/.test(afterFirst)) {
+    const isLine = userinfo.split(/[:;,]/).length > 2 || (!hasPath && /^[^?#]/.test(afterHost));
+    return isLine ? address : rest;
+  }
+  if (hasPath) return rest;
+  // `address:password`, with or without an `@` in the password, names no site.
+  if (scheme === '' && !/^[^:@]+:[^:]*$/.test(userinfo)) return '';
+  return DOTTED.test(host) || !userinfo.includes(':') ? rest : '';
+}
+
+/** Whether `secret`, as typed or percent-encoded, begins in the first `length` characters. */
+function startsWithin(tail: string, length: number, secret: string): boolean {
+  const at = tail.indexOf(secret);
+  if (at >= 0 && at < length) {
+    return secret.length > 3 || tail.slice(0, length).split(/[/:]/).includes(secret);
+  }
+  return tail.includes('%') && percentDecode(tail.slice(0, length)).includes(secret);
+}
