@@ -1,0 +1,72 @@
+# yaml-language-server: $schema=./leakbell.schema.json
+# Every key that leakbell takes. Only api.key and one domain are required.
+# ${NAME} comes from the environment or from the .env beside this file; see example.env.
+
+dataDir: ./data
+redis: ${REDIS_URL} # leave out for the embedded engine
+
+api:
+  key: ${WHITEINTEL_API_KEY}
+  url: https://api.whiteintel.io
+  throttle: 5s
+  reserve: 10% # left for the people who share the key
+  quota: { daily: 500, feed: 20 } # leave out to learn them
+  probe: true
+
+domains:
+  - example.com
+  - name: example.org
+    tags: [client-b]
+    keywords: [Example Group] # names to match in the threat feed
+    loginHosts: [sso.example.net] # where staff sign in, outside the domain
+
+sources:
+  stealer: { every: 5m }
+  combolist: { every: 1h }
+  breaches: true
+  lookalikes: true
+  feed: true
+  news: false
+
+channels:
+  soc:
+    type: slack
+    url: ${SLACK_WEBHOOK_URL}
+    alerts: { minSeverity: medium }
+  pager:
+    type: pagerduty
+    routingKey: ${PAGERDUTY_KEY}
+    alerts: { minSeverity: critical }
+    health: false
+  it:
+    type: teams
+    url: ${TEAMS_URL}
+    alerts: { kinds: [stealer] }
+  siem:
+    type: webhook
+    url: https://siem.example.com/in
+    secret: ${WEBHOOK_SECRET}
+    headers: { x-team: soc }
+  client-b:
+    type: email
+    smtp: ${SMTP_URL}
+    from: leakbell@example.com
+    to: [security@example.org]
+    scope: { tags: [client-b] }
+    alerts: false
+    digest: { at: "08:00", timezone: Europe/Berlin }
+
+ignore:
+  - kind: lookalike
+    subject: "*.example.net"
+    reason: Registered by us
+    until: 2027-06-30
+
+peopleFile: people.example.csv
+retention: 400d
+heartbeat: ${HEARTBEAT_URL}
+
+http:
+  listen: 127.0.0.1:8080
+  token: ${LEAKBELL_TOKEN}
+  publicUrl: https://leakbell.example.com

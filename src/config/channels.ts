@@ -1,0 +1,124 @@
+import { z } from 'zod';
+import type { Audience } from '../channels/channel.ts';
+import { CHANNEL_TYPES } from '../channels/registry.ts';
+import type { WatchedDomain } from '../core/domain.ts';
+import { KINDS, SEVERITIES } from '../core/finding.ts';
+import { fold } from '../core/identity.ts';
+import type { AlertFilter, DigestTime } from '../core/routing.ts';
+import type { ChannelConfig } from './config.ts';
+import { DOMAIN_SEPARATORS, domainName } from './domains.ts';
+import { isMapping } from './draft.ts';
+import { mustBeOneOf } from './schema-mistakes.ts';
+import { COMMAS, flag, list, oneOf, switchable, text, timeOfDay, timezone } from './values.ts';
+
+export const scope = z
+  .strictObject({
+    domains: list(domainName, DOMAIN_SEPARATORS).default([]).describe('Watched domains.'),
+    tags: list(text, COMMAS).default([]).describe('Tags given to watched domains.'),
+  })
+  .refine(({ domains, tags }) => domains.length + tags.length > 0, {
+    error: 'needs domains or tags: leave scope out to take every domain',
+    when: ({ issues }) => issues.length === 0,
+  });
+
+const alertFilter = z.strictObject({
+  minSeverity: oneOf(SEVERITIES).optional().describe('The least severity that alerts.'),
+  kinds: list(oneOf(KINDS), COMMAS)
+    .refine((kinds) => kinds.length > 0, 'is empty: leave kinds out to take every kind')
+    .optional()
+    .describe('The kinds of finding that alert.'),
+});
+
+const digestTime = z.strictObject({
+  at: timeOfDay.optional().describe('The time of day, 08:00 by default.'),
+  timezone: timezone.optional().describe("An IANA time zone; by default the machine's."),
+});
+
+const routingKeys = {
+  scope: scope.optional().describe('The domains that this channel hears about; by default, all.'),
+  alerts: switchable('{ minSeverity: high }', alertFilter, z.array(alertFilter))
+    .optional()
+    .describe('Which findings alert: true, false, a filter, or a list of filters of which any may hold.'),
+  digest: switchable('{ at: "08:00" }', digestTime)
+    .optional()
+    .describe('The daily digest; by default on for email alone.'),
+  health: flag.optional().describe('Whether it gets health notices; by default on, unless it has a scope.'),
+};
+
+const noDigest = flag.refine((on) => !on, 'must be false: a pager takes no digest').optional();
+
+type RoutingKeys = z.output<z.ZodObject<typeof routingKeys>>;
+type ChannelEntry = ChannelConfig['settings'] & RoutingKeys;
+
+function withRouting({ schema, audience }: { schema: z.ZodObject; audience: Audience }): z.ZodObject {
+  return schema.extend(audience === 'pager' ? { ...routingKeys, digest: noDigest } : routingKeys);
+}
+
+const [firstType, ...otherTypes] = CHANNEL_TYPES;
+const typeNames = CHANNEL_TYPES.map(({ type }) => type);
+
+// The cast restores what `withRouting` loses: which keys go with which type.
+const channel = z.preprocess(
+  (entry) =>
+    isMapping(entry) && typeof entry.type === 'string' ? { ...entry, type: entry.type.toLowerCase() } : entry,
+  z.discriminatedUnion('type', [withRouting(firstType), ...otherTypes.map(withRouting)], {
+    error: ({ input }) => (isMapping(input) ? mustBeOneOf(input.type ?? '', typeNames) : undefined),
+  }),
+) as unknown as z.ZodType<ChannelEntry>;
+
+const channelName = z
+  .string()
+  .regex(
+    /^[\p{L}\p{N}][\p{L}\p{N} ._-]{0,63}$/u,
+    'must be a name of up to 64 letters, digits, dots and dashes',
+  );
+
+export const channels = z.record(channelName, channel);
+
+export function hasTag(domain: WatchedDomain, tag: string): boolean {
+  return domain.tags.some((own) => fold(own) === fold(tag));
+}
+
+export function resolveChannels(
+  entries: z.output<typeof channels>,
+  domains: WatchedDomain[],
+): ChannelConfig[] {
+  const named = Object.entries(entries);
+  if (named.length === 0) named.push(['console', { type: 'console' }]);
+  return named.map(([name, { scope, alerts = true, digest, health = !scope, ...settings }]) => ({
+    name,
+    settings,
+    routing: {
+      scope: scope ? domainsInScope(scope, domains) : null,
+      alerts: resolveAlerts(alerts),
+      digest: resolveDigest(
+        digest ?? CHANNEL_TYPES.find(({ type }) => type === settings.type)?.digestByDefault,
+      ),
+      health,
+    },
+  }));
+}
+
+function domainsInScope(wanted: z.output<typeof scope>, domains: WatchedDomain[]): string[] {
+  return domains
+    .filter(
+      (domain) => wanted.domains.includes(domain.name) || wanted.tags.some((tag) => hasTag(domain, tag)),
+    )
+    .map(({ name }) => name);
+}
+
+function resolveAlerts(alerts: boolean | AlertFilter | AlertFilter[]): AlertFilter[] {
+  if (typeof alerts === 'boolean') return alerts ? [{}] : [];
+  return [alerts].flat();
+}
+
+function resolveDigest(digest: RoutingKeys['digest']): DigestTime | null {
+  if (!digest) return null;
+  const { at = '08:00', timezone = localTimezone() } = digest === true ? {} : digest;
+  return { at, timezone };
+}
+
+function localTimezone(): string {
+  // With a TZ that it does not know, the runtime keeps UTC and reports no zone or Etc/Unknown.
+  return timezone.safeParse(new Intl.DateTimeFormat().resolvedOptions().timeZone).data ?? 'UTC';
+}

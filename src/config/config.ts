@@ -1,0 +1,43 @@
+import type { ChannelSettings } from '../channels/registry.ts';
+import type { WatchedDomain } from '../core/domain.ts';
+import type { SourceName } from '../core/finding.ts';
+import type { IgnoreRule } from '../core/ignore.ts';
+import type { Routing } from '../core/routing.ts';
+
+export interface ChannelConfig {
+  name: string;
+  settings: ChannelSettings;
+  routing: Routing;
+}
+
+/** Checked and complete: defaults are filled in, and paths are absolute. */
+export interface Config {
+  /** Null when the environment alone configures leakbell. */
+  file: string | null;
+  /** The process's environment, over what `.env` adds. */
+  env: NodeJS.ProcessEnv;
+  dataDir: string;
+  redis: string | null;
+  api: {
+    /** Empty only for a command that said it needs no key. */
+    key: string;
+    url: string;
+    throttleMs: number;
+    /** A fraction, below 1. */
+    reserve: number;
+    quota: { daily?: number; feed?: number };
+    probe: boolean;
+  };
+  domains: WatchedDomain[];
+  /** Only those that are switched on. */
+  sources: Partial<Record<SourceName, { everyMs: number }>>;
+  /** Never empty. */
+  channels: ChannelConfig[];
+  ignore: IgnoreRule[];
+  peopleFile: string | null;
+  retentionMs: number;
+  heartbeat: string | null;
+  http: { host: string; port: number; token: string | null; publicUrl: string | null } | null;
+  /** Everything that logs must hide. */
+  secrets: string[];
+}

@@ -1,0 +1,71 @@
+import { isIP } from 'node:net';
+import { getDomain } from 'tldts';
+import { z } from 'zod';
+import { asciiHost, type WatchedDomain } from '../core/domain.ts';
+import { COMMAS, list, parsed, Refusal, text } from './values.ts';
+
+export const DOMAIN_SEPARATORS = /[\s,;]+/;
+
+const LABEL = /^(?!-)[a-z\d_-]{1,63}(?<!-)$/;
+
+/** The host in a name or a URL, as people paste them. */
+function parseHost(written: string): string | Refusal {
+  const [authority = ''] = written.replace(/^(https?:\/\/|@)/i, '').split(/[/?#]/);
+  if (authority.includes('*'))
+    return new Refusal('is a wildcard: name the domain, which covers its subdomains');
+  if (authority.includes('@'))
+    return new Refusal('is an address or a login: give only the domain, after the @');
+  const host = asciiHost(authority.replace(/:\d+$/, ''));
+  if (isIP(authority) || isIP(host.replace(/^\[|\]$/g, '')))
+    return new Refusal('is an IP address, not a domain');
+  if (DOMAIN_SEPARATORS.test(written)) return new Refusal('must be one domain, with no space or comma');
+  const isName = host.length <= 253 && host.split('.').every((label) => LABEL.test(label));
+  if (!isName || /\.\d+$/.test(host) || !URL.canParse(`https://${host}`)) {
+    return new Refusal('is not a domain name such as example.com');
+  }
+  return getDomain(host)
+    ? host
+    : new Refusal('is a public suffix or a single word: give a whole domain, such as example.com');
+}
+
+export function parseDomain(written: string): string | Refusal {
+  const host = parseHost(written);
+  if (host instanceof Refusal) return host;
+  const bare = host.replace(/^www\./, '');
+  return getDomain(bare) ? bare : host;
+}
+
+export const domainName = parsed(parseDomain);
+
+const domainEntry = z.union(
+  [
+    domainName.transform((name): WatchedDomain => ({ name, tags: [], keywords: [], loginHosts: [] })),
+    z.strictObject({
+      name: domainName,
+      tags: list(text, COMMAS).default([]).describe("Labels that a channel's scope can select."),
+      keywords: list(text).default([]).describe('Names to match in the threat feed, as whole words.'),
+      loginHosts: list(parsed(parseHost), DOMAIN_SEPARATORS)
+        .default([])
+        .describe('Hosts outside the domain where staff sign in.'),
+    }),
+  ],
+  { error: 'must be a domain, or settings such as { name: example.com, tags: [client-b] }' },
+);
+
+export const watchedDomains = list(domainEntry, DOMAIN_SEPARATORS).transform(mergeRepeats);
+
+function mergeRepeats(entries: WatchedDomain[]): WatchedDomain[] {
+  const merged = new Map<string, WatchedDomain>();
+  for (const entry of entries) {
+    const union = (key: 'tags' | 'keywords' | 'loginHosts') => [
+      ...new Set([...(merged.get(entry.name)?.[key] ?? []), ...entry[key]]),
+    ];
+    merged.set(entry.name, {
+      name: entry.name,
+      tags: union('tags'),
+      keywords: union('keywords'),
+      loginHosts: union('loginHosts'),
+    });
+  }
+  return [...merged.values()];
+}

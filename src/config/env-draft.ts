@@ -1,0 +1,52 @@
+import type { KeyPath, Mistake } from './config-error.ts';
+import { type Draft, isMapping } from './draft.ts';
+import { type Environment, readVariable } from './environment.ts';
+import { UnreadableFile } from './read-file.ts';
+
+/** The key that each variable stands for. A channel is named after its type. */
+export const VARIABLES = {
+  WHITEINTEL_API_KEY: ['api', 'key'],
+  WHITEINTEL_API_URL: ['api', 'url'],
+  LEAKBELL_DOMAINS: ['domains'],
+  REDIS_URL: ['redis'],
+  SLACK_WEBHOOK_URL: ['channels', 'slack', 'url'],
+  WEBHOOK_URL: ['channels', 'webhook', 'url'],
+  WEBHOOK_SECRET: ['channels', 'webhook', 'secret'],
+  SMTP_URL: ['channels', 'email', 'smtp'],
+  EMAIL_FROM: ['channels', 'email', 'from'],
+  EMAIL_TO: ['channels', 'email', 'to'],
+} as const;
+
+export function draftFromEnvironment(environment: Environment): Draft {
+  const channels: Record<string, unknown> = {};
+  const settings = { api: {}, channels };
+  const mistakes: Mistake[] = [];
+  for (const [name, path] of Object.entries(VARIABLES)) {
+    try {
+      const value = readVariable(environment, name);
+      if (value !== undefined) setAt(settings, path, value);
+    } catch (error) {
+      if (!(error instanceof UnreadableFile)) throw error;
+      mistakes.push({ path, cause: `comes from the file that ${name}_FILE names, which ${error.message}` });
+    }
+  }
+  for (const type of Object.keys(channels)) setAt(channels, [type, 'type'], type);
+  return { settings, mistakes, locate: (path) => locate(environment, path) };
+}
+
+function setAt(target: Record<string, unknown>, [key = '', ...rest]: readonly string[], value: string): void {
+  target[key] ??= rest.length > 0 ? {} : value;
+  const child = target[key];
+  if (isMapping(child)) setAt(child, rest, value);
+}
+
+function locate({ origins }: Environment, path: KeyPath): ReturnType<Draft['locate']> {
+  const [name = path.join('.'), keys = path] =
+    Object.entries(VARIABLES).find(([, keys]) => keys.every((key, depth) => path[depth] === key)) ?? [];
+  const index = path[keys.length];
+  const subject = typeof index === 'number' ? `${name} (entry ${index + 1})` : name;
+  const origin = origins.get(name);
+  return origin
+    ? { line: origin.line, place: `${origin.file}:${origin.line}: ${subject}` }
+    : { line: 0, place: subject };
+}

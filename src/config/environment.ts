@@ -1,0 +1,73 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { parseEnvFile } from './env-file.ts';
+import { looksLikeName } from './names.ts';
+import { readText, UnreadableFile } from './read-file.ts';
+
+export interface Environment {
+  values: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Where each variable that came from a `.env` was set. */
+  origins: ReadonlyMap<string, { file: string; line: number }>;
+  /** What is wrong in the `.env` files, with file and line. */
+  mistakes: string[];
+}
+
+export function processEnvironment(values: NodeJS.ProcessEnv, cwd: string): Environment {
+  return { values: { ...values }, cwd, origins: new Map(), mistakes: [] };
+}
+
+/** Adds what the `.env` in `folder` sets and `environment` does not. */
+export function withEnvFile(environment: Environment, folder: string): Environment {
+  const file = join(folder, '.env');
+  const values = { ...environment.values };
+  const origins = new Map(environment.origins);
+  const mistakes = [...environment.mistakes];
+  try {
+    // A folder of that name is usually a Python environment.
+    if (!existsSync(file) || statSync(file).isDirectory()) return environment;
+    const parsed = parseEnvFile(readText(file));
+    for (const [name, { value, line }] of parsed.variables) {
+      if (environment.values[name] !== undefined || environment.values[`${name}_FILE`]) continue;
+      values[name] = value;
+      origins.set(name, { file, line });
+    }
+    for (const { line, name, cause } of parsed.mistakes) {
+      mistakes.push(`${file}:${line}: ${name && looksLikeName(name) ? name : 'this line'} ${cause}`);
+    }
+  } catch (error) {
+    if (!(error instanceof UnreadableFile)) throw error;
+    mistakes.push(`${file} ${error.message}`);
+  }
+  return { ...environment, values, origins, mistakes };
+}
+
+/** Trimmed, from `NAME` or else the file that `NAME_FILE` names. Blank counts as unset. Throws UnreadableFile. */
+export function readVariable(environment: Environment, name: string): string | undefined {
+  const value = ownValue(environment, name);
+  const file = pathVariable(environment, `${name}_FILE`);
+  if (value || !file) return value;
+  const content = readText(file).trim();
+  if (content === '') throw new UnreadableFile('is empty');
+  return content;
+}
+
+/** A path set in a `.env` is relative to that file, so that it means the same from any folder. */
+export function pathVariable(environment: Environment, name: string): string | undefined {
+  const path = ownValue(environment, name);
+  const origin = environment.origins.get(name);
+  return path && resolvePath(environment, origin ? dirname(origin.file) : environment.cwd, path);
+}
+
+export function resolvePath(environment: Environment, folder: string, path: string): string {
+  return path.startsWith('~/') ? join(homeFolder(environment), path.slice(2)) : resolve(folder, path);
+}
+
+export function homeFolder({ values }: Environment): string {
+  return values.HOME || homedir();
+}
+
+function ownValue({ values }: Environment, name: string): string | undefined {
+  return (Object.hasOwn(values, name) && values[name]?.trim()) || undefined;
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Config } from './config.ts';
+import { ConfigError, type KeyPath, type Mistake } from './config-error.ts';
+import type { Draft } from './draft.ts';
+import { draftFromEnvironment } from './env-draft.ts';
+import {
+  type Environment,
+  pathVariable,
+  processEnvironment,
+  resolvePath,
+  withEnvFile,
+} from './environment.ts';
+import { draftFromFile } from './file-draft.ts';
+import { referenceMistakes } from './references.ts';
+import { resolveConfig } from './resolve.ts';
+import { type Needs, schemaFor } from './schema.ts';
+import { toMistakes, wordIssue } from './schema-mistakes.ts';
+
+export const DEFAULT_FILE = 'leakbell.yaml';
+
+export interface LoadOptions {
+  /** The `--config` flag. */
+  file?: string;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Both are needed unless told otherwise. */
+  needs?: Partial<Needs>;
+}
+
+/** Throws a ConfigError that lists every mistake. */
+export function loadConfig(options: LoadOptions): Config {
+  const { key = true, domains = true } = options.needs ?? {};
+  const { file, environment } = findSources(options);
+  const draft = file ? draftFromFile(file, environment) : draftFromEnvironment(environment);
+
+  // With `api` left out, the mistake to report is its missing key.
+  const result = schemaFor({ key, domains }).safeParse({ api: {}, ...draft.settings }, { error: wordIssue });
+  const refused = [...toMistakes(result.error?.issues ?? []), ...referenceMistakes(draft.settings)];
+  const mistakes = [
+    ...draft.mistakes.filter(({ path }) => key || !isWithin(path, ['api', 'key'])),
+    ...refused.filter(({ path }) => !draft.mistakes.some((unread) => isWithin(path, unread.path))),
+  ];
+  if (result.success && mistakes.length + environment.mistakes.length === 0) {
+    return resolveConfig(result.data, file, environment);
+  }
+  const isUnconfigured = !file && mistakes.some(({ cause }) => cause === 'is required');
+  throw new ConfigError(
+    [...environment.mistakes, ...describe(mistakes, draft)],
+    isUnconfigured ? adviceWithoutFile(options.cwd) : undefined,
+  );
+}
+
+function findSources({ file: flag, env, cwd }: LoadOptions): {
+  file: string | null;
+  environment: Environment;
+} {
+  const real = processEnvironment(env, cwd);
+  const named = flag === undefined ? pathVariable(real, 'LEAKBELL_CONFIG') : resolvePath(real, cwd, flag);
+  if (named) return { file: named, environment: withEnvFile(real, dirname(named)) };
+
+  const local = withEnvFile(real, cwd);
+  const usual = join(cwd, DEFAULT_FILE);
+  const file = pathVariable(local, 'LEAKBELL_CONFIG') ?? (existsSync(usual) ? usual : null);
+  if (!file && existsSync(join(cwd, 'leakbell.yml'))) {
+    throw new ConfigError([
+      `leakbell.yml would go unread: rename it to ${DEFAULT_FILE}, or name it with --config`,
+    ]);
+  }
+  return { file, environment: file && dirname(file) !== cwd ? withEnvFile(local, dirname(file)) : local };
+}
+
+function isWithin(path: KeyPath, parent: KeyPath): boolean {
+  return parent.every((key, depth) => path[depth] === key);
+}
+
+function describe(mistakes: Mistake[], draft: Draft): string[] {
+  return mistakes
+    .map(({ path, cause }) => ({ ...draft.locate(path), cause }))
+    .sort((a, b) => a.line - b.line)
+    .map(({ place, cause }) => `${place} ${cause}`);
+}
+
+function adviceWithoutFile(cwd: string): string {
+  return `There is no ${DEFAULT_FILE} in ${cwd}, so settings come from the environment and .env. Set these there, or run "leakbell init".`;
+}

@@ -1,0 +1,50 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { SOURCE_NAMES } from '../core/finding.ts';
+import { SOURCES } from '../sources/registry.ts';
+import { resolveChannels } from './channels.ts';
+import type { Config } from './config.ts';
+import { type Environment, homeFolder, pathVariable, resolvePath } from './environment.ts';
+import type { Settings } from './schema.ts';
+import { secretsOf } from './secrets.ts';
+
+export function resolveConfig(settings: Settings, file: string | null, environment: Environment): Config {
+  const { throttle, ...api } = settings.api;
+  const { http } = settings;
+  const besideConfig = (path: string | undefined) =>
+    path && file ? resolvePath(environment, dirname(file), path) : null;
+  const config = {
+    file,
+    env: environment.values,
+    dataDir: besideConfig(settings.dataDir) ?? defaultDataDir(environment),
+    redis: settings.redis ?? null,
+    api: { ...api, throttleMs: throttle },
+    domains: settings.domains,
+    sources: resolveSources(settings.sources),
+    channels: resolveChannels(settings.channels, settings.domains),
+    ignore: settings.ignore,
+    peopleFile: besideConfig(settings.peopleFile),
+    retentionMs: settings.retention,
+    heartbeat: settings.heartbeat ?? null,
+    http: http ? { ...http.listen, token: http.token ?? null, publicUrl: http.publicUrl ?? null } : null,
+  };
+  return { ...config, secrets: secretsOf(config) };
+}
+
+function defaultDataDir(environment: Environment): string {
+  // The XDG specification says to ignore a relative path.
+  const { XDG_STATE_HOME = '' } = environment.values;
+  const stateHome = isAbsolute(XDG_STATE_HOME)
+    ? XDG_STATE_HOME
+    : join(homeFolder(environment), '.local/state');
+  return pathVariable(environment, 'LEAKBELL_DATA_DIR') ?? join(stateHome, 'leakbell');
+}
+
+function resolveSources(settings: Settings['sources']): Config['sources'] {
+  const sources: Config['sources'] = {};
+  for (const name of SOURCE_NAMES) {
+    const { onByDefault, everyMs } = SOURCES[name];
+    const setting = settings[name] ?? onByDefault;
+    if (setting) sources[name] = { everyMs: setting === true ? everyMs : (setting.every ?? everyMs) };
+  }
+  return sources;
+}

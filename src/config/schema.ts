@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { KINDS, SOURCE_NAMES } from '../core/finding.ts';
+import type { IgnoreRule } from '../core/ignore.ts';
+import { DAY, SECOND } from '../core/time.ts';
+import { channels } from './channels.ts';
+import { domainName, watchedDomains } from './domains.ts';
+import {
+  baseUrl,
+  connectionUrl,
+  day,
+  duration,
+  encryptedBaseUrl,
+  flag,
+  fraction,
+  list,
+  listenAddress,
+  oneOf,
+  positiveDuration,
+  positiveInteger,
+  switchable,
+  text,
+  webUrl,
+} from './values.ts';
+
+const SHORTEST_TOKEN = 16;
+
+const api = z.strictObject({
+  key: text
+    .regex(/^\S*$/, 'must be the key alone, with no spaces or line breaks')
+    .describe('The WhiteIntel API key.'),
+  url: encryptedBaseUrl.default('https://api.whiteintel.io').describe('Plain http only on loopback.'),
+  throttle: duration.default(5 * SECOND).describe('The pause between requests, 5s by default.'),
+  reserve: fraction
+    .default(0.1)
+    .describe('The share of credits and request slots left to others, 10% by default.'),
+  quota: z
+    .strictObject({
+      daily: positiveInteger.optional().describe('Credits a day.'),
+      feed: positiveInteger.optional().describe('Threat feed calls a day.'),
+    })
+    .default({})
+    .describe("The plan's quotas. Leave them out to learn them from replies."),
+  probe: flag.default(true).describe('Whether to look for changes with one-row requests; true by default.'),
+});
+
+const source = switchable(
+  '{ every: 1h }',
+  z.strictObject({ every: positiveDuration.optional().describe('The least time between polls.') }),
+).optional();
+
+const ignoreRule = z
+  .strictObject({
+    kind: oneOf(KINDS).optional().describe('The kind of finding.'),
+    domain: domainName.optional().describe('The watched domain.'),
+    subject: text.optional().describe('The whole subject, in any letter case; * stands for any characters.'),
+    reason: text.optional().describe('Why the rule exists.'),
+    until: day.optional().describe('The last UTC day on which the rule applies, as in 2027-06-30.'),
+  })
+  .refine(({ kind, domain, subject }) => kind ?? domain ?? subject, {
+    error: 'needs a kind, domain or subject: without one it would ignore every finding',
+    when: ({ issues }) => issues.length === 0,
+  })
+  .transform(
+    ({ until, ...rule }): IgnoreRule => (until === undefined ? rule : { ...rule, expiresAt: until + DAY }),
+  );
+
+const http = z.strictObject({
+  listen: listenAddress.describe('A port on loopback, or host:port.'),
+  token: z
+    .string()
+    .min(SHORTEST_TOKEN, `must be at least ${SHORTEST_TOKEN} characters: try openssl rand -hex 24`)
+    .optional()
+    .describe('Signs people in to the web pages. Without it there are none.'),
+  publicUrl: baseUrl.optional().describe('Where people reach the pages, for links in alerts.'),
+});
+
+export const configSchema = z.strictObject({
+  dataDir: text.optional().describe('The folder that holds the database.'),
+  redis: connectionUrl(['redis:', 'rediss:']).optional().describe('Leave it out for the embedded engine.'),
+  api,
+  domains: watchedDomains
+    .refine((domains) => domains.length > 0, 'needs at least one domain')
+    .describe('The domains to watch.'),
+  sources: z
+    .strictObject(Object.fromEntries(SOURCE_NAMES.map((name) => [name, source])))
+    .default({})
+    .describe('Which sources are polled, and how often.'),
+  channels: channels.default({}).describe('Where messages go, by name. With none, alerts are printed.'),
+  ignore: list(ignoreRule).default([]).describe('Findings that are stored but never alert.'),
+  peopleFile: text.optional().describe('A CSV file of staff, used to rank findings.'),
+  retention: positiveDuration.default(400 * DAY).describe('How long findings are kept, 400d by default.'),
+  heartbeat: webUrl.optional().describe('A URL that is called while polls and deliveries work.'),
+  http: http.optional().describe('Health checks, metrics and web pages. Leave it out for no listener.'),
+});
+
+export type Settings = z.output<typeof configSchema>;
+
+/** What a command cannot work without. */
+export interface Needs {
+  key: boolean;
+  domains: boolean;
+}
+
+export function schemaFor(needs: Needs): z.ZodType<Settings> {
+  return configSchema.extend({
+    api: needs.key ? api : api.extend({ key: z.string().default('') }),
+    domains: needs.domains ? configSchema.shape.domains : watchedDomains.default([]),
+  });
+}

@@ -1,0 +1,129 @@
+import { z } from 'zod';
+import { connectionUrlMistake, isLoopback } from '../core/connection-url.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../core/time.ts';
+
+// Every scalar arrives as text, from YAML and from variables alike. These schemas give it its type.
+
+/** Why a value was refused, in words that do not quote it. */
+export class Refusal {
+  readonly cause: string;
+  constructor(cause: string) {
+    this.cause = cause;
+  }
+}
+
+export const text = z.string().min(1);
+
+export function parsed<Value>(parse: (text: string) => Value | Refusal) {
+  return text.transform((written, context) => {
+    const value = parse(written);
+    if (!(value instanceof Refusal)) return value;
+    context.addIssue(value.cause);
+    return z.NEVER;
+  });
+}
+
+function toBoolean(value: unknown): unknown {
+  return z.stringbool().safeParse(value).data ?? value;
+}
+
+export const flag = z.preprocess(toBoolean, z.boolean());
+
+/** `true`, `false`, or the settings that switch something on. */
+export function switchable<Forms extends z.ZodType[]>(example: string, ...forms: Forms) {
+  const error = `must be true, false or settings such as ${example}`;
+  return z.preprocess(toBoolean, z.union([z.boolean(), ...forms], { error }));
+}
+
+export const positiveInteger = z.preprocess(
+  (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+  z.int('must be a whole number, in digits alone').min(1, 'must be at least 1'),
+);
+
+export function oneOf<const Word extends string>(words: readonly Word[]) {
+  return z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
+}
+
+/** One item may stand for a list, and with `separator`, so may several in one text. */
+export function list<Item extends z.ZodType>(item: Item, separator?: RegExp) {
+  return z.preprocess((value) => {
+    if (typeof value === 'string' && separator) return value.split(separator).filter(Boolean);
+    return Array.isArray(value) || value === undefined || value === null ? value : [value];
+  }, z.array(item));
+}
+
+export const COMMAS = /\s*,\s*/;
+
+const UNITS = new Map(Object.entries({ ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY }));
+const LONGEST_DAYS = 36_500;
+
+export const duration = parsed((written) => {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)\s*([a-z]*)$/i.exec(written) ?? [];
+  if (amount && !unit) return new Refusal('needs a unit (ms, s, m, h or d), as in 5m');
+  // A capital M could be months.
+  const size = UNITS.get(unit === 'M' ? unit : unit.toLowerCase());
+  if (!size) return new Refusal('must be a number and one unit (ms, s, m, h or d), as in 90m');
+  const ms = Math.round(Number(amount) * size);
+  return ms <= LONGEST_DAYS * DAY ? ms : new Refusal(`must be at most ${LONGEST_DAYS}d`);
+});
+
+export const positiveDuration = duration.refine((ms) => ms > 0, 'must be above 0');
+
+export const fraction = parsed((written) => {
+  const [, amount, percent] = /^(\d*\.?\d+)\s*(%?)$/.exec(written) ?? [];
+  const share = Number(amount) / (percent ? 100 : 1);
+  return share < 1 ? share : new Refusal('must be a percentage below 100%, with its sign, as in 10%');
+});
+
+export const timeOfDay = parsed((written) => {
+  const [, hour, minute] = /^([01]?\d|2[0-3]):([0-5]\d)(?::00)?$/.exec(written) ?? [];
+  return hour ? `${hour.padStart(2, '0')}:${minute}` : new Refusal('must be a 24-hour time, as in 08:00');
+});
+
+export const timezone = parsed((timeZone) => {
+  const refusal = new Refusal('must be an IANA time zone, as in Europe/Berlin or UTC');
+  // Runtimes differ on offsets, and take abbreviations in surprising ways: BST is Bangladesh.
+  if (!/^(utc|gmt|[a-z]+\/.+)$/i.test(timeZone)) return refusal;
+  try {
+    return new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    return refusal;
+  }
+});
+
+/** The first moment of a UTC day. */
+export const day = parsed((written) =>
+  z.iso.date().safeParse(written).success
+    ? Date.parse(written)
+    : new Refusal('must be a real date, written year first, as in 2027-06-30'),
+);
+
+export function connectionUrl(protocols: string[]) {
+  return parsed((written) => {
+    const mistake = connectionUrlMistake(written, protocols);
+    return mistake ? new Refusal(mistake) : written;
+  });
+}
+
+export const webUrl = parsed((written) => {
+  const url = /^https?:\/\/\S+$/i.test(written) ? URL.parse(written) : null;
+  if (!url) return new Refusal('must be a URL that starts with https:// or http://');
+  return url.username || url.password ? new Refusal('must not hold a user name or password') : written;
+});
+
+/** A URL that paths are added to. */
+export const baseUrl = webUrl
+  .refine((url) => !/[?#]/.test(url), 'must not hold a ? or a #')
+  .transform((url) => url.replace(/\/$/, ''));
+
+export const encryptedBaseUrl = baseUrl.refine((written) => {
+  const { protocol, hostname } = new URL(written);
+  return protocol === 'https:' || isLoopback(hostname);
+}, 'must start with https://: plain http would expose the key, and is allowed only on loopback');
+
+export const listenAddress = parsed((written) => {
+  const [, name, ipv6, port] = /^(?:(?:([\w.-]+)|\[([\da-f:.]+)\]):)?(\d{1,5})$/i.exec(written) ?? [];
+  return Number(port) <= 65_535
+    ? { host: name ?? ipv6 ?? '127.0.0.1', port: Number(port) }
+    : new Refusal('must be a port, or a host and port, as in 8080, 0.0.0.0:8080 or "[::1]:8080"');
+});
