@@ -1,0 +1,19 @@
+export type Tier = 'basic' | 'enterprise' | 'threat-intelligence';
+
+export interface Account {
+  key: string;
+  tier: Tier;
+  feedAddOn: boolean;
+  /** Undefined: every domain counts as listed. */
+  watchlist: string[] | undefined;
+  /** Domains, or suffixes such as `test`, that may not be queried. */
+  restricted: string[];
+}
+
+export function isWithin(host: string, domain: string): boolean {
+  return host === domain || host.endsWith(`.${domain}`);
+}
+
+export function isRestricted(account: Account, domain: string): boolean {
+  return account.restricted.some((suffix) => isWithin(domain, suffix));
+}

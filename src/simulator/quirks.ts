@@ -1,0 +1,57 @@
+/** One switch for each way that the vendor's documents can be read. `docs/simulator.md` has the table. */
+export interface Quirks {
+  chargeEmptyReplies: boolean;
+  counterInEmptyReplies: boolean;
+  ignoreMasking: boolean;
+  /** Cuts `limit` without notice. Trial keys have 20. */
+  limitCap: number | null;
+  /** `limitCap` cuts the page, but the offset uses the limit that was asked for. */
+  offsetFromRequestedLimit: boolean;
+  /** With `type: all`, stealer and combolist rows are paged separately. */
+  limitPerType: boolean;
+  pastEnd: 'empty' | 'last-page' | 'error';
+  /** A higher page counts as past the end. */
+  pageCap: number | null;
+  samePageForever: boolean;
+  /** The order of equal dates depends on `limit` and `page`. */
+  unstableTies: boolean;
+  /** Applies to breaches, lookalikes and the feed: the others are documented one way only. */
+  quotaRefusalAs200: boolean;
+  throttleRestartsCoolDown: boolean;
+  retryAfterHeader: boolean;
+  numbersAsStrings: boolean;
+  legacyFieldNames: boolean;
+  mixedDateFormats: boolean;
+  variedShapes: boolean;
+  gzip: boolean;
+  /** Refusals carry `message` in place of `error`. */
+  errorsInMessage: boolean;
+  /** A one-word search that equals a victim domain or a news title returns only those rows. */
+  exactMatchSearch: boolean;
+  /** The username lookup also returns breach accounts, as `data_type: database`. */
+  breachRowsByUsername: boolean;
+}
+
+export const NO_QUIRKS: Readonly<Quirks> = {
+  chargeEmptyReplies: false,
+  counterInEmptyReplies: false,
+  ignoreMasking: false,
+  limitCap: null,
+  offsetFromRequestedLimit: false,
+  limitPerType: false,
+  pastEnd: 'empty',
+  pageCap: null,
+  samePageForever: false,
+  unstableTies: false,
+  quotaRefusalAs200: false,
+  throttleRestartsCoolDown: false,
+  retryAfterHeader: false,
+  numbersAsStrings: false,
+  legacyFieldNames: false,
+  mixedDateFormats: false,
+  variedShapes: false,
+  gzip: false,
+  errorsInMessage: false,
+  exactMatchSearch: false,
+  breachRowsByUsername: false,
+};

@@ -1,0 +1,108 @@
+import { SECOND } from '../core/time.ts';
+import type { Account, Tier } from './account.ts';
+import { createHistory, type History, type HistoryCounts } from './data/history.ts';
+import { seededRandom } from './data/random.ts';
+import { createRecords, type Records } from './data/records.ts';
+import { Store } from './data/store.ts';
+import { type Fault, sendFault } from './faults.ts';
+import type { Body } from './parameters.ts';
+import { NO_QUIRKS, type Quirks } from './quirks.ts';
+import { createQuotas, type QuotaName } from './quotas.ts';
+import { listen, sendReply } from './server.ts';
+import { createService, type Stats } from './service.ts';
+
+export { PLANTED_PASSWORD } from './data/samples.ts';
+export type { Fault, Quirks };
+
+export interface SimulatorOptions {
+  key?: string;
+  now?: () => number;
+  port?: number;
+  throttleMs?: number;
+  tier?: Tier;
+  feedAddOn?: boolean;
+  quota?: Partial<Record<QuotaName, number>>;
+  /** When the quotas refill, as an offset into the UTC day. */
+  resetAtMs?: number;
+  watchlist?: string[];
+  restricted?: string[];
+  seed?: number;
+  quirks?: Partial<Quirks>;
+}
+
+type RequestListener = (request: { path: string; body: Body }) => Fault | undefined;
+
+export interface Simulator {
+  url: string;
+  /** The key that it started with. Change `account.key` to revoke it. */
+  key: string;
+  /** Fields of `account` and `quirks` may be changed at any time. */
+  readonly account: Account;
+  readonly quirks: Quirks;
+  data: Records & { addHistory(domain: string, counts: HistoryCounts): History };
+  stats: Stats;
+  remaining(quota: QuotaName): number;
+  /** Somebody else uses the key. */
+  spend(quota: QuotaName, credits: number): void;
+  resetQuotas(): void;
+  /** Every listener runs before a request is served, and the first fault wins. Returns how to stop listening. */
+  onRequest(listener: RequestListener): () => void;
+  close(): Promise<void>;
+}
+
+/** Listeners such as `(request) => seen.push(request)` return values by accident. */
+function isFault(value: Fault | undefined): value is Fault {
+  return typeof value === 'string' || typeof value?.status === 'number';
+}
+
+/** A stand-in for the vendor on loopback, written from its specification. */
+export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
+  const { key = 'simulator-key-5d41c0de', now = Date.now, throttleMs = 5 * SECOND } = options;
+  const { daily = 500, feed = 20, username = 100 } = options.quota ?? {};
+  const account: Account = {
+    key,
+    tier: options.tier ?? 'threat-intelligence',
+    feedAddOn: options.feedAddOn ?? true,
+    watchlist: options.watchlist,
+    restricted: options.restricted ?? [],
+  };
+  const quirks = { ...NO_QUIRKS, ...options.quirks };
+  const stats: Stats = {
+    requests: 0,
+    throttled: 0,
+    invalid: 0,
+    quotaRefusals: 0,
+    spent: { daily: 0, feed: 0, username: 0 },
+  };
+
+  const store = new Store();
+  const random = seededRandom(options.seed ?? 1);
+  const records = createRecords(store, now, random);
+  const quotas = createQuotas({ daily, feed, username }, now, options.resetAtMs ?? 0);
+  const serve = createService({ account, quirks, store, now, calls: [] }, quotas, stats, throttleMs);
+  const listeners = new Set<RequestListener>();
+
+  const server = await listen(options.port ?? 0, (request, response) => {
+    stats.requests += 1;
+    const seen = { path: request.path, body: request.body ?? {} };
+    const fault = [...listeners].map((listener) => listener(seen)).find(isFault);
+    if (fault) sendFault(response, fault, throttleMs, () => serve(request));
+    else sendReply(response, serve(request), quirks.gzip);
+  });
+
+  return {
+    ...server,
+    key,
+    account,
+    quirks,
+    data: { ...records, addHistory: createHistory(records, now, random) },
+    stats,
+    remaining: quotas.remaining,
+    spend: quotas.spend,
+    resetQuotas: quotas.reset,
+    onRequest(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+  };
+}
