@@ -2,6 +2,10 @@
 
 const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$/s;
 
+// These never hold a space, so a # between spaces can only start a comment.
+const SPACELESS = /_(URL|API_KEY|DOMAINS)$|^EMAIL_(TO|FROM)$/;
+const VALUE_THEN_COMMENT = /^( ?[^\s'"]+)?\s+#\s.*/s;
+
 export interface EnvFile {
   variables: Map<string, { value: string; line: number }>;
   mistakes: { line: number; name?: string; cause: string }[];
@@ -19,9 +23,10 @@ export function parseEnvFile(text: string): EnvFile {
       file.mistakes.push({ line, cause: 'must be NAME=value, on one line, or a comment that starts with #' });
       continue;
     }
-    const reading = readValue(written);
+    const reading = readValue(SPACELESS.test(name) ? written.replace(VALUE_THEN_COMMENT, '$1') : written);
     if ('cause' in reading) file.mistakes.push({ line, name, cause: reading.cause });
-    else file.variables.set(name, { value: reading.value, line });
+    // Set even when it is wrong, so that it is not also reported as missing.
+    file.variables.set(name, { value: 'value' in reading ? reading.value : written, line });
   }
   return file;
 }

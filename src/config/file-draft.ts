@@ -32,7 +32,8 @@ export function draftFromFile(file: string, environment: Environment): Draft {
 
 function readConfigText(file: string): string {
   try {
-    return readText(file);
+    // YAML copied from a web page is spaced with no-break spaces, which look the same.
+    return readText(file).replaceAll('\u00A0', ' ');
   } catch (error) {
     throw error instanceof UnreadableFile ? new ConfigError([`${file} ${error.message}`]) : error;
   }

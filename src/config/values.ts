@@ -92,11 +92,12 @@ export const timezone = parsed((timeZone) => {
 });
 
 /** The first moment of a UTC day. */
-export const day = parsed((written) =>
-  z.iso.date().safeParse(written).success
-    ? Date.parse(written)
-    : new Refusal('must be a real date, written year first, as in 2027-06-30'),
-);
+export const day = parsed((written) => {
+  const date = written.replaceAll('/', '-');
+  return z.iso.date().safeParse(date).success
+    ? Date.parse(date)
+    : new Refusal('must be a real date, written year first, as in 2027-06-30');
+});
 
 export function connectionUrl(protocols: string[]) {
   return parsed((written) => {

@@ -1,0 +1,106 @@
+import type { ChannelConfig, Config } from '../config/config.ts';
+import { type Kind, SEVERITIES, SOURCE_NAMES } from '../core/finding.ts';
+import { inert } from '../core/inert-text.ts';
+import { type AlertFilter, inScope, takesAlert } from '../core/routing.ts';
+import { utcDay } from '../core/time.ts';
+import { listSome } from '../core/wording.ts';
+import { SOURCES } from '../sources/registry.ts';
+import { formatTable } from './table.ts';
+
+const MOST_DOMAINS = 5;
+
+/** Which channel gets what, and what reaches nobody. */
+export function routingReport(config: Config, now = Date.now()): { lines: string[]; warnings: string[] } {
+  const table = formatTable(
+    ['channel', 'type', 'domains', 'alerts', 'digest', 'health'],
+    config.channels.map(describeChannel),
+  );
+  const warnings = [...coverageWarnings(config), ...channelWarnings(config), ...ignoreWarnings(config, now)];
+  return { lines: table.split('\n'), warnings: warnings.map((warning) => inert(warning)) };
+}
+
+function describeChannel({
+  name,
+  settings,
+  routing: { scope, alerts, digest, health },
+}: ChannelConfig): string[] {
+  return [
+    name,
+    settings.type,
+    scope ? listSome(scope, 3) : 'all',
+    alerts.map(describeFilter).join('; ') || 'none',
+    digest ? `${digest.at} ${digest.timezone}` : 'no',
+    health ? 'yes' : 'no',
+  ];
+}
+
+function describeFilter({ minSeverity = 'low', kinds }: AlertFilter): string {
+  const severity = minSeverity === 'critical' ? minSeverity : `${minSeverity} and above`;
+  return [kinds?.join(', '), minSeverity !== 'low' && severity].filter(Boolean).join(': ') || 'all';
+}
+
+function polledKinds({ sources }: Config): Kind[] {
+  return SOURCE_NAMES.filter((name) => sources[name]).map((name) => SOURCES[name].kind);
+}
+
+/** Domains with the same gap share a warning, so that 500 clients do not make 500 lines. */
+function coverageWarnings(config: Config): string[] {
+  const kinds = polledKinds(config);
+  if (kinds.length === 0) return ['Every source is switched off, so nothing will be found.'];
+
+  const domainsByGap = new Map<string, string[]>();
+  for (const { name } of config.domains) {
+    const gap = describeGap(config.channels, name, kinds);
+    if (gap) domainsByGap.set(gap, [...(domainsByGap.get(gap) ?? []), name]);
+  }
+  return [...domainsByGap].map(([gap, domains]) => `For ${listSome(domains, MOST_DOMAINS)}, ${gap}.`);
+}
+
+function describeGap(channels: ChannelConfig[], domain: string, kinds: Kind[]): string | null {
+  const routings = channels.map(({ routing }) => routing).filter((routing) => inScope(routing, domain));
+  const hasDigest = routings.some(({ digest }) => digest);
+  const missed = kinds.map((kind) => ({
+    kind,
+    severities: SEVERITIES.filter(
+      (severity) => !routings.some((routing) => takesAlert(routing, { domain, kind, severity })),
+    )
+      // Leaving the lesser findings to a digest is what a digest is for.
+      .filter((severity) => !hasDigest || severity === 'critical'),
+  }));
+
+  const kindsBySeverities = new Map<string, Kind[]>();
+  for (const { kind, severities } of missed.filter(({ severities }) => severities.length > 0)) {
+    const label = severities.length === SEVERITIES.length ? 'all' : listSome(severities, severities.length);
+    kindsBySeverities.set(label, [...(kindsBySeverities.get(label) ?? []), kind]);
+  }
+  const parts = [...kindsBySeverities].map(([label, some]) =>
+    some.length === kinds.length ? `${label} findings` : `${label} findings of kind ${some.join(', ')}`,
+  );
+  if (parts.length === 0) return null;
+  return `${parts.join(', and ')} ${hasDigest ? 'alert nobody, and wait for the digest' : 'reach nobody'}`;
+}
+
+function channelWarnings(config: Config): string[] {
+  const polled = polledKinds(config);
+  const warnings = config.channels.flatMap(({ name, routing: { alerts, digest, health } }) => {
+    if (alerts.length === 0 && !digest && !health) return [`Channel ${name} takes nothing.`];
+    const unpolled = new Set(
+      alerts.flatMap(({ kinds = [] }) => kinds).filter((kind) => !polled.includes(kind)),
+    );
+    return [...unpolled].map((kind) => `Channel ${name} asks for ${kind} findings, but their source is off.`);
+  });
+  if (!config.channels.some(({ routing }) => routing.health)) {
+    warnings.push(
+      'No channel takes health notices, so nobody is told when leakbell cannot see or deliver. Set health: true on one.',
+    );
+  }
+  return warnings;
+}
+
+function ignoreWarnings({ ignore }: Config, now: number): string[] {
+  return ignore.flatMap(({ expiresAt = Infinity }, index) =>
+    expiresAt <= now
+      ? [`The rule ignore[${index}] ended on ${utcDay(expiresAt - 1)}: remove it, or extend its until.`]
+      : [],
+  );
+}
