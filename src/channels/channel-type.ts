@@ -1,5 +1,11 @@
 import type { z } from 'zod';
-import type { Audience } from './channel.ts';
+import type { Notice } from '../core/notice.ts';
+import type { Audience, Channel, ChannelIo, Message, Outcome } from './channel.ts';
+import { contentOf } from './content/content.ts';
+import type { Content } from './content/model.ts';
+
+/** Its methods may throw, and its reasons may quote a server: `createChannel` makes both safe. */
+export type Sender = Pick<Channel, 'send' | 'verify'>;
 
 /** All that leakbell knows about one kind of destination. */
 export interface ChannelType<Schema extends z.ZodObject = z.ZodObject> {
@@ -11,8 +17,27 @@ export interface ChannelType<Schema extends z.ZodObject = z.ZodObject> {
   digestByDefault: boolean;
   /** What must never be logged, stored or shown. */
   secrets(settings: z.output<Schema>): string[];
+  /** Loads the channel's libraries. It opens no connection. */
+  createSender(settings: z.output<Schema>, io: ChannelIo): Promise<Sender>;
 }
 
 export function defineChannel<Schema extends z.ZodObject>(definition: ChannelType<Schema>) {
   return definition;
+}
+
+/** The `send` of a channel that people read. */
+export function forPeople(deliver: (content: Content, message: Message) => Promise<Outcome>): Sender['send'] {
+  return async (message) => {
+    const { notice, createdAt } = message;
+    if (notice.type === 'findings' || notice.type === 'resolved') return notTaken(notice);
+    return deliver(contentOf(notice, createdAt), message);
+  };
+}
+
+/** Happens when a channel keeps its name but changes its type while messages wait. */
+export function notTaken({ type }: Notice): Outcome {
+  return {
+    result: 'refused',
+    reason: `this type of channel takes no ${type} message; was its type changed?`,
+  };
 }

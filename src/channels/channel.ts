@@ -36,6 +36,8 @@ export interface Channel {
   minGapMs: number;
   /** Makes one attempt, within its own timeout, and never throws. The caller owns retries and backoff. */
   send(message: Message): Promise<Outcome>;
+  /** Connects and signs in without sending, where the destination allows that. `delivered` means it worked. */
+  verify?(): Promise<Outcome>;
 }
 
 export interface ChannelIo {

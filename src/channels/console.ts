@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { defineChannel } from './channel-type.ts';
+import type { Outcome } from './channel.ts';
+import { defineChannel, forPeople } from './channel-type.ts';
+import { renderText } from './content/text.ts';
 
 export const consoleChannel = defineChannel({
   type: 'console',
@@ -8,4 +10,19 @@ export const consoleChannel = defineChannel({
   minGapMs: 0,
   digestByDefault: false,
   secrets: () => [],
+  createSender: async (_settings, { stdout, color }) => ({
+    send: forPeople((content) => print(stdout, `${renderText(content, { color })}\n`)),
+  }),
 });
+
+function print(stdout: NodeJS.WritableStream, text: string): Promise<Outcome> {
+  return new Promise((resolve) => {
+    stdout.write(text, (error) =>
+      resolve(
+        error
+          ? { result: 'retry', reason: `standard output cannot be written (${error.message})` }
+          : { result: 'delivered' },
+      ),
+    );
+  });
+}

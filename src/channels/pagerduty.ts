@@ -1,6 +1,26 @@
+import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { defineChannel } from './channel-type.ts';
+import type { Severity } from '../core/finding.ts';
+import { inert } from '../core/inert-text.ts';
+import { isoSeconds } from '../core/time.ts';
+import type { Message } from './channel.ts';
+import { defineChannel, notTaken } from './channel-type.ts';
 import { channelUrl } from './channel-url.ts';
+import { contentOf, type PeopleNotice } from './content/content.ts';
+import { renderText } from './content/text.ts';
+import { type Advice, postJson } from './post.ts';
+
+const LONGEST_SUMMARY = 1024;
+const LONGEST_KEY = 255;
+
+const ADVICE: Advice = { 400: 'check routingKey, and that url is in the same region as the account' };
+
+const SEVERITIES: Record<Severity, string> = {
+  critical: 'critical',
+  high: 'error',
+  medium: 'warning',
+  low: 'info',
+};
 
 export const pagerduty = defineChannel({
   type: 'pagerduty',
@@ -19,4 +39,72 @@ export const pagerduty = defineChannel({
   minGapMs: 500,
   digestByDefault: false,
   secrets: ({ routingKey, url }) => [routingKey, url],
+  createSender: async ({ routingKey, url }, io) => ({
+    async send(message) {
+      const events = eventsOf(message);
+      if (!events) return notTaken(message.notice);
+      for (const event of events) {
+        const outcome = await postJson(io, url, JSON.stringify({ routing_key: routingKey, ...event }), {
+          advice: ADVICE,
+        });
+        if (outcome.result !== 'delivered') return outcome;
+      }
+      return { result: 'delivered' };
+    },
+  }),
 });
+
+function eventsOf({ id, notice, createdAt }: Message): object[] | null {
+  switch (notice.type) {
+    case 'alert':
+      return notice.groups.map((group) => ({
+        ...trigger(
+          group.key,
+          { ...notice, groups: [group] },
+          createdAt,
+          SEVERITIES[group.severity],
+          group.kind,
+        ),
+        links: group.link ? [{ href: group.link, text: 'Open in leakbell' }] : undefined,
+      }));
+    case 'resolved':
+      return [resolve(notice.groupKey)];
+    case 'health': {
+      const { state, problem } = notice;
+      if (state === 'note') return null;
+      return [
+        state === 'ended' ? resolve(problem.key) : trigger(problem.key, notice, createdAt, 'error', 'health'),
+      ];
+    }
+    case 'test':
+      // Resolved at once, so that nobody is left with an open incident about nothing.
+      return [trigger(`test-${id}`, notice, createdAt, 'info', 'test'), resolve(`test-${id}`)];
+    default:
+      return null;
+  }
+}
+
+function trigger(key: string, notice: PeopleNotice, createdAt: number, severity: string, eventClass: string) {
+  const content = contentOf(notice, createdAt);
+  return {
+    event_action: 'trigger',
+    dedup_key: dedupKey(key),
+    client: 'leakbell',
+    payload: {
+      summary: inert(content.subject, LONGEST_SUMMARY),
+      source: 'leakbell',
+      severity,
+      class: eventClass,
+      timestamp: isoSeconds(createdAt),
+      custom_details: { message: renderText(content, { color: false }) },
+    },
+  };
+}
+
+function resolve(key: string) {
+  return { event_action: 'resolve', dedup_key: dedupKey(key) };
+}
+
+function dedupKey(key: string): string {
+  return Buffer.byteLength(key) <= LONGEST_KEY ? key : hash('sha256', key);
+}

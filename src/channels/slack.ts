@@ -1,7 +1,33 @@
+import type { KnownBlock } from '@slack/types';
+import type { FetchFunction } from '@slack/webhook';
 import { z } from 'zod';
 import { SECOND } from '../core/time.ts';
-import { defineChannel } from './channel-type.ts';
+import { defineChannel, forPeople } from './channel-type.ts';
 import { channelUrl, urlSecrets } from './channel-url.ts';
+import { fit } from './content/fit.ts';
+import { type Paragraph, paragraphsOf, type Span } from './content/lines.ts';
+import type { Content, Tone } from './content/model.ts';
+import { type Advice, outcomeOf, post, type Reply, unreachable } from './post.ts';
+
+const MOST_BLOCKS = 50;
+const LONGEST_SECTION = 3000;
+// Slack states no limit for a whole message. This is about as much as anybody scrolls through.
+const LONGEST_MESSAGE = 12_000;
+
+const ADVICE: Advice = {
+  403: 'check the webhook URL, and that the app may post in the channel',
+  404: 'the webhook or its channel is gone; create a new webhook',
+  410: 'the channel is archived; create a webhook for another',
+};
+
+const MARKS: Record<Tone, string> = {
+  critical: '🔴',
+  high: '🟠',
+  medium: '🟡',
+  low: '🔵',
+  good: '🟢',
+  neutral: '⚪',
+};
 
 export const slack = defineChannel({
   type: 'slack',
@@ -13,4 +39,76 @@ export const slack = defineChannel({
   minGapMs: SECOND,
   digestByDefault: false,
   secrets: ({ url }) => urlSecrets(url),
+  async createSender({ url }, io) {
+    const { IncomingWebhook, IncomingWebhookHTTPError, IncomingWebhookRequestError } = await import(
+      '@slack/webhook'
+    );
+    return {
+      send: forPeople(async (content) => {
+        const payload = fit(content, render, fits);
+        // The library's errors carry no headers, so the reply is kept here for its Retry-After.
+        let reply: Reply | undefined;
+        const fetch: FetchFunction = async (target, { headers, body } = {}) => {
+          reply = await post(io, target, String(body), headers);
+          return new Response(reply.text || null, { status: reply.status });
+        };
+        try {
+          await new IncomingWebhook(url, { fetch }).send(payload);
+          return { result: 'delivered' };
+        } catch (error) {
+          if (error instanceof IncomingWebhookHTTPError && reply) return outcomeOf(reply, ADVICE);
+          return unreachable(error instanceof IncomingWebhookRequestError ? error.original : error);
+        }
+      }),
+    };
+  },
 });
+
+function render(content: Content) {
+  return {
+    text: escapeEntities(content.subject),
+    // `text` is only the notification, and unlike a block it has no `verbatim`.
+    mrkdwn: false,
+    blocks: paragraphsOf(content)
+      .flatMap(sectionTexts)
+      .map((text): KnownBlock => ({ type: 'section', text: { type: 'mrkdwn', text, verbatim: true } })),
+    // Or Slack would fetch whatever it takes for a link.
+    unfurl_links: false,
+    unfurl_media: false,
+  };
+}
+
+function fits({ blocks }: ReturnType<typeof render>): boolean {
+  return blocks.length <= MOST_BLOCKS && JSON.stringify(blocks).length <= LONGEST_MESSAGE;
+}
+
+/** One section, unless escaping has made the paragraph too long for one. */
+function sectionTexts(paragraph: Paragraph): string[] {
+  const lines = paragraph.map((line) => line.map(mrkdwn).join(''));
+  const whole = lines.join('\n');
+  return whole.length <= LONGEST_SECTION ? [whole] : lines;
+}
+
+function mrkdwn({ text, style, tone, url }: Span): string {
+  const literal = escapeEntities(withoutFormatting(text));
+  if (url) return `<${escapeEntities(url).replaceAll('|', '%7C')}|${literal}>`;
+  return `${tone ? `${MARKS[tone]} ` : ''}${style === 'strong' ? `*${literal}*` : literal}`;
+}
+
+function escapeEntities(text: string): string {
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+}
+
+/**
+ * mrkdwn has no escape for its marks, so they become characters that look alike. An underscore inside
+ * a word formats nothing and stays, so that usernames can be copied. Code spans keep `:a:` from turning
+ * part of an IPv6 address into an emoji.
+ */
+function withoutFormatting(text: string): string {
+  return text
+    .replaceAll('*', '∗')
+    .replaceAll('~', '∼')
+    .replaceAll('`', 'ˋ')
+    .replace(/(?<![A-Za-z0-9])_/g, 'ˍ')
+    .replace(/\S+/g, (word) => (/:[\w+-]+:/.test(word) ? `\`${word}\`` : word));
+}

@@ -1,7 +1,30 @@
 import { z } from 'zod';
 import { SECOND } from '../core/time.ts';
-import { defineChannel } from './channel-type.ts';
+import { defineChannel, forPeople } from './channel-type.ts';
 import { channelUrl, urlSecrets } from './channel-url.ts';
+import { fit } from './content/fit.ts';
+import { paragraphsOf, type Span } from './content/lines.ts';
+import type { Content, Tone } from './content/model.ts';
+import { type Advice, postJson } from './post.ts';
+
+// The stated limit is 28 KB, but Teams adds to a card before it measures.
+const MOST_BYTES = 20_000;
+
+const ADVICE: Advice = {
+  400: 'check that the workflow is turned on',
+  401: 'copy the whole URL again, and let anyone trigger the workflow',
+  403: 'let anyone trigger the workflow',
+  404: 'the workflow is gone; create a new one',
+};
+
+const COLORS: Record<Tone, string> = {
+  critical: 'attention',
+  high: 'attention',
+  medium: 'warning',
+  low: 'accent',
+  good: 'good',
+  neutral: 'default',
+};
 
 export const teams = defineChannel({
   type: 'teams',
@@ -10,7 +33,50 @@ export const teams = defineChannel({
     url: channelUrl().describe('The URL of a Teams workflow that is started by a webhook request.'),
   }),
   audience: 'people',
-  minGapMs: SECOND,
+  // 25 posts in 300 seconds. A workflow answers before it posts, so going faster would lose messages unseen.
+  minGapMs: 12 * SECOND,
   digestByDefault: false,
   secrets: ({ url }) => urlSecrets(url),
+  createSender: async ({ url }, io) => ({
+    send: forPeople((content) => {
+      const body = fit(content, render, (json) => Buffer.byteLength(json) <= MOST_BYTES);
+      return postJson(io, url, body, { advice: ADVICE });
+    }),
+  }),
 });
+
+// Text runs, because a TextBlock or a FactSet would read vendor text as Markdown.
+function render(content: Content): string {
+  const body = paragraphsOf(content).flatMap((lines) =>
+    lines.map((line, index) => ({
+      type: 'RichTextBlock',
+      spacing: index === 0 ? 'medium' : 'none',
+      inlines: line.map(textRun),
+    })),
+  );
+  const card = { type: 'AdaptiveCard', version: '1.4', msteams: { width: 'Full' }, body };
+  return JSON.stringify({
+    type: 'message',
+    summary: literal(content.subject),
+    attachments: [{ contentType: 'application/vnd.microsoft.card.adaptive', content: card }],
+  });
+}
+
+function textRun({ text, style, tone, url }: Span) {
+  return {
+    type: 'TextRun',
+    text: literal(text),
+    weight: style === 'strong' ? 'bolder' : undefined,
+    isSubtle: style === 'faint' && !url ? true : undefined,
+    color: tone && COLORS[tone],
+    selectAction: url && { type: 'Action.OpenUrl', url },
+  };
+}
+
+/** Even a text run expands `{{DATE(…)}}`, and Teams looks for `<at>` tags in a card. */
+function literal(text: string): string {
+  return text
+    .replace(/\{(?=\{)/g, '{ ')
+    .replaceAll('<', '‹')
+    .replaceAll('>', '›');
+}

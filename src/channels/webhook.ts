@@ -1,11 +1,21 @@
 import { z } from 'zod';
-import { defineChannel } from './channel-type.ts';
+import { SECOND } from '../core/time.ts';
+import { defineChannel, notTaken } from './channel-type.ts';
 import { channelUrl, urlSecrets } from './channel-url.ts';
+import { type Advice, postJson } from './post.ts';
+import { webhookBody } from './webhook-body.ts';
 
 const SECRET_PREFIX = 'whsec_';
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OWN_HEADERS =
   /^(webhook-(id|timestamp|signature)|content-(type|length)|host|connection|keep-alive|transfer-encoding|upgrade|expect)$/i;
+
+const ADVICE: Advice = {
+  401: 'check secret and headers',
+  403: 'check secret and headers',
+  410: 'the receiver wants no more requests; remove the channel or change its url',
+  413: 'let the receiver take larger bodies',
+};
 
 const secret = z
   .string()
@@ -52,4 +62,29 @@ export const webhook = defineChannel({
     // `Bearer TOKEN`, and the token alone.
     ...Object.values(headers).flatMap((value) => [value, value.replace(/^\S+ +/, '')]),
   ],
+  async createSender({ url, secret, headers }, io) {
+    const signer = secret === undefined ? null : await createSigner(secret);
+    return {
+      async send(message) {
+        const body = webhookBody(message);
+        if (body === null) return notTaken(message.notice);
+        // The time of this attempt, not of the message: receivers refuse an old one as a replay.
+        const now = io.clock.now();
+        const standard = {
+          'webhook-id': message.id,
+          'webhook-timestamp': String(Math.floor(now / SECOND)),
+          ...(signer && { 'webhook-signature': signer.sign(message.id, new Date(now), body) }),
+        };
+        return postJson(io, url, body, { headers: { ...headers, ...standard }, advice: ADVICE });
+      },
+    };
+  },
 });
+
+async function createSigner(secret: string) {
+  const { Webhook } = await import('standardwebhooks');
+  const key = secret.startsWith(SECRET_PREFIX)
+    ? Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64')
+    : Buffer.from(secret);
+  return new Webhook(key, { format: 'raw' });
+}

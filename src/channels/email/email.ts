@@ -17,4 +17,5 @@ export const email = defineChannel({
   minGapMs: 0,
   digestByDefault: true,
   secrets: ({ smtp }) => smtpSecrets(smtp),
+  createSender: async (settings) => (await import('./mailer.ts')).createMailer(settings),
 });

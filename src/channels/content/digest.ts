@@ -1,0 +1,140 @@
+import { SEVERITIES } from '../../core/finding.ts';
+import type { DigestNotice, Group } from '../../core/notice.ts';
+import { count } from '../../core/wording.ts';
+import { brief, cardOf, summaryCards } from './card.ts';
+import { coverageFacts, coveragePhrases, coverageVerdict, isCovered } from './coverage.ts';
+import type { Block, Card, Content, Tone } from './model.ts';
+import { ago, day, dotted, facts, localTime, moment, number } from './phrases.ts';
+
+export function digestContent(digest: DigestNotice, now: number): Content {
+  const isQuiet = newFindings(digest) === 0 && digest.needAction.total === 0;
+  const title = digestVerdict(digest);
+  const label = dotted('Daily digest', localTime(digest.to, digest.timezone).date);
+  return {
+    subject: title,
+    banner: { tone: toneOf(digest), label, title },
+    blocks: isQuiet
+      ? [quietLine(digest)]
+      : [
+          ...coverageBlocks(digest),
+          ...needActionBlocks(digest, now),
+          ...newBlocks(digest, now),
+          ...trendBlocks(digest, now),
+          ...operationsBlocks(digest),
+        ],
+  };
+}
+
+export function digestVerdict(digest: DigestNotice): string {
+  const { total } = digest.needAction;
+  const coverage = coverageVerdict(digest.coverage);
+  const fresh = newFindings(digest);
+  if (total > 0) return `${count(total, 'needs action', 'need action')}, ${coverage}`;
+  if (fresh > 0) return `${number(fresh)} new, nothing needs action, ${coverage}`;
+  return isCovered(digest.coverage) ? `All clear, ${coverage}` : `Nothing new, but ${coverage}`;
+}
+
+function newFindings({ counts }: DigestNotice): number {
+  return SEVERITIES.reduce((sum, severity) => sum + counts[severity], 0);
+}
+
+function toneOf({ needAction, coverage }: DigestNotice): Tone {
+  if (needAction.groups.some(({ severity }) => severity === 'critical')) return 'critical';
+  if (needAction.total > 0) return 'high';
+  return isCovered(coverage) ? 'good' : 'medium';
+}
+
+function quietLine({ coverage, timezone, counted, openHistory, operations }: DigestNotice): Block {
+  const undelivered = operations?.undelivered ?? 0;
+  const text = dotted(
+    ...coveragePhrases(coverage, timezone),
+    counted.history > 0 && `${count(counted.history, 'past finding')} stored`,
+    counted.ignored > 0 && `${count(counted.ignored, 'finding')} ignored`,
+    openHistory > 0 && openHistoryPhrase(openHistory),
+    undelivered > 0 && `${count(undelivered, 'message')} undelivered`,
+  );
+  return { type: 'text', text };
+}
+
+function openHistoryPhrase(openHistory: number): string {
+  return `${count(openHistory, 'critical or high finding')} from the baseline still open`;
+}
+
+function coverageBlocks({ coverage, from, to, timezone }: DigestNotice): Block[] {
+  const period = `${moment(from, timezone)} to ${moment(to, timezone)} (${timezone})`;
+  return [{ type: 'facts', facts: [...facts({ Period: period }), ...coverageFacts(coverage, timezone)] }];
+}
+
+function needActionBlocks(
+  { needAction: { total, groups }, openHistory }: DigestNotice,
+  now: number,
+): Block[] {
+  const history: Block[] =
+    openHistory > 0 ? [{ type: 'text', text: `${openHistoryPhrase(openHistory)}.` }] : [];
+  if (total === 0) return history;
+  const cards = groups.map((group) => worklistCard(group, now));
+  return [
+    { type: 'heading', text: 'Needs action' },
+    { type: 'cards', cards, omitted: { groups: total - groups.length, findings: 0 } },
+    ...history,
+  ];
+}
+
+function worklistCard(group: Group, now: number): Card {
+  const card = brief(cardOf(group, now));
+  const firstSeenAt = Math.min(now, ...group.findings.map((finding) => finding.firstSeenAt));
+  return { ...card, footnote: dotted(card.footnote, `found ${ago(firstSeenAt, now)}`) };
+}
+
+function newBlocks({ counts, groups, omitted, counted }: DigestNotice, now: number): Block[] {
+  const tallies = SEVERITIES.toReversed().map((tone) => ({ tone, label: tone, amount: counts[tone] }));
+  const onlyCounted = dotted(
+    counted.repeats > 0 && count(counted.repeats, 'repeat of a known login', 'repeats of known logins'),
+    counted.otherLow > 0 && count(counted.otherLow, 'low-severity finding'),
+    counted.ignored > 0 && `${number(counted.ignored)} ignored`,
+    counted.history > 0 && count(counted.history, 'past finding'),
+  );
+  const blocks: Block[] = [
+    { type: 'heading', text: 'New findings' },
+    { type: 'tallies', tallies },
+  ];
+  if (groups.length + omitted.groups > 0)
+    blocks.push({ type: 'cards', cards: summaryCards(groups, now), omitted });
+  if (onlyCounted) blocks.push({ type: 'facts', facts: facts({ 'Only counted': onlyCounted }) });
+  return blocks;
+}
+
+function trendBlocks({ trend }: DigestNotice, now: number): Block[] {
+  const [first] = trend;
+  const last = trend.at(-1);
+  if (!first || !last) return [];
+  const nameOf = (entry: typeof first) => day(Date.parse(entry.day), now);
+  const total = trend.reduce((sum, entry) => sum + entry.count, 0);
+  const peak = trend.reduce((most, entry) => (entry.count >= most.count ? entry : most));
+  const caption =
+    total > 0
+      ? `${count(total, 'new finding')}, most on ${nameOf(peak)} (${number(peak.count)})`
+      : 'No new findings';
+  return [
+    { type: 'heading', text: `Last ${count(trend.length, 'day')}` },
+    { type: 'trend', days: trend, firstDay: nameOf(first), lastDay: nameOf(last), caption },
+  ];
+}
+
+function operationsBlocks({ operations }: DigestNotice): Block[] {
+  if (!operations) return [];
+  const { credits, undelivered } = operations;
+  const left = credits.map(
+    ({ quota, remaining, size }) => `${number(remaining)} of ${number(size)} ${quota}`,
+  );
+  return [
+    { type: 'heading', text: 'Operations' },
+    {
+      type: 'facts',
+      facts: facts({
+        'Credits left': dotted(...left),
+        Undelivered: undelivered > 0 ? `${count(undelivered, 'message')}: see "leakbell outbox"` : 'none',
+      }),
+    },
+  ];
+}

@@ -1,0 +1,31 @@
+import { inert } from '../../core/inert-text.ts';
+import type { HealthNotice } from '../../core/notice.ts';
+import { formatDuration, MINUTE } from '../../core/time.ts';
+import type { Content, Tone } from './model.ts';
+import { dotted, facts, moment, shown, shownList } from './phrases.ts';
+
+const STATES: Record<HealthNotice['state'], { label: string; tone: Tone }> = {
+  started: { label: 'leakbell has a problem', tone: 'high' },
+  ongoing: { label: 'leakbell still has a problem', tone: 'high' },
+  ended: { label: 'leakbell has recovered', tone: 'good' },
+  note: { label: 'Note from leakbell', tone: 'neutral' },
+};
+
+export function healthContent({ state, problem }: HealthNotice, now: number): Content {
+  const { label, tone } = STATES[state];
+  const isOver = state === 'ended';
+  const title = `${isOver ? 'Ended: ' : ''}${inert(problem.title, 200)}`;
+  const age = now - problem.since;
+  const since = `${moment(problem.since, 'UTC')} UTC${age >= MINUTE ? ` (${formatDuration(age)} ago)` : ''}`;
+  const details = facts({
+    [isOver ? 'Began' : 'Since']: state !== 'note' && since,
+    Domains: shownList(problem.domains, 5),
+    Cause: shown(problem.detail ?? '', 400),
+    'What to do': !isOver && inert(problem.advice, 500),
+  });
+  return {
+    subject: dotted(label, title),
+    banner: { tone, label, title },
+    blocks: [{ type: 'facts', facts: details }],
+  };
+}

@@ -1,0 +1,144 @@
+import { html, raw } from 'hono/html';
+import { paragraphsOf } from '../content/lines.ts';
+import type { Block, Card, Content, Fact, Item, Tally, Trend } from '../content/model.ts';
+import { moreItemsPhrase, number, omittedPhrase, STEPS_LABEL, trendHeights } from '../content/phrases.ts';
+import { ACCENTS, attributes, type Look, RULE, STYLE_SHEET } from './theme.ts';
+
+// Tables and inline styles, which is what mail clients agree on. `html` escapes every value.
+
+const FONT = "font-family:-apple-system,BlinkMacSystemFont,'Segoe UI',Roboto,Helvetica,Arial,sans-serif";
+const CAPITALS = 'font-size:12px;font-weight:700;letter-spacing:.06em;text-transform:uppercase';
+const TABLE = raw('role="presentation" width="100%" cellpadding="0" cellspacing="0"');
+const TREND_HEIGHT = 64;
+
+const look = (colors: Look, css = '') => raw(attributes(colors, css));
+
+export function renderHtml(content: Content): string {
+  const { subject, banner, blocks } = content;
+  const page = html`<!doctype html>
+    <html lang="en"><head>
+    <meta charset="utf-8">
+    <meta name="viewport" content="width=device-width,initial-scale=1">
+    <meta name="color-scheme" content="light dark">
+    <meta name="format-detection" content="telephone=no,date=no,address=no,email=no">
+    <title>${subject}</title>
+    <style>${raw(STYLE_SHEET)}</style>
+    </head><body ${look({ fill: 'page' }, 'margin:0')}>
+    <div style="display:none;max-height:0;overflow:hidden">${previewOf(content)}</div>
+    <table ${TABLE}><tr><td align="center" ${look({ fill: 'page', also: 'outer' }, 'padding:24px 12px')}>
+    <table ${TABLE} style="max-width:660px;table-layout:fixed;${raw(FONT)};font-size:14px;line-height:1.5;text-align:left;overflow-wrap:break-word">
+    ${banner && bannerRow(banner)}
+    <tr><td ${look({ text: 'ink', fill: 'sheet', also: 'sheet' }, `padding:10px 28px 26px;border-radius:${banner ? '0 0 10px 10px' : '10px'}`)}>
+    ${blocks.map((block) => blockHtml(block, banner === null))}
+    </td></tr>
+    <tr><td align="center" ${look({ text: 'soft' }, 'padding:14px 16px;font-size:12px')}>
+    Sent by leakbell. Addresses are written like example[.]com so that nobody opens one by mistake.
+    </td></tr>
+    </table></td></tr></table></body></html>`;
+  return String(page).replace(/\n\s+/g, '\n');
+}
+
+/** What an inbox shows after the subject: the second line, since the first repeats the subject. */
+function previewOf(content: Content): string {
+  const [, second = []] = paragraphsOf(content).flat();
+  return second.map(({ text }) => text).join('');
+}
+
+function bannerRow({ tone, label, title }: NonNullable<Content['banner']>) {
+  return html`<tr><td ${look({ fill: tone, also: 'sheet' }, `padding:22px 28px;border-top:4px solid ${ACCENTS[tone]};border-radius:10px 10px 0 0`)}>
+    <div ${look({ text: tone }, CAPITALS)}>${label}</div>
+    <h1 ${look({ text: 'ink' }, 'margin:4px 0 0;font-size:24px;line-height:1.25')}>${title}</h1>
+    </td></tr>`;
+}
+
+function blockHtml(block: Block, isAlone: boolean) {
+  switch (block.type) {
+    case 'heading':
+      return html`<h2 ${look({ also: 'ruled' }, `margin:24px 0 0;padding-top:18px;border-top:${RULE};font-size:17px`)}>${block.text}</h2>`;
+    case 'text':
+      return html`<p style="margin:14px 0 0">${block.text}</p>`;
+    case 'facts':
+      return factsTable(block.facts, 12);
+    case 'tallies':
+      return talliesHtml(block.tallies);
+    case 'cards': {
+      const omitted = omittedPhrase(block.omitted);
+      return html`${block.cards.map((card) => cardHtml(card, isAlone))}
+        ${omitted && html`<p ${look({ text: 'soft' }, 'margin:14px 0 0')}>${omitted}</p>`}`;
+    }
+    case 'trend':
+      return trendHtml(block);
+  }
+}
+
+function factsTable(facts: Fact[], margin: number) {
+  if (facts.length === 0) return null;
+  const rows = facts.map(
+    ({ label, value }) => html`<tr valign="top">
+      <td ${look({ text: 'soft', also: 'label' }, 'width:96px;padding:2px 8px 2px 0')}>${label}</td>
+      <td style="padding:2px 0">${value}</td></tr>`,
+  );
+  return html`<table ${TABLE} ${look({ text: 'ink' }, `margin-top:${margin}px;table-layout:fixed;font-size:14px`)}>${rows}</table>`;
+}
+
+function cardHtml(card: Card, isAlone: boolean) {
+  const { tone, label, headline, facts, items, steps, footnote, reference } = card;
+  const more = moreItemsPhrase(card);
+  const frame = isAlone
+    ? 'margin-top:16px'
+    : `margin-top:18px;padding-left:14px;border-left:3px solid ${ACCENTS[tone]}`;
+  const title = isAlone
+    ? html`<h1 style="margin:10px 0 14px;font-size:22px;line-height:1.3">${headline}</h1>`
+    : html`<h3 style="margin:4px 0 0;font-size:15px;line-height:1.4">${headline}</h3>`;
+  return html`<div style="${frame}">
+    <span ${look({ text: tone, fill: tone }, `padding:3px 8px;border-radius:4px;font-size:${isAlone ? 13 : 11}px;font-weight:700;letter-spacing:.06em`)}>${label}</span>
+    ${title}${factsTable(facts, 6)}${items.map(itemHtml)}
+    ${more && html`<div ${look({ text: 'soft' }, 'margin-top:6px')}>${more}</div>`}
+    ${steps.length > 0 && stepsHtml(steps)}
+    <div ${look({ text: 'soft' }, `margin-top:${facts.length > 0 ? 10 : 2}px;font-size:13px`)}>${footnote} ·
+    ${reference.url ? html`<a href="${reference.url}" ${look({ text: 'link' }, 'font-weight:600;white-space:nowrap')}>${reference.text}</a>` : reference.text}
+    </div></div>`;
+}
+
+function itemHtml({ title, detail }: Item) {
+  return html`<div ${look({ also: 'ruled' }, `margin-top:6px;padding-top:6px;border-top:${RULE}`)}>${title}
+    <div ${look({ text: 'soft' }, 'font-size:13px')}>${detail}</div></div>`;
+}
+
+function stepsHtml(steps: string[]) {
+  return html`<div ${look({ fill: 'well' }, 'margin-top:12px;padding:10px 14px;border-radius:6px')}>
+    <div ${look({ text: 'soft' }, CAPITALS)}>${STEPS_LABEL}</div>
+    <ol style="margin:2px 0 0;padding-left:20px">${steps.map((step) => html`<li>${step}</li>`)}</ol></div>`;
+}
+
+function talliesHtml(tallies: Tally[]) {
+  const perRow = tallies.length > 4 ? 3 : tallies.length;
+  const rows = Array.from({ length: Math.ceil(tallies.length / perRow) }, (_, row) =>
+    tallies.slice(row * perRow, (row + 1) * perRow).map(tallyCell),
+  );
+  const gap = html`<td width="8"></td>`;
+  return rows.map(
+    (cells) => html`<table ${TABLE} style="margin-top:10px;table-layout:fixed"><tr valign="top">
+      ${cells.map((cell, index) => [index > 0 && gap, cell])}</tr></table>`,
+  );
+}
+
+function tallyCell({ amount, label, tone }: Tally) {
+  const colors: Look = amount > 0 ? { text: tone, fill: tone } : { text: 'soft', fill: 'well' };
+  return html`<td align="center" ${look(colors, 'padding:10px 2px;border-radius:6px')}>
+    <div style="font-size:20px;font-weight:700;line-height:1.2">${number(amount)}</div>
+    <div style="font-size:12px">${label}</div></td>`;
+}
+
+function trendHtml(trend: Trend) {
+  const bars = trendHeights(trend, TREND_HEIGHT).map((height, index, all) => {
+    const fill = height === 0 ? 'rule' : index === all.length - 1 ? 'link' : 'bar';
+    // A cell of its own, since Outlook gives an empty div no height.
+    return html`<td valign="bottom" style="padding:0 1px"><table ${TABLE}><tr>
+      <td height="${height + 2}" ${look({ fill }, 'font-size:0;line-height:0')}></td></tr></table></td>`;
+  });
+  return html`<p ${look({ text: 'soft' }, 'margin:2px 0 12px')}>${trend.caption}</p>
+    <table ${TABLE} style="table-layout:fixed"><tr>${bars}</tr></table>
+    <table ${TABLE} ${look({ text: 'soft' }, 'margin-top:4px;font-size:12px')}><tr>
+    <td>${trend.firstDay}</td><td align="right">${trend.lastDay}</td></tr></table>`;
+}

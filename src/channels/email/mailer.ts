@@ -1,0 +1,56 @@
+import { createTransport, type NodemailerError } from 'nodemailer';
+import { SECOND } from '../../core/time.ts';
+import type { Outcome } from '../channel.ts';
+import { forPeople, type Sender } from '../channel-type.ts';
+import { renderEmail } from './render.ts';
+import { outcomeOfFailure, outcomeOfRecipients } from './smtp-outcome.ts';
+import { smtpOptions } from './smtp-url.ts';
+
+const STEP_TIMEOUT = 15 * SECOND;
+// Servers scan a mail before they accept it, and giving up on one that then does repeats the mail.
+const SEND_TIMEOUT = 30 * SECOND;
+
+interface MailSettings {
+  smtp: string;
+  from: { name: string; address: string };
+  to: string[];
+}
+
+export function createMailer({ smtp, from, to }: MailSettings): Sender {
+  const transport = createTransport({
+    ...smtpOptions(smtp),
+    connectionTimeout: STEP_TIMEOUT,
+    greetingTimeout: STEP_TIMEOUT,
+    socketTimeout: SEND_TIMEOUT,
+    disableFileAccess: true,
+    disableUrlAccess: true,
+  });
+
+  return {
+    send: forPeople(async (content, { id, createdAt, settledRecipients }) => {
+      const open = to.filter((address) => !settledRecipients.includes(address));
+      if (open.length === 0) return { result: 'delivered' };
+      return transport
+        .sendMail({
+          ...renderEmail(content),
+          from,
+          // The header names everybody, so that each of them gets the same mail on whichever attempt.
+          to,
+          envelope: { from: from.address, to: open },
+          messageId: `<${id}@${from.address.split('@')[1]}>`,
+          date: new Date(createdAt),
+          baseBoundary: id,
+          headers: { 'Auto-Submitted': 'auto-generated', 'X-Auto-Response-Suppress': 'All' },
+          signal: AbortSignal.timeout(SEND_TIMEOUT),
+        })
+        .then(
+          ({ rejectedErrors = [] }) => outcomeOfRecipients(open, rejectedErrors),
+          (error: NodemailerError) =>
+            error.command === 'RCPT TO' && error.rejectedErrors
+              ? outcomeOfRecipients(open, error.rejectedErrors)
+              : outcomeOfFailure(error),
+        );
+    }),
+    verify: () => transport.verify().then((): Outcome => ({ result: 'delivered' }), outcomeOfFailure),
+  };
+}

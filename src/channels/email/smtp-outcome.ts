@@ -1,0 +1,58 @@
+import type { NodemailerError } from 'nodemailer';
+import { count } from '../../core/wording.ts';
+import type { Outcome } from '../channel.ts';
+
+/** The server answered for each of `tried`, and took the mail for those it did not reject. */
+export function outcomeOfRecipients(tried: string[], rejections: NodemailerError[]): Outcome {
+  const deferral = rejections.find((rejection) => !isPermanent(rejection));
+  const example = deferral ?? rejections[0];
+  if (!example) return { result: 'delivered' };
+
+  const rejectionOf = (address: string) => rejections.find(({ recipient }) => recipient === address);
+  const recipients = {
+    accepted: tried.filter((address) => !rejectionOf(address)),
+    refused: tried.filter((address) => isPermanent(rejectionOf(address))),
+  };
+  const deferred = rejections.length - recipients.refused.length;
+  const verdicts = [
+    deferred > 0 && `put off ${count(deferred, 'recipient')}`,
+    recipients.refused.length > 0 && `refused ${count(recipients.refused.length, 'recipient')}`,
+  ].filter(Boolean);
+  const fix =
+    recipients.refused.length > 0 ? '; check the addresses, and that the server relays for this sender' : '';
+  const reason = `the mail server ${verdicts.join(' and ')}${fix} (${example.recipient}: ${example.response})`;
+  return { result: deferral ? 'retry' : 'refused', reason, recipients };
+}
+
+export function outcomeOfFailure(error: NodemailerError): Outcome {
+  // A 5xx to the greeting or to STARTTLS is about the server's state, and says nothing of this mail.
+  const isFinal = ['EAUTH', 'EENVELOPE', 'EMESSAGE'].includes(error.code ?? '') && isPermanent(error);
+  return {
+    result: isFinal ? 'refused' : 'retry',
+    reason: `${explain(error)} (${error.response ?? error.message})`,
+  };
+}
+
+function isPermanent(error: NodemailerError | undefined): boolean {
+  return (error?.responseCode ?? 0) >= 500;
+}
+
+function explain({ code, command, response, responseCode, message }: NodemailerError): string {
+  if (code === 'EAUTH') return 'the mail server did not accept the login; check the user name and password';
+  if (responseCode === 530) return 'the mail server wants a login or TLS; check the smtp URL';
+  if (command === 'MAIL FROM' && response) return 'the mail server did not accept the sender; check from';
+  if (command === 'STARTTLS' && response) {
+    return 'the mail server did not start TLS, and a password is never sent without it; try smtps:// on port 465';
+  }
+  if (response) return 'the mail server did not take the mail';
+  if (/certificate|altnames/i.test(message)) {
+    return "the mail server's certificate was not accepted; for a private CA, set NODE_EXTRA_CA_CERTS to its PEM file";
+  }
+  if (code === 'ETLS' || /SSL routines/.test(message)) {
+    return 'the TLS handshake failed; smtps:// is for port 465, and smtp:// for 587 and 25';
+  }
+  if (code === 'ETIMEDOUT' || code === 'EABORT') {
+    return 'the mail server did not answer in time; check the host, the port and the firewall';
+  }
+  return 'the connection to the mail server failed; check the host and the port';
+}

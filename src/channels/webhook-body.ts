@@ -1,0 +1,109 @@
+import { inertJson } from '../core/inert-text.ts';
+import type { BaselineNotice, CoverageGap, DigestNotice, Group, HealthNotice } from '../core/notice.ts';
+import { publicFinding } from '../core/public-finding.ts';
+import { isoSeconds } from '../core/time.ts';
+import type { Message } from './channel.ts';
+import { isCovered } from './content/coverage.ts';
+import { digestVerdict } from './content/digest.ts';
+import { sampleFinding, TEST_EXPLANATION } from './content/sample.ts';
+
+// These bodies are permanent. Fields are named one by one, so that a change to a notice cannot alter them.
+
+const LONGEST_VALUE = 2048;
+
+/** Null for a notice that machines do not get. */
+export function webhookBody(message: Message): string | null {
+  const data = dataOf(message);
+  if (!data) return null;
+  return inertJson(clipped({ type: message.notice.type, timestamp: isoSeconds(message.createdAt), data }));
+}
+
+function dataOf({ notice, createdAt }: Message): object | null {
+  switch (notice.type) {
+    case 'findings':
+      return { findings: notice.findings.map(publicFinding) };
+    case 'baseline':
+      return baselineData(notice);
+    case 'digest':
+      return digestData(notice);
+    case 'health':
+      return healthData(notice);
+    case 'test':
+      // Not under `findings`, where a receiver that ignores `type` would take it for real.
+      return { message: TEST_EXPLANATION, sample: publicFinding(sampleFinding(createdAt)) };
+    default:
+      return null;
+  }
+}
+
+function baselineData({ domains, counts, worst, unread }: BaselineNotice) {
+  return { domains, counts, worst: worst.map(groupData), gaps: unread.map(gapData) };
+}
+
+function digestData(digest: DigestNotice) {
+  const { coverage, counts, counted, needAction, operations } = digest;
+  return {
+    summary: digestVerdict(digest),
+    from: isoSeconds(digest.from),
+    to: isoSeconds(digest.to),
+    coverage: {
+      ok: isCovered(coverage),
+      domains: coverage.domains,
+      checkedAt: isoOrNull(coverage.checkedAt),
+      gaps: coverage.gaps.map(gapData),
+      outsidePlan: coverage.off,
+    },
+    needAction: { total: needAction.total, groups: needAction.groups.map(groupData) },
+    new: {
+      counts: { critical: counts.critical, high: counts.high, medium: counts.medium, low: counts.low },
+      groups: digest.groups.map(groupData),
+      omitted: { groups: digest.omitted.groups, findings: digest.omitted.findings },
+      repeats: counted.repeats,
+    },
+    ignored: counted.ignored,
+    history: { added: counted.history, open: digest.openHistory },
+    trend: digest.trend.map(({ day, count }) => ({ day, count })),
+    operations: operations
+      ? {
+          credits: operations.credits.map(({ quota, remaining, size }) => ({ quota, remaining, size })),
+          undelivered: operations.undelivered,
+        }
+      : null,
+  };
+}
+
+function healthData({ state, problem: { key, title, detail, advice, since, domains } }: HealthNotice) {
+  return { state, key, title, detail: detail ?? null, advice, since: isoSeconds(since), domains };
+}
+
+function groupData({ key, kind, domain, severity, count, subjects, newSubjects, link, findings }: Group) {
+  return {
+    key,
+    kind,
+    domain,
+    severity,
+    count,
+    subjects,
+    newSubjects,
+    link: link ?? null,
+    findings: findings.map(publicFinding),
+  };
+}
+
+function gapData({ source, domains, reason, checkedAt }: CoverageGap) {
+  return { source, domains, reason, checkedAt: isoOrNull(checkedAt) };
+}
+
+function isoOrNull(time: number | null): string | null {
+  return time === null ? null : isoSeconds(time);
+}
+
+/** One outsized value must not get a hundred findings refused by the receiver's limit on size. */
+function clipped(value: unknown): unknown {
+  if (typeof value === 'string' && value.length > LONGEST_VALUE) {
+    return `${value.slice(0, LONGEST_VALUE - 1).replace(/\p{Cs}$/u, '')}…`;
+  }
+  if (Array.isArray(value)) return value.map(clipped);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clipped(inner)]));
+}
