@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { UnreadableReplyError } from './errors.ts';
 import type { Usage } from './gate.ts';
-import { type Fields, fieldsOf, text } from './rows/fields.ts';
+import { type Fields, fieldsOf, integer, text } from './rows/fields.ts';
 
 export interface Page<Row> extends Usage {
   rows: Row[];
@@ -10,6 +10,8 @@ export interface Page<Row> extends Usage {
   unreadable: number;
   /** Equal when the vendor sends the same rows again, in any order. No password goes into it. */
   fingerprint: string;
+  /** How many rows match in all, which only corporate email leaks says. */
+  total?: number;
 }
 
 /** How one kind of row is read. */
@@ -41,6 +43,7 @@ export function readPage<Row>(reply: unknown, format: RowFormat<Row>, remaining:
     rawCount: raws.length,
     unreadable: raws.length - rows.length,
     fingerprint: hash('sha256', keys.sort().join('\n')).slice(0, 16),
+    total: integer(fieldsOf(reply).total_leaks),
     empty: raws.length === 0,
     remaining,
   };

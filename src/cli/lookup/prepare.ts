@@ -1,0 +1,73 @@
+import type { z } from 'zod';
+import type { Client } from '../../api/client.ts';
+import type { Page } from '../../api/page.ts';
+import { MAX_FEED_PAGE, MAX_INFECTION_IDS, PARAMETERS } from '../../api/parameters.ts';
+import { asciiHost } from '../../core/domain.ts';
+import { inert } from '../../core/inert-text.ts';
+import { listSome } from '../../core/wording.ts';
+import { UsageError } from '../errors.ts';
+import { checked, type Flags, wholeNumber } from './flags.ts';
+import { add, everyPage, MAX_CALLS, onePage } from './read.ts';
+import { type Report, report } from './report.ts';
+import * as views from './views.ts';
+
+export function paged<Parameters extends { limit?: number; page?: number }, Row>(
+  schema: z.ZodType<Parameters>,
+  method: (client: Client) => (parameters: NoInfer<Parameters>) => Promise<Page<Row>>,
+  view: views.View<Row>,
+  largestPage: number | undefined,
+  { all, ...given }: Record<string, unknown>,
+): Report {
+  // A page costs one credit whatever its size.
+  const asked = checked(schema, all && largestPage ? { limit: largestPage, ...given } : given);
+  const ask = (client: Client, page: number) => method(client)({ ...asked, page });
+  const more = `add --all, or --page ${(asked.page ?? 1) + 1}`;
+  // With no page size to go by, any page may be a full one.
+  const limit = largestPage ? asked.limit : 1;
+  return report(all ? everyPage(ask, asked) : onePage(ask, { page: asked.page, limit, more }), view);
+}
+
+export function domain(typed = ''): string {
+  const name = asciiHost(typed).replace(/^@/, '');
+  if (/^[\w-]+(?:\.[\w-]+)+$/.test(name)) return name;
+  throw new UsageError('The query must be a bare domain such as example.com, not a URL or an address.');
+}
+
+/** The feed is three operations in one, chosen by flag. */
+export function feed(words: string[], { news, ...flags }: Flags): Report {
+  if (words.length > 0 && flags.search !== undefined) {
+    throw new UsageError(
+      `Give the words after --search in quotes: "${inert(words.join(' '), 40)}" is left over.`,
+    );
+  }
+  const given = words.length > 0 ? { ...flags, search: words.join(' ') } : flags;
+  if (flags.taxonomy !== undefined) {
+    const asked = checked(PARAMETERS.taxonomy, news ? { ...given, news } : given);
+    const hints = { limit: asked.limit, more: asked.limit ? 'raise --limit' : '' };
+    return report(
+      onePage((client) => client.taxonomy(asked), hints),
+      views.taxonomyView,
+    );
+  }
+  return news
+    ? paged(PARAMETERS.news, (client) => client.news, views.newsView, MAX_FEED_PAGE, given)
+    : paged(PARAMETERS.posts, (client) => client.posts, views.postView, MAX_FEED_PAGE, given);
+}
+
+export function infections(typed: string[]): Report {
+  const ids = [...new Set(typed.flatMap((text) => text.match(/[^\s,]+/g) ?? '').map(wholeNumber))];
+  const most = MAX_CALLS * MAX_INFECTION_IDS;
+  if (ids.length > most) throw new UsageError(`Give at most ${most} ids.`);
+  const batches = Array.from({ length: Math.ceil(ids.length / MAX_INFECTION_IDS) }, (_, at) =>
+    checked(PARAMETERS.infections, { ids: ids.slice(at * MAX_INFECTION_IDS, (at + 1) * MAX_INFECTION_IDS) }),
+  );
+  return report(async ({ client, haul, progress }) => {
+    for (const [at, batch] of batches.entries()) {
+      const page = await client.infections(batch);
+      add(haul, page, page.rows);
+      if (batches.length > 1) progress(`Batch ${at + 1} of ${batches.length}`);
+    }
+    const missing = ids.filter((id) => !haul.rows.some((row) => row.logId === id));
+    if (missing.length > 0) haul.notes.push(`No record of ${listSome(missing.map(String), 20)}.`);
+  }, views.infectionView);
+}

@@ -1,0 +1,86 @@
+import type { Client } from '../../api/client.ts';
+import { InvalidRequestError } from '../../api/errors.ts';
+import type { Page } from '../../api/page.ts';
+import { count } from '../../core/wording.ts';
+import { CommandFailure } from '../errors.ts';
+
+export const MAX_CALLS = 100;
+// A trial key's pages are cut to this without notice, so a page as long as this may not be the last.
+const TRIAL_PAGE = 20;
+
+/** What a lookup has so far. It is filled in place, so that it outlives a failure. */
+export interface Haul<Row> {
+  rows: Row[];
+  unreadable: number;
+  remaining: number | null;
+  notes: string[];
+}
+
+export interface Reading<Row> {
+  client: Client;
+  haul: Haul<Row>;
+  progress(line: string): void;
+}
+
+export type Read<Row> = (reading: Reading<Row>) => Promise<void>;
+type Ask<Row> = (client: Client, page: number) => Promise<Page<Row>>;
+
+export function onePage<Row>(ask: Ask<Row>, { page = 1, limit = TRIAL_PAGE, more = '' } = {}): Read<Row> {
+  return async ({ client, haul }) => {
+    const reply = await askUnlessPastEnd(() => ask(client, page), page, haul);
+    if (!reply) return;
+    add(haul, reply, reply.rows);
+    const { total, rawCount } = reply;
+    const mayBeMore = total === undefined ? rawCount >= Math.min(limit, TRIAL_PAGE) : total > rawCount;
+    if (!mayBeMore || more === '') return;
+    haul.notes.push(`${total === undefined ? 'There may be more' : `There are ${total} in all`}: ${more}.`);
+  };
+}
+
+/** Reads until a page is empty, since a short one proves nothing. */
+export function everyPage<Row>(ask: Ask<Row>, { page: first = 1, limit = TRIAL_PAGE } = {}): Read<Row> {
+  return async ({ client, haul, progress }) => {
+    const fingerprints = new Set<string>();
+    const earlierRows = new Set<string>();
+    let fullPage = Math.min(limit, TRIAL_PAGE);
+    for (let page = first; page < first + MAX_CALLS; page++) {
+      const reply = await askUnlessPastEnd(() => ask(client, page), page, haul);
+      if (!reply) return;
+      haul.remaining = reply.remaining ?? haul.remaining;
+      if (reply.empty) return;
+      if (fingerprints.has(reply.fingerprint)) {
+        const repeated = `The vendor answered page ${page} with an earlier page`;
+        if (reply.rawCount >= fullPage) throw new CommandFailure(`${repeated}, so there may be more rows.`);
+        haul.notes.push(`${repeated}, which was short and so is taken as the last.`);
+        return;
+      }
+      fingerprints.add(reply.fingerprint);
+      fullPage = Math.max(fullPage, reply.rawCount);
+      // A row that arrives mid-read pushes others onto the next page, where they show a second time.
+      const fresh = reply.rows.filter((row) => !earlierRows.has(JSON.stringify(row)));
+      for (const row of fresh) earlierRows.add(JSON.stringify(row));
+      add(haul, reply, fresh);
+      progress(`Page ${page}: ${count(haul.rows.length, 'row')} so far`);
+    }
+    throw new CommandFailure(
+      `Stopped at the limit of ${MAX_CALLS} pages. To go on, add --page ${first + MAX_CALLS}.`,
+    );
+  };
+}
+
+export function add<Row>(haul: Haul<Row>, page: Page<Row>, rows: Row[]): void {
+  haul.rows = haul.rows.concat(rows);
+  haul.unreadable += page.unreadable;
+  haul.remaining = page.remaining ?? haul.remaining;
+}
+
+async function askUnlessPastEnd<Row>(ask: () => Promise<Page<Row>>, page: number, haul: Haul<Row>) {
+  try {
+    return await ask();
+  } catch (error) {
+    if (!(error instanceof InvalidRequestError && error.pastEnd)) throw error;
+    // It may be a cap on page numbers and not the end, so the user gets the vendor's words.
+    haul.notes.push(`Stopped at page ${page}. ${error.message}`);
+    return null;
+  }
+}

@@ -1,0 +1,40 @@
+import type { Client } from '../../api/client.ts';
+import { inert, inertJson } from '../../core/inert-text.ts';
+import type { Quota } from '../../core/quota.ts';
+import { count } from '../../core/wording.ts';
+import { CommandFailure } from '../errors.ts';
+import type { Io } from '../io.ts';
+import type { Haul, Read } from './read.ts';
+import type { View } from './views.ts';
+
+/** A lookup whose input has been checked, ready to spend credits. */
+export type Report = (client: Client, output: { io: Io; json: boolean; quota: Quota }) => Promise<void>;
+
+/** Rows go to stdout and all else to stderr. Rows already paid for are printed even if a later call fails. */
+export function report<Row>(read: Read<Row>, view: View<Row>): Report {
+  return async (client, { io, json, quota }) => {
+    const say = (line: string) => void io.stderr.write(`${inert(line)}\n`);
+    const haul: Haul<Row> = { rows: [], unreadable: 0, remaining: null, notes: [] };
+    const print = () => {
+      io.stdout.write(`${json ? inertJson(haul.rows.map(view.json), 2) : view.table(haul.rows)}\n`);
+    };
+    try {
+      await read({ client, haul, progress: say });
+      if (haul.rows.length === 0 && haul.unreadable > 0) {
+        throw new CommandFailure('The vendor sent rows, but none in a form that leakbell can read.');
+      }
+      if (haul.rows.length > 0 || json) print();
+      if (haul.rows.length === 0) say('No results.');
+    } catch (error) {
+      if (haul.rows.length > 0) {
+        print();
+        say(`Incomplete: ${count(haul.rows.length, 'row')} read before the lookup stopped.`);
+      }
+      throw error;
+    } finally {
+      if (haul.unreadable > 0) say(`${count(haul.unreadable, 'row')} could not be read.`);
+      haul.notes.forEach(say);
+      if (haul.remaining !== null) say(`${count(haul.remaining, `${quota} credit`)} left.`);
+    }
+  };
+}
