@@ -23,7 +23,8 @@ const SPENT = /limit (?:is |has been )?(?:reached|exceeded|exhausted)|quota/i;
 const BAD_KEY =
   /(?:invalid|missing|expired|revoked) api.?key|api.?key (?:is |has )?(?:invalid|missing|expired)/i;
 const OUTSIDE_PLAN = /only available|add-on|upgrade your/i;
-const PAST_END = /\bpage\b|\bno (?:\w+ )?(?:results?|records?|data|leaks?)\b|\bnothing (?:was )?found/i;
+const PAST_END =
+  /\bpage\b|\bno (?:\w+ )?(?:results?\b|records?\b|leaks?\b|data(?: found|\.|$))|\bnothing found/i;
 // From here on, a message is quoting a record.
 const QUOTED_RECORD = /(@[\w.-]+[:|;]|:\/\/|(?:pass|pwd|hash)\w*["']?\s*[:=]|[{[]").*/i;
 

@@ -9,6 +9,8 @@ const PORT = /^:\d{1,5}(?=[/?#]|$)/;
 // Ends where a query, a fragment, parameters or a `:user:password` tail begins, even an escaped one.
 const PATH = /^\/(?:[^\s?#;:|&=,@%\\]|(?<=\/)@|%(?!3[abdf]|2[36]|40|7c))*/i;
 const DOTTED = /[.。](?:[^\d.][^.]+)\.?$|^\d+(?:\.\d+){3}$|^\[|^localhost$/i;
+const END_OF_AUTHORITY = /[/\\?#\s|]|$/;
+const END_OF_DOTTED_HOST = /[/?#](?<=@[^@/?#]*\.[^@/?#.]*.)|$/;
 const LONGEST_URL = 8192;
 
 export interface CapturedUrl {
@@ -50,7 +52,7 @@ function fromHost(address: string, scheme: string): string {
   const mayBeHost = DOTTED.test(first);
   // After `user:`, a password may hold the characters that otherwise end the authority.
   const isPasswordNext = !mayBeHost && afterFirst.startsWith(':') && !PORT.test(afterFirst);
-  const authorityEnd = address.search(isPasswordNext ? /(?<=@[^@/?#]{1,260})[/?#]|$/ : /[/?#\s|]|$/);
+  const authorityEnd = address.search(isPasswordNext ? END_OF_DOTTED_HOST : END_OF_AUTHORITY);
   const at = address.lastIndexOf('@', authorityEnd);
   if (at < 0) return address;
 
@@ -65,8 +67,8 @@ function fromHost(address: string, scheme: string): string {
   }
   if (hasPath) return rest;
   // `address:password`, with or without an `@` in the password, names no site.
-  if (scheme === '' && !/^[^:@]+:[^:]*$/.test(userinfo)) return '';
-  return DOTTED.test(host) || !userinfo.includes(':') ? rest : '';
+  if (scheme === '') return /^[^:@]+:[^:]*$/.test(userinfo) ? rest : '';
+  return DOTTED.test(host) || /^[^:@]*(?::[^:@]*)?$/.test(userinfo) ? rest : '';
 }
 
 /** Whether `secret`, as typed or percent-encoded, begins in the first `length` characters. */
