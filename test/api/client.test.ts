@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { clientServing, failureOf, KEY, scriptedVendor } from './scripted-vendor.ts';
 
 const query = 'example.com';
@@ -82,7 +82,9 @@ describe('leak rows', () => {
     ['2026-03-04T23:30:00.250', '2026-03-04T23:30:00.250Z'],
     ['2026-03-04T23:30:00-05:00', '2026-03-05T04:30:00Z'],
     ['0000-00-00 00:00:00', null],
-  ])('reads the date %s', async (log_date, expected) => {
+  ])('reads the date %s, whatever the local zone', async (log_date, expected) => {
+    vi.stubEnv('TZ', 'Asia/Tokyo');
+    onTestFinished(() => void vi.unstubAllEnvs());
     expect((await leaks([{ username, log_date }])).rows[0].date).toBe(expected && Date.parse(expected));
   });
 

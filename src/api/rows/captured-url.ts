@@ -13,7 +13,7 @@ const END_OF_AUTHORITY = /[/\\?#\s|]|$/;
 const END_OF_DOTTED_HOST = /[/?#](?<=@[^@/?#]*\.[^@/?#.]*.)|$/;
 const LONGEST_URL = 8192;
 
-export interface CapturedUrl {
+interface CapturedUrl {
   /** Scheme, host, port and path. */
   url?: string;
   /** The host in lower-case punycode, or an Android package. It never depends on `secrets`. */

@@ -3,7 +3,7 @@ import { capturedUrl } from './captured-url.ts';
 import { date, type Fields, fieldsOf, integer, isFields } from './fields.ts';
 import { accountName, secretsOf, textWithout } from './secrets.ts';
 
-export interface InfectedDevice {
+interface InfectedDevice {
   hostname?: string;
   osUser?: string;
   ip?: string;

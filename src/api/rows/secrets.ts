@@ -19,7 +19,7 @@ export function passwordForm(raw: Fields): PasswordForm {
   return fullText(raw.hashed_password) === undefined ? 'none' : 'hashed';
 }
 
-export function repeats(value: string, secret: string): boolean {
+function repeats(value: string, secret: string): boolean {
   return secret.length < SHORTEST_SOUGHT ? value === secret : value.includes(secret);
 }
 

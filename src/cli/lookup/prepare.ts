@@ -20,7 +20,8 @@ export function paged<Parameters extends { limit?: number; page?: number }, Row>
 ): Report {
   // A page costs one credit whatever its size.
   const asked = checked(schema, all && largestPage ? { limit: largestPage, ...given } : given);
-  const ask = (client: Client, page: number) => method(client)({ ...asked, page });
+  const ask = (client: Client, page: number, limit?: number) =>
+    method(client)({ ...asked, page, ...(limit && { limit }) });
   const more = `add --all, or --page ${(asked.page ?? 1) + 1}`;
   // With no page size to go by, any page may be a full one.
   const limit = largestPage ? asked.limit : 1;

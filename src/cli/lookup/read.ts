@@ -16,14 +16,14 @@ export interface Haul<Row> {
   notes: string[];
 }
 
-export interface Reading<Row> {
+interface Reading<Row> {
   client: Client;
   haul: Haul<Row>;
   progress(line: string): void;
 }
 
 export type Read<Row> = (reading: Reading<Row>) => Promise<void>;
-type Ask<Row> = (client: Client, page: number) => Promise<Page<Row>>;
+type Ask<Row> = (client: Client, page: number, limit?: number) => Promise<Page<Row>>;
 
 export function onePage<Row>(ask: Ask<Row>, { page = 1, limit = TRIAL_PAGE, more = '' } = {}): Read<Row> {
   return async ({ client, haul }) => {
@@ -38,13 +38,15 @@ export function onePage<Row>(ask: Ask<Row>, { page = 1, limit = TRIAL_PAGE, more
 }
 
 /** Reads until a page is empty, since a short one proves nothing. */
-export function everyPage<Row>(ask: Ask<Row>, { page: first = 1, limit = TRIAL_PAGE } = {}): Read<Row> {
+export function everyPage<Row>(ask: Ask<Row>, start: { page?: number; limit?: number }): Read<Row> {
   return async ({ client, haul, progress }) => {
+    const { page: first = 1 } = start;
     const fingerprints = new Set<string>();
     const earlierRows = new Set<string>();
-    let fullPage = Math.min(limit, TRIAL_PAGE);
+    let { limit } = start;
+    let fullPage = limit ?? TRIAL_PAGE;
     for (let page = first; page < first + MAX_CALLS; page++) {
-      const reply = await askUnlessPastEnd(() => ask(client, page), page, haul);
+      const reply = await askUnlessPastEnd(() => ask(client, page, limit), page, haul);
       if (!reply) return;
       haul.remaining = reply.remaining ?? haul.remaining;
       if (reply.empty) return;
@@ -55,16 +57,21 @@ export function everyPage<Row>(ask: Ask<Row>, { page: first = 1, limit = TRIAL_P
         return;
       }
       fingerprints.add(reply.fingerprint);
-      fullPage = Math.max(fullPage, reply.rawCount);
+      if (page === 1 && limit !== undefined && reply.rawCount >= TRIAL_PAGE && reply.rawCount < limit) {
+        // The page may have been cut while offsets still go by `limit`, so ask for no more than came.
+        // A trial key's cut may apply to each of two types.
+        const mayBeTrial = reply.rawCount <= 2 * TRIAL_PAGE;
+        limit = mayBeTrial ? TRIAL_PAGE : reply.rawCount;
+        if (mayBeTrial) fullPage = reply.rawCount;
+      }
       // A row that arrives mid-read pushes others onto the next page, where they show a second time.
       const fresh = reply.rows.filter((row) => !earlierRows.has(JSON.stringify(row)));
       for (const row of fresh) earlierRows.add(JSON.stringify(row));
       add(haul, reply, fresh);
       progress(`Page ${page}: ${count(haul.rows.length, 'row')} so far`);
     }
-    throw new CommandFailure(
-      `Stopped at the limit of ${MAX_CALLS} pages. To go on, add --page ${first + MAX_CALLS}.`,
-    );
+    const onward = `--page ${first + MAX_CALLS}${limit === undefined ? '' : ` --limit ${limit}`}`;
+    throw new CommandFailure(`Stopped at the limit of ${MAX_CALLS} pages. To go on, add ${onward}.`);
   };
 }
 
