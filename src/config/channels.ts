@@ -19,20 +19,25 @@ export const scope = z
   .refine(({ domains, tags }) => domains.length + tags.length > 0, {
     error: 'needs domains or tags: leave scope out to take every domain',
     when: ({ issues }) => issues.length === 0,
-  });
+  })
+  .meta({ id: 'scope' });
 
-const alertFilter = z.strictObject({
-  minSeverity: oneOf(SEVERITIES).optional().describe('The least severity that alerts.'),
-  kinds: list(oneOf(KINDS), COMMAS)
-    .refine((kinds) => kinds.length > 0, 'is empty: leave kinds out to take every kind')
-    .optional()
-    .describe('The kinds of finding that alert.'),
-});
+const alertFilter = z
+  .strictObject({
+    minSeverity: oneOf(SEVERITIES).optional().describe('The least severity that alerts.'),
+    kinds: list(oneOf(KINDS), COMMAS)
+      .refine((kinds) => kinds.length > 0, 'is empty: leave kinds out to take every kind')
+      .optional()
+      .describe('The kinds of finding that alert.'),
+  })
+  .meta({ id: 'alertFilter' });
 
-const digestTime = z.strictObject({
-  at: timeOfDay.optional().describe('The time of day, 08:00 by default.'),
-  timezone: timezone.optional().describe("An IANA time zone; by default the machine's."),
-});
+const digestTime = z
+  .strictObject({
+    at: timeOfDay.optional().describe('The time of day, 08:00 by default.'),
+    timezone: timezone.optional().describe("An IANA time zone; by default the machine's."),
+  })
+  .meta({ id: 'digestTime' });
 
 const routingKeys = {
   scope: scope.optional().describe('The domains that this channel hears about; by default, all.'),

@@ -16,9 +16,7 @@ export function draftFromFile(file: string, environment: Environment): Draft {
   );
   if (!isMapping(expanded))
     throw new ConfigError([`${file}:1: must hold keys, such as "api:" and "domains:"`]);
-  const secrets = Object.entries(environment.values)
-    .filter(([name]) => SECRET_NAME.test(name))
-    .map(([, value]) => value?.trim());
+  const secrets = likelySecrets(environment);
   return {
     // A section whose entries are all commented out is absent. Deeper down, an empty `scope:` must not mean "all".
     settings: Object.fromEntries(Object.entries(expanded).filter(([, value]) => value !== null)),
@@ -28,6 +26,12 @@ export function draftFromFile(file: string, environment: Environment): Draft {
       place: `${file}:${lineOf(path)}: ${formatPath(path, secrets)}`,
     }),
   };
+}
+
+function likelySecrets({ values }: Environment): string[] {
+  return Object.entries(values).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) ? [value.trim()] : [],
+  );
 }
 
 function readConfigText(file: string): string {
@@ -60,7 +64,9 @@ function expand(text: string, environment: Environment, report: (cause: string) 
     if (match === '$${') return '${';
     if (!name)
       return fail('has a ${ that is no ${NAME}: there are no defaults, and a literal ${ is written $${');
-    const shown = looksLikeName(name) && !/^[^_]*\d/.test(name) ? name : 'a variable';
+    const isName =
+      looksLikeName(name) && !/^[^_]*\d/.test(name) && !likelySecrets(environment).includes(name);
+    const shown = isName ? name : 'a variable';
     try {
       return (
         readVariable(environment, name) ?? fail(`needs ${shown}, which is not set in the environment or .env`)

@@ -8,7 +8,11 @@ const VARIABLE: JsonSchema = { type: 'string', pattern: '\\$\\{\\w+\\}' };
 /** For editors. It describes the file as typed: before variables are expanded, and with numbers as numbers. */
 export function jsonSchema(): JsonSchema {
   const schema = z.toJSONSchema(configSchema, { target: 'draft-7', io: 'input' });
-  return { title: 'leakbell configuration', ...(widenAll(schema) as JsonSchema) };
+  return {
+    title: 'leakbell configuration',
+    ...(widenAll(schema) as JsonSchema),
+    required: ['api', 'domains'],
+  };
 }
 
 function widenAll(node: unknown): unknown {
@@ -24,5 +28,5 @@ function widen(schema: JsonSchema): JsonSchema {
     return { description, anyOf: [form, VARIABLE] };
   if (form.type !== 'string' || form.const) return schema;
   // Length and pattern apply to a variable's value, which an editor cannot see.
-  return { description, anyOf: [{ type: 'string' }, { type: 'number' }] };
+  return { description, type: ['string', 'number'] };
 }

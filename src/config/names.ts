@@ -9,7 +9,7 @@ export function looksLikeName(text: string): boolean {
 }
 
 /** `channels.soc.alerts[0].kinds`. A key that is among `secrets`, or could be one, is shown as `…`. */
-export function formatPath(path: KeyPath, secrets: readonly unknown[]): string {
+export function formatPath(path: KeyPath, secrets: readonly string[]): string {
   return path
     .map((key, depth) => {
       if (typeof key === 'number') return `[${key}]`;

@@ -46,7 +46,9 @@ const api = z.strictObject({
 const source = switchable(
   '{ every: 1h }',
   z.strictObject({ every: positiveDuration.optional().describe('The least time between polls.') }),
-).optional();
+)
+  .meta({ id: 'source' })
+  .optional();
 
 const ignoreRule = z
   .strictObject({

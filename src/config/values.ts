@@ -47,12 +47,16 @@ export function oneOf<const Word extends string>(words: readonly Word[]) {
 /** One item may stand for a list, and with `separator`, so may several in one text. */
 export function list<Item extends z.ZodType>(item: Item, separator?: RegExp) {
   return z.preprocess((value) => {
-    if (typeof value === 'string' && separator) return value.split(separator).filter(Boolean);
+    if (typeof value === 'string' && separator)
+      return value
+        .split(separator)
+        .map((part) => part.trim())
+        .filter(Boolean);
     return Array.isArray(value) || value === undefined || value === null ? value : [value];
   }, z.array(item));
 }
 
-export const COMMAS = /\s*,\s*/;
+export const COMMAS = /,/;
 
 const UNITS = new Map(Object.entries({ ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY }));
 const LONGEST_DAYS = 36_500;
@@ -70,7 +74,7 @@ export const duration = parsed((written) => {
 export const positiveDuration = duration.refine((ms) => ms > 0, 'must be above 0');
 
 export const fraction = parsed((written) => {
-  const [, amount, percent] = /^(\d*\.?\d+)\s*(%?)$/.exec(written) ?? [];
+  const [, amount, percent] = /^(\d+(?:\.\d+)?)\s*(%?)$/.exec(written) ?? [];
   const share = Number(amount) / (percent ? 100 : 1);
   return share < 1 ? share : new Refusal('must be a percentage below 100%, with its sign, as in 10%');
 });

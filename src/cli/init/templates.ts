@@ -33,8 +33,9 @@ export function configText({ domains, channels, variables }: Plan): string {
     '  #   loginHosts: [sso.example.net] # where staff sign in, outside the domain',
     '',
     '# With no channels, alerts are printed.',
-    'channels:',
-    ...(channels.length > 0 ? channelLines : ['  # soc: { type: slack, url: "${SLACK_WEBHOOK_URL}" }']),
+    ...(channels.length > 0
+      ? ['channels:', ...channelLines]
+      : ['# channels:', '#   soc: { type: slack, url: "${SLACK_WEBHOOK_URL}" }']),
     '',
     ...ifSet('redis', 'REDIS_URL'),
     '# peopleFile: people.csv # ranks findings by whom they concern',

@@ -1,0 +1,46 @@
+import { describe, expect, it } from 'vitest';
+import { routingReport } from '../../src/cli/routing-report.ts';
+import { loadYaml } from './workspace.ts';
+
+const report = (yaml) =>
+  routingReport(loadYaml(`api: { key: k }\ndomains: [a.test, b.test]\n${yaml}`), Date.parse('2027-07-01'));
+const channel = (keys) => `channels: { out: { type: console, ${keys} } }`;
+
+describe('the routing report', () => {
+  it('shows what each channel takes', () => {
+    const keys =
+      'scope: { domains: a.test }, alerts: [{ minSeverity: high }, { kinds: stealer }], digest: { timezone: UTC }';
+    expect(report(channel(keys)).lines.map((line) => line.split(/ {2,}/))).toEqual([
+      ['CHANNEL', 'TYPE', 'DOMAINS', 'ALERTS', 'DIGEST', 'HEALTH'],
+      ['out', 'console', 'a.test', 'high and above; stealer', '08:00 UTC', 'no'],
+    ]);
+  });
+
+  it.each([
+    ['', []],
+    [channel('alerts: { minSeverity: high }, digest: true'), []],
+    [
+      channel('alerts: { minSeverity: high }'),
+      ['For a.test and b.test, low and medium findings reach nobody.'],
+    ],
+    [
+      channel('alerts: false, digest: true'),
+      ['For a.test and b.test, critical findings alert nobody, and wait for the digest.'],
+    ],
+    [channel('scope: { domains: a.test }, health: true'), ['For b.test, all findings reach nobody.']],
+    [
+      channel('alerts: { kinds: [stealer, combolist, breach, news] }'),
+      [
+        'For a.test and b.test, all findings of kind lookalike, post reach nobody.',
+        'Channel out asks for news findings, but their source is off.',
+      ],
+    ],
+    [channel('health: false'), [expect.stringContaining('No channel takes health notices')]],
+    [
+      'ignore: [{ kind: post, until: 2027-07-01 }, { kind: post, until: 2027-06-30 }]',
+      [expect.stringContaining('ignore[1] ended on 2027-06-30')],
+    ],
+  ])('warns as it should of: %s', (yaml, warnings) => {
+    expect(report(yaml).warnings).toEqual(warnings);
+  });
+});

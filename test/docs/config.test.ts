@@ -1,0 +1,82 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { VARIABLES } from '../../src/config/env-draft.ts';
+import { jsonSchema } from '../../src/config/json-schema.ts';
+import { loadConfig } from '../../src/config/load.ts';
+import { openPeopleFile } from '../../src/config/people-file.ts';
+import { configSchema } from '../../src/config/schema.ts';
+import { formatDuration } from '../../src/core/time.ts';
+import { SOURCES } from '../../src/sources/registry.ts';
+import { folderWith, MINIMAL } from '../config/workspace.ts';
+
+const ROOT = join(import.meta.dirname, '../..');
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const reference = read('docs/configuration.md');
+
+const FILLED_ENV = read('config/example.env')
+  .replace(/^# (?=[A-Z_]+=)/gm, '')
+  .replace(/^WHITEINTEL_API_KEY=$/m, '$&the-api-key');
+const load = (files) => loadConfig({ env: {}, cwd: folderWith({ '.env': FILLED_ENV, ...files }) });
+
+function keysIn(node) {
+  if (typeof node !== 'object' || node === null) return [];
+  return [...Object.keys(node.properties ?? {}), ...Object.values(node).flatMap(keysIn)];
+}
+
+// Blocks with none of the config's top-level keys are other YAML, such as a compose file.
+const examples = readdirSync(ROOT)
+  .concat(readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`))
+  .filter((page) => page.endsWith('.md'))
+  .flatMap((page) => [...read(page).matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => [page, yaml]))
+  .filter(([, yaml]) =>
+    Object.keys(configSchema.shape).some((key) => new RegExp(`^${key}:`, 'm').test(yaml)),
+  );
+
+describe('the configuration reference', () => {
+  const schemaKeys = new Set(keysIn(jsonSchema()));
+
+  it('names every key and variable', () => {
+    const named = [...reference.matchAll(/`([\w.]+)`/g)].flatMap(([, name]) => name.split('.'));
+    expect([...schemaKeys, ...Object.keys(VARIABLES)].filter((key) => !named.includes(key))).toEqual([]);
+  });
+
+  it('lists no key that the schema lacks', () => {
+    const tables = reference.match(/^\| Key \|.*?\n\n/gms).join('');
+    const listed = [...tables.matchAll(/^\| `([\w.]+)`/gm)].flatMap(([, name]) => name.split('.'));
+    expect(listed).toContain('retention');
+    expect(listed.filter((key) => !schemaKeys.has(key))).toEqual([]);
+  });
+
+  it.each(Object.entries(SOURCES))('gives the defaults of %s', (name, { kind, everyMs, onByDefault }) => {
+    const row = reference.split('\n').find((line) => line.startsWith(`| \`${name}\``));
+    expect(row).toContain(`| \`${kind}\` | \`${formatDuration(everyMs)}\` | ${onByDefault ? 'yes' : 'no'} |`);
+  });
+});
+
+describe('the examples', () => {
+  it.each(examples)('load: %s, block %#', (_page, yaml) => {
+    const whole = stringify({ ...parse(MINIMAL), ...parse(yaml) });
+    expect(load({ 'leakbell.yaml': whole }).domains).not.toEqual([]);
+  });
+
+  it('include a config with every top-level key', () => {
+    const yaml = read('config/leakbell.example.yaml');
+    expect(Object.keys(parse(yaml))).toEqual(Object.keys(configSchema.shape));
+    expect(load({ 'leakbell.yaml': yaml }).channels).toHaveLength(5);
+  });
+
+  it('include a .env that works alone', () => {
+    expect(load({}).channels.map(({ name }) => name)).toEqual(['slack', 'webhook', 'email']);
+  });
+
+  it('include a people file', () => {
+    const reading = openPeopleFile(join(ROOT, 'config/people.example.csv'), () => Date.parse('2027-01-01'))();
+    expect(reading).toMatchObject({ people: { size: 4 }, error: null });
+  });
+
+  it('include a JSON Schema that is up to date (npx tsx scripts/write-schema.ts)', () => {
+    expect(JSON.parse(read('config/leakbell.schema.json'))).toEqual(jsonSchema());
+  });
+});
