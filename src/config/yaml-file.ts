@@ -5,14 +5,17 @@ import {
   isCollection,
   isMap,
   isNode,
+  isScalar,
   isSeq,
   LineCounter,
   parseDocument,
   visit,
+  type YAMLMap,
 } from 'yaml';
 import { ConfigError, type KeyPath } from './config-error.ts';
 
 const MAX_DEPTH = 16;
+const MAX_KEYS = 5000;
 const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 const NEEDS_QUOTES = 'has a value that starts with a character special to YAML: put the value in quotes';
 
@@ -22,11 +25,9 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   BAD_INDENT: 'is indented unlike the lines beside it, or follows an unclosed bracket',
   BAD_SCALAR_START: NEEDS_QUOTES,
   BLOCK_AS_IMPLICIT_KEY: 'has a key within a value: check the indentation, or put the value in quotes',
-  DUPLICATE_KEY: 'repeats a key',
   MISSING_CHAR: 'lacks a closing quote or bracket, a comma, or a colon followed by a space',
   MULTILINE_IMPLICIT_KEY: 'is not "key: value": check the indentation and the space after the colon',
   MULTIPLE_DOCS: 'starts a second YAML document',
-  NON_STRING_KEY: 'has a key that is not plain text',
   RESOURCE_EXHAUSTION: TOO_DEEP,
   TAB_AS_INDENT: 'is indented with a tab: use spaces',
   TAG_RESOLVE_FAILED: NEEDS_QUOTES,
@@ -46,7 +47,8 @@ export function parseYaml(file: string, text: string): YamlFile {
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
-    stringKeys: true,
+    // Its own check takes quadratic time, and would run before any limit of ours.
+    uniqueKeys: false,
     prettyErrors: false,
     logLevel: 'error',
   });
@@ -67,7 +69,12 @@ export function parseYaml(file: string, text: string): YamlFile {
   }
 }
 
-function syntaxMistakes(document: Document): { offset: number; cause: string }[] {
+interface SyntaxMistake {
+  offset: number;
+  cause: string;
+}
+
+function syntaxMistakes(document: Document): SyntaxMistake[] {
   const mistakes = [...document.errors, ...document.warnings].map(({ pos, code }) => ({
     offset: pos[0],
     cause:
@@ -80,6 +87,7 @@ function syntaxMistakes(document: Document): { offset: number; cause: string }[]
     Node(_key, node, parents) {
       const offset = node.range?.[0] ?? 0;
       if (node.anchor) anchors.set(node.anchor, node);
+      if (isMap(node)) mistakes.push(...keyMistakes(node, offset));
       if (isAlias(node)) {
         const target = anchors.get(node.source);
         // An unquoted `*.example.net` reads as an alias.
@@ -92,6 +100,17 @@ function syntaxMistakes(document: Document): { offset: number; cause: string }[]
     },
   });
   return mistakes;
+}
+
+function keyMistakes({ items }: YAMLMap, offset: number): SyntaxMistake[] {
+  if (items.length > MAX_KEYS) return [{ offset, cause: `starts a set of more than ${MAX_KEYS} keys` }];
+  const seen = new Set<unknown>();
+  return items.flatMap(({ key }) => {
+    if (!isScalar(key)) return [{ offset, cause: 'has a key that is not plain text' }];
+    if (seen.has(key.value)) return [{ offset: key.range?.[0] ?? offset, cause: 'repeats a key' }];
+    seen.add(key.value);
+    return [];
+  });
 }
 
 function hintFor(line: string): string | undefined {

@@ -52,6 +52,11 @@ describe('a config file', () => {
     expect(config.domains.map(({ name }) => name)).toEqual(['a.test', 'b.test']);
   });
 
+  it('shares settings through anchors', () => {
+    const yaml = `${MINIMAL}channels:\n  a: &quiet { type: console, alerts: false }\n  b: { <<: *quiet, health: false }`;
+    expect(loadYaml(yaml).channels[1].routing).toMatchObject({ alerts: [], health: false });
+  });
+
   it('lists only the sources that are on', () => {
     const { sources } = loadYaml(`${MINIMAL}sources: { stealer: { every: 1.5m }, feed: false, news: yes }`);
     expect(Object.keys(sources)).toEqual(['stealer', 'combolist', 'breaches', 'lookalikes', 'news']);

@@ -70,6 +70,7 @@ channels:
   it.each([
     ['too large', '#'.repeat(1024 * 1024 + 1), 'limit of 1 MB'],
     ['too deep', `domains: ${'['.repeat(40)}${']'.repeat(40)}`, '16 levels'],
+    ['too wide', Array.from({ length: 5001 }, (_, n) => `k${n}: 1`).join('\n'), '5000 keys'],
     ['UTF-16', Buffer.from(`\uFEFF${MINIMAL}`, 'utf16le'), 'save it as UTF-8'],
     ['a list', '- example.com', 'must hold keys'],
   ])('refuse a file that is %s', (_, content, cause) => {
