@@ -43,7 +43,7 @@ export function coveragePhrases({ domains, checkedAt, gaps, off }: Coverage, tim
       `Not checked: ${gapPhrase(gap)}${gaps.length > 1 ? `, and ${count(gaps.length - 1, 'more gap')}` : ''}`,
     checkedAt === null
       ? 'No check has finished yet'
-      : `Checked ${what} ${moment(checkedAt, timezone)} or later`,
+      : `Checked ${what}, ${moment(checkedAt, timezone)} or later`,
     off.length > 0 && `Not in your plan: ${offSources(off)}`,
   ].filter((phrase) => typeof phrase === 'string');
 }
@@ -51,7 +51,7 @@ export function coveragePhrases({ domains, checkedAt, gaps, off }: Coverage, tim
 export function gapFacts(label: string, gaps: CoverageGap[], suffix = (_gap: CoverageGap) => ''): Fact[] {
   const values = gaps.slice(0, GAPS_SHOWN).map((gap) => gapPhrase(gap) + suffix(gap));
   if (gaps.length > GAPS_SHOWN) values.push(`and ${gaps.length - GAPS_SHOWN} more: see "leakbell status"`);
-  return values.map((value) => ({ label, value }));
+  return values.map((value) => ({ label, value, tone: 'medium' }));
 }
 
 function offSources(off: Coverage['off']): string {

@@ -1,10 +1,11 @@
 import { SEVERITIES } from '../../core/finding.ts';
 import type { DigestNotice, Group } from '../../core/notice.ts';
+import { DAY } from '../../core/time.ts';
 import { count } from '../../core/wording.ts';
 import { brief, cardOf, summaryCards } from './card.ts';
 import { coverageFacts, coveragePhrases, coverageVerdict, isCovered } from './coverage.ts';
 import type { Block, Card, Content, Tone } from './model.ts';
-import { ago, day, dotted, facts, localTime, moment, number } from './phrases.ts';
+import { day, dotted, facts, localTime, moment, number } from './phrases.ts';
 
 export function digestContent(digest: DigestNotice, now: number): Content {
   const isQuiet = newFindings(digest) === 0 && digest.needAction.total === 0;
@@ -83,7 +84,13 @@ function needActionBlocks(
 function worklistCard(group: Group, now: number): Card {
   const card = brief(cardOf(group, now));
   const firstSeenAt = Math.min(now, ...group.findings.map((finding) => finding.firstSeenAt));
-  return { ...card, footnote: dotted(card.footnote, `found ${ago(firstSeenAt, now)}`) };
+  return {
+    ...card,
+    footnote: dotted(
+      card.footnote,
+      now - firstSeenAt < DAY ? 'new' : `open for ${count(Math.floor((now - firstSeenAt) / DAY), 'day')}`,
+    ),
+  };
 }
 
 function newBlocks({ counts, groups, omitted, counted }: DigestNotice, now: number): Block[] {
@@ -100,7 +107,7 @@ function newBlocks({ counts, groups, omitted, counted }: DigestNotice, now: numb
   ];
   if (groups.length + omitted.groups > 0)
     blocks.push({ type: 'cards', cards: summaryCards(groups, now), omitted });
-  if (onlyCounted) blocks.push({ type: 'facts', facts: facts({ 'Only counted': onlyCounted }) });
+  if (onlyCounted) blocks.push({ type: 'facts', facts: facts({ Also: onlyCounted }) });
   return blocks;
 }
 

@@ -73,8 +73,8 @@ function cardLines(card: Card): Line[] {
   ];
 }
 
-function factLine({ label, value }: Fact): Line {
-  return [{ text: `${label}:`, style: 'strong' }, { text: ` ${value}` }];
+function factLine({ label, value, tone }: Fact): Line {
+  return [{ text: `${label}:`, style: 'strong', tone }, { text: ` ${value}` }];
 }
 
 function faint(text: string | null): Line[] {

@@ -9,6 +9,8 @@ export type Tone = Severity | 'good' | 'neutral';
 export interface Fact {
   label: string;
   value: string;
+  /** Set on a fact that must not be overlooked. */
+  tone?: Tone;
 }
 
 /** One finding of a group that has several. `detail` may be empty. */

@@ -42,7 +42,7 @@ export function day(time: number, now: number): string {
 }
 
 /** `today`, `3 days ago`, `2 years ago`: in UTC days, so that it agrees with `day`. */
-export function ago(time: number, now: number): string {
+function ago(time: number, now: number): string {
   const days = Math.floor(now / DAY) - Math.floor(time / DAY);
   if (days < 0) return 'in the future';
   if (days < 2) return days === 0 ? 'today' : 'yesterday';

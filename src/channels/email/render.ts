@@ -3,8 +3,8 @@ import type { Content } from '../content/model.ts';
 import { renderText } from '../content/text.ts';
 import { renderHtml } from './html.ts';
 
-// Gmail clips at about 102 KB, and the transfer encoding adds to what is measured here.
-const MOST_HTML_BYTES = 70_000;
+// Gmail clips at about 102 KB. The margin is for the line breaks that the transfer encoding adds.
+const MOST_HTML_BYTES = 90_000;
 
 /** Both parts are cut alike, so that they say the same. `html` is a whole page that loads nothing. */
 export function renderEmail(content: Content): { subject: string; html: string; text: string } {
@@ -15,6 +15,11 @@ export function renderEmail(content: Content): { subject: string; html: string; 
       html: renderHtml(fitted),
       text: renderText(fitted, { color: false }),
     }),
-    ({ html }) => Buffer.byteLength(html) <= MOST_HTML_BYTES,
+    ({ html }) => encodedSize(html) <= MOST_HTML_BYTES,
   );
+}
+
+/** Quoted-printable spends three bytes on each `=`, and on each byte beyond ASCII. */
+function encodedSize(html: string): number {
+  return Buffer.byteLength(html) + 2 * Buffer.byteLength(html.replace(/[ -<>-~]+/g, ''));
 }

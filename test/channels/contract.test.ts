@@ -1,0 +1,313 @@
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { CHANNEL_TYPES } from '../../src/channels/registry.ts';
+import { KINDS, SOURCE_NAMES } from '../../src/core/finding.ts';
+import { startProxy } from '../support/proxy.ts';
+import { controlTimeouts, openConsole, openEmail, openHttp, PASSWORD, TOKEN } from './destinations.ts';
+import {
+  alert,
+  baseline,
+  busyDigest,
+  finding,
+  group,
+  health,
+  hostileFinding,
+  infection,
+  LINK,
+  message,
+  NOW,
+  PRIVATE_SITE,
+  privateLogin,
+  times,
+} from './notices.ts';
+
+const HOSTILE = [
+  '<!channel> <@U123> <at>Everyone</at> {{DATE(2027-01-05T00:00:00Z)}}',
+  '[a](https://evil.example/x) www.evil.example <https://evil.example|b>',
+  '<img src=x onerror=alert(1)> "><script>alert(1)</script>',
+  'one\r\nBcc: x@evil.example\r\n\r\n.\r\nFORGED LINE\u2028FORGED LINE',
+  '\x1b[2J\x1b]8;;x\x07 \x9b31m \u202eexe.txt\u2066 \0 \ud800',
+];
+// Each grows the most under one kind of escaping: entities, JSON, UTF-8 or defanging.
+const OUTSIZED = ['&'.repeat(100_000), ...['"', '漢', '😀', 'a.', ':a: '].map((unit) => unit.repeat(2100))];
+const UNSAFE_CHARACTERS = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/u;
+
+const stringsIn = (value) =>
+  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+
+async function overHttp(type, checkLimits) {
+  const { channel, receiver } = await openHttp(type);
+  return {
+    channel,
+    failOnce: () => receiver.replyNext(503),
+    sent: () => receiver.requests.map(({ body }) => body),
+    texts: () => receiver.requests.flatMap(({ json }) => stringsIn(json)),
+    checkLimits: () => receiver.requests.forEach(checkLimits),
+  };
+}
+
+/** For each type: `sent` is what went over the wire, and `texts` what a client would decode from it. */
+const DESTINATIONS = {
+  slack: () =>
+    overHttp('slack', ({ json }) => {
+      expect(json.text.length).toBeLessThan(4000);
+      expect(json.blocks.length).toBeLessThanOrEqual(50);
+      expect(JSON.stringify(json.blocks).length).toBeLessThanOrEqual(12_000);
+      for (const { text } of json.blocks) expect(text.text.length).toBeLessThanOrEqual(3000);
+    }),
+  teams: () => overHttp('teams', ({ body }) => expect(Buffer.byteLength(body)).toBeLessThanOrEqual(20_000)),
+  pagerduty: () =>
+    overHttp('pagerduty', ({ json, body }) => {
+      expect(Buffer.byteLength(json.payload.summary)).toBeLessThanOrEqual(1024);
+      expect(Buffer.byteLength(body)).toBeLessThan(512_000);
+    }),
+  webhook: () =>
+    overHttp('webhook', ({ json }) =>
+      expect(Math.max(...stringsIn(json).map(({ length }) => length))).toBeLessThanOrEqual(2048),
+    ),
+  async email() {
+    const { channel, mailbox } = await openEmail();
+    return {
+      channel,
+      failOnce: () => mailbox.replyNext('data', 451),
+      sent: () => mailbox.mails.map(({ raw }) => raw),
+      texts: () => mailbox.mails.flatMap(({ subject, text, html }) => [subject, text, html]),
+      checkLimits() {
+        for (const { raw } of mailbox.mails)
+          expect(raw.length - raw.indexOf('Content-Type: text/html')).toBeLessThan(102_000);
+      },
+    };
+  },
+  async console() {
+    const { channel, printed } = await openConsole();
+    return {
+      channel,
+      failOnce() {},
+      sent: () => printed,
+      texts: () => printed,
+      checkLimits: () =>
+        expect(
+          Math.max(
+            ...printed
+              .join('')
+              .split('\n')
+              .map(({ length }) => length),
+          ),
+        ).toBeLessThan(1000),
+    };
+  },
+};
+
+/** Every notice that `audience` gets, filled with `text`. */
+function noticesWith(text, audience, groupsOfAKind = 1) {
+  const findings = KINDS.map((kind) => hostileFinding(kind, text));
+  const lone = findings.map((one) => group([one]));
+  const full = findings.map((one) =>
+    group(
+      times(10, () => one),
+      { count: 500, subjects: 400, newSubjects: 7 },
+    ),
+  );
+  const groups = times(groupsOfAKind, () => [...full, ...lone]).flat();
+  const problem = health('started', { detail: text });
+  if (audience === 'pager') return [...[...full, ...lone].map((one) => alert([one])), problem];
+  if (audience === 'machines') return [{ type: 'findings', findings }, baseline({ worst: lone }), problem];
+
+  const domains = times(500, (index) => `${'long-name.'.repeat(20)}${index}.example`);
+  const gaps = times(4, () =>
+    SOURCE_NAMES.map((source) => ({ source, domains, reason: 'the key was refused', checkedAt: NOW })),
+  ).flat();
+  const coverage = { domains, checkedAt: NOW, gaps, off: ['news'] };
+  return [
+    alert(groups),
+    alert(lone),
+    baseline({ domains, worst: groups.slice(0, 10), unread: gaps }),
+    busyDigest({ coverage, groups, needAction: { total: 90, groups } }),
+    problem,
+  ];
+}
+
+describe.each(CHANNEL_TYPES)('every channel: $type', ({ type, audience }) => {
+  const news =
+    audience === 'machines' ? { type: 'findings', findings: [finding('stealer')] } : alert([infection]);
+
+  async function sendAll(notices) {
+    const destination = await DESTINATIONS[type]();
+    const outcomes = await Promise.all(notices.map((notice) => destination.channel.send(message(notice))));
+    expect(outcomes).toEqual(notices.map(() => ({ result: 'delivered' })));
+    expect(destination.sent()).toHaveLength(notices.length);
+    return destination;
+  }
+
+  it('says the same on a retry', async () => {
+    const { channel, failOnce, sent } = await DESTINATIONS[type]();
+    await channel.send(message(news));
+    failOnce();
+    await channel.send(message(news));
+    // As the outbox does, through JSON.
+    expect(await channel.send(JSON.parse(JSON.stringify(message(news))))).toEqual({ result: 'delivered' });
+    expect(sent().length).toBeGreaterThan(1);
+    expect(new Set(sent()).size).toBe(1);
+  });
+
+  it('refuses a notice meant for another audience, and one it cannot read, without throwing', async () => {
+    const { channel, sent } = await DESTINATIONS[type]();
+    const foreign = audience === 'pager' ? baseline() : { type: 'resolved', groupKey: 'key' };
+    expect(await channel.send(message(foreign))).toMatchObject({
+      result: 'refused',
+      reason: expect.stringContaining('takes no'),
+    });
+    expect(await channel.send(message({ type: news.type }))).toMatchObject({ result: 'refused' });
+    expect(sent()).toEqual([]);
+  });
+
+  it.each(OUTSIZED.map((text) => [text.slice(0, 4), text]))(
+    'stays within its limits with far too much %s in every field',
+    async (_, text) => {
+      (await sendAll(noticesWith(text, audience))).checkLimits();
+    },
+  );
+
+  it('stays within its limits with hundreds of groups', async () => {
+    (await sendAll(noticesWith('short', audience, 25))).checkLimits();
+  });
+
+  if (audience === 'machines') {
+    it('passes hostile values on as they are, in JSON that is safe to print', async () => {
+      const { sent, texts } = await sendAll(HOSTILE.flatMap((text) => noticesWith(text, audience)));
+      expect(texts()).toEqual(expect.arrayContaining(HOSTILE));
+      expect(sent().join('')).not.toMatch(UNSAFE_CHARACTERS);
+    });
+    return;
+  }
+
+  it.each(HOSTILE.map((text, index) => [index, text]))('keeps hostile text %i inert', async (_, text) => {
+    const { texts } = await sendAll(noticesWith(text, audience));
+    const all = texts().join('\n').replaceAll(LINK, '');
+    expect(all).not.toMatch(UNSAFE_CHARACTERS);
+    expect(all).not.toMatch(/evil\.example|https?:\/\/|^(FORGED|Bcc)/m);
+    // A terminal, plain-text mail and PagerDuty have no markup.
+    const markup = {
+      slack: all,
+      teams: all,
+      email: texts()
+        .filter((part) => part.startsWith('<!doctype'))
+        .join(''),
+    };
+    expect(markup[type] ?? '').not.toMatch(/<(!channel|@U|at>|img|script|https)/);
+  });
+
+  it('counts private logins and never names their hosts', async () => {
+    const groups = ['stealer', 'combolist'].flatMap((kind) => [
+      group([privateLogin(kind)]),
+      group([finding(kind), privateLogin(kind)]),
+    ]);
+    const { texts } = await sendAll(groups.map((one) => alert([one])));
+    expect(texts().join('\n')).toContain('vpn[.]example[.]com and 1 other');
+    expect(texts().join('\n')).not.toContain(PRIVATE_SITE.split('.')[0]);
+  });
+});
+
+describe.each(['slack', 'teams', 'pagerduty', 'webhook'])('every HTTP channel: %s', (type) => {
+  const note = message(health('started'));
+
+  it.each([
+    ['delivered', [200, 202, 204]],
+    ['retry', [408, 429, 500, 502, 503, 504]],
+    ['refused', [301, 307, 400, 401, 403, 404, 410, 413]],
+  ])('answers %s to %j, after one request', async (result, statuses) => {
+    const { channel, receiver } = await openHttp(type);
+    for (const status of statuses) {
+      receiver.replyNext({ status, headers: { location: `${receiver.url}/elsewhere` } });
+      const outcome = await channel.send(note);
+      expect(outcome.result, String(status)).toBe(result);
+      if (result !== 'delivered') expect(outcome.reason).toContain(`HTTP ${status}: `);
+    }
+    expect(receiver.requests).toHaveLength(statuses.length);
+  });
+
+  it.each([
+    ['7', 7000],
+    [new Date(NOW + 90_000).toUTCString(), 90_000],
+    ['-5', 0],
+    ['99999999999', 3_600_000],
+    ['soon', undefined],
+  ])('reads Retry-After: %s', async (header, retryAfterMs) => {
+    const { channel, receiver } = await openHttp(type, {}, { clock: { now: () => NOW } });
+    receiver.replyNext({ status: 429, headers: { 'retry-after': header } });
+    expect(await channel.send(note)).toEqual({ result: 'retry', reason: expect.any(String), retryAfterMs });
+  });
+
+  it('retries after a cut connection, an endless reply and a closed port', async () => {
+    const { channel, receiver } = await openHttp(type);
+    receiver.replyNext('reset', 'endless');
+    expect(await channel.send(note)).toEqual({ result: 'retry', reason: 'the connection was cut off' });
+    expect(await channel.send(note)).toMatchObject({
+      result: 'retry',
+      reason: 'HTTP 500: the destination is failing',
+    });
+    await receiver.close();
+    expect(await channel.send(note)).toEqual({
+      result: 'retry',
+      reason: expect.stringContaining('connection was'),
+    });
+  });
+
+  it('gives up on a destination that never answers', async () => {
+    const expire = controlTimeouts();
+    const { channel, receiver } = await openHttp(type);
+    receiver.replyNext('hang');
+    const attempt = channel.send(note);
+    await receiver.waitFor();
+    expire();
+    expect(await attempt).toEqual({ result: 'retry', reason: expect.stringContaining('in time') });
+  });
+
+  it('quotes a short reply, without secrets or terminal escapes, wherever the secret falls', async () => {
+    const { channel, receiver, url } = await openHttp(type);
+    for (const padding of [0, 250, 280, 300, 320, 2030]) {
+      receiver.replyNext({ status: 400, body: `no_service \x1b[2J${'x'.repeat(padding)}${TOKEN} ${url}` });
+      const { reason } = await channel.send(note);
+      expect(reason.includes('no_service')).toBe(padding < 2000);
+      expect(reason).not.toMatch(new RegExp(`${TOKEN.slice(0, 4)}|127\\.0`));
+      expect(reason).not.toMatch(UNSAFE_CHARACTERS);
+    }
+  });
+
+  it('goes through the proxy, and retries when the proxy refuses', async () => {
+    const [proxy, refusing] = await Promise.all([startProxy(), startProxy({ refuseWith: 403 })]);
+    onTestFinished(() => Promise.all([proxy.close(), refusing.close()]));
+    const through = await openHttp(type, {}, {}, { HTTP_PROXY: proxy.url });
+    expect(await through.channel.send(note)).toEqual({ result: 'delivered' });
+    expect(proxy.tunnels).toEqual([`127.0.0.1:${through.receiver.port}`]);
+    const blocked = await openHttp(type, {}, {}, { HTTP_PROXY: refusing.url });
+    expect(await blocked.channel.send(note)).toEqual({
+      result: 'retry',
+      reason: expect.stringContaining('proxy'),
+    });
+  });
+});
+
+describe('email, against the same contract', () => {
+  it.each([
+    ['connect', 421, 'retry'],
+    ['connect', 554, 'retry'],
+    ['auth', 454, 'retry'],
+    ['auth', 535, 'refused'],
+    ['from', 451, 'retry'],
+    ['from', 550, 'refused'],
+    ['recipient', 450, 'retry'],
+    ['recipient', 550, 'refused'],
+    ['data', 451, 'retry'],
+    ['data', 554, 'refused'],
+  ])('at %s, answers %i with %s and no secret', async (stage, code, result) => {
+    const { channel, mailbox } = await openEmail();
+    const onTheWire = Buffer.from(`\0mailer\0${PASSWORD}`).toString('base64');
+    mailbox.replyNext(stage, { code, text: `${PASSWORD} ${onTheWire} ${mailbox.url}` });
+    const outcome = await channel.send(message(health('started')));
+    expect(outcome).toMatchObject({
+      result,
+      reason: expect.stringContaining(`${code} [secret] [secret] [secret]`),
+    });
+    expect(mailbox.mails).toEqual([]);
+  });
+});

@@ -1,0 +1,46 @@
+import { expect, it } from 'vitest';
+import { openHttp } from './destinations.ts';
+import { alert, dump, finding, group, infection, LINK, message, times } from './notices.ts';
+
+async function posted(notice) {
+  const { channel, receiver } = await openHttp('slack');
+  await channel.send(message(notice));
+  const { json } = await receiver.waitFor();
+  return { ...json, shown: json.blocks.map(({ text }) => text.text).join('\n') };
+}
+
+it('posts a line for the lock screen, and blocks that Slack neither links nor unfurls', async () => {
+  const { text, blocks, shown, ...options } = await posted(alert([infection]));
+  expect(text).toBe('CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example[.]com');
+  expect(options).toEqual({ mrkdwn: false, unfurl_links: false, unfurl_media: false });
+  expect(blocks).toMatchObject([{ type: 'section', text: { type: 'mrkdwn', verbatim: true } }]);
+  expect(shown).toContain(`<${LINK}|Open 9f2c41d0>`);
+});
+
+it('lets vendor text format nothing, and leaves usernames and IPv6 addresses as they are', async () => {
+  const details = { hostname: '*a* _b_ ~c~ `d` &', ip: '2001:db8:a:100::1' };
+  const { shown } = await posted(
+    alert([group([finding('stealer', { subject: 'a_user@example.com' }, details)])]),
+  );
+  expect(shown).toContain('*CRITICAL · Infostealer on ∗a∗ ˍb_ ∼c∼ ˋdˋ &amp; · a_user@example[.]com*');
+  expect(shown).toContain('`2001:db8:a:100::1`');
+});
+
+it('counts what does not fit, and keeps the worst group whole', async () => {
+  const { shown } = await posted(
+    alert([infection, ...times(80, () => dump)], { omitted: { groups: 5, findings: 5 } }),
+  );
+  const dumps = shown.match(/40,000 logins in combolists/g).length;
+  const findings = ((80 - dumps) * 40_000 + 5).toLocaleString('en-US');
+  expect(dumps).toBeGreaterThan(20);
+  expect(shown).toContain(`Not shown: ${85 - dumps} more groups with ${findings} findings`);
+  expect(shown).toContain('isolate the machine');
+});
+
+it("gives Slack's own word for a failure, with the fix", async () => {
+  const { channel, receiver } = await openHttp('slack');
+  receiver.replyNext({ status: 410, body: 'channel_is_archived' });
+  expect((await channel.send(message({ type: 'test' }))).reason).toBe(
+    'HTTP 410: the channel is archived; create a webhook for another (the reply: channel_is_archived)',
+  );
+});

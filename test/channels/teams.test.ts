@@ -1,0 +1,26 @@
+import { expect, it } from 'vitest';
+import { openHttp } from './destinations.ts';
+import { alert, finding, group, LINK, message } from './notices.ts';
+
+it('posts an Adaptive Card of plain text runs, whose only action opens leakbell', async () => {
+  const { channel, receiver } = await openHttp('teams');
+  const stolen = finding('stealer', {}, { hostname: '**PC** {{{DATE(2027-01-05)}}' });
+  await channel.send(message(alert([group([stolen])])));
+
+  const { json } = await receiver.waitFor();
+  expect(json).toMatchObject({
+    type: 'message',
+    attachments: [
+      { contentType: 'application/vnd.microsoft.card.adaptive', content: { type: 'AdaptiveCard' } },
+    ],
+  });
+  const { body } = json.attachments[0].content;
+  const runs = body.flatMap(({ inlines }) => inlines);
+  expect(new Set([...body, ...runs].map(({ type }) => type))).toEqual(new Set(['RichTextBlock', 'TextRun']));
+  expect(runs[0].text).toBe(
+    'CRITICAL · Infostealer on **PC** { { {DATE(2027-01-05)}} · a.user@example[.]com',
+  );
+  expect(runs.flatMap(({ selectAction }) => selectAction ?? [])).toEqual([
+    { type: 'Action.OpenUrl', url: LINK },
+  ]);
+});
