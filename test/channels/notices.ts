@@ -217,34 +217,3 @@ export function health(state: HealthNotice['state'], changes: object = {}): Heal
 export function message(notice: Notice, settledRecipients: string[] = []): Message {
   return { id: 'msg-5d1c0e77', createdAt: NOW, notice, settledRecipients };
 }
-
-/** A finding with `text` in every field that the vendor fills. */
-export function hostileFinding(kind: Kind, text: string): TaggedFinding {
-  const words = [
-    'url',
-    'site',
-    'hostname',
-    'ip',
-    'antivirus',
-    'malwarePath',
-    'country',
-    'osUser',
-    'breach',
-    'description',
-    'dataFields',
-    'unicode',
-    'registrar',
-    'category',
-    'network',
-    'victim',
-    'actors',
-    'excerpt',
-    'publisher',
-  ];
-  const lists = ['companyHosts', 'addresses', 'nameservers'];
-  const details = Object.fromEntries([
-    ...words.map((key) => [key, text]),
-    ...lists.map((key) => [key, times(8, (index) => `${index} ${text}`)]),
-  ]);
-  return finding(kind, { subject: text, reasons: [text, text] }, details);
-}
