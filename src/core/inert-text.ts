@@ -9,14 +9,18 @@ export function inert(text: string, maxLength = Infinity): string {
 }
 
 const DOTS = /[.。．｡]/g;
-// A dotted name, with the `@` that makes it the local part of an address.
-const DOTTED_NAME = /[\p{L}\p{N}\p{M}\p{So}_-]+(?:[.。．｡][\p{L}\p{N}\p{M}\p{So}_-]+)*@?/gu;
+const DOTTED_NAME = /[\p{L}\p{N}\p{M}\p{So}_-]+(?:[.。．｡][\p{L}\p{N}\p{M}\p{So}_-]+)*/gu;
+const MAIL_HOST = /^@[\p{L}\p{N}-]+(\.|\[\.\])[\p{L}\p{N}]/u;
 
 /** Keeps clients from making a link of a URL, host or address. Defanging twice changes nothing more. */
 export function defang(text: string): string {
-  return text
-    .replaceAll('://', '[:]//')
-    .replace(DOTTED_NAME, (name) => (name.endsWith('@') ? name : name.replace(DOTS, '[.]')));
+  return text.replaceAll('://', '[:]//').replace(DOTTED_NAME, (name, start: number, whole: string) => {
+    const end = start + name.length;
+    // The part of an address before the @ stays as it is, so that it can be read and searched for.
+    const isMailbox =
+      MAIL_HOST.test(whole.slice(end, end + 80)) && whole[start - 1] !== '/' && !/^www\./i.test(name);
+    return isMailbox ? name : name.replace(DOTS, '[.]');
+  });
 }
 
 /** JSON with the same value as `JSON.stringify` gives, but safe to print on a terminal. */

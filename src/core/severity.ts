@@ -17,6 +17,9 @@ import { listSome } from './wording.ts';
 const RECENT = 30 * DAY;
 const YEAR = 365 * DAY;
 
+/** The first reason of every repeat. The digest counts stored findings by it, so it must not be reworded. */
+export const SEEN_BEFORE = 'This username and site were seen before';
+
 export interface Circumstances {
   domain: WatchedDomain;
   now: number;
@@ -60,7 +63,7 @@ function assessStealer(details: StealerDetails, domain: WatchedDomain, age: numb
 }
 
 function assessCombolist(details: LoginDetails, domain: WatchedDomain, seenBefore: boolean): Assessment {
-  if (seenBefore) return rated('low', 'This username and site were seen before');
+  if (seenBefore) return rated('low', SEEN_BEFORE);
   const firstSighting = 'First sighting of this username and site';
   const companyLogin = details.companyLogin && companyLoginReason(details.site, domain);
   return companyLogin ? rated('high', companyLogin, firstSighting) : rated('medium', firstSighting);

@@ -1,0 +1,36 @@
+import { type Severity, severityRank } from './finding.ts';
+import type { Notice } from './notice.ts';
+
+/** The higher goes first. Health notices rank between high and critical, summaries below high. */
+export function priorityOf(notice: Notice): number {
+  const worst = (rated: { severity: Severity }[]) =>
+    10 * Math.max(...rated.map((one) => severityRank(one.severity)));
+  switch (notice.type) {
+    case 'alert':
+      return worst(notice.groups);
+    case 'findings':
+      return worst(notice.findings);
+    case 'health':
+      return 25;
+    default:
+      return 15;
+  }
+}
+
+/** The watched domains that a notice says anything about. */
+export function domainsOf(notice: Notice): string[] {
+  switch (notice.type) {
+    case 'alert':
+      return notice.groups.map((group) => group.domain);
+    case 'findings':
+      return notice.findings.map((finding) => finding.domain);
+    case 'baseline':
+      return notice.domains;
+    case 'digest':
+      return notice.coverage.domains;
+    case 'health':
+      return notice.problem.domains;
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,103 @@
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { SECOND } from '../core/time.ts';
+import { StorageError } from './storage-error.ts';
+
+const LOCK_PATIENCE = 10 * SECOND;
+
+export interface Database {
+  connection: Sqlite.Database;
+  /** A prepared statement, kept for the next call with the same text. */
+  sql<Row = unknown>(text: string): Sqlite.Statement<unknown[], Row>;
+  /** One transaction that takes the write lock first, so that it waits for others instead of failing midway. */
+  write<Result>(work: () => Result): Result;
+}
+
+export function databasePath(dataDir: string): string {
+  return join(dataDir, 'leakbell.db');
+}
+
+export function openDatabase(dataDir: string, migrations: string[]): Database {
+  const path = databasePath(dataDir);
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  createPrivateFile(path);
+  const connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
+  try {
+    refuseNewerVersion(connection, migrations);
+    connection.pragma('journal_mode = WAL');
+    connection.pragma('synchronous = FULL');
+    connection.pragma(`journal_size_limit = ${16 * 1024 * 1024}`);
+    migrate(connection, migrations);
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+
+  const statements = new Map<string, Sqlite.Statement<unknown[], unknown>>();
+  const transaction = connection.transaction((work: () => unknown) => work());
+  return {
+    connection,
+    sql<Row>(text: string) {
+      const statement = statements.get(text) ?? connection.prepare(text);
+      statements.set(text, statement);
+      return statement as Sqlite.Statement<unknown[], Row>;
+    },
+    write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
+  };
+}
+
+/** SQLite gives its side files the mode of the main one. */
+export function createPrivateFile(path: string): void {
+  // Not opened if it exists: closing any handle to a file drops this process's locks on it.
+  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
+}
+
+/** A consistent, compact copy, made while others read and write. `path` appears only once it is whole. */
+export function copyDatabase(connection: Sqlite.Database, path: string): void {
+  const partial = `${path}.partial`;
+  rmSync(partial, { force: true });
+  createPrivateFile(partial);
+  try {
+    connection.prepare('VACUUM INTO ?').run(partial);
+    renameSync(partial, path);
+  } finally {
+    rmSync(partial, { force: true });
+  }
+}
+
+function versionOf(connection: Sqlite.Database): number {
+  return Number(connection.pragma('user_version', { simple: true }));
+}
+
+function refuseNewerVersion(connection: Sqlite.Database, migrations: string[]): void {
+  const version = versionOf(connection);
+  if (version <= migrations.length) return;
+  throw new StorageError(
+    `${connection.name} was written by a newer leakbell (schema ${version}; this one knows ${migrations.length}). ` +
+      'It was left untouched. Upgrade leakbell, or restore a backup from before the upgrade.',
+  );
+}
+
+function migrate(connection: Sqlite.Database, migrations: string[]): void {
+  if (versionOf(connection) === migrations.length) return;
+  const run = connection.transaction(() => {
+    // Read again under the write lock: another process may have migrated in the meantime.
+    refuseNewerVersion(connection, migrations);
+    const version = versionOf(connection);
+    if (version > 0 && version < migrations.length) backUpBeforeMigration(connection.name, version);
+    for (const migration of migrations.slice(version)) connection.exec(migration);
+    connection.pragma(`user_version = ${migrations.length}`);
+  });
+  run.immediate();
+}
+
+// Through a second connection, since a copy cannot be made from inside a transaction.
+function backUpBeforeMigration(path: string, version: number): void {
+  const reader = new Sqlite(path, { timeout: LOCK_PATIENCE });
+  try {
+    copyDatabase(reader, `${path}.schema-${version}.bak`);
+  } finally {
+    reader.close();
+  }
+}

@@ -1,0 +1,68 @@
+import { type Kind, type Severity, type Status, severityRank } from '../core/finding.ts';
+import { fold } from '../core/identity.ts';
+
+/** The conditions that the running counts can answer too. Every one that is present must hold. */
+export interface CountFilter {
+  domains?: string[];
+  kinds?: Kind[];
+  severities?: Severity[];
+  statuses?: Status[];
+  baseline?: boolean;
+}
+
+export interface FindingFilter extends CountFilter {
+  groupKey?: string;
+  /** A whole subject, in any letter case. */
+  account?: string;
+  ignored?: boolean;
+  firstReason?: string;
+  afterSeq?: number;
+  throughSeq?: number;
+  /** Waiting in the outbox for this channel. */
+  waitingFor?: string;
+}
+
+type Conditions = { [Name in keyof FindingFilter]-?: string };
+
+const oneOf = (column: string, name: string) => `${column} IN (SELECT value FROM json_each(:${name}))`;
+
+const CONDITIONS: Conditions = {
+  domains: oneOf('domain', 'domains'),
+  kinds: oneOf('kind', 'kinds'),
+  // The plus keeps SQLite from choosing a plan that then has to sort a whole group.
+  severities: oneOf('+severity', 'severities'),
+  statuses: oneOf('status', 'statuses'),
+  baseline: 'baseline = :baseline',
+  groupKey: 'group_key = :groupKey',
+  account: 'account = :account',
+  ignored: 'ignored = :ignored',
+  firstReason: 'reasons ->> 0 = :firstReason',
+  afterSeq: 'seq > :afterSeq',
+  throughSeq: 'seq <= :throughSeq',
+  waitingFor: 'EXISTS (SELECT 1 FROM items WHERE channel = :waitingFor AND finding = seq)',
+};
+
+/** The SQL depends only on which conditions are present; every value is bound. */
+export function whereClause(filter: FindingFilter): {
+  where: string;
+  values: Record<string, string | number>;
+} {
+  const stored = {
+    ...filter,
+    severities: filter.severities?.map(severityRank),
+    account: filter.account && fold(filter.account),
+  };
+  const conditions = ['TRUE'];
+  const values: Record<string, string | number> = {};
+  for (const name of Object.keys(CONDITIONS) as (keyof FindingFilter)[]) {
+    const value = stored[name];
+    if (value === undefined) continue;
+    conditions.push(CONDITIONS[name]);
+    values[name] = Array.isArray(value)
+      ? JSON.stringify(value)
+      : typeof value === 'boolean'
+        ? Number(value)
+        : value;
+  }
+  return { where: conditions.join(' AND '), values };
+}

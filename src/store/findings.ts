@@ -1,0 +1,107 @@
+import { type Assessment, type Sighting, severityRank } from '../core/finding.ts';
+import { fold } from '../core/identity.ts';
+import type { Database } from './database.ts';
+
+export interface Arrival extends Assessment {
+  firstSeenAt: number;
+  baseline: boolean;
+  ignored: boolean;
+}
+
+/** The seen-set, and the way in for findings. */
+export function createFindings({ sql }: Database) {
+  const selectSeen = sql('SELECT 1 FROM seen WHERE id = ?');
+  const insertSeen = sql('INSERT OR IGNORE INTO seen VALUES (?, ?)');
+  const insertFinding = sql(
+    'INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+  );
+
+  const lastSeq = () =>
+    sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'findings'").get()?.seq ?? 0;
+
+  function insert(seq: number, sighting: Sighting, arrival: Arrival): void {
+    const login = 'companyLogin' in sighting.details ? sighting.details : null;
+    insertFinding.run(
+      seq,
+      sighting.id,
+      sighting.kind,
+      sighting.domain,
+      sighting.groupKey,
+      sighting.subject,
+      fold(sighting.subject),
+      login && (login.site ?? ''),
+      severityRank(arrival.severity),
+      Number(login?.companyLogin ?? false),
+      JSON.stringify(arrival.reasons),
+      JSON.stringify(sighting.details),
+      sighting.occurredAt,
+      arrival.firstSeenAt,
+      Number(arrival.baseline),
+      Number(arrival.ignored),
+      arrival.ignored ? 'dismissed' : 'open',
+    );
+  }
+
+  function addToCounts(afterSeq: number): void {
+    sql(`
+      INSERT INTO group_counts
+      SELECT group_key, severity, status, baseline, domain, kind, count(*), min(seq), max(seq),
+        coalesce(max(occurred_at), 0)
+      FROM findings NOT INDEXED WHERE seq > ? GROUP BY 1, 2, 3, 4
+      ON CONFLICT DO UPDATE SET count = count + excluded.count, last_seq = excluded.last_seq,
+        occurred_at = max(occurred_at, excluded.occurred_at)
+    `).run(afterSeq);
+    sql(`
+      INSERT INTO totals
+      SELECT domain, kind, severity, status, baseline, count(*) FROM findings WHERE seq > ? GROUP BY 1, 2, 3, 4, 5
+      ON CONFLICT DO UPDATE SET count = count + excluded.count
+    `).run(afterSeq);
+    sql(`
+      INSERT INTO daily_counts
+      SELECT date(first_seen_at / 1000, 'unixepoch'), domain, count(*)
+      FROM findings WHERE seq > ? AND NOT baseline AND NOT ignored GROUP BY 1, 2
+      ON CONFLICT DO UPDATE SET count = count + excluded.count
+    `).run(afterSeq);
+  }
+
+  return {
+    lastSeq,
+
+    lastSeqBefore: (time: number): number =>
+      sql<{ seq: number }>('SELECT seq FROM findings WHERE first_seen_at < ? ORDER BY seq DESC LIMIT 1').get(
+        time,
+      )?.seq ?? 0,
+
+    hasSeen: (id: string): boolean => selectSeen.get(id) !== undefined,
+
+    markSeen(id: string): void {
+      insertSeen.run(id, null);
+    },
+
+    hasLogin: (domain: string, username: string, site = ''): boolean =>
+      sql('SELECT 1 FROM findings WHERE account = ? AND site = ? AND domain = ?').get(
+        fold(username),
+        site,
+        domain,
+      ) !== undefined,
+
+    /**
+     * Stores the sightings that are unseen, in order, and answers how many those were. Call it inside
+     * `write`. `arrive` sees every finding before its own in the store, and is given its `seq`.
+     */
+    addUnseen<One extends Sighting>(
+      sightings: One[],
+      arrive: (sighting: One, seq: number) => Arrival,
+    ): number {
+      const before = lastSeq();
+      let seq = before;
+      for (const sighting of sightings) {
+        if (insertSeen.run(sighting.id, seq + 1).changes === 0) continue;
+        seq += 1;
+        insert(seq, sighting, arrive(sighting, seq));
+      }
+      if (seq > before) addToCounts(before);
+      return seq - before;
+    },
+  };
+}

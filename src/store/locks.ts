@@ -1,0 +1,55 @@
+import { hash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { createPrivateFile } from './database.ts';
+
+/**
+ * Locks between processes, and between tasks in one. Each is an exclusive transaction on an empty
+ * SQLite file. Unlike a lease it needs no renewal, cannot lapse under a holder that is merely slow,
+ * and is freed by the kernel the moment that its holder dies.
+ */
+export function createLocks(dataDir: string) {
+  const folder = join(dataDir, 'locks');
+  const files = new Map<string, Sqlite.Database>();
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  function fileOf(name: string): Sqlite.Database {
+    const open = files.get(name);
+    if (open) return open;
+    const path = join(folder, hash('sha256', name).slice(0, 16));
+    createPrivateFile(path);
+    const file = new Sqlite(path, { timeout: 0 });
+    files.set(name, file);
+    return file;
+  }
+
+  function take(file: Sqlite.Database): boolean {
+    if (file.inTransaction) return false;
+    try {
+      // With no journal, taking the lock writes nothing, so it works on a full disk.
+      file.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+      return true;
+    } catch (error) {
+      if (error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY')) return false;
+      throw error;
+    }
+  }
+
+  return {
+    /** Runs `work` under the lock, or answers `'busy'` at once if somebody holds it. */
+    async hold<Result>(name: string, work: () => Promise<Result>): Promise<Result | 'busy'> {
+      const file = fileOf(name);
+      if (!take(file)) return 'busy';
+      try {
+        return await work();
+      } finally {
+        if (file.open) file.exec('ROLLBACK');
+      }
+    },
+
+    close(): void {
+      for (const file of files.values()) file.close();
+    },
+  };
+}

@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import type { Notice } from '../core/notice.ts';
+import { priorityOf } from '../core/notice-traits.ts';
+import type { Database } from './database.ts';
+import type { Backlog } from './items.ts';
+
+export interface OutboxEntry {
+  id: string;
+  channel: string;
+  type: Notice['type'];
+  state: 'pending' | 'parked';
+  createdAt: number;
+  attempts: number;
+  nextAttemptAt: number;
+  lastError: string | null;
+}
+
+export interface Recipients {
+  accepted: string[];
+  refused: string[];
+}
+
+export type OutboxMessage = OutboxEntry & Recipients & { notice: Notice };
+type MessageRow = OutboxEntry & Record<'notice' | 'accepted' | 'refused', string>;
+
+export type MessageBacklog = Backlog & Pick<OutboxEntry, 'state' | 'lastError'>;
+
+const ENTRY_COLUMNS = `id, channel, type, state, created_at AS createdAt, attempts, next_attempt_at AS nextAttemptAt,
+  last_error AS lastError`;
+const UNDELIVERED = "state IN ('pending', 'parked')";
+
+/** Sealed messages. Their id and notice never change, so every retry says the same. */
+export function createMessages({ sql }: Database) {
+  return {
+    /** @param thread messages that share one go out in order, like a problem's start and its end */
+    add(channel: string, notice: Notice, now: number, thread: string | null = null): void {
+      sql(`
+        INSERT INTO messages (id, channel, type, priority, thread, notice, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+      `).run(
+        `msg_${randomUUID()}`,
+        channel,
+        notice.type,
+        priorityOf(notice),
+        thread,
+        JSON.stringify(notice),
+        now,
+      );
+    },
+
+    /** The most urgent pending message that is due by `dueBy`, leaving out the ids in `skip`. */
+    next(channel: string, dueBy: number, skip: string[] = []): OutboxMessage | undefined {
+      const row = sql<MessageRow>(`
+        SELECT ${ENTRY_COLUMNS}, notice, accepted, refused FROM messages INDEXED BY messages_by_state
+        WHERE state = 'pending' AND channel = :channel AND next_attempt_at <= :dueBy
+          AND id NOT IN (SELECT value FROM json_each(:skip))
+          AND NOT EXISTS (
+            SELECT 1 FROM messages AS earlier WHERE earlier.state = 'pending' AND earlier.channel = :channel
+              AND earlier.thread = messages.thread AND earlier.seq < messages.seq
+          )
+        ORDER BY priority DESC, seq LIMIT 1
+      `).get({ channel, dueBy, skip: JSON.stringify(skip) });
+      return (
+        row && {
+          ...row,
+          notice: JSON.parse(row.notice),
+          accepted: JSON.parse(row.accepted),
+          refused: JSON.parse(row.refused),
+        }
+      );
+    },
+
+    countAttempt(id: string, nextAttemptAt: number): void {
+      sql('UPDATE messages SET attempts = attempts + 1, next_attempt_at = ? WHERE id = ?').run(
+        nextAttemptAt,
+        id,
+      );
+    },
+
+    /** The content is dropped at once: it is personal data, and the findings still hold what matters. */
+    markDelivered(id: string, now: number): void {
+      sql(`
+        UPDATE messages SET state = 'delivered', settled_at = ?, notice = NULL, last_error = NULL, thread = NULL,
+          accepted = '[]', refused = '[]'
+        WHERE id = ?
+      `).run(now, id);
+    },
+
+    markFailed(
+      id: string,
+      state: OutboxEntry['state'],
+      error: string,
+      { accepted, refused }: Recipients,
+    ): void {
+      const update = sql(
+        'UPDATE messages SET state = ?, last_error = ?, accepted = ?, refused = ? WHERE id = ?',
+      );
+      update.run(state, error, JSON.stringify(accepted), JSON.stringify(refused), id);
+    },
+
+    /** Makes parked and backed-off messages due, and answers how many were parked. */
+    requeue(): number {
+      sql(`UPDATE messages SET next_attempt_at = 0 WHERE ${UNDELIVERED}`).run();
+      return sql("UPDATE messages SET state = 'pending', refused = '[]' WHERE state = 'parked'").run()
+        .changes;
+    },
+
+    removeUndelivered(channel: string, states: OutboxEntry['state'][]): number {
+      const remove = sql(
+        'DELETE FROM messages WHERE channel = ? AND state IN (SELECT value FROM json_each(?))',
+      );
+      return remove.run(channel, JSON.stringify(states)).changes;
+    },
+
+    removeDelivered(before: number): void {
+      sql("DELETE FROM messages WHERE state = 'delivered' AND settled_at < ?").run(before);
+    },
+
+    countAlertsSince(channel: string, since: number): number {
+      const select = sql<{ count: number }>(
+        "SELECT count(*) AS count FROM messages WHERE channel = ? AND created_at > ? AND type = 'alert'",
+      );
+      return select.get(channel, since)?.count ?? 0;
+    },
+
+    undelivered: (limit: number) =>
+      sql<OutboxEntry>(`SELECT ${ENTRY_COLUMNS} FROM messages WHERE ${UNDELIVERED} ORDER BY seq LIMIT ?`).all(
+        limit,
+      ),
+
+    backlogs: () =>
+      sql<MessageBacklog>(`
+        SELECT channel, state, count(*) AS count, min(created_at) AS oldestAt, max(last_error) AS lastError
+        FROM messages WHERE ${UNDELIVERED} GROUP BY 1, 2
+      `).all(),
+  };
+}

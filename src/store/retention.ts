@@ -1,0 +1,27 @@
+import type { Database } from './database.ts';
+
+export function createRetention({ sql }: Database) {
+  return {
+    /**
+     * Removes up to `limit` findings first seen before a time, unless a channel still waits for
+     * them, and answers how many. Their identities stay.
+     */
+    removeFindings(before: number, limit: number): number {
+      // Findings arrive in time order, so the first young one ends the search.
+      const firstYoung = sql<{ seq: number }>(
+        'SELECT seq FROM findings WHERE first_seen_at >= ? ORDER BY seq LIMIT 1',
+      );
+      const remove = sql(`
+        DELETE FROM findings WHERE seq IN (
+          SELECT seq FROM findings WHERE seq < ? AND seq NOT IN (SELECT finding FROM items) ORDER BY seq LIMIT ?
+        )
+      `);
+      return remove.run(firstYoung.get(before)?.seq ?? Number.MAX_SAFE_INTEGER, limit).changes;
+    },
+
+    removeCounts(beforeDay: string): void {
+      sql('DELETE FROM daily_counts WHERE day < ?').run(beforeDay);
+      sql('DELETE FROM totals WHERE count = 0').run();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { createBaselines } from './baselines.ts';
+import { copyDatabase, openDatabase } from './database.ts';
+import { createFindings } from './findings.ts';
+import { createGroups } from './groups.ts';
+import { createIncidents } from './incidents.ts';
+import { createItems } from './items.ts';
+import { createLocks } from './locks.ts';
+import { createMessages } from './messages.ts';
+import { MIGRATIONS } from './migrations.ts';
+import { createRetention } from './retention.ts';
+import { createState } from './state.ts';
+import { asStorageError } from './storage-error.ts';
+import { createStreams } from './streams.ts';
+import { createTotals } from './totals.ts';
+
+export type Store = ReturnType<typeof assemble>;
+
+/** @throws StorageError */
+export function openStore(dataDir: string): Store {
+  try {
+    return assemble(dataDir);
+  } catch (error) {
+    throw asStorageError(error, dataDir) ?? error;
+  }
+}
+
+function assemble(dataDir: string) {
+  const database = openDatabase(dataDir, MIGRATIONS);
+  const locks = createLocks(dataDir);
+  return {
+    dataDir,
+    write: database.write,
+    withLock: locks.hold,
+    slot: createState(database),
+    streams: createStreams(database),
+    baselines: createBaselines(database),
+    findings: createFindings(database),
+    groups: createGroups(database),
+    totals: createTotals(database),
+    items: createItems(database),
+    messages: createMessages(database),
+    incidents: createIncidents(database),
+    retention: createRetention(database),
+    backUp: (path: string) => copyDatabase(database.connection, path),
+    close(): void {
+      locks.close();
+      database.connection.close();
+    },
+  };
+}

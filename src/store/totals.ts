@@ -1,0 +1,50 @@
+import type { Kind, Severity } from '../core/finding.ts';
+import { DAY, utcDay } from '../core/time.ts';
+import type { Database } from './database.ts';
+import { type CountFilter, type FindingFilter, whereClause } from './finding-filter.ts';
+import { severityAt } from './finding-row.ts';
+
+const TREND_DAYS = 30;
+
+export interface Tally {
+  kind: Kind;
+  severity: Severity;
+  count: number;
+}
+
+type TallyRow = Omit<Tally, 'severity'> & { severity: number };
+
+export function sumTallies(tallies: Tally[], counts: (tally: Tally) => boolean = () => true): number {
+  return tallies.reduce((sum, tally) => sum + (counts(tally) ? tally.count : 0), 0);
+}
+
+export function createTotals({ sql }: Database) {
+  function tallies(table: string, count: string, filter: FindingFilter): Tally[] {
+    const { where, values } = whereClause(filter);
+    return sql<TallyRow>(
+      `SELECT kind, severity, ${count} AS count FROM ${table} WHERE ${where} GROUP BY 1, 2`,
+    )
+      .all(values)
+      .map((row) => ({ ...row, severity: severityAt(row.severity) }));
+  }
+
+  return {
+    /** From the running counts: as quick for a million findings as for ten. */
+    current: (filter: CountFilter): Tally[] => tallies('totals', 'sum(count)', filter),
+
+    /** From the findings themselves, so bound them by `seq`. */
+    scan: (filter: FindingFilter): Tally[] => tallies('findings', 'count(*)', filter),
+
+    /** New findings on each of the last 30 UTC days, oldest first. */
+    trend(domains: string[] | undefined, now: number): { day: string; count: number }[] {
+      const days = Array.from({ length: TREND_DAYS }, (_, index) =>
+        utcDay(now - (TREND_DAYS - 1 - index) * DAY),
+      );
+      const { where, values } = whereClause({ domains });
+      const rows = sql<{ day: string; count: number }>(
+        `SELECT day, sum(count) AS count FROM daily_counts WHERE day >= :from AND ${where} GROUP BY 1`,
+      ).all({ ...values, from: days[0] });
+      return days.map((day) => ({ day, count: rows.find((row) => row.day === day)?.count ?? 0 }));
+    },
+  };
+}
