@@ -19,7 +19,7 @@ export interface RecipientResults {
 
 /** A `reason` names the cause and, where there is one, the fix. It never holds a secret or the URL. */
 export type Outcome =
-  | { result: 'delivered' }
+  | { result: 'delivered'; recipients?: RecipientResults }
   | { result: 'retry'; reason: string; retryAfterMs?: number; recipients?: RecipientResults }
   | { result: 'refused'; reason: string; recipients?: RecipientResults };
 

@@ -1,0 +1,115 @@
+import { type Operation, quotaOf, type Usage } from '../../api/gate.ts';
+import {
+  afterCounter,
+  afterEmptyReply,
+  afterRefusal,
+  afterUncountedCall,
+  costOfEmptyReplies,
+  estimateRemaining,
+  type Ledger,
+  learnedSize,
+  NEW_LEDGER,
+  rollOver,
+} from '../../core/ledger.ts';
+import type { Credits } from '../../core/notice.ts';
+import { QUOTAS, type Quota } from '../../core/quota.ts';
+import { DAY, HOUR } from '../../core/time.ts';
+import type { Context } from '../context.ts';
+
+/** Assumed until the vendor sends a counter. */
+const SMALLEST_PLAN: Record<Quota, number> = { daily: 50, feed: 20, username: 50 };
+const ALWAYS_CHARGED: Operation[] = ['lookalikes', 'feed'];
+
+type Account = Pick<Context, 'store' | 'settings' | 'clock'>;
+
+export interface Standing extends Credits {
+  /** False while `size` is only assumed. */
+  isSized: boolean;
+  reserve: number;
+  /** Credits above the reserve: now, and at the start of a day. */
+  spendable: number;
+  allowance: number;
+  /** The part of a day after which the quota will have reset at the latest. */
+  dayLeft: number;
+  ledger: Ledger;
+}
+
+function ledgerSlot({ store, settings }: Account, quota: Quota) {
+  return store.slot(`ledger/${settings.keyId}/${quota}`, NEW_LEDGER);
+}
+
+export function standingOf(account: Account, quota: Quota): Standing {
+  const { settings, clock } = account;
+  const now = clock.now();
+  const ledger = rollOver(ledgerSlot(account, quota).get(), now);
+  const knownSize = (quota === 'username' ? null : settings.quota[quota]) ?? learnedSize(ledger);
+  const size = knownSize ?? SMALLEST_PLAN[quota];
+  const remaining = estimateRemaining(ledger, size);
+  // Rounded first, because 30 * 0.1 is a hair above 3.
+  const reserve = Math.ceil(Number((size * settings.reserve).toFixed(6)));
+  return {
+    quota,
+    size,
+    isSized: knownSize !== null,
+    remaining,
+    reserve,
+    spendable: remaining - reserve,
+    allowance: size - reserve,
+    dayLeft: 1 - (now - (ledger.cycleStartedAt ?? now)) / DAY,
+    ledger,
+  };
+}
+
+/** The quotas that the vendor has told us about. */
+export function knownCredits(account: Account): Credits[] {
+  return QUOTAS.map((quota) => standingOf(account, quota))
+    .filter(({ ledger }) => ledger.observedAt > 0)
+    .map(({ quota, remaining, size }) => ({ quota, remaining, size }));
+}
+
+/**
+ * Credits a day at the pace that uses up what is left just as the quota resets. It is never above a
+ * whole day's allowance, and never so low that a starved stream would not even come due and be reported.
+ */
+export function pacedAllowance({ spendable, allowance, dayLeft }: Standing, setAside = 0): number {
+  return Math.min(allowance, Math.max(allowance / 4, (spendable - setAside - 1) / dayLeft));
+}
+
+/**
+ * Resets are not announced, so one call now and then has to look. They are spaced to take at most
+ * half of the reserve in a day; a refused one costs nothing.
+ * @param askedAt when a person asked for a poll, which earns one look out of that same half
+ */
+export function mayLookForReset(standing: Standing, now: number, askedAt: number | null): boolean {
+  const { remaining, reserve, ledger } = standing;
+  const isFree = ledger.remaining === 0;
+  if (askedAt !== null && ledger.observedAt < askedAt && (isFree || remaining > reserve / 2)) return true;
+  return now - ledger.observedAt >= (isFree ? HOUR : DAY / (reserve / 2));
+}
+
+export function emptyRepliesOf(
+  account: Account,
+  operation: Operation,
+): ReturnType<typeof costOfEmptyReplies> {
+  if (ALWAYS_CHARGED.includes(operation)) return 'charged';
+  return costOfEmptyReplies(ledgerSlot(account, quotaOf(operation)).get(), operation);
+}
+
+function updateLedger(account: Account, quota: Quota, change: (ledger: Ledger, now: number) => Ledger): void {
+  const now = account.clock.now();
+  ledgerSlot(account, quota).update((ledger) => change(rollOver(ledger, now), now));
+}
+
+export function recordUsage(account: Account, operation: Operation, { empty, remaining }: Usage): void {
+  const mayBeFree = empty && !ALWAYS_CHARGED.includes(operation);
+  updateLedger(account, quotaOf(operation), (before, now) => {
+    const ledger = mayBeFree ? afterEmptyReply(before, operation) : before;
+    if (remaining !== null) return afterCounter(ledger, remaining, mayBeFree ? 0 : 1, now);
+    return mayBeFree ? ledger : afterUncountedCall(ledger);
+  });
+  if (operation === 'username' && !empty) updateLedger(account, 'daily', afterUncountedCall);
+}
+
+export function recordRefusal(account: Account, quota: Quota): void {
+  updateLedger(account, quota, afterRefusal);
+}

@@ -1,0 +1,103 @@
+import { isApiError, ThrottledError } from '../../api/errors.ts';
+import type { Gate, Operation, Usage } from '../../api/gate.ts';
+import { formatDuration, HOUR, MINUTE } from '../../core/time.ts';
+import type { Context, Settings } from '../context.ts';
+import { recordRefusal, recordUsage } from './credits.ts';
+
+const ATTEMPTS = 4;
+const LOCK_RETRY_MS = 20;
+/** Clocks are read in whole milliseconds, ours and the vendor's. */
+const ROUNDING_MS = 2;
+const LONGEST_PENALTY = HOUR;
+/** A caller is told about a longer penalty instead of being kept waiting. */
+const LONGEST_PENALTY_WAIT = 2 * MINUTE;
+
+/** The worker leaves the reserve; a person may use it. */
+export type Caller = 'worker' | 'person';
+
+function gateSlot({ store }: Pick<Context, 'store'>) {
+  return store.slot('gate', { repliedAt: 0, penaltyMs: 0, inFlight: false, replyMs: 0 });
+}
+
+// The worker's longer gap is the reserve of request slots. It also lets a waiting person in first.
+function gapFor({ throttleMs, reserve }: Settings, caller: Caller): number {
+  return caller === 'worker' ? throttleMs / (1 - reserve) : throttleMs;
+}
+
+/** The time that each of the worker's requests takes up, its reply included. */
+export function slotMs(context: Pick<Context, 'store' | 'settings'>): number {
+  return gapFor(context.settings, 'worker') + ROUNDING_MS + gateSlot(context).get().replyMs;
+}
+
+/** One request at a time for everything that shares the database, with the cool-down counted from the reply. */
+export function createGate(context: Context, caller: Caller): Gate {
+  const { store, settings, clock, log, signal } = context;
+  const slot = gateSlot(context);
+
+  function msUntilOpen(): number {
+    const { repliedAt, penaltyMs } = slot.get();
+    const coolDown = Math.max(gapFor(settings, caller), penaltyMs);
+    const elapsed = clock.now() - repliedAt;
+    if (penaltyMs - Math.max(elapsed, 0) > LONGEST_PENALTY_WAIT && elapsed >= 0) {
+      const wait = penaltyMs - elapsed;
+      throw new ThrottledError(`The vendor asked for a pause; ${formatDuration(wait)} of it is left.`, wait);
+    }
+    return coolDown === 0 || elapsed < 0 ? 0 : Math.ceil(coolDown + ROUNDING_MS - elapsed);
+  }
+
+  async function send<Reply extends Usage>(operation: Operation, request: () => Promise<Reply>) {
+    const state = slot.get();
+    if (state.inFlight || state.repliedAt > clock.now()) {
+      // The last caller died mid-request, or the clock was set back: when the vendor last heard from us is unknown.
+      slot.update((gate) => ({ ...gate, inFlight: false, repliedAt: clock.now() }));
+      return 'busy';
+    }
+    if (msUntilOpen() > 0) return 'busy';
+
+    // Written first, so that a database that cannot be written to costs no credit.
+    slot.update((gate) => ({ ...gate, inFlight: true }));
+    const sentAt = clock.now();
+    const settle = (penaltyMs: number, record: () => void) =>
+      store.write(() => {
+        const repliedAt = clock.now();
+        const replyMs = 0.95 * state.replyMs + 0.05 * Math.min(repliedAt - sentAt, settings.throttleMs);
+        slot.set({ repliedAt, penaltyMs, inFlight: false, replyMs });
+        record();
+      });
+    const reply = await request().catch((error: unknown) => {
+      const penalty = error instanceof ThrottledError ? Math.min(error.waitMs ?? 0, LONGEST_PENALTY) : 0;
+      settle(penalty, () => recordFailure(context, operation, error));
+      throw error;
+    });
+    settle(0, () => recordUsage(context, operation, reply));
+    return reply;
+  }
+
+  return {
+    async pass(operation, request) {
+      for (let throttled = 0; ; ) {
+        const wait = msUntilOpen();
+        if (wait > 0) await clock.sleep(wait, signal);
+        try {
+          const reply = await store.withLock('gate', () => send(operation, request));
+          if (reply !== 'busy') return reply;
+          await clock.sleep(LOCK_RETRY_MS, signal);
+        } catch (error) {
+          if (!(error instanceof ThrottledError) || ++throttled === ATTEMPTS) throw error;
+          log.warn(
+            { operation },
+            'Throttled by the vendor: somebody else uses the account, or api.throttle is too short',
+          );
+        }
+      }
+    },
+  };
+}
+
+function recordFailure(context: Context, operation: Operation, error: unknown): void {
+  if (!isApiError(error)) return;
+  if (error.kind === 'quota') recordRefusal(context, error.quota);
+  else if (error.kind === 'invalid' && error.pastEnd)
+    recordUsage(context, operation, { empty: true, remaining: null });
+  else if (error.mayBeCharged) recordUsage(context, operation, { empty: false, remaining: null });
+}

@@ -1,0 +1,47 @@
+import type { Channel } from '../channels/channel.ts';
+import type { WatchedDomain } from '../core/domain.ts';
+import type { SourceName } from '../core/finding.ts';
+import type { IgnoreRule } from '../core/ignore.ts';
+import type { Log } from '../core/log.ts';
+import type { PeopleReading } from '../core/people.ts';
+import type { Redact } from '../core/redact.ts';
+import type { Routing } from '../core/routing.ts';
+import type { Clock } from '../core/time.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Settings {
+  domains: ReadonlyMap<string, WatchedDomain>;
+  /** Only those that are switched on. */
+  sources: Partial<Record<SourceName, { everyMs: number }>>;
+  /** Tells one API key from another without revealing it. What was learned about a key is kept under it. */
+  keyId: string;
+  throttleMs: number;
+  reserve: number;
+  quota: { daily?: number; feed?: number };
+  probe: boolean;
+  ignore: IgnoreRule[];
+  retentionMs: number;
+  /** Where the triage pages are served, if they are. */
+  pagesUrl: string | null;
+}
+
+/** A channel, with its name and what it takes. */
+export interface Outlet {
+  name: string;
+  routing: Routing;
+  channel: Channel;
+}
+
+/** What every use case works with. */
+export interface Context {
+  store: Store;
+  settings: Settings;
+  outlets: Outlet[];
+  people: () => PeopleReading;
+  clock: Clock;
+  log: Log;
+  /** For error text that is about to be stored or sent. */
+  redact: Redact;
+  /** Aborts when the process is stopping. */
+  signal: AbortSignal;
+}

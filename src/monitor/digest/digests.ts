@@ -1,0 +1,72 @@
+import { digestDay } from '../../core/digest-day.ts';
+import type { DigestNotice } from '../../core/notice.ts';
+import type { DigestTime } from '../../core/routing.ts';
+import { DAY } from '../../core/time.ts';
+import type { Context, Outlet } from '../context.ts';
+import { composeDigest } from './compose.ts';
+
+/** The last digest: the local day that it was for, when it was made, and the last finding that it covered. */
+function lastDigestSlot({ store }: Context, { name }: Outlet) {
+  return store.slot(`digest/${name}`, { day: '', at: 0, throughSeq: 0 });
+}
+
+export function digestOutlets({ outlets }: Context): { outlet: Outlet; time: DigestTime }[] {
+  return outlets.flatMap((outlet) => {
+    const time = outlet.routing.digest;
+    return time && outlet.channel.audience !== 'pager' ? [{ outlet, time }] : [];
+  });
+}
+
+/** A new channel's first digest covers from now on, and goes out at the next digest time. */
+export function beginDigests(context: Context): void {
+  const now = context.clock.now();
+  for (const { outlet, time } of digestOutlets(context)) {
+    const slot = lastDigestSlot(context, outlet);
+    if (!slot.get().day)
+      slot.set({ day: digestDay(time, now), at: now, throughSeq: context.store.findings.lastSeq() });
+  }
+}
+
+/** Queues one digest for each channel whose time has come, however many were missed. */
+export function queueDueDigests(context: Context): void {
+  for (const { outlet, time } of digestOutlets(context)) {
+    const day = digestDay(time, context.clock.now());
+    const isDue = () => {
+      const daysSince = (Date.parse(day) - Date.parse(lastDigestSlot(context, outlet).get().day)) / DAY;
+      // A last digest that is days ahead was sent by a wrong clock, and must not silence the real ones.
+      return daysSince > 0 || daysSince < -2;
+    };
+    // Asked again under the write lock, since another process may have been quicker.
+    if (isDue()) context.store.write(() => isDue() && queueDigest(context, outlet, day));
+  }
+}
+
+/** Queues every configured digest now. The next regular one still goes out, and starts from here. */
+export function queueAllDigests(context: Context): void {
+  context.store.write(() => {
+    for (const { outlet, time } of digestOutlets(context)) {
+      queueDigest(
+        context,
+        outlet,
+        lastDigestSlot(context, outlet).get().day || digestDay(time, context.clock.now()),
+      );
+    }
+  });
+}
+
+function queueDigest(context: Context, outlet: Outlet, day: string): void {
+  const { store, clock } = context;
+  store.messages.add(outlet.name, previewDigest(context, outlet), clock.now());
+  lastDigestSlot(context, outlet).set({ day, at: clock.now(), throughSeq: store.findings.lastSeq() });
+}
+
+/** What a channel's digest would say now. With no channel, or none before it, the last 24 hours. */
+export function previewDigest(context: Context, outlet: Outlet | undefined): DigestNotice {
+  const { store, clock } = context;
+  const last = outlet && lastDigestSlot(context, outlet).get();
+  const from = last?.day ? last.at : clock.now() - DAY;
+  const afterSeq = last?.day ? last.throughSeq : store.findings.lastSeqBefore(from);
+  const timezone = outlet?.routing.digest?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const period = { from, afterSeq, throughSeq: store.findings.lastSeq() };
+  return composeDigest(context, outlet?.routing.scope ?? null, timezone, period);
+}

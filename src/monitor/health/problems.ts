@@ -1,0 +1,109 @@
+import type { Stream } from '../../core/stream.ts';
+import { MINUTE } from '../../core/time.ts';
+import { count } from '../../core/wording.ts';
+import type { Context } from '../context.ts';
+import { backlogs, type ChannelBacklog } from '../delivery/outbox.ts';
+import { watchedStreams } from '../watched.ts';
+import { knownSince } from './announce.ts';
+import { type Fault, faultSlot } from './faults.ts';
+import { pollProblems } from './poll-problems.ts';
+import type { CurrentProblem } from './problem.ts';
+
+const UNDELIVERED_TOO_LONG = 15 * MINUTE;
+
+const FAULT_WORDING: Record<Fault['cause'], Pick<CurrentProblem, 'title' | 'advice'>> = {
+  storage: {
+    title: 'The database cannot be used, so nothing new is being found',
+    advice: 'Fix the cause that is named. What was committed is safe, and work resumes by itself.',
+  },
+  redis: {
+    title: 'Redis is failing, so polls are not being started',
+    advice: 'Check the Redis server. Polling resumes by itself, and "leakbell once" works without it.',
+  },
+  bug: {
+    title: 'A task keeps failing with an unexpected error',
+    advice: 'This is a fault in leakbell. Please report it, with the log.',
+  },
+};
+
+/** Everything that is wrong now. It reads only the store, so every process gives the same answer. */
+export function currentProblems(
+  context: Context,
+  {
+    asOf = context.clock.now(),
+    streams = watchedStreams(context),
+  }: { asOf?: number; streams?: Stream[] } = {},
+): CurrentProblem[] {
+  const faults = faultProblems(Object.values(faultSlot(context).get()));
+  const since = knownSince(context);
+  return [
+    ...faults,
+    ...pollProblems(context, streams, asOf, faults.length > 0),
+    ...backlogs(context).flatMap((backlog) => deliveryProblems(context, backlog)),
+    ...peopleProblem(context),
+  ].map((problem) => ({ ...problem, since: Math.min(problem.since, since.get(problem.key) ?? Infinity) }));
+}
+
+/** One for each cause, however many tasks it breaks. */
+export function faultProblems(faults: Fault[]): CurrentProblem[] {
+  const oldest = new Map(faults.toSorted((a, b) => b.since - a.since).map((fault) => [fault.cause, fault]));
+  return [...oldest.values()].map(({ cause, detail, since }) => ({
+    key: cause,
+    ...FAULT_WORDING[cause],
+    detail,
+    since,
+    domains: [],
+    blocking: true,
+  }));
+}
+
+function deliveryProblems({ outlets, clock }: Context, backlog: ChannelBacklog): CurrentProblem[] {
+  const { channel: name, parked, parkedSince, waitingSince, lastError } = backlog;
+  const shared = { detail: lastError ?? undefined, domains: [], blocking: true };
+  const problems: CurrentProblem[] = [];
+  if (!outlets.some((outlet) => outlet.name === name)) {
+    return [
+      {
+        ...shared,
+        key: `orphaned/${name}`,
+        title: `Messages are waiting for channel ${name}, which is no longer configured`,
+        advice: `Configure it again, or discard them with "leakbell outbox drop ${name}".`,
+        since: waitingSince ?? parkedSince ?? clock.now(),
+        blocking: false,
+        channel: { name, canBeTold: false },
+      },
+    ];
+  }
+  if (parkedSince !== null) {
+    problems.push({
+      ...shared,
+      key: `parked/${name}`,
+      title: `Channel ${name} refused ${count(parked, 'message')}`,
+      advice: 'Fix the cause, then run "leakbell outbox retry". Other messages are not held up.',
+      since: parkedSince,
+      channel: { name, canBeTold: true },
+    });
+  }
+  if (waitingSince !== null && clock.now() - waitingSince > UNDELIVERED_TOO_LONG) {
+    problems.push({
+      ...shared,
+      key: `undelivered/${name}`,
+      title: `Messages for channel ${name} have been waiting for over 15 minutes`,
+      advice: 'They are retried until they get through. "leakbell outbox" shows why they have not.',
+      since: waitingSince,
+      channel: { name, canBeTold: false },
+    });
+  }
+  return problems;
+}
+
+function peopleProblem({ people, clock }: Context): CurrentProblem[] {
+  const { error } = people();
+  if (error === null) return [];
+  const title = 'The people file cannot be read';
+  const advice =
+    'Fix the file. Until then, findings are ranked by the last good version that this worker read, if any.';
+  return [
+    { key: 'people-file', title, detail: error, advice, since: clock.now(), domains: [], blocking: false },
+  ];
+}

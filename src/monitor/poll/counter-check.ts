@@ -1,0 +1,55 @@
+import { PlanError } from '../../api/errors.ts';
+import { emptiesAwaitingTest } from '../../core/ledger.ts';
+import { DAY, HOUR } from '../../core/time.ts';
+import { mayLookForReset, standingOf } from '../budget/credits.ts';
+import type { Context } from '../context.ts';
+import { bestEffort, type Polling, type Step } from './polling.ts';
+
+// Empty replies carry no counter, so a quiet worker has to spend a credit to learn it: to see whether
+// those replies were free, and whether the quota has reset.
+
+const PROBED_OPERATIONS = ['corporate', 'breaches'];
+const TESTS_PER_DAY = 6;
+
+function checkSlot({ store, settings }: Context) {
+  return store.slot<{ tests: number[]; failedAt: number }>(`counter-checks/${settings.keyId}`, {
+    tests: [],
+    failedAt: 0,
+  });
+}
+
+/** Once at least `empties` replies of unknown cost have come since the last counter. */
+export function nextCostTest(polling: Polling, empties: number): Step | undefined {
+  const now = polling.clock.now();
+  const { ledger, spendable } = standingOf(polling, 'daily');
+  if (spendable < 1 || emptiesAwaitingTest(ledger, PROBED_OPERATIONS, now) < empties) return undefined;
+  const { tests, failedAt } = checkSlot(polling).get();
+  const today = tests.filter((time) => now - time < DAY);
+  if (today.length >= TESTS_PER_DAY || Math.abs(now - failedAt) < HOUR) return undefined;
+  return async () => {
+    checkSlot(polling).update((checks) => ({ ...checks, tests: [...today, now] }));
+    await readCounter(polling);
+  };
+}
+
+/** For when work is waiting for credits. */
+export function nextResetCheck(polling: Polling, askedAt: number | null): Step | undefined {
+  const now = polling.clock.now();
+  const { failedAt } = checkSlot(polling).get();
+  const isResting = Math.abs(now - failedAt) < HOUR && (askedAt === null || failedAt >= askedAt);
+  if (isResting || !mayLookForReset(standingOf(polling, 'daily'), now, askedAt)) return undefined;
+  return () => readCounter(polling);
+}
+
+async function readCounter(polling: Polling): Promise<void> {
+  const { client, settings, clock } = polling;
+  const [query = ''] = settings.domains.keys();
+  const reply = await bestEffort(polling, 'Reading the credit counter', () =>
+    client.lookalikes({ limit: 1 }).catch((error: unknown) => {
+      if (error instanceof PlanError) return client.stats({ query, metric: 'corporate_count' });
+      throw error;
+    }),
+  );
+  if (typeof reply?.remaining !== 'number')
+    checkSlot(polling).update((checks) => ({ ...checks, failedAt: clock.now() }));
+}

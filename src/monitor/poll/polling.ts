@@ -1,0 +1,28 @@
+import type { Client } from '../../api/client.ts';
+import { isApiError } from '../../api/errors.ts';
+import type { Budget } from '../budget/budget.ts';
+import type { Context } from '../context.ts';
+
+/** The context of everything that calls the vendor. */
+export interface Polling extends Context {
+  client: Client;
+  budget: Budget;
+}
+
+/** One request, and the commit of what it brought. */
+export type Step = () => Promise<void>;
+
+/** For a call that the polls can do without. Null when the vendor fails it, which the polls will report. */
+export async function bestEffort<Result>(
+  { log }: Context,
+  what: string,
+  call: () => Promise<Result>,
+): Promise<Result | null> {
+  try {
+    return await call();
+  } catch (error) {
+    if (!isApiError(error)) throw error;
+    log.warn({ error: error.message }, `${what} failed`);
+    return null;
+  }
+}
