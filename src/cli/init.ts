@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import type { Command } from 'commander';
 import { ConfigError } from '../config/config-error.ts';
 import { processEnvironment, withEnvFile } from '../config/environment.ts';
 import { DEFAULT_FILE } from '../config/load.ts';
@@ -10,6 +11,7 @@ import { makePlan } from './init/plan.ts';
 import { openPrompter } from './init/prompter.ts';
 import { configText, envText, type Plan } from './init/templates.ts';
 import type { Io } from './io.ts';
+import { addExamples } from './output.ts';
 
 export interface InitOptions {
   config?: string;
@@ -17,6 +19,20 @@ export interface InitOptions {
   channel?: string[];
   emailFrom?: string;
   emailTo?: string[];
+}
+
+export function registerInit(program: Command, io: Io): void {
+  const command = program
+    .command('init')
+    .description(
+      'write a config and a private .env; secrets come from the environment, or are asked for without echo',
+    )
+    .option('--domain <domain...>', 'a domain to watch')
+    .option('--channel <type...>', 'where alerts go: slack, email, webhook, teams, pagerduty or none')
+    .option('--email-from <address>', 'the sender of email')
+    .option('--email-to <address...>', 'who gets email')
+    .action((): Promise<void> => init(command.optsWithGlobals(), io));
+  addExamples(command, 'init', 'init --domain example.com example.org --channel slack');
 }
 
 /** Writes a config and a private `.env` beside it. A file that exists is never touched. */

@@ -1,0 +1,9 @@
+import { SECOND } from '../src/core/time.ts';
+import type { Job } from './job.ts';
+
+/** Not a cron pattern: a scheduler drops the run that it missed while down, and SQLite does not. */
+export const digest: Job = {
+  name: 'digest',
+  tickMs: 30 * SECOND,
+  run: (monitor) => monitor.queueDueDigests(),
+};

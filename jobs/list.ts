@@ -1,0 +1,7 @@
+import { deliver } from './deliver.ts';
+import { digest } from './digest.ts';
+import type { Job } from './job.ts';
+import { poll } from './poll.ts';
+import { prune } from './prune.ts';
+
+export const JOBS: Job[] = [poll, deliver, digest, prune];

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import { SECOND } from '../src/core/time.ts';
+import type { Context } from '../src/monitor/context.ts';
+import { note } from '../src/monitor/health/announce.ts';
+import type { Monitor } from '../src/monitor/monitor.ts';
+import { shortestInterval } from '../src/monitor/watched.ts';
+import { startEmbeddedEngine } from './embedded-engine.ts';
+import type { Engine, Timer } from './job.ts';
+import { JOBS } from './list.ts';
+
+const HEALTH_TICK = 30 * SECOND;
+const REDIS_TICK = 5 * SECOND;
+const SHORTEST_TICK_MS = 25;
+
+/** Runs the job list until `context.signal` aborts, and then waits for the runs that are under way. */
+export async function runWorker(context: Context, monitor: Monitor, redisUrl: string | null): Promise<void> {
+  const { log, signal } = context;
+  const running = new Set<Promise<unknown>>();
+
+  function timer(name: string, tickMs: number, run: () => Promise<unknown>): Timer {
+    return {
+      name,
+      everyMs: tickFor(context, tickMs),
+      async fire() {
+        if (signal.aborted) return;
+        const work = run().catch((error) => log.error({ job: name, error: String(error) }, 'A job failed'));
+        running.add(work);
+        await work;
+        running.delete(work);
+      },
+    };
+  }
+
+  monitor.start();
+  const timers = JOBS.map((job) => timer(job.name, job.tickMs, () => job.run(monitor)));
+  const engine = redisUrl
+    ? await startOnRedis(context, monitor, redisUrl, timers)
+    : startEmbeddedEngine(timers);
+  // On a timer of this process under both engines, and with its own delivery, so that it outlives Redis.
+  const health = startEmbeddedEngine([
+    timer('health', HEALTH_TICK, async () => {
+      await monitor.checkHealth();
+      await monitor.deliverDue();
+    }),
+  ]);
+  log.info(
+    { engine: redisUrl ? 'bullmq' : 'embedded', domains: context.settings.domains.size },
+    'Worker started',
+  );
+
+  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
+  await Promise.all([engine.stop(), health.stop()]);
+  await Promise.all(running);
+  log.info({}, 'Worker stopped');
+}
+
+function tickFor({ settings }: Context, tickMs: number): number {
+  return Math.max(SHORTEST_TICK_MS, Math.min(tickMs, shortestInterval(settings)));
+}
+
+async function startOnRedis(
+  context: Context,
+  { faults }: Monitor,
+  url: string,
+  timers: Timer[],
+): Promise<Engine> {
+  const { startBullmqEngine } = await import('./bullmq-engine.ts');
+  const { id } = context.store.slot('instance', { id: randomUUID() }).update((instance) => instance);
+  const title = 'Redis had lost the job schedulers, so they were set up again';
+  const advice =
+    'No data is kept there, and polling goes on. If this recurs, set its maxmemory-policy to noeviction.';
+  return startBullmqEngine(timers, {
+    url,
+    instanceId: id,
+    // Each channel can keep one delivery run busy.
+    concurrency: 2 * timers.length + context.outlets.length,
+    checkEveryMs: tickFor(context, REDIS_TICK),
+    onFailure: (reason) => faults.report('redis', 'redis', reason),
+    onWorking(wasEmptied) {
+      faults.clear('redis');
+      if (wasEmptied) void faults.guard('note', () => note(context, { key: 'redis-emptied', title, advice }));
+    },
+  });
+}

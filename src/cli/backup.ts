@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { databasePath } from '../store/database.ts';
+import { openStore } from '../store/store.ts';
+import { CommandFailure, UsageError } from './errors.ts';
+import type { Io } from './io.ts';
+import { addExamples, print } from './output.ts';
+import { configOf, WITHOUT_VENDOR } from './with-app.ts';
+
+export function registerBackup(program: Command, io: Io): void {
+  const command = program
+    .command('backup <file>')
+    .description('copy the database to a new file, even while the worker runs')
+    .action((file: string) =>
+      backUp(configOf(command, io, WITHOUT_VENDOR.needs).dataDir, resolve(io.cwd, file), io),
+    );
+  addExamples(command, 'backup /var/backups/leakbell-$(date +%F).db');
+}
+
+function backUp(dataDir: string, target: string, io: Io): void {
+  if (existsSync(target)) throw new UsageError(`${target} exists already; name a new file.`);
+  if (!existsSync(databasePath(dataDir)))
+    throw new CommandFailure(`There is no database in ${dataDir} to back up.`);
+  const store = openStore(dataDir);
+  try {
+    store.backUp(target);
+  } catch (error) {
+    throw new CommandFailure(
+      `Cannot write the backup to ${target}: ${error instanceof Error ? error.message : error}`,
+    );
+  } finally {
+    store.close();
+  }
+  print(io, `Backed up to ${target}`);
+}

@@ -1,0 +1,50 @@
+import { DAY, isoSeconds, utcDay } from '../../core/time.ts';
+import type { Simulator } from '../../simulator/simulator.ts';
+
+export const DEMO_DOMAINS = [
+  { name: 'example.com', keywords: ['Example Group'] },
+  { name: 'example.org', keywords: [] },
+];
+
+export function plantHistory({ data }: Simulator): void {
+  data.addHistory('example.com', { stealer: 9, combolist: 240, breaches: 60, lookalikes: 4 });
+  data.addHistory('example.org', { combolist: 80, breaches: 25, lookalikes: 2, posts: 1 });
+}
+
+/** Something of each kind. Answers how many findings that should make. */
+export function plantNews({ data }: Simulator, now: number): number {
+  const infection = data.addInfection('example.com', {
+    logins: 13,
+    username: 'a.user@example.com',
+    hostname: 'FIN-LAPTOP-07',
+    ip: '203.0.113.7',
+    anti_virus: 'Defender',
+    log_date: utcDay(now - 3 * DAY),
+    os_username: 'a.user',
+    privateLogins: 22,
+    extraCredentials: [{ url: 'https://vpn.example.com/login', username: 'auser' }],
+  });
+  const [first] = infection;
+  const others = [
+    data.addStealer('example.com', { ...first, url: 'https://login.microsoftonline.com/' }),
+    // Dated years ago and listed only now: a date watermark would never see it.
+    data.addCombolist('example.com', {
+      username: 'b.user@example.com',
+      url: 'https://mail.example.com/',
+      log_date: utcDay(now - 900 * DAY),
+    }),
+    data.addBreachAccount('example.org', {
+      email: 'c.user@example.org',
+      database_name: 'Example Forum',
+      breach_date: utcDay(now - 60 * DAY),
+    }),
+    data.addLookalike('example.com', {
+      detected_domain: 'examp1e-login.example',
+      detected_domain_ip: '198.51.100.23',
+      creation_date_iso: isoSeconds(now - 2 * DAY),
+    }),
+    data.addPost({ victim_domain: 'example.com', victim_organization: 'Example Group' }),
+    data.addNews({ title: 'Example Group looks into a data leak' }),
+  ];
+  return infection.length + others.length;
+}

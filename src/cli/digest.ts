@@ -1,0 +1,61 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import { contentOf } from '../channels/content/content.ts';
+import { renderText } from '../channels/content/text.ts';
+import { count } from '../core/wording.ts';
+import type { Context } from '../monitor/context.ts';
+import { backlogs } from '../monitor/delivery/outbox.ts';
+import { digestOutlets, previewDigest, queueAllDigests } from '../monitor/digest/digests.ts';
+import { CommandFailure, UsageError } from './errors.ts';
+import type { Io } from './io.ts';
+import { outletNamed } from './outlet-named.ts';
+import { addExamples, print } from './output.ts';
+import type { App } from './wiring.ts';
+import { withApp } from './with-app.ts';
+
+interface PreviewOptions {
+  channel?: string;
+  html?: string;
+}
+
+export function registerDigest(program: Command, io: Io): void {
+  const command = program
+    .command('digest')
+    .description('preview the next digest, or send it now')
+    .option('--channel <name>', 'whose digest to preview (default: the first channel that has one)')
+    .option('--html <file>', 'also write the preview as the email would show it')
+    .addOption(new Option('--send', 'send each configured digest now').conflicts(['channel', 'html']))
+    .action((options: PreviewOptions & { send?: boolean }) =>
+      withApp(command, io, {}, (app) => (options.send ? send(app, io) : preview(app.context, options, io))),
+    );
+  addExamples(command, 'digest --html digest.html', 'digest --send');
+}
+
+async function preview(context: Context, { channel, html }: PreviewOptions, io: Io): Promise<void> {
+  const outlet = channel ? outletNamed(context.outlets, channel) : digestOutlets(context)[0]?.outlet;
+  const content = contentOf(previewDigest(context, outlet), context.clock.now());
+  io.stdout.write(renderText(content, io));
+  if (!html) return;
+  const { renderEmail } = await import('../channels/email/render.ts');
+  try {
+    writeFileSync(resolve(io.cwd, html), renderEmail(content).html, { mode: 0o600 });
+  } catch (error) {
+    throw new CommandFailure(`Cannot write the HTML: ${error instanceof Error ? error.message : error}`);
+  }
+}
+
+async function send({ context, monitor }: App, io: Io): Promise<void> {
+  const names = digestOutlets(context).map(({ outlet }) => outlet.name);
+  if (names.length === 0) throw new UsageError('No channel has a digest. Set "digest: true" on one.');
+  queueAllDigests(context);
+  await monitor.flush();
+  const failed = backlogs(context).filter(({ channel }) => names.includes(channel));
+  if (failed.length > 0) {
+    const lines = failed.map(
+      ({ channel, lastError }) => `Channel ${channel} has undelivered messages: ${lastError}`,
+    );
+    throw new CommandFailure(lines.join('\n  '));
+  }
+  print(io, `Sent ${count(names.length, 'digest')}.`);
+}

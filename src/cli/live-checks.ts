@@ -1,0 +1,73 @@
+import { isApiError } from '../api/errors.ts';
+import { SOURCE_NAMES } from '../core/finding.ts';
+import { listSome } from '../core/wording.ts';
+import { knownCredits } from '../monitor/budget/credits.ts';
+import { fetchWatchlist } from '../monitor/health/watchlist.ts';
+import { SOURCES } from '../sources/registry.ts';
+import type { App } from './wiring.ts';
+
+interface Result {
+  verdict: 'ok' | 'off' | 'FAILED';
+  subject: string;
+  text: string;
+}
+
+/** Results come one by one, since the throttle makes the vendor's take a while. */
+export async function* liveChecks(app: App): AsyncGenerator<Result> {
+  yield* checkVendor(app);
+  if (app.config.redis) yield await checkRedis(app.config.redis);
+  for (const { name, channel } of app.context.outlets) {
+    const outcome = await channel.verify?.();
+    if (outcome?.result === 'delivered')
+      yield { verdict: 'ok', subject: name, text: 'the server takes our connection' };
+    else if (outcome) yield { verdict: 'FAILED', subject: name, text: outcome.reason };
+  }
+}
+
+async function* checkVendor(app: App): AsyncGenerator<Result> {
+  const { sources, domains } = app.context.settings;
+  const [first] = domains.keys();
+  for (const source of SOURCE_NAMES.filter((name) => name in sources)) {
+    const { read, reach } = SOURCES[source];
+    try {
+      const query = { domain: reach === 'domain' ? first : undefined, limit: 1, page: 1 };
+      await read(app.client, query, { domains: new Map(), hasSeen: () => false });
+      yield { verdict: 'ok', subject: source, text: 'in your plan' };
+      if (source === 'lookalikes') yield await checkWatchlist(app);
+    } catch (error) {
+      if (!isApiError(error)) throw error;
+      const isAccountWide = error.kind === 'key' || error.kind === 'network';
+      yield {
+        verdict: error.kind === 'plan' ? 'off' : 'FAILED',
+        subject: isAccountWide ? 'vendor' : source,
+        text: error.message,
+      };
+      if (isAccountWide) return;
+    }
+  }
+  const credits = knownCredits(app.context).map(({ quota, remaining }) => `${remaining} ${quota}`);
+  yield {
+    verdict: 'ok',
+    subject: 'credits',
+    text: credits.length > 0 ? `${credits.join(', ')} left` : 'no reply gave a count',
+  };
+}
+
+async function checkWatchlist({ client, context }: App): Promise<Result> {
+  const { listed } = await fetchWatchlist(client);
+  const subject = 'watchlist';
+  if (!listed) return { verdict: 'off', subject, text: 'the vendor did not give its list' };
+  const missing = [...context.settings.domains.keys()].filter((domain) => !listed.includes(domain));
+  if (missing.length === 0)
+    return { verdict: 'ok', subject, text: 'the vendor looks for lookalikes of every domain' };
+  const text = `add ${listSome(missing, 20)} to the watchlist on the vendor's site, or no lookalikes will be found`;
+  return { verdict: 'FAILED', subject, text };
+}
+
+async function checkRedis(url: string): Promise<Result> {
+  const { pingRedis } = await import('../../jobs/redis.ts');
+  return pingRedis(url).then(
+    (): Result => ({ verdict: 'ok', subject: 'redis', text: 'it answers' }),
+    (error: Error): Result => ({ verdict: 'FAILED', subject: 'redis', text: error.message }),
+  );
+}

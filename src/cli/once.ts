@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import type { Stream } from '../core/stream.ts';
+import { SECOND } from '../core/time.ts';
+import { count, listSome } from '../core/wording.ts';
+import type { Context } from '../monitor/context.ts';
+import { backlogs } from '../monitor/delivery/outbox.ts';
+import { keyFailureSlot } from '../monitor/health/key-failure.ts';
+import { CommandFailure } from './errors.ts';
+import type { Io } from './io.ts';
+import { addExamples } from './output.ts';
+import type { App } from './wiring.ts';
+import { stopOnSignal, withApp } from './with-app.ts';
+
+export function registerOnce(program: Command, io: Io): void {
+  const command = program
+    .command('once')
+    .description('poll every source now, within the budget, deliver what waits, and exit')
+    .option('--due', 'do only what is due, digests included, for cron')
+    .option('--verbose', 'log every request')
+    .action(({ due = false, verbose }) =>
+      withApp(command, io, { logLevel: verbose ? 'debug' : 'info' }, (app) => {
+        stopOnSignal(app.stop);
+        return once(app, due);
+      }),
+    );
+  addExamples(command, 'once', 'once --due');
+}
+
+async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> {
+  const startedAt = context.clock.now();
+  // A sweep of many domains takes minutes, and a critical alert should not wait for its end.
+  const deliveries = setInterval(monitor.deliverDue, SECOND);
+  const unfinished = await monitor
+    .sweep(onlyDue ? 'due' : 'everything')
+    .finally(() => clearInterval(deliveries));
+
+  if (onlyDue) await monitor.queueDueDigests();
+  await monitor.prune();
+  // Health is judged after what waited has had its try, and its own notices then go out too.
+  await monitor.flush(async () => {
+    if (!context.signal.aborted) await monitor.checkHealth(startedAt);
+  });
+
+  const undone = [
+    ...monitor.faults.own().map(({ detail }) => detail),
+    ...pollsUndone(context, unfinished),
+    ...deliveriesUndone(context),
+  ];
+  if (undone.length > 0) throw new CommandFailure([...new Set(undone)].join('\n  '));
+}
+
+function pollsUndone(context: Context, streams: Stream[]): string[] {
+  if (streams.length === 0) return [];
+  const { failure } = keyFailureSlot(context).get();
+  const causes = new Set(
+    [failure, ...streams.map((stream) => stream.failure)].flatMap((one) => one?.message ?? []),
+  );
+  const names = streams.map(({ source, domain }) => `${source} ${domain}`.trim());
+  const otherwise = context.signal.aborted
+    ? 'It was stopped.'
+    : 'The credits above the reserve are spent or set aside.';
+  return [
+    `${count(streams.length, 'poll')} left for the next run (${listSome(names, 3)}). ${[...causes].slice(0, 3).join(' ') || otherwise}`,
+  ];
+}
+
+function deliveriesUndone(context: Context): string[] {
+  return backlogs(context)
+    .filter(({ channel }) => context.outlets.some(({ name }) => name === channel))
+    .map(
+      ({ channel, lastError }) =>
+        `Channel ${channel} has undelivered messages: ${lastError ?? 'see "leakbell outbox"'}`,
+    );
+}

@@ -1,0 +1,94 @@
+import type { Command } from 'commander';
+import { formatDuration } from '../core/time.ts';
+import { count } from '../core/wording.ts';
+import type { Context } from '../monitor/context.ts';
+import { backlogs, type ChannelBacklog, drop, requeue } from '../monitor/delivery/outbox.ts';
+import type { OutboxEntry } from '../store/messages.ts';
+import { CommandFailure } from './errors.ts';
+import type { Io } from './io.ts';
+import { addExamples, ago, print } from './output.ts';
+import { formatTable } from './table.ts';
+import { WITHOUT_VENDOR, withApp } from './with-app.ts';
+
+const MESSAGES_SHOWN = 50;
+
+export function registerOutbox(program: Command, io: Io): void {
+  const withContext = (use: (context: Context) => void) =>
+    withApp(outbox, io, WITHOUT_VENDOR, ({ context }) => use(context));
+  const outbox = program
+    .command('outbox')
+    .description('show the undelivered messages, and why they wait')
+    .action(() => withContext((context) => show(context, io)));
+  outbox
+    .command('retry')
+    .description('queue parked messages again')
+    .action(() =>
+      withContext((context) => {
+        const parked = count(requeue(context), 'parked message');
+        print(
+          io,
+          `${parked} queued again. A running worker sends what waits now; otherwise run "leakbell once".`,
+        );
+      }),
+    );
+  outbox
+    .command('drop <channel>')
+    .description(
+      "discard a channel's parked messages, or all that waits for one that is no longer configured",
+    )
+    .action((channel: string) =>
+      withContext((context) => {
+        const { messages, findings } = drop(context, channel);
+        if (messages + findings === 0)
+          throw new CommandFailure('There is nothing to discard for that channel.');
+        print(
+          io,
+          `Discarded ${count(messages, 'message')} and ${count(findings, 'waiting alert')}. The findings stay.`,
+        );
+      }),
+    );
+  addExamples(outbox, 'outbox', 'outbox retry');
+}
+
+function show(context: Context, io: Io): void {
+  const now = context.clock.now();
+  const waiting = backlogs(context);
+  const messages = context.store.messages.undelivered(MESSAGES_SHOWN);
+  const more = waiting.reduce((sum, { pending, parked }) => sum + pending + parked, 0) - messages.length;
+  const headers = ['message', 'channel', 'type', 'made', 'attempts', 'next try', 'why'];
+  print(
+    io,
+    waiting.length > 0 ? backlogTable(waiting, now) : 'Nothing waits.',
+    messages.length > 0 &&
+      formatTable(
+        headers,
+        messages.map((message) => messageRow(message, now)),
+      ),
+    more > 0 && `And ${count(more, 'newer message')}.`,
+  );
+}
+
+export function backlogTable(waiting: ChannelBacklog[], now: number): string {
+  return formatTable(
+    ['channel', 'findings', 'pending', 'parked', 'oldest'],
+    waiting.map(({ channel, findings, pending, parked, waitingSince, parkedSince }) => [
+      channel,
+      ...[findings, pending, parked].map(String),
+      ago(Math.min(waitingSince ?? now, parkedSince ?? now), now),
+    ]),
+  );
+}
+
+function messageRow(message: OutboxEntry, now: number): string[] {
+  const { id, channel, type, state, createdAt, attempts, nextAttemptAt, lastError } = message;
+  const next = nextAttemptAt > now ? `in ${formatDuration(nextAttemptAt - now)}` : 'now';
+  return [
+    id,
+    channel,
+    type,
+    ago(createdAt, now),
+    String(attempts),
+    state === 'parked' ? state : next,
+    lastError ?? 'not tried yet',
+  ];
+}

@@ -1,0 +1,74 @@
+import type { Command } from 'commander';
+import { formatDuration } from '../core/time.ts';
+import { listSome } from '../core/wording.ts';
+import { baselineProgress, describeProgress } from '../monitor/baseline/progress.ts';
+import { type PlanReport, planReport, type SourcePlan } from '../monitor/budget/plan-report.ts';
+import type { Io } from './io.ts';
+import { addExamples, print, printJson } from './output.ts';
+import { formatTable } from './table.ts';
+import { withApp } from './with-app.ts';
+
+const HEADERS = ['source', 'method', 'interval', 'credits/day', 'requests/day', 'worst delay', 'limited by'];
+
+export function registerPlan(program: Command, io: Io): void {
+  const command = program
+    .command('plan')
+    .description('show intervals, credits a day and worst-case delay; it calls nobody')
+    .option('--json', 'print JSON')
+    .action(({ json }) =>
+      withApp(command, io, {}, ({ context }) => {
+        const report = planReport(context);
+        const baseline = baselineProgress(context);
+        if (json) return printJson(io, { ...report, baseline });
+        print(
+          io,
+          formatTable(HEADERS, [...report.sources.map(sourceRow), fullReadRow(report)]),
+          describeCapacity(report),
+          baseline && describeProgress(baseline),
+          describeAdvice(report.sources),
+        );
+      }),
+    );
+  addExamples(command, 'plan', 'plan --json');
+}
+
+function amount(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+function sourceRow(plan: SourcePlan): string[] {
+  const { source, streams, probed, shortestIntervalMs, longestIntervalMs, limitedBy } = plan;
+  return [
+    source,
+    probed === 0 ? 'read' : probed === streams ? 'probe' : `probe ${probed}, read ${streams - probed}`,
+    [...new Set([shortestIntervalMs, longestIntervalMs].map(formatDuration))].join(' to '),
+    amount(plan.creditsPerDay),
+    amount(plan.requestsPerDay),
+    formatDuration(plan.worstDelayMs),
+    limitedBy,
+  ];
+}
+
+function fullReadRow({ fullReads: { everyMs, credits, requests } }: PlanReport): string[] {
+  return ['full reads', 'read', formatDuration(everyMs), amount(credits), amount(requests)];
+}
+
+function describeCapacity({ capacity, quotaIsAssumed, off }: PlanReport): string {
+  const { dailyCredits, feedCredits, requests } = capacity;
+  return [
+    `A day allows ${amount(dailyCredits)} daily credits, ${amount(feedCredits)} feed credits and ${amount(requests)} requests, at the present pace and without the reserve.`,
+    ...(quotaIsAssumed
+      ? ['The quota is not known yet, so the smallest plan is assumed. Set api.quota, or poll once.']
+      : []),
+    ...(off.length > 0 ? [`Outside your plan: ${listSome(off, off.length)}.`] : []),
+  ].join('\n');
+}
+
+function describeAdvice(sources: SourcePlan[]): string {
+  const advice = [...new Set(sources.map((plan) => plan.advice))];
+  const lines = advice.map((text) => {
+    const names = sources.filter((plan) => plan.advice === text).map(({ source }) => source);
+    return `  ${names.join(', ')}: ${text}`;
+  });
+  return ['What would help:', ...lines].join('\n');
+}

@@ -1,0 +1,80 @@
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { isApiError } from '../api/errors.ts';
+import { ConfigError } from '../config/config-error.ts';
+import { StorageError } from '../store/storage-error.ts';
+import { registerBackup } from './backup.ts';
+import { registerCheck } from './check.ts';
+import { registerDemo } from './demo.ts';
+import { registerDigest } from './digest.ts';
+import { CommandFailure, UsageError } from './errors.ts';
+import { registerInit } from './init.ts';
+import type { Io } from './io.ts';
+import { registerLookup } from './lookup/command.ts';
+import { registerOnce } from './once.ts';
+import { registerOutbox } from './outbox.ts';
+import { registerPlan } from './plan.ts';
+import { registerRun } from './run.ts';
+import { registerStatus } from './status.ts';
+import { registerTestChannel } from './test-channel.ts';
+import { openForLookup } from './with-app.ts';
+
+const COMMANDS: ((program: Command, io: Io) => void)[] = [
+  registerDemo,
+  registerInit,
+  registerCheck,
+  registerTestChannel,
+  registerRun,
+  registerOnce,
+  registerStatus,
+  registerPlan,
+  registerDigest,
+  (program, io) => registerLookup(program, (command) => openForLookup(command, io), io),
+  registerOutbox,
+  registerBackup,
+];
+
+const EXAMPLES = `
+Examples:
+  leakbell demo                       see it work, with no key
+  leakbell init                       write a config
+  leakbell check --live               try the key, Redis and SMTP
+  leakbell run                        watch until stopped
+  leakbell findings --status open     list what is left to do
+
+Exit status: 0 done, 1 something failed or was left undone, 2 bad usage or config.`;
+
+export function createProgram(io: Io): Command {
+  const { version } = createRequire(import.meta.url)('leakbell/package.json');
+  const program = new Command('leakbell')
+    .description('Watches your domains for leaked credentials, lookalikes, breaches and leak-site posts.')
+    .version(version)
+    .option(
+      '--config <file>',
+      'the config file (else LEAKBELL_CONFIG, ./leakbell.yaml, or the environment alone)',
+    )
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: (text) => io.stdout.write(text), writeErr: (text) => io.stderr.write(text) })
+    .allowExcessArguments(false)
+    .exitOverride()
+    .addHelpText('after', EXAMPLES);
+  for (const register of COMMANDS) register(program, io);
+  return program;
+}
+
+/** Answers the exit status. */
+export async function runCli(args: string[], io: Io): Promise<number> {
+  try {
+    await createProgram(io).parseAsync(args, { from: 'user' });
+    return 0;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const isUsage = error instanceof UsageError || error instanceof ConfigError;
+    const isFailure = error instanceof CommandFailure || error instanceof StorageError || isApiError(error);
+    // Only the stack of an unforeseen error is shown: its other properties may hold a URL or a request.
+    io.stderr.write(
+      `leakbell: ${isUsage || isFailure ? error.message : error instanceof Error ? error.stack : error}\n`,
+    );
+    return isUsage ? 2 : 1;
+  }
+}

@@ -1,0 +1,65 @@
+import type { Command } from 'commander';
+import { inert } from '../core/inert-text.ts';
+import type { Problem } from '../core/notice.ts';
+import { count, listSome } from '../core/wording.ts';
+import { describeProgress } from '../monitor/baseline/progress.ts';
+import { type Status, statusOf } from '../monitor/health/status.ts';
+import { CommandFailure } from './errors.ts';
+import type { Io } from './io.ts';
+import { backlogTable } from './outbox.ts';
+import { addExamples, ago, print, printJson } from './output.ts';
+import { formatTable } from './table.ts';
+import { withApp } from './with-app.ts';
+
+export function registerStatus(program: Command, io: Io): void {
+  const command = program
+    .command('status')
+    .description('show health, credits and the outbox; exit 1 when unhealthy')
+    .option('--json', 'print JSON')
+    .action(({ json }) =>
+      withApp(command, io, {}, ({ config, context }) => {
+        const status = statusOf(context);
+        const healthy = status.hasPolled && status.problems.length === 0;
+        const problems = status.problems.map(({ channel, ...problem }) => problem);
+        if (json) printJson(io, { healthy, ...status, problems });
+        else printStatus(io, status, healthy, context.clock.now());
+        if (healthy) return;
+        const why =
+          problems.length > 0
+            ? count(problems.length, 'problem')
+            : `no poll has succeeded in ${config.dataDir}`;
+        throw new CommandFailure(`Unhealthy: ${why}`);
+      }),
+    );
+  addExamples(command, 'status', 'status --json');
+}
+
+function printStatus(io: Io, status: Status, healthy: boolean, now: number): void {
+  const { problems, sources, baseline, credits, findings, outbox } = status;
+  const sourceRows = sources.map(({ source, isOff, checkedAt, unreadableRows }) => [
+    source,
+    isOff ? 'outside your plan' : ago(checkedAt, now),
+    unreadableRows > 0 ? count(unreadableRows, 'unreadable row') : '',
+  ]);
+  const left = credits.map(({ quota, remaining, size }) => `${remaining} of ${size} ${quota}`);
+  print(
+    io,
+    healthy && 'Healthy',
+    ...problems.map((problem) => describeProblem(problem, now)),
+    formatTable(['source', 'all domains checked', ''], sourceRows),
+    baseline && describeProgress(baseline),
+    [
+      `Findings: ${count(findings.total, 'finding')} stored, ${findings.needingAction} critical or high and open, history aside`,
+      `Credits:  ${left.join(', ') || 'not known yet'}`,
+      `Outbox:   ${outbox.length > 0 ? `\n${backlogTable(outbox, now)}` : 'empty'}`,
+    ].join('\n'),
+  );
+}
+
+function describeProblem({ title, detail, advice, since, domains }: Problem, now: number): string {
+  const lines = [`PROBLEM: ${title} (began ${ago(since, now)})`, listSome(domains, 5), detail ?? '', advice];
+  return lines
+    .map((line) => inert(line))
+    .filter(Boolean)
+    .join('\n  ');
+}

@@ -1,0 +1,44 @@
+import { randomUUID } from 'node:crypto';
+import type { Command } from 'commander';
+import { createHttp } from '../api/http.ts';
+import { count } from '../core/wording.ts';
+import type { Outlet } from '../monitor/context.ts';
+import { CommandFailure } from './errors.ts';
+import type { Io } from './io.ts';
+import { outletNamed } from './outlet-named.ts';
+import { addExamples, print } from './output.ts';
+import { openOutlets, systemClock } from './wiring.ts';
+import { configOf, WITHOUT_VENDOR } from './with-app.ts';
+
+export function registerTestChannel(program: Command, io: Io): void {
+  const command = program
+    .command('test-channel [name]')
+    .description('send a clearly marked sample to one channel, or to all')
+    .action(async (name?: string) => {
+      const config = configOf(command, io, WITHOUT_VENDOR.needs);
+      const http = createHttp(config.env);
+      const outlets = await openOutlets(config, io, http, systemClock);
+      const chosen = name === undefined ? outlets : [outletNamed(outlets, name)];
+      const results = await Promise.all(chosen.map((outlet) => sendSample(outlet, io))).finally(http.close);
+      const failed = results.filter((wasSent) => !wasSent).length;
+      if (failed > 0) throw new CommandFailure(`${count(failed, 'channel')} did not take the sample.`);
+    });
+  addExamples(command, 'test-channel', 'test-channel soc');
+}
+
+// Straight to the channel, so that a failed sample is not retried for ever from the outbox.
+async function sendSample({ name, channel }: Outlet, io: Io): Promise<boolean> {
+  const outcome = await channel.send({
+    id: `msg_${randomUUID()}`,
+    createdAt: systemClock.now(),
+    notice: { type: 'test' },
+    settledRecipients: [],
+  });
+  if (outcome.result === 'delivered') {
+    print(io, `${name}: sent`);
+    return true;
+  }
+  const consequence = outcome.result === 'retry' ? 'be retried' : 'be parked until you fix this';
+  print(io, `${name}: FAILED: ${outcome.reason}\n  A real alert would ${consequence}.`);
+  return false;
+}

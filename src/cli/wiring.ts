@@ -1,0 +1,112 @@
+import { hash } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import { type Client, createClient } from '../api/client.ts';
+import { createHttp, type Http } from '../api/http.ts';
+import { createChannel } from '../channels/registry.ts';
+import type { Config } from '../config/config.ts';
+import type { PeopleReading } from '../core/people.ts';
+import { createRedactor } from '../core/redact.ts';
+import type { Clock } from '../core/time.ts';
+import { type Caller, createGate } from '../monitor/budget/gate.ts';
+import type { Context, Outlet, Settings } from '../monitor/context.ts';
+import { sendHeartbeat } from '../monitor/health/heartbeat.ts';
+import { createMonitor, type Monitor } from '../monitor/monitor.ts';
+import { openStore } from '../store/store.ts';
+import type { Io } from './io.ts';
+import { createLogger, type LogLevel } from './logger.ts';
+
+export const systemClock: Clock = {
+  now: Date.now,
+  sleep: (ms, signal) => setTimeout(ms, undefined, { signal }),
+};
+
+/** The real dependencies, put together. */
+export interface App {
+  config: Config;
+  context: Context;
+  monitor: Monitor;
+  /** For what a person asks the vendor: it may use the reserve. */
+  client: Client;
+  /** Aborts `context.signal`. */
+  stop(): void;
+  close(): Promise<void>;
+}
+
+export interface AppOptions {
+  logLevel?: LogLevel;
+  clock?: Clock;
+}
+
+export async function openApp(config: Config, io: Io, options: AppOptions = {}): Promise<App> {
+  const { logLevel = 'info', clock = systemClock } = options;
+  const redact = createRedactor(config.secrets);
+  const log = createLogger(io, redact, logLevel);
+  const http = createHttp(config.env);
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const context: Context = {
+    outlets: await openOutlets(config, io, http, clock),
+    people: await openPeople(config.peopleFile),
+    store: openStore(config.dataDir),
+    settings: settingsOf(config),
+    clock,
+    log,
+    redact,
+    signal,
+  };
+
+  const { url, key } = config.api;
+  const clientFor = (caller: Caller) =>
+    createClient({ url, key, fetch: http.fetch, gate: createGate(context, caller), signal });
+  const heartbeat = async () => {
+    if (config.heartbeat) await sendHeartbeat(config.heartbeat, http.fetch, log);
+  };
+  return {
+    config,
+    context,
+    monitor: createMonitor(context, { client: clientFor('worker'), heartbeat }),
+    client: clientFor('person'),
+    stop: () => stopping.abort(),
+    async close() {
+      await http.close();
+      context.store.close();
+    },
+  };
+}
+
+export function openOutlets(
+  config: Config,
+  { stdout, color }: Io,
+  { fetch }: Http,
+  clock: Clock,
+): Promise<Outlet[]> {
+  return Promise.all(
+    config.channels.map(async ({ name, routing, settings }) => ({
+      name,
+      routing,
+      channel: await createChannel(settings, { fetch, clock, stdout, color }),
+    })),
+  );
+}
+
+export async function openPeople(path: string | null): Promise<() => PeopleReading> {
+  if (path) return (await import('../config/people-file.ts')).openPeopleFile(path);
+  const nobody = { people: new Map(), error: null };
+  return () => nobody;
+}
+
+function settingsOf({ domains, sources, api, ignore, retentionMs, http }: Config): Settings {
+  const { key, throttleMs, reserve, quota, probe } = api;
+  return {
+    domains: new Map(domains.map((domain) => [domain.name, domain])),
+    sources,
+    keyId: hash('sha256', `leakbell key id ${key}`).slice(0, 8),
+    throttleMs,
+    reserve,
+    quota,
+    probe,
+    ignore,
+    retentionMs,
+    pagesUrl: http?.token && http.publicUrl ? http.publicUrl.replace(/\/+$/, '') : null,
+  };
+}

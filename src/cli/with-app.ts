@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import type { Config } from '../config/config.ts';
+import { type LoadOptions, loadConfig } from '../config/load.ts';
+import { asStorageError } from '../store/storage-error.ts';
+import type { Io } from './io.ts';
+import { type App, type AppOptions, openApp } from './wiring.ts';
+
+/** For a command that works on the database alone. */
+export const WITHOUT_VENDOR = { needs: { key: false, domains: false } };
+
+export function configOf(command: Command, { env, cwd }: Io, needs?: LoadOptions['needs']): Config {
+  return loadConfig({ file: command.optsWithGlobals().config, env, cwd, needs });
+}
+
+/** Loads the config, opens everything, runs `use` and closes it all again. */
+export async function withApp(
+  command: Command,
+  io: Io,
+  { needs, ...options }: AppOptions & Pick<LoadOptions, 'needs'>,
+  use: (app: App) => void | Promise<void>,
+): Promise<void> {
+  const config = configOf(command, io, needs);
+  const app = await openApp(config, io, options);
+  try {
+    await use(app);
+  } catch (error) {
+    throw asStorageError(error, config.dataDir) ?? error;
+  } finally {
+    await app.close();
+  }
+}
+
+export function openForLookup(command: Command, io: Io): Promise<App> {
+  return openApp(configOf(command, io, { domains: false }), io);
+}
+
+/** The first SIGTERM or SIGINT lets work under way finish. A second one ends the process, which loses nothing. */
+export function stopOnSignal(stop: () => void): void {
+  const signals = ['SIGTERM', 'SIGINT'] as const;
+  const onSignal = () => {
+    for (const signal of signals) process.off(signal, onSignal);
+    stop();
+  };
+  for (const signal of signals) process.on(signal, onSignal);
+}

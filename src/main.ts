@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import { runCli } from './cli/program.ts';
+
+const { stdout, stderr, stdin, env } = process;
+
+// A reader that has had enough, such as `head`, closes the pipe. That is no failure.
+stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+stderr.on('error', () => {});
+
+const color = stdout.isTTY === true && stdout.hasColors(env);
+process.exitCode = await runCli(process.argv.slice(2), {
+  stdout,
+  stderr,
+  stdin,
+  env,
+  cwd: process.cwd(),
+  color,
+});

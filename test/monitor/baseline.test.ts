@@ -1,0 +1,128 @@
+import { describe, expect, test } from 'vitest';
+import { DAY, HOUR, utcDay } from '../../src/core/time.ts';
+import { baselineProgress } from '../../src/monitor/baseline/progress.ts';
+import { onlySources, startRig } from '../support/rig.ts';
+
+const HISTORY = { stealer: 30, combolist: 40, breaches: 25, lookalikes: 5, posts: 2 };
+
+describe('a baseline', () => {
+  test('turns years of history into one summary for each channel, and no alerts', async () => {
+    const rig = await startRig();
+    rig.vendor.data.addHistory('example.com', HISTORY);
+    await rig.sweep();
+    await rig.sweep();
+
+    expect(rig.attempts.map(({ channel, notice }) => `${channel} ${notice.type}`).sort()).toEqual([
+      'chat baseline',
+      'hook baseline',
+    ]);
+    const [summary] = rig.notices('chat', 'baseline');
+    expect(summary.counts).toEqual({ stealer: 30, combolist: 40, breach: 25, lookalike: 5, post: 2 });
+  });
+
+  test('lists the worst ten groups, infections first', async () => {
+    const rig = await startRig();
+    rig.vendor.data.addHistory('example.com', { breaches: 200, posts: 1 });
+    for (let index = 0; index < 3; index++)
+      rig.vendor.data.addStealer('example.com', { log_date: '2021-03-01' });
+    await rig.sweep();
+
+    const kinds = rig.notices('chat', 'baseline')[0].worst.map(({ kind }) => kind);
+    expect(kinds.slice(0, 4)).toEqual(['stealer', 'stealer', 'stealer', 'post']);
+    expect(kinds.length).toBeLessThanOrEqual(10);
+  });
+
+  test('alerts on what is dated in the week before it began', async () => {
+    const rig = await startRig();
+    const dated = (days) => ({
+      username: `day${days}@example.com`,
+      log_date: utcDay(rig.clock.now() - days * DAY),
+    });
+    for (const days of [1, 6, 8]) rig.vendor.data.addStealer('example.com', dated(days));
+    await rig.sweep();
+
+    expect(
+      rig
+        .alerted()
+        .map(({ subject }) => subject)
+        .sort(),
+    ).toEqual(['day1@example.com', 'day6@example.com']);
+  });
+
+  test('ends with an empty first read, so that a later row is news however old its date', async () => {
+    const rig = await startRig();
+    await rig.sweep();
+    rig.vendor.data.addCombolist('example.com', { log_date: '2019-05-05' });
+    await rig.sweep();
+
+    expect(rig.alerted()).toHaveLength(1);
+  });
+
+  test('is made separately for a domain that is added later', async () => {
+    const rig = await startRig();
+    rig.vendor.data.addHistory('example.com', HISTORY);
+    rig.vendor.data.addHistory('example.org', HISTORY);
+    await rig.sweep();
+    await rig.restart({ domains: ['example.com', 'example.org'] });
+    rig.vendor.data.addLookalike('example.com', { discovered_at: '2020-01-01 00:00:00' });
+    await rig.sweep();
+
+    expect(rig.alerted().map(({ domain, kind }) => `${domain} ${kind}`)).toEqual(['example.com lookalike']);
+    expect(rig.notices('hook', 'baseline').map(({ domains }) => domains)).toEqual([
+      ['example.com'],
+      ['example.org'],
+    ]);
+  });
+
+  test('stops above the reserve, shows its progress, and resumes where it was after the quota resets', async () => {
+    const rig = await startRig(
+      { sources: onlySources('combolist') },
+      { quota: { daily: 20 }, quirks: { limitCap: 20 } },
+    );
+    rig.vendor.data.addHistory('example.com', { combolist: 490 });
+    expect(await rig.sweep()).toHaveLength(1);
+    expect(rig.vendor.remaining('daily')).toBeGreaterThanOrEqual(2);
+    expect(baselineProgress(rig.context)).toMatchObject({
+      readsDone: 0,
+      reads: 1,
+      rows: rig.context.store.findings.lastSeq(),
+    });
+
+    const pages = [];
+    rig.vendor.onRequest(({ body }) => void (body.type && pages.push(body.page)));
+    await rig.restart();
+    await rig.run(DAY + HOUR, HOUR);
+
+    expect(pages[0]).toBeGreaterThan(10);
+    expect(rig.notices('hook', 'baseline')).toMatchObject([{ counts: { combolist: 490 } }]);
+    expect(rig.alerted()).toEqual([]);
+    expect(rig.vendor.stats.quotaRefusals).toBe(0);
+  });
+
+  test('is summarised without a source that is outside the plan, which is mentioned once and tried daily', async () => {
+    const rig = await startRig({}, { feedAddOn: false });
+    let feedCalls = 0;
+    rig.vendor.onRequest(({ path }) => void (path.includes('feeds') && feedCalls++));
+    await rig.run(2.5 * DAY, HOUR);
+
+    expect(feedCalls).toBe(3);
+    expect(rig.notices('hook', 'baseline')).toMatchObject([
+      { unread: [{ source: 'feed', reason: 'outside your plan' }] },
+    ]);
+    expect(rig.notices('hook', 'health').map(({ state }) => state)).toEqual(['note']);
+
+    rig.vendor.account.feedAddOn = true;
+    await rig.run(DAY, HOUR);
+    expect(rig.notices('hook', 'baseline')[1].counts).toEqual({ post: 0 });
+  });
+
+  test('of a restricted domain does not hold back the summary of the others', async () => {
+    const rig = await startRig({ domains: ['example.com', 'example.org'] }, { restricted: ['example.org'] });
+    await rig.sweep();
+
+    const [summary] = rig.notices('hook', 'baseline');
+    expect(summary.unread).toContainEqual(
+      expect.objectContaining({ source: 'breaches', domains: ['example.org'] }),
+    );
+  });
+});

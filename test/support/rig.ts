@@ -1,0 +1,159 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { PassThrough, Writable } from 'node:stream';
+import { onTestFinished } from 'vitest';
+import type { Message, Outcome } from '../../src/channels/channel.ts';
+import { runCli } from '../../src/cli/program.ts';
+import { openApp } from '../../src/cli/wiring.ts';
+import { loadConfig } from '../../src/config/load.ts';
+import type { Notice } from '../../src/core/notice.ts';
+import { MINUTE } from '../../src/core/time.ts';
+import { type SimulatorOptions, startSimulator } from '../../src/simulator/simulator.ts';
+import { startReceiver } from './receiver.ts';
+import { createVirtualClock } from './virtual-clock.ts';
+
+type Section = Record<string, unknown>;
+
+export interface RigSettings extends Section {
+  api?: Section;
+  /** A channel with no `url` of its own posts to the rig's receiver, under its name. */
+  channels?: Record<string, Section>;
+}
+
+export function capturedIo(cwd: string) {
+  const output = { stdout: '', stderr: '' };
+  const sink = (name: keyof typeof output) =>
+    new Writable({
+      write(chunk, _encoding, done) {
+        output[name] += chunk;
+        done();
+      },
+    });
+  const io = {
+    stdout: sink('stdout'),
+    stderr: sink('stderr'),
+    stdin: new PassThrough(),
+    env: {},
+    cwd,
+    color: false,
+  };
+  return { io, output };
+}
+
+export function onlySources(...names: string[]) {
+  const all = ['stealer', 'combolist', 'breaches', 'lookalikes', 'feed', 'news'];
+  return Object.fromEntries(all.map((name) => [name, names.includes(name)]));
+}
+
+export type Rig = Awaited<ReturnType<typeof openRig>>;
+
+/** `openRig`, closed when the test ends. */
+export async function startRig(...options: Parameters<typeof openRig>) {
+  const rig = await openRig(...options);
+  onTestFinished(rig.close);
+  return rig;
+}
+
+/** The real monitor, store, client and channels in this process, on a virtual clock, against the simulator. */
+export async function openRig(given: RigSettings = {}, vendorOptions: SimulatorOptions = {}, start?: number) {
+  const folder = mkdtempSync(join(tmpdir(), 'leakbell-rig-'));
+  const clock = createVirtualClock(start);
+  const vendor = await startSimulator({ now: clock.now, ...vendorOptions });
+  const receiver = await startReceiver();
+  const { io, output } = capturedIo(folder);
+  const attempts: (Message & { channel: string; at: number; outcome: Outcome })[] = [];
+  let settings = given;
+
+  async function open() {
+    const { api, channels = { hook: { type: 'webhook' }, chat: { type: 'slack' } }, ...rest } = settings;
+    const posted = Object.entries(channels).map(([name, channel]) => [
+      name,
+      ['email', 'console'].includes(String(channel.type))
+        ? channel
+        : { url: `${receiver.url}/${name}`, ...channel },
+    ]);
+    const config = {
+      dataDir: 'data',
+      domains: ['example.com'],
+      api: { key: vendor.key, url: vendor.url, ...api },
+      channels: Object.fromEntries(posted),
+      ...rest,
+    };
+    writeFileSync(join(folder, 'leakbell.yaml'), JSON.stringify(config));
+    const opened = await openApp(loadConfig({ env: {}, cwd: folder }), io, { clock });
+    for (const { name, channel } of opened.context.outlets) {
+      const { send } = channel;
+      channel.send = async (message) => {
+        const outcome = await send(message);
+        attempts.push({ ...message, channel: name, at: clock.now(), outcome });
+        return outcome;
+      };
+    }
+    opened.monitor.start();
+    return opened;
+  }
+  let app = await open();
+
+  function notices<Type extends Notice['type']>(channel: string, type: Type) {
+    return attempts
+      .filter((attempt) => attempt.channel === channel && attempt.outcome.result === 'delivered')
+      .map(({ notice }) => notice)
+      .filter((notice): notice is Extract<Notice, { type: Type }> => notice.type === type);
+  }
+
+  return {
+    folder,
+    clock,
+    vendor,
+    receiver,
+    attempts,
+    notices,
+    get app() {
+      return app;
+    },
+    get context() {
+      return app.context;
+    },
+    log: () => output.stderr,
+    /** The findings that the webhook named `hook` was given. */
+    alerted: (channel = 'hook') => notices(channel, 'findings').flatMap(({ findings }) => findings),
+
+    /** What `leakbell once` does. Answers the streams that were left unfinished. */
+    async sweep() {
+      const startedAt = clock.now();
+      const unfinished = await app.monitor.sweep('everything');
+      await app.monitor.flush(() => app.monitor.checkHealth(startedAt));
+      return unfinished;
+    },
+
+    /** What the worker does, for a length of virtual time. */
+    async run(ms: number, tickMs = MINUTE) {
+      for (const end = clock.now() + ms; clock.now() < end; clock.advance(tickMs)) {
+        await app.monitor.sweep('due');
+        await app.monitor.queueDueDigests();
+        await app.monitor.checkHealth();
+        await app.monitor.deliverDue();
+      }
+    },
+
+    async restart(changes: RigSettings = {}) {
+      await app.close();
+      settings = { ...settings, ...changes };
+      app = await open();
+    },
+
+    /** A command beside the rig, on the same config and database but on the real clock. */
+    async cli(...args: string[]) {
+      const command = capturedIo(folder);
+      const status = await runCli(args, command.io);
+      return { status, ...command.output };
+    },
+
+    async close() {
+      await app.close();
+      await Promise.all([vendor.close(), receiver.close()]);
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
