@@ -1,5 +1,7 @@
 import { type Kind, type Severity, type Status, severityRank } from '../core/finding.ts';
 import { fold } from '../core/identity.ts';
+import { caseless, textsIn } from '../core/text-match.ts';
+import type { Database } from './database.ts';
 
 /** The conditions that the running counts can answer too. Every one that is present must hold. */
 export interface CountFilter {
@@ -14,6 +16,12 @@ export interface FindingFilter extends CountFilter {
   groupKey?: string;
   /** A whole subject, in any letter case. */
   account?: string;
+  /** First seen at this time or later. */
+  since?: number;
+  /** First seen before this time. */
+  until?: number;
+  /** A literal part of the subject, the id or a detail's value, in any letter case. */
+  text?: string;
   ignored?: boolean;
   firstReason?: string;
   afterSeq?: number;
@@ -35,12 +43,23 @@ const CONDITIONS: Conditions = {
   baseline: 'baseline = :baseline',
   groupKey: 'group_key = :groupKey',
   account: 'account = :account',
+  since: 'first_seen_at >= :since',
+  until: 'first_seen_at < :until',
   ignored: 'ignored = :ignored',
   firstReason: 'reasons ->> 0 = :firstReason',
   afterSeq: 'seq > :afterSeq',
   throughSeq: 'seq <= :throughSeq',
   waitingFor: 'EXISTS (SELECT 1 FROM items WHERE channel = :waitingFor AND finding = seq)',
+  // Last, since it costs the most.
+  text: 'holds_text(:text, id, subject, details)',
 };
+
+/** SQLite's own LIKE and lower() know the letter case of ASCII only. */
+export function defineTextSearch({ connection }: Database): void {
+  const holdsText = (text: string, id: string, subject: string, details: string) =>
+    Number(caseless([id, subject, ...textsIn(JSON.parse(details))].join('\0')).includes(text));
+  connection.function('holds_text', { deterministic: true }, holdsText);
+}
 
 /** The SQL depends only on which conditions are present; every value is bound. */
 export function whereClause(filter: FindingFilter): {
@@ -51,6 +70,7 @@ export function whereClause(filter: FindingFilter): {
     ...filter,
     severities: filter.severities?.map(severityRank),
     account: filter.account && fold(filter.account),
+    text: filter.text && caseless(filter.text),
   };
   const conditions = ['TRUE'];
   const values: Record<string, string | number> = {};

@@ -8,10 +8,12 @@ import { createLocks } from './locks.ts';
 import { createMessages } from './messages.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { createRetention } from './retention.ts';
+import { createSearch } from './search.ts';
 import { createState } from './state.ts';
 import { asStorageError } from './storage-error.ts';
 import { createStreams } from './streams.ts';
 import { createTotals } from './totals.ts';
+import { createTriage } from './triage.ts';
 
 export type Store = ReturnType<typeof assemble>;
 
@@ -35,6 +37,8 @@ function assemble(dataDir: string) {
     streams: createStreams(database),
     baselines: createBaselines(database),
     findings: createFindings(database),
+    search: createSearch(database),
+    triage: createTriage(database),
     groups: createGroups(database),
     totals: createTotals(database),
     items: createItems(database),

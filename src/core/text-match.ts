@@ -1,0 +1,10 @@
+/** Upper case, since lower-casing a Greek sigma depends on where the text ends. */
+export function caseless(text: string): string {
+  return text.normalize('NFC').toLowerCase().toUpperCase();
+}
+
+/** The strings and numbers in a JSON value, without its keys. */
+export function textsIn(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
