@@ -1,0 +1,36 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { inRoot, run, say, stop } from './steps.mjs';
+
+/** Judges by what is in node_modules, not by a marker, so an install that was done by hand counts too. */
+export function installDependencies() {
+  if (matchesLockfile() && sqliteLoads()) return;
+
+  say('Installing dependencies. If SQLite has to be compiled, that takes about two minutes.');
+  // The build needs development dependencies, which NODE_ENV=production would leave out.
+  // On Windows npm is a batch file, which only a shell can start.
+  if (!run(['npm ci --include=dev --no-audit --no-fund'], { shell: true })) {
+    stop('"npm ci" failed. Where better-sqlite3 cannot download its binary, it needs python3, make and g++.');
+  }
+  if (!sqliteLoads()) {
+    stop('better-sqlite3 was not built. Run: npm rebuild better-sqlite3 --ignore-scripts=false');
+  }
+}
+
+function matchesLockfile() {
+  return Object.entries(readJson(inRoot('package-lock.json')).packages).every(
+    ([folder, { version, optional }]) => {
+      const manifest = inRoot(folder, 'package.json');
+      if (!existsSync(manifest)) return optional === true;
+      return folder === '' || readJson(manifest).version === version;
+    },
+  );
+}
+
+/** In a process of its own, since an addon that was built for another Node may crash it. */
+function sqliteLoads() {
+  return run([process.execPath, '--eval', "require('better-sqlite3')(':memory:')"], { stdio: 'ignore' });
+}
+
+function readJson(path) {
+  return JSON.parse(readFileSync(path, 'utf8'));
+}

@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { run, say, stop } from './steps.mjs';
+
+const PROGRAMS = ['redis-server', 'chromium', 'openssl'];
+
+/** `redis` is the package that holds redis-server. The other packages are named after their programs. */
+const PACKAGE_MANAGERS = [
+  {
+    name: 'apt-get',
+    refresh: ['update'],
+    install: ['install', '-y', '--no-install-recommends'],
+    redis: 'redis-server',
+  },
+  { name: 'dnf', install: ['install', '-y'], redis: 'redis' },
+  { name: 'apk', install: ['add'], redis: 'redis' },
+  { name: 'pacman', install: ['-S', '--needed', '--noconfirm'], redis: 'valkey' },
+  { name: 'brew', install: ['install'], redis: 'redis', refusesRoot: true },
+];
+
+export function installTestPrograms() {
+  const { CHROMIUM_PATH } = process.env;
+  if (CHROMIUM_PATH && !existsSync(CHROMIUM_PATH)) {
+    stop(`CHROMIUM_PATH names ${CHROMIUM_PATH}, which does not exist.`);
+  }
+  const missing = missingPrograms();
+  if (missing.length === 0) return;
+  say(`The tests need programs that are not on PATH: ${missing.join(', ')}.`);
+  if (missing.includes('chromium')) say('CHROMIUM_PATH can name a Chromium or Chrome that is elsewhere.');
+
+  const manager = PACKAGE_MANAGERS.find(({ name }) => isOnPath(name));
+  if (!manager) stop('No known package manager was found. Install them, and run the tests again.');
+
+  const sudo = manager.refusesRoot || process.getuid?.() === 0 ? [] : ['sudo'];
+  const packages = missing.map((program) => (program === 'redis-server' ? manager.redis : program));
+  const commands = [manager.refresh, [...manager.install, ...packages]]
+    .filter(Boolean)
+    .map((args) => [...sudo, manager.name, ...args]);
+  const typed = commands.map((command) => command.join(' ')).join(' && ');
+
+  say(`Running: ${typed}`);
+  // With no terminal, sudo fails at once where it would have asked for a password.
+  if (!commands.every((command) => run(command))) {
+    stop(`That failed. Run this yourself, and then the tests again:\n\n  ${typed}\n`);
+  }
+  const left = missingPrograms();
+  if (left.length > 0) stop(`Installed, but still not on PATH: ${left.join(', ')}.`);
+}
+
+function missingPrograms() {
+  return PROGRAMS.filter((name) => !(isOnPath(name) || (name === 'chromium' && process.env.CHROMIUM_PATH)));
+}
+
+function isOnPath(program) {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => existsSync(join(folder, program)));
+}
