@@ -19,8 +19,13 @@ export function canProbe(
   return known !== highestPage || !mayBePageCap(known);
 }
 
-export function beginProbe({ known }: Stream, { highestPage }: Paging): Read {
-  return { stage: known > highestPage ? 'check' : 'probe' };
+/** Until page N has been seen to hold a row, an empty page N + 1 might only mean that pages stop short of it. */
+export function needsCheck({ known }: Stream, { highestPage }: Paging): boolean {
+  return known > highestPage;
+}
+
+export function beginProbe(stream: Stream, paging: Paging): Read {
+  return needsCheck(stream, paging) ? { stage: 'check', isPoll: true } : { stage: 'probe' };
 }
 
 export function requestOf(read: Read, { known }: Stream): { limit: number; page: number } {
@@ -29,7 +34,7 @@ export function requestOf(read: Read, { known }: Stream): { limit: number; page:
   return { limit: read.cursor.size, page: read.cursor.page };
 }
 
-/** The stream after a request that only counts rows. With no `read` left, it holds nothing unseen. */
+/** The stream after a request that only counts rows. */
 export function advanceProbe(
   stream: Stream,
   read: Exclude<Read, PageRead>,
@@ -38,22 +43,16 @@ export function advanceProbe(
   now: number,
 ): Stream {
   switch (read.stage) {
-    case 'check':
-      if (page.rawCount === 0) return readPlainly({ ...stream, plainUntil: now + DAY }, paging, now);
-      return mayBePageCap(stream.known)
-        ? readPlainly(stream, paging, now)
-        : { ...stream, read: { stage: 'probe' } };
+    case 'check': {
+      if (page.rawCount > 0 && !mayBePageCap(stream.known)) return { ...stream, read: { stage: 'probe' } };
+      const plainUntil = page.rawCount === 0 ? now + DAY : stream.plainUntil;
+      return { ...stream, plainUntil, read: read.isPoll ? beginFullRead(stream, paging, now) : null };
+    }
     case 'probe':
       return { ...stream, read: page.rawCount === 0 ? null : afterHit(stream, paging, now) };
     case 'tail':
       return { ...stream, read: afterTail(stream, read.cursor, page, paging, now) };
   }
-}
-
-// A check that follows a full read has nothing left to find.
-function readPlainly(stream: Stream, paging: Paging, now: number): Stream {
-  const wasJustRead = stream.fullReadAt !== null && now - stream.fullReadAt < stream.intervalMs;
-  return { ...stream, read: wasJustRead ? null : beginFullRead(stream, paging, now) };
 }
 
 function afterHit(stream: Stream, paging: Paging, now: number): Read {
@@ -92,9 +91,9 @@ function afterTail(
 export function afterRead(stream: Stream, read: PageRead, paging: Paging, now: number): Stream {
   const hitWasFalse = read.afterHit && stream.total <= read.knownBefore;
   if (hitWasFalse) return { ...stream, plainUntil: now + DAY, read: null };
-  if (!canProbe(stream, paging, now)) return { ...stream, read: null };
   const mayHaveShifted = stream.known < stream.total || read.wanted !== null;
   // An empty reply between two charged ones shows what empty replies cost.
-  const goesOn = mayHaveShifted || stream.known > paging.highestPage || paging.emptyReplies === 'untested';
+  const testsCost = paging.emptyReplies === 'untested' && !needsCheck(stream, paging);
+  const goesOn = canProbe(stream, paging, now) && (mayHaveShifted || testsCost);
   return { ...stream, read: goesOn ? beginProbe(stream, paging) : null };
 }

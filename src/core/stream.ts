@@ -32,7 +32,12 @@ export interface PageRead {
   contextCalls: number;
 }
 
-export type Read = { stage: 'probe' } | { stage: 'check' } | { stage: 'tail'; cursor: Cursor } | PageRead;
+export type Read =
+  | { stage: 'probe' }
+  /** Does page N hold a row? If not, a poll goes on as a plain read; a check on its own just ends. */
+  | { stage: 'check'; isPoll: boolean }
+  | { stage: 'tail'; cursor: Cursor }
+  | PageRead;
 
 export interface Failure {
   cause: 'key' | 'plan' | 'query' | 'unreadable' | 'network';
@@ -127,7 +132,8 @@ export type Lane = 'urgent' | 'routine' | 'bulk';
 const URGENT_PAGES = 3;
 
 export function laneOf({ read, fullReadAt, total, pageSize }: Stream): Lane {
-  if (fullReadAt === null) return 'bulk';
+  // Page 2 of a first read is usually the empty one that ends it.
+  if (fullReadAt === null) return read?.stage === 'pages' && read.cursor.page === 2 ? 'urgent' : 'bulk';
   if (read === null || read.stage === 'probe') return 'routine';
   if (read.stage === 'check') return 'urgent';
   const skipped = read.stage === 'tail' ? Math.floor(total / pageSize) : 0;

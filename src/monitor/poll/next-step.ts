@@ -8,6 +8,7 @@ import { isWatched } from '../watched.ts';
 import { nextCostTest, nextResetCheck } from './counter-check.ts';
 import { nextFeedSearch } from './feed-search.ts';
 import { nextFullRead } from './full-reads.ts';
+import { nextPageCheck } from './page-check.ts';
 import type { Polling, Step } from './polling.ts';
 import { nextWatchlistCheck } from './watchlist-check.ts';
 
@@ -55,6 +56,7 @@ export function nextStep(
   const bulk = () =>
     nextFeedSearch(polling) ??
     firstDue('bulk') ??
+    nextPageCheck(polling) ??
     nextWatchlistCheck(polling, askedAt) ??
     nextFullRead(polling);
   return (

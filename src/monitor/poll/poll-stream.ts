@@ -17,6 +17,7 @@ import { streamAt } from '../watched.ts';
 import { fetchPage } from './fetch-page.ts';
 import { addInfectionContext } from './infection-context.ts';
 import { ingest } from './ingest.ts';
+import { offerPageCheck } from './page-check.ts';
 import type { Polling } from './polling.ts';
 
 /** Makes a stream's next request, and commits what it brought together with the stream's new state. */
@@ -36,7 +37,7 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
     if (read.stage === 'pages') return commitPage(polling, stream, { ...read, contextCalls }, page);
     const next = advanceProbe(stream, read, page, pagingOf(polling, key.source), clock.now());
     if (read.stage === 'check') budget.invalidate();
-    store.streams.save(scheduled(next, next.read === null, clock.now()));
+    store.streams.save(scheduled(next, read.stage === 'probe' && page.empty, clock.now()));
     return null;
   });
   if (stuck) throw new UnreadableReplyError(`The read was given up: ${stuck}.`);
@@ -76,6 +77,7 @@ function commitPage(polling: Polling, stream: Stream, read: PageRead, page: Sour
   const { ended, left } = endBaselines(polling, stream, progress.read);
   store.streams.save({ ...scheduled(next, true, now), ...(left > 0 && { waitingSince: now }) });
   if (ended > 0) summariseBaselines(polling);
+  offerPageCheck(polling, next, paging);
 
   const methodChanged = isProbed(polling, stream, paging) !== isProbed(polling, next, paging);
   if (methodChanged || next.fullReadRequests > stream.fullReadRequests + 1) budget.invalidate();
