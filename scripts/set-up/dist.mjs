@@ -7,8 +7,11 @@ const SOURCE_FOLDERS = ['src', 'jobs'];
 const COMPILER = inRoot('node_modules/typescript/bin/tsc');
 const BUILT_FROM = inRoot('dist/.built-from');
 
+export function canBuild() {
+  return existsSync(COMPILER);
+}
+
 export function build() {
-  if (!existsSync(COMPILER)) stop('The build needs TypeScript. Run: npm ci --include=dev');
   const inputs = fingerprint();
   // A build that fails still writes files, which belong to neither the old sources nor the new.
   rmSync(BUILT_FROM, { force: true });
