@@ -8,3 +8,8 @@ export function textsIn(value: unknown): string[] {
   if (typeof value === 'string' || typeof value === 'number') return [String(value)];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
+
+/** Undoes `defang`, for text that was copied from an alert. */
+export function refang(text: string): string {
+  return text.replaceAll('[.]', '.').replaceAll('[:]//', '://');
+}

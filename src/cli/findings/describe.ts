@@ -1,0 +1,36 @@
+import { factsOf } from '../../channels/content/finding-facts.ts';
+import { KIND_LABELS, nextSteps } from '../../channels/content/labels.ts';
+import { dotted, facts, shown } from '../../channels/content/phrases.ts';
+import { inert } from '../../core/inert-text.ts';
+import { isoSeconds } from '../../core/time.ts';
+import { count } from '../../core/wording.ts';
+import type { Context } from '../../monitor/context.ts';
+import { formatTable } from '../table.ts';
+import type { Listed } from './formats.ts';
+
+/** One finding in full, as paragraphs. */
+export function describeFinding({ store, clock }: Context, finding: Listed): string[] {
+  const { id, kind, severity, subject, groupKey, baseline } = finding;
+  const group = store.groups.measure({ groupKey });
+  const lines = [
+    ...facts({
+      ID: id,
+      Status: finding.status,
+      Domain: dotted(finding.domain, inert(finding.tags.join(', '))),
+      'First seen': dotted(isoSeconds(finding.firstSeenAt), baseline && 'baseline, stored without an alert'),
+      Why: shown(finding.reasons.join(' · '), 1000),
+      Group: group.count > 1 && `${count(group.count, 'finding')}: leakbell findings --group ${id}`,
+    }),
+    ...factsOf(finding, clock.now()),
+  ];
+  const width = Math.max(...lines.map(({ label }) => label.length));
+  const history = store.triage
+    .history(finding.seq)
+    .map(({ at, status, note }) => [isoSeconds(at), status, note ?? '']);
+  return [
+    dotted(severity.toUpperCase(), KIND_LABELS[kind], shown(subject, 300)),
+    lines.map(({ label, value }) => `${label.padEnd(width)}  ${value}`).join('\n'),
+    ['Next steps', ...nextSteps(kind).map((step) => `- ${step}`)].join('\n'),
+    history.length > 0 ? formatTable(['when', 'status', 'note'], history) : 'Not triaged yet.',
+  ];
+}

@@ -1,0 +1,105 @@
+import { Option } from 'commander';
+import { z } from 'zod';
+import { day, duration } from '../../config/values.ts';
+import { KINDS, SEVERITIES, STATUSES } from '../../core/finding.ts';
+import { fold } from '../../core/identity.ts';
+import { inert } from '../../core/inert-text.ts';
+import { DAY } from '../../core/time.ts';
+import { listSome } from '../../core/wording.ts';
+import type { Context } from '../../monitor/context.ts';
+import type { FindingFilter } from '../../store/finding-filter.ts';
+import { UsageError } from '../errors.ts';
+import { findingNamed } from './finding-named.ts';
+import { typedDomain } from './typed-domain.ts';
+
+export type FilterFlags = Partial<
+  Record<'domain' | 'tag' | 'kind' | 'severity' | 'status', string[]> &
+    Record<'since' | 'until' | 'text' | 'group', string> & { baseline: boolean }
+>;
+
+export function filterOptions(): Option[] {
+  const list = (flags: string, description: string) =>
+    new Option(flags, description).argParser((typed, before: string[] = []) => {
+      const items = typed.split(',').filter((item) => item.trim());
+      // An unset shell variable must not pass for "no filter".
+      return [...before, ...(items.length > 0 ? items : [typed])];
+    });
+  return [
+    list('--domain <domains>', 'watched domains'),
+    list('--tag <tags>', 'domains with any of these tags'),
+    list('--kind <kinds>', KINDS.join(', ')),
+    list('--severity <severities>', SEVERITIES.join(', ')),
+    list('--status <statuses>', STATUSES.join(', ')),
+    new Option('--since <when>', 'first seen on or after a UTC day (2027-01-05), a time, or an age (7d)'),
+    new Option('--until <when>', 'first seen up to the end of a UTC day, or before a time or an age'),
+    new Option('--baseline', 'only history, which a baseline stored without alerts'),
+    new Option('--no-baseline', 'only what was new when it was found'),
+    new Option('--text <text>', 'a part of the subject, the id or a detail, in any letter case'),
+    new Option('--group <id>', "the group of this finding, or a group's key"),
+  ];
+}
+
+export function filterOf(context: Context, flags: FilterFlags): FindingFilter {
+  const now = context.clock.now();
+  const since = timeOf('--since', flags.since, now, 0);
+  const until = timeOf('--until', flags.until, now, DAY);
+  if (since !== undefined && until !== undefined && since >= until)
+    throw new UsageError('--since is later than --until, so nothing could match.');
+  return {
+    domains: domainsOf(context, flags),
+    kinds: flags.kind?.map((typed) => wordOf('--kind', KINDS, typed)),
+    severities: flags.severity?.map((typed) => wordOf('--severity', SEVERITIES, typed)),
+    statuses: flags.status?.map((typed) => wordOf('--status', STATUSES, typed)),
+    since,
+    until,
+    baseline: flags.baseline,
+    text: flags.text,
+    groupKey: flags.group === undefined ? undefined : groupKeyOf(context, flags.group),
+  };
+}
+
+function wordOf<Word extends string>(flag: string, words: readonly Word[], typed: string): Word {
+  const word = words.find((known) => fold(known) === fold(typed));
+  if (word) return word;
+  const choices = words.length > 0 ? `The choices are ${listSome(words, 20)}.` : 'The config names none.';
+  throw new UsageError(`${flag} "${inert(typed, 40)}" is unknown. ${choices}`);
+}
+
+/** @param dayOffset where in a day that is given without a time the bound lies */
+function timeOf(flag: string, typed: string | undefined, now: number, dayOffset: number): number | undefined {
+  if (typed === undefined) return undefined;
+  const text = typed.trim();
+  const start = day.safeParse(text).data;
+  if (start !== undefined) return start + dayOffset;
+  const age = duration.safeParse(text).data;
+  if (age !== undefined) return now - age;
+  if (z.iso.datetime({ offset: true }).safeParse(text).success) return Date.parse(text);
+  throw new UsageError(
+    `${flag} "${inert(typed, 40)}" must be a real day, written year first (2027-01-05), ` +
+      'a time with its zone (2027-01-05T09:00:00Z) or an age (7d).',
+  );
+}
+
+// A slip must not pass for a clean domain, so a name that leakbell has never heard of is refused.
+function domainsOf({ store, settings }: Context, flags: FilterFlags): string[] | undefined {
+  const named = flags.domain?.map(typedDomain);
+  for (const domain of named ?? []) {
+    if (!settings.domains.has(domain) && store.totals.current({ domains: [domain] }).length === 0)
+      throw new UsageError(`--domain ${domain} is not a watched domain, and has no stored findings.`);
+  }
+  if (!flags.tag) return named;
+  const watched = [...settings.domains.values()];
+  const known = [...new Set(watched.flatMap(({ tags }) => tags))];
+  const wanted = flags.tag.map((typed) => fold(wordOf('--tag', known, typed)));
+  return watched
+    .filter(
+      ({ name, tags }) => tags.some((tag) => wanted.includes(fold(tag))) && (named ?? [name]).includes(name),
+    )
+    .map(({ name }) => name);
+}
+
+function groupKeyOf({ store }: Context, typed: string): string {
+  const key = fold(typed);
+  const isKey = store.groups.worstFindings({ groupKey: key }, 1).length > 0;
+  return isKey ? key : findingNamed(store, typed).groupKey;
+}

@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { inert } from '../core/inert-text.ts';
+import { count } from '../core/wording.ts';
+import type { Context } from '../monitor/context.ts';
+import { type Extent, type PurgeTarget, planPurge, wipeFiles } from '../monitor/purge.ts';
+import { databasePath } from '../store/database.ts';
+import { CommandFailure, UsageError } from './errors.ts';
+import { typedDomain } from './findings/typed-domain.ts';
+import type { Io } from './io.ts';
+import { addExamples, print } from './output.ts';
+import { configOf, WITHOUT_VENDOR, withApp } from './with-app.ts';
+
+const LONGEST_SUBJECT = 1000;
+
+const STILL_HELD =
+  'Backups still hold it, and so does any leakbell.db.schema-N.bak in the data folder. ' +
+  'So do exports, logs, the people file and messages that were already delivered.';
+
+interface Flags {
+  domain?: string[];
+  subject?: string[];
+  yes?: boolean;
+}
+
+export function registerPurge(program: Command, io: Io): void {
+  // Collected, or a second --subject would silently replace the first.
+  const collect = (typed: string, before: string[] = []) => [...before, typed];
+  const command = program
+    .command('purge')
+    .description('erase a person or a domain from the database')
+    .option('--subject <subject>', 'a whole address or username, in any letter case', collect)
+    .option('--domain <domain>', 'a domain, watched or not', collect)
+    .option('--yes', 'erase it; without this, only show what would go')
+    .action((flags: Flags) => {
+      const target = targetOf(flags);
+      const { dataDir } = configOf(command, io, WITHOUT_VENDOR.needs);
+      if (!existsSync(databasePath(dataDir)))
+        throw new CommandFailure(`There is no database in ${dataDir} to erase from.`);
+      return withApp(command, io, WITHOUT_VENDOR, ({ context }) => purge(context, target, flags, io));
+    });
+  addExamples(command, 'purge --subject a.user@example.com', 'purge --domain example.org --yes');
+}
+
+function targetOf({ domain = [], subject = [] }: Flags): PurgeTarget {
+  const [typed, ...more] = [...domain, ...subject];
+  if (typed === undefined || more.length > 0) throw new UsageError('Give one --subject or one --domain.');
+  if (domain.length > 0) return { domain: typedDomain(typed) };
+  if (!typed.trim()) throw new UsageError('--subject is empty.');
+  if (typed.length > LONGEST_SUBJECT)
+    throw new UsageError(`--subject is longer than ${count(LONGEST_SUBJECT, 'character')}.`);
+  return { subject: typed.trim().replace(/^(?:mailto:|<)(\S+@[^\s>]+)>?$/i, '$1') };
+}
+
+async function purge(context: Context, target: PurgeTarget, { yes }: Flags, io: Io): Promise<void> {
+  const name = 'domain' in target ? target.domain : inert(target.subject);
+  const { extent, carryOut } = planPurge(context, target);
+  const lines = linesOf(extent);
+  const summary = (verb: string) =>
+    lines.length > 0 ? [`${verb} ${name}:`, ...lines].join('\n  ') : `Nothing stored names ${name}.`;
+  const stillWatched =
+    'domain' in target &&
+    context.settings.domains.has(name) &&
+    `${name} is still watched, so its name and how far it has been read stay, and new findings will be stored. ` +
+      'To erase those too, remove it from the config, restart the worker and purge again.';
+  if (!yes)
+    return print(
+      io,
+      summary('This would erase'),
+      stillWatched,
+      'Nothing was changed. Add --yes to erase.',
+      STILL_HELD,
+    );
+
+  await carryOut();
+  // Also when nothing was left to remove: an earlier purge or pruning may have left text in the files.
+  const isWiped = await wipeFiles(context);
+  const wiped = isWiped && 'The database file was rebuilt and its write-ahead log emptied.';
+  print(io, summary('Erased'), wiped, stillWatched, STILL_HELD);
+  if (isWiped) return;
+  throw new CommandFailure(
+    'The text may still be in leakbell.db and leakbell.db-wal, because another program is reading the database ' +
+      'and its write-ahead log could not be emptied. Let that end (a backup, or an open sqlite3 shell), and run this again.',
+  );
+}
+
+function linesOf({ findings, otherFindings, notes, items, messages, records }: Extent): string[] {
+  const parts: [number, string, string][] = [
+    [findings, 'finding', ''],
+    [notes, 'note', ''],
+    [items, 'waiting alert', ''],
+    [otherFindings, 'other finding', ': only what concerns it'],
+    [messages, 'undelivered message', ': only what concerns it'],
+    [records, 'record', ' of polls and health'],
+  ];
+  return parts
+    .filter(([amount]) => amount > 0)
+    .map(([amount, noun, rest]) => `${count(amount, noun)}${rest}`);
+}

@@ -1,0 +1,190 @@
+import { randomUUID } from 'node:crypto';
+import { ERASED, type Owner } from '../core/eraser.ts';
+import { fold } from '../core/identity.ts';
+import type { Notice } from '../core/notice.ts';
+import { priorityOf } from '../core/notice-traits.ts';
+import type { Database } from './database.ts';
+import type { StoredFinding } from './finding-row.ts';
+import type { Recipients } from './messages.ts';
+
+/** While it waits for readers, a checkpoint keeps writers out. */
+const CHECKPOINT_PATIENCE_MS = 200;
+
+export interface Note {
+  row: number;
+  finding: number;
+  text: string;
+}
+
+export interface Undelivered extends Recipients {
+  id: string;
+  channel: string;
+  createdAt: number;
+  notice: Notice;
+  lastError: string | null;
+}
+
+type UndeliveredRow = Omit<Undelivered, keyof Recipients | 'notice'> &
+  Record<keyof Recipients | 'notice', string>;
+
+/** One JSON value of `state` or `streams`. */
+export interface JsonRecord {
+  home: 'state' | 'streams';
+  key: string | number;
+  json: string;
+}
+
+const DOMAIN_TABLES = ['streams', 'baselines'];
+const ROLLUP_TABLES = ['totals', 'daily_counts'];
+
+function ownedBy(owner: Owner): { where: string; values: { owner: string } } {
+  return 'domain' in owner
+    ? { where: 'domain = :owner', values: { owner: owner.domain } }
+    : {
+        where: 'account IN (SELECT value FROM json_each(:owner))',
+        values: { owner: JSON.stringify(owner.accounts) },
+      };
+}
+
+export function createErasure({ sql, connection }: Database) {
+  const countOf = (from: string, values: object) =>
+    sql<{ count: number }>(`SELECT count(*) AS count FROM ${from}`).get(values)?.count ?? 0;
+
+  return {
+    /** The owner's findings, with their notes and their places in the outbox. */
+    count(owner: Owner): { findings: number; notes: number; items: number } {
+      const { where, values } = ownedBy(owner);
+      return {
+        findings: countOf(`findings WHERE ${where}`, values),
+        notes: countOf(`triage CROSS JOIN findings ON seq = finding WHERE note <> '' AND ${where}`, values),
+        items: countOf(`items CROSS JOIN findings ON seq = finding WHERE ${where}`, values),
+      };
+    },
+
+    /** Notes on everybody else's findings. */
+    otherNotes(owner: Owner): Iterable<Note> {
+      const { where, values } = ownedBy(owner);
+      return sql<Note>(`
+        SELECT triage.rowid AS row, finding, note AS text FROM triage CROSS JOIN findings ON seq = finding
+        WHERE note <> '' AND NOT ${where}
+      `).iterate(values);
+    },
+
+    eraseNote({ row }: Note): void {
+      sql('UPDATE triage SET note = ? WHERE rowid = ?').run(ERASED, row);
+    },
+
+    removeItems(owner: Owner): void {
+      const { where, values } = ownedBy(owner);
+      sql(`DELETE FROM items WHERE EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})`).run(
+        values,
+      );
+    },
+
+    /** Removes the first `limit` findings after `afterSeq`, and answers their `seq`s. Their ids stay seen. */
+    removeFindings(owner: Owner, afterSeq: number, limit: number): number[] {
+      const { where, values } = ownedBy(owner);
+      const remove = sql<{ seq: number }>(`
+        DELETE FROM findings WHERE seq IN (
+          SELECT seq FROM findings WHERE ${where} AND seq > :afterSeq ORDER BY seq LIMIT :limit
+        ) RETURNING seq
+      `);
+      const seqs = remove.all({ ...values, afterSeq, limit }).map(({ seq }) => seq);
+      sql('DELETE FROM items WHERE finding IN (SELECT value FROM json_each(?))').run(JSON.stringify(seqs));
+      return seqs;
+    },
+
+    rewriteFinding({ seq, subject, reasons, details }: StoredFinding): void {
+      sql(`
+        UPDATE findings SET subject = :subject, account = :account, reasons = :reasons, details = :details,
+          site = iif(site IS NULL, NULL, coalesce(:details ->> 'site', ''))
+        WHERE seq = :seq
+      `).run({
+        seq,
+        subject,
+        account: fold(subject),
+        reasons: JSON.stringify(reasons),
+        details: JSON.stringify(details),
+      });
+    },
+
+    *undelivered(): Generator<Undelivered> {
+      const ids = sql<{ id: string }>("SELECT id FROM messages WHERE state IN ('pending', 'parked')").all();
+      const select = sql<UndeliveredRow>(`
+        SELECT id, channel, created_at AS createdAt, notice, last_error AS lastError, accepted, refused
+        FROM messages WHERE id = ? AND notice IS NOT NULL
+      `);
+      for (const { id } of ids) {
+        const row = select.get(id);
+        if (!row) continue;
+        const [notice, accepted, refused] = [row.notice, row.accepted, row.refused].map((text) =>
+          JSON.parse(text),
+        );
+        yield { ...row, notice, accepted, refused };
+      }
+    },
+
+    /** It keeps its place in the queue. An id stands for one content, so another notice gets another id. */
+    rewriteMessage({ id, notice, lastError, accepted, refused }: Undelivered): void {
+      sql(`
+        UPDATE messages SET id = iif(notice = :notice, id, :newId), notice = :notice, priority = :priority,
+          last_error = :lastError, accepted = :accepted, refused = :refused
+        WHERE id = :id
+      `).run({
+        id,
+        newId: `msg_${randomUUID()}`,
+        notice: JSON.stringify(notice),
+        priority: priorityOf(notice),
+        lastError,
+        accepted: JSON.stringify(accepted),
+        refused: JSON.stringify(refused),
+      });
+    },
+
+    removeMessage(id: string): void {
+      sql('DELETE FROM messages WHERE id = ?').run(id);
+    },
+
+    records: () =>
+      sql<JsonRecord>(`
+        SELECT 'state' AS home, key, value AS json FROM state
+        UNION ALL SELECT 'streams', rowid, progress FROM streams
+      `).all(),
+
+    rewriteRecord({ home, key, json }: JsonRecord): void {
+      const update =
+        home === 'state'
+          ? 'UPDATE state SET value = ? WHERE key = ?'
+          : 'UPDATE streams SET progress = ? WHERE rowid = ?';
+      sql(update).run(json, key);
+    },
+
+    /** How far the domain has been read. */
+    countProgress: (domain: string): number =>
+      DOMAIN_TABLES.reduce((sum, table) => sum + countOf(`${table} WHERE domain = :domain`, { domain }), 0),
+
+    removeProgress(domain: string): void {
+      for (const table of DOMAIN_TABLES) sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain);
+    },
+
+    removeRollups(domain: string): void {
+      for (const table of ROLLUP_TABLES) sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain);
+    },
+
+    /** `secure_delete` would miss what earlier deletions and page splits have left behind. */
+    rebuildFile(): void {
+      connection.exec('VACUUM');
+    },
+
+    /** Moves the write-ahead log into the main file and empties it. False if somebody is still reading it. */
+    emptyLog(): boolean {
+      const patience = connection.pragma('busy_timeout', { simple: true });
+      connection.pragma(`busy_timeout = ${CHECKPOINT_PATIENCE_MS}`);
+      try {
+        return connection.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+      } finally {
+        connection.pragma(`busy_timeout = ${patience}`);
+      }
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { findingId } from '../../src/core/identity.ts';
+import { onlySources, startRig } from '../support/rig.ts';
+
+export const PAGER = { type: 'pagerduty', routingKey: 'routing-key-for-tests' };
+
+/** A rig whose empty baseline is over, so that whatever is added next is news. */
+export async function watchingRig(settings = {}) {
+  const rig = await startRig({ sources: onlySources('stealer', 'combolist', 'breaches'), ...settings });
+  await rig.sweep();
+  return rig;
+}
+
+export function allFindings(rig, filter = {}) {
+  return [...rig.context.store.search.iterate(filter)];
+}
+
+/** Stores findings as they are given, for values that no source would let through unchanged. */
+export function plant({ context: { store, clock } }, ...findings) {
+  const sightings = findings.map((finding, index) => ({
+    id: findingId('combolist', 'example.com', [String(store.findings.lastSeq() + index)]),
+    kind: 'combolist',
+    domain: 'example.com',
+    groupKey: 'aaaaaaaaaaaaaaaa',
+    subject: `user${index}@example.com`,
+    occurredAt: null,
+    details: { companyLogin: false, password: 'plaintext' },
+    severity: 'medium',
+    reasons: ['A reason'],
+    firstSeenAt: clock.now(),
+    baseline: false,
+    ignored: false,
+    ...finding,
+  }));
+  store.write(() => store.findings.addUnseen(sightings, (sighting) => sighting));
+  return sightings;
+}
+
+/** The database files whose bytes hold `text`, in any letter case. */
+export function filesHolding(rig, text) {
+  const folder = join(rig.folder, 'data');
+  return readdirSync(folder)
+    .filter((name) => name.startsWith('leakbell.db'))
+    .filter((name) => readElsewhere(join(folder, name)).toLowerCase().includes(text.toLowerCase()));
+}
+
+// Closing a file in this process would drop SQLite's locks on it.
+function readElsewhere(path) {
+  return execFileSync('cat', [path], { encoding: 'utf8', maxBuffer: Infinity });
+}

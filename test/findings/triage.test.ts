@@ -1,0 +1,124 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { DAY, HOUR } from '../../src/core/time.ts';
+import { previewDigest } from '../../src/monitor/digest/digests.ts';
+import { LONGEST_NOTE, triage } from '../../src/monitor/triage.ts';
+import { allFindings, PAGER, plant, watchingRig } from './stored.ts';
+
+const statuses = (rig) => allFindings(rig).map(({ status }) => status);
+
+describe('triage', () => {
+  test('sets each status by id or prefix, and keeps the history', async () => {
+    const rig = await watchingRig();
+    const [{ id }] = plant(rig, {}, {});
+    for (const [verb, status] of [
+      ['ack', 'acknowledged'],
+      ['resolve', 'resolved'],
+      ['reopen', 'open'],
+      ['dismiss', 'dismissed'],
+    ]) {
+      const result = await rig.cli(verb, ` ${id.slice(0, 8).toUpperCase()}`, id, '--note', `by ${verb}`);
+      expect(result).toMatchObject({ status: 0, stdout: `1 finding is now ${status}.\n` });
+      expect(statuses(rig)).toEqual(['open', status]);
+    }
+    expect((await rig.cli('dismiss', id)).stdout).toContain('nothing changed');
+    expect((await rig.cli('dismiss', id, '--note', 'later')).stdout).toContain('the note was added');
+    const { store } = rig.context;
+    expect(store.triage.history(store.search.byId(id).seq).map(({ note }) => note)).toEqual([
+      'by ack',
+      'by resolve',
+      'by reopen',
+      'by dismiss',
+      'later',
+    ]);
+  });
+
+  test('changes nothing if any id or the note is wrong, and names the cause', async () => {
+    const rig = await watchingRig({ retention: '1d' });
+    plant(rig, { id: 'dead000000000000' });
+    rig.clock.advance(2 * DAY);
+    await rig.app.monitor.prune();
+    plant(rig, { id: 'abcd100000000000' }, { id: 'abcd200000000000' });
+
+    for (const [args, status, cause] of [
+      [['abcd'], 1, 'ambiguous: it starts abcd100000000000, abcd200000000000'],
+      [['ffff'], 1, 'No finding has an id'],
+      [['dead'], 1, 'no longer stored'],
+      [['ab%'], 2, "not a finding's id"],
+      [[''], 2, "not a finding's id"],
+      [['--note', 'n'.repeat(LONGEST_NOTE + 1)], 2, 'the limit is 1,000'],
+    ]) {
+      const result = await rig.cli('resolve', 'abcd1', ...args);
+      expect(result).toMatchObject({ status, stderr: expect.stringContaining(cause) });
+    }
+    expect(statuses(rig)).toEqual(['open', 'open']);
+  });
+
+  test('needs no API key, and nor do findings and purge', async () => {
+    const rig = await watchingRig();
+    const [{ id }] = plant(rig, {});
+    writeFileSync(join(rig.folder, 'leakbell.yaml'), `dataDir: data\napi: { url: "${rig.vendor.url}" }`);
+    for (const args of [['ack', id], ['findings'], ['purge', '--subject', 'nobody']])
+      expect(await rig.cli(...args)).toMatchObject({ status: 0, stderr: '' });
+  });
+});
+
+describe("a pager's incident", () => {
+  async function pagedInfection(reply) {
+    const rig = await watchingRig({ channels: { pager: PAGER } });
+    rig.receiver.replyWith(reply);
+    rig.vendor.data.addInfection('example.com', { logins: 3 });
+    await rig.sweep();
+    const findings = allFindings(rig);
+    const events = () =>
+      rig.receiver
+        .accepted()
+        .filter(({ json }) => json.dedup_key === findings[0].groupKey)
+        .map(({ json }) => json.event_action);
+    return { rig, ids: findings.map(({ id }) => id), events };
+  }
+
+  test('is resolved once by the whole group, and not by a part or an acknowledgement', async () => {
+    const { rig, ids, events } = await pagedInfection(202);
+    await rig.cli('ack', ids[0], '--group');
+    await rig.cli('resolve', ids[0], ids[1]);
+    await rig.sweep();
+    expect(events()).toEqual(['trigger']);
+
+    expect((await rig.cli('resolve', ids[0], '--group')).stdout).toBe('1 finding is now resolved.\n');
+    await rig.cli('dismiss', ids[0], '--group');
+    await rig.sweep();
+    expect(events()).toEqual(['trigger', 'resolve']);
+  });
+
+  test('is resolved after its trigger, even if that was still undelivered', async () => {
+    const { rig, ids, events } = await pagedInfection(503);
+    await rig.cli('resolve', ids[0], '--group');
+    rig.receiver.replyWith(202);
+    await rig.run(HOUR, HOUR / 4);
+    expect(events()).toEqual(['trigger', 'resolve']);
+  });
+});
+
+test('the digest lists what is critical or high and still open, oldest first', async () => {
+  const rig = await watchingRig();
+  const arrivals = [
+    ['a', 'high'],
+    ['b', 'high'],
+    ['c', 'critical'],
+    ['d', 'medium'],
+    ['a', 'high'],
+  ];
+  plant(rig, ...arrivals.map(([groupKey, severity]) => ({ groupKey, severity })));
+  const [firstOfA, b] = allFindings(rig).reverse();
+  const listed = () => previewDigest(rig.context, undefined).needAction.groups.map(({ key }) => key);
+  const set = (finding, status) => triage(rig.context, { findings: [finding], wholeGroup: false, status });
+
+  expect(listed()).toEqual(['a', 'b', 'c']);
+  set(firstOfA, 'resolved');
+  expect(listed()).toEqual(['b', 'c', 'a']);
+  set(b, 'acknowledged');
+  set(firstOfA, 'open');
+  expect(listed()).toEqual(['a', 'c']);
+});
