@@ -1,14 +1,16 @@
 import type { Quota } from '../../core/quota.ts';
 import { MINUTE } from '../../core/time.ts';
 import type { Context } from '../context.ts';
-import { standingOf } from './credits.ts';
+import { type Standing, standingOf } from './credits.ts';
 import { type CurrentPlan, currentPlan } from './planning.ts';
 
 const PLAN_LIFETIME = 10 * MINUTE;
+/** Credits, for a read that takes a page more than the last one did. */
+const MARGIN = 2;
 
 /**
  * - `poll` may spend down to the reserve.
- * - `bulk` leaves enough to read the changes expected before the quota resets.
+ * - `bulk` (baselines, full reads, first feed searches) leaves enough to go on watching until the quota resets.
  * - `extra` leaves everything that is planned until then.
  */
 export type Purpose = 'poll' | 'bulk' | 'extra';
@@ -48,11 +50,17 @@ export function createBudget(context: Context) {
 
   const plan = () => latest?.plan ?? refresh();
 
-  function keptBack(quota: Quota, purpose: Purpose, allowance: number): number {
-    const { credits } = plan();
-    if (purpose === 'extra') return quota === 'feed' ? credits.feed : credits.daily + 0.1 * allowance;
-    if (purpose === 'poll' || quota === 'feed') return 0;
-    return Math.min(0.5 * allowance, Math.max(0.1 * allowance, 1.5 * credits.changes));
+  /** What a purpose must leave above the reserve. */
+  function keptBack(purpose: Purpose, { quota, allowance, dayLeft }: Standing): number {
+    const { daily, changes, scansWanted, deepScans } = plan().credits;
+    const untilReset = (perDay: number) => Math.floor(perDay * dayLeft);
+    if (purpose === 'poll') return 0;
+    if (quota === 'feed') {
+      const scans = purpose === 'extra' ? scansWanted : Math.min(scansWanted, allowance / 2);
+      return untilReset(scans) + deepScans + MARGIN;
+    }
+    if (purpose === 'extra') return untilReset(daily + 0.1 * allowance) + MARGIN;
+    return untilReset(Math.min(allowance / 2, Math.max(0.1 * allowance, 1.5 * changes)));
   }
 
   return {
@@ -65,9 +73,8 @@ export function createBudget(context: Context) {
     },
 
     allows(quota: Quota, purpose: Purpose): boolean {
-      const { spendable, allowance, dayLeft } = standingOf(context, quota);
-      const margin = purpose === 'extra' ? 2 : 0;
-      return spendable - Math.floor(keptBack(quota, purpose, allowance) * dayLeft) - margin >= 1;
+      const standing = standingOf(context, quota);
+      return standing.spendable - keptBack(purpose, standing) >= 1;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { SOURCE_NAMES } from '../../core/finding.ts';
 import type { Paging } from '../../core/page-read.ts';
-import { type Allotment, type Capacity, type Cost, type Demand, plan, sumCosts } from '../../core/planner.ts';
+import { type Allotment, type Capacity, type Cost, type Demand, plan } from '../../core/planner.ts';
 import { changeRate, isOff, pageCount, type Stream } from '../../core/stream.ts';
 import { DAY } from '../../core/time.ts';
 import { SOURCES } from '../../sources/registry.ts';
@@ -23,8 +23,15 @@ export interface CurrentPlan {
   capacity: Capacity;
   fullReadEveryMs: number;
   fullReadsPerDay: Cost;
-  /** Credits a day for polls and what they find; `changes` is the latter's part of `daily`. */
-  credits: { daily: number; feed: number; changes: number };
+  credits: {
+    /** Daily credits a day for polls and what they find, and the latter's part of that. */
+    daily: number;
+    changes: number;
+    /** Feed credits a day that scans would take at their configured interval. */
+    scansWanted: number;
+    /** Feed credits, beyond a usual scan's, for the three-day scans due before the quota resets. */
+    deepScans: number;
+  };
 }
 
 /** Gathers what the planner needs from the store. It writes nothing. */
@@ -54,14 +61,17 @@ export function currentPlan(context: Context): CurrentPlan {
   const streams = wishes.flatMap((wish, index) =>
     allotments[index] ? [{ ...wish, ...allotments[index] }] : [],
   );
-  const spent = (onFeed: boolean) =>
-    sumCosts(streams.filter(({ demand }) => (demand.pool === 'feed') === onFeed).map(({ perDay }) => perDay))
-      .credits;
-  const changes = wishes.reduce(
-    (sum, { demand }) => sum + demand.changesPerDay.measured * demand.change.credits,
-    0,
-  );
-  return { streams, capacity, ...fullReads, credits: { daily: spent(false), feed: spent(true), changes } };
+  const sum = (onFeed: boolean, credits: (planned: PlannedStream) => number) =>
+    streams
+      .filter(({ demand }) => (demand.pool === 'feed') === onFeed)
+      .reduce((total, planned) => total + credits(planned), 0);
+  const credits = {
+    daily: sum(false, ({ perDay }) => perDay.credits),
+    changes: sum(false, ({ demand }) => demand.changesPerDay.measured * demand.change.credits),
+    scansWanted: sum(true, ({ demand }) => (demand.poll.credits * DAY) / demand.floorMs),
+    deepScans,
+  };
+  return { streams, capacity, ...fullReads, credits };
 }
 
 function wishOf(

@@ -71,6 +71,7 @@ export function pollProblems(
 
 function rules(context: Context, asOf: number): Rule[] {
   const now = context.clock.now();
+  const isOutOfFeedCredits = standingOf(context, 'feed').spendable < 1;
   const isFeed = ({ source }: Stream) => SOURCES[source].reach === 'feed';
   return [
     {
@@ -88,8 +89,6 @@ function rules(context: Context, asOf: number): Rule[] {
       advice:
         'Check that api.url is right and that no proxy rewrites replies. If the API has changed, upgrade leakbell.',
     },
-    reserveRule(context, 'daily'),
-    reserveRule(context, 'feed'),
     {
       key: 'feed-behind',
       blocking: true,
@@ -97,11 +96,13 @@ function rules(context: Context, asOf: number): Rule[] {
         isFeed(stream) &&
         stream.read !== null &&
         !stream.failure &&
-        isStale(stream, asOf) &&
+        (isOutOfFeedCredits || isStale(stream, asOf)) &&
         stream.checkedAt,
       title: (sources) => `The ${sources} scan is falling behind`,
       advice: 'The feed grows faster than its credits can read it. Ask the vendor for a larger feed quota.',
     },
+    reserveRule(context, 'daily'),
+    reserveRule(context, 'feed'),
     {
       key: 'stale',
       blocking: true,

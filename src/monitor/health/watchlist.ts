@@ -1,11 +1,12 @@
 import type { Client } from '../../api/client.ts';
-import { NotOnWatchlistError } from '../../api/errors.ts';
+import { NotOnWatchlistError, RestrictedError } from '../../api/errors.ts';
 import { watchlistName } from '../../sources/lookalikes.ts';
 import type { Context } from '../context.ts';
 
 // The vendor looks for lookalikes of the domains on its own watchlist only, so an unlisted one looks clean.
 
-const UNLISTED_NAME = 'watchlist-check.example.com';
+/** Two, since which names the vendor restricts is not published. */
+const UNLISTED_NAMES = ['watchlist-check.example.com', 'watchlist-check.example.org'];
 
 interface Watchlist {
   /** Null while the vendor has not given its list. */
@@ -21,12 +22,16 @@ export function watchlistSlot({ store }: Context) {
 }
 
 /** The refusal of a query for an unlisted name comes with the whole list. */
-export async function fetchWatchlist(client: Client): Promise<Pick<Watchlist, 'listed'>> {
+export async function fetchWatchlist(
+  client: Client,
+  [query, ...others] = UNLISTED_NAMES,
+): Promise<Pick<Watchlist, 'listed'>> {
   try {
-    await client.lookalikes({ query: UNLISTED_NAME, limit: 1 });
+    await client.lookalikes({ query, limit: 1 });
     return { listed: null };
   } catch (error) {
     if (error instanceof NotOnWatchlistError) return { listed: error.watchlist.map(watchlistName) };
+    if (error instanceof RestrictedError && others.length > 0) return fetchWatchlist(client, others);
     throw error;
   }
 }

@@ -2,16 +2,12 @@ import { ALL_DOMAINS } from '../../core/stream.ts';
 import { DAY } from '../../core/time.ts';
 import { SOURCES } from '../../sources/registry.ts';
 import { isHistoryFor } from '../baseline/baselines.ts';
-import { standingOf } from '../budget/credits.ts';
 import type { Context } from '../context.ts';
 import { fetchPage } from './fetch-page.ts';
 import { ingest } from './ingest.ts';
 import { bestEffort, type Polling, type Step } from './polling.ts';
 
 // Scans go back three days. One search for each domain finds what is older, or was listed late.
-
-/** A domain that has never been searched may take feed credits down to this part of the day's. */
-const KEPT_FOR_SCANS = 0.5;
 
 type Searches = Record<string, { triedAt: number; hasSucceeded: boolean }>;
 
@@ -21,10 +17,7 @@ function searchSlot({ store }: Context) {
 
 export function nextFeedSearch(polling: Polling): Step | undefined {
   const { store, settings, budget, clock } = polling;
-  if (!settings.sources.feed) return undefined;
-  const { spendable, allowance, dayLeft } = standingOf(polling, 'feed');
-  const hasLeftovers = budget.allows('feed', 'extra');
-  if (!hasLeftovers && spendable - 1 < KEPT_FOR_SCANS * allowance * dayLeft) return undefined;
+  if (!settings.sources.feed || !budget.allows('feed', 'bulk')) return undefined;
   const scan = store.streams.get({ source: 'feed', domain: ALL_DOMAINS });
   if (!scan?.checkedAt || scan.waitingSince !== null) return undefined;
 
@@ -33,7 +26,7 @@ export function nextFeedSearch(polling: Polling): Step | undefined {
   const due = [...settings.domains.keys()].filter((domain) => clock.now() - triedAt(domain) >= DAY);
   const domain =
     due.find((name) => !searches[name]?.hasSucceeded) ??
-    (hasLeftovers ? due.sort((a, b) => triedAt(a) - triedAt(b))[0] : undefined);
+    (budget.allows('feed', 'extra') ? due.sort((a, b) => triedAt(a) - triedAt(b))[0] : undefined);
   return domain === undefined
     ? undefined
     : () => search(polling, domain, searches[domain]?.hasSucceeded ?? false);

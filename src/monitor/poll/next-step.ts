@@ -46,10 +46,10 @@ export function nextStep(
     });
   }
 
-  // Every feed reply carries its counter, so there the scan itself can look for a reset.
   function mayCall(quota: Quota, lane: Lane): boolean {
-    if (budget.allows(quota, lane === 'bulk' ? 'bulk' : 'poll')) return true;
-    return quota === 'feed' && mayLookForReset(standingOf(polling, quota), now, askedAt);
+    if (quota !== 'feed') return budget.allows(quota, lane === 'bulk' ? 'bulk' : 'poll');
+    // Every feed reply carries its counter, so there the scan itself can look for a reset.
+    return budget.allows(quota, 'poll') || mayLookForReset(standingOf(polling, quota), now, askedAt);
   }
 
   const routine = () => firstDue('routine');
