@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
+import type { Redis } from 'ioredis';
 import { SECOND } from '../src/core/time.ts';
 import type { Engine, Timer } from './job.ts';
-import { connectRedis, pingRedis } from './redis.ts';
+import { connectRedis, patiently } from './redis.ts';
 
 const QUEUE = 'jobs';
-/** BullMQ's commands wait for Redis without end. */
-const COMMAND_PATIENCE = 5 * SECOND;
 /** A tick this late is not coming: its job was evicted, or the worker's connection has gone deaf. */
 const LOST_TICK = 15 * SECOND;
 
@@ -17,76 +16,85 @@ export interface BullmqOptions {
   /** More than the runs that can be busy at once, or a tick would wait behind them. */
   concurrency: number;
   checkEveryMs: number;
+  signal: AbortSignal;
   onFailure(reason: string): void;
   onWorking(wasEmptied: boolean): void;
 }
 
-/** One job scheduler for each timer. Redis holds nothing else, so whatever happens to it, it is just set up again. */
-export function startBullmqEngine(timers: Timer[], options: BullmqOptions): Engine {
-  const stopping = new AbortController();
+/**
+ * One job scheduler for each timer. Redis holds nothing else, so whatever happens to it, it is just set
+ * up again. Resolves once the first attempt at that has been reported, and runs until `signal` aborts.
+ */
+export async function startBullmqEngine(timers: Timer[], options: BullmqOptions): Promise<Engine> {
+  const { url, signal, checkEveryMs } = options;
+  let session: Session | null = null;
 
-  async function supervise(): Promise<void> {
-    let session: Session | null = null;
-    while (!stopping.signal.aborted) {
-      try {
-        if (!session) await patiently(pingRedis(options.url), stopping.signal);
-        session ??= openSession(timers, options);
-        options.onWorking(await patiently(session.schedule(), stopping.signal));
-      } catch (error) {
-        if (!stopping.signal.aborted)
-          options.onFailure(error instanceof Error ? error.message : String(error));
-        await session?.close();
-        session = null;
-      }
-      await sleep(options.checkEveryMs, undefined, { signal: stopping.signal }).catch(() => {});
-    }
+  async function closeSession(): Promise<void> {
     await session?.close();
+    session = null;
   }
 
-  const supervision = supervise();
-  return {
-    async stop() {
-      stopping.abort();
-      await supervision;
-    },
-  };
+  async function check(): Promise<void> {
+    try {
+      // A dropped connection is no failure as long as another can be made.
+      if (session?.isLost()) await closeSession();
+      session ??= openSession(await connectRedis(url, signal), timers, options);
+      options.onWorking(await patiently(session.schedule(), signal));
+    } catch (error) {
+      if (!signal.aborted) options.onFailure(error instanceof Error ? error.message : String(error));
+      await closeSession();
+    }
+  }
+
+  async function supervise(): Promise<void> {
+    while (await sleep(checkEveryMs, true, { signal }).catch(() => false)) await check();
+    await closeSession();
+  }
+
+  await check();
+  return { stopped: supervise() };
 }
 
 type Session = ReturnType<typeof openSession>;
 
-function openSession(timers: Timer[], { url, instanceId, concurrency }: BullmqOptions) {
-  const connection = connectRedis(url, { maxRetriesPerRequest: null });
+function openSession(connection: Redis, timers: Timer[], options: BullmqOptions) {
+  const { instanceId, concurrency, checkEveryMs } = options;
   const shared = { connection, prefix: `leakbell:${instanceId}` };
   const queue = new Queue(QUEUE, { ...shared, streams: { events: { maxLen: 100 } } });
   const worker = new Worker(
     QUEUE,
     async ({ name }) => void (await timers.find((timer) => timer.name === name)?.fire()),
-    {
-      ...shared,
-      concurrency,
-      removeOnComplete: { count: 0 },
-      removeOnFail: { count: 0 },
-    },
+    { ...shared, concurrency, removeOnComplete: { count: 0 }, removeOnFail: { count: 0 } },
   );
   // `schedule` reports what is wrong with Redis. Without a listener, these would end the process.
   queue.on('error', () => {});
   worker.on('error', () => {});
   let isScheduled = false;
+  /** For each timer, the checks in a row that found it overdue. A stall of this process counts once. */
+  const overdue = new Map<string, { next: number; checks: number }>();
+
+  function requireTicking(name: string, next: number): void {
+    const before = overdue.get(name);
+    const checks = before?.next === next && next < Date.now() ? before.checks + 1 : 0;
+    overdue.set(name, { next, checks });
+    if (checks * checkEveryMs > LOST_TICK) throw new Error(`The ${name} job has stopped ticking`);
+  }
 
   return {
-    /** Answers whether schedulers that this session had set up were gone. */
+    isLost: () => connection.status !== 'ready',
+
+    /** Answers whether all the schedulers that this session had set up were gone. */
     async schedule(): Promise<boolean> {
-      const schedulers = await queue.getJobSchedulers();
-      let wasEmptied = false;
+      const schedulers = (await queue.getJobSchedulers()).filter(Boolean);
+      // A single one may be missing because another worker is starting.
+      const wasEmptied = isScheduled && schedulers.length === 0;
       for (const { name, everyMs } of timers) {
-        const scheduler = schedulers.find((candidate) => candidate?.key === name);
+        const scheduler = schedulers.find(({ key }) => key === name);
         if (isScheduled && scheduler) {
-          if (Date.now() - (scheduler.next ?? 0) > everyMs + LOST_TICK)
-            throw new Error(`The ${name} job has stopped ticking`);
+          requireTicking(name, scheduler.next ?? 0);
           continue;
         }
-        wasEmptied ||= isScheduled;
-        // Removed first, so that it runs at once and not where an earlier worker left off.
+        // Removed first: a worker that died between one tick and scheduling the next leaves it stuck.
         if (scheduler) await queue.removeJobScheduler(name);
         await queue.upsertJobScheduler(name, { every: everyMs }, { name });
       }
@@ -94,22 +102,11 @@ function openSession(timers: Timer[], { url, instanceId, concurrency }: BullmqOp
       return wasEmptied;
     },
 
+    /** Says no goodbyes, which a Redis that is frozen would never answer. */
     async close(): Promise<void> {
-      await patiently(Promise.all([worker.close(true), queue.close()])).catch(() => {});
+      const closed = Promise.allSettled([worker.close(true), queue.close()]);
       connection.disconnect();
+      await patiently(closed).catch(() => {});
     },
   };
-}
-
-function patiently<Result>(command: Promise<Result>, stop?: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const giveUp = () => reject(new Error('Redis does not answer'));
-    const timeout = setTimeout(giveUp, COMMAND_PATIENCE);
-    stop?.addEventListener('abort', giveUp);
-    command.then(resolve, reject).finally(() => {
-      clearTimeout(timeout);
-      stop?.removeEventListener('abort', giveUp);
-    });
-    timeout.unref();
-  });
 }

@@ -17,7 +17,7 @@ export interface Timer {
   fire(): Promise<unknown>;
 }
 
-/** Keeps firing timers until it is stopped. It waits for no run, neither between ticks nor when it stops. */
+/** Keeps firing timers until its signal aborts. It waits for no run, neither between ticks nor when it stops. */
 export interface Engine {
-  stop(): Promise<void>;
+  stopped: Promise<void>;
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { SECOND } from '../src/core/time.ts';
+import { DAY, SECOND } from '../src/core/time.ts';
 import type { Context } from '../src/monitor/context.ts';
 import { note } from '../src/monitor/health/announce.ts';
 import type { Monitor } from '../src/monitor/monitor.ts';
@@ -35,21 +35,24 @@ export async function runWorker(context: Context, monitor: Monitor, redisUrl: st
   const timers = JOBS.map((job) => timer(job.name, job.tickMs, () => job.run(monitor)));
   const engine = redisUrl
     ? await startOnRedis(context, monitor, redisUrl, timers)
-    : startEmbeddedEngine(timers);
-  // On a timer of this process under both engines, and with its own delivery, so that it outlives Redis.
-  const health = startEmbeddedEngine([
-    timer('health', HEALTH_TICK, async () => {
-      await monitor.checkHealth();
-      await monitor.deliverDue();
-    }),
-  ]);
+    : startEmbeddedEngine(timers, signal);
+  // On a timer of this process under both engines, so that health and word of it outlive Redis. It starts
+  // after the engine, or a restart would announce the recovery of a Redis that is still down.
+  const health = startEmbeddedEngine(
+    [
+      timer('health', HEALTH_TICK, async () => {
+        await monitor.checkHealth();
+        await monitor.deliverDue();
+      }),
+    ],
+    signal,
+  );
   log.info(
     { engine: redisUrl ? 'bullmq' : 'embedded', domains: context.settings.domains.size },
     'Worker started',
   );
 
-  if (!signal.aborted) await new Promise((resolve) => signal.addEventListener('abort', resolve));
-  await Promise.all([engine.stop(), health.stop()]);
+  await Promise.all([engine.stopped, health.stopped]);
   await Promise.all(running);
   log.info({}, 'Worker stopped');
 }
@@ -66,19 +69,36 @@ async function startOnRedis(
 ): Promise<Engine> {
   const { startBullmqEngine } = await import('./bullmq-engine.ts');
   const { id } = context.store.slot('instance', { id: randomUUID() }).update((instance) => instance);
-  const title = 'Redis had lost the job schedulers, so they were set up again';
-  const advice =
-    'No data is kept there, and polling goes on. If this recurs, set its maxmemory-policy to noeviction.';
   return startBullmqEngine(timers, {
     url,
     instanceId: id,
     // Each channel can keep one delivery run busy.
     concurrency: 2 * timers.length + context.outlets.length,
     checkEveryMs: tickFor(context, REDIS_TICK),
+    signal: context.signal,
     onFailure: (reason) => faults.report('redis', 'redis', reason),
     onWorking(wasEmptied) {
       faults.clear('redis');
-      if (wasEmptied) void faults.guard('note', () => note(context, { key: 'redis-emptied', title, advice }));
+      if (wasEmptied) noteEmptied(context);
     },
   });
+}
+
+/** Once a day at most, since a Redis that evicts keys would be found empty again and again. */
+function noteEmptied(context: Context): void {
+  const { store, clock, log } = context;
+  const title = 'Redis had lost the job schedulers, so they were set up again';
+  const advice =
+    'No data is kept there, and polling goes on. If this recurs, set its maxmemory-policy to noeviction.';
+  const noted = store.slot('redis-emptied', { at: 0 });
+  try {
+    store.write(() => {
+      if (Math.abs(clock.now() - noted.get().at) < DAY) return log.warn({}, title);
+      noted.set({ at: clock.now() });
+      note(context, { key: 'redis-emptied', title, advice });
+    });
+  } catch {
+    // Not a fault of its own, which nothing would ever clear: the jobs report a failing database.
+    log.warn({}, title);
+  }
 }

@@ -5,8 +5,9 @@ const { stdout, stderr, stdin, env } = process;
 
 // A reader that has had enough, such as `head`, closes the pipe. That is no failure.
 stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-  process.exit();
+  if (error.code === 'EPIPE') process.exit();
+  stderr.write(`leakbell: Cannot write to standard output: ${error.message}\n`);
+  process.exit(1);
 });
 stderr.on('error', () => {});
 

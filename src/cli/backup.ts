@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { databasePath } from '../store/database.ts';
-import { openStore } from '../store/store.ts';
+import { copyDatabase, databasePath } from '../store/database.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import type { Io } from './io.ts';
 import { addExamples, print } from './output.ts';
@@ -22,15 +21,13 @@ function backUp(dataDir: string, target: string, io: Io): void {
   if (existsSync(target)) throw new UsageError(`${target} exists already; name a new file.`);
   if (!existsSync(databasePath(dataDir)))
     throw new CommandFailure(`There is no database in ${dataDir} to back up.`);
-  const store = openStore(dataDir);
   try {
-    store.backUp(target);
+    // Not through the store, which would migrate the database under an older worker.
+    copyDatabase(databasePath(dataDir), target);
   } catch (error) {
     throw new CommandFailure(
       `Cannot write the backup to ${target}: ${error instanceof Error ? error.message : error}`,
     );
-  } finally {
-    store.close();
   }
   print(io, `Backed up to ${target}`);
 }

@@ -36,6 +36,7 @@ async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> 
 
   if (onlyDue) await monitor.queueDueDigests();
   await monitor.prune();
+  const flushedAt = context.clock.now();
   // Health is judged after what waited has had its try, and its own notices then go out too.
   await monitor.flush(async () => {
     if (!context.signal.aborted) await monitor.checkHealth(startedAt);
@@ -44,7 +45,7 @@ async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> 
   const undone = [
     ...monitor.faults.own().map(({ detail }) => detail),
     ...pollsUndone(context, unfinished),
-    ...deliveriesUndone(context),
+    ...deliveriesUndone(context, flushedAt),
   ];
   if (undone.length > 0) throw new CommandFailure([...new Set(undone)].join('\n  '));
 }
@@ -64,8 +65,10 @@ function pollsUndone(context: Context, streams: Stream[]): string[] {
   ];
 }
 
-function deliveriesUndone(context: Context): string[] {
+/** What a worker beside this command has queued since `flushedAt` is that worker's to send. */
+function deliveriesUndone(context: Context, flushedAt: number): string[] {
   return backlogs(context)
+    .filter(({ lastError, waitingSince }) => lastError !== null || (waitingSince ?? 0) <= flushedAt)
     .filter(({ channel }) => context.outlets.some(({ name }) => name === channel))
     .map(
       ({ channel, lastError }) =>

@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync } from '
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { SECOND } from '../core/time.ts';
-import { StorageError } from './storage-error.ts';
+import { isBusy, StorageError } from './storage-error.ts';
 
 const LOCK_PATIENCE = 10 * SECOND;
 
@@ -22,10 +22,12 @@ export function openDatabase(dataDir: string, migrations: string[]): Database {
   const path = databasePath(dataDir);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   createPrivateFile(path);
+  // A connection that can write folds the log that a killed process left into the file when it closes.
+  if (existsSync(`${path}-wal`)) withReader(path, (reader) => refuseNewerVersion(reader, migrations));
   const connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
   try {
     refuseNewerVersion(connection, migrations);
-    connection.pragma('journal_mode = WAL');
+    useWriteAheadLog(connection);
     connection.pragma('synchronous = FULL');
     connection.pragma(`journal_size_limit = ${16 * 1024 * 1024}`);
     migrate(connection, migrations);
@@ -53,16 +55,45 @@ export function createPrivateFile(path: string): void {
   if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600));
 }
 
-/** A consistent, compact copy, made while others read and write. `path` appears only once it is whole. */
-export function copyDatabase(connection: Sqlite.Database, path: string): void {
-  const partial = `${path}.partial`;
+/**
+ * A consistent, compact copy, made while others read and write, of a database of any version. `target`
+ * appears only once it is whole.
+ */
+export function copyDatabase(path: string, target: string): void {
+  const partial = `${target}.partial`;
   rmSync(partial, { force: true });
   createPrivateFile(partial);
   try {
-    connection.prepare('VACUUM INTO ?').run(partial);
-    renameSync(partial, path);
+    withReader(path, (reader) => {
+      // The copy is synced to disk as this connection's own file would be.
+      reader.pragma('synchronous = FULL');
+      reader.prepare('VACUUM INTO ?').run(partial);
+    });
+    renameSync(partial, target);
   } finally {
     rmSync(partial, { force: true });
+  }
+}
+
+function withReader(path: string, read: (reader: Sqlite.Database) => void): void {
+  const reader = new Sqlite(path, { readonly: true, timeout: LOCK_PATIENCE });
+  try {
+    read(reader);
+  } finally {
+    reader.close();
+  }
+}
+
+// When two processes switch a new file at the same moment, SQLite refuses one of them without waiting.
+function useWriteAheadLog(connection: Sqlite.Database): void {
+  const deadline = performance.now() + LOCK_PATIENCE;
+  for (;;) {
+    try {
+      connection.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error;
+    }
   }
 }
 
@@ -85,19 +116,10 @@ function migrate(connection: Sqlite.Database, migrations: string[]): void {
     // Read again under the write lock: another process may have migrated in the meantime.
     refuseNewerVersion(connection, migrations);
     const version = versionOf(connection);
-    if (version > 0 && version < migrations.length) backUpBeforeMigration(connection.name, version);
+    if (version > 0 && version < migrations.length)
+      copyDatabase(connection.name, `${connection.name}.schema-${version}.bak`);
     for (const migration of migrations.slice(version)) connection.exec(migration);
     connection.pragma(`user_version = ${migrations.length}`);
   });
   run.immediate();
-}
-
-// Through a second connection, since a copy cannot be made from inside a transaction.
-function backUpBeforeMigration(path: string, version: number): void {
-  const reader = new Sqlite(path, { timeout: LOCK_PATIENCE });
-  try {
-    copyDatabase(reader, `${path}.schema-${version}.bak`);
-  } finally {
-    reader.close();
-  }
 }

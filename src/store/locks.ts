@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { createPrivateFile } from './database.ts';
+import { isBusy } from './storage-error.ts';
 
 /**
  * Locks between processes, and between tasks in one. Each is an exclusive transaction on an empty
@@ -31,7 +32,7 @@ export function createLocks(dataDir: string) {
       file.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       return true;
     } catch (error) {
-      if (error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY')) return false;
+      if (isBusy(error)) return false;
       throw error;
     }
   }

@@ -16,6 +16,11 @@ const FIXES: [codes: RegExp, fix: string][] = [
   ],
 ];
 
+/** Another connection holds a lock that this one needs. */
+export function isBusy(error: unknown): boolean {
+  return error instanceof Sqlite.SqliteError && error.code.startsWith('SQLITE_BUSY');
+}
+
 /** Null when `error` does not come from the database or the disk. */
 export function asStorageError(error: unknown, dataDir: string): StorageError | null {
   if (error instanceof StorageError) return error;

@@ -1,6 +1,8 @@
 import { createBaselines } from './baselines.ts';
-import { copyDatabase, openDatabase } from './database.ts';
+import { openDatabase } from './database.ts';
+import { createErasure } from './erasure.ts';
 import { createFindings } from './findings.ts';
+import { createGroupList } from './group-list.ts';
 import { createGroups } from './groups.ts';
 import { createIncidents } from './incidents.ts';
 import { createItems } from './items.ts';
@@ -40,12 +42,13 @@ function assemble(dataDir: string) {
     search: createSearch(database),
     triage: createTriage(database),
     groups: createGroups(database),
+    groupList: createGroupList(database),
     totals: createTotals(database),
     items: createItems(database),
     messages: createMessages(database),
     incidents: createIncidents(database),
     retention: createRetention(database),
-    backUp: (path: string) => copyDatabase(database.connection, path),
+    erasure: createErasure(database),
     close(): void {
       locks.close();
       database.connection.close();

@@ -90,7 +90,7 @@ describe.each(CHANNEL_TYPES)('every channel: $type', ({ type, audience }) => {
   async function sendAll(notices) {
     const destination = await DESTINATIONS[type]();
     const outcomes = await Promise.all(notices.map((notice) => destination.channel.send(message(notice))));
-    expect(outcomes).toEqual(notices.map(() => ({ result: 'delivered' })));
+    expect(outcomes).toMatchObject(notices.map(() => ({ result: 'delivered' })));
     expect(destination.sent()).toHaveLength(notices.length);
     return destination;
   }
@@ -101,7 +101,9 @@ describe.each(CHANNEL_TYPES)('every channel: $type', ({ type, audience }) => {
     failOnce();
     await channel.send(message(news));
     // As the outbox does, through JSON.
-    expect(await channel.send(JSON.parse(JSON.stringify(message(news))))).toEqual({ result: 'delivered' });
+    expect(await channel.send(JSON.parse(JSON.stringify(message(news))))).toMatchObject({
+      result: 'delivered',
+    });
     expect(sent().length).toBeGreaterThan(1);
     expect(new Set(sent()).size).toBe(1);
   });

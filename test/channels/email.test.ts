@@ -61,6 +61,7 @@ describe('recipients', () => {
     });
     expect(await channel.send(message(news, ['a@example.org', 'gone@example.org']))).toEqual({
       result: 'delivered',
+      recipients: { accepted: ['Later@example.org'], refused: [] },
     });
     expect(mailbox.mails.map(({ recipients }) => recipients)).toEqual([
       ['a@example.org'],
@@ -167,7 +168,7 @@ describe('the connection', () => {
 
   it("ignores a local relay's certificate when there is no password to protect", async () => {
     const { channel } = await openEmail({}, { tls: certificates });
-    expect(await channel.send(message(news))).toEqual({ result: 'delivered' });
+    expect(await channel.send(message(news))).toMatchObject({ result: 'delivered' });
   });
 
   it('explains smtps:// on a STARTTLS port', async () => {

@@ -6,7 +6,7 @@ import type { Outcome } from '../channel.ts';
 export function outcomeOfRecipients(tried: string[], rejections: NodemailerError[]): Outcome {
   const deferral = rejections.find((rejection) => !isPermanent(rejection));
   const example = deferral ?? rejections[0];
-  if (!example) return { result: 'delivered' };
+  if (!example) return { result: 'delivered', recipients: { accepted: tried, refused: [] } };
 
   const rejectionOf = (address: string) => rejections.find(({ recipient }) => recipient === address);
   const recipients = {

@@ -1,8 +1,15 @@
 import { inert } from '../../core/inert-text.ts';
 import { taskBackoff } from '../../core/retry.ts';
+import { MINUTE } from '../../core/time.ts';
 import { asStorageError } from '../../store/storage-error.ts';
 import type { Context } from '../context.ts';
 import { shortestInterval } from '../watched.ts';
+
+/** Only a failed poll can cost a credit. The other tasks should soon find out that they work again. */
+const LONGEST_FREE_REST = MINUTE;
+const RENEW_EVERY = MINUTE;
+/** A stored fault that has not been renewed for this long was left by a process that has ended. */
+const ABANDONED_AFTER = 3 * MINUTE;
 
 /** A failure of leakbell's own machinery, as opposed to the vendor's or a channel's. */
 export interface Fault {
@@ -14,7 +21,7 @@ export interface Fault {
 export type Faults = ReturnType<typeof createFaults>;
 
 export function faultSlot({ store }: Context) {
-  return store.slot<Record<string, Fault>>('faults', {});
+  return store.slot<Record<string, Fault & { renewedAt: number }>>('faults', {});
 }
 
 /** Faults are kept in memory, since storage may be what fails, and copied to it for other processes to see. */
@@ -27,7 +34,8 @@ export function createFaults(context: Context) {
     const now = clock.now();
     const { since = now, count = 0, detail: before } = active.get(task) ?? {};
     const detail = inert(redact(message), 400);
-    const retryAt = now + taskBackoff(count + 1, shortestInterval(settings));
+    const backoff = taskBackoff(count + 1, shortestInterval(settings));
+    const retryAt = now + (task === 'poll' ? backoff : Math.min(backoff, LONGEST_FREE_REST));
     active.set(task, { cause, detail, since, count: count + 1, retryAt });
     if (detail !== before) log.error({ task, error: detail }, 'A task is failing');
   }
@@ -41,6 +49,7 @@ export function createFaults(context: Context) {
   return {
     report,
     clear,
+    has: (task: string): boolean => active.has(task),
     own: (): Fault[] => [...active.values()],
 
     /** Runs `work` unless it is resting after a failure. It never throws: a failure becomes a fault. */
@@ -60,14 +69,21 @@ export function createFaults(context: Context) {
     },
 
     publish(): void {
-      const stored = faultSlot(context).get();
-      const isInStep =
-        ended.size === 0 && [...active].every(([task, { detail }]) => stored[task]?.detail === detail);
-      if (isInStep) return;
-      faultSlot(context).update((faults) => {
-        const others = Object.entries(faults).filter(([task]) => !ended.has(task));
+      const now = clock.now();
+      const slot = faultSlot(context);
+      const ageOf = ({ renewedAt }: { renewedAt: number }) => Math.abs(now - renewedAt);
+      const stored = slot.get();
+      const isPublished = ([task, { detail }]: [string, Fault]) =>
+        stored[task]?.detail === detail && ageOf(stored[task]) < RENEW_EVERY;
+      const hasAbandoned = Object.values(stored).some((fault) => ageOf(fault) >= ABANDONED_AFTER);
+      if (ended.size === 0 && !hasAbandoned && [...active].every(isPublished)) return;
+
+      slot.update((faults) => {
+        const others = Object.entries(faults).filter(
+          ([task, fault]) => !ended.has(task) && ageOf(fault) < ABANDONED_AFTER,
+        );
         const own = [...active].map(
-          ([task, { cause, detail, since }]) => [task, { cause, detail, since }] as const,
+          ([task, { cause, detail, since }]) => [task, { cause, detail, since, renewedAt: now }] as const,
         );
         return Object.fromEntries([...others, ...own]);
       });

@@ -5,21 +5,31 @@ import { DAY } from '../../core/time.ts';
 import type { Context, Outlet } from '../context.ts';
 import { watchedStreams } from '../watched.ts';
 import { announce, asHeardBy, markAnnounced } from './announce.ts';
-import type { Faults } from './faults.ts';
+import type { Fault, Faults } from './faults.ts';
 import type { CurrentProblem } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
 
+/** A notice that goes around the outbox. `recorded` means that the store knows that it was sent. */
+interface DirectNotice {
+  message: Message & { notice: HealthNotice };
+  state: 'waiting' | 'sent' | 'recorded';
+  retryAt: number;
+}
+
 export function createHealth(context: Context, faults: Faults, heartbeat: () => Promise<void>) {
   const { store, outlets, clock } = context;
-  /** Notices that went around the outbox, by channel. */
-  const direct = new Map<Outlet, { message: Message & { notice: HealthNotice }; isDelivered: boolean }>();
+  const direct = new Map<Outlet, DirectNotice>();
 
   function review(asOf: number): boolean {
     faults.publish();
-    // So that their recovery is announced in the usual way, and their start is not repeated.
-    for (const [outlet, { message, isDelivered }] of direct) {
-      if (isDelivered) markAnnounced(context, outlet, message.notice.problem);
-      direct.delete(outlet);
+    for (const [outlet, told] of direct) {
+      const { problem } = told.message.notice;
+      // So that its recovery is announced in the usual way, and its start is not repeated.
+      if (told.state === 'sent') {
+        markAnnounced(context, outlet, problem);
+        told.state = 'recorded';
+      }
+      if (!faults.own().some(({ cause }) => cause === problem.key)) direct.delete(outlet);
     }
     const streams = watchedStreams(context);
     const problems = currentProblems(context, { asOf, streams });
@@ -27,31 +37,42 @@ export function createHealth(context: Context, faults: Faults, heartbeat: () => 
     return streams.some(({ checkedAt }) => checkedAt !== null) && !problems.some(({ blocking }) => blocking);
   }
 
-  // The outbox is in the database, so word that the database fails cannot go through it.
   async function tellDirectly(outlet: Outlet, current: CurrentProblem): Promise<void> {
     const problem = asHeardBy(outlet, current);
     if (!problem) return;
     const now = clock.now();
     let told = direct.get(outlet);
-    if (!told || now - told.message.createdAt >= DAY) {
-      const notice: HealthNotice = { type: 'health', state: told ? 'ongoing' : 'started', problem };
-      told = {
-        message: { id: `msg_${randomUUID()}`, createdAt: now, notice, settledRecipients: [] },
-        isDelivered: false,
-      };
+    const isKnown = told?.message.notice.problem.key === problem.key;
+    if (!told || !isKnown || now - told.message.createdAt >= DAY) {
+      const notice: HealthNotice = { type: 'health', state: isKnown ? 'ongoing' : 'started', problem };
+      const message = { id: `msg_${randomUUID()}`, createdAt: now, notice, settledRecipients: [] };
+      told = { message, state: 'waiting', retryAt: now };
       direct.set(outlet, told);
     }
-    if (!told.isDelivered) told.isDelivered = (await outlet.channel.send(told.message)).result !== 'retry';
+    if (told.state !== 'waiting' || now < told.retryAt) return;
+
+    const outcome = await outlet.channel.send(told.message);
+    const { accepted = [], refused = [] } = outcome.recipients ?? {};
+    told.message.settledRecipients.push(...accepted, ...refused);
+    if (outcome.result !== 'retry') told.state = 'sent';
+    else told.retryAt = clock.now() + Math.max(outlet.channel.minGapMs, outcome.retryAfterMs ?? 0);
+  }
+
+  /** Tells of the first of `causes` that this process suffers from. */
+  async function tellOf(...causes: Fault['cause'][]): Promise<void> {
+    const problems = faultProblems(faults.own());
+    const [problem] = causes.flatMap((cause) => problems.filter(({ key }) => key === cause));
+    if (problem) await Promise.all(outlets.map((outlet) => tellDirectly(outlet, problem)));
   }
 
   /** Announces what has changed, and sends the heartbeat if polls and deliveries work. */
   return async function checkHealth(asOf = clock.now()): Promise<void> {
     await store.withLock('health', async () => {
+      // Word that the database fails never waits in it: a disk with room to queue it may have none to send it.
+      await tellOf('storage');
       const isWorking = await faults.guard('health', () => review(asOf));
       if (isWorking === true) await heartbeat();
-      const [fault] =
-        isWorking === 'failing' ? faultProblems(faults.own().filter(({ cause }) => cause !== 'redis')) : [];
-      if (fault) await Promise.all(outlets.map((outlet) => tellDirectly(outlet, fault)));
+      if (isWorking === 'failing') await tellOf('storage', 'bug');
     });
   };
 }
