@@ -1,0 +1,70 @@
+import { KIND_NOUNS } from '../../src/channels/content/labels.ts';
+
+/** A message as its receiver saw it, whether or not the sender learned that it had arrived. */
+export interface Arrival {
+  id: string;
+  content: string;
+}
+
+export interface Verdict {
+  messages: number;
+  /** Under the same id and with the same content, as after a lost acknowledgement. That is allowed. */
+  resent: number;
+  lost: number;
+  /** Findings that came under a second id, and messages that came again with other content. */
+  repeated: number;
+  /** Findings that were never planted, such as history. */
+  unexpected: number;
+}
+
+export function isClean({ lost, repeated, unexpected }: Verdict): boolean {
+  return lost + repeated + unexpected === 0;
+}
+
+function byId(arrivals: Arrival[]) {
+  const first = new Map(arrivals.toReversed().map(({ id, content }) => [id, content]));
+  const changed = arrivals.filter(({ id, content }) => first.get(id) !== content).length;
+  const counts = { messages: first.size, resent: arrivals.length - first.size - changed };
+  return { contents: [...first.values()], changed, counts };
+}
+
+/** Every planted subject must be in exactly one webhook body. */
+export function auditWebhook(planted: string[], arrivals: Arrival[]): Verdict {
+  const { contents, changed, counts } = byId(arrivals);
+  const subjects = contents.flatMap((content): string[] => {
+    const { findings = [] } = JSON.parse(content).data;
+    return findings.map(({ subject }: { subject: string }) => subject);
+  });
+  const [wanted, got] = [new Set(planted), new Set(subjects)];
+  return {
+    ...counts,
+    lost: planted.filter((subject) => !got.has(subject)).length,
+    repeated: changed + subjects.length - got.size,
+    unexpected: [...got].filter((subject) => !wanted.has(subject)).length,
+  };
+}
+
+const SUMMARY = /alerts with ([\d,]+) new finding/;
+const FOOTNOTE = new RegExp(`· ([\\d,]+) (?:${Object.values(KIND_NOUNS).join('|')})s?\\b`);
+const REFERENCE = /\bID ([0-9a-f]{8})\b/g;
+
+/**
+ * People are shown a few findings of a group and a count. So the counts in the alert mails must add
+ * up to what was planted, and no two mails may lead with the same finding.
+ * @param arrivals their content is the mail's text
+ */
+export function auditMail(planted: string[], arrivals: Arrival[]): Verdict {
+  const { contents, changed, counts } = byId(arrivals);
+  const alerts = contents.filter((text) => !/^\W*(baseline|leakbell|note from leakbell)/i.test(text));
+  const total = alerts.reduce((sum, text) => {
+    const [, amount = '0'] = SUMMARY.exec(text) ?? FOOTNOTE.exec(text) ?? [];
+    return sum + Number(amount.replaceAll(',', ''));
+  }, 0);
+  const references = alerts.flatMap((text) => [...text.matchAll(REFERENCE)].map(([, id]) => id));
+  return {
+    ...counts,
+    lost: Math.max(0, planted.length - total),
+    repeated: changed + Math.max(total - planted.length, references.length - new Set(references).size),
+    unexpected: 0,
+  };
+}

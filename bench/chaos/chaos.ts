@@ -1,0 +1,167 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import { SECOND } from '../../src/core/time.ts';
+import { type Random, seededRandom } from '../../src/simulator/data/random.ts';
+import { databasePath } from '../../src/store/database.ts';
+import { auditMail, auditWebhook, isClean } from './audit.ts';
+import { type EngineName, openStage, type Stage } from './stage.ts';
+
+/** A worker that has not come to the moment chosen for its death by then is killed wherever it is. */
+const LONGEST_LIFE = 2 * SECOND;
+/** Runs of `once` after the storm. One can leave work undone, such as a read that began during it. */
+const SETTLING_RUNS = 5;
+
+export interface ChaosOptions {
+  engine: EngineName;
+  seed: number;
+  kills: number;
+  records: number;
+  /** Ends the run, which then rejects. */
+  signal: AbortSignal;
+}
+
+export type Report = Awaited<ReturnType<typeof runChaos>>;
+
+export async function runChaos({ engine, seed, kills, records, signal }: ChaosOptions) {
+  const stage = await openStage(engine, seed);
+  const dice = seededRandom(seed);
+  const tally = { kills: 0, midRequest: 0, midRead: 0, midDelivery: 0, midWork: 0, redisFaults: 0 };
+  try {
+    await settle(stage, signal);
+    stage.weather.isStormy = true;
+    while (tally.kills < kills) {
+      stage.plantUpTo(Math.ceil((records * (tally.kills + 1)) / kills));
+      const startedAt = Date.now();
+      const { redisFaults } = await liveAndDie(stage, dice, signal);
+      const cut = workCutShort(stage, startedAt);
+      tally.kills += 1;
+      tally.redisFaults += redisFaults;
+      for (const what of ['midRequest', 'midRead', 'midDelivery'] as const) tally[what] += cut[what];
+      tally.midWork += Math.max(...Object.values(cut));
+    }
+    stage.weather.isStormy = false;
+    const beforeCalm = audit(stage).webhook;
+    await settle(stage, signal);
+    const { injected, planted, vendor } = stage;
+    return {
+      engine,
+      records: planted.length,
+      deliveredInStorm: planted.length - beforeCalm.lost,
+      ...tally,
+      injected,
+      throttled: vendor.stats.throttled,
+      ...audit(stage),
+    };
+  } finally {
+    await stage.close();
+  }
+}
+
+/** Why a run proves nothing, or shows a fault. */
+export function failuresOf({ webhook, mail, kills, midWork }: Report): string[] {
+  return [
+    ...(isClean(webhook) ? [] : ['the webhook did not get every record exactly once']),
+    ...(isClean(mail) ? [] : ['the mailbox did not get every record exactly once']),
+    ...(midWork >= kills / 2 ? [] : ['fewer than half of the kills landed in the middle of work']),
+  ];
+}
+
+/** Starts a worker, sometimes with `once` beside it, and kills it around a request chosen by the dice. */
+async function liveAndDie(stage: Stage, dice: Random, signal: AbortSignal) {
+  const server = dice.pick(['vendor', 'vendor', 'webhook', 'webhook', 'mail']);
+  const count = dice.between(1, server === 'vendor' ? 40 : server === 'webhook' ? 4 : 1);
+  const delayMs = dice.pick([0, dice.between(1, 10)]);
+  const redisFault = dice.pick(['flush', 'restart', 'restart empty', 'none', 'none', 'none']);
+  // `once` sends the mail that a worker in a flood would hold back for its next summary.
+  const hasCompany = server === 'mail' || dice.fraction() < 0.1;
+
+  const processes = [stage.start('run'), ...(hasCompany ? [stage.start('once')] : [])];
+  await requests(stage, 'vendor', 1, 5 * LONGEST_LIFE);
+  if (redisFault === 'flush') await stage.redis?.command('FLUSHALL');
+  else if (redisFault !== 'none') await stage.redis?.restart({ emptied: redisFault === 'restart empty' });
+  await requests(stage, server, count, LONGEST_LIFE, () => {
+    // At once, so that the request is never acknowledged.
+    if (delayMs === 0) for (const bin of processes) void bin.stop('SIGKILL');
+  });
+  await sleep(delayMs);
+
+  const [worker] = await Promise.all(processes.map((bin) => bin.stop('SIGKILL')));
+  signal.throwIfAborted();
+  if (worker?.signal !== 'SIGKILL') throw new Error(`The worker ended by itself:\n${worker?.stderr}`);
+  return { redisFaults: stage.redis && redisFault !== 'none' ? 1 : 0 };
+}
+
+/** Waits for so many requests to one server, or for `patienceMs`. `onLast` runs before the last is answered. */
+function requests(
+  { traffic }: Stage,
+  server: string,
+  count: number,
+  patienceMs: number,
+  onLast?: () => void,
+) {
+  return new Promise<void>((resolve) => {
+    let seen = 0;
+    const timeout = setTimeout(finish, patienceMs);
+    traffic.on(server, onRequest);
+
+    function onRequest(): void {
+      if (++seen < count) return;
+      onLast?.();
+      finish();
+    }
+    function finish(): void {
+      clearTimeout(timeout);
+      traffic.off(server, onRequest);
+      resolve();
+    }
+  });
+}
+
+/** What the dead process had begun and not finished, each as 0 or 1. It only reads, so it repairs nothing. */
+function workCutShort({ dataDir }: Stage, startedAt: number) {
+  const database = new Sqlite(databasePath(dataDir), { readonly: true });
+  try {
+    const exists = (rows: string) =>
+      Number(database.prepare(`SELECT EXISTS (SELECT 1 FROM ${rows})`).pluck().get({ startedAt }));
+    return {
+      midRequest: exists(
+        `state WHERE key = 'gate' AND value ->> 'inFlight' AND value ->> 'repliedAt' >= :startedAt`,
+      ),
+      midRead: exists(`streams WHERE progress ->> 'read' IS NOT NULL AND waiting_since >= :startedAt`),
+      midDelivery: exists(
+        `messages WHERE state = 'pending' AND attempts > 0 AND last_error IS NULL AND created_at >= :startedAt`,
+      ),
+    };
+  } finally {
+    database.close();
+  }
+}
+
+/** Runs `once` until it has left nothing undone twice in a row, so that a repeat would show too. */
+async function settle(stage: Stage, signal: AbortSignal): Promise<void> {
+  let clean = 0;
+  for (let run = 0; run < SETTLING_RUNS && clean < 2; run++) {
+    const once = stage.start('once');
+    const kill = () => void once.stop('SIGKILL');
+    signal.addEventListener('abort', kill);
+    const { status } = await once.exited;
+    signal.removeEventListener('abort', kill);
+    signal.throwIfAborted();
+    clean = status === 0 ? clean + 1 : 0;
+  }
+}
+
+function audit({ planted, hook, mailbox }: Stage) {
+  // A receiver that answered with an error has not kept the request. One whose answer was cut off has.
+  const kept = hook.requests.filter(({ status }) => status === 200 || status === null);
+  return {
+    webhook: auditWebhook(
+      planted,
+      kept.map(({ headers, body }) => ({ id: String(headers['webhook-id']), content: body })),
+    ),
+    mail: auditMail(
+      planted,
+      mailbox.mails.map(({ messageId, text }) => ({ id: messageId, content: text })),
+    ),
+  };
+}

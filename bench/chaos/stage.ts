@@ -1,0 +1,120 @@
+import { EventEmitter } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DAY, utcDay } from '../../src/core/time.ts';
+import { seededRandom } from '../../src/simulator/data/random.ts';
+import { startSimulator } from '../../src/simulator/simulator.ts';
+import { type Bin, startBin } from '../../test/support/bin.ts';
+import { startMailbox } from '../../test/support/mailbox.ts';
+import { startReceiver } from '../../test/support/receiver.ts';
+import { startRedis } from '../../test/support/redis.ts';
+
+export type EngineName = 'embedded' | 'bullmq';
+export type Stage = Awaited<ReturnType<typeof openStage>>;
+
+const DOMAINS = ['example.com', 'example.org'] as const;
+const SOURCES = ['stealer', 'combolist', 'breaches', 'lookalikes', 'feed'];
+const THROTTLE_MS = 2;
+const QUOTA = 1_000_000_000;
+
+/** A vendor, a webhook receiver, a mail server and perhaps Redis, all on loopback and all able to misbehave. */
+export async function openStage(engine: EngineName, seed: number) {
+  const folder = mkdtempSync(join(tmpdir(), 'leakbell-chaos-'));
+  const vendor = await startSimulator({
+    seed,
+    throttleMs: THROTTLE_MS,
+    quota: { daily: QUOTA, feed: QUOTA },
+  });
+  const [hook, mailbox] = await Promise.all([startReceiver(), startMailbox()]);
+  const redis = engine === 'bullmq' ? await startRedis() : null;
+  const config = {
+    dataDir: 'data',
+    redis: redis?.url,
+    api: { key: vendor.key, url: vendor.url, throttle: `${THROTTLE_MS}ms` },
+    domains: DOMAINS,
+    sources: Object.fromEntries(SOURCES.map((source) => [source, { every: '100ms' }])),
+    channels: {
+      hook: { type: 'webhook', url: hook.url },
+      mail: { type: 'email', smtp: mailbox.url, from: 'a@example.com', to: 'soc@example.org', digest: false },
+    },
+  };
+  writeFileSync(join(folder, 'leakbell.yaml'), JSON.stringify(config));
+  for (const domain of DOMAINS) vendor.data.addHistory(domain, { stealer: 50, combolist: 200, breaches: 50 });
+
+  // Separate, so that the records do not depend on how many requests happened to be made.
+  const [dice, recordDice] = [seededRandom(seed + 1), seededRandom(seed + 2)];
+  const injected = { vendor: 0, webhook: 0, mail: 0 };
+  /** Emits `vendor`, `webhook` or `mail` when a request has arrived and is not yet answered. */
+  const traffic = new EventEmitter();
+  const weather = { isStormy: false };
+
+  function strikes(server: keyof typeof injected, chance: number): boolean {
+    traffic.emit(server);
+    const isStruck = weather.isStormy && dice.fraction() < chance;
+    if (isStruck) injected[server] += 1;
+    return isStruck;
+  }
+  vendor.onRequest(() => {
+    if (!strikes('vendor', 0.08)) return undefined;
+    return dice.pick([
+      'server-error',
+      'server-error',
+      'truncated',
+      'truncated',
+      'reset',
+      'throttle',
+    ] as const);
+  });
+  // A reset comes after the whole request has been read: the receiver has it, and the sender cannot know.
+  hook.replyWith(() => (strikes('webhook', 0.15) ? dice.pick([500, 503, 429, 'reset'] as const) : 200));
+  mailbox.replyWith((stage) => (stage === 'data' && strikes('mail', 0.15) ? 451 : 250));
+
+  const planted: string[] = [];
+  function plantOne(): string {
+    const { data } = vendor;
+    const name = `planted${planted.length}`;
+    const domain = recordDice.pick(DOMAINS);
+    const username = `${name}@${domain}`;
+    const date = utcDay(Date.now() - recordDice.pick([0, 0, 0, recordDice.between(30, 1400)]) * DAY);
+    const roll = recordDice.fraction();
+    if (roll < 0.3) return data.addStealer(domain, { username, log_date: date }).username;
+    if (roll < 0.7) return data.addCombolist(domain, { username, log_date: date }).username;
+    if (roll < 0.94) {
+      const breach = { database_name: `Example Forum ${date}`, breach_date: date };
+      return data.addBreachAccount(domain, { email: username, ...breach }).email;
+    }
+    if (roll < 0.98) return data.addLookalike(domain, { detected_domain: `${name}.example` }).detected_domain;
+    return data.addPost({ victim_domain: domain, title: name }).title;
+  }
+
+  const processes = new Set<Bin>();
+  return {
+    dataDir: join(folder, 'data'),
+    vendor,
+    hook,
+    mailbox,
+    redis,
+    traffic,
+    weather,
+    injected,
+    planted,
+
+    plantUpTo(total: number): void {
+      while (planted.length < total) planted.push(plantOne());
+    },
+
+    start(...args: string[]): Bin {
+      const bin = startBin(args, { cwd: folder });
+      processes.add(bin);
+      void bin.exited.then(() => processes.delete(bin));
+      return bin;
+    },
+
+    async close(): Promise<void> {
+      await Promise.all([...processes].map((bin) => bin.stop('SIGKILL')));
+      await Promise.all([vendor, hook, mailbox, redis].map((server) => server?.close()));
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}

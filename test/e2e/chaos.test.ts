@@ -1,0 +1,44 @@
+import { describe, expect, it } from 'vitest';
+import { auditMail, auditWebhook } from '../../bench/chaos/audit.ts';
+import { runChaos } from '../../bench/chaos/chaos.ts';
+import { ENGINES } from './site.ts';
+
+const CLEAN = { lost: 0, repeated: 0, unexpected: 0 };
+
+it.for(ENGINES)('a short storm loses and repeats nothing on the %s engine', async (engine, { signal }) => {
+  const report = await runChaos({ engine, seed: 1, kills: 4, records: 300, signal });
+  expect(report).toMatchObject({ kills: 4, records: 300, webhook: CLEAN, mail: CLEAN });
+  expect(report.midWork).toBeGreaterThan(0);
+});
+
+describe('the audit', () => {
+  const planted = ['a', 'b', 'c'];
+  const body = (id, ...subjects) => ({
+    id,
+    content: JSON.stringify({ data: { findings: subjects.map((subject) => ({ subject })) } }),
+  });
+  const mail = (id, findings, reference) => ({
+    id,
+    content: `HIGH · Combolist\nexample[.]com · ${findings} combolist logins · ID ${reference.repeat(8)}`,
+  });
+
+  it.each([
+    ['a message resent unchanged', [body(1, 'a', 'b'), body(1, 'a', 'b'), body(2, 'c')], { resent: 1 }],
+    ['a loss', [body(1, 'a', 'b')], { lost: 1 }],
+    ['a repeat under a new id', [body(1, 'a', 'b'), body(2, 'b', 'c')], { repeated: 1 }],
+    ['new content under an old id', [body(1, 'a', 'b', 'c'), body(1, 'c', 'b', 'a')], { repeated: 1 }],
+    ['an alert for history', [body(1, 'a', 'b', 'c', 'old')], { unexpected: 1 }],
+  ])('of the webhook counts %s', (_, arrivals, expected) => {
+    expect(auditWebhook(planted, arrivals)).toMatchObject({ ...CLEAN, ...expected });
+  });
+
+  it.each([
+    ['a mail resent unchanged', [mail(1, 3, 'a'), mail(1, 3, 'a')], { resent: 1 }],
+    ['a loss', [mail(1, 2, 'a')], { lost: 1 }],
+    ['a repeat under a new id', [mail(1, 3, 'a'), mail(2, 2, 'b')], { repeated: 2 }],
+    ['a repeat that hides a loss', [mail(1, 2, 'a'), mail(2, 1, 'a')], { repeated: 1 }],
+    ['new content under an old id', [mail(1, 3, 'a'), mail(1, 3, 'b')], { repeated: 1 }],
+  ])('of the mail counts %s', (_, arrivals, expected) => {
+    expect(auditMail(planted, arrivals)).toMatchObject({ ...CLEAN, ...expected });
+  });
+});

@@ -1,0 +1,100 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import { createServer } from 'node:tls';
+import { afterAll, describe, expect, it, onTestFinished } from 'vitest';
+import { createCertificates } from '../support/certificates.ts';
+import { startProxy } from '../support/proxy.ts';
+import { startReceiver } from '../support/receiver.ts';
+import { DOMAIN, notices, startSite } from './site.ts';
+
+describe('in a corporate network', () => {
+  const { key, cert, caFile, remove } = createCertificates();
+  const tls = { key, cert };
+  afterAll(remove);
+
+  /** A site where the vendor, Slack, the webhook, the heartbeat and SMTP all use a private CA. */
+  async function startCorporateSite(proxyOptions = {}) {
+    const site = await startSite({ channels: ['chat', 'mail', 'hook'], tls });
+    const [proxy, heartbeat] = await Promise.all([startProxy(proxyOptions), startReceiver({ tls })]);
+    const front = createServer(tls, (outer) => {
+      const inner = connect(Number(new URL(site.vendor.url).port), '127.0.0.1');
+      outer.on('error', () => inner.destroy()).pipe(inner);
+      inner.on('error', () => outer.destroy()).pipe(outer);
+    });
+    await once(front.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(async () => void (await Promise.all([proxy.close(), heartbeat.close(), front.close()])));
+    const url = `https://127.0.0.1:${front.address().port}`;
+    site.configure({ api: { ...site.config.api, url }, heartbeat: heartbeat.url });
+    const hosts = [url, site.chat.url, site.hook.url, heartbeat.url].map((one) => new URL(one).host);
+    return { site, proxy, heartbeat, hosts };
+  }
+
+  it('every HTTP call goes through HTTPS_PROXY, and a private CA holds for HTTP and SMTP', async () => {
+    const { site, proxy, heartbeat, hosts } = await startCorporateSite();
+    const env = { HTTPS_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: caFile };
+    expect((await site.start(['once'], { env }).exited).status).toBe(0);
+
+    expect(new Set(proxy.tunnels)).toEqual(new Set(hosts));
+    expect([site.chat, site.hook, heartbeat].map(({ requests }) => requests.length)).toEqual([1, 1, 1]);
+    expect([...site.mail.mails, ...site.mail.logins].map(({ secure }) => secure)).toEqual([true, true]);
+  });
+
+  it('every HTTP call obeys NO_PROXY', async () => {
+    const { site, proxy, heartbeat } = await startCorporateSite({ refuseWith: 403 });
+    const env = { HTTPS_PROXY: proxy.url, NO_PROXY: 'example.net, 127.0.0.1', NODE_EXTRA_CA_CERTS: caFile };
+    expect((await site.start(['once'], { env }).exited).status).toBe(0);
+
+    expect(proxy.tunnels).toEqual([]);
+    expect([site.chat, site.hook, heartbeat].map(({ requests }) => requests.length)).toEqual([1, 1, 1]);
+  });
+
+  it("a proxy's 403 is reported as that, not as a bad key, and parks nothing", async () => {
+    const { site, proxy } = await startCorporateSite({ refuseWith: 403 });
+    const env = { HTTPS_PROXY: proxy.url, NODE_EXTRA_CA_CERTS: caFile };
+    const { status, stderr } = await site.start(['once'], { env }).exited;
+
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/Poll failed/);
+    expect(stderr).not.toMatch(/API key|parked/i);
+    expect(site.mail.mails.map(({ text }) => text).join()).toContain('the proxy refused the connection');
+  });
+
+  it('nothing is sent to a server whose certificate is not trusted, and the fix is named', async () => {
+    const { site } = await startCorporateSite();
+    const { status, stderr } = await site.cli('once');
+
+    expect(status).toBe(1);
+    for (const subject of ['1 poll left', 'Channel chat', 'Channel mail', 'Channel hook'])
+      expect(stderr).toMatch(new RegExp(`${subject}.*NODE_EXTRA_CA_CERTS`));
+    expect(stderr).not.toMatch(/API key/i);
+    expect([site.chat.requests, site.hook.requests, site.mail.logins]).toEqual([[], [], []]);
+    expect(site.vendor.stats.requests).toBe(0);
+  });
+});
+
+describe('past the stated limits', () => {
+  it('an endless reply is cut off and reported, and the next poll works', async () => {
+    const site = await startSite();
+    const stop = site.vendor.onRequest(() => {
+      stop();
+      return 'endless';
+    });
+    expect(await site.cli('once')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('larger than the limit'),
+    });
+    expect((await site.cli('once')).status).toBe(0);
+    expect(notices(site.hook)).toEqual(['unreadable-reply started', 'unreadable-reply ended']);
+  });
+
+  it('the same page for ever is given up on after a few requests, and reported', async () => {
+    const site = await startSite({ vendor: { quirks: { samePageForever: true, limitCap: 20 } } });
+    site.vendor.data.addHistory(DOMAIN, { combolist: 100 });
+    expect(await site.cli('once')).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining('sends page 1 again'),
+    });
+    expect(site.vendor.stats.requests).toBeLessThan(12);
+    expect(notices(site.hook)).toEqual(['unreadable-reply started']);
+  });
+});

@@ -1,0 +1,77 @@
+import { expect, it } from 'vitest';
+import { DOMAIN, notices, SECRETS, startSite } from './site.ts';
+
+const onRedis = () => startSite({ engine: 'bullmq' });
+
+it('reports a Redis that is down at start once, across a restart, and polls when it is up', async () => {
+  const site = await onRedis();
+  await site.redis.kill();
+  const first = site.start(['run']);
+  expect((await site.told('redis', 'started')).detail).toContain('ECONNREFUSED');
+  expect(await site.cli('status')).toMatchObject({ status: 1, stdout: expect.stringContaining('Redis') });
+  expect((await first.stop()).status).toBe(0);
+  expect(site.vendor.stats.requests).toBe(0);
+
+  await site.start(['run']).logged(/Worker started/);
+  await site.redis.restart();
+  await site.told('redis', 'ended');
+  await site.alert('after');
+  expect(notices(site.hook)).toEqual(['redis started', 'redis ended']);
+});
+
+it('resumes after Redis is lost, emptied or restarted, and says so', async () => {
+  const site = await onRedis();
+  const worker = await site.run();
+  await site.redis.kill();
+  await site.told('redis', 'started');
+  await site.redis.restart();
+  await site.told('redis', 'ended');
+  await site.alert('restarted');
+
+  for (const name of ['emptied', 'again']) {
+    await site.redis.command('FLUSHALL');
+    await site.polls(3);
+    await site.alert(name);
+  }
+  await site.told('redis-emptied', 'note');
+  expect(notices(site.hook)).toEqual(['redis started', 'redis ended', 'redis-emptied note']);
+
+  await site.redis.restart({ emptied: true });
+  await site.alert('both');
+  await site.redis.command('CLIENT', 'KILL', 'TYPE', 'normal');
+  await site.alert('dropped');
+  await site.redis.kill();
+  expect((await worker.stop()).status).toBe(0);
+  expect(site.subjects()).toEqual(
+    ['restarted', 'emptied', 'again', 'both', 'dropped'].map((name) => `${name}@${DOMAIN}`),
+  );
+});
+
+it('reports a Redis that answers nothing, and stops without it', async () => {
+  const site = await onRedis();
+  const worker = await site.run();
+  site.redis.freeze();
+  expect((await site.told('redis', 'started')).detail).toBe('Redis does not answer');
+  site.redis.thaw();
+  await site.told('redis', 'ended');
+  await site.alert('thawed');
+
+  site.redis.freeze();
+  expect((await worker.stop()).status).toBe(0);
+});
+
+it.each([
+  ['no password', '', /NOAUTH/],
+  ['a wrong password', ':wrong-password-77d0@', /WRONGPASS/],
+])('reports that Redis refuses %s, and polls once it takes it', async (_, login, cause) => {
+  const site = await onRedis();
+  site.configure({ redis: site.redis.url.replace(`:${SECRETS.redis}@`, login) });
+  const worker = site.start(['run']);
+  expect((await site.told('redis', 'started')).detail).toMatch(cause);
+
+  await site.redis.command('CONFIG', 'SET', 'requirepass', login.slice(1, -1));
+  await site.told('redis', 'ended');
+  await site.alert('admitted');
+  expect((await worker.stop()).status).toBe(0);
+  expect(site.printed() + site.hook.requests.map(({ body }) => body)).not.toContain('wrong-password');
+});

@@ -1,0 +1,56 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { createArrivals } from './receiver.ts';
+
+const MAIN = fileURLToPath(new URL('../../dist/src/main.js', import.meta.url));
+
+export interface BinOptions {
+  cwd: string;
+  /** The whole environment but for PATH and HOME: nothing else is inherited. */
+  env?: Record<string, string>;
+  /** A command that becomes the process, such as `prlimit --fsize=0`. */
+  under?: string[];
+}
+
+export type Bin = ReturnType<typeof startBin>;
+
+/** The built `leakbell`, as a process of its own. */
+export function startBin(args: string[], { cwd, env, under = [] }: BinOptions) {
+  const [command = '', ...rest] = [...under, process.execPath, MAIN, ...args];
+  const child = spawn(command, rest, {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: cwd, ...env },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const output = { stdout: '', stderr: '' };
+  const lines = createArrivals<string>();
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text) => {
+      output[name] += text;
+    });
+  }
+  createInterface(child.stderr).on('line', lines.add);
+  const exited = once(child, 'close').then(([status, signal]) => ({ status, signal, ...output }));
+
+  return {
+    pid: child.pid,
+    output,
+    exited,
+    /** The first log line that matches, past or future. It rejects if the process ends without one. */
+    logged: (pattern: RegExp) =>
+      Promise.race([
+        lines.waitFor((line) => pattern.test(line)),
+        exited.then(
+          () =>
+            lines.items.find((line) => pattern.test(line)) ??
+            Promise.reject(new Error(`leakbell ended without logging ${pattern}:\n${output.stderr}`)),
+        ),
+      ]),
+    stop(signal: NodeJS.Signals = 'SIGTERM') {
+      child.kill(signal);
+      return exited;
+    },
+  };
+}
