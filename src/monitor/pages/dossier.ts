@@ -1,0 +1,36 @@
+import type { Kind } from '../../core/finding.ts';
+import type { StoredFinding } from '../../store/finding-row.ts';
+import type { GroupSummary } from '../../store/group-list.ts';
+import type { TriageEntry } from '../../store/triage.ts';
+import type { Context } from '../context.ts';
+
+const RELATED_SHOWN = 8;
+const ABOUT_PEOPLE: Kind[] = ['stealer', 'combolist', 'breach'];
+
+/** A finding, with what one needs to decide on it. */
+export interface Dossier {
+  finding: StoredFinding;
+  group: GroupSummary;
+  /** The worst of the others in its group. */
+  siblings: StoredFinding[];
+  /** The same account in other groups, newest first. Null when the subject is no account. */
+  elsewhere: StoredFinding[] | null;
+  history: TriageEntry[];
+}
+
+export function dossierOf({ store }: Context, id: string): Dossier | undefined {
+  const finding = store.search.byId(id);
+  const group = finding && store.groupList.summary(finding.groupKey, {});
+  if (!finding || !group) return undefined;
+  const { groupKey, kind, seq } = finding;
+  return {
+    finding,
+    group,
+    siblings: store.groups
+      .worstFindings({ groupKey }, RELATED_SHOWN + 1)
+      .filter((other) => other.seq !== seq)
+      .slice(0, RELATED_SHOWN),
+    elsewhere: ABOUT_PEOPLE.includes(kind) ? store.groupList.elsewhere(finding, RELATED_SHOWN) : null,
+    history: store.triage.history(seq),
+  };
+}

@@ -1,0 +1,58 @@
+import type { CoverageGap } from '../../core/notice.ts';
+import { ALL_DOMAINS, isOff } from '../../core/stream.ts';
+import { NEEDING_ACTION } from '../../store/groups.ts';
+import { sumTallies } from '../../store/totals.ts';
+import type { Context } from '../context.ts';
+import { coverageOf } from '../health/coverage.ts';
+import type { Faults } from '../health/faults.ts';
+import { watchedStreams } from '../watched.ts';
+import { liveStatus } from './live-status.ts';
+
+const GROUPS_SHOWN = 10;
+
+export interface DomainStanding {
+  domain: string;
+  gaps: CoverageGap[];
+  /** Every source in the plan was checked at this time or later. */
+  checkedAt: number | null;
+  needingAction: number;
+  open: number;
+}
+
+export type Overview = ReturnType<typeof overviewOf>;
+
+/** It reads only running counts, so it takes as long for a million findings as for a thousand. */
+export function overviewOf(context: Context, faults: Faults) {
+  const { store, settings, clock } = context;
+  const streams = watchedStreams(context);
+  const coverage = coverageOf(context, [...settings.domains.keys()], streams);
+  const oldestChecks = new Map<string, number>();
+  for (const { domain, checkedAt } of streams.filter((stream) => !isOff(stream)))
+    oldestChecks.set(domain, Math.min(oldestChecks.get(domain) ?? Infinity, checkedAt ?? -Infinity));
+
+  function standingOf(domain: string): DomainStanding {
+    const checkedAt = Math.min(...[domain, ALL_DOMAINS].map((name) => oldestChecks.get(name) ?? Infinity));
+    return {
+      domain,
+      gaps: coverage.gaps.filter(({ domains }) => domains.includes(domain)),
+      checkedAt: Number.isFinite(checkedAt) ? checkedAt : null,
+      needingAction: sumTallies(store.totals.current({ ...NEEDING_ACTION, domains: [domain] })),
+      open: sumTallies(store.totals.current({ statuses: ['open'], domains: [domain] })),
+    };
+  }
+
+  return {
+    status: liveStatus(context, faults),
+    coverage,
+    domains: coverage.domains
+      .map(standingOf)
+      .sort((a, b) => b.gaps.length - a.gaps.length || b.needingAction - a.needingAction),
+    /** Without history. */
+    open: store.totals.current({ statuses: ['open'], baseline: false }),
+    openHistory: sumTallies(store.totals.current({ ...NEEDING_ACTION, baseline: true })),
+    needAction: store.groups
+      .needingAction(undefined, GROUPS_SHOWN)
+      .flatMap((key) => store.groupList.summary(key, NEEDING_ACTION) ?? []),
+    trend: store.totals.trend(undefined, clock.now()),
+  };
+}

@@ -1,0 +1,25 @@
+import { type Clock, MINUTE } from '../core/time.ts';
+
+const WINDOW = MINUTE;
+const MOST_FROM_ONE_ADDRESS = 10;
+/** Stops guessing from many addresses, and bounds the memory used. */
+const MOST_IN_ALL = 100;
+
+/** Wrong tokens in the last minute. */
+export function createAttempts(clock: Clock) {
+  let failures: { address: string; at: number }[] = [];
+  return {
+    fail(address: string): void {
+      failures.push({ address, at: clock.now() });
+    },
+
+    /** How long `address` has to wait before its next try; 0 if it need not. */
+    waitMs(address: string): number {
+      const now = clock.now();
+      failures = failures.filter(({ at }) => Math.abs(now - at) < WINDOW);
+      const own = failures.filter((failure) => failure.address === address);
+      const limiting = own.at(-MOST_FROM_ONE_ADDRESS) ?? failures.at(-MOST_IN_ALL);
+      return limiting ? limiting.at + WINDOW - now : 0;
+    },
+  };
+}

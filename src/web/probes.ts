@@ -1,0 +1,21 @@
+import { Hono } from 'hono';
+import { Registry } from 'prom-client';
+import type { Context } from '../monitor/context.ts';
+import type { Monitor } from '../monitor/monitor.ts';
+import { createMetrics } from './metrics.ts';
+import { blockers, takeReading } from './reading.ts';
+
+/** These need no token, so they name no domain, person or channel. */
+export function probeRoutes(context: Context, monitor: Monitor): Hono {
+  const metrics = createMetrics(monitor);
+  const read = () => takeReading(context, monitor.faults);
+  return new Hono()
+    .get('/healthz', (c) => c.text('ok\n'))
+    .get('/readyz', (c) => {
+      const causes = blockers(read());
+      return causes.length === 0 ? c.text('ready\n') : c.text(`not ready: ${causes.join(', ')}\n`, 503);
+    })
+    .get('/metrics', async (c) =>
+      c.body(await metrics(read()), 200, { 'Content-Type': Registry.PROMETHEUS_CONTENT_TYPE }),
+    );
+}

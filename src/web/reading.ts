@@ -1,0 +1,41 @@
+import { STATUSES, type Status } from '../core/finding.ts';
+import type { Context } from '../monitor/context.ts';
+import type { Faults } from '../monitor/health/faults.ts';
+import type { Status as WorkerStatus } from '../monitor/health/status.ts';
+import { liveStatus } from '../monitor/pages/live-status.ts';
+import type { Tally } from '../store/totals.ts';
+
+export interface Stored extends Omit<WorkerStatus, 'problems'> {
+  now: number;
+  tallies: (Tally & { status: Status })[];
+}
+
+/** What the probes and metrics tell of one moment. */
+export interface Reading {
+  problems: { cause: string; blocking: boolean }[];
+  /** Null when the database cannot be read. */
+  stored: Stored | null;
+}
+
+export function takeReading(context: Context, faults: Faults): Reading {
+  const { store, clock, log } = context;
+  try {
+    const { problems, ...rest } = liveStatus(context, faults);
+    const tallies = STATUSES.flatMap((status) =>
+      store.totals.current({ statuses: [status] }).map((tally) => ({ ...tally, status })),
+    );
+    return {
+      // After its slash, a key may hold a channel's name, which is often a client's.
+      problems: problems.map(({ key, blocking }) => ({ cause: key.replace(/\/.*/s, ''), blocking })),
+      stored: { ...rest, tallies, now: clock.now() },
+    };
+  } catch (error) {
+    log.warn({ error: String(error) }, 'The status cannot be read');
+    return { problems: [{ cause: 'storage', blocking: true }], stored: null };
+  }
+}
+
+/** Why the worker is not ready. Empty when it is. */
+export function blockers({ problems }: Reading): string[] {
+  return [...new Set(problems.filter(({ blocking }) => blocking).map(({ cause }) => cause))];
+}

@@ -1,0 +1,70 @@
+import { html } from 'hono/html';
+import { factsOf } from '../../channels/content/finding-facts.ts';
+import { headlineOf } from '../../channels/content/headline.ts';
+import { nextSteps } from '../../channels/content/labels.ts';
+import { dated, dotted, facts, number, STEPS_LABEL, shown } from '../../channels/content/phrases.ts';
+import { inert } from '../../core/inert-text.ts';
+import type { Dossier } from '../../monitor/pages/dossier.ts';
+import { listPath } from '../list-query.ts';
+import type { Markup, View } from './layout.ts';
+import { badge, factList, nothing, panel, refusal, since } from './parts.ts';
+import { findingRows, groupHeadline, statusPhrase } from './rows.ts';
+import { triageForm } from './triage-form.ts';
+
+/** @param refused a triage that was not carried out, whose note is offered again */
+export function findingView(
+  dossier: Dossier,
+  now: number,
+  refused?: { reason: string; note?: string },
+): View {
+  const { finding } = dossier;
+  const { id, kind, domain, severity, status, reasons, subject, firstSeenAt, baseline } = finding;
+  const known = [
+    ...facts({ Why: shown(dotted(...reasons), 600), Subject: shown(subject, 400) }),
+    ...factsOf(finding, now),
+    ...facts({ 'First seen': dotted(dated(firstSeenAt, now), baseline && 'in the baseline, with no alert') }),
+  ];
+  const steps = html`<ol class="padded steps">${nextSteps(kind).map((step) => html`<li>${step}</li>`)}</ol>`;
+  const body = html`
+    <div class="title">
+      <p class="inline">${badge(severity)}${badge(status === 'resolved' ? 'good' : 'neutral', status)}
+        <span class="soft">${shown(domain, 80)} · <code>${id}</code></span></p>
+      <h1>${headlineOf({ kind, domain, count: 1, subjects: 1, findings: [finding] })}</h1>
+    </div>
+    ${refusal(refused?.reason)}
+    <div class="columns dossier">
+      ${panel('What is known', factList(known))}
+      <div class="stack actions">
+        ${panel(STEPS_LABEL, steps)}
+        ${panel('Triage', triageForm(dossier, refused?.note))}
+        ${historyPanel(dossier, now)}
+      </div>
+      <div class="stack">${groupPanel(dossier, now)}${personPanel(dossier, now)}</div>
+    </div>`;
+  // The title ends up in the browser's history, so it names nobody.
+  return { title: `Finding ${id.slice(0, 8)}`, section: 'findings', body };
+}
+
+function groupPanel({ finding, group, siblings }: Dossier, now: number): Markup | false {
+  const all = html`<a href="${listPath({ group: finding.groupKey })}">See all ${number(group.count)}</a>`;
+  const content = html`<p class="lead soft">${dotted(groupHeadline(group), statusPhrase(group))}</p>
+    ${findingRows(siblings, now, finding.subject)}`;
+  return siblings.length > 0 && panel('In the same group', content, all);
+}
+
+function personPanel({ finding, elsewhere }: Dossier, now: number): Markup | null {
+  if (!elsewhere) return null;
+  const all = html`<a href="${listPath({ account: finding.subject })}">See all</a>`;
+  const content =
+    elsewhere.length > 0 ? findingRows(elsewhere, now, finding.subject) : nothing('None outside this group.');
+  return panel('Other findings for this person', content, all);
+}
+
+function historyPanel({ finding, history }: Dossier, now: number): Markup {
+  const entries = history.toReversed().map(
+    ({ at, status, note }) => html`<li><strong>${status}</strong> <span class="soft">${since(at, now)}</span>
+      ${note?.split('\n').map((line) => html`<p>${inert(line)}</p>`)}</li>`,
+  );
+  const found = html`<li><strong>found</strong> <span class="soft">${since(finding.firstSeenAt, now)}</span></li>`;
+  return panel('History', html`<ol class="padded history">${entries}${found}</ol>`);
+}

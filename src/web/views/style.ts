@@ -1,0 +1,158 @@
+// A tone's class only sets --tone; the part that carries it decides what to paint with it.
+const THEME = `
+:root {
+  color-scheme: light dark;
+  --page: #f5f6f9; --sheet: #fff; --well: #f4f6f9; --rule: #e0e4eb; --edge: #8a94a6;
+  --ink: #1b2230; --soft: #5a6476; --link: #1d56c9; --bar: #8d9bb5;
+  --critical: #b3182b; --high: #a84406; --medium: #765900; --low: #2a5fa5; --good: #17703f;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #0f1218; --sheet: #191d26; --well: #212631; --rule: #2c3240; --edge: #667085;
+    --ink: #e9ecf2; --soft: #a0a9ba; --link: #8db4ff; --bar: #66748f;
+    --critical: #ff8f98; --high: #ffac6e; --medium: #ebcb5e; --low: #8fbaf5; --good: #6fd69c;
+  }
+}
+.critical { --tone: var(--critical) }
+.high { --tone: var(--high) }
+.medium { --tone: var(--medium) }
+.low { --tone: var(--low) }
+.good { --tone: var(--good) }
+.neutral, .closed .badge { --tone: var(--soft) }
+.badge, .notice { background: color-mix(in srgb, var(--tone) 12%, var(--sheet)) }`;
+
+const ELEMENTS = `
+* { box-sizing: border-box; margin: 0; min-width: 0 }
+body {
+  background: var(--page); color: var(--ink); overflow-wrap: anywhere;
+  font: 14px/1.45 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Arial, sans-serif;
+}
+h1 { font-size: 22px; line-height: 1.25; font-weight: 650; letter-spacing: -.01em }
+h2 { font-size: 14px; font-weight: 650 }
+a { color: var(--link); text-decoration: none }
+a:hover, p a { text-decoration: underline }
+:focus-visible { outline: 2px solid var(--link); outline-offset: 2px }
+code { font: .92em ui-monospace, Menlo, Consolas, monospace }
+ol { padding: 0; list-style: none }
+label, legend { display: grid; gap: 4px; padding: 0; color: var(--soft); font-size: 13px }
+fieldset { border: 0; padding: 0 }
+legend { margin-bottom: 4px }
+input, select, textarea, button {
+  min-height: 34px; padding: 6px 10px; border: 1px solid var(--edge); border-radius: 6px;
+  background: var(--sheet); color: var(--ink); font: inherit; font-size: 14px;
+}
+input, select, textarea { width: 100% }
+textarea { resize: vertical }
+button { cursor: pointer; white-space: nowrap }
+button:hover { background: var(--well) }
+button.primary { padding-inline: 16px; border-color: var(--link); background: var(--link); color: var(--sheet); font-weight: 600 }
+dl { display: grid; grid-template-columns: 120px 1fr; gap: 6px 12px }
+dt { color: var(--soft) }
+table { width: 100%; border-collapse: collapse }
+th, td { padding: 8px 16px; text-align: left; vertical-align: top }
+th { color: var(--soft); font-size: 13px; font-weight: 400; overflow-wrap: normal }
+td { border-top: 1px solid var(--rule) }
+meter { width: 100%; height: 6px; border-radius: 3px; appearance: none; background: var(--rule) }
+meter::-webkit-meter-bar { height: 6px; border: 0; background: var(--rule) }
+meter::-webkit-meter-optimum-value { background: var(--bar) }
+meter::-moz-meter-bar { background: var(--bar) }`;
+
+const FRAME = `
+header { background: var(--sheet); border-bottom: 1px solid var(--rule) }
+header nav, main { max-width: 1160px; margin: auto; padding: 0 24px }
+header nav { display: flex; align-items: center; gap: 20px; white-space: nowrap }
+header a { padding: 14px 0 12px; border-bottom: 2px solid transparent; color: var(--soft) }
+header a[aria-current=page] { border-color: var(--link); color: var(--ink) }
+header a:hover { color: var(--ink); text-decoration: none }
+header form { margin-left: auto }
+header button { border: 0; margin-right: -10px; color: var(--soft) }
+.brand { display: flex; align-items: center; gap: 6px; font-size: 16px; font-weight: 700 }
+main { padding-block: 24px 32px }
+main, .stack, .columns { display: grid; gap: 16px; align-content: start }
+.columns { grid-template-columns: 1fr 340px; align-items: start }
+.dossier { grid-template-rows: auto 1fr }
+.actions { grid-row: span 2 }
+.title { display: grid; gap: 8px }
+.inline, .buttons { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 8px }
+.inline h1 { margin-right: 4px }
+.panel { background: var(--sheet); border: 1px solid var(--rule); border-radius: 8px; overflow: hidden }
+.head { display: flex; align-items: baseline; justify-content: space-between; gap: 12px; padding: 10px 16px; border-bottom: 1px solid var(--rule) }
+.head span { flex: none; font-size: 13px }
+.padded { padding: 12px 16px }
+.lead, .foot { padding: 8px 16px; font-size: 13px }
+.lead { border-bottom: 1px solid var(--rule); background: var(--well) }
+.foot { border-top: 1px solid var(--rule) }
+.soft { color: var(--soft) }`;
+
+const PARTS = `
+.badge { padding: 2px 8px; border-radius: 4px; color: var(--tone); font-size: 12px; font-weight: 600; white-space: nowrap }
+.notice { display: grid; gap: 2px; padding: 10px 16px; border-radius: 8px }
+.notice strong { color: var(--tone) }
+.tiles { display: grid; grid-template-columns: repeat(4, 1fr); gap: 16px }
+.tiles a { padding: 10px 16px }
+.tiles a:hover { border-color: var(--edge); text-decoration: none }
+.tiles strong { display: block; color: var(--tone); font-size: 24px; line-height: 1.25; font-weight: 650 }
+.rows li {
+  position: relative; display: grid; gap: 0 12px; align-items: baseline; padding: 8px 16px;
+  grid-template: "badge title status" "badge detail when" / 66px 1fr auto;
+}
+.rows li + li { border-top: 1px solid var(--rule) }
+.rows li:hover { background: var(--well) }
+.rows .badge { grid-area: badge; align-self: start; padding-inline: 0; text-align: center }
+.rows a { grid-area: title; color: var(--ink); font-weight: 600; text-decoration: none }
+.rows a::after { content: ""; position: absolute; inset: 0 }
+.rows .closed a, .closed .status { color: var(--soft); font-weight: 400 }
+.detail { grid-area: detail; font-size: 13px }
+.status { grid-area: status; max-width: 220px }
+.when { grid-area: when; position: relative }
+.status, .when { font-size: 13px; text-align: right }
+.pager { display: flex; font-size: 14px }
+.pager [rel=next] { margin-left: auto }
+.filters { display: flex; flex-wrap: wrap; align-items: end; gap: 10px }
+.filters label { flex: 1 1 110px }
+.filters .wide { flex: 2 1 200px }
+.filters .buttons { gap: 12px }
+.number { text-align: right; font-variant-numeric: tabular-nums }
+td.number, .dot { white-space: nowrap }
+.dot::before { content: ""; display: inline-block; width: 7px; height: 7px; margin: 0 7px 1px 0; border-radius: 50%; background: var(--tone) }
+.gap { color: var(--tone); font-size: 13px }
+.trend svg { display: block; width: 100%; height: 96px; fill: var(--bar) }
+.trend rect:last-child, .trend rect:hover { fill: var(--link) }
+.trend figcaption { display: flex; justify-content: space-between; margin-top: 6px; font-size: 12px }
+.credit { grid-template-columns: 1fr auto; gap: 6px; padding: 12px 16px 2px; font-size: 14px }
+.credit > :nth-child(2) { color: var(--ink) }
+.credit meter { grid-column: span 2 }
+.steps { padding-left: 34px; list-style: decimal }
+.steps, .history, .triage, .sign-in { display: grid; gap: 6px }
+.steps ::marker { color: var(--soft) }
+.triage, .sign-in { gap: 12px }
+.triage .buttons { gap: 6px }
+.triage button { flex: auto; padding-inline: 6px; font-size: 13px }
+.sign-in { width: min(100%, 360px); margin: 14vh auto 0; padding: 24px }
+.sign-in h1 { margin-bottom: 4px; font-size: 20px }`;
+
+const NARROW = `
+@media (max-width: 900px) {
+  .columns { grid-template: none / 1fr }
+  .actions { grid-row: auto }
+}
+@media (max-width: 560px) {
+  header nav, main { padding-inline: 12px }
+  header nav { gap: 16px }
+  main { padding-top: 16px }
+  main, .stack, .columns { gap: 12px }
+  h1 { font-size: 19px }
+  input, select, textarea, button { min-height: 40px }
+  input, select, textarea { font-size: 16px }
+  dl { grid-template-columns: 88px 1fr }
+  th, td { padding-inline: 0 16px }
+  tr > :first-child { padding-left: 16px }
+  tr > :last-child { display: none }
+  .tiles { grid-template-columns: 1fr 1fr; gap: 8px }
+  .rows li { grid-template: "badge status when" "title title title" "detail detail detail" / 66px 1fr auto; row-gap: 3px }
+  .status { text-align: left }
+  .filters label { flex-basis: 96px }
+  .filters .wide { flex-basis: 100% }
+}`;
+
+export const STYLE_SHEET = THEME + ELEMENTS + FRAME + PARTS + NARROW;
