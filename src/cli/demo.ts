@@ -6,6 +6,7 @@ export function registerDemo(program: Command, io: Io): void {
   const command = program
     .command('demo')
     .description('run the real worker against a simulated vendor, with no key')
-    .action(async () => (await import('./demo/show.ts')).showDemo(io));
-  addExamples(command, 'demo');
+    .option('--serve', 'then serve the web pages on loopback, until Ctrl-C')
+    .action(async ({ serve = false }) => (await import('./demo/show.ts')).showDemo(io, { serve }));
+  addExamples(command, 'demo', 'demo --serve');
 }

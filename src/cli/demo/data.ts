@@ -6,9 +6,11 @@ export const DEMO_DOMAINS = [
   { name: 'example.org', keywords: [] },
 ];
 
-export function plantHistory({ data }: Simulator): void {
-  data.addHistory('example.com', { stealer: 9, combolist: 240, breaches: 60, lookalikes: 4 });
-  data.addHistory('example.org', { combolist: 80, breaches: 25, lookalikes: 2, posts: 1 });
+/** Only two groups, so that the summary fits on a screen. */
+export function plantHistory({ data }: Simulator, now: number): void {
+  const oldInfection = { username: 'b.user@example.com', log_date: utcDay(now - 290 * DAY) };
+  data.addInfection('example.com', { ...oldInfection, logins: 6 });
+  data.addHistory('example.com', { combolist: 240 });
 }
 
 /** Something of each kind. Answers how many findings that should make. */
@@ -43,7 +45,12 @@ export function plantNews({ data }: Simulator, now: number): number {
       detected_domain_ip: '198.51.100.23',
       creation_date_iso: isoSeconds(now - 2 * DAY),
     }),
-    data.addPost({ victim_domain: 'example.com', victim_organization: 'Example Group' }),
+    data.addPost({
+      victim_domain: 'example.com',
+      victim_organization: 'Example Group',
+      threat_actor_names_cached: 'Sample Locker',
+      title: 'Example Group files for sale',
+    }),
     data.addNews({ title: 'Example Group looks into a data leak' }),
   ];
   return infection.length + others.length;

@@ -1,13 +1,14 @@
+import { randomBytes } from 'node:crypto';
 import { runWorker } from '../../../jobs/worker.ts';
 import { SECOND } from '../../core/time.ts';
 import { count } from '../../core/wording.ts';
-import type { Context } from '../../monitor/context.ts';
 import { backlogs } from '../../monitor/delivery/outbox.ts';
-import { watchedStreams } from '../../monitor/watched.ts';
 import type { Simulator } from '../../simulator/simulator.ts';
 import { CommandFailure } from '../errors.ts';
 import type { Io } from '../io.ts';
+import { listen } from '../listen.ts';
 import { print } from '../output.ts';
+import type { App } from '../wiring.ts';
 import { stopOnSignal } from '../with-app.ts';
 import { plantHistory, plantNews } from './data.ts';
 import { withStage } from './stage.ts';
@@ -15,14 +16,16 @@ import { withStage } from './stage.ts';
 const PATIENCE = 30 * SECOND;
 const LOOK_EVERY_MS = 50;
 
-export function showDemo(io: Io): Promise<void> {
-  return withStage(io, async ({ context, monitor, stop }, vendor) => {
+export function showDemo(io: Io, { serve }: { serve: boolean }): Promise<void> {
+  return withStage(io, async (app, vendor) => {
+    const { context, monitor, stop } = app;
     stopOnSignal(stop);
-    plantHistory(vendor);
+    plantHistory(vendor, context.clock.now());
     heading(io, '1. The baseline: years of history become one summary, and no alerts');
     const worker = runWorker(context, monitor, null);
     try {
-      await narrate(context, vendor, io);
+      await narrate(app, vendor, io);
+      if (serve) await servePages(app, io, worker);
     } finally {
       stop();
       await worker;
@@ -30,21 +33,22 @@ export function showDemo(io: Io): Promise<void> {
   });
 }
 
-async function narrate(context: Context, vendor: Simulator, io: Io): Promise<void> {
+async function narrate(app: App, vendor: Simulator, io: Io): Promise<void> {
+  const { context } = app;
   const { findings } = context.store;
-  await sweepAndDelivery(context);
+  await sweepAndDeliver(app);
   const history = findings.lastSeq();
 
   heading(io, '2. The vendor lists something of each kind: each is alerted, whatever its date');
   const planted = plantNews(vendor, context.clock.now());
-  await sweepAndDelivery(context);
+  await sweepAndDeliver(app);
   const found = findings.lastSeq() - history;
   if (found !== planted)
     throw new CommandFailure(`The demo planted ${planted} findings, but ${found} were found.`);
 
   heading(io, '3. Another sweep of every source');
   const requestsBefore = vendor.stats.requests;
-  await sweepAndDelivery(context);
+  await sweepAndDeliver(app);
   const repeated = findings.lastSeq() - history - found;
   if (repeated > 0) throw new CommandFailure(`${count(repeated, 'finding')} came again.`);
   print(
@@ -54,21 +58,25 @@ async function narrate(context: Context, vendor: Simulator, io: Io): Promise<voi
   );
 }
 
+async function servePages(app: App, io: Io, untilStopped: Promise<void>): Promise<void> {
+  const token = randomBytes(16).toString('hex');
+  const web = await listen(app, { host: '127.0.0.1', port: 0, token, publicUrl: null });
+  print(io, `\nPages: ${web.url}/\nToken: ${token}`, 'Press Ctrl-C to stop. Nothing is kept.');
+  await untilStopped.finally(web.close);
+}
+
 function heading(io: Io, text: string): void {
   print(io, `${io.color ? `\x1b[1m== ${text}\x1b[0m` : `== ${text}`}\n`);
 }
 
-/** Waits until every stream has been checked from start to end, and all that this brought is printed. */
-async function sweepAndDelivery(context: Context): Promise<void> {
+/** Checks every stream now, as "leakbell once" would beside the worker, and waits until all is printed. */
+async function sweepAndDeliver({ context, monitor }: App): Promise<void> {
   const { clock, signal } = context;
   const deadline = clock.now() + PATIENCE;
-  // Twice, because the first check of a stream may have begun before now.
-  for (let round = 0; round < 2; round += 1) {
-    const since = clock.now();
-    const isChecked = () => watchedStreams(context).every(({ checkedAt }) => (checkedAt ?? 0) > since);
-    while (!isChecked() || backlogs(context).length > 0) {
-      if (signal.aborted || clock.now() > deadline) throw new CommandFailure('The demo did not finish.');
-      await clock.sleep(LOOK_EVERY_MS);
-    }
+  async function pause(): Promise<void> {
+    if (signal.aborted || clock.now() > deadline) throw new CommandFailure('The demo did not finish.');
+    await clock.sleep(LOOK_EVERY_MS);
   }
+  while ((await monitor.sweep('everything')).length > 0) await pause();
+  while (backlogs(context).length > 0) await Promise.all([monitor.deliverDue(), pause()]);
 }

@@ -2,15 +2,12 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadConfig } from '../../config/load.ts';
-import { SOURCE_NAMES } from '../../core/finding.ts';
 import { type Simulator, startSimulator } from '../../simulator/simulator.ts';
 import type { Io } from '../io.ts';
 import { type App, openApp } from '../wiring.ts';
 import { DEMO_DOMAINS } from './data.ts';
 
 const THROTTLE_MS = 20;
-/** A day's credits for polling every second instead of every hour. */
-const QUOTA = 2_000_000;
 
 /**
  * A simulated vendor and a worker's dependencies in a temporary folder. The config is read with an
@@ -20,7 +17,7 @@ export async function withStage(io: Io, use: (app: App, vendor: Simulator) => Pr
   const folder = mkdtempSync(join(tmpdir(), 'leakbell-demo-'));
   const vendor = await startSimulator({
     throttleMs: THROTTLE_MS,
-    quota: { daily: QUOTA, feed: QUOTA },
+    quota: { daily: 500, feed: 100 },
     watchlist: DEMO_DOMAINS.map(({ name }) => name),
   });
   try {
@@ -29,7 +26,7 @@ export async function withStage(io: Io, use: (app: App, vendor: Simulator) => Pr
       dataDir: 'data',
       api: { key: vendor.key, url: vendor.url, throttle: `${THROTTLE_MS}ms` },
       domains: DEMO_DOMAINS,
-      sources: Object.fromEntries(SOURCE_NAMES.map((source) => [source, { every: '1s' }])),
+      sources: { news: true },
     };
     writeFileSync(file, JSON.stringify(settings));
     const app = await openApp(loadConfig({ file, env: {}, cwd: folder }), io, { logLevel: 'warn' });
