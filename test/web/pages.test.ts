@@ -1,0 +1,181 @@
+import { describe, expect, it } from 'vitest';
+import { HOUR, utcDay } from '../../src/core/time.ts';
+import { PLANTED_PASSWORD } from '../../src/simulator/data/samples.ts';
+import { startRig } from '../support/rig.ts';
+import { linkedIds, serve, startSite } from './site.ts';
+
+const DOMAINS = ['example.com', { name: 'example.org', tags: ['client-b'] }];
+const textOf = (page) =>
+  page
+    .slice(page.indexOf('<main>'))
+    .replace(/<[^>]+>/g, ' ')
+    .replace(/\s+/g, ' ');
+const seenIn = (page) => page.match(/name="seen" value="(\d+)"/)[1];
+
+/** An infection of three logins and a breach of the same person, and a combolist login on another domain. */
+async function withFindings() {
+  const { rig, site } = await startSite({ domains: DOMAINS });
+  const { data } = rig.vendor;
+  const today = utcDay(rig.clock.now());
+  data.addInfection('example.com', {
+    logins: 3,
+    username: 'a.user@example.com',
+    hostname: 'PC-7',
+    log_date: today,
+  });
+  data.addBreachAccount('example.com', {
+    email: 'A.User@example.com',
+    database_name: 'Example Forum',
+    breach_date: today,
+  });
+  data.addCombolist('example.org', { username: 'b.user@example.org', url: 'https://shop.example/' });
+  await rig.sweep();
+  const all = (kind) => rig.context.store.search.list({ kinds: [kind] }, 1000);
+  return { rig, site, all };
+}
+
+describe('the overview', () => {
+  it('shows what needs action, coverage, the trend and credits, and follows triage', async () => {
+    const { site, all } = await withFindings();
+    const text = textOf((await site.get('/')).text);
+    expect(text).toContain('4 findings need action coverage OK 3 critical, open 1 high, open 1 medium, open');
+    expect(text).toContain('Infostealer on PC-7 · a.user@example[.]com');
+    expect(text).toMatch(/example\.com [\w .]+ 4 4 example\.org [\w .]+ 0 1 Last 30 days 5 new findings/);
+    expect(text).toMatch(/Credits left, daily \d+ of 500/);
+
+    await site.post(`/findings/${all('stealer')[0].id}`, { group: 'acknowledged', seen: '99' });
+    const after = textOf((await site.get('/')).text);
+    expect(after).toContain('1 finding needs action');
+    expect(after).not.toContain('PC-7');
+  });
+
+  it('never passes blindness for calm', async () => {
+    const rig = await startRig({ api: { key: 'a-key-that-is-refused' } });
+    const site = await serve(rig);
+    await site.signIn();
+    await rig.sweep();
+    const text = textOf((await site.get('/')).text);
+    expect(text).toMatch(/No check has finished yet \d coverage gaps 1 problem/);
+    expect(text).toContain('infostealer logs: the API key is refused');
+  });
+});
+
+describe('the list', () => {
+  it('filters groups, and searches findings', async () => {
+    const { rig, site } = await withFindings();
+    const kinds = async (query) =>
+      linkedIds((await site.get(`/findings?${query}`)).text)
+        .map((id) => rig.context.store.search.byId(id).kind)
+        .sort()
+        .join(' ');
+    const expected = {
+      'q=&domain=&kind=': 'breach combolist stealer',
+      'domain=example.com': 'breach stealer',
+      'tag=client-b': 'combolist',
+      'tag=client-b&domain=example.com': '',
+      'tag=unknown': '',
+      'kind=breach': 'breach',
+      'severity=urgent': 'breach stealer',
+      'severity=medium&status=open&origin=new': 'combolist',
+      'status=resolved': '',
+      'origin=baseline': '',
+      'q=+B.user%40example[.]org': 'combolist',
+      'q=%25': '',
+      'account=a.user%40example.com': 'breach stealer stealer stealer',
+    };
+    for (const [query, found] of Object.entries(expected)) expect(await kinds(query), query).toBe(found);
+  });
+
+  it('names the cause of a filter that it cannot use', async () => {
+    const { site } = await startSite();
+    for (const [name, value] of [
+      ['kind', 'virus'],
+      ['before', 'x'],
+      ['q', 'x'.repeat(201)],
+    ]) {
+      const { status, text } = await site.get(`/findings?${name}=${value}`);
+      expect(status).toBe(400);
+      expect(textOf(text)).toContain(`cannot be used ${name}:`);
+    }
+  });
+
+  it('pages through every group once, though triage has split them, and through every finding', async () => {
+    const { rig, site } = await startSite();
+    for (let machine = 0; machine < 30; machine += 1)
+      rig.vendor.data.addInfection('example.com', { logins: 3 });
+    await rig.sweep();
+    const findings = rig.context.store.search.list({}, 100);
+    for (const { id } of findings.filter((_, index) => index % 2 === 0))
+      await site.post(`/findings/${id}`, { finding: 'resolved' });
+
+    async function walk(path) {
+      const { text } = await site.get(path);
+      const older = text.match(/rel="next" href="([^"]+)"/)?.[1].replaceAll('&amp;', '&');
+      return [linkedIds(text), ...(older ? await walk(`/${older}`) : [])];
+    }
+    const pages = await walk('/findings?kind=stealer');
+    const leads = pages.flat().map((id) => rig.context.store.search.byId(id));
+    expect(pages.map((page) => page.length)).toEqual([25, 5]);
+    expect(new Set(leads.map(({ groupKey }) => groupKey)).size).toBe(30);
+    expect(leads.every(({ status }) => status === 'open')).toBe(true);
+    expect((await walk('/findings?q=example')).flat()).toEqual(findings.map(({ id }) => id));
+  });
+
+  it('claims no count of accounts for a large group, and dates a group by its latest finding', async () => {
+    const rig = await startRig();
+    rig.vendor.data.addHistory('example.com', { combolist: 120 });
+    await rig.sweep();
+    rig.clock.advance(5 * HOUR);
+    rig.vendor.data.addCombolist('example.com', { username: 'b.user@example.com' });
+    await rig.sweep();
+    const site = await serve(rig);
+    await site.signIn();
+    const row = async (query) => textOf((await site.get(`/findings?${query}`)).text);
+    expect(await row('')).toMatch(/121 logins in combolists · example\[\.\]com open .* logins just now/);
+    expect(await row('origin=baseline')).toContain('120 combolist logins · baseline 5h ago');
+    expect(await row('origin=new')).toContain('Login in a combolist · b.user@example[.]com');
+  });
+});
+
+describe('a finding', () => {
+  it("shows its group, the person's other findings and next steps, and no password", async () => {
+    const { site, all } = await withFindings();
+    const [finding, ...siblings] = all('stealer');
+    const { text } = await site.get(`/findings/${finding.id}`);
+    expect(linkedIds(text).sort()).toEqual([...siblings, ...all('breach')].map(({ id }) => id).sort());
+    expect(textOf(text)).toContain('Isolate the machine');
+    expect(text).not.toContain(PLANTED_PASSWORD);
+    expect((await site.get('/findings/0123456789abcdef')).status).toBe(404);
+  });
+
+  it('is triaged alone or with its group, and keeps the history', async () => {
+    const { site, all } = await withFindings();
+    const path = `/findings/${all('stealer')[0].id}`;
+    const statuses = () => [...all('stealer'), ...all('breach')].map(({ status }) => status).join(' ');
+    expect(
+      (await site.post(path, { finding: 'acknowledged', note: 'Called them' })).headers.get('location'),
+    ).toBe(path);
+    expect(statuses()).toBe('acknowledged open open open');
+    await site.post(path, { group: 'resolved', note: 'Reimaged', seen: seenIn((await site.get(path)).text) });
+    expect(statuses()).toBe('resolved resolved resolved open');
+    expect(textOf((await site.get(path)).text)).toContain(
+      'History resolved just now Reimaged acknowledged just now Called them found',
+    );
+  });
+
+  it('keeps the note and changes nothing when its group has grown unseen, or the form is wrong', async () => {
+    const { rig, site, all } = await withFindings();
+    const path = `/findings/${all('combolist')[0].id}`;
+    const seen = seenIn((await site.get(path)).text);
+    rig.vendor.data.addCombolist('example.org');
+    await rig.sweep();
+
+    const grown = await site.post(path, { group: 'dismissed', note: 'Old news', seen });
+    expect(grown.status).toBe(409);
+    expect(grown.text).toContain('>Old news</textarea>');
+    const long = await site.post(path, { finding: 'resolved', note: 'x'.repeat(1001) });
+    expect([long.status, textOf(long.text)]).toEqual([400, expect.stringContaining('the limit is 1,000')]);
+    expect((await site.post(path, { finding: 'closed' })).status).toBe(400);
+    expect(all('combolist').map(({ status }) => status)).toEqual(['open', 'open']);
+  });
+});
