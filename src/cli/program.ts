@@ -8,15 +8,18 @@ import { registerCheck } from './check.ts';
 import { registerDemo } from './demo.ts';
 import { registerDigest } from './digest.ts';
 import { CommandFailure, UsageError } from './errors.ts';
+import { registerFindings } from './findings/command.ts';
 import { registerInit } from './init.ts';
 import type { Io } from './io.ts';
 import { registerLookup } from './lookup/command.ts';
 import { registerOnce } from './once.ts';
 import { registerOutbox } from './outbox.ts';
 import { registerPlan } from './plan.ts';
+import { registerPurge } from './purge.ts';
 import { registerRun } from './run.ts';
 import { registerStatus } from './status.ts';
 import { registerTestChannel } from './test-channel.ts';
+import { registerTriage } from './triage.ts';
 import { openForLookup } from './with-app.ts';
 
 const COMMANDS: ((program: Command, io: Io) => void)[] = [
@@ -28,10 +31,13 @@ const COMMANDS: ((program: Command, io: Io) => void)[] = [
   registerOnce,
   registerStatus,
   registerPlan,
+  registerFindings,
+  registerTriage,
   registerDigest,
   (program, io) => registerLookup(program, (command) => openForLookup(command, io), io),
   registerOutbox,
   registerBackup,
+  registerPurge,
 ];
 
 const EXAMPLES = `
