@@ -2,7 +2,12 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { run, say, stop } from './steps.mjs';
 
-const PROGRAMS = ['redis-server', 'chromium', 'openssl'];
+/** Each program, and the names by which the tests find it. */
+const PROGRAMS = {
+  'redis-server': ['redis-server'],
+  chromium: ['chromium', 'chromium-browser', 'google-chrome'],
+  openssl: ['openssl'],
+};
 
 /** `redis` is the package that holds redis-server. The other packages are named after their programs. */
 const PACKAGE_MANAGERS = [
@@ -48,7 +53,9 @@ export function installTestPrograms() {
 }
 
 function missingPrograms() {
-  return PROGRAMS.filter((name) => !(isOnPath(name) || (name === 'chromium' && process.env.CHROMIUM_PATH)));
+  return Object.keys(PROGRAMS)
+    .filter((program) => !PROGRAMS[program].some(isOnPath))
+    .filter((program) => !(program === 'chromium' && process.env.CHROMIUM_PATH));
 }
 
 function isOnPath(program) {
