@@ -40,13 +40,13 @@ export function pageRoutes(context: Context, { faults }: Monitor, base: string):
   return new Hono()
     .get('/', (c) => show(c, overviewView(overviewOf(context, faults), clock.now())))
 
-    .get('/findings', (c) => {
+    .get('/findings', async (c) => {
       const { data: query, error } = parseListQuery(c.req.query());
       if (error) {
         const causes = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
         return show(c, messageView('That filter cannot be used', causes.join('. ')), 400);
       }
-      const listing = listingOf(context, filterOf(query, settings), searchOf(query), query.before);
+      const listing = await listingOf(context, filterOf(query, settings), searchOf(query), query.before);
       return show(c, listView(listing, query, [...settings.domains.values()], clock.now()));
     })
 

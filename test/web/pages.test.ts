@@ -121,6 +121,26 @@ describe('the list', () => {
     expect((await walk('/findings?q=example')).flat()).toEqual(findings.map(({ id }) => id));
   });
 
+  it('searches a long history without missing a finding where two slices meet', async () => {
+    const rig = await startRig();
+    const sightings = Array.from({ length: 5003 }, (_, index) => ({
+      id: index.toString(16).padStart(16, '0'),
+      kind: 'breach',
+      domain: 'example.com',
+      groupKey: 'one',
+      subject: index < 6 || index > 5000 ? `wanted${index}@example.com` : `user${index}@example.com`,
+      occurredAt: null,
+      details: { breach: 'Example Forum', password: 'none' },
+    }));
+    const arrival = { severity: 'low', reasons: [], firstSeenAt: 0, baseline: true, ignored: false };
+    const { store } = rig.context;
+    store.write(() => store.findings.addUnseen(sightings, () => arrival));
+    const site = await serve(rig);
+    await site.signIn();
+    const found = linkedIds((await site.get('/findings?q=wanted')).text);
+    expect(found.map((id) => Number.parseInt(id, 16))).toEqual([5002, 5001, 5, 4, 3, 2, 1, 0]);
+  });
+
   it('claims no count of accounts for a large group, and dates a group by its latest finding', async () => {
     const rig = await startRig();
     rig.vendor.data.addHistory('example.com', { combolist: 120 });
