@@ -64,7 +64,14 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
   const worker = new Worker(
     QUEUE,
     async ({ name }) => void (await timers.find((timer) => timer.name === name)?.fire()),
-    { ...shared, concurrency, removeOnComplete: { count: 0 }, removeOnFail: { count: 0 } },
+    {
+      ...shared,
+      concurrency,
+      removeOnComplete: { count: 0 },
+      removeOnFail: { count: 0 },
+      // Closing does not end this pause after a lost connection, so the process lives until it is over.
+      runRetryDelay: SECOND / 2,
+    },
   );
   // `schedule` reports what is wrong with Redis. Without a listener, these would end the process.
   queue.on('error', () => {});

@@ -1,7 +1,16 @@
 import { expect, it } from 'vitest';
+import type { Bin } from '../support/bin.ts';
 import { DOMAIN, notices, SECRETS, startSite } from './site.ts';
 
 const onRedis = () => startSite({ engine: 'bullmq' });
+
+/** As `docker stop` does by default. Answers the exit status, which is null if it had to be killed. */
+async function stopOrKill(worker: Bin) {
+  const grace = setTimeout(() => worker.stop('SIGKILL'), 10_000);
+  const { status } = await worker.stop();
+  clearTimeout(grace);
+  return status;
+}
 
 it('reports a Redis that is down at start once, across a restart, and polls when it is up', async () => {
   const site = await onRedis();
@@ -41,7 +50,8 @@ it('resumes after Redis is lost, emptied or restarted, and says so', async () =>
   await site.redis.command('CLIENT', 'KILL', 'TYPE', 'normal');
   await site.alert('dropped');
   await site.redis.kill();
-  expect((await worker.stop()).status).toBe(0);
+  await site.hook.waitFor(() => notices(site.hook).at(-1) === 'redis started');
+  expect(await stopOrKill(worker)).toBe(0);
   expect(site.subjects()).toEqual(
     ['restarted', 'emptied', 'again', 'both', 'dropped'].map((name) => `${name}@${DOMAIN}`),
   );
@@ -57,7 +67,7 @@ it('reports a Redis that answers nothing, and stops without it', async () => {
   await site.alert('thawed');
 
   site.redis.freeze();
-  expect((await worker.stop()).status).toBe(0);
+  expect(await stopOrKill(worker)).toBe(0);
 });
 
 it.each([
