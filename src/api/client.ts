@@ -61,7 +61,7 @@ export function createClient({ key, gate, ...transport }: ClientOptions) {
       transport.signal?.throwIfAborted();
       return gate.pass(operation, async () => {
         const reply = await post(PATHS[operation], body, transport);
-        const refusal = refusalOf(reply, operation, redact);
+        const refusal = refusalOf(reply, { operation, page: integer(fieldsOf(body).page) ?? 1 }, redact);
         if (refusal) throw refusal;
         return readPage(reply.json, format, remainingOf(reply.json, operation));
       });

@@ -53,7 +53,7 @@ export class RestrictedError extends ApiError {
 /** The same request would be refused again. */
 export class InvalidRequestError extends ApiError {
   readonly kind = 'invalid';
-  /** The vendor objected to the page number, or said that there are no results. */
+  /** The vendor objected to a page number above 1, or said that there are no results. */
   readonly pastEnd: boolean;
 
   constructor(message: string, pastEnd = false) {

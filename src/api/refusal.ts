@@ -23,13 +23,17 @@ const SPENT = /limit (?:is |has been )?(?:reached|exceeded|exhausted)|quota/i;
 const BAD_KEY =
   /(?:invalid|missing|expired|revoked) api.?key|api.?key (?:is |has )?(?:invalid|missing|expired)/i;
 const OUTSIDE_PLAN = /only available|add-on|upgrade your/i;
-const PAST_END =
-  /\bpage\b|\bno (?:\w+ )?(?:results?\b|records?\b|leaks?\b|data(?: found|\.|$))|\bnothing found/i;
+const NO_RESULTS = /\bno (?:\w+ )?(?:results?\b|records?\b|leaks?\b|data(?: found|\.|$))|\bnothing found/i;
+const BAD_PAGE = /\bpage\b(?! (?:was )?not found)/i;
 // From here on, a message is quoting a record.
 const QUOTED_RECORD = /(@[\w.-]+[:|;]|:\/\/|(?:pass|pwd|hash)\w*["']?\s*[:=]|[{[]").*/i;
 
 /** The error that a reply stands for, or null if it claims success. Most are told apart only by their words. */
-export function refusalOf(reply: Reply, operation: Operation, redact: Redact): AnyApiError | null {
+export function refusalOf(
+  reply: Reply,
+  { operation, page }: { operation: Operation; page: number },
+  redact: Redact,
+): AnyApiError | null {
   const { status } = reply;
   const body = fieldsOf(reply.json);
   const said = [body.error, body.message].filter((part) => typeof part === 'string').join(' ');
@@ -57,7 +61,8 @@ export function refusalOf(reply: Reply, operation: Operation, redact: Redact): A
   if (/query.* restricted|restricted (?:tld|domain|query)/i.test(words)) {
     return new RestrictedError('The vendor has restricted this query. Ask its support to allow the domain.');
   }
-  const pastEnd = PAST_END.test(words) && !/page (?:was )?not found/i.test(words);
+  // Page 1 is never past the end: a complaint about it must not pass for an empty list.
+  const pastEnd = NO_RESULTS.test(words) || (page > 1 && BAD_PAGE.test(words));
   if (status >= 300 && status !== 400 && status !== 422 && !(status === 404 && pastEnd)) {
     return foreignRefusal(status);
   }

@@ -58,7 +58,7 @@ const DOCUMENTED = [
   [200, 'You may request between 1 and 5 IDs per request.', 'infection', invalid],
   [200, 'Query array must contain only integer values.', 'infection', invalid],
   [200, 'Each ID in query array must be greater than or equal to 1.', 'infection', invalid],
-  [200, 'Invalid page number. Must be a positive integer.', 'audit', { kind: 'invalid', pastEnd: true }],
+  [200, 'Invalid page number. Must be a positive integer.', 'audit', invalid],
   [200, 'Invalid type.', 'email', invalid],
 ];
 

@@ -161,6 +161,12 @@ describe('paging', () => {
     expect(rig.notices('hook', 'health')).toMatchObject([{ problem: { key: 'unreadable-reply' } }]);
   });
 
+  test('does not take a complaint about page 1 for an empty list', async () => {
+    const rig = await startRig({ sources: onlySources('stealer') });
+    rig.vendor.onRequest(() => ({ status: 200, body: '{"success":false,"error":"Invalid limit or page."}' }));
+    expect(await rig.sweep()).toMatchObject([{ failure: { cause: 'query' } }]);
+  });
+
   test('does not take a refusal at a round page number for the end of the list', async () => {
     const { unfinished } = await startStream(230, { limitCap: 2, pageCap: 100, pastEnd: 'error' });
     expect(unfinished).toMatchObject([{ failure: { cause: 'query' } }]);
