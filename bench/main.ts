@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { benchBaseline } from './baseline.ts';
 import { benchDetection, SCENARIOS } from './detection/detection.ts';
 import { benchIdle } from './idle.ts';
+import { benchPages } from './pages.ts';
 import { benchQuietMonth } from './quiet.ts';
 import { show, type Target } from './report.ts';
 import { benchSweep } from './sweep.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
   baseline: benchBaseline,
   idle: benchIdle,
   quiet: benchQuietMonth,
+  pages: benchPages,
 };
 
 const names = positionals.length > 0 ? positionals : Object.keys(BENCHMARKS);

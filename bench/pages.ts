@@ -6,6 +6,7 @@ import type { Context } from '../src/monitor/context.ts';
 import { statusOf } from '../src/monitor/health/status.ts';
 import { startWebServer } from '../src/web/server.ts';
 import { openRig } from '../test/support/rig.ts';
+import { atMost, percentile, rounded, show, type Target } from './report.ts';
 
 const SIZES = [10_000, 1_000_000];
 const DOMAINS = Array.from({ length: 50 }, (_, index) => `client-${index}.example`);
@@ -14,50 +15,27 @@ const BATCH = 20_000;
 const WARM_UPS = 50;
 const RUNS = 101;
 
-export interface PageTimes {
-  findings: number;
-  overviewMs: number;
-  listMs: number;
-  statusMs: number;
-}
-
+type Site = Awaited<ReturnType<typeof openSite>>;
 type Planted = Sighting & { severity: Severity; baseline: boolean };
 
 /** Median times of the overview and the list's first page over HTTP, and of the status. */
-export async function benchPages(): Promise<PageTimes[]> {
-  const sites = [];
+export async function benchPages(): Promise<Target[]> {
+  const sites: Site[] = [];
   for (const findings of SIZES) sites.push(await openSite(findings));
-  try {
-    const overview = await medians(
-      sites.map(
-        ({ load }) =>
-          () =>
-            load('/'),
-      ),
-    );
-    const list = await medians(
-      sites.map(
-        ({ load }) =>
-          () =>
-            load('/findings'),
-      ),
-    );
-    const status = await medians(
-      sites.map(
-        ({ context }) =>
-          () =>
-            statusOf(context),
-      ),
-    );
-    return SIZES.map((findings, index) => ({
-      findings,
-      overviewMs: overview[index] ?? NaN,
-      listMs: list[index] ?? NaN,
-      statusMs: status[index] ?? NaN,
-    }));
-  } finally {
-    await Promise.all(sites.map(({ close }) => close()));
+  const views: Record<string, (site: Site) => unknown> = {
+    overview: ({ load }) => load('/'),
+    'first page of the list': ({ load }) => load('/findings'),
+    status: ({ context }) => statusOf(context),
+  };
+  const times: [string, number[]][] = [];
+  for (const [name, view] of Object.entries(views)) {
+    times.push([name, await medians(sites.map((site) => () => view(site)))]);
   }
+  await Promise.all(sites.map(({ close }) => close()));
+
+  const rows = times.map(([name, bySize]) => [name, ...bySize.map(rounded)]);
+  show(`Pages, median of ${RUNS}`, ['view', ...SIZES.map((size) => `ms at ${size}`)], rows);
+  return times.map(([name, [small, large]]) => atMost(`${name}, large ÷ small`, large / small, 3, '×'));
 }
 
 /** The tasks take turns, so that warm-up and other load on the machine touch them alike. */
@@ -70,7 +48,7 @@ async function medians(tasks: (() => unknown)[]): Promise<number[]> {
       if (run >= 0) times.push(performance.now() - startedAt);
     }
   }
-  return timed.map(({ times }) => times.sort((a, b) => a - b)[RUNS >> 1] ?? NaN);
+  return timed.map(({ times }) => percentile(times, 0.5));
 }
 
 async function openSite(findings: number) {

@@ -99,6 +99,13 @@ describe('a baseline', () => {
     expect(rig.vendor.stats.quotaRefusals).toBe(0);
   });
 
+  test('that is long logs its progress, with an estimate that grows with what has been read', async () => {
+    const rig = await startRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 20 } });
+    rig.vendor.data.addHistory('example.com', { combolist: 490 });
+    await rig.sweep();
+    expect(rig.log()).toMatch(/0 of 1 read done, 4[02]0 rows so far, roughly 1\.9m to go/);
+  });
+
   test('is summarised without a source that is outside the plan, which is mentioned once and tried daily', async () => {
     const rig = await startRig({}, { feedAddOn: false });
     let feedCalls = 0;

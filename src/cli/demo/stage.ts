@@ -15,6 +15,8 @@ const THROTTLE_MS = 20;
  */
 export async function withStage(io: Io, use: (app: App, vendor: Simulator) => Promise<void>): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), 'leakbell-demo-'));
+  // On exit, since a closed pipe ends the process without unwinding.
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
   const vendor = await startSimulator({
     throttleMs: THROTTLE_MS,
     quota: { daily: 500, feed: 100 },
@@ -33,6 +35,5 @@ export async function withStage(io: Io, use: (app: App, vendor: Simulator) => Pr
     await use(app, vendor).finally(app.close);
   } finally {
     await vendor.close();
-    rmSync(folder, { recursive: true, force: true });
   }
 }

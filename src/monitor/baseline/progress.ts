@@ -12,7 +12,7 @@ export interface BaselineProgress {
   readsDone: number;
   reads: number;
   rows: number;
-  /** A lower bound: the vendor gives no totals, so a list's length is known only at its end. */
+  /** Rough, since the vendor gives no totals: a list is taken to be like those done, or to be half read. */
   msLeft: number;
 }
 
@@ -26,7 +26,10 @@ export function baselineProgress(context: Context): BaselineProgress | null {
 
   const usual =
     done.length > 0 ? done.reduce((sum, stream) => sum + stream.fullReadRequests, 0) / done.length : 1;
-  const requests = Math.ceil((streams.length - done.length) * usual);
+  const left = streams.map(({ fullReadAt, read }) =>
+    fullReadAt === null ? Math.max(usual, read?.stage === 'pages' ? read.requests : 0) : 0,
+  );
+  const requests = Math.ceil(left.reduce((sum, pages) => sum + pages, 0));
   const { spendable, allowance, dayLeft } = standingOf(context, 'daily');
   const shortfall = requests - Math.max(spendable, 0);
   const waitForCredits = shortfall > 0 ? (dayLeft + Math.floor(shortfall / Math.max(allowance, 1))) * DAY : 0;
@@ -43,7 +46,7 @@ function rowsRead({ fullReadAt, read, total }: Stream): number {
 }
 
 export function describeProgress({ readsDone, reads, rows, msLeft }: BaselineProgress): string {
-  return `Baseline: ${readsDone} of ${count(reads, 'read')} done, ${count(rows, 'row')} so far, about ${formatDuration(msLeft)} or more to go`;
+  return `Baseline: ${readsDone} of ${count(reads, 'read')} done, ${count(rows, 'row')} so far, roughly ${formatDuration(msLeft)} to go`;
 }
 
 /** Call the result after each poll; it logs now and then while a baseline is under way. */
