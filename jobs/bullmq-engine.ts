@@ -6,8 +6,8 @@ import type { Engine, Timer } from './job.ts';
 import { connectRedis, patiently } from './redis.ts';
 
 const QUEUE = 'jobs';
-/** A tick this late is not coming: its job was evicted, or the worker's connection has gone deaf. */
-const LOST_TICK = 15 * SECOND;
+/** A tick this late is not coming: its job was evicted, or a worker ended before it had scheduled it. */
+const LOST_TICK = 3 * SECOND;
 
 export interface BullmqOptions {
   url: string;
@@ -77,15 +77,7 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
   queue.on('error', () => {});
   worker.on('error', () => {});
   let isScheduled = false;
-  /** For each timer, the checks in a row that found it overdue. A stall of this process counts once. */
-  const overdue = new Map<string, { next: number; checks: number }>();
-
-  function requireTicking(name: string, next: number): void {
-    const before = overdue.get(name);
-    const checks = before?.next === next && next < Date.now() ? before.checks + 1 : 0;
-    overdue.set(name, { next, checks });
-    if (checks * checkEveryMs > LOST_TICK) throw new Error(`The ${name} job has stopped ticking`);
-  }
+  const isStuck = watchTicks(checkEveryMs);
 
   return {
     isLost: () => connection.status !== 'ready',
@@ -97,11 +89,8 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
       const wasEmptied = isScheduled && schedulers.length === 0;
       for (const { name, everyMs } of timers) {
         const scheduler = schedulers.find(({ key }) => key === name);
-        if (isScheduled && scheduler) {
-          requireTicking(name, scheduler.next ?? 0);
-          continue;
-        }
-        // Removed first: a worker that died between one tick and scheduling the next leaves it stuck.
+        if (isScheduled && scheduler && !isStuck(name, scheduler.next ?? 0)) continue;
+        // Removed first, since an upsert that changes nothing would leave a stuck one as it is.
         if (scheduler) await queue.removeJobScheduler(name);
         await queue.upsertJobScheduler(name, { every: everyMs }, { name });
       }
@@ -115,5 +104,25 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
       connection.disconnect();
       await patiently(closed).catch(() => {});
     },
+  };
+}
+
+/**
+ * Answers whether a scheduler has to be set up again, and throws if that did not help. Lateness is
+ * counted in checks, so that a stall of this process counts once.
+ */
+function watchTicks(checkEveryMs: number) {
+  const seen = new Map<string, { next: number | null; lateChecks: number; wasStuck: boolean }>();
+  return function isStuck(name: string, next: number): boolean {
+    const before = seen.get(name) ?? { next: null, lateChecks: 0, wasStuck: false };
+    const isTicking = next >= Date.now() || (before.next !== null && before.next !== next);
+    const lateChecks = isTicking ? 0 : before.lateChecks + 1;
+    if (lateChecks < 2 || lateChecks * checkEveryMs < LOST_TICK) {
+      seen.set(name, { next, lateChecks, wasStuck: before.wasStuck && !isTicking });
+      return false;
+    }
+    if (before.wasStuck) throw new Error(`The ${name} job has stopped ticking`);
+    seen.set(name, { next: null, lateChecks: 0, wasStuck: true });
+    return true;
   };
 }

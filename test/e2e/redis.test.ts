@@ -57,6 +57,20 @@ it('resumes after Redis is lost, emptied or restarted, and says so', async () =>
   );
 });
 
+it('quietly replaces a tick that was lost, and reports a Redis that has no memory for it', async () => {
+  const site = await onRedis();
+  await site.run();
+  const loseTicks = "for _, key in ipairs(redis.call('KEYS', '*:delayed')) do redis.call('DEL', key) end";
+  await site.redis.command('EVAL', loseTicks, '0');
+  await site.alert('healed');
+  expect(notices(site.hook)).toEqual([]);
+
+  await site.redis.command('CONFIG', 'SET', 'maxmemory', '1');
+  expect((await site.told('redis', 'started')).detail).toContain('OOM');
+  await site.redis.command('CONFIG', 'SET', 'maxmemory', '0');
+  await site.alert('roomy');
+});
+
 it('reports a Redis that answers nothing, and stops without it', async () => {
   const site = await onRedis();
   const worker = await site.run();
