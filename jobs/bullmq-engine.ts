@@ -77,7 +77,7 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
   queue.on('error', () => {});
   worker.on('error', () => {});
   let isScheduled = false;
-  const isStuck = watchTicks(checkEveryMs);
+  const stateOf = watchTicks(checkEveryMs);
 
   return {
     isLost: () => connection.status !== 'ready',
@@ -89,10 +89,13 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
       const wasEmptied = isScheduled && schedulers.length === 0;
       for (const { name, everyMs } of timers) {
         const scheduler = schedulers.find(({ key }) => key === name);
-        if (isScheduled && scheduler && !isStuck(name, scheduler.next ?? 0)) continue;
+        const state = isScheduled && scheduler ? stateOf(name, scheduler.next ?? 0) : 'missing';
+        if (state === 'ticking') continue;
         // Removed first, since an upsert that changes nothing would leave a stuck one as it is.
         if (scheduler) await queue.removeJobScheduler(name);
         await queue.upsertJobScheduler(name, { every: everyMs }, { name });
+        // Only now, because a Redis that refuses those commands gives a better reason.
+        if (state === 'stuck again') throw new Error(`The ${name} job has stopped ticking`);
       }
       isScheduled = true;
       return wasEmptied;
@@ -107,22 +110,18 @@ function openSession(connection: Redis, timers: Timer[], options: BullmqOptions)
   };
 }
 
-/**
- * Answers whether a scheduler has to be set up again, and throws if that did not help. Lateness is
- * counted in checks, so that a stall of this process counts once.
- */
+/** Lateness is counted in checks, so that a stall of this process counts once. */
 function watchTicks(checkEveryMs: number) {
   const seen = new Map<string, { next: number | null; lateChecks: number; wasStuck: boolean }>();
-  return function isStuck(name: string, next: number): boolean {
+  return function stateOf(name: string, next: number): 'ticking' | 'stuck' | 'stuck again' {
     const before = seen.get(name) ?? { next: null, lateChecks: 0, wasStuck: false };
     const isTicking = next >= Date.now() || (before.next !== null && before.next !== next);
     const lateChecks = isTicking ? 0 : before.lateChecks + 1;
     if (lateChecks < 2 || lateChecks * checkEveryMs < LOST_TICK) {
       seen.set(name, { next, lateChecks, wasStuck: before.wasStuck && !isTicking });
-      return false;
+      return 'ticking';
     }
-    if (before.wasStuck) throw new Error(`The ${name} job has stopped ticking`);
     seen.set(name, { next: null, lateChecks: 0, wasStuck: true });
-    return true;
+    return before.wasStuck ? 'stuck again' : 'stuck';
   };
 }
