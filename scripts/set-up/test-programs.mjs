@@ -7,6 +7,8 @@ const PROGRAMS = {
   'redis-server': ['redis-server'],
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   openssl: ['openssl'],
+  // Only Linux can change the limits of a running process, which is how the tests fill a disk.
+  ...(process.platform === 'linux' && { 'util-linux': ['prlimit'] }),
 };
 
 /** `redis` is the package that holds redis-server. The other packages are named after their programs. */

@@ -111,8 +111,15 @@ export function afterRefusal(ledger: Ledger, now: number): Ledger {
   };
 }
 
-export function learnedSize({ peaks }: Ledger): number | null {
-  return peaks.length > 0 ? Math.max(...peaks.map((peak) => peak.size)) : null;
+/**
+ * The highest count of the last week. But when the last two days have both stayed within the reserve of
+ * that size, the plan has shrunk, and keeping the old size would stop every poll for the rest of the week.
+ */
+export function learnedSize({ peaks }: Ledger, reserve: number): number | null {
+  if (peaks.length === 0) return null;
+  const sizes = peaks.map((peak) => peak.size);
+  const [highest, lately] = [Math.max(...sizes), Math.max(...sizes.slice(-2))];
+  return lately <= highest * reserve ? lately : highest;
 }
 
 /** Errs on the low side: empty replies count as charged until they are shown to be free. */

@@ -47,7 +47,8 @@ export function beginFullRead(stream: Stream, paging: Paging, now: number): Page
 // boundaries from read to read keeps that from happening to the same row twice.
 function variedPageSize(stream: Stream, { maxPageSize, largestPage }: Paging): number {
   const turn = stream.fullReads % 5;
-  if (turn === 0 || pageCount(stream) <= 1 || largestPage === 0) return maxPageSize;
+  const isUntried = largestPage < stream.pageSize;
+  if (turn === 0 || pageCount(stream) <= 1 || isUntried) return maxPageSize;
   return Math.min(maxPageSize, Math.max(1, Math.round(largestPage * (1 - 0.04 * turn))));
 }
 

@@ -27,6 +27,9 @@ export function pollBackoff({ cause, count }: Failure, floorMs: number, interval
   switch (cause) {
     case 'plan':
       return DAY;
+    case 'endless':
+      return doubling(4 * floorMs, count, DAY);
+    case 'lapsed':
     case 'query':
       return doubling(floorMs, count, 6 * HOUR);
     case 'key':

@@ -40,7 +40,8 @@ export type Read =
   | PageRead;
 
 export interface Failure {
-  cause: 'key' | 'plan' | 'query' | 'unreadable' | 'network';
+  /** `plan`: the source has never been in the plan. `lapsed`: it was. `endless`: its list never ends. */
+  cause: 'key' | 'plan' | 'lapsed' | 'query' | 'unreadable' | 'endless' | 'network';
   message: string;
   since: number;
   count: number;
@@ -125,6 +126,16 @@ export function pageCount({ total, pageSize }: Stream): number {
 /** Outside the plan: not read, and not a failure. */
 export function isOff({ failure }: Stream): boolean {
   return failure?.cause === 'plan';
+}
+
+/** The streams that ought to work. When every source is off, that is no longer something to be quiet about. */
+export function withoutOff(streams: Stream[]): Stream[] {
+  return streams.every(isOff) ? streams : streams.filter((stream) => !isOff(stream));
+}
+
+/** The vendor will not answer for it, so no baseline summary waits for it. */
+export function isRefused({ failure }: Stream): boolean {
+  return failure !== null && ['plan', 'lapsed', 'query'].includes(failure.cause);
 }
 
 /** `urgent` follows up a change, `routine` polls, and `bulk` is a baseline or a read that has grown long. */

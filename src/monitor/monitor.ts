@@ -1,6 +1,6 @@
 import type { Client } from '../api/client.ts';
 import type { SourceName } from '../core/finding.ts';
-import { isOff, type Stream } from '../core/stream.ts';
+import { type Stream, withoutOff } from '../core/stream.ts';
 import { createBudget } from './budget/budget.ts';
 import type { Context } from './context.ts';
 import { createDelivery } from './delivery/deliver.ts';
@@ -67,7 +67,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
         store.write(() => store.streams.wakeAll(startedAt));
       }
       await poller.sweep(what === 'everything' ? startedAt : null);
-      return watchedStreams(context).filter((stream) => !isOff(stream) && isUnfinished(stream, startedAt));
+      return withoutOff(watchedStreams(context)).filter((stream) => isUnfinished(stream, startedAt));
     },
   };
 }

@@ -3,13 +3,19 @@ import type { Context } from './context.ts';
 import { beginDigests } from './digest/digests.ts';
 import { keyFailureSlot } from './health/key-failure.ts';
 import { watchlistSlot } from './health/watchlist.ts';
-import { domainsCoveredBy, watchedStreams } from './watched.ts';
+import { abandonFullRead } from './poll/full-reads.ts';
+import { domainsCoveredBy, isWatched, watchedStreams } from './watched.ts';
 
 /** Brings the store in line with the config. As the first write, it also fails before any credit is spent. */
 export function register(context: Context): void {
   const { store, settings, outlets, clock } = context;
   store.write(() => {
     const now = clock.now();
+    forgetOldKey(context);
+    // If its domain comes back in a year, that year is history too.
+    for (const baseline of store.baselines.unfinished()) {
+      if (!isWatched(settings, baseline)) store.baselines.remove(baseline);
+    }
     for (const stream of watchedStreams(context)) {
       const begun = domainsCoveredBy(settings, stream).filter((domain) =>
         store.baselines.begin({ source: stream.source, domain }, now),
@@ -26,6 +32,17 @@ export function register(context: Context): void {
     // The last baseline under way may have been that of a domain that is no longer watched.
     summariseBaselines(context);
   });
+}
+
+// Another key may be served pages of another size, so a place in a list means nothing to it.
+function forgetOldKey(context: Context): void {
+  const { store, settings } = context;
+  const key = store.slot('key', { id: '' });
+  if (key.get().id === settings.keyId) return;
+  key.set({ id: settings.keyId });
+  for (const stream of store.streams.all()) store.streams.save({ ...stream, read: null, plainUntil: 0 });
+  abandonFullRead(context);
+  watchlistSlot(context).update((watchlist) => ({ ...watchlist, listed: null, nextAt: 0 }));
 }
 
 /** Whatever was resting after a failure is tried again at once. */

@@ -1,4 +1,3 @@
-import type { SourceName } from '../core/finding.ts';
 import type { StreamKey } from '../core/stream.ts';
 import type { Database } from './database.ts';
 
@@ -23,7 +22,7 @@ export function createBaselines({ sql }: Database) {
     get: ({ source, domain }: StreamKey) =>
       sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE source = ? AND domain = ?`).get(source, domain),
 
-    all: () => sql<Baseline>(`SELECT ${COLUMNS} FROM baselines`).all(),
+    unfinished: () => sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE ended_at IS NULL`).all(),
 
     unsummarised: () => sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE NOT summarised`).all(),
 
@@ -35,9 +34,13 @@ export function createBaselines({ sql }: Database) {
       );
     },
 
-    /** While a source is off its baselines have not really begun, so what they will count as history grows. */
-    postpone(source: SourceName, now: number): void {
-      sql('UPDATE baselines SET started_at = ? WHERE source = ? AND ended_at IS NULL').run(now, source);
+    /** One that the vendor refuses has not really begun, so what it will count as history grows. */
+    postpone({ source, domain }: StreamKey, now: number): void {
+      sql('UPDATE baselines SET started_at = ? WHERE source = ? AND domain = ?').run(now, source, domain);
+    },
+
+    remove({ source, domain }: StreamKey): void {
+      sql('DELETE FROM baselines WHERE source = ? AND domain = ?').run(source, domain);
     },
 
     markSummarised({ source, domain }: StreamKey): void {

@@ -13,7 +13,7 @@ export interface Item {
   hold: { by: string; until: number } | null;
 }
 
-export interface Backlog {
+interface Backlog {
   channel: string;
   count: number;
   oldestAt: number;

@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import type { Notice } from '../core/notice.ts';
 import { priorityOf } from '../core/notice-traits.ts';
 import type { Database } from './database.ts';
-import type { Backlog } from './items.ts';
 
 export interface OutboxEntry {
   id: string;
@@ -23,7 +22,17 @@ export interface Recipients {
 export type OutboxMessage = OutboxEntry & Recipients & { notice: Notice };
 type MessageRow = OutboxEntry & Record<'notice' | 'accepted' | 'refused', string>;
 
-export type MessageBacklog = Backlog & Pick<OutboxEntry, 'state' | 'lastError'>;
+export interface MessageBacklog {
+  channel: string;
+  pending: number;
+  parked: number;
+  /** Parked now, or queued again since and still not delivered. */
+  refused: number;
+  /** The oldest of those, and of the others. */
+  refusedSince: number | null;
+  waitingSince: number | null;
+  lastError: string | null;
+}
 
 const ENTRY_COLUMNS = `id, channel, type, state, created_at AS createdAt, attempts, next_attempt_at AS nextAttemptAt,
   last_error AS lastError`;
@@ -91,10 +100,11 @@ export function createMessages({ sql }: Database) {
       error: string,
       { accepted, refused }: Recipients,
     ): void {
-      const update = sql(
-        'UPDATE messages SET state = ?, last_error = ?, accepted = ?, refused = ? WHERE id = ?',
-      );
-      update.run(state, error, JSON.stringify(accepted), JSON.stringify(refused), id);
+      sql(`
+        UPDATE messages SET state = :state, was_parked = was_parked OR :state = 'parked', last_error = :error,
+          accepted = :accepted, refused = :refused
+        WHERE id = :id
+      `).run({ id, state, error, accepted: JSON.stringify(accepted), refused: JSON.stringify(refused) });
     },
 
     /** Makes parked and backed-off messages due, and answers how many were parked. */
@@ -129,8 +139,11 @@ export function createMessages({ sql }: Database) {
 
     backlogs: () =>
       sql<MessageBacklog>(`
-        SELECT channel, state, count(*) AS count, min(created_at) AS oldestAt, max(last_error) AS lastError
-        FROM messages WHERE ${UNDELIVERED} GROUP BY 1, 2
+        SELECT channel, sum(state = 'pending') AS pending, sum(state = 'parked') AS parked, sum(was_parked) AS refused,
+          min(created_at) FILTER (WHERE was_parked) AS refusedSince,
+          min(created_at) FILTER (WHERE NOT was_parked) AS waitingSince,
+          coalesce(max(last_error) FILTER (WHERE was_parked), max(last_error)) AS lastError
+        FROM messages WHERE ${UNDELIVERED} GROUP BY 1
       `).all(),
   };
 }

@@ -148,6 +148,7 @@ export const MIGRATIONS: string[] = [
     last_error TEXT,
     accepted TEXT NOT NULL DEFAULT '[]',
     refused TEXT NOT NULL DEFAULT '[]',
+    was_parked INTEGER NOT NULL DEFAULT 0,
     settled_at INTEGER
   ) STRICT;
   CREATE INDEX messages_by_state ON messages (state, channel, priority DESC);

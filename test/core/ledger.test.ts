@@ -52,8 +52,8 @@ describe('empty replies', () => {
 describe('a quota', () => {
   test('is as large as the highest counter of the last week, plus one', () => {
     const ledger = afterCounter(after(499, 320), 49, 1, START + 6 * DAY);
-    expect(learnedSize(ledger)).toBe(500);
-    expect(learnedSize(afterCounter(ledger, 48, 1, START + 7 * DAY))).toBe(50);
+    expect(learnedSize(ledger, 0.1)).toBe(500);
+    expect(learnedSize(afterCounter(ledger, 48, 1, START + 7 * DAY), 0.1)).toBe(50);
   });
 
   test('must have reset a day after it was last seen to', () => {

@@ -103,7 +103,7 @@ describe('a baseline', () => {
     const rig = await startRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 20 } });
     rig.vendor.data.addHistory('example.com', { combolist: 490 });
     await rig.sweep();
-    expect(rig.log()).toMatch(/0 of 1 read done, 4[02]0 rows so far, roughly 1\.9m to go/);
+    expect(rig.log()).toMatch(/0 of 1 read done, 380 rows so far, roughly 1\.8m to go/);
   });
 
   test('is summarised without a source that is outside the plan, which is mentioned once and tried daily', async () => {
@@ -121,6 +121,28 @@ describe('a baseline', () => {
     rig.vendor.account.feedAddOn = true;
     await rig.run(DAY, HOUR);
     expect(rig.notices('hook', 'baseline')[1].counts).toEqual({ post: 0 });
+  });
+
+  test.each([
+    ['refused', ['example.com', 'example.org']],
+    ['no longer watched', ['example.com']],
+  ])('of a domain that was %s for months counts those months as history', async (_state, meanwhile) => {
+    const domains = ['example.com', 'example.org'];
+    const rig = await startRig(
+      { domains, sources: onlySources('breaches') },
+      { restricted: ['example.org'] },
+    );
+    await rig.sweep();
+    rig.clock.advance(200 * DAY);
+    await rig.restart({ domains: meanwhile });
+    await rig.sweep();
+
+    rig.vendor.account.restricted = [];
+    rig.vendor.data.addBreachAccount('example.org', { breach_date: utcDay(rig.clock.now() - 100 * DAY) });
+    await rig.restart({ domains });
+    await rig.sweep();
+    expect(rig.notices('hook', 'baseline').at(-1).counts).toEqual({ breach: 1 });
+    expect(rig.alerted()).toEqual([]);
   });
 
   test('of a restricted domain does not hold back the summary of the others', async () => {

@@ -107,6 +107,26 @@ describe('credits', () => {
     },
   );
 
+  test('that were nearly spent when first counted are looked at again within a day', async () => {
+    const rig = await startRig({ sources: onlySources('feed') });
+    rig.vendor.spend('feed', 19);
+    await rig.sweep();
+    rig.clock.advance(HOUR);
+    rig.vendor.data.addPost({ victim_domain: 'example.com' });
+    await rig.run(DAY + 2 * HOUR, HOUR);
+    expect(rig.alerted()).toHaveLength(1);
+  });
+
+  test('of a plan that has shrunk to the old reserve are used again after two days', async () => {
+    const rig = await startPlainReads({ quota: { daily: 500 } });
+    await rig.sweep();
+    rig.vendor.onRequest(
+      () => void rig.vendor.spend('daily', Math.max(rig.vendor.remaining('daily') - 50, 0)),
+    );
+    await rig.run(3 * DAY, 2 * HOUR);
+    expect(knownCredits(rig.context)).toMatchObject([{ size: 50 }]);
+  });
+
   test('in the reserve may be used by a person', async () => {
     const rig = await startPlainReads();
     await rig.sweep();

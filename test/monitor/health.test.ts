@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, isoSeconds, MINUTE } from '../../src/core/time.ts';
+import { requeue } from '../../src/monitor/delivery/outbox.ts';
 import { statusOf } from '../../src/monitor/health/status.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
@@ -62,6 +63,73 @@ describe('a health problem', () => {
     breakIt(rig.vendor);
     await rig.sweep();
     expect(heard(rig)).toEqual([`${key} started`]);
+  });
+
+  test('is raised, and lasts, when a source that has worked leaves the plan', async () => {
+    const rig = await startRig({ channels: { hook: { type: 'webhook', digest: true } } });
+    await rig.sweep();
+    rig.vendor.account.tier = 'basic';
+    expect(await rig.sweep()).toHaveLength(2);
+    await rig.run(DAY + 2 * HOUR, HOUR);
+    expect(rig.notices('hook', 'digest')[0].coverage.gaps[0].reason).toBe('no longer in your plan');
+
+    rig.vendor.account.tier = 'enterprise';
+    await rig.run(7 * HOUR, HOUR);
+    expect(heard(rig)).toEqual(['plan started', 'plan ongoing', 'plan ended']);
+  });
+
+  test('is raised when every source is outside the plan', async () => {
+    const rig = await startRig({ sources: onlySources('feed') }, { feedAddOn: false });
+    expect(await rig.sweep()).toHaveLength(1);
+    expect(heard(rig)).toContain('plan started');
+  });
+
+  test('is not raised for a single reply that cannot be read', async () => {
+    const rig = await startRig({ sources: onlySources('stealer') });
+    await rig.sweep();
+    const faults = ['html-200'];
+    rig.vendor.onRequest(() => faults.pop());
+    await rig.run(10 * MINUTE);
+    expect([faults, heard(rig)]).toEqual([[], []]);
+  });
+
+  test.each([
+    ['reserve/daily', (vendor) => vendor.spend('daily', vendor.remaining('daily'))],
+    ['key', (vendor) => Object.assign(vendor.account, { key: 'revoked' })],
+  ])('about late polls does not end when %s takes over as the reason', async (key, breakIt) => {
+    const rig = await startRig({ sources: onlySources('stealer') });
+    await rig.run(10 * MINUTE);
+    const mend = rig.vendor.onRequest(() => 'server-error');
+    await rig.run(20 * MINUTE);
+    mend();
+    breakIt(rig.vendor);
+    await rig.run(20 * MINUTE);
+    expect(heard(rig)).toEqual(['stale started', `${key} started`]);
+  });
+
+  test("tells a scoped channel no count or source of another client's", async () => {
+    const channels = { hook: { type: 'webhook', health: true, scope: { domains: ['example.com'] } } };
+    const rig = await startRig({ domains: ['example.com', 'example.org'], channels });
+    rig.vendor.data.addRaw('stealer', 'example.com', null);
+    rig.vendor.data.addRaw('combolist', 'example.org', null);
+    await rig.sweep();
+    expect(rig.notices('hook', 'health')).toMatchObject([
+      { problem: { title: '1 stealer row could not be read' } },
+    ]);
+  });
+
+  test('about a refused message ends when it is delivered, not when it is queued again', async () => {
+    const rig = await startRig({ channels: { hook: { type: 'webhook' }, gone: { type: 'webhook' } } });
+    rig.receiver.replyWith(({ path }) => (path === '/gone' ? 410 : 200));
+    await rig.sweep();
+    requeue(rig.context);
+    await rig.run(MINUTE);
+    expect(heard(rig)).toEqual(['parked/gone started']);
+
+    rig.receiver.replyWith(200);
+    requeue(rig.context);
+    await rig.run(2 * MINUTE);
+    expect(heard(rig)).toEqual(['parked/gone started', 'parked/gone ended']);
   });
 
   test('about an unreadable row costs no row around it, and ends after a day', async () => {

@@ -161,6 +161,53 @@ describe('paging', () => {
     expect(rig.notices('hook', 'health')).toMatchObject([{ problem: { key: 'unreadable-reply' } }]);
   });
 
+  test('keeps resting, and says so once, while that goes on', async () => {
+    const { rig } = await startStream(90, { limitCap: 20, samePageForever: true });
+    await rig.run(12 * HOUR, 10 * MINUTE);
+    expect(rig.vendor.stats.spent.daily).toBeLessThan(25);
+    expect(rig.notices('hook', 'health')).toHaveLength(1);
+  });
+
+  test('does not pay for the same pages again after a refusal at a round page number', async () => {
+    const { rig, sweep } = await startStream(230, { limitCap: 2, pageCap: 100, pastEnd: 'error' });
+    await sweep();
+    expect(await sweep()).toEqual({ requests: ['2/101'], credits: 0 });
+    expect(rig.notices('hook', 'health')).toHaveLength(1);
+  });
+
+  test('learns the page size of a new key afresh', async () => {
+    const { rig, sweep, add, alerted } = await startStream(37, { limitCap: 20 });
+    Object.assign(rig.vendor.account, { key: 'a-paid-key' });
+    rig.vendor.quirks.limitCap = null;
+    await rig.restart({ api: { key: 'a-paid-key' } });
+    add(OLD);
+    expect((await sweep()).requests).toContain('5000/1');
+    expect(alerted()).toHaveLength(1);
+  });
+
+  test('begins a read again for a new key, whose pages may be smaller', async () => {
+    const rig = await startRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 100 } });
+    rig.vendor.data.addHistory('example.com', { combolist: 333 });
+    const mend = rig.vendor.onRequest(({ body }) => (body.page === 3 ? 'server-error' : undefined));
+    await rig.sweep();
+    mend();
+    Object.assign(rig.vendor.account, { key: 'a-trial-key' });
+    rig.vendor.quirks.limitCap = 20;
+    await rig.restart({ api: { key: 'a-trial-key' } });
+    await rig.sweep();
+    expect(rig.notices('hook', 'baseline')).toMatchObject([{ counts: { combolist: 333 } }]);
+  });
+
+  test('tries a failed page of a periodic full read again', async () => {
+    const { rig, history, add, alerted } = await startStream(37);
+    rig.vendor.data.remove(history[0]);
+    add(OLD);
+    const faults = ['server-error'];
+    rig.vendor.onRequest(({ body }) => (body.limit > 1 ? faults.pop() : undefined));
+    await rig.run(DAY + 2 * HOUR, HOUR);
+    expect([faults.length, alerted().length]).toEqual([0, 1]);
+  });
+
   test('does not take a complaint about page 1 for an empty list', async () => {
     const rig = await startRig({ sources: onlySources('stealer') });
     rig.vendor.onRequest(() => ({ status: 200, body: '{"success":false,"error":"Invalid limit or page."}' }));

@@ -1,7 +1,7 @@
 import type { Kind, Sighting, SourceName } from '../../core/finding.ts';
 import type { BaselineNotice, CoverageGap } from '../../core/notice.ts';
 import { inScope } from '../../core/routing.ts';
-import type { PageRead, StreamKey } from '../../core/stream.ts';
+import { isRefused, type PageRead, type StreamKey } from '../../core/stream.ts';
 import { DAY } from '../../core/time.ts';
 import { SOURCES } from '../../sources/registry.ts';
 import type { Baseline } from '../../store/baselines.ts';
@@ -62,8 +62,9 @@ export function summariseBaselines(context: Context): void {
   const baselines = store.baselines.unsummarised().filter((baseline) => isWatched(settings, baseline));
   const unread: CoverageGap[] = [];
   for (const baseline of baselines.filter(({ endedAt }) => endedAt === null)) {
-    const { failure } = streamAt(context, streamKeyFor(baseline));
-    if (failure?.cause !== 'plan' && failure?.cause !== 'query') return;
+    const stream = streamAt(context, streamKeyFor(baseline));
+    const { failure } = stream;
+    if (!failure || !isRefused(stream)) return;
     unread.push({
       source: baseline.source,
       domains: [baseline.domain],

@@ -1,4 +1,4 @@
-import { isOff, type Stream, type StreamKey } from '../../core/stream.ts';
+import { isRefused, type Stream, type StreamKey } from '../../core/stream.ts';
 import { DAY, formatDuration, SECOND } from '../../core/time.ts';
 import { count } from '../../core/wording.ts';
 import { standingOf } from '../budget/credits.ts';
@@ -6,7 +6,7 @@ import { slotMs } from '../budget/gate.ts';
 import type { Context } from '../context.ts';
 import { watchedStreams } from '../watched.ts';
 
-const LOG_EVERY = 10 * SECOND;
+const LOG_EVERY = 30 * SECOND;
 
 export interface BaselineProgress {
   readsDone: number;
@@ -18,9 +18,7 @@ export interface BaselineProgress {
 
 /** Null when no first read is under way. */
 export function baselineProgress(context: Context): BaselineProgress | null {
-  const streams = watchedStreams(context).filter(
-    (stream) => !isOff(stream) && stream.failure?.cause !== 'query',
-  );
+  const streams = watchedStreams(context).filter((stream) => !isRefused(stream));
   const done = streams.filter(({ fullReadAt }) => fullReadAt !== null);
   if (done.length === streams.length) return null;
 

@@ -48,7 +48,11 @@ export function createBudget(context: Context) {
     return plan;
   }
 
-  const plan = () => latest?.plan ?? refresh();
+  // It may be asked for in the middle of a query, so it must not write.
+  function plan(): CurrentPlan {
+    latest ??= { plan: currentPlan(context), madeAt: clock.now(), basis: '' };
+    return latest.plan;
+  }
 
   /** What a purpose must leave above the reserve. */
   function keptBack(purpose: Purpose, { quota, allowance, dayLeft }: Standing): number {

@@ -42,7 +42,8 @@ export function standingOf(account: Account, quota: Quota): Standing {
   const { settings, clock } = account;
   const now = clock.now();
   const ledger = rollOver(ledgerSlot(account, quota).get(), now);
-  const knownSize = (quota === 'username' ? null : settings.quota[quota]) ?? learnedSize(ledger);
+  const knownSize =
+    (quota === 'username' ? null : settings.quota[quota]) ?? learnedSize(ledger, settings.reserve);
   const size = knownSize ?? SMALLEST_PLAN[quota];
   const remaining = estimateRemaining(ledger, size);
   // Rounded first, because 30 * 0.1 is a hair above 3.
@@ -71,20 +72,22 @@ export function knownCredits(account: Account): Credits[] {
  * Credits a day at the pace that uses up what is left just as the quota resets. It is never above a
  * whole day's allowance, and never so low that a starved stream would not even come due and be reported.
  */
-export function pacedAllowance({ spendable, allowance, dayLeft }: Standing, setAside = 0): number {
-  return Math.min(allowance, Math.max(allowance / 4, (spendable - setAside - 1) / dayLeft));
+export function pacedAllowance({ quota, spendable, allowance, dayLeft }: Standing, setAside = 0): number {
+  // The smallest plan comes into it because a size learned from one late counter can be far too low.
+  const least = Math.max(allowance, SMALLEST_PLAN[quota] / 2) / 4;
+  return Math.max(least, Math.min(allowance, (spendable - setAside - 1) / dayLeft));
 }
 
 /**
  * Resets are not announced, so one call now and then has to look. They are spaced to take at most
- * half of the reserve in a day; a refused one costs nothing.
+ * half of the reserve in a day, or one credit; a refused one costs nothing.
  * @param askedAt when a person asked for a poll, which earns one look out of that same half
  */
 export function mayLookForReset(standing: Standing, now: number, askedAt: number | null): boolean {
   const { remaining, reserve, ledger } = standing;
   const isFree = ledger.remaining === 0;
   if (askedAt !== null && ledger.observedAt < askedAt && (isFree || remaining > reserve / 2)) return true;
-  return now - ledger.observedAt >= (isFree ? HOUR : DAY / (reserve / 2));
+  return now - ledger.observedAt >= (isFree ? HOUR : DAY / Math.max(reserve / 2, 1));
 }
 
 export function emptyRepliesOf(

@@ -1,37 +1,29 @@
+import type { MessageBacklog } from '../../store/messages.ts';
 import type { Context } from '../context.ts';
 import { paceSlot } from './deliver.ts';
 
-/** What one channel has not been given yet. */
-export interface ChannelBacklog {
-  channel: string;
-  /** Findings not yet sealed into a message. */
-  findings: number;
-  pending: number;
-  parked: number;
-  /** Of the findings and pending messages, and of the parked ones. */
-  waitingSince: number | null;
-  parkedSince: number | null;
-  lastError: string | null;
-}
+/** What one channel has not been given yet. `findings` are not yet sealed into a message. */
+export type ChannelBacklog = MessageBacklog & { findings: number };
+
+const NO_MESSAGES = {
+  pending: 0,
+  parked: 0,
+  refused: 0,
+  refusedSince: null,
+  waitingSince: null,
+  lastError: null,
+};
 
 /** Only channels with something undelivered, including any that are no longer configured. */
 export function backlogs({ store }: Context): ChannelBacklog[] {
   const [items, messages] = [store.items.backlogs(), store.messages.backlogs()];
   return [...new Set([...messages, ...items].map(({ channel }) => channel))].map((channel) => {
+    const sealed = messages.find((backlog) => backlog.channel === channel) ?? NO_MESSAGES;
     const unsealed = items.find((backlog) => backlog.channel === channel);
-    const [pending, parked] = (['pending', 'parked'] as const).map((state) =>
-      messages.find((backlog) => backlog.channel === channel && backlog.state === state),
-    );
-    const waiting = [unsealed, pending].flatMap((backlog) => (backlog ? [backlog.oldestAt] : []));
-    return {
-      channel,
-      findings: unsealed?.count ?? 0,
-      pending: pending?.count ?? 0,
-      parked: parked?.count ?? 0,
-      waitingSince: waiting.length > 0 ? Math.min(...waiting) : null,
-      parkedSince: parked?.oldestAt ?? null,
-      lastError: parked?.lastError ?? pending?.lastError ?? null,
-    };
+    const waitingSince = unsealed
+      ? Math.min(unsealed.oldestAt, sealed.waitingSince ?? Infinity)
+      : sealed.waitingSince;
+    return { channel, ...sealed, findings: unsealed?.count ?? 0, waitingSince };
   });
 }
 

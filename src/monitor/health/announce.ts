@@ -7,6 +7,14 @@ import type { CurrentProblem } from './problem.ts';
 /** A problem that spreads to more domains is announced again, but not for each one in turn. */
 const SPREAD_GAP = HOUR;
 
+/** A problem has not ended while one of these has taken its place as the reason why polls are late. */
+const TAKEN_OVER_BY: Record<string, string[]> = {
+  stale: ['reserve/daily', 'key', 'redis', 'storage', 'bug'],
+  'reserve/daily': ['stale'],
+  'reserve/feed': ['feed-behind'],
+  'feed-behind': ['reserve/feed'],
+};
+
 type Announced = Record<string, { problem: Problem; at: number }>;
 
 /** The log hears of every problem, as a channel would. */
@@ -21,35 +29,43 @@ export function knownSince(context: Context): Map<string, number> {
   );
 }
 
-/** Tells each channel what has started, has lasted another day, or has ended since it was last told. */
-export function announce(context: Context, problems: CurrentProblem[]): void {
+/**
+ * Tells each channel what has started, has lasted another day, or has ended since it was last told.
+ * @param problemsIn those of some domains, or of all, so that no count or name comes from outside a scope
+ */
+export function announce(context: Context, problemsIn: (scope: string[] | null) => CurrentProblem[]): void {
   const { store, outlets, clock, log } = context;
-  for (const outlet of ['log' as const, ...outlets]) {
-    const now = clock.now();
+  const now = clock.now();
+  const everything = problemsIn(null);
+
+  const logged = announcedSlot(context, 'log');
+  const { notices, announced } = compare(logged.get(), everything, now);
+  if (notices.length > 0) logged.update(() => announced);
+  for (const { state, problem } of notices) {
+    const { title, advice, detail, domains } = problem;
+    if (state === 'ended') log.info({}, `Recovered: ${title}`);
+    else log.warn({ detail, domains }, `${title}. ${advice}`);
+  }
+
+  for (const outlet of outlets) {
+    const { scope, health } = outlet.routing;
+    const problems = scope && health ? problemsIn(scope) : everything;
     const slot = announcedSlot(context, outlet);
-    const heard = problems.flatMap((problem) => asHeardBy(outlet, problem) ?? []);
-    const { notices, announced } = compare(slot.get(), heard, now);
-    if (notices.length === 0) continue;
+    const change = compare(
+      slot.get(),
+      problems.flatMap((problem) => asHeardBy(outlet, problem) ?? []),
+      now,
+    );
+    if (change.notices.length === 0) continue;
     store.write(() => {
-      slot.set(announced);
-      if (outlet === 'log') return;
-      for (const { state, problem } of notices) {
-        const told = asHeardBy(outlet, problem);
-        if (told)
-          store.messages.add(
-            outlet.name,
-            { type: 'health', state, problem: told },
-            now,
-            `health/${problem.key}`,
-          );
+      slot.set(change.announced);
+      for (const { state, problem: announcedProblem } of change.notices) {
+        // Asked again for one that has ended, since the channel's scope may have changed since it began.
+        const problem = asHeardBy(outlet, announcedProblem);
+        if (problem)
+          store.messages.add(outlet.name, { type: 'health', state, problem }, now, `health/${problem.key}`);
       }
     });
-    if (outlet !== 'log') continue;
-    for (const { state, problem } of notices) {
-      if (state === 'ended') log.info({}, `Recovered: ${problem.title}`);
-      else
-        log.warn({ detail: problem.detail, domains: problem.domains }, `${problem.title}. ${problem.advice}`);
-    }
   }
 }
 
@@ -63,20 +79,20 @@ function compare(before: Announced, problems: Problem[], now: number) {
     if (isDue) notices.push({ state: last ? 'ongoing' : 'started', problem });
     announced[problem.key] = last && !isDue ? last : { problem, at: now };
   }
-  for (const [key, { problem }] of Object.entries(before)) {
-    if (!announced[key]) notices.push({ state: 'ended', problem });
+  for (const [key, last] of Object.entries(before).filter(([key]) => !announced[key])) {
+    if (problems.some((problem) => TAKEN_OVER_BY[key]?.includes(problem.key))) announced[key] = last;
+    else notices.push({ state: 'ended', problem: last.problem });
   }
   return { notices, announced };
 }
 
 /** The problem as far as a channel may know of it; null if it should not hear of it at all. */
 export function asHeardBy(
-  outlet: Outlet | 'log',
+  outlet: Outlet,
   current: Problem & Pick<CurrentProblem, 'channel'>,
 ): Problem | null {
   const { key, title, detail, advice, since, domains, channel } = current;
   const problem = { key, title, detail, advice, since, domains };
-  if (outlet === 'log') return problem;
   const { name, routing } = outlet;
   if (!routing.health || (channel?.name === name && !channel.canBeTold)) return null;
   if (routing.scope === null) return problem;

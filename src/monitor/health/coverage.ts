@@ -12,6 +12,8 @@ const LEAST_PATIENCE = MINUTE;
 export const REFUSALS: Record<Failure['cause'], string> = {
   key: 'the API key is refused',
   plan: 'outside your plan',
+  lapsed: 'no longer in your plan',
+  endless: 'the list does not end',
   query: 'the vendor refuses the query',
   unreadable: 'replies cannot be read',
   network: 'the vendor cannot be reached',

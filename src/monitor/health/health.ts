@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Message } from '../../channels/channel.ts';
 import type { HealthNotice } from '../../core/notice.ts';
+import { ALL_DOMAINS } from '../../core/stream.ts';
 import { DAY } from '../../core/time.ts';
 import type { Context, Outlet } from '../context.ts';
 import { watchedStreams } from '../watched.ts';
@@ -33,7 +34,11 @@ export function createHealth(context: Context, faults: Faults, heartbeat: () => 
     }
     const streams = watchedStreams(context);
     const problems = currentProblems(context, { asOf, streams });
-    announce(context, problems);
+    announce(context, (scope) => {
+      if (scope === null) return problems;
+      const own = streams.filter(({ domain }) => domain === ALL_DOMAINS || scope.includes(domain));
+      return currentProblems(context, { asOf, streams: own });
+    });
     return streams.some(({ checkedAt }) => checkedAt !== null) && !problems.some(({ blocking }) => blocking);
   }
 

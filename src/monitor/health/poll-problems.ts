@@ -1,5 +1,5 @@
 import { quotaOf } from '../../api/gate.ts';
-import { ALL_DOMAINS, isOff, type Stream } from '../../core/stream.ts';
+import { ALL_DOMAINS, type Stream, withoutOff } from '../../core/stream.ts';
 import { DAY } from '../../core/time.ts';
 import { count, listSome } from '../../core/wording.ts';
 import { SOURCES } from '../../sources/registry.ts';
@@ -32,28 +32,12 @@ export function pollProblems(
   asOf: number,
   isExplained: boolean,
 ): CurrentProblem[] {
-  const refusedKey = keyFailureSlot(context).get().failure;
-  if (refusedKey) {
-    const title = 'The vendor refuses the API key, so nothing is being checked';
-    const advice = 'Set a valid api.key (or WHITEINTEL_API_KEY) and restart leakbell.';
-    return [
-      {
-        key: 'key',
-        title,
-        detail: refusedKey.message,
-        advice,
-        since: refusedKey.since,
-        domains: [],
-        blocking: true,
-      },
-    ];
-  }
-
-  const problems: CurrentProblem[] = [];
-  let unexplained = streams.filter((stream) => !isOff(stream));
+  const problems = keyProblem(context);
+  const isLateExplained = isExplained || problems.length > 0;
+  let unexplained = withoutOff(streams);
   for (const { key, blocking, since, title, advice } of rules(context, asOf)) {
     const affected = unexplained.filter((stream) => typeof since(stream) === 'number');
-    if (affected.length === 0 || (isExplained && key === 'stale')) continue;
+    if (affected.length === 0 || (isLateExplained && key === 'stale')) continue;
     if (blocking) unexplained = unexplained.filter((stream) => typeof since(stream) !== 'number');
     const domains = new Set(affected.map(({ domain }) => domain));
     problems.push({
@@ -75,6 +59,14 @@ function rules(context: Context, asOf: number): Rule[] {
   const isFeed = ({ source }: Stream) => SOURCES[source].reach === 'feed';
   return [
     {
+      key: 'plan',
+      blocking: true,
+      since: ({ failure }) => (failure?.cause === 'lapsed' || failure?.cause === 'plan') && failure.since,
+      title: (sources) => `Your plan with the vendor does not cover ${sources}, so that is not being checked`,
+      advice:
+        'Ask the vendor whether the plan has lapsed. If this is intended, set each such source to false.',
+    },
+    {
       key: 'query',
       blocking: true,
       since: ({ failure }) => failure?.cause === 'query' && failure.since,
@@ -84,7 +76,11 @@ function rules(context: Context, asOf: number): Rule[] {
     {
       key: 'unreadable-reply',
       blocking: true,
-      since: ({ failure }) => failure?.cause === 'unreadable' && failure.since,
+      // One bad reply to a stream that has worked is a blip, and its retry comes within a minute.
+      since: ({ failure, checkedAt }) =>
+        (failure?.cause === 'endless' ||
+          (failure?.cause === 'unreadable' && (failure.count > 1 || checkedAt === null))) &&
+        failure.since,
       title: (sources) => `The vendor's ${sources} replies cannot be read`,
       advice:
         'Check that api.url is right and that no proxy rewrites replies. If the API has changed, upgrade leakbell.',
@@ -163,8 +159,16 @@ function reserveRule(context: Context, quota: 'daily' | 'feed'): Rule {
     title: () =>
       `The ${quota} credits ${remaining === 0 ? 'are used up' : 'are down to the reserve'}, so polls are paused`,
     advice:
-      'They resume when the quota resets. If this recurs, see "leakbell plan", and ask who else uses the key.',
+      'They resume when the quota resets. If this recurs, see "leakbell plan", and ask who else uses the key. If the plan has shrunk, set api.quota.',
   };
+}
+
+function keyProblem(context: Context): CurrentProblem[] {
+  const { failure } = keyFailureSlot(context).get();
+  if (!failure) return [];
+  const title = 'The vendor refuses the API key, so nothing is being checked';
+  const advice = 'Set a valid api.key (or WHITEINTEL_API_KEY) and restart leakbell.';
+  return [{ key: 'key', title, advice, since: failure.since, domains: [], blocking: true }];
 }
 
 function watchlistProblem(context: Context): CurrentProblem[] {

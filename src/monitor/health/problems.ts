@@ -58,7 +58,7 @@ export function faultProblems(faults: Fault[]): CurrentProblem[] {
 }
 
 function deliveryProblems({ outlets, clock }: Context, backlog: ChannelBacklog): CurrentProblem[] {
-  const { channel: name, parked, parkedSince, waitingSince, lastError } = backlog;
+  const { channel: name, refused, refusedSince, waitingSince, lastError } = backlog;
   const shared = { detail: lastError ?? undefined, domains: [], blocking: true };
   const problems: CurrentProblem[] = [];
   if (!outlets.some((outlet) => outlet.name === name)) {
@@ -68,19 +68,19 @@ function deliveryProblems({ outlets, clock }: Context, backlog: ChannelBacklog):
         key: `orphaned/${name}`,
         title: `Messages are waiting for channel ${name}, which is no longer configured`,
         advice: `Configure it again, or discard them with "leakbell outbox drop ${name}".`,
-        since: waitingSince ?? parkedSince ?? clock.now(),
+        since: waitingSince ?? refusedSince ?? clock.now(),
         blocking: false,
         channel: { name, canBeTold: false },
       },
     ];
   }
-  if (parkedSince !== null) {
+  if (refusedSince !== null) {
     problems.push({
       ...shared,
       key: `parked/${name}`,
-      title: `Channel ${name} refused ${count(parked, 'message')}`,
+      title: `Channel ${name} refused ${count(refused, 'message')}`,
       advice: 'Fix the cause, then run "leakbell outbox retry". Other messages are not held up.',
-      since: parkedSince,
+      since: refusedSince,
       channel: { name, canBeTold: true },
     });
   }

@@ -14,14 +14,21 @@ import { bestEffort, type Polling, type Step } from './polling.ts';
 // The read has its own cursor: however long it takes, the stream is still probed meanwhile.
 
 const OVERDUE = 6.5 * DAY;
+const TRIES_PER_PAGE = 3;
 
 interface Turn {
   key: StreamKey;
   read: PageRead;
+  /** Of the next page. */
+  failures: number;
 }
 
 function turnSlot({ store }: Context) {
   return store.slot<{ turn: Turn | null; nextAt: number }>('full-reads', { turn: null, nextAt: 0 });
+}
+
+export function abandonFullRead(context: Context): void {
+  turnSlot(context).update((slot) => ({ ...slot, turn: null }));
 }
 
 export function nextFullRead(polling: Polling): Step | undefined {
@@ -55,27 +62,29 @@ function beginTurn(polling: Polling, dueAt: number): void {
   store.write(() => {
     store.streams.save({ ...stream, fullReadTriedAt: now });
     turnSlot(polling).set({
-      turn: { key, read: beginFullRead(stream, pagingOf(polling, stream.source), now) },
+      turn: { key, read: beginFullRead(stream, pagingOf(polling, stream.source), now), failures: 0 },
       nextAt: next ? Math.min(paced, lastTry(next) + OVERDUE) : paced,
     });
   });
 }
 
-async function readPage(polling: Polling, { key, read }: Turn): Promise<void> {
+async function readPage(polling: Polling, { key, read, failures }: Turn): Promise<void> {
   const { store, clock } = polling;
   const request = requestOf(read, streamAt(polling, key));
   const page = await bestEffort(polling, 'A periodic full read', () => fetchPage(polling, key, request));
   const contextCalls = await addInfectionContext(polling, page?.sightings ?? [], read.contextCalls);
   const heldBy = `full/${streamId(key)}`;
 
+  function commit(): Turn | null {
+    if (!page) return failures + 1 < TRIES_PER_PAGE ? { key, read, failures: failures + 1 } : null;
+    const unseen = ingest(polling, page.sightings, { isHistory: () => false, heldBy });
+    const [stream, paging] = [streamAt(polling, key), pagingOf(polling, key.source)];
+    const progress = advanceRead(stream, { ...read, contextCalls }, { ...page, unseen }, paging, clock.now());
+    if (progress.is === 'done') store.streams.save(progress.stream);
+    return progress.is === 'going' ? { key, read: progress.read, failures: 0 } : null;
+  }
   store.write(() => {
-    const stream = streamAt(polling, key);
-    const unseen = page ? ingest(polling, page.sightings, { isHistory: () => false, heldBy }) : 0;
-    const paging = pagingOf(polling, key.source);
-    const progress =
-      page && advanceRead(stream, { ...read, contextCalls }, { ...page, unseen }, paging, clock.now());
-    const turn = progress?.is === 'going' ? { key, read: progress.read } : null;
-    if (progress?.is === 'done') store.streams.save(progress.stream);
+    const turn = commit();
     if (!turn) store.items.release(heldBy);
     turnSlot(polling).update((slot) => ({ ...slot, turn }));
   });

@@ -1,4 +1,3 @@
-import { UnreadableReplyError } from '../../api/errors.ts';
 import { advanceRead, beginFullRead, beginScan } from '../../core/page-read.ts';
 import { advanceProbe, afterRead, beginProbe, requestOf } from '../../core/probe.ts';
 import {
@@ -18,12 +17,13 @@ import { fetchPage } from './fetch-page.ts';
 import { addInfectionContext } from './infection-context.ts';
 import { ingest } from './ingest.ts';
 import { offerPageCheck } from './page-check.ts';
+import { EndlessListError } from './poll-failure.ts';
 import type { Polling } from './polling.ts';
 
 /** Makes a stream's next request, and commits what it brought together with the stream's new state. */
 export async function pollStream(polling: Polling, key: StreamKey): Promise<void> {
   const { store, budget, clock } = polling;
-  const stream = { ...streamAt(polling, key), failure: null };
+  const stream = streamAt(polling, key);
   const read = stream.read ?? beginPoll(polling, stream);
   const request = requestOf(read, stream);
   const page = await fetchPage(polling, key, request);
@@ -40,7 +40,7 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
     store.streams.save(scheduled(next, read.stage === 'probe' && page.empty, clock.now()));
     return null;
   });
-  if (stuck) throw new UnreadableReplyError(`The read was given up: ${stuck}.`);
+  if (stuck) throw new EndlessListError(`The read was given up: ${stuck}.`);
 }
 
 function beginPoll(polling: Polling, stream: Stream): Read {
@@ -67,7 +67,7 @@ function commitPage(polling: Polling, stream: Stream, read: PageRead, page: Sour
 
   store.items.release(heldBy);
   if (progress.is === 'stuck') {
-    store.streams.save({ ...streamAt(polling, stream), read: null });
+    store.streams.save({ ...stream, read: null });
     return progress.reason;
   }
 
@@ -87,5 +87,7 @@ function commitPage(polling: Polling, stream: Stream, read: PageRead, page: Sour
 // A stream with more to do goes to the back of its lane, so that a long read yields between pages.
 function scheduled(stream: Stream, isChecked: boolean, now: number): Stream {
   const checked = isChecked && { checkedAt: now, intervalAtCheck: stream.intervalMs };
-  return { ...stream, ...checked, waitingSince: stream.read ? now : null, pausedUntil: 0 };
+  // A read that goes nowhere gets good replies too, so only its end shows that such a failure is over.
+  const failure = !isChecked && stream.failure?.cause === 'endless' ? stream.failure : null;
+  return { ...stream, ...checked, failure, waitingSince: stream.read ? now : null, pausedUntil: 0 };
 }
