@@ -1,6 +1,6 @@
 // Writes config/leakbell.schema.json from the zod schema: npx tsx scripts/write-schema.ts
 import { writeFileSync } from 'node:fs';
-import { jsonSchema } from '../src/config/json-schema.ts';
+import { jsonSchema } from './json-schema.ts';
 
 writeFileSync(
   new URL('../config/leakbell.schema.json', import.meta.url),

@@ -15,6 +15,7 @@ import {
   ThrottledError,
 } from './errors.ts';
 import type { Operation } from './gate.ts';
+import { parseRetryAfter } from './retry-after.ts';
 import { fieldsOf, list, text } from './rows/fields.ts';
 import type { Reply } from './transport.ts';
 
@@ -79,11 +80,9 @@ function isDailyLimit(words: string): boolean {
 }
 
 function waitOf({ headers }: Reply, words: string): number | null {
-  const retryAfter = headers.get('retry-after') ?? '';
-  if (/^\d+(?:\.\d+)?$/.test(retryAfter)) return Number(retryAfter) * SECOND;
   // Both dates are the server's, so a wrong clock here does not matter.
-  const untilDate = Date.parse(retryAfter) - Date.parse(headers.get('date') ?? '');
-  if (untilDate >= 0) return untilDate;
+  const wait = parseRetryAfter(headers.get('retry-after'), Date.parse(headers.get('date') ?? ''));
+  if (wait !== undefined && wait >= 0) return wait;
   const [, amount, unit] = WAIT.exec(words) ?? [];
   return amount ? Number(amount) * (unit?.toLowerCase() === 'minute' ? 60 : 1) * SECOND : null;
 }

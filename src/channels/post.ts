@@ -1,5 +1,6 @@
 import type { Response } from 'undici';
 import { describeNetworkFailure } from '../api/network-failure.ts';
+import { parseRetryAfter } from '../api/retry-after.ts';
 import { HOUR, SECOND } from '../core/time.ts';
 import type { ChannelIo, Outcome } from './channel.ts';
 
@@ -48,9 +49,10 @@ export async function post(
     body,
     signal: AbortSignal.timeout(TIMEOUT),
   });
+  const wait = parseRetryAfter(response.headers.get('retry-after'), io.clock.now());
   return {
     status: response.status,
-    retryAfterMs: parseRetryAfter(response.headers.get('retry-after'), io.clock.now()),
+    retryAfterMs: wait && Math.min(Math.max(Math.ceil(wait), 0), LONGEST_WAIT),
     // The status has settled the matter. A body that then breaks off must not cause a second delivery.
     text: await failureText(response).catch(() => ''),
   };
@@ -72,12 +74,6 @@ function generalAdvice(status: number): string {
   if (status === 404 || status === 405) return 'nothing takes a POST at this address; check url';
   if (status === 429) return 'the destination asks for fewer requests';
   return status < 500 ? 'the destination did not take the message' : 'the destination is failing';
-}
-
-function parseRetryAfter(header: string | null, now: number): number | undefined {
-  if (header === null) return undefined;
-  const wait = /^-?[\d.]+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - now;
-  return Number.isNaN(wait) ? undefined : Math.min(Math.max(Math.ceil(wait), 0), LONGEST_WAIT);
 }
 
 /** All of it or nothing: a cut could fall inside a secret, and half of one is not recognised. */

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { urlSecrets } from '../core/redact.ts';
 import { SECOND } from '../core/time.ts';
 import { defineChannel, forPeople } from './channel-type.ts';
-import { channelUrl, urlSecrets } from './channel-url.ts';
+import { channelUrl } from './channel-url.ts';
 import { fit } from './content/fit.ts';
 import { paragraphsOf, type Span } from './content/lines.ts';
 import type { Content, Tone } from './content/model.ts';

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { urlSecrets } from '../core/redact.ts';
 import { SECOND } from '../core/time.ts';
 import { defineChannel, notTaken } from './channel-type.ts';
-import { channelUrl, urlSecrets } from './channel-url.ts';
+import { channelUrl } from './channel-url.ts';
 import { type Advice, postJson } from './post.ts';
 import { webhookBody } from './webhook-body.ts';
 

@@ -3,8 +3,9 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { copyDatabase, databasePath } from '../store/database.ts';
 import { CommandFailure, UsageError } from './errors.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
-import { addExamples, print } from './output.ts';
+import { print } from './output.ts';
 import { configOf, WITHOUT_VENDOR } from './with-app.ts';
 
 export function registerBackup(program: Command, io: Io): void {

@@ -7,10 +7,12 @@ import { count } from '../core/wording.ts';
 import type { Context } from '../monitor/context.ts';
 import { backlogs } from '../monitor/delivery/outbox.ts';
 import { digestOutlets, previewDigest, queueAllDigests } from '../monitor/digest/digests.ts';
+import { describeBacklog } from './backlog.ts';
 import { CommandFailure, UsageError } from './errors.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
 import { outletNamed } from './outlet-named.ts';
-import { addExamples, print } from './output.ts';
+import { print } from './output.ts';
 import type { App } from './wiring.ts';
 import { withApp } from './with-app.ts';
 
@@ -51,11 +53,6 @@ async function send({ context, monitor }: App, io: Io): Promise<void> {
   queueAllDigests(context);
   await monitor.flush();
   const failed = backlogs(context).filter(({ channel }) => names.includes(channel));
-  if (failed.length > 0) {
-    const lines = failed.map(
-      ({ channel, lastError }) => `Channel ${channel} has undelivered messages: ${lastError}`,
-    );
-    throw new CommandFailure(lines.join('\n  '));
-  }
+  if (failed.length > 0) throw new CommandFailure(failed.map(describeBacklog).join('\n  '));
   print(io, `Sent ${count(names.length, 'digest')}.`);
 }

@@ -7,13 +7,14 @@ import { DEFAULT_FILE } from '../config/load.ts';
 import { inert } from '../core/inert-text.ts';
 import { count, listSome } from '../core/wording.ts';
 import { CommandFailure, UsageError } from './errors.ts';
-import { makePlan } from './init/plan.ts';
+import { addExamples } from './examples.ts';
+import { CHOICE_NAMES } from './init/answers.ts';
 import { openPrompter } from './init/prompter.ts';
-import { configText, envText, type Plan } from './init/templates.ts';
+import { chooseSetup } from './init/setup.ts';
+import { configText, envText, type Setup } from './init/templates.ts';
 import type { Io } from './io.ts';
-import { addExamples } from './output.ts';
 
-export interface InitOptions {
+interface InitOptions {
   config?: string;
   domain?: string[];
   channel?: string[];
@@ -28,7 +29,7 @@ export function registerInit(program: Command, io: Io): void {
       'write a config and a private .env; secrets come from the environment, or are asked for without echo',
     )
     .option('--domain <domain...>', 'a domain to watch')
-    .option('--channel <type...>', 'where alerts go: slack, email, webhook, teams, pagerduty or none')
+    .option('--channel <type...>', `where alerts go: ${CHOICE_NAMES.join(', ')} or none`)
     .option('--email-from <address>', 'the sender of email')
     .option('--email-to <address...>', 'who gets email')
     .action((): Promise<void> => init(command.optsWithGlobals(), io));
@@ -58,7 +59,7 @@ export async function init(options: InitOptions, io: Io): Promise<void> {
 
   const channels = options.channel ?? [];
   const prompter = io.stdin.isTTY ? openPrompter(io) : null;
-  const plan = await makePlan({
+  const setup = await chooseSetup({
     domains: options.domain ?? [],
     channels: wantsEmail && channels.length > 0 ? [...channels, 'email'] : channels,
     environment,
@@ -66,10 +67,10 @@ export async function init(options: InitOptions, io: Io): Promise<void> {
     writesEnv,
   }).finally(() => prompter?.close());
 
-  if (writesEnv) create(envFile, envText(plan), 0o600);
-  create(file, configText(plan), 0o644);
+  if (writesEnv) create(envFile, envText(setup), 0o600);
+  create(file, configText(setup), 0o644);
   const shown = (path: string) => inert(relative(io.cwd, path));
-  io.stdout.write(summary(plan, { file: shown(file), envFile: shown(envFile), writesEnv }));
+  io.stdout.write(summary(setup, { file: shown(file), envFile: shown(envFile), writesEnv }));
 }
 
 function create(path: string, text: string, mode: number): void {
@@ -82,11 +83,11 @@ function create(path: string, text: string, mode: number): void {
 }
 
 function summary(
-  plan: Plan,
+  setup: Setup,
   { file, envFile, writesEnv }: { file: string; envFile: string; writesEnv: boolean },
 ): string {
-  const types = plan.channels.map(({ type }) => type);
-  const unset = [...plan.variables].filter(([, value]) => value === '').map(([name]) => name);
+  const types = setup.channels.map(({ type }) => type);
+  const unset = [...setup.variables].filter(([, value]) => value === '').map(([name]) => name);
   const flag = file === DEFAULT_FILE ? '' : ` --config ${/^[\w./-]+$/.test(file) ? file : `"${file}"`}`;
   const steps = [
     ...(unset.length > 0 ? [`Set ${listSome(unset, unset.length)} in ${envFile}`] : []),
@@ -95,7 +96,7 @@ function summary(
     `leakbell run${flag}`,
   ];
   return [
-    `Wrote ${file}: ${count(plan.domains.length, 'domain')}, with alerts ${types.length > 0 ? `to ${listSome(types, types.length)}` : 'printed'}.`,
+    `Wrote ${file}: ${count(setup.domains.length, 'domain')}, with alerts ${types.length > 0 ? `to ${listSome(types, types.length)}` : 'printed'}.`,
     writesEnv
       ? `Wrote ${envFile}, which only you can read. Keep it out of version control.`
       : `Kept ${envFile} as it is.`,

@@ -1,4 +1,5 @@
 import { pino } from 'pino';
+import { type Paint, paint } from '../channels/content/paint.ts';
 import { inert, inertJson } from '../core/inert-text.ts';
 import type { Log } from '../core/log.ts';
 import type { Redact } from '../core/redact.ts';
@@ -6,7 +7,7 @@ import type { Io } from './io.ts';
 
 export type LogLevel = keyof Log;
 
-const LEVEL_COLORS: Record<string, number> = { debug: 2, info: 32, warn: 33, error: 31 };
+const LEVEL_COLORS: Record<string, Paint> = { debug: 'dim', info: 'green', warn: 'yellow', error: 'red' };
 
 /** JSON lines on stderr, or plain ones when that is a terminal. Secrets are removed on the way out. */
 export function createLogger({ stderr, color }: Io, redact: Redact, level: LogLevel): Log {
@@ -27,5 +28,5 @@ function readable(line: string, color: boolean): string {
   const label = level.toUpperCase().padEnd(5);
   const values = Object.entries(fields).map(([name, value]) => ` ${name}=${inertJson(value)}`);
   const clock = new Date(time).toTimeString().slice(0, 8);
-  return `${clock} ${color ? `\x1b[${LEVEL_COLORS[level]}m${label}\x1b[0m` : label} ${inert(msg)}${values.join('')}\n`;
+  return `${clock} ${color ? paint(label, LEVEL_COLORS[level]) : label} ${inert(msg)}${values.join('')}\n`;
 }

@@ -5,11 +5,13 @@ import { count, listSome } from '../core/wording.ts';
 import type { Context } from '../monitor/context.ts';
 import { backlogs } from '../monitor/delivery/outbox.ts';
 import { keyFailureSlot } from '../monitor/health/key-failure.ts';
+import { describeBacklog } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
-import { addExamples } from './output.ts';
+import { stopOnSignal } from './stop-on-signal.ts';
 import type { App } from './wiring.ts';
-import { stopOnSignal, withApp } from './with-app.ts';
+import { withApp } from './with-app.ts';
 
 export function registerOnce(program: Command, io: Io): void {
   const command = program
@@ -70,8 +72,5 @@ function deliveriesUndone(context: Context, flushedAt: number): string[] {
   return backlogs(context)
     .filter(({ lastError, waitingSince }) => lastError !== null || (waitingSince ?? 0) <= flushedAt)
     .filter(({ channel }) => context.outlets.some(({ name }) => name === channel))
-    .map(
-      ({ channel, lastError }) =>
-        `Channel ${channel} has undelivered messages: ${lastError ?? 'see "leakbell outbox"'}`,
-    );
+    .map(describeBacklog);
 }

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
 import { formatDuration } from '../core/time.ts';
-import { count } from '../core/wording.ts';
+import { ago, count } from '../core/wording.ts';
 import type { Context } from '../monitor/context.ts';
-import { backlogs, type ChannelBacklog, drop, requeue } from '../monitor/delivery/outbox.ts';
+import { backlogs, drop, requeue } from '../monitor/delivery/outbox.ts';
 import type { OutboxEntry } from '../store/messages.ts';
+import { backlogTable } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
-import { addExamples, ago, print } from './output.ts';
+import { print } from './output.ts';
 import { formatTable } from './table.ts';
 import { WITHOUT_VENDOR, withApp } from './with-app.ts';
 
@@ -65,17 +67,6 @@ function show(context: Context, io: Io): void {
         messages.map((message) => messageRow(message, now)),
       ),
     more > 0 && `And ${count(more, 'newer message')}.`,
-  );
-}
-
-export function backlogTable(waiting: ChannelBacklog[], now: number): string {
-  return formatTable(
-    ['channel', 'findings', 'pending', 'parked', 'oldest'],
-    waiting.map(({ channel, findings, pending, parked, waitingSince, parkedSince }) => [
-      channel,
-      ...[findings, pending, parked].map(String),
-      ago(Math.min(waitingSince ?? now, parkedSince ?? now), now),
-    ]),
   );
 }
 

@@ -1,6 +1,5 @@
-import type { Command } from 'commander';
 import { inertJson } from '../core/inert-text.ts';
-import { formatDuration, isoSeconds } from '../core/time.ts';
+import { isoSeconds } from '../core/time.ts';
 import type { Io } from './io.ts';
 
 /** Prints the paragraphs that are there, with an empty line between them. */
@@ -14,13 +13,4 @@ export function printJson(io: Io, value: object): void {
     /(At|Since|^since)$/.test(name) && typeof field === 'number' ? isoSeconds(field) : field,
   );
   print(io, inertJson(readable, 2));
-}
-
-export function ago(time: number | null, now: number): string {
-  return time === null ? 'never' : `${formatDuration(Math.max(now - time, 0))} ago`;
-}
-
-export function addExamples(command: Command, ...examples: string[]): Command {
-  const lines = examples.map((example) => `  leakbell ${example}`);
-  return command.addHelpText('after', `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.join('\n')}`);
 }

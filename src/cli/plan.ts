@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { formatDuration } from '../core/time.ts';
-import { listSome } from '../core/wording.ts';
+import { listSome, number } from '../core/wording.ts';
 import { baselineProgress, describeProgress } from '../monitor/baseline/progress.ts';
 import { type PlanReport, planReport, type SourcePlan } from '../monitor/budget/plan-report.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
-import { addExamples, print, printJson } from './output.ts';
+import { print, printJson } from './output.ts';
 import { formatTable } from './table.ts';
 import { withApp } from './with-app.ts';
 
@@ -33,7 +34,7 @@ export function registerPlan(program: Command, io: Io): void {
 }
 
 function amount(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
+  return number(Math.round(value));
 }
 
 function sourceRow(plan: SourcePlan): string[] {

@@ -6,9 +6,10 @@ import type { Context } from '../monitor/context.ts';
 import { type Extent, type PurgeTarget, planPurge, wipeFiles } from '../monitor/purge.ts';
 import { databasePath } from '../store/database.ts';
 import { CommandFailure, UsageError } from './errors.ts';
+import { addExamples } from './examples.ts';
 import { typedDomain } from './findings/typed-domain.ts';
 import type { Io } from './io.ts';
-import { addExamples, print } from './output.ts';
+import { print } from './output.ts';
 import { configOf, WITHOUT_VENDOR, withApp } from './with-app.ts';
 
 const LONGEST_SUBJECT = 1000;

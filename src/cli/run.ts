@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import { runWorker } from '../../jobs/worker.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
 import { listen } from './listen.ts';
-import { addExamples } from './output.ts';
+import { stopOnSignal } from './stop-on-signal.ts';
 import type { App } from './wiring.ts';
-import { stopOnSignal, withApp } from './with-app.ts';
+import { withApp } from './with-app.ts';
 
 export function registerRun(program: Command, io: Io): void {
   const command = program

@@ -1,13 +1,14 @@
 import type { Command } from 'commander';
 import { inert } from '../core/inert-text.ts';
 import type { Problem } from '../core/notice.ts';
-import { count, listSome } from '../core/wording.ts';
+import { ago, count, listSome } from '../core/wording.ts';
 import { describeProgress } from '../monitor/baseline/progress.ts';
 import { type Status, statusOf } from '../monitor/health/status.ts';
+import { backlogTable } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
-import { backlogTable } from './outbox.ts';
-import { addExamples, ago, print, printJson } from './output.ts';
+import { print, printJson } from './output.ts';
 import { formatTable } from './table.ts';
 import { withApp } from './with-app.ts';
 

@@ -4,9 +4,10 @@ import { createHttp } from '../api/http.ts';
 import { count } from '../core/wording.ts';
 import type { Outlet } from '../monitor/context.ts';
 import { CommandFailure } from './errors.ts';
+import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
 import { outletNamed } from './outlet-named.ts';
-import { addExamples, print } from './output.ts';
+import { print } from './output.ts';
 import { openOutlets, systemClock } from './wiring.ts';
 import { configOf, WITHOUT_VENDOR } from './with-app.ts';
 

@@ -4,9 +4,10 @@ import { count } from '../core/wording.ts';
 import type { Context } from '../monitor/context.ts';
 import { LONGEST_NOTE, TriageRefused, triage } from '../monitor/triage.ts';
 import { UsageError } from './errors.ts';
+import { addExamples } from './examples.ts';
 import { findingNamed } from './findings/finding-named.ts';
 import type { Io } from './io.ts';
-import { addExamples, print } from './output.ts';
+import { print } from './output.ts';
 import { WITHOUT_VENDOR, withApp } from './with-app.ts';
 
 const VERBS: { name: string; status: Status; description: string; example: string }[] = [

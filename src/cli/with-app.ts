@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import type { Config } from '../config/config.ts';
 import { type LoadOptions, loadConfig } from '../config/load.ts';
-import { SECOND } from '../core/time.ts';
 import { asStorageError } from '../store/storage-error.ts';
 import type { Io } from './io.ts';
 import { type App, type AppOptions, openApp } from './wiring.ts';
@@ -33,17 +32,4 @@ export async function withApp(
 
 export function openForLookup(command: Command, io: Io): Promise<App> {
   return openApp(configOf(command, io, { domains: false }), io);
-}
-
-/** The first SIGTERM or SIGINT lets work under way finish. A second one ends the process, which loses nothing. */
-export function stopOnSignal(stop: () => void): void {
-  const signals = ['SIGTERM', 'SIGINT'] as const;
-  const onSignal = () => {
-    stop();
-    // Not at once: under npm, one Ctrl-C comes twice, from the terminal and from npm.
-    setTimeout(() => {
-      for (const signal of signals) process.off(signal, onSignal);
-    }, SECOND).unref();
-  };
-  for (const signal of signals) process.on(signal, onSignal);
 }

@@ -6,7 +6,7 @@ const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$/s;
 const SPACELESS = /_(URL|API_KEY|DOMAINS)$|^EMAIL_(TO|FROM)$/;
 const VALUE_THEN_COMMENT = /^( ?[^\s'"]+)?\s+#\s.*/s;
 
-export interface EnvFile {
+interface EnvFile {
   variables: Map<string, { value: string; line: number }>;
   mistakes: { line: number; name?: string; cause: string }[];
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from './config.ts';
 import { ConfigError, type KeyPath, type Mistake } from './config-error.ts';
-import type { Draft } from './draft.ts';
+import { type Draft, isMapping } from './draft.ts';
 import { draftFromEnvironment } from './env-draft.ts';
 import {
   type Environment,
@@ -37,14 +37,12 @@ export function loadConfig(options: LoadOptions): Config {
   // With `api` left out, the mistake to report is its missing key.
   const result = schemaFor({ key, domains }).safeParse({ api: {}, ...draft.settings }, { error: wordIssue });
   const refused = [...toMistakes(result.error?.issues ?? []), ...referenceMistakes(draft.settings)];
-  const mistakes = [
-    ...draft.mistakes.filter(({ path }) => key || !isWithin(path, ['api', 'key'])),
-    ...refused.filter(({ path }) => !draft.mistakes.some((unread) => isWithin(path, unread.path))),
-  ];
+  const wrong = refused.filter(({ path }) => !draft.mistakes.some((unread) => isWithin(path, unread.path)));
+  const mistakes = [...draft.mistakes.filter(({ path }) => key || !isWithin(path, ['api', 'key'])), ...wrong];
   if (result.success && mistakes.length + environment.mistakes.length === 0) {
     return resolveConfig(result.data, file, environment);
   }
-  const isUnconfigured = !file && mistakes.some(({ cause }) => cause === 'is required');
+  const isUnconfigured = !file && wrong.some(({ path }) => isAbsent(draft.settings, path));
   throw new ConfigError(
     [...environment.mistakes, ...describe(mistakes, draft)],
     isUnconfigured ? adviceWithoutFile(options.cwd) : undefined,
@@ -72,6 +70,10 @@ function findSources({ file: flag, env, cwd }: LoadOptions): {
 
 function isWithin(path: KeyPath, parent: KeyPath): boolean {
   return parent.every((key, depth) => path[depth] === key);
+}
+
+function isAbsent(value: unknown, [key, ...rest]: KeyPath): boolean {
+  return key !== undefined && isMapping(value) ? isAbsent(value[String(key)], rest) : value === undefined;
 }
 
 function describe(mistakes: Mistake[], draft: Draft): string[] {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { hasTag, scope } from './channels.ts';
 import type { Mistake } from './config-error.ts';
 import { domainName, watchedDomains } from './domains.ts';
-import { likelyMeant } from './names.ts';
+import { likelyMeant } from './likely-meant.ts';
 import { list } from './values.ts';
 
 // Lenient, so that a mistake elsewhere does not hide these until the next run.

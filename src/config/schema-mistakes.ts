@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { KeyPath, Mistake } from './config-error.ts';
-import { likelyMeant } from './names.ts';
+import { likelyMeant } from './likely-meant.ts';
 
 type Issue = z.core.$ZodIssue;
 

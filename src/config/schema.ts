@@ -9,7 +9,6 @@ import {
   connectionUrl,
   day,
   duration,
-  encryptedBaseUrl,
   flag,
   fraction,
   list,
@@ -28,7 +27,7 @@ const api = z.strictObject({
   key: text
     .regex(/^\S*$/, 'must be the key alone, with no spaces or line breaks')
     .describe('The WhiteIntel API key.'),
-  url: encryptedBaseUrl.default('https://api.whiteintel.io').describe('Plain http only on loopback.'),
+  url: baseUrl('on loopback').default('https://api.whiteintel.io').describe('Plain http only on loopback.'),
   throttle: duration.default(5 * SECOND).describe('The pause between requests, 5s by default.'),
   reserve: fraction
     .default(0.1)
@@ -73,7 +72,7 @@ const http = z.strictObject({
     .min(SHORTEST_TOKEN, `must be at least ${SHORTEST_TOKEN} characters: try openssl rand -hex 24`)
     .optional()
     .describe('Signs people in to the web pages. Without it there are none.'),
-  publicUrl: baseUrl.optional().describe('Where people reach the pages, for links in alerts.'),
+  publicUrl: baseUrl('anywhere').optional().describe('Where people reach the pages, for links in alerts.'),
 });
 
 export const configSchema = z.strictObject({
@@ -91,7 +90,7 @@ export const configSchema = z.strictObject({
   ignore: list(ignoreRule).default([]).describe('Findings that are stored but never alert.'),
   peopleFile: text.optional().describe('A CSV file of staff, used to rank findings.'),
   retention: positiveDuration.default(400 * DAY).describe('How long findings are kept, 400d by default.'),
-  heartbeat: webUrl.optional().describe('A URL that is called while polls and deliveries work.'),
+  heartbeat: webUrl('anywhere').optional().describe('A URL that is called while polls and deliveries work.'),
   http: http.optional().describe('Health checks, metrics and web pages. Leave it out for no listener.'),
 });
 

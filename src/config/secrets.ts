@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { urlSecrets } from '../channels/channel-url.ts';
 import { channelSecrets } from '../channels/registry.ts';
+import { urlSecrets } from '../core/redact.ts';
 import type { Config } from './config.ts';
 
 const PROXY_VARIABLES = ['http_proxy', 'HTTP_PROXY', 'https_proxy', 'HTTPS_PROXY'];

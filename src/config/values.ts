@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { connectionUrlMistake, isLoopback } from '../core/connection-url.ts';
+import { connectionUrlMistake, type PlainHttp, webUrlMistake } from '../core/connection-url.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../core/time.ts';
 
 // Every scalar arrives as text, from YAML and from variables alike. These schemas give it its type.
@@ -103,28 +103,27 @@ export const day = parsed((written) => {
     : new Refusal('must be a real date, written year first, as in 2027-06-30');
 });
 
-export function connectionUrl(protocols: string[]) {
+function checkedBy(mistakeIn: (text: string) => string | null) {
   return parsed((written) => {
-    const mistake = connectionUrlMistake(written, protocols);
+    const mistake = mistakeIn(written);
     return mistake ? new Refusal(mistake) : written;
   });
 }
 
-export const webUrl = parsed((written) => {
-  const url = /^https?:\/\/\S+$/i.test(written) ? URL.parse(written) : null;
-  if (!url) return new Refusal('must be a URL that starts with https:// or http://');
-  return url.username || url.password ? new Refusal('must not hold a user name or password') : written;
-});
+export function connectionUrl(protocols: string[]) {
+  return checkedBy((written) => connectionUrlMistake(written, protocols));
+}
+
+export function webUrl(plainHttp: PlainHttp) {
+  return checkedBy((written) => webUrlMistake(written, plainHttp));
+}
 
 /** A URL that paths are added to. */
-export const baseUrl = webUrl
-  .refine((url) => !/[?#]/.test(url), 'must not hold a ? or a #')
-  .transform((url) => url.replace(/\/$/, ''));
-
-export const encryptedBaseUrl = baseUrl.refine((written) => {
-  const { protocol, hostname } = new URL(written);
-  return protocol === 'https:' || isLoopback(hostname);
-}, 'must start with https://: plain http would expose the key, and is allowed only on loopback');
+export function baseUrl(plainHttp: PlainHttp) {
+  return webUrl(plainHttp)
+    .refine((url) => !/[?#]/.test(url), 'must not hold a ? or a #')
+    .transform((url) => url.replace(/\/$/, ''));
+}
 
 export const listenAddress = parsed((written) => {
   const [, name, ipv6, port] = /^(?:(?:([\w.-]+)|\[([\da-f:.]+)\]):)?(\d{1,5})$/i.exec(written) ?? [];

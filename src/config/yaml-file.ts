@@ -33,7 +33,7 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: NEEDS_QUOTES,
 };
 
-export interface YamlFile {
+interface YamlFile {
   /** Every scalar is a string or null, so that a secret such as `007` or `1e5` stays as typed. */
   content: unknown;
   /** The line of the key at `path`, or of its nearest parent that is there. */

@@ -2,6 +2,20 @@ export function isLoopback(hostname: string): boolean {
   return /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)$/i.test(hostname);
 }
 
+export type PlainHttp = 'on loopback' | 'anywhere';
+
+/** Why `text` is no usable address for HTTP requests. The answer never quotes it. */
+export function webUrlMistake(text: string, plainHttp: PlainHttp, loginAdvice = ''): string | null {
+  const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
+  const schemes = plainHttp === 'anywhere' ? 'https:// or http://' : 'https://';
+  if (!url) return `must be a URL that starts with ${schemes}, with no spaces`;
+  if (url.username || url.password) return `must not hold a user name or password${loginAdvice}`;
+  const isExposed = url.protocol === 'http:' && plainHttp !== 'anywhere' && !isLoopback(url.hostname);
+  return isExposed
+    ? 'must use https: plain http would expose a secret, and is allowed only on loopback'
+    : null;
+}
+
 const ENCODING_HINT =
   'percent-encode the user name and password (@ is %40, # is %23, / is %2F, ? is %3F, % is %25)';
 

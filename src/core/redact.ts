@@ -11,3 +11,15 @@ export function createRedactor(secrets: string[]): Redact {
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((hidden, secret) => hidden.replaceAll(secret, '[secret]'), text);
 }
+
+/** The URL, and those parts of it that a server's error page might repeat on their own. */
+export function urlSecrets(text: string): string[] {
+  const { href, pathname, search, searchParams } = new URL(text);
+  const parts = [pathname + search, pathname, ...pathname.split('/'), ...searchParams.values()];
+  return [text, href, ...parts.filter(looksLikeToken)];
+}
+
+// Hiding `services` or `findings` would blank ordinary words out of the logs.
+function looksLikeToken(part: string): boolean {
+  return part.length >= 16 || (part.length >= 8 && /[^a-z/]/.test(part));
+}

@@ -6,8 +6,8 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { Context } from '../monitor/context.ts';
 import type { Monitor } from '../monitor/monitor.ts';
 import { asStorageError } from '../store/storage-error.ts';
+import { healthRoutes } from './health-routes.ts';
 import { pageRoutes } from './pages.ts';
-import { probeRoutes } from './probes.ts';
 import { signInRoutes } from './sign-in.ts';
 import { STYLE_HASH } from './views/layout.ts';
 
@@ -45,7 +45,7 @@ export function createWebApp(context: Context, monitor: Monitor, { token, public
       return next();
     },
   );
-  app.route('/', probeRoutes(context, monitor));
+  app.route('/', healthRoutes(context, monitor));
 
   if (token) {
     app.use(

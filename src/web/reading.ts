@@ -10,7 +10,7 @@ export interface Stored extends Omit<WorkerStatus, 'problems'> {
   tallies: (Tally & { status: Status })[];
 }
 
-/** What the probes and metrics tell of one moment. */
+/** What the health routes and metrics tell of one moment. */
 export interface Reading {
   problems: { cause: string; blocking: boolean }[];
   /** Null when the database cannot be read. */

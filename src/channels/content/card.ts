@@ -1,11 +1,12 @@
 import type { Finding, LoginDetails } from '../../core/finding.ts';
 import { FINDINGS_SHOWN_PER_GROUP, type Group } from '../../core/notice.ts';
-import { count, listSome } from '../../core/wording.ts';
+import { count, listSome, number } from '../../core/wording.ts';
+import { dated, day } from './dates.ts';
 import { factsOf, PASSWORD_FORMS } from './finding-facts.ts';
 import { headlineOf } from './headline.ts';
 import { KIND_NOUNS, nextSteps } from './labels.ts';
 import type { Card, Fact, Item } from './model.ts';
-import { dated, day, dotted, facts, number, shown, shownList } from './phrases.ts';
+import { dotted, facts, shown, shownList } from './phrases.ts';
 
 const HOSTS_SHOWN = 6;
 

@@ -1,8 +1,9 @@
 import type { Coverage, CoverageGap } from '../../core/notice.ts';
 import { count, listSome } from '../../core/wording.ts';
+import { moment } from './dates.ts';
 import { SOURCE_LABELS } from './labels.ts';
 import type { Fact } from './model.ts';
-import { facts, gapPhrase, moment, shownList } from './phrases.ts';
+import { facts, gapPhrase, shownList } from './phrases.ts';
 
 const GAPS_SHOWN = 6;
 

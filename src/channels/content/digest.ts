@@ -1,11 +1,12 @@
 import { SEVERITIES } from '../../core/finding.ts';
 import type { DigestNotice, Group } from '../../core/notice.ts';
 import { DAY } from '../../core/time.ts';
-import { count } from '../../core/wording.ts';
+import { count, number } from '../../core/wording.ts';
 import { brief, cardOf, summaryCards } from './card.ts';
 import { coverageFacts, coveragePhrases, coverageVerdict, isCovered } from './coverage.ts';
+import { day, localTime, moment } from './dates.ts';
 import type { Block, Card, Content, Tone } from './model.ts';
-import { day, dotted, facts, localTime, moment, number } from './phrases.ts';
+import { dotted, facts } from './phrases.ts';
 
 export function digestContent(digest: DigestNotice, now: number): Content {
   const isQuiet = newFindings(digest) === 0 && digest.needAction.total === 0;

@@ -1,7 +1,8 @@
 import type { Finding, LoginDetails, PasswordForm } from '../../core/finding.ts';
 import { count } from '../../core/wording.ts';
+import { dated } from './dates.ts';
 import type { Fact } from './model.ts';
-import { dated, facts, shown, shownList } from './phrases.ts';
+import { facts, shown, shownList } from './phrases.ts';
 
 export const PASSWORD_FORMS: Record<PasswordForm, string> = {
   plaintext: 'leaked in plaintext',

@@ -4,7 +4,11 @@ import { count } from '../../core/wording.ts';
 import { KIND_LABELS } from './labels.ts';
 import { dotted, shown } from './phrases.ts';
 
-type Summarised = Pick<Group, 'kind' | 'domain' | 'count' | 'subjects'> & { findings: Finding[] };
+interface Summarised extends Pick<Group, 'kind' | 'domain' | 'count'> {
+  /** Null when they went uncounted. Logins can share a subject, so the domain then stands for theirs. */
+  subjects: number | null;
+  findings: Finding[];
+}
 
 /** What happened and to whom, without the severity: `Infostealer on FIN-LAPTOP-07 · a.user@example[.]com` */
 export function headlineOf(group: Summarised): string {
@@ -15,20 +19,27 @@ export function headlineOf(group: Summarised): string {
   const subject = shown(first.subject, 80);
   const andOthers = (total: number, noun: string) =>
     total > 1 ? `${subject} and ${count(total - 1, noun)}` : subject;
-  const accounts = group.subjects > 1 ? `${count(group.subjects, 'account')} at ${domain}` : subject;
+  const accounts = (total: number) => (total > 1 ? `${count(total, 'account')} at ${domain}` : subject);
+  const { subjects } = group;
 
   switch (first.kind) {
     case 'stealer': {
       const machine = shown(first.details.hostname ?? '', 40) || 'an unnamed machine';
-      return dotted(`Infostealer on ${machine}`, andOthers(group.subjects, 'other account'));
+      return dotted(
+        `Infostealer on ${machine}`,
+        subjects === null ? domain : andOthers(subjects, 'other account'),
+      );
     }
     case 'combolist':
       return dotted(
         group.count > 1 ? `${count(group.count, 'login')} in combolists` : 'Login in a combolist',
-        accounts,
+        subjects === null ? domain : accounts(subjects),
       );
     case 'breach':
-      return dotted(`Breach of ${shown(first.details.breach, 60) || 'an unnamed service'}`, accounts);
+      return dotted(
+        `Breach of ${shown(first.details.breach, 60) || 'an unnamed service'}`,
+        accounts(subjects ?? group.count),
+      );
     case 'lookalike': {
       if (group.count > 1)
         return dotted(`${count(group.count, 'lookalike')} of ${domain}`, andOthers(group.count, 'other'));

@@ -1,8 +1,10 @@
 import { inert } from '../../core/inert-text.ts';
 import type { HealthNotice } from '../../core/notice.ts';
-import { formatDuration, MINUTE } from '../../core/time.ts';
+import { MINUTE } from '../../core/time.ts';
+import { ago } from '../../core/wording.ts';
+import { moment } from './dates.ts';
 import type { Content, Tone } from './model.ts';
-import { dotted, facts, moment, shown, shownList } from './phrases.ts';
+import { dotted, facts, shown, shownList } from './phrases.ts';
 
 const STATES: Record<HealthNotice['state'], { label: string; tone: Tone }> = {
   started: { label: 'leakbell has a problem', tone: 'high' },
@@ -15,8 +17,8 @@ export function healthContent({ state, problem }: HealthNotice, now: number): Co
   const { label, tone } = STATES[state];
   const isOver = state === 'ended';
   const title = `${isOver ? 'Ended: ' : ''}${inert(problem.title, 200)}`;
-  const age = now - problem.since;
-  const since = `${moment(problem.since, 'UTC')} UTC${age >= MINUTE ? ` (${formatDuration(age)} ago)` : ''}`;
+  const age = now - problem.since >= MINUTE ? ` (${ago(problem.since, now)})` : '';
+  const since = `${moment(problem.since, 'UTC')} UTC${age}`;
   const details = facts({
     [isOver ? 'Began' : 'Since']: state !== 'note' && since,
     Domains: shownList(problem.domains, 5),

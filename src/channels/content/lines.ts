@@ -1,13 +1,6 @@
 import type { Block, Card, Content, Fact, Tone } from './model.ts';
-import {
-  cardTitle,
-  dotted,
-  moreItemsPhrase,
-  omittedPhrase,
-  STEPS_LABEL,
-  sparkline,
-  talliesPhrase,
-} from './phrases.ts';
+import { cardTitle, dotted, moreItemsPhrase, omittedPhrase, STEPS_LABEL, talliesPhrase } from './phrases.ts';
+import { sparkline } from './trend.ts';
 
 /** A run of text in one style. */
 export interface Span {
@@ -17,7 +10,7 @@ export interface Span {
   url?: string;
 }
 
-export type Line = Span[];
+type Line = Span[];
 export type Paragraph = Line[];
 
 /** The layout that chat, terminals and plain-text mail share. Each of them only styles the spans. */

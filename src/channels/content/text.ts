@@ -1,9 +1,16 @@
 import { paragraphsOf, type Span } from './lines.ts';
 import type { Content, Tone } from './model.ts';
+import { type Paint, paint } from './paint.ts';
 
-// SGR codes. `styleText` would second-guess the caller by looking at process.stdout.
-const STYLES = { strong: 1, faint: 2 };
-const COLORS: Record<Tone, number> = { critical: 31, high: 35, medium: 33, low: 36, good: 32, neutral: 39 };
+const STYLES = { strong: 'bold', faint: 'dim' } as const;
+const COLORS: Record<Tone, Paint> = {
+  critical: 'red',
+  high: 'magenta',
+  medium: 'yellow',
+  low: 'cyan',
+  good: 'green',
+  neutral: 'plain',
+};
 
 /** For a terminal or the text part of a mail. Ends with a line break. */
 export function renderText(content: Content, { color }: { color: boolean }): string {
@@ -19,6 +26,5 @@ function plain({ text, url }: Span): string {
 }
 
 function painted(span: Span): string {
-  const codes = [span.style && STYLES[span.style], span.tone && COLORS[span.tone]].filter(Boolean);
-  return codes.length > 0 ? `\x1b[${codes.join(';')}m${plain(span)}\x1b[0m` : plain(span);
+  return paint(plain(span), span.style && STYLES[span.style], span.tone && COLORS[span.tone]);
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { runWorker } from '../../../jobs/worker.ts';
+import { paint } from '../../channels/content/paint.ts';
 import { SECOND } from '../../core/time.ts';
 import { count } from '../../core/wording.ts';
 import { backlogs } from '../../monitor/delivery/outbox.ts';
@@ -8,8 +9,8 @@ import { CommandFailure } from '../errors.ts';
 import type { Io } from '../io.ts';
 import { listen } from '../listen.ts';
 import { print } from '../output.ts';
+import { stopOnSignal } from '../stop-on-signal.ts';
 import type { App } from '../wiring.ts';
-import { stopOnSignal } from '../with-app.ts';
 import { plantHistory, plantNews } from './data.ts';
 import { withStage } from './stage.ts';
 
@@ -66,7 +67,7 @@ async function servePages(app: App, io: Io, untilStopped: Promise<void>): Promis
 }
 
 function heading(io: Io, text: string): void {
-  print(io, `${io.color ? `\x1b[1m== ${text}\x1b[0m` : `== ${text}`}\n`);
+  print(io, `${io.color ? paint(`== ${text}`, 'bold') : `== ${text}`}\n`);
 }
 
 /** Checks every stream now, as "leakbell once" would beside the worker, and waits until all is printed. */

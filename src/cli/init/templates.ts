@@ -2,14 +2,14 @@ import { stringify } from 'yaml';
 import { spellEnvValue } from '../../config/env-file.ts';
 import type { ChannelChoice } from './channel-choices.ts';
 
-export interface Plan {
+export interface Setup {
   domains: string[];
   channels: ChannelChoice[];
   /** Every variable that the config names. An empty value is still to be filled in. */
   variables: Map<string, string>;
 }
 
-export function configText({ domains, channels, variables }: Plan): string {
+export function configText({ domains, channels, variables }: Setup): string {
   const ifSet = (line: string, variable: string) =>
     variables.has(variable) || variables.has(`${variable}_FILE`) ? [`${line}: \${${variable}}`] : [];
   const channelLines = channels.flatMap(({ type, fields, routing }) => [
@@ -44,7 +44,7 @@ export function configText({ domains, channels, variables }: Plan): string {
   ].join('\n');
 }
 
-export function envText({ variables }: Plan): string {
+export function envText({ variables }: Setup): string {
   const lines = [...variables].map(([name, value]) => `${name}=${spellEnvValue(value) ?? ''}`);
   return ['# Secrets for leakbell. Keep this file private, and out of version control.', ...lines, ''].join(
     '\n',

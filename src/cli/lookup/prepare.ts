@@ -62,13 +62,13 @@ export function infections(typed: string[]): Report {
   const batches = Array.from({ length: Math.ceil(ids.length / MAX_INFECTION_IDS) }, (_, at) =>
     checked(PARAMETERS.infections, { ids: ids.slice(at * MAX_INFECTION_IDS, (at + 1) * MAX_INFECTION_IDS) }),
   );
-  return report(async ({ client, haul, progress }) => {
+  return report(async ({ client, results, progress }) => {
     for (const [at, batch] of batches.entries()) {
       const page = await client.infections(batch);
-      add(haul, page, page.rows);
+      add(results, page, page.rows);
       if (batches.length > 1) progress(`Batch ${at + 1} of ${batches.length}`);
     }
-    const missing = ids.filter((id) => !haul.rows.some((row) => row.logId === id));
-    if (missing.length > 0) haul.notes.push(`No record of ${listSome(missing.map(String), 20)}.`);
+    const missing = ids.filter((id) => !results.rows.some((row) => row.logId === id));
+    if (missing.length > 0) results.notes.push(`No record of ${listSome(missing.map(String), 20)}.`);
   }, views.infectionView);
 }

@@ -9,7 +9,7 @@ export const MAX_CALLS = 100;
 const TRIAL_PAGE = 20;
 
 /** What a lookup has so far. It is filled in place, so that it outlives a failure. */
-export interface Haul<Row> {
+export interface Results<Row> {
   rows: Row[];
   unreadable: number;
   remaining: number | null;
@@ -18,7 +18,7 @@ export interface Haul<Row> {
 
 interface Reading<Row> {
   client: Client;
-  haul: Haul<Row>;
+  results: Results<Row>;
   progress(line: string): void;
 }
 
@@ -26,34 +26,36 @@ export type Read<Row> = (reading: Reading<Row>) => Promise<void>;
 type Ask<Row> = (client: Client, page: number, limit?: number) => Promise<Page<Row>>;
 
 export function onePage<Row>(ask: Ask<Row>, { page = 1, limit = TRIAL_PAGE, more = '' } = {}): Read<Row> {
-  return async ({ client, haul }) => {
-    const reply = await askUnlessPastEnd(() => ask(client, page), page, haul);
+  return async ({ client, results }) => {
+    const reply = await askUnlessPastEnd(() => ask(client, page), page, results);
     if (!reply) return;
-    add(haul, reply, reply.rows);
+    add(results, reply, reply.rows);
     const { total, rawCount } = reply;
     const mayBeMore = total === undefined ? rawCount >= Math.min(limit, TRIAL_PAGE) : total > rawCount;
     if (!mayBeMore || more === '') return;
-    haul.notes.push(`${total === undefined ? 'There may be more' : `There are ${total} in all`}: ${more}.`);
+    results.notes.push(
+      `${total === undefined ? 'There may be more' : `There are ${total} in all`}: ${more}.`,
+    );
   };
 }
 
 /** Reads until a page is empty, since a short one proves nothing. */
 export function everyPage<Row>(ask: Ask<Row>, start: { page?: number; limit?: number }): Read<Row> {
-  return async ({ client, haul, progress }) => {
+  return async ({ client, results, progress }) => {
     const { page: first = 1 } = start;
     const fingerprints = new Set<string>();
     const earlierRows = new Set<string>();
     let { limit } = start;
     let fullPage = limit ?? TRIAL_PAGE;
     for (let page = first; page < first + MAX_CALLS; page++) {
-      const reply = await askUnlessPastEnd(() => ask(client, page, limit), page, haul);
+      const reply = await askUnlessPastEnd(() => ask(client, page, limit), page, results);
       if (!reply) return;
-      haul.remaining = reply.remaining ?? haul.remaining;
+      results.remaining = reply.remaining ?? results.remaining;
       if (reply.empty) return;
       if (fingerprints.has(reply.fingerprint)) {
         const repeated = `The vendor answered page ${page} with an earlier page`;
         if (reply.rawCount >= fullPage) throw new CommandFailure(`${repeated}, so there may be more rows.`);
-        haul.notes.push(`${repeated}, which was short and so is taken as the last.`);
+        results.notes.push(`${repeated}, which was short and so is taken as the last.`);
         return;
       }
       fingerprints.add(reply.fingerprint);
@@ -67,27 +69,27 @@ export function everyPage<Row>(ask: Ask<Row>, start: { page?: number; limit?: nu
       // A row that arrives mid-read pushes others onto the next page, where they show a second time.
       const fresh = reply.rows.filter((row) => !earlierRows.has(JSON.stringify(row)));
       for (const row of fresh) earlierRows.add(JSON.stringify(row));
-      add(haul, reply, fresh);
-      progress(`Page ${page}: ${count(haul.rows.length, 'row')} so far`);
+      add(results, reply, fresh);
+      progress(`Page ${page}: ${count(results.rows.length, 'row')} so far`);
     }
     const onward = `--page ${first + MAX_CALLS}${limit === undefined ? '' : ` --limit ${limit}`}`;
     throw new CommandFailure(`Stopped at the limit of ${MAX_CALLS} pages. To go on, add ${onward}.`);
   };
 }
 
-export function add<Row>(haul: Haul<Row>, page: Page<Row>, rows: Row[]): void {
-  haul.rows = haul.rows.concat(rows);
-  haul.unreadable += page.unreadable;
-  haul.remaining = page.remaining ?? haul.remaining;
+export function add<Row>(results: Results<Row>, page: Page<Row>, rows: Row[]): void {
+  results.rows = results.rows.concat(rows);
+  results.unreadable += page.unreadable;
+  results.remaining = page.remaining ?? results.remaining;
 }
 
-async function askUnlessPastEnd<Row>(ask: () => Promise<Page<Row>>, page: number, haul: Haul<Row>) {
+async function askUnlessPastEnd<Row>(ask: () => Promise<Page<Row>>, page: number, results: Results<Row>) {
   try {
     return await ask();
   } catch (error) {
     if (!(error instanceof InvalidRequestError && error.pastEnd)) throw error;
     // It may be a cap on page numbers and not the end, so the user gets the vendor's words.
-    haul.notes.push(`Stopped at page ${page}. ${error.message}`);
+    results.notes.push(`Stopped at page ${page}. ${error.message}`);
     return null;
   }
 }

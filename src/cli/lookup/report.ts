@@ -4,7 +4,7 @@ import type { Quota } from '../../core/quota.ts';
 import { count } from '../../core/wording.ts';
 import { CommandFailure } from '../errors.ts';
 import type { Io } from '../io.ts';
-import type { Haul, Read } from './read.ts';
+import type { Read, Results } from './read.ts';
 import type { View } from './views.ts';
 
 /** A lookup whose input has been checked, ready to spend credits. */
@@ -14,27 +14,27 @@ export type Report = (client: Client, output: { io: Io; json: boolean; quota: Qu
 export function report<Row>(read: Read<Row>, view: View<Row>): Report {
   return async (client, { io, json, quota }) => {
     const say = (line: string) => void io.stderr.write(`${inert(line)}\n`);
-    const haul: Haul<Row> = { rows: [], unreadable: 0, remaining: null, notes: [] };
+    const results: Results<Row> = { rows: [], unreadable: 0, remaining: null, notes: [] };
     const print = () => {
-      io.stdout.write(`${json ? inertJson(haul.rows.map(view.json), 2) : view.table(haul.rows)}\n`);
+      io.stdout.write(`${json ? inertJson(results.rows.map(view.json), 2) : view.table(results.rows)}\n`);
     };
     try {
-      await read({ client, haul, progress: say });
-      if (haul.rows.length === 0 && haul.unreadable > 0) {
+      await read({ client, results, progress: say });
+      if (results.rows.length === 0 && results.unreadable > 0) {
         throw new CommandFailure('The vendor sent rows, but none in a form that leakbell can read.');
       }
-      if (haul.rows.length > 0 || json) print();
-      if (haul.rows.length === 0) say('No results.');
+      if (results.rows.length > 0 || json) print();
+      if (results.rows.length === 0) say('No results.');
     } catch (error) {
-      if (haul.rows.length > 0) {
+      if (results.rows.length > 0) {
         print();
-        say(`Incomplete: ${count(haul.rows.length, 'row')} read before the lookup stopped.`);
+        say(`Incomplete: ${count(results.rows.length, 'row')} read before the lookup stopped.`);
       }
       throw error;
     } finally {
-      if (haul.unreadable > 0) say(`${count(haul.unreadable, 'row')} could not be read.`);
-      haul.notes.forEach(say);
-      if (haul.remaining !== null) say(`${count(haul.remaining, `${quota} credit`)} left.`);
+      if (results.unreadable > 0) say(`${count(results.unreadable, 'row')} could not be read.`);
+      results.notes.forEach(say);
+      if (results.remaining !== null) say(`${count(results.remaining, `${quota} credit`)} left.`);
     }
   };
 }

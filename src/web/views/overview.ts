@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
 import { coverageVerdict, isCovered } from '../../channels/content/coverage.ts';
 import { SOURCE_LABELS } from '../../channels/content/labels.ts';
-import { facts, gapPhrase, number, shown, shownList } from '../../channels/content/phrases.ts';
+import { facts, gapPhrase, shown, shownList } from '../../channels/content/phrases.ts';
 import { SEVERITIES } from '../../core/finding.ts';
-import { count } from '../../core/wording.ts';
+import { count, number } from '../../core/wording.ts';
 import { describeProgress } from '../../monitor/baseline/progress.ts';
 import type { CurrentProblem } from '../../monitor/health/problem.ts';
 import type { DomainStanding, Overview } from '../../monitor/pages/overview.ts';

@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
 import type { Fact, Tone } from '../../channels/content/model.ts';
-import { formatDuration, isoSeconds, MINUTE } from '../../core/time.ts';
+import { isoSeconds, MINUTE } from '../../core/time.ts';
+import { ago } from '../../core/wording.ts';
 import type { Markup } from './layout.ts';
 
 export function badge(tone: Tone, text: string = tone): Markup {
@@ -9,7 +10,7 @@ export function badge(tone: Tone, text: string = tone): Markup {
 
 /** `5m ago`, in whole units, with the exact time on hover. */
 export function since(time: number, now: number): Markup {
-  const age = now - time < MINUTE ? 'just now' : `${formatDuration(now - time).replace(/\.\d/, '')} ago`;
+  const age = now - time < MINUTE ? 'just now' : ago(time, now).replace(/\.\d/, '');
   return html`<time datetime="${isoSeconds(time)}" title="${isoSeconds(time)}">${age}</time>`;
 }
 

@@ -1,9 +1,10 @@
 import { html } from 'hono/html';
+import { day } from '../../channels/content/dates.ts';
 import { headlineOf } from '../../channels/content/headline.ts';
 import { KIND_LABELS, KIND_NOUNS } from '../../channels/content/labels.ts';
-import { day, dotted, number, shown } from '../../channels/content/phrases.ts';
+import { dotted, shown } from '../../channels/content/phrases.ts';
 import { type Finding, STATUSES } from '../../core/finding.ts';
-import { count } from '../../core/wording.ts';
+import { count, number } from '../../core/wording.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
 import type { GroupSummary } from '../../store/group-list.ts';
 import type { Markup } from './layout.ts';
@@ -19,12 +20,7 @@ interface Row {
 }
 
 export function groupHeadline({ lead, count: size, subjects }: GroupSummary): string {
-  const { kind, domain } = lead;
-  // Only logins can share a subject. Where their accounts went uncounted, the domain stands for them.
-  const isUncounted = subjects === null && (kind === 'stealer' || kind === 'combolist');
-  return isUncounted
-    ? headlineOf({ kind, domain, count: size, subjects: 1, findings: [{ ...lead, subject: domain }] })
-    : headlineOf({ kind, domain, count: size, subjects: subjects ?? size, findings: [lead] });
+  return headlineOf({ kind: lead.kind, domain: lead.domain, count: size, subjects, findings: [lead] });
 }
 
 /** `open`, or `12 open · 2 resolved` */

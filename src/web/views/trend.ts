@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
-import { day, number, trendHeights } from '../../channels/content/phrases.ts';
+import { day } from '../../channels/content/dates.ts';
+import { trendHeights } from '../../channels/content/trend.ts';
 import type { DigestNotice } from '../../core/notice.ts';
-import { count } from '../../core/wording.ts';
+import { count, number } from '../../core/wording.ts';
 import type { Markup } from './layout.ts';
 import { panel } from './parts.ts';
 

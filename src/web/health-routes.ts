@@ -6,7 +6,7 @@ import { createMetrics } from './metrics.ts';
 import { blockers, takeReading } from './reading.ts';
 
 /** These need no token, so they name no domain, person or channel. */
-export function probeRoutes(context: Context, monitor: Monitor): Hono {
+export function healthRoutes(context: Context, monitor: Monitor): Hono {
   const metrics = createMetrics(monitor);
   const read = () => takeReading(context, monitor.faults);
   return new Hono()

@@ -6,7 +6,7 @@ import { UsageError } from '../errors.ts';
 import { CHOICE_NAMES, readChannels, readDomains, readField } from './answers.ts';
 import { CHANNEL_CHOICES, type ChannelChoice, type Field } from './channel-choices.ts';
 import type { Prompter } from './prompter.ts';
-import type { Plan } from './templates.ts';
+import type { Setup } from './templates.ts';
 
 const API_KEY: Field = {
   key: 'key',
@@ -18,7 +18,7 @@ const API_KEY: Field = {
 // A config file replaces the variables that work without one, so those in use must be named in it.
 const KEPT_IF_SET = ['WHITEINTEL_API_URL', 'REDIS_URL', 'LEAKBELL_DATA_DIR'];
 
-export interface Interview {
+interface Interview {
   domains: string[];
   channels: string[];
   environment: Environment;
@@ -29,7 +29,7 @@ export interface Interview {
 }
 
 /** Takes each thing from a flag, else the environment, else a question. */
-export async function makePlan(interview: Interview): Promise<Plan> {
+export async function chooseSetup(interview: Interview): Promise<Setup> {
   const { environment, prompter, writesEnv } = interview;
   const domains = await chooseDomains(interview);
   const channels = await chooseChannels(interview);

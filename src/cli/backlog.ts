@@ -1,0 +1,18 @@
+import { ago } from '../core/wording.ts';
+import type { ChannelBacklog } from '../monitor/delivery/outbox.ts';
+import { formatTable } from './table.ts';
+
+export function backlogTable(waiting: ChannelBacklog[], now: number): string {
+  return formatTable(
+    ['channel', 'findings', 'pending', 'parked', 'oldest'],
+    waiting.map(({ channel, findings, pending, parked, waitingSince, refusedSince }) => [
+      channel,
+      ...[findings, pending, parked].map(String),
+      ago(Math.min(waitingSince ?? now, refusedSince ?? now), now),
+    ]),
+  );
+}
+
+export function describeBacklog({ channel, lastError }: ChannelBacklog): string {
+  return `Channel ${channel} has undelivered messages: ${lastError ?? 'see "leakbell outbox"'}`;
+}
