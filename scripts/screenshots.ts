@@ -52,7 +52,7 @@ try {
 
   const mail = await browser.newPage({ viewport: { width: 700, height: 600 } });
   await mail.setContent(renderEmail(contentOf(previewDigest(context, undefined), clock.now())).html);
-  // The whole mail is too tall for a README, so the picture ends after the counts of new findings.
+  // The whole mail is too tall for a README, so the picture ends after the trend and the counts of new findings.
   const cut = await mail.getByText('medium', { exact: true }).first().boundingBox();
   if (!cut) throw new Error('The digest has no counts of new findings.');
   const clip = { x: 0, y: 0, width: 700, height: cut.y + cut.height + 20 };

@@ -32,6 +32,7 @@ describe('an alert', () => {
       'Infected: 2 Jan (3 days ago) · 203[.]0[.]113[.]7 · antivirus: Defender',
       'Logins: login[.]microsoftonline[.]com, vpn[.]example[.]com and 12 others',
       'Malware: C:\\Users\\a[.]user\\AppData\\Local\\Temp\\setup[.]exe',
+      'Log ID: 4091',
       'Do now: revoke sessions, since a reset alone may not end them · isolate the machine · reset passwords from a clean one',
       'example[.]com · 14 stolen logins · ID 9f2c41d0',
       '',
@@ -153,7 +154,7 @@ describe('a digest', () => {
       'Not in your plan: the threat feed',
       '120 past findings stored',
       '2 findings ignored',
-      '4 critical or high findings from the baseline still open',
+      '4 critical or high findings from the baseline are still open',
       '1 message undelivered',
     ]);
   });
@@ -165,7 +166,8 @@ describe('a digest', () => {
       'Gap: infostealer logs for example[.]org: the key was refused (last checked 3 Jan 21:00)',
     );
     expect(text).toContain('open for 4 days');
-    expect(text).toContain('28 repeats of known logins · 3 low-severity findings · 2 ignored');
+    expect(text).toMatch(/^2 groups of findings need action$.*^47 new findings in this period$/ms);
+    expect(text).toContain('Not listed: 28 repeats of known logins · 3 low-severity findings · 2 ignored');
     expect(text).toContain('412 of 500 daily');
     expect(textOf(busyDigest({ operations: undefined }))).not.toMatch(/credits|undelivered/i);
   });
@@ -217,6 +219,14 @@ it('says since when a problem has lasted and what to do, until it ends', () => {
   );
   expect(textOf(health('ended'))).toMatch(/^leakbell has recovered/);
   expect(textOf(health('ended'))).not.toContain('What to do');
+});
+
+it("defangs the hosts in a problem's cause, and not config keys or file names", () => {
+  const notice = health('started');
+  const detail = 'evil.example and api.key.example failed. Check api.url, /data/leakbell.db and people.csv.';
+  expect(textOf({ ...notice, problem: { ...notice.problem, detail } })).toContain(
+    'Cause: evil[.]example and api[.]key[.]example failed. Check api.url, /data/leakbell.db and people.csv.',
+  );
 });
 
 it('marks a test so that nobody acts on it', () => {

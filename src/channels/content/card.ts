@@ -6,7 +6,7 @@ import { factsOf, PASSWORD_FORMS } from './finding-facts.ts';
 import { headlineOf } from './headline.ts';
 import { KIND_NOUNS, nextSteps } from './labels.ts';
 import type { Card, Fact, Item } from './model.ts';
-import { dotted, facts, shown, shownList } from './phrases.ts';
+import { dotted, facts, shortId, shown, shownList } from './phrases.ts';
 
 const HOSTS_SHOWN = 6;
 
@@ -28,7 +28,7 @@ export function cardOf(group: Group, now: number): Card {
     moreItems: isList ? group.count - listed.length : 0,
     steps: nextSteps(group.kind),
     footnote: dotted(shown(group.domain, 80), count(group.count, KIND_NOUNS[group.kind])),
-    reference: { text: `${group.link ? 'Open' : 'ID'} ${first?.id.slice(0, 8) ?? ''}`, url: group.link },
+    reference: { text: `${group.link ? 'Open' : 'ID'} ${shortId(first?.id ?? '')}`, url: group.link },
     findings: group.count,
   };
 }
@@ -85,6 +85,7 @@ function infectionFacts(group: Group, { details, occurredAt }: Infection, now: n
     Logins: stolenLogins(group),
     Accounts: group.subjects > 1 && dotted(accountsOf(group), namesAmong(accounts, group.subjects, 3)),
     Malware: shown(malwarePath, 200),
+    'Log ID': details.logId?.toString(),
   });
 }
 

@@ -20,8 +20,8 @@ export function digestContent(digest: DigestNotice, now: number): Content {
       : [
           ...coverageBlocks(digest),
           ...needActionBlocks(digest, now),
-          ...newBlocks(digest, now),
           ...trendBlocks(digest, now),
+          ...newBlocks(digest, now),
           ...operationsBlocks(digest),
         ],
   };
@@ -59,7 +59,7 @@ function quietLine({ coverage, timezone, counted, openHistory, operations }: Dig
 }
 
 function openHistoryPhrase(openHistory: number): string {
-  return `${count(openHistory, 'critical or high finding')} from the baseline still open`;
+  return `${count(openHistory, 'critical or high finding')} from the baseline ${openHistory > 1 ? 'are' : 'is'} still open`;
 }
 
 function coverageBlocks({ coverage, from, to, timezone }: DigestNotice): Block[] {
@@ -76,7 +76,10 @@ function needActionBlocks(
   if (total === 0) return history;
   const cards = groups.map((group) => worklistCard(group, now));
   return [
-    { type: 'heading', text: 'Needs action' },
+    {
+      type: 'heading',
+      text: count(total, 'group of findings needs action', 'groups of findings need action'),
+    },
     { type: 'cards', cards, omitted: { groups: total - groups.length, findings: 0 } },
     ...history,
   ];
@@ -94,21 +97,25 @@ function worklistCard(group: Group, now: number): Card {
   };
 }
 
-function newBlocks({ counts, groups, omitted, counted }: DigestNotice, now: number): Block[] {
+function newBlocks(digest: DigestNotice, now: number): Block[] {
+  const { counts, groups, omitted, counted } = digest;
   const tallies = SEVERITIES.toReversed().map((tone) => ({ tone, label: tone, amount: counts[tone] }));
   const onlyCounted = dotted(
     counted.repeats > 0 && count(counted.repeats, 'repeat of a known login', 'repeats of known logins'),
     counted.otherLow > 0 && count(counted.otherLow, 'low-severity finding'),
     counted.ignored > 0 && `${number(counted.ignored)} ignored`,
-    counted.history > 0 && count(counted.history, 'past finding'),
   );
   const blocks: Block[] = [
-    { type: 'heading', text: 'New findings' },
+    { type: 'heading', text: `${count(newFindings(digest), 'new finding')} in this period` },
     { type: 'tallies', tallies },
   ];
   if (groups.length + omitted.groups > 0)
     blocks.push({ type: 'cards', cards: summaryCards(groups, now), omitted });
-  if (onlyCounted) blocks.push({ type: 'facts', facts: facts({ Also: onlyCounted }) });
+  const rest = facts({
+    'Not listed': onlyCounted,
+    Baseline: counted.history > 0 && `${count(counted.history, 'past finding')} stored, with no alerts`,
+  });
+  if (rest.length > 0) blocks.push({ type: 'facts', facts: rest });
   return blocks;
 }
 

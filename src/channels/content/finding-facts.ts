@@ -1,5 +1,5 @@
 import type { Finding, LoginDetails, PasswordForm } from '../../core/finding.ts';
-import { count } from '../../core/wording.ts';
+import { number } from '../../core/wording.ts';
 import { dated } from './dates.ts';
 import type { Fact } from './model.ts';
 import { facts, shown, shownList } from './phrases.ts';
@@ -29,7 +29,7 @@ export function factsOf(finding: Finding, now: number): Fact[] {
         Antivirus: optional(details.antivirus),
         'Malware path': optional(details.malwarePath, 200),
         'Company logins': shownList(details.companyHosts ?? [], 6),
-        'Other logins': details.otherLogins ? count(details.otherLogins, 'login') : null,
+        'Non-company logins': details.otherLogins ? `${number(details.otherLogins)} on this machine` : null,
         'Log ID': details.logId?.toString(),
       });
     }

@@ -1,5 +1,6 @@
 import { inert } from '../../core/inert-text.ts';
 import type { HealthNotice } from '../../core/notice.ts';
+import { refang } from '../../core/text-match.ts';
 import { MINUTE } from '../../core/time.ts';
 import { ago } from '../../core/wording.ts';
 import { moment } from './dates.ts';
@@ -13,6 +14,9 @@ const STATES: Record<HealthNotice['state'], { label: string; tone: Tone }> = {
   note: { label: 'Note from leakbell', tone: 'neutral' },
 };
 
+// A detail mixes foreign text with config keys and file names. No top-level domain has these endings.
+const OWN_NAME = /(?<=(?:^|[\s/"'(])[\w-]+)\[\.\](?:key|url|throttle|db|csv)(?![\p{L}\p{N}[-])/gu;
+
 export function healthContent({ state, problem }: HealthNotice, now: number): Content {
   const { label, tone } = STATES[state];
   const isOver = state === 'ended';
@@ -22,7 +26,7 @@ export function healthContent({ state, problem }: HealthNotice, now: number): Co
   const details = facts({
     [isOver ? 'Began' : 'Since']: state !== 'note' && since,
     Domains: shownList(problem.domains, 5),
-    Cause: shown(problem.detail ?? '', 400),
+    Cause: shown(problem.detail ?? '', 400).replace(OWN_NAME, refang),
     'What to do': !isOver && inert(problem.advice, 500),
   });
   return {

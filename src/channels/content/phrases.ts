@@ -35,6 +35,11 @@ export function gapPhrase({ source, domains, reason }: CoverageGap): string {
   return `${SOURCE_LABELS[source]}${where}: ${inert(reason, 160)}`;
 }
 
+/** Enough of a finding's id for commands and pages to find it by. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
 export function cardTitle({ label, headline }: Card): string {
   return dotted(label, headline);
 }
