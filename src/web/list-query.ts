@@ -1,37 +1,65 @@
-import { z } from 'zod';
-import { KINDS, SEVERITIES, STATUSES } from '../core/finding.ts';
-import type { Settings } from '../monitor/context.ts';
+import { KINDS, type Kind, SEVERITIES, type Severity, STATUSES, type Status } from '../core/finding.ts';
+import { refang } from '../core/text-match.ts';
+import type { Context, Settings } from '../monitor/context.ts';
+import {
+  domainsMatching,
+  FilterRefused,
+  knownDomain,
+  knownTag,
+  knownWord,
+} from '../monitor/pages/filter-words.ts';
 import type { Search } from '../monitor/pages/listing.ts';
 import type { CountFilter } from '../store/finding-filter.ts';
 import { NEEDING_ACTION } from '../store/groups.ts';
 
 export const LONGEST_SEARCH = 200;
 
-const text = z.string().max(LONGEST_SEARCH);
+export interface ListQuery {
+  q?: string;
+  domain?: string;
+  tag?: string;
+  kind?: Kind;
+  severity?: Severity | 'urgent';
+  status?: Status;
+  origin?: 'new' | 'baseline';
+  group?: string;
+  account?: string;
+  before?: number;
+}
 
-const schema = z
-  .object({
-    q: text,
-    domain: z.string(),
-    tag: z.string(),
-    kind: z.enum(KINDS),
-    severity: z.enum([...SEVERITIES, 'urgent']),
-    status: z.enum(STATUSES),
-    origin: z.enum(['new', 'baseline']),
-    group: text,
-    account: z.string(),
-    before: z.coerce.number().int().positive(),
-  })
-  .partial();
+type Readers = { [Name in keyof ListQuery]-?: (typed: string, context: Context) => ListQuery[Name] };
 
-export type ListQuery = z.output<typeof schema>;
+const READERS: Readers = {
+  q: (typed) => searchText('q', typed),
+  domain: (typed, context) => knownDomain(context, typed),
+  tag: (typed, { settings }) => knownTag(settings, typed),
+  kind: (typed) => knownWord('kind', KINDS, typed),
+  severity: (typed) => knownWord('severity', [...SEVERITIES, 'urgent'] as const, typed),
+  status: (typed) => knownWord('status', STATUSES, typed),
+  origin: (typed) => knownWord('origin', ['new', 'baseline'] as const, typed),
+  group: (typed) => searchText('group', typed),
+  account: (typed) => typed,
+  before(typed) {
+    if (/^[1-9]\d{0,14}$/.test(typed)) return Number(typed);
+    throw new FilterRefused('before must be a whole number, 1 or more.');
+  },
+};
 
-/** A field that a form sends empty is no filter. */
-export function parseListQuery(fields: Record<string, string>) {
-  const given = Object.entries(fields).flatMap(([name, value]) =>
-    value.trim() ? [[name, value.trim()]] : [],
-  );
-  return schema.safeParse(Object.fromEntries(given));
+/**
+ * A field that a form sends empty is no filter.
+ * @throws FilterRefused
+ */
+export function parseListQuery(context: Context, fields: Record<string, string>): ListQuery {
+  const given = Object.entries(READERS).flatMap(([name, read]) => {
+    const typed = fields[name]?.trim();
+    return typed ? [[name, read(typed, context)]] : [];
+  });
+  return Object.fromEntries(given);
+}
+
+function searchText(name: string, typed: string): string {
+  if (typed.length <= LONGEST_SEARCH) return typed;
+  throw new FilterRefused(`${name} is longer than ${LONGEST_SEARCH} characters.`);
 }
 
 /** Relative to the base of the pages. */
@@ -43,10 +71,8 @@ export function listPath(query: ListQuery): string {
 
 export function filterOf(query: ListQuery, settings: Settings): CountFilter {
   const { domain, tag, kind, severity, status, origin } = query;
-  const tagged = tag && [...settings.domains.values()].filter(({ tags }) => tags.includes(tag));
-  const domains = tagged ? tagged.map(({ name }) => name) : undefined;
   return {
-    domains: domain ? [domain].filter((name) => domains?.includes(name) ?? true) : domains,
+    domains: domainsMatching(settings, domain ? [domain] : undefined, tag ? [tag] : undefined),
     kinds: kind && [kind],
     severities: severity === 'urgent' ? NEEDING_ACTION.severities : severity && [severity],
     statuses: status && [status],
@@ -56,5 +82,5 @@ export function filterOf(query: ListQuery, settings: Settings): CountFilter {
 
 export function searchOf({ q, group, account }: ListQuery): Search {
   // People paste what an alert or a page showed them, which is defanged.
-  return { text: q?.replace(/\[([.:])\]/g, '$1'), groupKey: group, account };
+  return { text: q && refang(q), groupKey: group, account };
 }

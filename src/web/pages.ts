@@ -4,6 +4,7 @@ import { STATUSES } from '../core/finding.ts';
 import type { Context } from '../monitor/context.ts';
 import type { Monitor } from '../monitor/monitor.ts';
 import { dossierOf } from '../monitor/pages/dossier.ts';
+import { FilterRefused } from '../monitor/pages/filter-words.ts';
 import { listingOf } from '../monitor/pages/listing.ts';
 import { overviewOf } from '../monitor/pages/overview.ts';
 import { TriageRefused, triage } from '../monitor/triage.ts';
@@ -33,7 +34,10 @@ export function pageRoutes(context: Context, { faults }: Monitor, base: string):
   const noSuchFinding = (c: Request) =>
     show(
       c,
-      messageView('No such finding', 'It may have been erased, or have passed the retention period.'),
+      messageView(
+        'No such finding',
+        'It may have been erased, or have passed the retention period. A shortened id may also fit several findings.',
+      ),
       404,
     );
 
@@ -41,13 +45,14 @@ export function pageRoutes(context: Context, { faults }: Monitor, base: string):
     .get('/', (c) => show(c, overviewView(overviewOf(context, faults), clock.now())))
 
     .get('/findings', async (c) => {
-      const { data: query, error } = parseListQuery(c.req.query());
-      if (error) {
-        const causes = error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`);
-        return show(c, messageView('That filter cannot be used', causes.join('. ')), 400);
+      try {
+        const query = parseListQuery(context, c.req.query());
+        const listing = await listingOf(context, filterOf(query, settings), searchOf(query), query.before);
+        return show(c, listView(listing, query, [...settings.domains.values()], clock.now()));
+      } catch (error) {
+        if (!(error instanceof FilterRefused)) throw error;
+        return show(c, messageView('That filter cannot be used', error.message), 400);
       }
-      const listing = await listingOf(context, filterOf(query, settings), searchOf(query), query.before);
-      return show(c, listView(listing, query, [...settings.domains.values()], clock.now()));
     })
 
     .get('/findings/:id', (c) => {

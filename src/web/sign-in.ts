@@ -13,7 +13,7 @@ import { signInView } from './views/sign-in.ts';
 
 const COOKIE = 'leakbell_session';
 /** Sign-in leads on to these and nowhere else, so a link cannot make it an open redirect. */
-const DESTINATION = /^\/findings(\/[0-9a-f]{16})?(\?[\w=&%+.*@-]*)?$/;
+const DESTINATION = /^\/findings(\/[0-9a-fA-F]{1,16})?(\?[\w=&%+.*@-]*)?$/;
 
 const destination = (path = '') => (DESTINATION.test(path) ? path : '/');
 // Digests are of one length, which the comparison needs.

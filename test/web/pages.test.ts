@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR, utcDay } from '../../src/core/time.ts';
 import { PLANTED_PASSWORD } from '../../src/simulator/data/samples.ts';
+import { plant } from '../findings/stored.ts';
 import { startRig } from '../support/rig.ts';
 import { linkedIds, serve, startSite } from './site.ts';
 
@@ -73,7 +74,8 @@ describe('the list', () => {
       'domain=example.com': 'breach stealer',
       'tag=client-b': 'combolist',
       'tag=client-b&domain=example.com': '',
-      'tag=unknown': '',
+      'tag=Client-B': 'combolist',
+      'domain=Example[.]com&kind=BREACH': 'breach',
       'kind=breach': 'breach',
       'severity=urgent': 'breach stealer',
       'severity=medium&status=open&origin=new': 'combolist',
@@ -88,14 +90,16 @@ describe('the list', () => {
 
   it('names the cause of a filter that it cannot use', async () => {
     const { site } = await startSite();
-    for (const [name, value] of [
-      ['kind', 'virus'],
-      ['before', 'x'],
-      ['q', 'x'.repeat(201)],
+    for (const [name, value, cause] of [
+      ['kind', 'virus', 'The choices are stealer'],
+      ['tag', 'client-c', 'The config names none'],
+      ['domain', 'exmaple.com', 'is not a watched domain'],
+      ['before', 'x', 'must be a whole number'],
+      ['q', 'x'.repeat(201), 'is longer than 200'],
     ]) {
       const { status, text } = await site.get(`/findings?${name}=${value}`);
       expect(status).toBe(400);
-      expect(textOf(text)).toContain(`cannot be used ${name}:`);
+      expect(textOf(text)).toMatch(new RegExp(`cannot be used ${name} .*${cause}`));
     }
   });
 
@@ -166,6 +170,14 @@ describe('a finding', () => {
     expect(textOf(text)).toContain('Isolate the machine');
     expect(text).not.toContain(PLANTED_PASSWORD);
     expect((await site.get('/findings/0123456789abcdef')).status).toBe(404);
+  });
+
+  it('is found by the start of its id, unless that fits several', async () => {
+    const { rig, site } = await startSite();
+    plant(rig, { id: 'b81b1ec800000000' }, { id: 'b81b1ec900000000' });
+    expect(textOf((await site.get('/findings/B81b1ec8')).text)).toContain('b81b1ec800000000');
+    for (const id of ['b81b1ec', 'b81b1ec7', 'x'])
+      expect((await site.get(`/findings/${id}`)).status, id).toBe(404);
   });
 
   it('is triaged alone or with its group, and keeps the history', async () => {

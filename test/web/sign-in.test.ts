@@ -40,7 +40,7 @@ describe('sign-in', () => {
     const { site } = await start();
     const after = async (next) =>
       (await site.post('/sign-in', { token: TOKEN, next })).headers.get('location');
-    for (const own of [FINDING, '/findings?q=a.user%40example.com&status=open'])
+    for (const own of [FINDING, '/findings/b81b1ec8', '/findings?q=a.user%40example.com&status=open'])
       expect(await after(own)).toBe(own);
     const foreign = [
       'https://example.net/',

@@ -18,8 +18,10 @@ export interface Dossier {
   history: TriageEntry[];
 }
 
+/** @param id whole, or a start that only one stored finding has */
 export function dossierOf({ store }: Context, id: string): Dossier | undefined {
-  const finding = store.search.byId(id);
+  const [match, rival] = store.search.idsStartingWith(id.toLowerCase(), 2);
+  const finding = match && !rival?.stored ? store.search.byId(match.id) : undefined;
   const group = finding && store.groupList.summary(finding.groupKey, {});
   if (!finding || !group) return undefined;
   const { groupKey, kind, seq } = finding;

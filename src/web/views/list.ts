@@ -52,7 +52,7 @@ function filters(query: ListQuery, domains: WatchedDomain[]): Markup {
       <input type="search" name="q" value="${query.q}" maxlength="${LONGEST_SEARCH}" placeholder="Account, host or ID">
     </label>
     ${select('Domain', 'domain', plain(domains.map(({ name }) => name)))}
-    ${(tags.length > 0 || query.tag) && select('Tag', 'tag', plain(tags))}
+    ${tags.length > 0 && select('Tag', 'tag', plain(tags))}
     ${select('Kind', 'kind', Object.entries(KIND_LABELS))}
     ${select('Severity', 'severity', [['urgent', 'critical or high'], ...plain(SEVERITIES.toReversed())])}
     ${select('Status', 'status', plain(STATUSES))}
