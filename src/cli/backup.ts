@@ -6,22 +6,18 @@ import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
 import { print } from './output.ts';
-import { configOf, WITHOUT_VENDOR } from './with-app.ts';
+import { configWithDatabase } from './with-database.ts';
 
 export function registerBackup(program: Command, io: Io): void {
   const command = program
     .command('backup <file>')
     .description('copy the database to a new file, even while the worker runs')
-    .action((file: string) =>
-      backUp(configOf(command, io, WITHOUT_VENDOR.needs).dataDir, resolve(io.cwd, file), io),
-    );
+    .action((file: string) => backUp(configWithDatabase(command, io).dataDir, resolve(io.cwd, file), io));
   addExamples(command, 'backup /var/backups/leakbell-$(date +%F).db');
 }
 
 function backUp(dataDir: string, target: string, io: Io): void {
   if (existsSync(target)) throw new UsageError(`${target} exists already; name a new file.`);
-  if (!existsSync(databasePath(dataDir)))
-    throw new CommandFailure(`There is no database in ${dataDir} to back up.`);
   try {
     // Not through the store, which would migrate the database under an older worker.
     copyDatabase(databasePath(dataDir), target);

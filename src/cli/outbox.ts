@@ -8,19 +8,21 @@ import { backlogTable } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
+import { outletNamed } from './outlet-named.ts';
 import { print } from './output.ts';
 import { formatTable } from './table.ts';
-import { WITHOUT_VENDOR, withApp } from './with-app.ts';
+import { withDatabase } from './with-database.ts';
 
 const MESSAGES_SHOWN = 50;
+const NOTHING_WAITS = 'Nothing waits.';
 
 export function registerOutbox(program: Command, io: Io): void {
-  const withContext = (use: (context: Context) => void) =>
-    withApp(outbox, io, WITHOUT_VENDOR, ({ context }) => use(context));
+  const withContext = (use: (context: Context) => void) => withDatabase(outbox, io, { channels: true }, use);
+  const printEmpty = () => print(io, NOTHING_WAITS);
   const outbox = program
     .command('outbox')
     .description('show the undelivered messages, and why they wait')
-    .action(() => withContext((context) => show(context, io)));
+    .action(() => withDatabase(outbox, io, { printEmpty }, (context) => show(context, io)));
   outbox
     .command('retry')
     .description('queue parked messages again')
@@ -40,7 +42,9 @@ export function registerOutbox(program: Command, io: Io): void {
     )
     .action((channel: string) =>
       withContext((context) => {
-        const { messages, findings } = drop(context, channel);
+        const hasBacklog = backlogs(context).some((backlog) => backlog.channel === channel);
+        const name = hasBacklog ? channel : outletNamed(context.outlets, channel).name;
+        const { messages, findings } = drop(context, name);
         if (messages + findings === 0)
           throw new CommandFailure('There is nothing to discard for that channel.');
         print(
@@ -60,7 +64,7 @@ function show(context: Context, io: Io): void {
   const headers = ['message', 'channel', 'type', 'made', 'attempts', 'next try', 'why'];
   print(
     io,
-    waiting.length > 0 ? backlogTable(waiting, now) : 'Nothing waits.',
+    waiting.length > 0 ? backlogTable(waiting, now) : NOTHING_WAITS,
     messages.length > 0 &&
       formatTable(
         headers,

@@ -57,7 +57,7 @@ function fullReadRow({ fullReads: { everyMs, credits, requests } }: PlanReport):
 function describeCapacity({ capacity, quotaIsAssumed, off }: PlanReport): string {
   const { dailyCredits, feedCredits, requests } = capacity;
   return [
-    `A day allows ${amount(dailyCredits)} daily credits, ${amount(feedCredits)} feed credits and ${amount(requests)} requests, at the present pace and without the reserve.`,
+    `A day allows ${amount(dailyCredits)} daily credits, ${amount(feedCredits)} feed credits and ${amount(requests)} requests, at the present pace and after the reserve is set aside.`,
     ...(quotaIsAssumed
       ? ['The quota is not known yet, so the smallest plan is assumed. Set api.quota, or poll once.']
       : []),
@@ -66,9 +66,13 @@ function describeCapacity({ capacity, quotaIsAssumed, off }: PlanReport): string
 }
 
 function describeAdvice(sources: SourcePlan[]): string {
-  const advice = [...new Set(sources.map((plan) => plan.advice))];
-  const lines = advice.map((text) => {
-    const names = sources.filter((plan) => plan.advice === text).map(({ source }) => source);
+  const atInterval = sources.filter(({ limitedBy }) => limitedBy === 'interval');
+  const adviceFor = (plan: SourcePlan) =>
+    atInterval.length > 1 && atInterval.includes(plan)
+      ? 'Lower sources.NAME.every to poll more often.'
+      : plan.advice;
+  const lines = [...new Set(sources.map(adviceFor))].map((text) => {
+    const names = sources.filter((plan) => adviceFor(plan) === text).map(({ source }) => source);
     return `  ${names.join(', ')}: ${text}`;
   });
   return ['What would help:', ...lines].join('\n');

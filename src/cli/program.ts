@@ -20,7 +20,6 @@ import { registerRun } from './run.ts';
 import { registerStatus } from './status.ts';
 import { registerTestChannel } from './test-channel.ts';
 import { registerTriage } from './triage.ts';
-import { openForLookup } from './with-app.ts';
 
 const COMMANDS: ((program: Command, io: Io) => void)[] = [
   registerDemo,
@@ -34,7 +33,7 @@ const COMMANDS: ((program: Command, io: Io) => void)[] = [
   registerFindings,
   registerTriage,
   registerDigest,
-  (program, io) => registerLookup(program, (command) => openForLookup(command, io), io),
+  registerLookup,
   registerOutbox,
   registerBackup,
   registerPurge,

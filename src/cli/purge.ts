@@ -1,16 +1,14 @@
-import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { inert } from '../core/inert-text.ts';
 import { count } from '../core/wording.ts';
 import type { Context } from '../monitor/context.ts';
 import { type Extent, type PurgeTarget, planPurge, wipeFiles } from '../monitor/purge.ts';
-import { databasePath } from '../store/database.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
-import { typedDomain } from './findings/typed-domain.ts';
 import type { Io } from './io.ts';
 import { print } from './output.ts';
-import { configOf, WITHOUT_VENDOR, withApp } from './with-app.ts';
+import { typedDomain } from './typed-domain.ts';
+import { withDatabase } from './with-database.ts';
 
 const LONGEST_SUBJECT = 1000;
 
@@ -35,10 +33,8 @@ export function registerPurge(program: Command, io: Io): void {
     .option('--yes', 'erase it; without this, only show what would go')
     .action((flags: Flags) => {
       const target = targetOf(flags);
-      const { dataDir } = configOf(command, io, WITHOUT_VENDOR.needs);
-      if (!existsSync(databasePath(dataDir)))
-        throw new CommandFailure(`There is no database in ${dataDir} to erase from.`);
-      return withApp(command, io, WITHOUT_VENDOR, ({ context }) => purge(context, target, flags, io));
+      // An undelivered alert is rewritten as its channel would have it.
+      return withDatabase(command, io, { channels: true }, (context) => purge(context, target, flags, io));
     });
   addExamples(command, 'purge --subject a.user@example.com', 'purge --domain example.org --yes');
 }

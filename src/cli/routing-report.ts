@@ -15,7 +15,12 @@ export function routingReport(config: Config, now = Date.now()): { lines: string
     ['channel', 'type', 'domains', 'alerts', 'digest', 'health'],
     config.channels.map(describeChannel),
   );
-  const warnings = [...coverageWarnings(config), ...channelWarnings(config), ...ignoreWarnings(config, now)];
+  const warnings = [
+    ...coverageWarnings(config),
+    ...channelWarnings(config),
+    ...ignoreWarnings(config, now),
+    ...variableWarnings(config),
+  ];
   return { lines: table.split('\n'), warnings: warnings.map((warning) => inert(warning)) };
 }
 
@@ -89,6 +94,7 @@ function channelWarnings(config: Config): string[] {
     );
     return [...unpolled].map((kind) => `Channel ${name} asks for ${kind} findings, but their source is off.`);
   });
+  if (!config.hasChannels) warnings.push('No channel is configured, so alerts are only printed.');
   if (!config.channels.some(({ routing }) => routing.health)) {
     warnings.push(
       'No channel takes health notices, so nobody is told when leakbell cannot see or deliver. Set health: true on one.',
@@ -103,4 +109,11 @@ function ignoreWarnings({ ignore }: Config, now: number): string[] {
       ? [`The rule ignore[${index}] ended on ${utcDay(expiresAt - 1)}: remove it, or extend its until.`]
       : [],
   );
+}
+
+function variableWarnings({ file, unreadVariables }: Config): string[] {
+  const why = file
+    ? 'the config file does not name it'
+    : 'check its spelling, or name it in a config file, which "leakbell init" writes';
+  return unreadVariables.map((variable) => `${variable} is not used: ${why}.`);
 }

@@ -11,7 +11,7 @@ export function registerRun(program: Command, io: Io): void {
   const command = program
     .command('run')
     .description('watch the domains until SIGTERM or SIGINT')
-    .option('--verbose', 'log every request')
+    .option('--verbose', 'log every poll')
     .action(({ verbose }) => withApp(command, io, { logLevel: verbose ? 'debug' : 'info' }, run));
   addExamples(command, 'run', 'run --config /etc/leakbell/leakbell.yaml');
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { inert } from '../core/inert-text.ts';
 import type { Problem } from '../core/notice.ts';
-import { ago, count, listSome } from '../core/wording.ts';
+import { ago, count, listSome, number } from '../core/wording.ts';
 import { describeProgress } from '../monitor/baseline/progress.ts';
 import { type Status, statusOf } from '../monitor/health/status.ts';
 import { backlogTable } from './backlog.ts';
@@ -50,10 +50,11 @@ function printStatus(io: Io, status: Status, healthy: boolean, now: number): voi
     formatTable(['source', 'all domains checked', ''], sourceRows),
     baseline && describeProgress(baseline),
     [
-      `Findings: ${count(findings.total, 'finding')} stored, ${findings.needingAction} critical or high and open, history aside`,
+      `Findings: ${number(findings.total)} stored, ${count(findings.needingAction, 'needs action', 'need action')}`,
       `Credits:  ${left.join(', ') || 'not known yet'}`,
-      `Outbox:   ${outbox.length > 0 ? `\n${backlogTable(outbox, now)}` : 'empty'}`,
+      `Outbox:   ${outbox.length > 0 ? `waiting for ${count(outbox.length, 'channel')}` : 'empty'}`,
     ].join('\n'),
+    outbox.length > 0 && backlogTable(outbox, now),
   );
 }
 

@@ -9,14 +9,14 @@ import type { Io } from './io.ts';
 import { outletNamed } from './outlet-named.ts';
 import { print } from './output.ts';
 import { openOutlets, systemClock } from './wiring.ts';
-import { configOf, WITHOUT_VENDOR } from './with-app.ts';
+import { configOf } from './with-app.ts';
 
 export function registerTestChannel(program: Command, io: Io): void {
   const command = program
     .command('test-channel [name]')
     .description('send a clearly marked sample to one channel, or to all')
     .action(async (name?: string) => {
-      const config = configOf(command, io, WITHOUT_VENDOR.needs);
+      const config = configOf(command, io, { key: false, domains: false });
       const http = createHttp(config.env);
       const outlets = await openOutlets(config, io, http, systemClock);
       const chosen = name === undefined ? outlets : [outletNamed(outlets, name)];

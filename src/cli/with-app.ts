@@ -5,9 +5,6 @@ import { asStorageError } from '../store/storage-error.ts';
 import type { Io } from './io.ts';
 import { type App, type AppOptions, openApp } from './wiring.ts';
 
-/** For a command that works on the database alone. */
-export const WITHOUT_VENDOR = { needs: { key: false, domains: false } };
-
 export function configOf(command: Command, { env, cwd }: Io, needs?: LoadOptions['needs']): Config {
   return loadConfig({ file: command.optsWithGlobals().config, env, cwd, needs });
 }
@@ -19,7 +16,15 @@ export async function withApp(
   { needs, ...options }: AppOptions & Pick<LoadOptions, 'needs'>,
   use: (app: App) => void | Promise<void>,
 ): Promise<void> {
-  const config = configOf(command, io, needs);
+  return useApp(configOf(command, io, needs), io, options, use);
+}
+
+export async function useApp(
+  config: Config,
+  io: Io,
+  options: AppOptions,
+  use: (app: App) => void | Promise<void>,
+): Promise<void> {
   const app = await openApp(config, io, options);
   try {
     await use(app);
@@ -28,8 +33,4 @@ export async function withApp(
   } finally {
     await app.close();
   }
-}
-
-export function openForLookup(command: Command, io: Io): Promise<App> {
-  return openApp(configOf(command, io, { domains: false }), io);
 }

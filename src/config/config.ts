@@ -33,11 +33,15 @@ export interface Config {
   sources: Partial<Record<SourceName, { everyMs: number }>>;
   /** Never empty. */
   channels: ChannelConfig[];
+  /** False when `channels` holds only the console, for want of any other. */
+  hasChannels: boolean;
   ignore: IgnoreRule[];
   peopleFile: string | null;
   retentionMs: number;
   heartbeat: string | null;
   http: { host: string; port: number; token: string | null; publicUrl: string | null } | null;
+  /** What a `.env` sets to no effect, as `file:line: NAME`. */
+  unreadVariables: string[];
   /** Everything that logs must hide. */
   secrets: string[];
 }

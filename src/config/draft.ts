@@ -12,3 +12,12 @@ export interface Draft {
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** As if these top-level keys had not been written. */
+export function withoutKeys({ settings, mistakes, locate }: Draft, keys: PropertyKey[]): Draft {
+  return {
+    settings: Object.fromEntries(Object.entries(settings).filter(([key]) => !keys.includes(key))),
+    mistakes: mistakes.filter(({ path: [key = ''] }) => !keys.includes(key)),
+    locate,
+  };
+}

@@ -5,17 +5,23 @@ import { parseEnvFile } from './env-file.ts';
 import { looksLikeName } from './names.ts';
 import { readText, UnreadableFile } from './read-file.ts';
 
+const READ_ELSEWHERE = /^((HTTPS?|NO)_PROXY|(https?|no)_proxy|HOME|XDG_STATE_HOME|LEAKBELL_CONFIG)$/;
+
 export interface Environment {
   values: NodeJS.ProcessEnv;
   cwd: string;
   /** Where each variable that came from a `.env` was set. */
   origins: ReadonlyMap<string, { file: string; line: number }>;
+  /** What the `.env` files give a value, whether or not the real environment overrides it. */
+  written: { name: string; file: string; line: number }[];
+  /** The names that have been looked up so far. */
+  asked: Set<string>;
   /** What is wrong in the `.env` files, with file and line. */
   mistakes: string[];
 }
 
 export function processEnvironment(values: NodeJS.ProcessEnv, cwd: string): Environment {
-  return { values: { ...values }, cwd, origins: new Map(), mistakes: [] };
+  return { values: { ...values }, cwd, origins: new Map(), written: [], asked: new Set(), mistakes: [] };
 }
 
 /** Adds what the `.env` in `folder` sets and `environment` does not. */
@@ -23,12 +29,14 @@ export function withEnvFile(environment: Environment, folder: string): Environme
   const file = join(folder, '.env');
   const values = { ...environment.values };
   const origins = new Map(environment.origins);
+  const written = [...environment.written];
   const mistakes = [...environment.mistakes];
   try {
     // A folder of that name is usually a Python environment.
     if (!existsSync(file) || statSync(file).isDirectory()) return environment;
     const parsed = parseEnvFile(readText(file));
     for (const [name, { value, line }] of parsed.variables) {
+      if (value.trim()) written.push({ name, file, line });
       if (environment.values[name] !== undefined || environment.values[`${name}_FILE`]) continue;
       values[name] = value;
       origins.set(name, { file, line });
@@ -40,7 +48,7 @@ export function withEnvFile(environment: Environment, folder: string): Environme
     if (!(error instanceof UnreadableFile)) throw error;
     mistakes.push(`${file} ${error.message}`);
   }
-  return { ...environment, values, origins, mistakes };
+  return { ...environment, values, origins, written, mistakes };
 }
 
 /** Trimmed, from `NAME` or else the file that `NAME_FILE` names. Blank counts as unset. Throws UnreadableFile. */
@@ -68,6 +76,14 @@ export function homeFolder({ values }: Environment): string {
   return values.HOME || homedir();
 }
 
-function ownValue({ values }: Environment, name: string): string | undefined {
+/** Where a `.env` sets a variable that nothing has asked for, as `file:line: NAME`. */
+export function unreadVariables({ written, asked }: Environment): string[] {
+  return written
+    .filter(({ name }) => !asked.has(name) && !READ_ELSEWHERE.test(name))
+    .map(({ name, file, line }) => `${file}:${line}: ${looksLikeName(name) ? name : 'this variable'}`);
+}
+
+function ownValue({ values, asked }: Environment, name: string): string | undefined {
+  asked.add(name);
   return (Object.hasOwn(values, name) && values[name]?.trim()) || undefined;
 }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Config } from './config.ts';
 import { ConfigError, type KeyPath, type Mistake } from './config-error.ts';
-import { type Draft, isMapping } from './draft.ts';
+import { type Draft, isMapping, withoutKeys } from './draft.ts';
 import { draftFromEnvironment } from './env-draft.ts';
 import {
   type Environment,
@@ -19,26 +19,32 @@ import { toMistakes, wordIssue } from './schema-mistakes.ts';
 
 export const DEFAULT_FILE = 'leakbell.yaml';
 
+const CONNECTION_KEYS = ['channels', 'redis', 'heartbeat', 'http'];
+
 export interface LoadOptions {
   /** The `--config` flag. */
   file?: string;
   env: NodeJS.ProcessEnv;
   cwd: string;
-  /** Both are needed unless told otherwise. */
+  /** All are needed unless told otherwise. */
   needs?: Partial<Needs>;
 }
 
 /** Throws a ConfigError that lists every mistake. */
 export function loadConfig(options: LoadOptions): Config {
-  const { key = true, domains = true } = options.needs ?? {};
+  const needs = { key: true, domains: true, connections: true, ...options.needs };
   const { file, environment } = findSources(options);
-  const draft = file ? draftFromFile(file, environment) : draftFromEnvironment(environment);
+  const whole = file ? draftFromFile(file, environment) : draftFromEnvironment(environment);
+  const draft = needs.connections ? whole : withoutKeys(whole, CONNECTION_KEYS);
 
   // With `api` left out, the mistake to report is its missing key.
-  const result = schemaFor({ key, domains }).safeParse({ api: {}, ...draft.settings }, { error: wordIssue });
+  const result = schemaFor(needs).safeParse({ api: {}, ...draft.settings }, { error: wordIssue });
   const refused = [...toMistakes(result.error?.issues ?? []), ...referenceMistakes(draft.settings)];
   const wrong = refused.filter(({ path }) => !draft.mistakes.some((unread) => isWithin(path, unread.path)));
-  const mistakes = [...draft.mistakes.filter(({ path }) => key || !isWithin(path, ['api', 'key'])), ...wrong];
+  const mistakes = [
+    ...draft.mistakes.filter(({ path }) => needs.key || !isWithin(path, ['api', 'key'])),
+    ...wrong,
+  ];
   if (result.success && mistakes.length + environment.mistakes.length === 0) {
     return resolveConfig(result.data, file, environment);
   }

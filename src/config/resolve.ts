@@ -3,7 +3,7 @@ import { SOURCE_NAMES } from '../core/finding.ts';
 import { SOURCES } from '../sources/registry.ts';
 import { resolveChannels } from './channels.ts';
 import type { Config } from './config.ts';
-import { type Environment, homeFolder, pathVariable, resolvePath } from './environment.ts';
+import { type Environment, homeFolder, pathVariable, resolvePath, unreadVariables } from './environment.ts';
 import type { Settings } from './schema.ts';
 import { secretsOf } from './secrets.ts';
 
@@ -21,11 +21,14 @@ export function resolveConfig(settings: Settings, file: string | null, environme
     domains: settings.domains,
     sources: resolveSources(settings.sources),
     channels: resolveChannels(settings.channels, settings.domains),
+    hasChannels: Object.keys(settings.channels).length > 0,
     ignore: settings.ignore,
     peopleFile: besideConfig(settings.peopleFile),
     retentionMs: settings.retention,
     heartbeat: settings.heartbeat ?? null,
     http: http ? { ...http.listen, token: http.token ?? null, publicUrl: http.publicUrl ?? null } : null,
+    // Last, once every variable that is needed has been read.
+    unreadVariables: unreadVariables(environment),
   };
   return { ...config, secrets: secretsOf(config) };
 }

@@ -100,6 +100,8 @@ export type Settings = z.output<typeof configSchema>;
 export interface Needs {
   key: boolean;
   domains: boolean;
+  /** The channels, Redis, the heartbeat and the listener. */
+  connections: boolean;
 }
 
 export function schemaFor(needs: Needs): z.ZodType<Settings> {

@@ -83,8 +83,22 @@ describe('init', () => {
     const before = loadConfig({ env: {}, cwd });
     await runInit({}, { cwd });
     expect(readFileSync(join(cwd, '.env'), 'utf8')).toBe(dotenv);
-    expect(loadConfig({ env: {}, cwd })).toEqual({ ...before, file: join(cwd, 'leakbell.yaml') });
+    expect(loadConfig({ env: {}, cwd })).toEqual({
+      ...before,
+      file: join(cwd, 'leakbell.yaml'),
+      unreadVariables: [expect.stringContaining('LEAKBELL_DOMAINS')],
+    });
   });
+
+  it.each([[{}], [{ '.env': 'WHITEINTEL_API_KEY=k' }]])(
+    'keeps the API address that the environment sets, beside %j',
+    async (files) => {
+      const cwd = folderWith(files);
+      const env = { WHITEINTEL_API_KEY: 'k', WHITEINTEL_API_URL: 'http://127.0.0.1:9' };
+      await runInit({ domain: ['a.test'] }, { cwd, env });
+      expect(loadConfig({ env, cwd }).api.url).toBe(env.WHITEINTEL_API_URL);
+    },
+  );
 
   it.each([
     ['an existing config', { domain: ['a.test'] }, { 'leakbell.yaml': 'mine' }],

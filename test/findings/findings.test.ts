@@ -56,6 +56,7 @@ describe('filters', () => {
       '--text %': 'a',
       '--text _': 'a',
       '--text üser': 'b',
+      '--text üser@example[.]com': 'b',
       '--text c:\\temp': 'c',
       '--text 4091': 'c',
       '--text B0000': 'b',
@@ -81,7 +82,7 @@ describe('filters', () => {
       '--since 01/02/2027': 'year first',
       '--since 2027-02-30': 'a real day',
       '--since 2027-01-02 --until 2027-01-01': 'later than',
-      '--format xml': 'Allowed choices',
+      '--format xml': 'The choices are table',
       'a0 --kind stealer': 'not both',
     };
     for (const [args, cause] of Object.entries(cases)) {
@@ -114,6 +115,19 @@ describe('formats', () => {
     expect(await output('ndjson')).toBe('');
     expect(lines(await output('csv'))).toEqual([expect.stringMatching(/^id,kind,/)]);
     expect(await output('table')).toBe('No findings are stored.\n');
+  });
+
+  test('--json is --format json, and a format may be in any letter case', async () => {
+    const rig = await watchingRig();
+    plant(rig, {});
+    expect(await rig.cli('findings', '--json')).toEqual(await rig.cli('findings', '--format', 'json'));
+    expect((await rig.cli('findings', '--format', 'CSV')).stdout).toMatch(/^id,kind,/);
+  });
+
+  test('the table has the short ids that alerts show, and days', async () => {
+    const rig = await watchingRig();
+    plant(rig, { id: '9f2c41d07ab35e68', firstSeenAt: Date.parse('2027-01-05T09:14:03Z') });
+    expect(lines((await rig.cli('findings')).stdout)[1]).toMatch(/^9f2c41d0 {2}2027-01-05 {2}medium/);
   });
 
   test('no csv cell starts a formula', async () => {
@@ -171,7 +185,7 @@ describe('formats', () => {
 
 test('one finding is shown with its facts, next steps and history', async () => {
   const rig = await watchingRig();
-  rig.vendor.data.addInfection('example.com', { logins: 2, hostname: 'FIN-LAPTOP-07' });
+  rig.vendor.data.addInfection('example.com', { logins: 2, privateLogins: 3, hostname: 'FIN-LAPTOP-07' });
   await rig.sweep();
   const [{ id }] = rig.alerted();
   await rig.cli('ack', id, '--note', 'Ticket 4711');
@@ -179,6 +193,7 @@ test('one finding is shown with its facts, next steps and history', async () => 
   for (const part of [
     /Machine +FIN-LAPTOP-07/,
     /Group +2 findings/,
+    /Non-company logins +\d+ on this machine/,
     /- Revoke/,
     /Z +acknowledged +Ticket 4711/,
   ])

@@ -11,7 +11,7 @@ const statuses = (rig) => allFindings(rig).map(({ status }) => status);
 describe('triage', () => {
   test('sets each status by id or prefix, and keeps the history', async () => {
     const rig = await watchingRig();
-    const [{ id }] = plant(rig, {}, {});
+    const [{ id }] = plant(rig, {}, { groupKey: 'another' });
     for (const [verb, status] of [
       ['ack', 'acknowledged'],
       ['resolve', 'resolved'],
@@ -53,6 +53,18 @@ describe('triage', () => {
       expect(result).toMatchObject({ status, stderr: expect.stringContaining(cause) });
     }
     expect(statuses(rig)).toEqual(['open', 'open']);
+  });
+
+  test('says what is left open in the group', async () => {
+    const rig = await watchingRig();
+    const [first, second] = plant(rig, {}, {}, {});
+    const said = async (...args) => (await rig.cli(...args)).stdout;
+    expect(await said('resolve', first.id)).toBe(
+      '1 finding is now resolved. 2 more in its group are open; --group takes them too.\n',
+    );
+    expect(await said('ack', second.id)).toContain('1 more in its group is open');
+    expect(await said('reopen', second.id)).toBe('1 finding is now open.\n');
+    expect(await said('resolve', first.id, '--group')).toBe('2 findings are now resolved.\n');
   });
 
   test('needs no API key, and nor do findings and purge', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { CommandFailure, UsageError } from '../../src/cli/errors.ts';
-import { clientServing, scriptedVendor } from '../api/scripted-vendor.ts';
+import { scriptedVendor } from '../api/scripted-vendor.ts';
 import { runLookup } from './run-lookup.ts';
 
 const users = (from, to) =>
@@ -11,6 +11,8 @@ const served = (results) => ({
   ...(results.length && { remaining_daily_calls: 41 }),
 });
 
+const vendorServing = (results, envelope) => scriptedVendor(() => ({ success: true, results, ...envelope }));
+
 describe('bad input', () => {
   it.each([
     ['breaches example.com --start-date 2026-01-01', '--end-date is required with a start date'],
@@ -18,7 +20,8 @@ describe('bad input', () => {
     ['feed --start-date 2026-02-01 --end-date 2026-01-01', '--start-date must not be after'],
     ['feed --start-date 01/02/2026', '--start-date must be a date, written YYYY-MM-DD'],
     ['feed --search abc', '--search must be at least 4 characters'],
-    ['feed abc', '--search must be at least 4 characters'],
+    ['feed abc', 'The query must be at least 4 characters'],
+    ['feed words --taxonomy networks', '--taxonomy takes no words'],
     ['feed --search Example Group', '"Group" is left over'],
     ['feed --category a --category b --category c', '--category takes at most 2 values'],
     ['feed --news --category a', '--category does not apply'],
@@ -28,16 +31,17 @@ describe('bad input', () => {
     ['corporate example.com --limit 1e3', '--limit must be a whole number from 1 to 5000'],
     ['corporate example.com --page 0', '--page must be a whole number, 1 or more'],
     ['corporate example.com --type both', '--type must be one of'],
-    ['corporate https://example.com/', 'must be a bare domain'],
+    ['corporate a.user@example.com', 'is an address'],
     ['combolist a.user', 'must be an email address'],
-    ['infection 1 2 3 4 5 0', 'Each id must be a whole number, 1 or more'],
-    ['infection ,', 'Each id must be'],
+    ['infection 1 2 3 4 5 0', 'must be a whole number, 1 or more'],
+    ['infection b81b1ec8', `an alert's "Log ID" and not a finding's id`],
+    ['infection ,', 'Each id'],
     ['stats example.com', '--metric must be one of consumer_count'],
   ])('refuses "%s" before connecting', async (args, words) => {
-    const { error, opened } = await runLookup(null, args);
+    const { error, opened } = await runLookup(await vendorServing([]), args);
     expect(error).toBeInstanceOf(UsageError);
     expect(error.message).toContain(words);
-    expect(opened).toBe(0);
+    expect(opened).toBe(false);
   });
 });
 
@@ -50,17 +54,16 @@ describe('output', () => {
   };
 
   it('prints an inert, defanged table, and credits on stderr', async () => {
-    const client = await clientServing([hostile], { remaining_username_calls: 1 });
-    expect(await runLookup(client, 'username a.user')).toMatchObject({
+    const vendor = await vendorServing([hostile], { remaining_username_calls: 1 });
+    expect(await runLookup(vendor, 'username a.user')).toMatchObject({
       stdout:
         'DATE        USERNAME                 WHERE\n2026-03-04  a.user@example[.]com[2J  https[:]//evil[.]example/a\n',
       stderr: '1 username credit left.\n',
-      closed: 1,
     });
   });
 
   it('prints JSON with true values that is safe on a terminal', async () => {
-    const { stdout } = await runLookup(await clientServing([hostile]), 'username a.user --json');
+    const { stdout } = await runLookup(await vendorServing([hostile]), 'username a.user --json');
     expect(stdout).toMatch(/^[\n -~]+$/);
     expect(JSON.parse(stdout)).toEqual([
       {
@@ -75,50 +78,58 @@ describe('output', () => {
 
   it('leaves out logins that a post quotes', async () => {
     const proof = 'Proof a.user@example.com:hunter2';
-    const client = await clientServing([{ uuid: 'u1', title: proof, description: proof }]);
+    const vendor = await vendorServing([{ uuid: 'u1', title: proof, description: proof }]);
     for (const args of ['feed', 'feed --json']) {
-      expect((await runLookup(client, args)).stdout).toMatch(/^(?!.*hunter2).*Proof/s);
+      expect((await runLookup(vendor, args)).stdout).toMatch(/^(?!.*hunter2).*Proof/s);
     }
   });
 
   it('says that there are no results, and succeeds', async () => {
-    const client = await clientServing([]);
+    const vendor = await vendorServing([]);
     const quiet = { stderr: 'No results.\n', error: undefined };
-    expect(await runLookup(client, 'lookalikes')).toMatchObject({ ...quiet, stdout: '' });
-    expect(await runLookup(client, 'lookalikes --json')).toMatchObject({ ...quiet, stdout: '[]\n' });
+    expect(await runLookup(vendor, 'lookalikes')).toMatchObject({ ...quiet, stdout: '' });
+    expect(await runLookup(vendor, 'lookalikes --json')).toMatchObject({ ...quiet, stdout: '[]\n' });
   });
 
   it('does not call unreadable rows no results', async () => {
-    const { error, stderr } = await runLookup(await clientServing([{}, {}]), 'lookalikes');
+    const { error, stderr } = await runLookup(await vendorServing([{}, {}]), 'lookalikes');
     expect(error).toBeInstanceOf(CommandFailure);
     expect(stderr).toBe('2 rows could not be read.\n');
   });
 
   it('draws a timeline as bars, oldest first', async () => {
-    const client = await clientServing([
+    const vendor = await vendorServing([
       { Year: '2026', Month: '10', Count: '8', source: 'stealer' },
       { Year: 2026, Month: 9, Count: 2, source: 'stealer' },
     ]);
-    const { stdout } = await runLookup(client, 'stats example.com --metric corporate_incident_timeline');
+    const { stdout } = await runLookup(vendor, 'stats example.com --metric corporate_incident_timeline');
     expect(stdout.trim().split('\n').slice(1)).toEqual([
       `2026-09  stealer  2      ${'█'.repeat(10)}`,
       `2026-10  stealer  8      ${'█'.repeat(40)}`,
     ]);
   });
 
-  it('asks for a typed domain as the vendor spells it', async () => {
-    const { client, requests } = await scriptedVendor(() => served([]));
-    await runLookup(client, ['corporate', ' Bücher.Example. ']);
-    expect(requests[0].body.query).toBe('xn--bcher-kva.example');
+  it.each([
+    [['corporate', ' Bücher.Example. '], 'xn--bcher-kva.example'],
+    [['corporate', 'https://www.Example.com/'], 'example.com'],
+    [['breaches', 'example[.]com'], 'example.com'],
+    [['username', 'user56@example[.]com'], 'user56@example.com'],
+    [['combolist', 'user56@example[.]com'], 'user56@example.com'],
+    [['feed', 'example[.]com'], 'example.com'],
+    [['feed', '--search', 'example[.]com'], 'example.com'],
+  ])('asks for %j as the vendor spells it', async (args, spelled) => {
+    const vendor = await vendorServing([]);
+    await runLookup(vendor, args);
+    expect(Object.values(vendor.requests[0].body)).toContain(spelled);
   });
 
   it('asks for five infections to a call, and names the missing ones', async () => {
-    const { client, requests } = await scriptedVendor(({ query }) => ({
+    const vendor = await scriptedVendor(({ query }) => ({
       success: true,
       results: { [query[0]]: { compromised_credentials: [] } },
     }));
-    const { stdout, stderr } = await runLookup(client, 'infection 1,2 3 3 4 5 6');
-    expect(requests.map(({ body }) => body.query)).toEqual([[1, 2, 3, 4, 5], [6]]);
+    const { stdout, stderr } = await runLookup(vendor, 'infection 1,2 3 3 4 5 6');
+    expect(vendor.requests.map(({ body }) => body.query)).toEqual([[1, 2, 3, 4, 5], [6]]);
     expect(stdout).toBe('Infection 1: 0 logins\n\nInfection 6: 0 logins\n');
     expect(stderr).toContain('No record of 2, 3, 4 and 5.');
   });
@@ -128,17 +139,17 @@ describe('paging', () => {
   const cutTo20 = (page) => users(0, 45).slice((page - 1) * 20, page * 20);
 
   async function readAll(answer) {
-    const { client, requests } = await scriptedVendor(({ page }) => answer(page));
-    const result = await runLookup(client, 'corporate example.com --all --json');
-    return { ...result, rows: JSON.parse(result.stdout).length, calls: requests.length };
+    const vendor = await scriptedVendor(({ page }) => answer(page));
+    const result = await runLookup(vendor, 'corporate example.com --all --json');
+    return { ...result, rows: JSON.parse(result.stdout).length, calls: vendor.requests.length };
   }
 
   it("says that there may be more after a trial key's short page", async () => {
-    const { client } = await scriptedVendor(({ page }) => served(cutTo20(page)));
-    expect((await runLookup(client, 'corporate example.com')).stderr).toContain(
+    const vendor = await scriptedVendor(({ page }) => served(cutTo20(page)));
+    expect((await runLookup(vendor, 'corporate example.com')).stderr).toContain(
       'more: add --all, or --page 2',
     );
-    expect((await runLookup(client, 'corporate example.com --page 3')).stderr).not.toContain('more');
+    expect((await runLookup(vendor, 'corporate example.com --page 3')).stderr).not.toContain('more');
   });
 
   it('reads past short pages to an empty one, with progress', async () => {
@@ -177,7 +188,7 @@ describe('paging', () => {
   it('prints what it has when the quota ends midway', async () => {
     const spent = { success: false, message: 'Daily API request limit exceeded.' };
     const result = await readAll((page) => (page > 2 ? spent : served(cutTo20(page))));
-    expect(result).toMatchObject({ rows: 40, closed: 1, error: { kind: 'quota' } });
+    expect(result).toMatchObject({ rows: 40, error: { kind: 'quota' } });
     expect(result.stderr).toContain('Incomplete: 40 rows');
   });
 });

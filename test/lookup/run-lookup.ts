@@ -1,19 +1,21 @@
-import { Command } from 'commander';
-import { registerLookup } from '../../src/cli/lookup/command.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { createProgram } from '../../src/cli/program.ts';
+import { KEY } from '../api/scripted-vendor.ts';
+import { folderWith } from '../config/workspace.ts';
+import { capturedIo } from '../support/rig.ts';
 
-/** Runs `leakbell lookup ...args` with `client`. What the command throws is `error`. */
-export async function runLookup(client, args) {
-  const result = { stdout: '', stderr: '', opened: 0, closed: 0, error: undefined };
-  const [stdout, stderr] = ['stdout', 'stderr'].map((name) => ({ write: (text) => (result[name] += text) }));
-  const program = new Command()
-    .exitOverride()
-    .configureOutput({ writeOut: stdout.write, writeErr: stderr.write });
-  const connect = async () => {
-    result.opened++;
-    return { client, close: async () => result.closed++ };
-  };
-  registerLookup(program, connect, { stdout, stderr, color: false });
+/** Runs `leakbell lookup ...args` against a vendor on loopback. What the command throws is `error`. */
+export async function runLookup({ url, key = KEY }, args) {
+  const config = { dataDir: 'data', api: { key, url, throttle: '0s' } };
+  const folder = folderWith({ 'leakbell.yaml': JSON.stringify(config) });
+  const { io, output } = capturedIo(folder);
   const words = typeof args === 'string' ? args.split(' ') : args;
-  await program.parseAsync(['lookup', ...words], { from: 'user' }).catch((error) => (result.error = error));
-  return result;
+  const error = await createProgram(io)
+    .parseAsync(['lookup', ...words], { from: 'user' })
+    .then(
+      () => undefined,
+      (thrown) => thrown,
+    );
+  return { ...output, error, opened: existsSync(join(folder, 'data')) };
 }

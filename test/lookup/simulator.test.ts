@@ -2,7 +2,6 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { METRICS } from '../../src/api/parameters.ts';
 import { LOOKUPS } from '../../src/cli/lookup/operations.ts';
 import { PLANTED_PASSWORD, startSimulator } from '../../src/simulator/simulator.ts';
-import { clientFor } from '../api/scripted-vendor.ts';
 import { runLookup } from './run-lookup.ts';
 
 const username = 'a.user@example.com';
@@ -10,8 +9,7 @@ const username = 'a.user@example.com';
 async function simulated(options) {
   const simulator = await startSimulator({ throttleMs: 0, quota: { feed: 100 }, ...options });
   onTestFinished(simulator.close);
-  const client = clientFor(simulator.url, { key: simulator.key });
-  return { simulator, lookup: (args) => runLookup(client, args) };
+  return { simulator, lookup: (args) => runLookup(simulator, args) };
 }
 
 const ODD_SHAPES = {
@@ -73,7 +71,7 @@ it.each([{}, ODD_SHAPES])('shows every operation, and no password, with the quir
 it.each(Object.keys(LOOKUPS))('runs the example in the help of %s', async (operation) => {
   const { lookup } = await simulated();
   const [, example] = /leakbell lookup (.+)\n$/.exec((await lookup(`${operation} --help`)).stdout);
-  expect(await lookup(example)).toMatchObject({ error: undefined, opened: 1 });
+  expect(await lookup(example)).toMatchObject({ error: undefined, opened: true });
 });
 
 it.each([

@@ -4,13 +4,14 @@ import { day, duration } from '../../config/values.ts';
 import { KINDS, SEVERITIES, STATUSES } from '../../core/finding.ts';
 import { fold } from '../../core/identity.ts';
 import { inert } from '../../core/inert-text.ts';
+import { refang } from '../../core/text-match.ts';
 import { DAY } from '../../core/time.ts';
-import { listSome } from '../../core/wording.ts';
 import type { Context } from '../../monitor/context.ts';
+import { domainsMatching, knownDomain, knownTag, knownWord } from '../../monitor/pages/filter-words.ts';
 import type { FindingFilter } from '../../store/finding-filter.ts';
 import { UsageError } from '../errors.ts';
+import { typedDomain } from '../typed-domain.ts';
 import { findingNamed } from './finding-named.ts';
-import { typedDomain } from './typed-domain.ts';
 
 export type FilterFlags = Partial<
   Record<'domain' | 'tag' | 'kind' | 'severity' | 'status', string[]> &
@@ -39,30 +40,31 @@ export function filterOptions(): Option[] {
   ];
 }
 
-export function filterOf(context: Context, flags: FilterFlags): FindingFilter {
-  const now = context.clock.now();
+/** The conditions that can be checked with no database. */
+export function plainFilterOf(flags: FilterFlags, now: number): FindingFilter {
   const since = timeOf('--since', flags.since, now, 0);
   const until = timeOf('--until', flags.until, now, DAY);
   if (since !== undefined && until !== undefined && since >= until)
     throw new UsageError('--since is later than --until, so nothing could match.');
   return {
-    domains: domainsOf(context, flags),
-    kinds: flags.kind?.map((typed) => wordOf('--kind', KINDS, typed)),
-    severities: flags.severity?.map((typed) => wordOf('--severity', SEVERITIES, typed)),
-    statuses: flags.status?.map((typed) => wordOf('--status', STATUSES, typed)),
+    kinds: flags.kind?.map((typed) => knownWord('kind', KINDS, typed)),
+    severities: flags.severity?.map((typed) => knownWord('severity', SEVERITIES, typed)),
+    statuses: flags.status?.map((typed) => knownWord('status', STATUSES, typed)),
     since,
     until,
     baseline: flags.baseline,
-    text: flags.text,
-    groupKey: flags.group === undefined ? undefined : groupKeyOf(context, flags.group),
+    text: flags.text && refang(flags.text),
   };
 }
 
-function wordOf<Word extends string>(flag: string, words: readonly Word[], typed: string): Word {
-  const word = words.find((known) => fold(known) === fold(typed));
-  if (word) return word;
-  const choices = words.length > 0 ? `The choices are ${listSome(words, 20)}.` : 'The config names none.';
-  throw new UsageError(`${flag} "${inert(typed, 40)}" is unknown. ${choices}`);
+/** The conditions that name something watched or stored. */
+export function namedFilterOf(context: Context, { domain, tag, group }: FilterFlags): FindingFilter {
+  const named = domain?.map((typed) => knownDomain(context, typedDomain(typed)));
+  const tags = tag?.map((typed) => knownTag(context.settings, typed));
+  return {
+    domains: domainsMatching(context.settings, named, tags),
+    groupKey: group === undefined ? undefined : groupKeyOf(context, group),
+  };
 }
 
 /** @param dayOffset where in a day that is given without a time the bound lies */
@@ -78,24 +80,6 @@ function timeOf(flag: string, typed: string | undefined, now: number, dayOffset:
     `${flag} "${inert(typed, 40)}" must be a real day, written year first (2027-01-05), ` +
       'a time with its zone (2027-01-05T09:00:00Z) or an age (7d).',
   );
-}
-
-// A slip must not pass for a clean domain, so a name that leakbell has never heard of is refused.
-function domainsOf({ store, settings }: Context, flags: FilterFlags): string[] | undefined {
-  const named = flags.domain?.map(typedDomain);
-  for (const domain of named ?? []) {
-    if (!settings.domains.has(domain) && store.totals.current({ domains: [domain] }).length === 0)
-      throw new UsageError(`--domain ${domain} is not a watched domain, and has no stored findings.`);
-  }
-  if (!flags.tag) return named;
-  const watched = [...settings.domains.values()];
-  const known = [...new Set(watched.flatMap(({ tags }) => tags))];
-  const wanted = flags.tag.map((typed) => fold(wordOf('--tag', known, typed)));
-  return watched
-    .filter(
-      ({ name, tags }) => tags.some((tag) => wanted.includes(fold(tag))) && (named ?? [name]).includes(name),
-    )
-    .map(({ name }) => name);
 }
 
 function groupKeyOf({ store }: Context, typed: string): string {

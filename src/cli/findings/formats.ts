@@ -1,10 +1,10 @@
 import { KIND_LABELS, nextSteps } from '../../channels/content/labels.ts';
-import { dotted, shown } from '../../channels/content/phrases.ts';
+import { dotted, shortId, shown } from '../../channels/content/phrases.ts';
 import type { Finding } from '../../core/finding.ts';
 import { inert, inertJson } from '../../core/inert-text.ts';
 import { ocsfFinding } from '../../core/ocsf.ts';
 import { publicFinding } from '../../core/public-finding.ts';
-import { isoSeconds } from '../../core/time.ts';
+import { isoSeconds, utcDay } from '../../core/time.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
 
 export type Listed = StoredFinding & { tags: string[] };
@@ -93,7 +93,7 @@ function* table(batches: Iterable<Listed[]>) {
 function tableRow(finding: Listed): string[] {
   const { id, firstSeenAt, severity, status, kind, domain, subject, baseline } = finding;
   const about = dotted(shown(aboutOf(finding) ?? '', 60), baseline && 'baseline');
-  return [id, isoSeconds(firstSeenAt), severity, status, kind, domain, shown(subject, 80), about];
+  return [shortId(id), utcDay(firstSeenAt), severity, status, kind, domain, shown(subject, 80), about];
 }
 
 function aboutOf({ kind, details }: Finding): string | undefined {

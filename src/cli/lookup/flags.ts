@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import type { z } from 'zod';
 import { METRICS } from '../../api/parameters.ts';
 import { inert } from '../../core/inert-text.ts';
+import { refang } from '../../core/text-match.ts';
 import { UsageError } from '../errors.ts';
 
 /** Junk becomes NaN, which the parameter's own rule then refuses by name. */
@@ -24,7 +25,7 @@ export const FLAGS = {
   all: () => new Option('--all', 'read every page; each can cost a credit'),
   startId: () => numeric('--start-id <id>', 'the record to start from'),
   boolean: () => new Option('--boolean', 'ask only whether the address was breached'),
-  search: () => new Option('--search <text>', 'words to look for, 4 characters or more'),
+  search: () => new Option('--search <text>', 'words to look for, 4 characters or more').argParser(refang),
   category: () => repeatable('--category <name>', 'posts in this category; at most twice'),
   industry: () => repeatable('--industry <name>', 'posts about this industry; at most twice'),
   network: () => repeatable('--network <name>', 'posts from this network; can be repeated'),
@@ -49,6 +50,6 @@ export function checked<Parameters>(schema: z.ZodType<Parameters>, given: object
 
 function spelled(parameter: string): string {
   if (parameter === 'query') return 'The query';
-  if (parameter === 'ids') return 'Each id';
+  if (parameter === 'ids') return `Each id, which is an alert's "Log ID" and not a finding's id,`;
   return `--${parameter.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }

@@ -1,7 +1,8 @@
 import type { Operation } from '../../api/gate.ts';
 import { MAX_LEAK_PAGE, PARAMETERS } from '../../api/parameters.ts';
+import { typedDomain } from '../typed-domain.ts';
 import { checked, type Flags } from './flags.ts';
-import { domain, feed, infections, paged } from './prepare.ts';
+import { feed, infections, paged } from './prepare.ts';
 import { onePage } from './read.ts';
 import { type Report, report } from './report.ts';
 import * as views from './views.ts';
@@ -18,6 +19,8 @@ interface Lookup {
 
 const DATES = ['startDate', 'endDate'] as const;
 const PAGING = ['limit', 'page', 'all'] as const;
+
+const domain = (typed = '') => typedDomain(typed, 'The query');
 
 export const LOOKUPS: Record<Operation, Lookup> = {
   corporate: {
@@ -88,8 +91,8 @@ export const LOOKUPS: Record<Operation, Lookup> = {
       }),
   },
   infection: {
-    summary: 'whole infections by id: the machine, and every login taken from it',
-    argument: '<id...>',
+    summary: 'whole infections by log id: the machine, and every login taken from it',
+    argument: '<log-id...>',
     flags: [],
     example: '4091 4092',
     prepare: infections,

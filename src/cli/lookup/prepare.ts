@@ -1,8 +1,7 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Client } from '../../api/client.ts';
 import type { Page } from '../../api/page.ts';
 import { MAX_FEED_PAGE, MAX_INFECTION_IDS, PARAMETERS } from '../../api/parameters.ts';
-import { asciiHost } from '../../core/domain.ts';
 import { inert } from '../../core/inert-text.ts';
 import { listSome } from '../../core/wording.ts';
 import { UsageError } from '../errors.ts';
@@ -10,6 +9,9 @@ import { checked, type Flags, wholeNumber } from './flags.ts';
 import { add, everyPage, MAX_CALLS, onePage } from './read.ts';
 import { type Report, report } from './report.ts';
 import * as views from './views.ts';
+
+/** Checked under a name of their own, so that a message does not blame a flag that was not typed. */
+const WORDS = z.object({ query: PARAMETERS.posts.shape.search });
 
 export function paged<Parameters extends { limit?: number; page?: number }, Row>(
   schema: z.ZodType<Parameters>,
@@ -28,12 +30,6 @@ export function paged<Parameters extends { limit?: number; page?: number }, Row>
   return report(all ? everyPage(ask, asked) : onePage(ask, { page: asked.page, limit, more }), view);
 }
 
-export function domain(typed = ''): string {
-  const name = asciiHost(typed).replace(/^@/, '');
-  if (/^[\w-]+(?:\.[\w-]+)+$/.test(name)) return name;
-  throw new UsageError('The query must be a bare domain such as example.com, not a URL or an address.');
-}
-
 /** The feed is three operations in one, chosen by flag. */
 export function feed(words: string[], { news, ...flags }: Flags): Report {
   if (words.length > 0 && flags.search !== undefined) {
@@ -41,7 +37,9 @@ export function feed(words: string[], { news, ...flags }: Flags): Report {
       `Give the words after --search in quotes: "${inert(words.join(' '), 40)}" is left over.`,
     );
   }
-  const given = words.length > 0 ? { ...flags, search: words.join(' ') } : flags;
+  if (words.length > 0 && flags.taxonomy !== undefined) throw new UsageError('--taxonomy takes no words.');
+  const given =
+    words.length > 0 ? { ...flags, search: checked(WORDS, { query: words.join(' ') }).query } : flags;
   if (flags.taxonomy !== undefined) {
     const asked = checked(PARAMETERS.taxonomy, news ? { ...given, news } : given);
     const hints = { limit: asked.limit, more: asked.limit ? 'raise --limit' : '' };
