@@ -1,5 +1,11 @@
 #!/usr/bin/env node
-import { runCli } from './cli/program.ts';
+import { setFlagsFromString } from 'node:v8';
+
+// V8 grows its young generation for throughput, which a worker that waits five seconds between requests
+// has no use for. Keeping it small saves about 15 MB when idle and 50 MB in a long read. The rest of the
+// program is loaded afterwards, since loading it is already enough to make it grow.
+setFlagsFromString('--semi-space-growth-factor=1');
+const { runCli } = await import('./cli/program.ts');
 
 const { stdout, stderr, stdin, env } = process;
 

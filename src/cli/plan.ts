@@ -66,13 +66,8 @@ function describeCapacity({ capacity, quotaIsAssumed, off }: PlanReport): string
 }
 
 function describeAdvice(sources: SourcePlan[]): string {
-  const atInterval = sources.filter(({ limitedBy }) => limitedBy === 'interval');
-  const adviceFor = (plan: SourcePlan) =>
-    atInterval.length > 1 && atInterval.includes(plan)
-      ? 'Lower sources.NAME.every to poll more often.'
-      : plan.advice;
-  const lines = [...new Set(sources.map(adviceFor))].map((text) => {
-    const names = sources.filter((plan) => adviceFor(plan) === text).map(({ source }) => source);
+  const lines = [...new Set(sources.map(({ advice }) => advice))].map((text) => {
+    const names = sources.filter(({ advice }) => advice === text).map(({ source }) => source);
     return `  ${names.join(', ')}: ${text}`;
   });
   return ['What would help:', ...lines].join('\n');

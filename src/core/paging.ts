@@ -1,3 +1,5 @@
+import { count } from './wording.ts';
+
 const MAX_PAGES = 10_000;
 const TRIAL_PAGE_SIZE = 20;
 
@@ -43,7 +45,7 @@ export function turnPage(
     return { to: 'end', total: (page - 1) * size + rawCount, size };
   }
   if (page >= MAX_PAGES) {
-    return { to: 'stuck', reason: `the list did not end within ${MAX_PAGES.toLocaleString('en-US')} pages` };
+    return { to: 'stuck', reason: `the list did not end within ${count(MAX_PAGES, 'page')}` };
   }
   // One repeat can be chance: a page's worth of rows arrived and pushed the last page down.
   const repeats = fingerprint === cursor.previous ? cursor.repeats + 1 : 0;

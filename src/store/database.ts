@@ -5,6 +5,8 @@ import { SECOND } from '../core/time.ts';
 import { isBusy, StorageError } from './storage-error.ts';
 
 const LOCK_PATIENCE = 10 * SECOND;
+/** More than a page of findings writes, or the log would be cut and grown again for each one. */
+const LOG_BYTES_KEPT = 64 * 1024 * 1024;
 
 export interface Database {
   connection: Sqlite.Database;
@@ -29,7 +31,7 @@ export function openDatabase(dataDir: string, migrations: string[]): Database {
     refuseNewerVersion(connection, migrations);
     useWriteAheadLog(connection);
     connection.pragma('synchronous = FULL');
-    connection.pragma(`journal_size_limit = ${16 * 1024 * 1024}`);
+    connection.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
     migrate(connection, migrations);
   } catch (error) {
     connection.close();

@@ -1,13 +1,7 @@
 import { KINDS, type Kind, SEVERITIES, type Severity, STATUSES, type Status } from '../core/finding.ts';
 import { refang } from '../core/text-match.ts';
 import type { Context, Settings } from '../monitor/context.ts';
-import {
-  domainsMatching,
-  FilterRefused,
-  knownDomain,
-  knownTag,
-  knownWord,
-} from '../monitor/pages/filter-words.ts';
+import { domainsMatching, FilterRefused, knownDomain, knownTag, knownWord } from '../monitor/filter-words.ts';
 import type { Search } from '../monitor/pages/listing.ts';
 import type { CountFilter } from '../store/finding-filter.ts';
 import { NEEDING_ACTION } from '../store/groups.ts';

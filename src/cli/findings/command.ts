@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
 import type { Context } from '../../monitor/context.ts';
-import { FilterRefused, knownWord } from '../../monitor/pages/filter-words.ts';
+import { FilterRefused, knownWord } from '../../monitor/filter-words.ts';
 import type { FindingFilter } from '../../store/finding-filter.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
 import { UsageError } from '../errors.ts';

@@ -7,7 +7,7 @@ import { inert } from '../../core/inert-text.ts';
 import { refang } from '../../core/text-match.ts';
 import { DAY } from '../../core/time.ts';
 import type { Context } from '../../monitor/context.ts';
-import { domainsMatching, knownDomain, knownTag, knownWord } from '../../monitor/pages/filter-words.ts';
+import { domainsMatching, knownDomain, knownTag, knownWord } from '../../monitor/filter-words.ts';
 import type { FindingFilter } from '../../store/finding-filter.ts';
 import { UsageError } from '../errors.ts';
 import { typedDomain } from '../typed-domain.ts';

@@ -73,7 +73,7 @@ function summarise(context: Context, source: SourceName, streams: PlannedStream[
 
 function adviceFor(context: Context, source: SourceName, limit: Limit, somePlain: boolean): string {
   const { reach, operation } = SOURCES[source];
-  if (limit === 'interval') return `Lower sources.${source}.every to poll more often.`;
+  if (limit === 'interval') return 'Lower sources.NAME.every to poll more often.';
   if (limit === 'throttle')
     return 'Request slots are full. Move some domains to a second account and instance.';
   if (reach === 'feed') return 'A larger feed quota would help.';

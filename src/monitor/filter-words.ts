@@ -1,9 +1,9 @@
-import { asciiHost } from '../../core/domain.ts';
-import { fold } from '../../core/identity.ts';
-import { inert } from '../../core/inert-text.ts';
-import { refang } from '../../core/text-match.ts';
-import { listSome } from '../../core/wording.ts';
-import type { Context, Settings } from '../context.ts';
+import { asciiHost } from '../core/domain.ts';
+import { fold } from '../core/identity.ts';
+import { inert } from '../core/inert-text.ts';
+import { refang } from '../core/text-match.ts';
+import { listSome } from '../core/wording.ts';
+import type { Context, Settings } from './context.ts';
 
 // What people type into a filter, on a page or a command line. A slip must not pass for an empty result,
 // so a word that leakbell has never heard of is refused.
