@@ -164,8 +164,9 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
     expect(text).toContain('<img src=/planted>');
     expect(text).not.toContain('\u202e');
   }
-  await inspect(`/findings?q=${typed}&domain=${typed}&account=${typed}`);
+  await inspect(`/findings?q=${typed}&account=${typed}`);
   expect(requested.filter((url) => !url.startsWith(site.url) || url.endsWith('/planted'))).toEqual([]);
   // Chromium reports a violation of the content security policy here.
   expect(complaints).toEqual([]);
+  expect(await inspect(`/findings?domain=${typed}`)).toContain('That filter cannot be used');
 });
