@@ -12,7 +12,7 @@ import { type Advice, outcomeOf, post, type Reply, unreachable } from './post.ts
 
 const MOST_BLOCKS = 50;
 const LONGEST_SECTION = 3000;
-// Slack states no limit for a whole message. This is about as much as anybody scrolls through.
+// Slack publishes no limit for a whole message. This is about as much as anybody reads.
 const LONGEST_MESSAGE = 12_000;
 
 const ADVICE: Advice = {

@@ -77,12 +77,12 @@ export function advanceRead(
   now: number,
 ): ReadProgress {
   const isFirstPage = before.cursor.page === 1;
-  const isRepeat = page.fingerprint === before.cursor.previous;
+  const isInOrder = !before.cursor.isTesting && page.fingerprint !== before.cursor.previous;
   const read: PageRead = {
     ...before,
     firstPageRows: isFirstPage ? page.rawCount : before.firstPageRows,
     unseen: before.unseen + page.unseen,
-    unreadable: (isFirstPage ? 0 : before.unreadable) + (isRepeat ? 0 : page.unreadable),
+    unreadable: (isFirstPage ? 0 : before.unreadable) + (isInOrder ? page.unreadable : 0),
     requests: before.requests + 1,
   };
   const turn = turnPage(read.cursor, page, isWholeList(stream, page, paging, now));
@@ -90,7 +90,8 @@ export function advanceRead(
   if (read.wanted !== null && read.unseen >= read.wanted) {
     return finish({ ...stream, known: read.heldBefore, total: read.heldBefore }, read, false, now);
   }
-  if (read.backTo !== null && endsBefore(page, read.backTo)) return finish(stream, read, false, now);
+  if (read.backTo !== null && isInOrder && endsBefore(page, read.backTo))
+    return finish(stream, read, false, now);
   if (turn.to === 'stuck') return { is: 'stuck', reason: turn.reason };
   return { is: 'going', read: { ...read, cursor: turn.cursor } };
 }

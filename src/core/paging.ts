@@ -1,15 +1,18 @@
 import { count } from './wording.ts';
 
 const MAX_PAGES = 10_000;
+/** Beyond any list that is read, and not next to a round number. */
+const FAR_PAGE = MAX_PAGES + 7;
 const TRIAL_PAGE_SIZE = 20;
 
 /** A place in a list that has no cursors and no total. */
 export interface Cursor {
   page: number;
   size: number;
-  /** The fingerprint of the last page, and how many times in a row it has come again. */
+  /** The fingerprint of the page before. */
   previous: string | null;
-  repeats: number;
+  /** That page came twice, so the next request asks for a far one instead, to learn why. */
+  isTesting: boolean;
   /** The read began again with a smaller page, to learn whether the vendor turns pages at all. */
   restarted: boolean;
 }
@@ -20,7 +23,11 @@ export type Turn =
   | { to: 'stuck'; reason: string };
 
 export function cursorAt(page: number, size: number): Cursor {
-  return { page, size, previous: null, repeats: 0, restarted: false };
+  return { page, size, previous: null, isTesting: false, restarted: false };
+}
+
+export function pageToAsk({ page, isTesting }: Cursor): number {
+  return isTesting ? FAR_PAGE : page;
 }
 
 /** Whether the vendor might have cut a page to this length without saying so. */
@@ -40,6 +47,13 @@ export function turnPage(
   firstPageIsWhole: boolean,
 ): Turn {
   const { page, size } = cursor;
+  const isRepeat = fingerprint === cursor.previous;
+  // A page can come twice honestly: it is full of duplicates, or a page's worth of arrivals pushed it down.
+  if (cursor.isTesting)
+    return isRepeat
+      ? afterLastPage(cursor, page - 2)
+      : { to: 'page', cursor: { ...cursor, isTesting: false } };
+
   const isShort = rawCount < size;
   if (rawCount === 0 || (isShort && (page > 1 || firstPageIsWhole))) {
     return { to: 'end', total: (page - 1) * size + rawCount, size };
@@ -47,18 +61,17 @@ export function turnPage(
   if (page >= MAX_PAGES) {
     return { to: 'stuck', reason: `the list did not end within ${count(MAX_PAGES, 'page')}` };
   }
-  // One repeat can be chance: a page's worth of rows arrived and pushed the last page down.
-  const repeats = fingerprint === cursor.previous ? cursor.repeats + 1 : 0;
-  if (repeats === 2) return afterRepeats(cursor, page - repeats);
-
   // A short first page may have been cut. Asking for as many as were served keeps the offsets right,
   // whether the vendor counts them in the limit that we asked for or in the one that it applied.
   const served = Math.min(size, rawCount);
-  return { to: 'page', cursor: { ...cursor, page: page + 1, size: served, previous: fingerprint, repeats } };
+  return {
+    to: 'page',
+    cursor: { ...cursor, page: page + 1, size: served, previous: fingerprint, isTesting: isRepeat },
+  };
 }
 
 // Either the vendor answers every page past the end with the last one, or it has stopped turning pages.
-function afterRepeats({ size, restarted }: Cursor, lastPage: number): Turn {
+function afterLastPage({ size, restarted }: Cursor, lastPage: number): Turn {
   const turnsPages = lastPage > 1 && !mayBePageCap(lastPage);
   if (turnsPages || lastPage * size === 1) return { to: 'end', total: lastPage * size, size };
   if (lastPage === 1 && !restarted)

@@ -1,5 +1,5 @@
 import { beginFullRead, type PageResult, type Paging } from './page-read.ts';
-import { type Cursor, cursorAt, mayBePageCap, turnPage } from './paging.ts';
+import { type Cursor, cursorAt, mayBePageCap, pageToAsk, turnPage } from './paging.ts';
 import { type PageRead, pageCount, type Read, type Stream } from './stream.ts';
 import { DAY } from './time.ts';
 
@@ -31,7 +31,7 @@ export function beginProbe(stream: Stream, paging: Paging): Read {
 export function requestOf(read: Read, { known }: Stream): { limit: number; page: number } {
   if (read.stage === 'probe') return { limit: 1, page: known + 1 };
   if (read.stage === 'check') return { limit: 1, page: known };
-  return { limit: read.cursor.size, page: read.cursor.page };
+  return { limit: read.cursor.size, page: pageToAsk(read.cursor) };
 }
 
 /** The stream after a request that only counts rows. */

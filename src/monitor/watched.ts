@@ -11,7 +11,7 @@ export function isWatched({ sources, domains }: Settings, { source, domain }: St
 }
 
 /** In the order of their first reads. Lookalikes lead, since that reply always carries the credit counter. */
-export function watchedKeys({ sources, domains }: Settings): StreamKey[] {
+function watchedKeys({ sources, domains }: Settings): StreamKey[] {
   const order = new Set<SourceName>(['lookalikes', 'stealer', 'feed', ...SOURCE_NAMES]);
   return [...order]
     .filter((source) => source in sources)

@@ -4,7 +4,7 @@ import type { Quirks } from './quirks.ts';
 import { declined, INVALID_PAGE } from './refusal.ts';
 
 /** Which positions of `length` rows a request is served. */
-export function windowOf(length: number, asked: Paging, quirks: Quirks): { offset: number; size: number } {
+function windowOf(length: number, asked: Paging, quirks: Quirks): { offset: number; size: number } {
   const size = Math.min(asked.limit, quirks.limitCap ?? Infinity);
   const stride = quirks.offsetFromRequestedLimit ? asked.limit : size;
   const page = quirks.samePageForever ? 1 : asked.page;

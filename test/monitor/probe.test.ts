@@ -154,6 +154,18 @@ describe('paging', () => {
     expect(rig.alerted()).toHaveLength(2 * domains.length);
   });
 
+  test.each(['empty', 'last-page', 'error'])(
+    'reads on through whole pages of duplicates when a page past the end is %s',
+    async (pastEnd) => {
+      const { sweep, add, alerted } = await startStream(5, { limitCap: 20, pastEnd });
+      const row = add();
+      for (let copy = 0; copy < 90; copy++) add(row);
+      add(OLD);
+      await sweep();
+      expect(alerted()).toHaveLength(2);
+    },
+  );
+
   test('gives up quickly, and says so, on a vendor that sends the same page for ever', async () => {
     const { rig, unfinished } = await startStream(90, { limitCap: 20, samePageForever: true });
     expect(unfinished[0].failure.message).toContain('sends page 1 again for every later page');
