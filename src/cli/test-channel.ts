@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { createHttp } from '../api/http.ts';
+import { newMessageId } from '../core/message-id.ts';
 import { count } from '../core/wording.ts';
 import type { Outlet } from '../monitor/context.ts';
 import { CommandFailure } from './errors.ts';
@@ -30,7 +30,7 @@ export function registerTestChannel(program: Command, io: Io): void {
 // Straight to the channel, so that a failed sample is not retried for ever from the outbox.
 async function sendSample({ name, channel }: Outlet, io: Io): Promise<boolean> {
   const outcome = await channel.send({
-    id: `msg_${randomUUID()}`,
+    id: newMessageId(),
     createdAt: systemClock.now(),
     notice: { type: 'test' },
     settledRecipients: [],

@@ -3,7 +3,8 @@ import { count } from './wording.ts';
 const MAX_PAGES = 10_000;
 /** Beyond any list that is read, and not next to a round number. */
 const FAR_PAGE = MAX_PAGES + 7;
-const TRIAL_PAGE_SIZE = 20;
+/** A trial key's pages are cut to this without notice, so a page as long as this may not be the last. */
+export const TRIAL_PAGE_SIZE = 20;
 
 /** A place in a list that has no cursors and no total. */
 export interface Cursor {

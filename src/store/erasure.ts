@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { ERASED, type Owner } from '../core/eraser.ts';
 import { fold } from '../core/identity.ts';
+import { newMessageId } from '../core/message-id.ts';
 import type { Notice } from '../core/notice.ts';
 import { priorityOf } from '../core/notice-traits.ts';
 import type { Database } from './database.ts';
@@ -132,7 +132,7 @@ export function createErasure({ sql, connection }: Database) {
         WHERE id = :id
       `).run({
         id,
-        newId: `msg_${randomUUID()}`,
+        newId: newMessageId(),
         notice: JSON.stringify(notice),
         priority: priorityOf(notice),
         lastError,

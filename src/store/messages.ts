@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { newMessageId } from '../core/message-id.ts';
 import type { Notice } from '../core/notice.ts';
 import { priorityOf } from '../core/notice-traits.ts';
 import type { Database } from './database.ts';
@@ -45,15 +45,7 @@ export function createMessages({ sql }: Database) {
     add(channel: string, notice: Notice, now: number, thread: string | null = null): void {
       sql(`
         INSERT INTO messages (id, channel, type, priority, thread, notice, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-      `).run(
-        `msg_${randomUUID()}`,
-        channel,
-        notice.type,
-        priorityOf(notice),
-        thread,
-        JSON.stringify(notice),
-        now,
-      );
+      `).run(newMessageId(), channel, notice.type, priorityOf(notice), thread, JSON.stringify(notice), now);
     },
 
     /** The most urgent pending message that is due by `dueBy`, leaving out the ids in `skip`. */

@@ -1,12 +1,11 @@
 import type { Client } from '../../api/client.ts';
 import { InvalidRequestError } from '../../api/errors.ts';
 import type { Page } from '../../api/page.ts';
+import { TRIAL_PAGE_SIZE } from '../../core/paging.ts';
 import { count } from '../../core/wording.ts';
 import { CommandFailure } from '../errors.ts';
 
 export const MAX_CALLS = 100;
-// A trial key's pages are cut to this without notice, so a page as long as this may not be the last.
-const TRIAL_PAGE = 20;
 
 /** What a lookup has so far. It is filled in place, so that it outlives a failure. */
 export interface Results<Row> {
@@ -25,13 +24,16 @@ interface Reading<Row> {
 export type Read<Row> = (reading: Reading<Row>) => Promise<void>;
 type Ask<Row> = (client: Client, page: number, limit?: number) => Promise<Page<Row>>;
 
-export function onePage<Row>(ask: Ask<Row>, { page = 1, limit = TRIAL_PAGE, more = '' } = {}): Read<Row> {
+export function onePage<Row>(
+  ask: Ask<Row>,
+  { page = 1, limit = TRIAL_PAGE_SIZE, more = '' } = {},
+): Read<Row> {
   return async ({ client, results }) => {
     const reply = await askUnlessPastEnd(() => ask(client, page), page, results);
     if (!reply) return;
     add(results, reply, reply.rows);
     const { total, rawCount } = reply;
-    const mayBeMore = total === undefined ? rawCount >= Math.min(limit, TRIAL_PAGE) : total > rawCount;
+    const mayBeMore = total === undefined ? rawCount >= Math.min(limit, TRIAL_PAGE_SIZE) : total > rawCount;
     if (!mayBeMore || more === '') return;
     results.notes.push(
       `${total === undefined ? 'There may be more' : `There are ${total} in all`}: ${more}.`,
@@ -46,7 +48,7 @@ export function everyPage<Row>(ask: Ask<Row>, start: { page?: number; limit?: nu
     const fingerprints = new Set<string>();
     const earlierRows = new Set<string>();
     let { limit } = start;
-    let fullPage = limit ?? TRIAL_PAGE;
+    let fullPage = limit ?? TRIAL_PAGE_SIZE;
     for (let page = first; page < first + MAX_CALLS; page++) {
       const reply = await askUnlessPastEnd(() => ask(client, page, limit), page, results);
       if (!reply) return;
@@ -59,11 +61,11 @@ export function everyPage<Row>(ask: Ask<Row>, start: { page?: number; limit?: nu
         return;
       }
       fingerprints.add(reply.fingerprint);
-      if (page === 1 && limit !== undefined && reply.rawCount >= TRIAL_PAGE && reply.rawCount < limit) {
+      if (page === 1 && limit !== undefined && reply.rawCount >= TRIAL_PAGE_SIZE && reply.rawCount < limit) {
         // The page may have been cut while offsets still go by `limit`, so ask for no more than came.
         // A trial key's cut may apply to each of two types.
-        const mayBeTrial = reply.rawCount <= 2 * TRIAL_PAGE;
-        limit = mayBeTrial ? TRIAL_PAGE : reply.rawCount;
+        const mayBeTrial = reply.rawCount <= 2 * TRIAL_PAGE_SIZE;
+        limit = mayBeTrial ? TRIAL_PAGE_SIZE : reply.rawCount;
         if (mayBeTrial) fullPage = reply.rawCount;
       }
       // A row that arrives mid-read pushes others onto the next page, where they show a second time.

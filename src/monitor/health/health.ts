@@ -1,5 +1,5 @@
-import { randomUUID } from 'node:crypto';
 import type { Message } from '../../channels/channel.ts';
+import { newMessageId } from '../../core/message-id.ts';
 import type { HealthNotice } from '../../core/notice.ts';
 import { ALL_DOMAINS } from '../../core/stream.ts';
 import { DAY } from '../../core/time.ts';
@@ -50,7 +50,7 @@ export function createHealth(context: Context, faults: Faults, heartbeat: () => 
     const isKnown = told?.message.notice.problem.key === problem.key;
     if (!told || !isKnown || now - told.message.createdAt >= DAY) {
       const notice: HealthNotice = { type: 'health', state: isKnown ? 'ongoing' : 'started', problem };
-      const message = { id: `msg_${randomUUID()}`, createdAt: now, notice, settledRecipients: [] };
+      const message = { id: newMessageId(), createdAt: now, notice, settledRecipients: [] };
       told = { message, state: 'waiting', retryAt: now };
       direct.set(outlet, told);
     }
