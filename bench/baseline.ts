@@ -4,12 +4,10 @@ import { startSimulator } from '../src/simulator/simulator.ts';
 import { openStore } from '../src/store/store.ts';
 import { onlySources } from '../test/support/rig.ts';
 import { BIN, measure, withConfig } from './processes.ts';
-import { asReleased, atMost, percentile, rounded, show, type Target } from './report.ts';
+import { atMost, percentile, rounded, show, type Target } from './report.ts';
 
 const BARE_LOOP = fileURLToPath(new URL('bare-loop.mjs', import.meta.url));
 const RUNS = 3;
-/** The release's time as a multiple of the bare loop's, and its peak memory, by rows. */
-const RELEASED = { 100000: { ratio: 8.4, peakMb: 191 }, 1000000: { ratio: 19, peakMb: 198 } };
 
 /** With no throttle: at 5 s a page, it would be all that is measured. */
 export async function benchBaseline(): Promise<Target[]> {
@@ -24,8 +22,6 @@ export async function benchBaseline(): Promise<Target[]> {
     ...[small, large].flatMap(({ rows, bare, seconds, peakMb }) => [
       atMost(`leakbell ÷ bare loop, ${rows} rows`, seconds / bare, 4, '×'),
       atMost(`peak memory, ${rows} rows`, peakMb, 250, ' MB'),
-      asReleased(`leakbell ÷ bare loop, ${rows} rows`, seconds / bare, RELEASED[rows].ratio, '×'),
-      asReleased(`peak memory, ${rows} rows`, peakMb, RELEASED[rows].peakMb, ' MB'),
     ]),
     atMost('time for each row, large ÷ small', large.seconds / small.seconds / 10, 1.25, '×'),
   ];

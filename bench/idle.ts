@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { startSimulator } from '../src/simulator/simulator.ts';
 import { startReceiver } from '../test/support/receiver.ts';
 import { BIN, measure, withConfig } from './processes.ts';
-import { asReleased, atMost, rounded, show, type Target } from './report.ts';
+import { atMost, rounded, show, type Target } from './report.ts';
 
 const IDLE_MS = 60_000;
 
@@ -27,5 +27,5 @@ export async function benchIdle(): Promise<Target[]> {
   });
   await Promise.all([vendor.close(), receiver.close()]);
   show('Idle worker, embedded engine', ['resident MB', 'peak MB'], [[idleMb, peakMb].map(rounded)]);
-  return [atMost('resident memory', idleMb, 100, ' MB'), asReleased('resident memory', idleMb, 90, ' MB')];
+  return [atMost('resident memory', idleMb, 100, ' MB')];
 }

@@ -13,7 +13,7 @@ import { atMost, rounded, show } from './report.ts';
 
 const SIZES = [100_000, 1_000_000];
 
-/** The first command after an upgrade, on the first release's database with many more findings in it. */
+/** The first command after an upgrade, on a database of schema 1 with many more findings in it. */
 export async function benchMigration(): Promise<Target[]> {
   const runs = [];
   for (const findings of SIZES) runs.push({ findings, ...(await timeUpgrade(findings)) });

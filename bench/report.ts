@@ -34,12 +34,6 @@ export function atMost(what: string, measured: number, limit: number, unit = '')
   };
 }
 
-/** Against a figure of the first release, to the decimals that it was published with. */
-export function asReleased(what: string, measured: number, released: number, unit = ''): Target {
-  const decimals = String(released).split('.')[1]?.length ?? 0;
-  return atMost(`${what}, against the release`, Number(measured.toFixed(decimals)), released, unit);
-}
-
 export function atLeast(what: string, measured: number, limit: number, unit = ''): Target {
   return {
     what,

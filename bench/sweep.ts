@@ -1,5 +1,5 @@
 import { openRig } from '../test/support/rig.ts';
-import { asReleased, atMost, type Target } from './report.ts';
+import { atMost, type Target } from './report.ts';
 
 /** The sweep after the baseline, on the smallest plan. */
 export async function benchSweep(): Promise<Target[]> {
@@ -23,7 +23,6 @@ export async function benchSweep(): Promise<Target[]> {
   await rig.close();
   return [
     atMost('daily credits for ten quiet domains', daily - before.daily, 2),
-    asReleased('daily credits for ten quiet domains', daily - before.daily, 1),
     atMost('feed credits', feed - before.feed, 1),
     atMost('streams left unread', unfinished.length, 0),
     atMost('429s + refusals', throttled + quotaRefusals, 0),

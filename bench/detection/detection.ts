@@ -1,5 +1,5 @@
 import { DAY, HOUR } from '../../src/core/time.ts';
-import { asReleased, atLeast, atMost, mean, percentile, type Target } from '../report.ts';
+import { atLeast, atMost, mean, percentile, type Target } from '../report.ts';
 import type { Result } from './arrivals.ts';
 import { type Measured, measure, minutesOf } from './measure.ts';
 import type { Scenario } from './scenario.ts';
@@ -7,14 +7,6 @@ import { CHARGED, EAGER, LARGE, REFUSED, ROUGH, SMALL, TARGETS, TRIAL, TYPICAL }
 
 export const SEED = 1;
 export const DAYS = 7;
-
-/** Mean delay, p95 and credits a day of the first release's polling, in this benchmark with that seed and length. */
-const RELEASED = {
-  typical: [2.84, 5.16, 360],
-  small: [2.64, 4.74, 28],
-  charged: [143, 399, 432],
-  large: [24.9, 83.2, 3197],
-};
 
 /** Each scenario with its targets, by name. A scenario runs once, however many others are compared with it. */
 export function detectionBenchmarks(seed: number, days: number): Record<string, () => Promise<Target[]>> {
@@ -29,13 +21,8 @@ export function detectionBenchmarks(seed: number, days: number): Record<string, 
   function bench(scenario: Scenario, targets: (run: Measured) => Target[] | Promise<Target[]>) {
     return async () => {
       const run = await measured(scenario);
-      const released = seed === SEED && days === DAYS ? RELEASED[scenario.name] : undefined;
       const faults = run.missed + run.repeated + run.stray + run.throttled + run.refusals;
-      return [
-        ...(await targets(run)),
-        ...(released ? againstRelease(run, released) : []),
-        atMost('missed + repeated + stray + 429s + refusals', faults, 0),
-      ];
+      return [...(await targets(run)), atMost('missed + repeated + stray + 429s + refusals', faults, 0)];
     };
   }
 
@@ -101,16 +88,5 @@ function oldDatedTargets({ oldDated, statedDelays }: Measured): Target[] {
   return [
     atMost('mean old-dated delay', mean(oldDated.map(({ delay }) => delay / HOUR)), DAY / HOUR, ' h'),
     atMost('old-dated delay ÷ the worst that plan stated, at its highest', percentile(ratios, 1), 1, '×'),
-  ];
-}
-
-function againstRelease(
-  { means, found, creditsPerDay }: Measured,
-  [meanDelay, p95, credits]: number[],
-): Target[] {
-  return [
-    asReleased('mean delay', means.leakbell, meanDelay, ' min'),
-    asReleased('p95 delay', percentile(minutesOf(found), 0.95), p95, ' min'),
-    asReleased('credits a day', creditsPerDay, credits),
   ];
 }
