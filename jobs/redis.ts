@@ -28,21 +28,16 @@ export async function connectRedis(
   stop?: AbortSignal,
 ): Promise<QueueHome> {
   const url = new URL(address);
-  // The braces put every key in one slot of a cluster, and so on one node. Other servers go without
-  // them, or workers of different versions would not share their schedulers.
-  const [plain, inOneSlot] = [`leakbell:${instanceId}`, `leakbell:{${instanceId}}`];
+  // The braces put every key in one slot of a cluster, and so on one node.
+  const prefix = `leakbell:{${instanceId}}`;
   let connection = await connect(url, serverNameOf(url), stop);
 
-  /** Asks as BullMQ would, since some clusters hide behind a proxy and deny being one. */
-  const refusalOf = (prefix: string, expected: RegExp) =>
-    withTimeout(connection.eval('return 1', 2, `${prefix}:a`, `${prefix}:b`), stop).then(
-      () => null,
-      (error: Error) => expected.exec(error.message) ?? Promise.reject(error),
-    );
-
   try {
-    if (!(await refusalOf(plain, /CROSSSLOT/))) return { connection, prefix: plain };
-    const [, host, port] = (await refusalOf(inOneSlot, /^MOVED \d+ (.*):(\d+)$/)) ?? [];
+    // A node that does not hold that slot refuses, and names the one that does.
+    const [, host, port] = await withTimeout(connection.eval('return 1', 1, prefix), stop).then(
+      () => [],
+      (error: Error) => /^MOVED \d+ (.*):(\d+)$/.exec(error.message) ?? Promise.reject(error),
+    );
     if (port) {
       connection.disconnect();
       // A node that gives no host means the same one.
@@ -53,7 +48,7 @@ export async function connectRedis(
       );
       connection = await connect(node, serverNameOf(node) ?? serverNameOf(url), stop);
     }
-    return { connection, prefix: inOneSlot };
+    return { connection, prefix };
   } catch (error) {
     connection.disconnect();
     throw error;

@@ -33,7 +33,7 @@ const prefixesIn = async (server) => [
 ];
 
 describe('a plain Redis', () => {
-  it('keeps the key names of every earlier version, and `check --live` leaves nothing behind', async () => {
+  it('keeps its keys under one prefix, and `check --live` leaves nothing behind', async () => {
     const site = await startSite({ engine: 'bullmq' });
     expect(await verdict(site)).toBe('ok: it ran a job');
     expect(await keysOf(site.redis)).toEqual([]);
@@ -41,7 +41,7 @@ describe('a plain Redis', () => {
     await site.run();
     expect(await verdict(site)).toBe('ok: it ran a job');
     await site.alert('beside');
-    expect(await prefixesIn(site.redis)).toEqual([expect.stringMatching(/^leakbell:[\da-f-]{36}:jobs$/)]);
+    expect(await prefixesIn(site.redis)).toEqual([expect.stringMatching(/^leakbell:\{[\da-f-]{36}\}:jobs$/)]);
     expect(notices(site.hook)).toEqual([]);
   });
 
