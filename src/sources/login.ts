@@ -45,19 +45,21 @@ export function loginId(
 }
 
 /**
- * The id that `idOf` makes of the row's account and site. The first release left some passwords in the account
- * and misread some sites, so a row that it has seen keeps the id that it gave, of which nothing else may be left.
+ * The id that `idOf` makes of the row's account and site. A row that was stored under another reading of either
+ * keeps that id, of which nothing may be left but its place in the seen-set.
  */
 export function accountId(
   row: LeakRow | BreachRow,
   { hasSeen }: Pick<Watch, 'hasSeen'>,
   idOf: (account: string, site: string) => string,
 ): string {
-  const [account, site = '', formerSite] =
-    'email' in row ? [row.email] : [row.username, row.site, row.formerSite];
-  const formerId =
-    (row.formerName ?? formerSite) && idOf(row.formerName?.() ?? account, formerSite?.() ?? site);
-  return formerId && hasSeen(formerId) ? formerId : idOf(account, site);
+  const [account, site = '', formerSites] =
+    'email' in row ? [row.email] : [row.username, row.site, row.formerSites];
+  const id = idOf(account, site);
+  if (!row.formerName && !formerSites) return id;
+  const names = row.formerName ? [row.formerName(), account] : [account];
+  const sites = [site, ...(formerSites?.() ?? [])];
+  return names.flatMap((name) => sites.map((one) => idOf(name, one))).find(hasSeen) ?? id;
 }
 
 /** An identity part: the row's UTC day, or nothing for an undated row. */

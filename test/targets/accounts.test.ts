@@ -89,20 +89,31 @@ describe('as stealers write them', () => {
     ['MicrosoftAccount:target=SSO_POP_User:user=a@example.com', undefined],
     ['https://https//vpn.example.com', VPN],
     ['Domain:target=hunter2', undefined],
+    ['intranet:8080', 'intranet'],
+    ['Domain:target=INTRANET:8080', 'intranet'],
+    ['\\\\files\\share', 'files'],
+    ['Microsoft_WinInet_mail.example.com:443', 'mail.example.com'],
+    ['https://Microsoft_WinInet_mail.example.com/', 'mail.example.com'],
+    ['LegacyGeneric:target=Microsoft_WinInet_intranet:80/Staff only', 'intranet'],
   ])('%s is at %s', (url, site) => {
     expect(capturedUrl(url).site).toBe(site);
   });
 
-  test('a row that the first release stored under a misread site does not alert again, and a new one is a company login', async () => {
-    const row = {
-      username: 'a@example.com',
-      url: 'TERMSRV/rdp.example.com',
-      log_id: 7,
-      log_date: '2024-01-01',
-    };
+  test('the number after a bare name is not kept, since it may be a PIN', () => {
+    expect(JSON.stringify(capturedUrl('jdoe:4711'))).not.toContain('4711');
+  });
+
+  // biome-ignore format: one case a line
+  test.each([
+    ['TERMSRV/rdp.example.com', 'termsrv'],
+    ['Microsoft_WinInet_rdp.example.com:443', 'microsoft_wininet_rdp.example.com'],
+    ['LegacyGeneric:target=Microsoft_WinInet_rdp.example.com:443', ''],
+    ['LegacyGeneric:target=Microsoft_WinInet_rdp.example.com:443', 'microsoft_wininet_rdp.example.com'],
+  ])('%s, stored under the site "%s", does not alert again, and a new row is a company login', async (url, site) => {
+    const row = { username: 'a@example.com', url, log_id: 7, log_date: '2024-01-01' };
     const rig = await startReleasedRig({}, (connection) => {
       const insert = connection.prepare('INSERT INTO seen VALUES (?, NULL)');
-      insert.run(findingId('stealer', 'example.com', ['7', row.username, 'termsrv']));
+      insert.run(findingId('stealer', 'example.com', ['7', row.username, site]));
     });
     await rig.sweep();
     const before = rig.alerted().length;

@@ -5,7 +5,7 @@ import type { Sealed } from './secrets.ts';
 
 // Malware wrote these URLs. `new URL` refuses many, and takes `host:user@example.com` for a login to example.com.
 const SCHEME = /^([a-z][a-z\d+.-]{0,31}):\/\//i;
-const USUAL = /^https?:\/\/[\w-]+\./;
+const USUAL = /^https?:\/\/[a-zA-Z\d-]+\./;
 const HOST = /^(?:\[[\da-f:.]+\]|[\w.\u00a1-\u1fff\u3001-\ufefe\uff00-\uffff-]+)/i;
 const PORT = /^:\d{1,5}(?=[/?#]|$)/;
 // Ends where a query, a fragment, parameters or a `:user:password` tail begins, even an escaped one.
@@ -15,7 +15,10 @@ const END_OF_AUTHORITY = /[/\\?#\s|]|$/;
 const END_OF_DOTTED_HOST = /[/?#](?<=@[^@/?#]*\.[^@/?#.]*.)|$/;
 const LONGEST_URL = 8192;
 
-/** What stands around an address, or is broken at its start, and what takes its place. They apply in order. */
+/**
+ * What stands around a URL, or is broken at its start, and what takes its place. They apply in order.
+ * Add a new one at the end: stored ids were made from the site as it read before that repair.
+ */
 const REPAIRS: [RegExp, string][] = [
   // Windows credential targets: `Domain:target=HOST`, `TERMSRV/HOST`, `\\HOST\share`.
   [/^[a-z]+:(?:target|name)=(?![^/]*@)/i, ''],
@@ -27,6 +30,11 @@ const REPAIRS: [RegExp, string][] = [
   // `https//HOST`, `https:/HOST`, `https:\\HOST`, `hxxps://HOST`, `://HOST`
   [/^h?(?:tt|xx)p(s?)(?:[:;]?[/\\]{1,4}|:(?=[\w-]+\.[\w.-]+\/))/i, 'http$1://'],
   [/^:\/\//, '//'],
+  // `Microsoft_WinInet_HOST:443/realm`
+  [/^(\w+:\/\/)?microsoft_wininet_/i, '$1'],
+  // A host with no dot: `\\HOST\share`, `HOST:8080`. That number goes, since `user:1234` has the same form.
+  [/^\\\\(?=[\w-]+\\)/, 'smb://'],
+  [/^([a-z][\w-]*):\d{1,5}$/i, '$1/'],
 ];
 
 export interface CapturedUrl {
@@ -34,8 +42,8 @@ export interface CapturedUrl {
   url?: string;
   /** The host in lower-case punycode, or an Android package. It never depends on `secrets`. */
   site?: string;
-  /** What the first release took for the site and made its ids from, if that differs. */
-  formerSite?: Sealed<string>;
+  /** What the site reads as with fewer repairs, if that differs. Stored ids may be made from any of these. */
+  formerSites?: Sealed<string[]>;
 }
 
 /** Keeps what says where a login was, and nothing that could say how to log in. Junk gives nothing. */
@@ -43,13 +51,16 @@ export function capturedUrl(value: unknown, secrets: string[] = []): CapturedUrl
   const written = fullText(value)?.slice(0, LONGEST_URL);
   if (written === undefined) return {};
   if (USUAL.test(written)) return readUrl(written, secrets);
-  const asWritten = readUrl(written, secrets);
-  const repaired = readUrl(
-    REPAIRS.reduce((url, [broken, whole]) => url.replace(broken, whole), written),
-    secrets,
-  );
-  const { site = '' } = asWritten;
-  return repaired.site && repaired.site !== site ? { ...repaired, formerSite: () => site } : asWritten;
+  const stages = new Set([written]);
+  let url = written;
+  for (const [broken, whole] of REPAIRS) {
+    url = url.replace(broken, whole);
+    stages.add(url);
+  }
+  const readings = [...stages].map((stage) => readUrl(stage, secrets));
+  const best = readings.findLast(({ site }) => site !== undefined) ?? {};
+  const former = readings.filter(({ site }) => site !== best.site).map(({ site = '' }) => site);
+  return former.length === 0 ? best : { ...best, formerSites: () => former };
 }
 
 function readUrl(written: string, secrets: string[]): CapturedUrl {

@@ -16,7 +16,7 @@ export interface LeakRow {
   url?: string;
   /** The URL's host in lower-case punycode, or an Android package. */
   site?: string;
-  formerSite?: CapturedUrl['formerSite'];
+  formerSites?: CapturedUrl['formerSites'];
   date: number | null;
   /** Shared by all rows of one infection. */
   logId?: number;
@@ -34,7 +34,7 @@ export const leakRows: RowFormat<LeakRow> = {
     const secrets = secretsOf(raw);
     const account = readAccount(raw.username, secrets, asked);
     if (account === undefined) return null;
-    const { url, site, formerSite } = capturedUrl(raw.url, secrets);
+    const { url, site, formerSites } = capturedUrl(raw.url, secrets);
     const label = text(raw.data_type)?.toLowerCase();
     const type = TYPES.find((known) => known === label);
     return {
@@ -43,7 +43,7 @@ export const leakRows: RowFormat<LeakRow> = {
       formerName: account.formerName,
       url,
       site,
-      formerSite,
+      formerSites,
       date: date(raw.log_date),
       // Ids start at 1, so 0 stands for none.
       logId: integer(raw.log_id) || integer(raw.system_id) || undefined,
