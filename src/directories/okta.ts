@@ -117,7 +117,8 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
               permission: MANAGE_USERS,
               method: 'DELETE',
               path: `/${id}/sessions`,
-              query: { oauthTokens: 'true' },
+              // Classic Engine keeps remembered devices unless told, and a stolen one passes MFA.
+              query: { oauthTokens: 'true', forgetDevices: 'true' },
             }
           : { permission: MANAGE_USERS, method: 'POST', path: `/${id}/lifecycle/expire_password` },
       ),

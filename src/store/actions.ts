@@ -2,6 +2,7 @@ import { LEAKBELL } from '../core/cases/event.ts';
 import type { Action } from '../core/containment/action.ts';
 import type { DirectoryFacts } from '../core/findings/directory.ts';
 import { ERASED, type Eraser } from '../core/findings/eraser.ts';
+import { MONTH } from '../core/kinds/kind.ts';
 import { personOf } from '../core/text/match.ts';
 import { HOUR } from '../core/time.ts';
 import type { Database } from './database.ts';
@@ -10,6 +11,10 @@ import { whereClause } from './finding-filter.ts';
 const COLUMNS = `id, case_id AS caseId, organisation, action, actor, username, account_id AS accountId,
   sign_in_name AS signInName, state, reason, sends, queued_at AS queuedAt, asked_at AS askedAt, sent_at AS sentAt`;
 const UNSETTLED = "actions INDEXED BY actions_unsettled WHERE state IN ('waiting', 'sent')";
+
+/** SQL for the date of a case's infection, which its rows share; null if none has one. */
+const dateOf = (caseId: string) =>
+  `(SELECT occurred_at FROM findings INDEXED BY findings_by_case WHERE case_id = ${caseId} AND occurred_at IS NOT NULL LIMIT 1)`;
 
 type NewAction = Pick<Action, 'caseId' | 'organisation' | 'action' | 'actor' | 'username' | 'queuedAt'>;
 
@@ -50,25 +55,39 @@ export function createActions({ sql }: Database) {
         WHERE id = :id AND NOT erased
       `).run({ ...action, event }).changes > 0,
 
-    /** Oldest first, like `unsettled`. */
+    /** Oldest first. */
     of: (caseId: number): Action[] =>
       sql<Action>(`SELECT ${COLUMNS} FROM actions WHERE case_id = ? ORDER BY id`).all(caseId),
 
     toldBy: (caseId: number, event: number): Action | undefined =>
       sql<Action>(`SELECT ${COLUMNS} FROM actions WHERE case_id = ? AND event = ?`).get(caseId, event),
 
+    /** Those that were sent, oldest first, and then those that wait, the newest infection's first. */
     unsettled: (organisation: string, limit: number): Action[] =>
-      sql<Action>(`SELECT ${COLUMNS} FROM ${UNSETTLED} AND organisation = ? ORDER BY id LIMIT ?`).all(
-        organisation,
-        limit,
-      ),
+      sql<Action>(`
+        SELECT ${COLUMNS} FROM ${UNSETTLED} AND organisation = ?
+        ORDER BY state = 'waiting', iif(state = 'waiting', ${dateOf('actions.case_id')}, NULL) DESC, id LIMIT ?
+      `).all(organisation, limit),
+
+    infectedAt: (caseId: number): number | null =>
+      sql<number | null>(`SELECT ${dateOf('?')}`)
+        .pluck()
+        .get(caseId) ?? null,
 
     organisationsWithWork: (): string[] =>
       sql<string>(`SELECT DISTINCT organisation FROM ${UNSETTLED}`).pluck().all(),
 
-    /** The organisation's other automatic actions of the last hour: those that may have taken effect, and those looked up. */
+    /**
+     * The organisation's other automatic actions of the last hour: those that may have taken effect, those among them
+     * whose infection is not recent, and those that were looked up.
+     */
     inLastHour: ({ id, organisation }: Action, now: number) => ({
       sent: countLately('sent_at', "state <> 'refused'", { id, organisation, now }),
+      sentForOld: countLately(
+        'sent_at',
+        `state <> 'refused' AND ${dateOf('actions.case_id')} < :now - ${MONTH}`,
+        { id, organisation, now },
+      ),
       asked: countLately('asked_at', 'TRUE', { id, organisation, now }),
     }),
 
@@ -97,14 +116,20 @@ export function createActions({ sql }: Database) {
         .pluck()
         .get({ caseId, account: personOf(username) }) === 1,
 
-    /** By `personOf` each account: the last that the directory said of it. */
+    /** By `personOf` each account: the last that the directory said of it. What a later reply left out still stands. */
     directoryFacts(caseId: number, domains?: string[]): Map<string, DirectoryFacts> {
       const { where, values } = whereClause({ caseId, domains });
       const rows = sql<{ account: string; facts: string }>(`
         SELECT account, details -> 'directory' AS facts FROM findings INDEXED BY findings_by_case
         WHERE ${where} AND facts IS NOT NULL ORDER BY facts ->> 'account' <> 'unchecked', seq
       `).all(values);
-      return new Map(rows.map(({ account, facts }) => [account, JSON.parse(facts)]));
+      const known = new Map<string, DirectoryFacts>();
+      for (const row of rows) {
+        const facts: DirectoryFacts = JSON.parse(row.facts);
+        const isSameAccount = facts.account === known.get(row.account)?.account;
+        known.set(row.account, { ...(isSameAccount && known.get(row.account)), ...facts });
+      }
+      return known;
     },
 
     /** Forgets those whose case has gone, once the hourly limit no longer counts them. */

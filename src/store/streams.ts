@@ -99,6 +99,14 @@ export function createStreams({ sql }: Database) {
       return undefined;
     },
 
+    /** The lists in which a change is being read, or whose check has been brought forward. */
+    busyLists: (): ListKey[] =>
+      sql<Pick<Row, 'source' | 'domain'>>(`
+        SELECT DISTINCT source, domain FROM streams WHERE waiting_since IS NOT NULL AND lane NOT IN ('first', 'spare')
+      `)
+        .all()
+        .map(({ source, domain }) => ({ source, target: targetAt(domain) })),
+
     unpauseAll(): void {
       sql('UPDATE streams SET paused_until = 0 WHERE paused_until > 0').run();
     },

@@ -175,6 +175,13 @@ describe.each(PRODUCTS)('with %s', (type) => {
   });
 });
 
+it('ending sessions in Okta also forgets the devices that may skip MFA', async () => {
+  const rig = await startDirectoryRig('okta', { contain: AUTO });
+  rig.infect();
+  await rig.sweep();
+  expect(rig.directory.users.map(({ hasRememberedDevices }) => hasRememberedDevices)).toEqual([false, true]);
+});
+
 it('a missing permission to end sessions is a problem until it is granted, though reads work', async () => {
   const rig = await startDirectoryRig('entra', { contain: AUTO });
   rig.directory.granted.delete('User.RevokeSessions.All');

@@ -50,7 +50,7 @@ describe('after an erasure', () => {
 });
 
 it('an account that only history shows is left to people when a new row joins its infection', async () => {
-  const log_date = utcDay(Date.now() - 400 * DAY);
+  const log_date = utcDay(Date.now() - 60 * DAY);
   let row = {};
   const rig = await startDirectoryRig('entra', { contain: AUTO }, {}, (data) => {
     [row] = data.addInfection('example.com', {

@@ -102,7 +102,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
 it('the directory wins over the people file where both know, and the file fills in the rest', async () => {
   const rig = await startDirectoryRig('entra');
   const rows = [
-    `${USER},left,yes`,
+    `${USER},left,no`,
     'gone@example.com,active,no',
     'unknown@example.com,active,yes',
     'boss@example.com,active,yes',
@@ -118,6 +118,31 @@ it('the directory wins over the people file where both know, and the file fills 
     'high',
     'high',
   ]);
+});
+
+it.each(PRODUCTS)(
+  "%s's word that somebody is no admin leaves the people file's privileged mark",
+  async (type) => {
+    const rig = await startDirectoryRig(type);
+    writeFileSync(join(rig.folder, 'people.csv'), `email,privileged\n${USER},yes\n${ADMIN},no`);
+    await rig.restart({ peopleFile: 'people.csv' });
+    expect(await leak(rig, [USER, ADMIN])).toEqual(['high', 'high']);
+    expect(rig.rated(USER)).toMatchObject({
+      details: { directory: { admin: false } },
+      reasons: expect.arrayContaining(['Raised: a privileged account']),
+    });
+  },
+);
+
+it('a case still shows an admin after a later lookup could not read the roles', async () => {
+  const rig = await startDirectoryRig('okta');
+  const { log_id, hostname } = rig.infect(ADMIN);
+  await rig.sweep();
+  fail(rig.directory, 'server-error', ({ path }) => path.endsWith('/roles'));
+  rig.vendor.data.addStealer('example.com', { log_id, hostname, username: ADMIN });
+  await rig.sweep();
+  expect(rig.rated(ADMIN).details.directory.admin).toBeUndefined();
+  expect((await rig.cases('C-1')).accounts).toMatchObject([{ directory: { admin: true } }]);
 });
 
 it('history, ignored findings, private addresses and other organisations are not looked up', async () => {

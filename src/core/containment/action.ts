@@ -45,18 +45,46 @@ export interface ContainPolicy {
   perHour: number;
 }
 
-/** The last attempt to end the sessions of each of a case's people, by `personOf`. */
-export function sessionActions(actions: Action[]): Map<string, Action> {
+/** What became of an account's sessions. A try that fails does not take back what an earlier one did. */
+export interface Sessions extends Progress {
+  /** The last try, if it came after the one that `state` is about, and failed. */
+  laterTry?: Progress;
+}
+
+/** For each of a case's people, by `personOf`. `actions` are the case's, oldest first. */
+export function sessionsByPerson(actions: Action[]): Map<string, Sessions> {
   const own = actions.filter(({ action }) => action === 'revoke-sessions');
-  const byAccount = new Map(own.filter(({ state }) => state !== 'merged').map((one) => [one.accountId, one]));
-  const byUsername = new Map(
-    own.map((one) => [one.username, (one.accountId !== null && byAccount.get(one.accountId)) || one]),
+  const usernames = [...new Set(own.map(({ username }) => username))];
+  const all = usernames.map(
+    (username) => [personOf(username), sessionsAfter(triesFor(username, own))] as const,
   );
   // `boss+admin@example.com` may be an account beside `boss@example.com`. One that is left must not be hidden.
-  const doneFirst = [...byUsername].sort(
-    ([, a], [, b]) => Number(b.state === 'done') - Number(a.state === 'done'),
+  const trouble = ({ state, laterTry }: Sessions) => (state === 'done' ? Number(laterTry !== undefined) : 2);
+  return new Map(all.sort(([, a], [, b]) => trouble(a) - trouble(b)));
+}
+
+/** Those for the account that a username last matched, under any name, and the username's own that matched none. */
+export function triesFor(username: string, actions: Action[]): Action[] {
+  const named = actions.filter((one) => one.username === username);
+  const accountId = named.findLast((one) => one.accountId !== null)?.accountId;
+  const tries = actions.filter(
+    (one) =>
+      one.state !== 'merged' &&
+      (one.accountId === null ? one.username === username : one.accountId === accountId),
   );
-  return new Map(doneFirst.map(([username, action]) => [personOf(username), action]));
+  return tries.length > 0 ? tries : named;
+}
+
+function sessionsAfter(tries: Action[]): Sessions {
+  const last = tries.reduce((_, one) => one);
+  const furthest =
+    tries.findLast(({ state }) => state === 'done') ??
+    tries.findLast(({ state }) => state !== 'refused') ??
+    last;
+  const hasFailed = last.state === 'refused' || last.state === 'unknown';
+  // An automatic action may wait out an outage, and so be sent after a person's try that was stored later.
+  const isLater = last !== furthest && last.queuedAt >= (furthest.sentAt ?? Infinity);
+  return { ...progressOf(furthest), ...(hasFailed && isLater && { laterTry: progressOf(last) }) };
 }
 
 export function progressOf({ state, reason }: Action): Progress {

@@ -3,7 +3,7 @@ import { directoryPhrase } from '../findings/directory.ts';
 import { inert } from '../text/inert-text.ts';
 import { dotted } from '../text/phrases.ts';
 import { ago, count, number } from '../text/wording.ts';
-import type { Action, ActionName, Progress } from './action.ts';
+import type { Action, ActionName, Progress, Sessions } from './action.ts';
 
 // The words that commands, pages, the API and messages share. None of them calls an account safe.
 
@@ -54,7 +54,7 @@ export function standingPhrase({
   sessions,
 }: {
   directory?: DirectoryFacts;
-  sessions?: Progress;
+  sessions?: Sessions;
 }): string {
   return dotted(directory && directoryPhrase(directory), sessions && sessionsPhrase(sessions));
 }
@@ -72,7 +72,13 @@ export function outcomePhrase(
 }
 
 /** For an account's line in an alert. */
-export function sessionsPhrase({ state, reason }: Progress): string {
+export function sessionsPhrase({ laterTry, ...sessions }: Sessions): string {
+  if (!laterTry) return endedPhrase(sessions);
+  const failed = laterTry.state === 'unknown' ? 'may have failed' : 'failed';
+  return `${endedPhrase(sessions)}; a later try ${failed}: ${laterTry.reason}`;
+}
+
+function endedPhrase({ state, reason }: Progress): string {
   if (state === 'done') return 'sessions ended';
   if (state === 'unknown') return `unknown whether sessions were ended: ${reason}`;
   return state === 'refused' ? `sessions not ended: ${reason}` : 'sessions not ended yet';

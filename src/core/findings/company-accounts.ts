@@ -1,4 +1,4 @@
-import type { Progress } from '../containment/action.ts';
+import type { Sessions } from '../containment/action.ts';
 import type { SessionCounts } from '../containment/wording.ts';
 import type { Labelled } from '../kinds/accounts.ts';
 import type { StealerDetails } from '../kinds/stealer.ts';
@@ -17,7 +17,7 @@ export interface CompanyAccount extends Labelled {
   hosts: string[];
   /** These two are added when a case is shown, where they are known. */
   directory?: DirectoryFacts;
-  sessions?: Progress;
+  sessions?: Sessions;
 }
 
 /** The accounts of an infection, for a message. */

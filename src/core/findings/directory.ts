@@ -13,7 +13,10 @@ export interface DirectoryFacts {
 
 export const UNCHECKED: DirectoryFacts = { account: 'unchecked', sure: false };
 
-/** The directory wins where both know. The file fills in the rest, and speaks alone for an account that was not found. */
+/**
+ * The directory wins where both know. The file fills in the rest, and speaks alone for an account that was not found.
+ * Either can make a person privileged: a directory knows only its own roles, and not a domain admin or a director.
+ */
 export function personFrom(
   facts: DirectoryFacts | undefined,
   inFile: Person | undefined,
@@ -25,7 +28,7 @@ export function personFrom(
   return {
     hasLeft: account === 'disabled',
     sign: 'the account is disabled',
-    privileged: admin ?? known.privileged,
+    privileged: admin === true || known.privileged,
     passwordChangedAt: passwordChangedAt ? Date.parse(passwordChangedAt) : known.passwordChangedAt,
   };
 }

@@ -1,8 +1,10 @@
 import { LEAKBELL } from '../../core/cases/event.ts';
 import type { Action } from '../../core/containment/action.ts';
+import { objectionToDate } from '../../core/containment/age.ts';
 import { isExcepted, nearestDomain, type Query } from '../../core/containment/usernames.ts';
 import { isClosed } from '../../core/findings/finding.ts';
 import { findIgnoreRule } from '../../core/findings/ignore.ts';
+import { isRecent } from '../../core/kinds/kind.ts';
 import { domainsBeside } from '../../core/targets/domain.ts';
 import { count } from '../../core/text/wording.ts';
 import { HOUR, happenedWithin } from '../../core/time.ts';
@@ -34,6 +36,9 @@ export function judge(context: Context, action: Action): { place: Place; query: 
   if (signInName !== null && isExcepted(place.policy.except, [signInName])) return EXCEPTED;
   if (actor !== LEAKBELL) return { place, query };
 
+  const infectedAt = store.actions.infectedAt(caseId);
+  const doubt = objectionToDate(infectedAt, clock.now());
+  if (doubt !== null) return `${doubt}, so it takes a person's confirmation`;
   if (query.mailDomain === null)
     return "a bare name may be somebody else's, so it takes a person's confirmation";
   // The infection's record lists every account on the machine, also those whose own findings are ignored.
@@ -43,7 +48,24 @@ export function judge(context: Context, action: Action): { place: Place; query: 
   if (store.actions.isOnlyHistory(caseId, username))
     return "it is known only from history, so it takes a person's confirmation";
   if (isClosed(store.cases.get(caseId)?.status ?? 'dismissed')) return 'the case was closed first';
-  return limitReached(context, place, action) ?? { place, query };
+  return (
+    limitReached(context, place, action) ??
+    keptForNewer(context, place, action, infectedAt) ?? { place, query }
+  );
+}
+
+/** A later poll may bring today's infection, so those that are not recent never take the whole of `perHour`. */
+function keptForNewer(
+  { store, clock }: Uses<'store' | 'clock'>,
+  { policy }: Place,
+  action: Action,
+  infectedAt: number | null,
+): string | null {
+  if (isRecent({ occurredAt: infectedAt }, clock.now())) return null;
+  const { sentForOld } = store.actions.inLastHour(action, clock.now());
+  return sentForOld < Math.max(1, policy.perHour - 1)
+    ? null
+    : 'the rest of the hourly limit is kept for newer infections';
 }
 
 /** It also tells people, once an hour at most. */

@@ -1,11 +1,15 @@
 import { LEAKBELL } from '../../core/cases/event.ts';
 import type { Action } from '../../core/containment/action.ts';
+import { daysOld } from '../../core/containment/age.ts';
 import { channelBackoff, waitLeft } from '../../core/retry.ts';
-import { HOUR } from '../../core/time.ts';
+import { organisationKeyOf } from '../../core/targets/domain.ts';
+import { HOUR, happenedWithin, MINUTE } from '../../core/time.ts';
 import { DirectoryError } from '../../directories/directory.ts';
+import { sourceOf } from '../../sources/registry.ts';
 import type { Context, Uses } from '../context.ts';
 import { matchAccount } from '../directory/match.ts';
 import { withRetries } from '../directory/status.ts';
+import { purviewOf } from '../watched.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
 import { judge, placeOfAction } from './judge.ts';
 import { objectionTo } from './rails.ts';
@@ -14,18 +18,21 @@ const ACTIONS_PER_TRANSACTION = 200;
 const PAUSE_MS = 10;
 /** A failure after this long leaves the account to people. */
 const LONGEST_TRYING = HOUR;
+const LONGEST_WAIT_FOR_NEWER = 2 * MINUTE;
 
 /**
- * Settles an organisation's actions, oldest first, until its directory fails. They are the automatic ones, and any
- * that a command left unsettled when it died. Call it under `lockOf`.
- * @param isFlush the process is about to exit, so a backoff is no reason to wait
+ * Settles an organisation's actions, the newest infection's first, until its directory fails. They are the automatic
+ * ones, and any that a command left unsettled when it died. Call it under `lockOf`.
+ * @param isFlush the process is about to exit, so nothing is a reason to wait
  */
 export async function settleActions(context: Context, organisation: string, isFlush: boolean): Promise<void> {
   const { store, clock, signal } = context;
   const tried = new Set<number>();
-  const isDue = ({ id, sends, sentAt }: Action) =>
-    sentAt === null ||
-    (!tried.has(id) && (isFlush || waitLeft(sentAt, RESEND_GAPS[sends - 1] ?? 0, clock.now()) <= 0));
+  function isDue(action: Action): boolean {
+    const { id, sends, sentAt } = action;
+    if (sentAt === null) return isFlush || !waitsForNewer(context, action);
+    return !tried.has(id) && (isFlush || waitLeft(sentAt, RESEND_GAPS[sends - 1] ?? 0, clock.now()) <= 0);
+  }
   while (!signal.aborted) {
     const actions = store.actions.unsettled(organisation, ACTIONS_PER_TRANSACTION);
     if (refuseBarred(context, actions) > 0) {
@@ -52,6 +59,24 @@ export async function settleActions(context: Context, organisation: string, isFl
       for (const action of hopeless) giveUp(context, action, failure.message);
     });
   }
+}
+
+/**
+ * The next page, or the organisation's next list, may hold a newer infection, which should get the hourly limit first.
+ * An infection of today or yesterday does not wait for that.
+ */
+function waitsForNewer(
+  { store, settings, clock }: Uses<'store' | 'settings' | 'clock'>,
+  { actor, caseId, organisation, queuedAt }: Action,
+): boolean {
+  const now = clock.now();
+  if (actor !== LEAKBELL || !happenedWithin(queuedAt, LONGEST_WAIT_FOR_NEWER, now)) return false;
+  if (daysOld(store.actions.infectedAt(caseId) ?? now, now) <= 1) return false;
+  return store.streams
+    .busyLists()
+    .filter(({ source }) => sourceOf(source).kind === 'stealer')
+    .flatMap((list) => [...purviewOf(settings, list).domains.values()])
+    .some((domain) => organisationKeyOf(domain) === organisation);
 }
 
 /** These need no directory, so they do not wait for one that fails. Answers how many they were. */

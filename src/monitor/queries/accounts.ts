@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/cases/actor.ts';
-import { progressOf, sessionActions } from '../../core/containment/action.ts';
+import { sessionsByPerson } from '../../core/containment/action.ts';
 import type { CompanyAccount } from '../../core/findings/company-accounts.ts';
 import { personOf } from '../../core/text/match.ts';
 import type { Uses } from '../context.ts';
@@ -11,12 +11,12 @@ export function accountsOfCase(
   caseId: number,
 ): CompanyAccount[] {
   const facts = store.actions.directoryFacts(caseId, scope ?? undefined);
-  const actions = sessionActions(store.actions.of(caseId));
+  const tried = sessionsByPerson(store.actions.of(caseId));
   return store.caseList.accounts(caseId, scope ?? undefined).map((account) => {
-    const [directory, action] = [
+    const [directory, sessions] = [
       facts.get(personOf(account.username)),
-      actions.get(personOf(account.username)),
+      tried.get(personOf(account.username)),
     ];
-    return { ...account, ...(directory && { directory }), ...(action && { sessions: progressOf(action) }) };
+    return { ...account, ...(directory && { directory }), ...(sessions && { sessions }) };
   });
 }

@@ -1,5 +1,11 @@
 import { type KeyObject, randomBytes, verify } from 'node:crypto';
-import type { ModelError, StandardRole, User, UserFactor } from '@okta/okta-sdk-nodejs';
+import type {
+  ModelError,
+  StandardRole,
+  User,
+  UserApiRevokeUserSessionsRequest,
+  UserFactor,
+} from '@okta/okta-sdk-nodejs';
 import { SECOND } from '../../core/time.ts';
 import { parseBody } from '../server.ts';
 import type { DirectoryReply, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
@@ -86,8 +92,11 @@ function serveUsers(tenant: Tenant, request: DirectoryRequest): DirectoryReply {
       }));
     case 'DELETE /sessions':
       return manage((found) => {
+        const isAsked = (option: keyof UserApiRevokeUserSessionsRequest) => query.get(option) === 'true';
         // Without it the refresh tokens live on, so the sessions do not count as ended.
-        if (query.get('oauthTokens') === 'true') carryOut(tenant, found, 'revoke-sessions');
+        if (isAsked('oauthTokens')) carryOut(tenant, found, 'revoke-sessions');
+        // As on Classic Engine, where it is off by default.
+        if (isAsked('forgetDevices')) found.hasRememberedDevices = false;
         return { status: 204 };
       });
     case 'POST /lifecycle/expire_password':

@@ -65,6 +65,7 @@ export async function startDirectory({
       samName: null,
       passwordChangedAt: null,
       sessionsEndedAt: null,
+      hasRememberedDevices: true,
       mustChangePassword: false,
       ...given,
     };

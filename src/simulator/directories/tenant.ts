@@ -19,6 +19,8 @@ export interface DirectoryUser {
   samName: string | null;
   passwordChangedAt: number | null;
   sessionsEndedAt: number | null;
+  /** Whether a device may skip MFA. Okta only. */
+  hasRememberedDevices: boolean;
   mustChangePassword: boolean;
 }
 
