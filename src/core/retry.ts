@@ -2,6 +2,7 @@ import type { Failure } from './polling/failure.ts';
 import { DAY, HOUR, MINUTE, SECOND } from './time.ts';
 
 export const LONGEST_BACKOFF = 15 * MINUTE;
+export const LONGEST_MACHINE_BACKOFF = 6 * HOUR;
 
 /** What is left of a wait. One that began in the future was timed by a wrong clock, and is over. */
 export function waitLeft(beganAt: number, waitMs: number, now: number): number {
@@ -25,6 +26,11 @@ export function taskBackoff(failures: number, shortestIntervalMs: number): numbe
     failures,
     Math.min(3 * shortestIntervalMs, LONGEST_BACKOFF),
   );
+}
+
+/** After the given number of tries at reading an infected machine's record. Each may have cost a credit. */
+export function machineBackoff(tries: number): number {
+  return doubling(MINUTE, tries, LONGEST_MACHINE_BACKOFF);
 }
 
 /** How long a stream rests after a failure. */

@@ -104,9 +104,9 @@ export function createBudget(context: Uses<'store' | 'settings' | 'clock'>) {
       if (latest) latest.isOutdated = true;
     },
 
-    allows(quota: Quota, purpose: Purpose): boolean {
+    allows(quota: Quota, purpose: Purpose, credits = 1): boolean {
       const balance = balanceOf(context, quota);
-      return balance.spendable - keptBack(purpose, balance) >= 1;
+      return balance.spendable - keptBack(purpose, balance) >= credits;
     },
   };
 }

@@ -26,31 +26,24 @@ interface Growth {
 
 /**
  * Stores the sightings that are unseen, each in its case, with the cases' events. Call it inside `write`.
- * Answers their ids, and those that are neither history nor ignored.
+ * Answers their ids, and those that are no history: `news`, and the `ignored`.
  * @param arrive sees every finding before its own in the store
  */
 export function fileFindings<One extends Sighting>(
   context: Uses<'store' | 'settings' | 'clock'>,
   sightings: One[],
   arrive: (sighting: One) => Arrival,
-): { ids: Set<string>; news: Filed<One>[] } {
+): { ids: Set<string>; news: Filed<One>[]; ignored: Filed<One>[] } {
   const { store, settings } = context;
   const growths = new Map<string, Growth>();
   const ids = new Set<string>();
   const news: Filed<One>[] = [];
+  const ignored: Filed<One>[] = [];
   let lastId = store.cases.lastId();
 
   function begin(sighting: One, arrival: Arrival, seq: number): Growth {
-    const joinKey = joinKeyOf(sighting, arrival);
-    const watched = settings.domains.get(sighting.domain);
-    const domains = watched ? domainsBeside(watched) : [sighting.domain];
-    // The first release kept no vendor's id, so the cases made of its findings go by their own ids.
-    const last =
-      store.cases.withJoinKey(joinKey, domains) ??
-      (sighting.joins &&
-        store.cases.withJoinKey(joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), domains));
-    const before = last && takesMore(last, arrival.firstSeenAt) ? last : null;
-    const after = before ?? newCase(++lastId, sighting, seq, arrival, joinKey);
+    const before = caseToJoin(context, sighting, arrival);
+    const after = before ?? newCase(++lastId, sighting, seq, arrival, joinKeyOf(sighting, arrival));
     const isNews = !arrival.baseline && !arrival.ignored;
     return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
   }
@@ -70,7 +63,8 @@ export function fileFindings<One extends Sighting>(
     if (growth.before && growth.isNews && traitsOf(sighting.kind).subjectIs === 'account')
       growth.newAccounts += Number(!store.findings.hasAccount(caseId, sighting.subject));
     ids.add(sighting.id);
-    if (growth.isNews) news.push({ sighting, arrival, caseId, seq, opens: seq === firstSeq });
+    if (!arrival.baseline)
+      (growth.isNews ? news : ignored).push({ sighting, arrival, caseId, seq, opens: seq === firstSeq });
     return { arrival, caseId };
   });
 
@@ -82,7 +76,23 @@ export function fileFindings<One extends Sighting>(
     else store.cases.save({ ...grown, version: grown.version + 1 });
   }
   store.cases.open(opened, LEAKBELL);
-  return { ids, news };
+  return { ids, news, ignored };
+}
+
+/** The case that a sighting belongs in; null if it would open one. */
+export function caseToJoin(
+  { store, settings }: Uses<'store' | 'settings'>,
+  sighting: Sighting,
+  arrival: Pick<Arrival, 'baseline' | 'ignored' | 'firstSeenAt'>,
+): Case | null {
+  const watched = settings.domains.get(sighting.domain);
+  const domains = watched ? domainsBeside(watched) : [sighting.domain];
+  // The first release kept no vendor's id, so the cases made of its findings go by their own ids.
+  const last =
+    store.cases.withJoinKey(joinKeyOf(sighting, arrival), domains) ??
+    (sighting.joins &&
+      store.cases.withJoinKey(joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), domains));
+  return last && takesMore(last, arrival.firstSeenAt) ? last : null;
 }
 
 function newCase(
