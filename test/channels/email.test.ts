@@ -210,6 +210,8 @@ describe('the connection', () => {
   });
 
   it.each([
+    ['auth', 504, '5.7.4 Unrecognized authentication type', 'login method'],
+    ['from', 504, '5.5.2 Need a fully-qualified address', 'check from'],
     ['auth', 534, '5.7.9 Application-specific password required', 'app password'],
     ['auth', 535, '5.7.139 Authentication unsuccessful, basic authentication is disabled', 'oauth'],
     ['auth', 550, '5.7.30 Basic authentication is not supported for Client Submission', 'oauth'],

@@ -4,6 +4,8 @@ import { describeCertificateFailure } from '../../net/network-failure.ts';
 import type { Outcome } from '../channel.ts';
 
 const WRONG_PASSWORD = 'the mail server did not accept the login; check the user name and password';
+const WRONG_METHOD =
+  'the mail server does not take this login method; allow AUTH PLAIN or LOGIN there (XOAUTH2 for oauth), or take the login out of smtp if it needs none';
 
 /** Replies that no other password or token would change. */
 const POLICIES: [RegExp, string][] = [
@@ -60,6 +62,7 @@ function explain(error: NodemailerError, refusedLogin: string): string {
   const { code, originalCode = '', command, response, responseCode, message } = error;
   const policy = POLICIES.find(([pattern]) => pattern.test(response ?? ''));
   if (policy) return policy[1];
+  if (code === 'EAUTH' && responseCode === 504) return WRONG_METHOD;
   if (code === 'EAUTH')
     return isPermanent(error) ? refusedLogin : 'the mail server cannot check the login for now';
   if (responseCode === 530) return 'the mail server wants a login or TLS; check the smtp URL';
