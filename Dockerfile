@@ -9,7 +9,7 @@ COPY package.json package-lock.json ./
 # No install script runs but this one.
 RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm run build && npm prune --omit=dev --ignore-scripts && node scripts/fit-sqlite.mjs
 
 FROM ${BASE}
 ENV NODE_ENV=production LEAKBELL_DATA_DIR=/data PULSE_FILE=/dev/shm/leakbell-pulse

@@ -87,6 +87,37 @@ describe('the dependencies', () => {
     });
   });
 
+  describe('with better-sqlite3 12 in the lockfile', () => {
+    // It installs what is asked for by name, under --prefix.
+    const npm = `[ "$1" = install ] || exit 0
+      /bin/mkdir -p "$3/${SQLITE}" && cd "$3/${SQLITE}"
+      for last; do :; done
+      echo "{ \\"version\\": \\"\${last#*@}\\" }" > package.json
+      echo 'module.exports = () => {};' > index.js`;
+
+    function onNode(version) {
+      const { path, write, setUp } = projectWith({ npm });
+      write('package-lock.json', lockOf('12.11.1'));
+      write(`${SQLITE}/package.json`, '{ "version": "12.11.1" }');
+      write('node.cjs', `Object.defineProperty(process.versions, 'node', { value: '${version}' });`);
+      return {
+        setUp: () => setUp([], { NODE_OPTIONS: `--require "${path('node.cjs')}"` }),
+        installed: () => JSON.parse(readFileSync(path(`${SQLITE}/package.json`), 'utf8')).version,
+      };
+    }
+
+    it('keep it on Node 20', () => {
+      expect(onNode('20.20.0').setUp()).toEqual(QUIET);
+    });
+
+    it('have 13 in its place on Node 24.20, and are then left alone', () => {
+      const { setUp, installed } = onNode('24.20.0');
+      expect(setUp().status).toBe(0);
+      expect(installed()).toMatch(/^13\./);
+      expect(setUp()).toEqual(QUIET);
+    });
+  });
+
   it('stop the command when they cannot be installed', () => {
     const { write, setUp } = projectWith({ npm: 'exit 1' });
     write('package-lock.json', lockOf('1.0.1'));
