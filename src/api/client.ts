@@ -59,11 +59,12 @@ export function createClient({ key, gate, ...transport }: ClientOptions) {
     schema: z.ZodType<object, Input>,
     format: RowFormat<Row>,
     fixed: object = {},
+    { isChange = false } = {},
   ) {
     return async (parameters: Input): Promise<Page<Row>> => {
       const body = { apikey: key, ...toWire(check(schema, parameters)), ...fixed };
       transport.signal?.throwIfAborted();
-      return gate.pass(operation, async () => {
+      const request = async () => {
         const reply = await post(PATHS[operation], body, transport);
         const refusal = refusalOf(reply, { operation, page: integer(fieldsOf(body).page) ?? 1 }, redact);
         if (refusal) throw refusal;
@@ -74,7 +75,8 @@ export function createClient({ key, gate, ...transport }: ClientOptions) {
           text(fieldsOf(body).query),
         );
         return reply.headers.has('x-whiteintel-sandbox') ? { ...page, sandbox: true } : page;
-      });
+      };
+      return gate.pass(operation, request, isChange);
     };
   }
 
@@ -96,10 +98,16 @@ export function createClient({ key, gate, ...transport }: ClientOptions) {
     stats: method('stats', PARAMETERS.stats, statsRows(key)),
     audit: method('audit', PARAMETERS.audit, auditRows),
     watchlist: method('watchlist', PARAMETERS.watchlist, watchlistRows, { action: 'list', type: 'domain' }),
-    addToWatchlist: method('watchlist', PARAMETERS.addToWatchlist, addedRows, {
-      action: 'add',
-      entry_type: 'domain',
-    }),
+    addToWatchlist: method(
+      'watchlist',
+      PARAMETERS.addToWatchlist,
+      addedRows,
+      {
+        action: 'add',
+        entry_type: 'domain',
+      },
+      { isChange: true },
+    ),
   };
 }
 

@@ -83,6 +83,9 @@ export class NetworkError extends ApiError {
   readonly kind = 'network';
 }
 
+/** A reused connection was closed before any reply. The vendor has probably not seen the request. */
+export class IdleCloseError extends NetworkError {}
+
 export type AnyApiError =
   | ThrottledError
   | QuotaError

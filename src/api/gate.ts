@@ -36,6 +36,11 @@ export interface Gate {
   /**
    * Runs `request` when the account's cool-down allows, and again if it throws `ThrottledError`.
    * Errors of the gate's own, such as a failing disk, are never `ApiError`s.
+   * @param isChange it changes something at the vendor, so it is not repeated after an `IdleCloseError`
    */
-  pass<Reply extends Usage>(operation: Operation, request: () => Promise<Reply>): Promise<Reply>;
+  pass<Reply extends Usage>(
+    operation: Operation,
+    request: () => Promise<Reply>,
+    isChange?: boolean,
+  ): Promise<Reply>;
 }

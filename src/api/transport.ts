@@ -2,9 +2,10 @@ import type { Headers, Response } from 'undici';
 import { count } from '../core/text/wording.ts';
 import { formatDuration, SECOND } from '../core/time.ts';
 import type { Fetch } from '../net/http.ts';
+import { isIdleClose } from '../net/idle-connection.ts';
 import { parseJson } from '../net/json.ts';
 import { describeNetworkFailure } from '../net/network-failure.ts';
-import { NetworkError, UnreadableReplyError } from './errors.ts';
+import { IdleCloseError, NetworkError, UnreadableReplyError } from './errors.ts';
 
 const TIMEOUT_MS = 60 * SECOND;
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
@@ -57,7 +58,8 @@ export async function post(path: string, body: object, options: TransportOptions
     const why = exchange.signal.aborted
       ? `it timed out after ${formatDuration(timeoutMs)}; check the network and HTTPS_PROXY`
       : describeNetworkFailure(error);
-    throw new NetworkError(`The request to the vendor's API failed: ${why}.`, {
+    const Failure = !response && isIdleClose(error) ? IdleCloseError : NetworkError;
+    throw new Failure(`The request to the vendor's API failed: ${why}.`, {
       mayBeCharged: wasServed(response, chunks),
     });
   } finally {

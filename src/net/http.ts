@@ -8,6 +8,7 @@ import {
   type RequestInit,
   type Response,
 } from 'undici';
+import { againAfterIdleClose } from './idle-connection.ts';
 import { ForwardingRefused } from './network-failure.ts';
 import { noProxyList } from './no-proxy.ts';
 import { encodedLogin, type ProxyServer, proxySetting, type WebProtocol } from './proxy.ts';
@@ -15,7 +16,10 @@ import { encodedLogin, type ProxyServer, proxySetting, type WebProtocol } from '
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 export interface Http {
-  /** Follows no redirect, since the request holds a secret. Callers bring their own timeout. */
+  /**
+   * Follows no redirect, since the request holds a secret. Callers bring their own timeout. Only a GET is sent
+   * again when its connection was closed as idle.
+   */
   fetch: Fetch;
   close(): Promise<void>;
 }
@@ -45,7 +49,8 @@ export function createHttp(env: NodeJS.ProcessEnv): Http {
     async fetch(address, init) {
       const url = new URL(address);
       const { dispatcher, isForwarded } = routeOf(url);
-      const response = await fetch(url, { ...init, dispatcher, redirect: 'manual' });
+      const send = () => fetch(url, { ...init, dispatcher, redirect: 'manual' });
+      const response = await ((init?.method ?? 'GET') === 'GET' ? againAfterIdleClose(send) : send());
       if (!isForwarded || !mayBeProxyRefusal(response)) return response;
       await response.body?.cancel();
       throw new ForwardingRefused();

@@ -52,7 +52,7 @@ const problem = z.object({
 });
 
 export const SLOTS = {
-  /** Names this database's keys in Redis. */
+  /** Keeps instances apart that share a Redis or a pager. */
   instance: declare('instance', z.object({ id: text }), 'impersonal'),
 
   redisEmptied: declare('redis-emptied', z.object({ at: amount }), 'impersonal'),
@@ -104,6 +104,7 @@ export const SLOTS = {
       peaks: listOf(z.object({ day: amount, size: amount })),
       empties: byKey(amount),
       uncounted: amount,
+      doubtful: amount,
       verdicts: byKey(z.object({ free: flag, testedAt: amount, promising: flag })),
     }),
     'impersonal',
@@ -182,9 +183,12 @@ export const SLOTS = {
     (faults, { redact }) => mapValues(faults, (fault) => ({ ...fault, detail: redact(fault.detail) })),
   ),
 
-  /** By channel, or with no part for the log: the problems that it has been told of. */
-  announced: declare('announced', byKey(z.object({ problem, at: amount })), (announced, eraser) =>
-    mapValues(announced, (one) => ({ ...one, problem: eraseFromProblem(eraser, one.problem) })),
+  /** By channel, or with no part for the log: the problems that it has been told of, and a pager's incident for each. */
+  announced: declare(
+    'announced',
+    byKey(z.object({ problem, at: amount, incident: z.string().optional() })),
+    (announced, eraser) =>
+      mapValues(announced, (one) => ({ ...one, problem: eraseFromProblem(eraser, one.problem) })),
   ),
 
   /** By channel. */

@@ -23,6 +23,8 @@ export interface Ledger {
   /** Since the last counter: empty replies by operation, and other calls that were probably charged. */
   empties: Record<string, number>;
   uncounted: number;
+  /** Calls that the vendor probably never saw. They count as spent, but explain no drop in the counter. */
+  doubtful: number;
   verdicts: Record<string, Verdict>;
 }
 
@@ -37,6 +39,7 @@ export function rollOver(ledger: Ledger, now: number): Ledger {
     remaining: null,
     empties: {},
     uncounted: 0,
+    doubtful: 0,
     cycleStartedAt: cycleStartedAt + days * DAY,
   };
 }
@@ -47,6 +50,10 @@ export function afterEmptyReply(ledger: Ledger, operation: string): Ledger {
 
 export function afterUncountedCall(ledger: Ledger): Ledger {
   return { ...ledger, uncounted: ledger.uncounted + 1 };
+}
+
+export function afterDoubtfulCall(ledger: Ledger): Ledger {
+  return { ...ledger, doubtful: ledger.doubtful + 1 };
 }
 
 /** @param cost 1 for a charged reply; 0 for an empty one, which `afterEmptyReply` has noted */
@@ -65,6 +72,7 @@ export function afterCounter(ledger: Ledger, counter: number, cost: 0 | 1, now: 
     ],
     empties: {},
     uncounted: 0,
+    doubtful: 0,
     verdicts: unexplained === null || wasReset ? ledger.verdicts : judgeEmpties(ledger, unexplained, now),
   };
 }
@@ -102,6 +110,7 @@ export function afterRefusal(ledger: Ledger, now: number): Ledger {
     observedAt: now,
     empties: {},
     uncounted: 0,
+    doubtful: 0,
     verdicts: Object.fromEntries(verdicts),
   };
 }
@@ -120,7 +129,7 @@ export function learnedSize({ peaks }: Ledger, reserve: number): number | null {
 /** Errs on the low side: empty replies count as charged until they are shown to be free. */
 export function estimateRemaining(ledger: Ledger, size: number): number {
   const charged = Object.entries(ledger.empties).filter(([operation]) => !ledger.verdicts[operation]?.free);
-  const spent = charged.reduce((sum, [, count]) => sum + count, ledger.uncounted);
+  const spent = charged.reduce((sum, [, count]) => sum + count, ledger.uncounted + ledger.doubtful);
   return Math.max(0, (ledger.remaining ?? size) - spent);
 }
 

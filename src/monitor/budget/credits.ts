@@ -1,6 +1,7 @@
 import { type Operation, quotaOf, type Usage } from '../../api/gate.ts';
 import {
   afterCounter,
+  afterDoubtfulCall,
   afterEmptyReply,
   afterRefusal,
   afterUncountedCall,
@@ -125,6 +126,13 @@ export function recordUsage(
       afterCounter(ledger, remaining, isCharged ? 1 : 0, now),
     );
   else if (isCharged) updateLedger(context, quotaOf(operation), afterUncountedCall);
+}
+
+export function recordDoubtfulCall(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  operation: Operation,
+): void {
+  updateLedger(context, quotaOf(operation), afterDoubtfulCall);
 }
 
 export function recordRefusal(context: Uses<'store' | 'settings' | 'clock'>, quota: Quota): void {

@@ -1,9 +1,9 @@
-import { isApiError, ThrottledError } from '../../api/errors.ts';
-import type { Gate, Operation, Usage } from '../../api/gate.ts';
+import { IdleCloseError, isApiError, ThrottledError } from '../../api/errors.ts';
+import { type Gate, type Operation, quotaOf, type Usage } from '../../api/gate.ts';
 import { LONGEST_BACKOFF } from '../../core/retry.ts';
 import { formatDuration, MINUTE } from '../../core/time.ts';
 import type { Settings, Uses } from '../context.ts';
-import { recordRefusal, recordUsage } from './credits.ts';
+import { balanceOf, recordDoubtfulCall, recordRefusal, recordUsage } from './credits.ts';
 
 const ATTEMPTS = 4;
 const LOCK_RETRY_MS = 20;
@@ -74,8 +74,12 @@ export function createGate(
     return reply;
   }
 
+  const mayAskAgain = (operation: Operation) =>
+    caller === 'person' || balanceOf(context, quotaOf(operation)).spendable > 0;
+
   return {
-    async pass(operation, request) {
+    async pass(operation, request, isChange = false) {
+      let isRepeatable = !isChange;
       for (let throttled = 0; ; ) {
         const wait = msUntilOpen();
         if (wait > 0) await clock.sleep(wait, signal);
@@ -84,6 +88,10 @@ export function createGate(
           if (reply !== 'busy') return reply;
           await clock.sleep(LOCK_RETRY_MS, signal);
         } catch (error) {
+          if (error instanceof IdleCloseError && isRepeatable && mayAskAgain(operation)) {
+            isRepeatable = false;
+            continue;
+          }
           if (!(error instanceof ThrottledError) || ++throttled === ATTEMPTS) throw error;
           log.warn(
             { operation },
@@ -104,6 +112,7 @@ function recordFailure(
   if (error.kind === 'quota') recordRefusal(context, error.quota);
   else if (error.kind === 'invalid' && error.pastEnd)
     recordUsage(context, operation, { empty: true, remaining: null });
+  else if (error instanceof IdleCloseError) recordDoubtfulCall(context, operation);
   else if (error.mayBeCharged) recordUsage(context, operation, { empty: false, remaining: null });
 }
 
