@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { DAY, SECOND } from '../src/core/time.ts';
 import type { Context, Uses } from '../src/monitor/context.ts';
 import { note } from '../src/monitor/delivery/health-notices.ts';
@@ -61,11 +60,6 @@ function tickFor({ settings }: Uses<'settings'>, tickMs: number): number {
   return Math.max(SHORTEST_TICK_MS, Math.min(tickMs, shortestInterval(settings)));
 }
 
-/** Keeps instances that share a Redis apart. */
-export function instanceIdOf({ store }: Uses<'store'>): string {
-  return store.slot('instance').update(({ id }) => ({ id: id || randomUUID() })).id;
-}
-
 async function startOnRedis(
   context: Context,
   { faults }: Monitor,
@@ -75,7 +69,7 @@ async function startOnRedis(
   const { startBullmqEngine } = await import('./bullmq-engine.ts');
   return startBullmqEngine(timers, {
     url,
-    instanceId: instanceIdOf(context),
+    instanceId: context.store.instanceId(),
     // Each channel can keep one delivery run busy.
     concurrency: 2 * timers.length + context.channels.length,
     checkEveryMs: tickFor(context, REDIS_TICK),

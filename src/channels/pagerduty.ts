@@ -71,10 +71,10 @@ function eventsOf({ id, notice, createdAt }: Message): object[] | null {
     case 'resolved':
       return [resolve(notice.groupKey)];
     case 'health': {
-      const { state, problem } = notice;
+      const { state, problem, incident = problem.key } = notice;
       if (state === 'note') return null;
       return [
-        state === 'ended' ? resolve(problem.key) : trigger(problem.key, notice, createdAt, 'error', 'health'),
+        state === 'ended' ? resolve(incident) : trigger(incident, notice, createdAt, 'error', 'health'),
       ];
     }
     case 'test':

@@ -1,4 +1,3 @@
-import { instanceIdOf } from '../../jobs/worker.ts';
 import { isApiError } from '../api/errors.ts';
 import { SANDBOX_WARNING } from '../api/page.ts';
 import { listSome } from '../core/text/wording.ts';
@@ -29,7 +28,7 @@ interface Result {
 /** Results come one by one, since the throttle makes the vendor's take a while. */
 export async function* liveChecks(app: App): AsyncGenerator<Result> {
   yield* checkVendor(app);
-  if (app.config.redis) yield await checkRedis(app.config.redis, instanceIdOf(app.context));
+  if (app.config.redis) yield await checkRedis(app.config.redis, app.context.store.instanceId());
   for (const channel of app.context.channels) {
     const { name } = channel;
     const outcome = await channel.verify?.();

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Eraser } from '../core/findings/eraser.ts';
 import type { Database } from './database.ts';
 import { type Declaration, SLOTS } from './slots.ts';
@@ -40,6 +41,12 @@ export function createState({ sql, write }: Database) {
     slot<Name extends SlotName>(name: Name, ...parts: string[]): Slot<SlotValue<Name>> {
       const declaration = DECLARATIONS[name];
       return slotAt([declaration.key, ...parts].join('/'), declaration);
+    },
+
+    /** It is made when it is first asked for. */
+    instanceId(): string {
+      const slot = slotAt(SLOTS.instance.key, SLOTS.instance);
+      return slot.get().id || slot.update(({ id }) => ({ id: id || randomUUID() })).id;
     },
 
     /** A write for each slot that names the erased. */

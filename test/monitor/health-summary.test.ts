@@ -58,7 +58,9 @@ describe('health notices that wait together', () => {
     for (const text of texts) for (const key of keys) expect(text).toContain(`Trouble ${key}`);
     expect(rig.notices('hook', 'health')).toHaveLength(12);
     for (const events of [rig.triggers(), rig.resolves()])
-      expect(events.map(({ dedup_key }) => dedup_key)).toEqual(keys);
+      expect(events.map(({ dedup_key }) => dedup_key)).toEqual(
+        keys.map((key) => `${key}/${rig.context.store.instanceId()}`),
+      );
   });
 
   test('follow as one when a channel is back, after the one that may have arrived, which is unchanged', async () => {
@@ -93,5 +95,29 @@ describe('health notices that wait together', () => {
       { notice: { type: 'health-summary' } },
       { notice: { state: 'ended', problem: { key: 'b' } } },
     ]);
+  });
+});
+
+describe("a pager's health incident", () => {
+  const keysOf = (events) => events.map(({ dedup_key }) => dedup_key);
+
+  test('is not resolved by another instance with the same routing key', async () => {
+    const [one, other] = [await start(), await start()];
+    await one.check('a');
+    await other.check('a');
+    await other.check();
+    expect(keysOf(other.rig.resolves())).toEqual(keysOf(other.rig.triggers()));
+    expect(keysOf(other.rig.resolves())).not.toEqual(keysOf(one.rig.triggers()));
+  });
+
+  test("that was opened under the problem's own key is reminded of and resolved under it", async () => {
+    const { rig, check } = await start();
+    const problem = { key: 'a', title: 'Trouble a', advice: 'Mend a.', since: 1, domains: [] };
+    rig.context.store.slot('announced', 'pager').set({ a: { problem, at: rig.clock.now() - DAY } });
+    await check('a');
+    await check();
+    await check('a');
+    expect(keysOf(rig.resolves())).toEqual(['a']);
+    expect(keysOf(rig.triggers())).toEqual(['a', expect.stringMatching(/^a\/./)]);
   });
 });

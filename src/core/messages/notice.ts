@@ -214,6 +214,8 @@ export interface HealthChange {
 
 export interface HealthNotice extends HealthChange {
   type: 'health';
+  /** The key of a pager's incident, if that is not the problem's own. */
+  incident?: string;
 }
 
 /** Health notices that waited together, for people. */

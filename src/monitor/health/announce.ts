@@ -73,24 +73,46 @@ export function announce(
       slot.get(),
       problems.flatMap((problem) => asHeardBy(channel, problem) ?? []),
       now,
+      (key) => healthIncident(channel, key, store.instanceId()),
     );
     if (change.notices.length === 0) continue;
     store.write(() => {
       slot.set(change.announced);
-      for (const { state, problem: announcedProblem } of change.notices) {
-        // Asked again for one that has ended, since the channel's scope may have changed since it began.
-        const problem = asHeardBy(channel, announcedProblem);
-        if (!problem) continue;
-        // A message for people may come to hold several problems, so `healthLine` keeps those in order.
-        const thread = channel.audience === 'people' ? null : `health/${problem.key}`;
-        store.messages.add(channel.name, { type: 'health', state, problem }, now, thread);
-      }
+      for (const notice of change.notices) queueNotice(context, channel, notice);
     });
   }
 }
 
-function compare(before: Announced, problems: Problem[], now: number) {
-  const notices: Omit<HealthNotice, 'type'>[] = [];
+/** A pager takes equal keys for one incident, whichever instance sends them. */
+export function healthIncident({ audience }: Channel, key: string, instanceId: string): string | undefined {
+  return audience === 'pager' ? `${key}/${instanceId}` : undefined;
+}
+
+function queueNotice(
+  { store, clock }: Uses<'store' | 'clock'>,
+  channel: Channel,
+  notice: HealthNotice,
+): void {
+  // Asked again for one that has ended, since the channel's scope may have changed since it began.
+  const problem = asHeardBy(channel, notice.problem);
+  if (!problem) return;
+  // A message for people may come to hold several problems, so `healthLine` keeps those in order.
+  const thread = channel.audience === 'people' ? null : `health/${problem.key}`;
+  store.messages.add(channel.name, { ...notice, problem }, clock.now(), thread);
+}
+
+function endOf({ problem, incident }: Announced[string]): HealthNotice {
+  return { type: 'health', state: 'ended', problem, incident };
+}
+
+/** A problem keeps the incident with which it began. */
+function compare(
+  before: Announced,
+  problems: Problem[],
+  now: number,
+  newIncident?: (key: string) => string | undefined,
+) {
+  const notices: HealthNotice[] = [];
   const announced: Announced = {};
   for (const problem of problems) {
     const last = before[problem.key];
@@ -98,19 +120,26 @@ function compare(before: Announced, problems: Problem[], now: number) {
       problem.domains.some((domain) => !last?.problem.domains.includes(domain)) ||
       SOURCE_NAMES.some((source) => problem.title.includes(source) && !last?.problem.title.includes(source));
     const isDue = !last || Math.abs(now - last.at) >= (hasSpread ? SPREAD_GAP : DAY);
-    if (isDue) notices.push({ state: last ? 'ongoing' : 'started', problem });
-    announced[problem.key] = last && !isDue ? last : { problem, at: now };
+    const incident = last ? last.incident : newIncident?.(problem.key);
+    if (isDue) notices.push({ type: 'health', state: last ? 'ongoing' : 'started', problem, incident });
+    announced[problem.key] = last && !isDue ? last : { problem, at: now, incident };
   }
   for (const [key, last] of Object.entries(before).filter(([key]) => !announced[key])) {
     if (problems.some((problem) => TAKEN_OVER_BY[key]?.includes(problem.key))) announced[key] = last;
-    else notices.push({ state: 'ended', problem: last.problem });
+    else notices.push(endOf(last));
   }
   return { notices, announced };
 }
 
-export function markAnnounced(context: Uses<'store' | 'clock'>, channel: Channel, problem: Problem): void {
-  announcedSlot(context, channel).update((before) => ({
-    ...before,
-    [problem.key]: { problem, at: context.clock.now() },
-  }));
+/** For a notice that went around the outbox. Its incident replaces any other that the problem had. */
+export function markAnnounced(
+  context: Uses<'store' | 'clock'>,
+  channel: Channel,
+  { problem, incident }: HealthNotice,
+): void {
+  announcedSlot(context, channel).update((before) => {
+    const last = before[problem.key];
+    if (last && last.incident !== incident) queueNotice(context, channel, endOf(last));
+    return { ...before, [problem.key]: { problem, at: context.clock.now(), incident } };
+  });
 }

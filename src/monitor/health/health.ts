@@ -8,7 +8,7 @@ import type { Context } from '../context.ts';
 import { asHeardBy } from '../delivery/health-notices.ts';
 import type { Fault, Faults } from '../faults.ts';
 import { watchedLists } from '../watched.ts';
-import { announce, markAnnounced } from './announce.ts';
+import { announce, healthIncident, markAnnounced } from './announce.ts';
 import { createRecorder } from './observe.ts';
 import type { CurrentProblem } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
@@ -25,14 +25,17 @@ export function createHealth(context: Context, faults: Faults, heartbeat: () => 
   const { store, channels, clock } = context;
   const direct = new Map<Channel, DirectNotice>();
   const recordCoverage = createRecorder(context);
+  // Kept at hand for the notices that go out while the database fails.
+  let instanceId = store.slot('instance').get().id;
 
   function review(asOf: number): boolean {
     faults.publish();
+    instanceId = store.instanceId();
     for (const [channel, told] of direct) {
       const { problem } = told.message.notice;
       // So that its recovery is announced in the usual way, and its start is not repeated.
       if (told.state === 'sent') {
-        markAnnounced(context, channel, problem);
+        markAnnounced(context, channel, told.message.notice);
         told.state = 'recorded';
       }
       if (!faults.own().some(({ cause }) => cause === problem.key)) direct.delete(channel);
@@ -56,7 +59,13 @@ export function createHealth(context: Context, faults: Faults, heartbeat: () => 
     let told = direct.get(channel);
     const isKnown = told?.message.notice.problem.key === problem.key;
     if (!told || !isKnown || Math.abs(now - told.message.createdAt) >= DAY) {
-      const notice: HealthNotice = { type: 'health', state: isKnown ? 'ongoing' : 'started', problem };
+      const incident = healthIncident(channel, problem.key, instanceId);
+      const notice: HealthNotice = {
+        type: 'health',
+        state: isKnown ? 'ongoing' : 'started',
+        problem,
+        incident,
+      };
       const message = { id: newMessageId(), createdAt: now, notice, settledRecipients: [] };
       told = { message, state: 'waiting', attemptedAt: now, gapMs: 0 };
       direct.set(channel, told);
