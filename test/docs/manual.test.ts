@@ -8,7 +8,7 @@ const ROOT = join(import.meta.dirname, '..', '..');
 const DOCS = readdirSync(join(ROOT, 'docs'))
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`);
-const PAGES = ['README.md', 'CONTRIBUTING.md', ...DOCS];
+const PAGES = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', ...DOCS];
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 
 function anchorsOf(page) {
