@@ -14,16 +14,23 @@ function freeBytesIn(folder: string): number {
   return bavail * bsize;
 }
 
+const SHARED = {
+  // Only a bound on a test that hangs: tests wait on events, and none asserts a speed.
+  testTimeout: 90_000,
+  hookTimeout: 60_000,
+  // Compiling the sources anew would be most of the time that a run of one file takes.
+  experimental: { fsModuleCache: true, fsModuleCachePath: '.vitest' },
+};
+
 export default defineConfig({
   test: {
-    // Only a bound on a test that hangs: tests wait on events, and none asserts a speed.
-    testTimeout: 90_000,
-    hookTimeout: 60_000,
+    ...SHARED,
+    // A project that extended this config would keep its 3 even under --maxWorkers.
     maxWorkers: 3,
     projects: [
       {
-        extends: true,
         test: {
+          ...SHARED,
           name: 'together',
           include: ['test/**/*.test.ts'],
           exclude: APART,
@@ -32,7 +39,7 @@ export default defineConfig({
           env: freeBytesIn(IN_MEMORY) > ROOM_NEEDED ? { TMPDIR: IN_MEMORY } : {},
         },
       },
-      { extends: true, test: { name: 'apart', include: APART } },
+      { test: { ...SHARED, name: 'apart', include: APART } },
     ],
   },
 });

@@ -51,6 +51,8 @@ export interface Simulator {
   onRequest(listener: RequestListener): () => void;
   /** Answers as the server would, with no socket. Listeners run, but cannot inject a fault. */
   call(path: string, body: Body): ApiReply;
+  /** Whether `call` could differ from the server now: a listener may inject a fault, or replies are compressed. */
+  needsSocket(): boolean;
   close(): Promise<void>;
 }
 
@@ -117,6 +119,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       if (announce(path, body)) throw new Error('A fault needs a socket: send this request to the url.');
       return serve({ path, isJsonPost: true, body });
     },
+    needsSocket: () => listeners.size > 0 || quirks.gzip,
     onRequest(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);

@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Fetch } from '../../src/net/http.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';
 import { openDatabase } from '../../src/store/database.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
@@ -18,6 +20,18 @@ export function fetchInProcess(vendor: Simulator) {
       headers: new Headers({ 'content-type': 'application/json', ...headers }),
       body: [Buffer.from(json)],
     };
+  };
+}
+
+/** Uses `overSocket` only for what needs one, since a request through it costs several times as much. */
+export function fetchCheaply(vendor: Simulator, overSocket: Fetch) {
+  const inProcess = fetchInProcess(vendor);
+  return async (url: string | URL, init) => {
+    // As with a socket, other tasks and timers get a turn.
+    await setImmediate();
+    init.signal?.throwIfAborted();
+    const isPlain = String(url).startsWith(`${vendor.url}/`) && !vendor.needsSocket();
+    return isPlain ? inProcess(url, init) : overSocket(url, init);
   };
 }
 

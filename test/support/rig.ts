@@ -10,7 +10,8 @@ import { loadConfig } from '../../src/config/load.ts';
 import type { Notice } from '../../src/core/messages/notice.ts';
 import { MINUTE } from '../../src/core/time.ts';
 import { type SimulatorOptions, startSimulator } from '../../src/simulator/simulator.ts';
-import { fetchInProcess, openUnsharedStore } from './in-process.ts';
+import { putEmptyDatabase } from './empty-database.ts';
+import { fetchCheaply, fetchInProcess, openUnsharedStore } from './in-process.ts';
 import { startReceiver } from './receiver.ts';
 import { createVirtualClock } from './virtual-clock.ts';
 
@@ -72,6 +73,7 @@ export async function openRig(
   const removeFolder = () => rmSync(folder, { recursive: true, force: true });
   // A long run is often stopped by hand, and its folder is large.
   if (fast) process.once('exit', removeFolder);
+  putEmptyDatabase(join(folder, 'data'));
   const clock = createVirtualClock(start);
   const vendor = await startSimulator({ now: clock.now, ...vendorOptions });
   const receiver = await startReceiver();
@@ -98,6 +100,7 @@ export async function openRig(
     const loaded = loadConfig({ env: {}, cwd: folder });
     const opened = await openApp(loaded, io, {
       clock,
+      vendorFetch: fetchCheaply(vendor, (url, init) => opened.fetch(url, init)),
       ...(fast && { vendorFetch: fetchInProcess(vendor), store: openUnsharedStore(loaded.dataDir) }),
     });
     for (const channel of opened.context.channels) {

@@ -1,0 +1,16 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { databasePath } from '../../src/store/database.ts';
+import { openStore } from '../../src/store/store.ts';
+
+let template: Buffer | undefined;
+
+/** Puts a database with today's schema in a new data folder. Only a process's first one runs the migrations. */
+export function putEmptyDatabase(dataDir: string): void {
+  if (template) {
+    mkdirSync(dataDir, { mode: 0o700 });
+    writeFileSync(databasePath(dataDir), template, { mode: 0o600 });
+  } else {
+    openStore(dataDir).close();
+    template = readFileSync(databasePath(dataDir));
+  }
+}
