@@ -1,12 +1,18 @@
 import { type Command, Option } from 'commander';
+import type { Actor } from '../core/cases/actor.ts';
 import { caseName } from '../core/cases/case.ts';
 import { ACTIONS, type ActionName } from '../core/containment/action.ts';
 import { ACTION_LABELS, accountPhrase, NOT_ENDED, outcomePhrase } from '../core/containment/wording.ts';
 import { directoryPhrase } from '../core/findings/directory.ts';
 import { shown } from '../core/text/phrases.ts';
 import { count } from '../core/text/wording.ts';
-import { contain } from '../monitor/contain/contain.ts';
-import { type Containment, previewContainment } from '../monitor/contain/preview.ts';
+import { contain, NOT_OFFERED } from '../monitor/contain/contain.ts';
+import {
+  type Containing,
+  type Containment,
+  offerOf,
+  previewContainment,
+} from '../monitor/contain/preview.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
 import type { Io } from './io.ts';
@@ -29,23 +35,53 @@ export function registerContain(program: Command, io: Io): void {
     .addOption(
       new Option('--action <name>', 'what to do to each account').choices(ACTIONS).default('revoke-sessions'),
     )
-    .option('--yes', 'do it')
+    .option('--yes', 'do it; after a preview, only to the accounts that it offered')
     .option(...AS_OPTION)
     .action((id: string, { yes = false, action, as }: Flags) => {
       const actor = actorNamed(as);
       // The table says what failed, so the log need not.
       return useApp(configWithDatabase(command, io, true), io, { logLevel: 'error' }, async ({ context }) => {
-        const ref = { caseId: caseNamed(context, actor, id).id };
-        const result = await (yes ? contain : previewContainment)(context, actor, ref, action);
+        const result = await (yes ? confirm : preview)(
+          context,
+          actor,
+          caseNamed(context, actor, id).id,
+          action,
+        );
         print(io, ...describe(result, yes, context.clock.now()));
         const failed = result.accounts.filter(({ hasFailed }) => hasFailed).length;
         if (failed > 0)
           throw new CommandFailure(`The directory failed or refused for ${count(failed, 'account')}.`);
+        const left = result.accounts.filter(({ reason }) => reason === NOT_OFFERED).length;
+        if (left > 0)
+          throw new CommandFailure(
+            `Your last preview left out ${count(left, 'account')}. Run this without --yes for a new one.`,
+          );
         if (yes && !result.accounts.some(({ state }) => state === 'done'))
           throw new CommandFailure('No account was contained.');
       });
     });
   addExamples(command, 'contain C-12', 'contain C-12 --yes', 'contain C-12 --action require-reset --yes');
+}
+
+/** By the system's user, since `--as` is often given only with `--yes`. */
+function previewsOf({ store }: Containing) {
+  return store.slot('commandPreviews', String(process.getuid?.() ?? 0));
+}
+
+/** Keeps what it offers, for the `--yes` that follows. */
+async function preview(context: Containing, actor: Actor, caseId: number, action: ActionName) {
+  const result = await previewContainment(context, actor, { caseId }, action);
+  previewsOf(context).update((before) => ({
+    ...Object.fromEntries(Object.entries(before).filter(([id]) => context.store.cases.get(Number(id)))),
+    [caseId]: offerOf(result).accounts,
+  }));
+  return result;
+}
+
+/** The command itself names the action. The last preview limits the accounts, also when the command is run again. */
+function confirm(context: Containing, actor: Actor, caseId: number, action: ActionName) {
+  const accounts = previewsOf(context).get()[caseId];
+  return contain(context, actor, { caseId, offer: accounts && { action, accounts } }, action);
 }
 
 function describe(

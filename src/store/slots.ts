@@ -169,6 +169,9 @@ export const SLOTS = {
     Object.fromEntries(Object.entries(after).filter(([domain]) => domain !== forgets)),
   ),
 
+  /** By the id of a system user, and in that by case: the accounts that `leakbell contain` last offered, as digests. */
+  commandPreviews: declare('command-previews', byKey(listOf(text)), 'impersonal'),
+
   /** Failures of leakbell's own machinery, by task. */
   faults: declare(
     'faults',

@@ -65,7 +65,10 @@ describe('the description', () => {
           ['', 200],
           ['?unknown=1', 400],
         ]) {
-          const headers = { 'if-match': (await site.api(`/cases/${printed.id}`)).headers.get('etag') };
+          const preview = operationId === 'containCase' ? `/containment?action=${body.action}` : '';
+          const headers = {
+            'if-match': (await site.api(`/cases/${printed.id}${preview}`)).headers.get('etag'),
+          };
           const reply = await site.api(path.replace('{id}', printed.id) + query, {
             method: method.toUpperCase(),
             body,

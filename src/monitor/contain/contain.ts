@@ -1,5 +1,6 @@
 import type { Actor } from '../../core/cases/actor.ts';
 import { type ActionName, progressOf } from '../../core/containment/action.ts';
+import { accountDigest, type Offer } from '../../core/containment/offer.ts';
 import { SECOND } from '../../core/time.ts';
 import { DirectoryError } from '../../directories/directory.ts';
 import { type CaseRef, Refused } from '../cases/refusal.ts';
@@ -13,18 +14,31 @@ import type { Place } from './rails.ts';
 const LOCK_PATIENCE = 60 * SECOND;
 const LOCK_RETRY_MS = 100;
 
+export const NOT_OFFERED = 'the preview did not offer it';
+
+/** A case to contain, with what its preview offered. */
+export interface Confirmation extends CaseRef {
+  /** Absent for an order that follows no preview. Null if what came back is not a preview's, which is refused. */
+  offer?: Offer | null;
+}
+
 /**
- * Does what `previewContainment` shows, and records each account's outcome as an event.
+ * Acts on the accounts that were offered and that the rails still allow, and records each account's outcome as an event.
  * @throws Refused
  */
 export async function contain(
   context: Containing,
   actor: Actor,
-  ref: CaseRef,
+  { offer, ...ref }: Confirmation,
   action: ActionName,
 ): Promise<Containment> {
   const { store, clock } = context;
   const { place } = admit(context, actor, ref);
+  if (offer !== undefined && offer?.action !== action)
+    throw new Refused(
+      'stale',
+      'This does not confirm a preview of that action. Preview it, then confirm that.',
+    );
   for (
     const giveUpAt = clock.now() + LOCK_PATIENCE;
     clock.now() < giveUpAt;
@@ -33,12 +47,30 @@ export async function contain(
     const result = await store.withLock(lockOf(place.organisation), async () => {
       // Under the lock, so that the second of two like requests is found to be stale.
       const preview = await previewContainment(context, actor, ref, action);
-      const accounts = await actOn(unstoppable(context), actor, place, preview);
+      const accounts = await actOn(
+        unstoppable(context),
+        actor,
+        place,
+        offer ? limitedTo(offer, preview) : preview,
+      );
       return { ...preview, accounts, version: store.cases.get(ref.caseId)?.version ?? preview.version };
     });
     if (result !== 'busy') return result;
   }
   throw new Refused('conflict', 'Other containment is under way in this directory. Try again in a minute.');
+}
+
+/** A directory that failed for some accounts during the preview may well answer for them now. */
+function limitedTo(offer: Offer, preview: Containment): Containment {
+  const isOffered = ({ accountId }: AccountOutcome) =>
+    accountId !== null && offer.accounts.includes(accountDigest(preview.caseId, accountId));
+  const accounts = preview.accounts.map(
+    (account): AccountOutcome =>
+      account.state === 'planned' && !isOffered(account)
+        ? { ...account, state: 'refused', reason: NOT_OFFERED }
+        : account,
+  );
+  return { ...preview, accounts };
 }
 
 async function actOn(

@@ -1,6 +1,7 @@
 import type { Actor } from '../../core/cases/actor.ts';
 import { caseName } from '../../core/cases/case.ts';
-import type { ActionName, Progress } from '../../core/containment/action.ts';
+import { type Action, type ActionName, type Progress, triesFor } from '../../core/containment/action.ts';
+import { accountDigest, type Offer } from '../../core/containment/offer.ts';
 import { MOST_ACCOUNTS } from '../../core/findings/company-accounts.ts';
 import { type DirectoryFacts, UNCHECKED } from '../../core/findings/directory.ts';
 import { traitsOf } from '../../core/kinds/kinds.ts';
@@ -29,7 +30,7 @@ export interface AccountOutcome extends Progress {
 
 export interface Containment {
   caseId: number;
-  /** The case's. Give a preview's to `contain`, so that only what was shown is done. */
+  /** The case's. */
   version: number;
   action: ActionName;
   /** `Entra ID` or `Okta` */
@@ -44,7 +45,6 @@ const UNMATCHED = {
   state: 'refused',
   reason: null,
   hasFailed: false,
-  doneBefore: null,
 } as const;
 
 /**
@@ -60,8 +60,14 @@ export async function previewContainment(
   const context = unstoppable(given);
   const { store, clock, signal } = context;
   const { place, version, usernames } = admit(context, actor, ref);
-  const done = store.actions.of(ref.caseId).filter((one) => one.action === action && one.state === 'done');
-  const accounts = usernames.map((username): AccountOutcome => ({ username, ...UNMATCHED }));
+  const earlier = store.actions.of(ref.caseId).filter((one) => one.action === action);
+  const accounts = usernames.map(
+    (username): AccountOutcome => ({
+      username,
+      ...UNMATCHED,
+      doneBefore: lastDone(triesFor(username, earlier)),
+    }),
+  );
   let outage: DirectoryError | undefined;
 
   await forEachAtOnce(accounts, async (account) => {
@@ -83,14 +89,25 @@ export async function previewContainment(
     change({ state: reason === null ? 'planned' : 'refused', reason, directory });
     if (match.is !== 'found') return;
     const { id: accountId, signInName } = match.account;
-    const last = done.findLast((one) => one.accountId === accountId);
     change({
       accountId,
       signInName,
-      doneBefore: last ? { at: last.sentAt ?? last.queuedAt, actor: last.actor } : null,
+      doneBefore: lastDone(earlier.filter((one) => one.accountId === accountId)),
     });
   });
   return { caseId: ref.caseId, version, action, product: place.directory.label, accounts };
+}
+
+function lastDone(tries: Action[]): AccountOutcome['doneBefore'] {
+  const last = tries.findLast(({ state }) => state === 'done');
+  return last ? { at: last.sentAt ?? last.queuedAt, actor: last.actor } : null;
+}
+
+export function offerOf({ caseId, action, accounts }: Containment): Offer {
+  const digests = accounts.flatMap(({ state, accountId }) =>
+    state === 'planned' && accountId !== null ? accountDigest(caseId, accountId) : [],
+  );
+  return { action, accounts: [...new Set(digests)] };
 }
 
 /** Whether to offer containment for a case. It asks no directory. */

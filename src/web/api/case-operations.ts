@@ -1,19 +1,21 @@
 import type { z } from 'zod';
 import { type CaseSummary, caseIdOf, caseName } from '../../core/cases/case.ts';
 import { publicCaseInFull } from '../../core/cases/public-case.ts';
+import { readTag, tagOf } from '../../core/containment/offer.ts';
 import { NOT_ENDED } from '../../core/containment/wording.ts';
 import { inert } from '../../core/text/inert-text.ts';
+import { isoSeconds } from '../../core/time.ts';
 import { amend } from '../../monitor/cases/amend.ts';
-import { contain } from '../../monitor/contain/contain.ts';
+import { type Confirmation, contain } from '../../monitor/contain/contain.ts';
 import type { Containment } from '../../monitor/contain/preview.ts';
-import { previewContainment } from '../../monitor/contain/preview.ts';
+import { offerOf, previewContainment } from '../../monitor/contain/preview.ts';
 import { caseDetails, caseOf, MOST_FINDINGS_READ } from '../../monitor/queries/cases.ts';
 import { type Call, type Operation, operation } from './operation.ts';
 import { ApiRefusal } from './problem.ts';
 import { caseInFull, containment } from './replies.ts';
 import { amendment, containmentRequest, noQuery } from './requests.ts';
 
-/** Those on one case. Each reply has the case's version as its ETag. */
+/** Those on one case. Each reply's ETag is the case's version, to which a preview's adds what it offers. */
 export const CASE_OPERATIONS: Operation[] = [
   operation({
     id: 'getCase',
@@ -44,14 +46,17 @@ export const CASE_OPERATIONS: Operation[] = [
     summary: "Show what would be done to a case's accounts in the directory",
     query: containmentRequest,
     reply: containment,
-    answer: async (call, { action }) =>
-      publicContainment(call, await previewContainment(call.context, call.actor, refIn(call), action)),
+    async answer(call, { action }) {
+      const preview = await previewContainment(call.context, call.actor, refIn(call), action);
+      call.c.header('ETag', `"${tagOf(preview.version, offerOf(preview))}"`);
+      return publicContainment(preview);
+    },
   }),
   operation({
     id: 'containCase',
     method: 'post',
     path: '/cases/{id}/containment',
-    summary: "Do it. If-Match is required, with the preview's ETag.",
+    summary: "Do what a preview offered, and no more. If-Match is required, with that preview's ETag.",
     query: noQuery,
     body: containmentRequest,
     reply: containment,
@@ -60,7 +65,9 @@ export const CASE_OPERATIONS: Operation[] = [
       // It also keeps a request that is sent again from requiring a second new password.
       if (ref.version === undefined)
         throw new ApiRefusal(428, 'GET this path first, and confirm it with its ETag in If-Match.');
-      return publicContainment(call, await contain(call.context, call.actor, ref, action));
+      const outcome = await contain(call.context, call.actor, ref, action);
+      call.c.header('ETag', `"${outcome.version}"`);
+      return publicContainment(outcome);
     },
   }),
 ];
@@ -71,14 +78,14 @@ export function caseNamed({ c, context, actor }: Call, name = c.req.param('id') 
   throw new ApiRefusal(404, `There is no case ${inert(name, 40)}.`);
 }
 
-/** The case in the path, at the version that `If-Match` asks for. */
-function refIn(call: Call): { caseId: number; version?: number } {
+/** The case in the path, with the version and the offer that `If-Match` holds. */
+function refIn(call: Call): Confirmation {
   const { id: caseId, version } = caseNamed(call);
   const wanted = call.c.req.header('If-Match') ?? '*';
   if (wanted.trim() === '*') return { caseId };
   // A proxy that compresses replies marks their tags as weak.
-  const versions = wanted.split(',').map((tag) => tag.replace(/^\s*(W\/)?"?|"?\s*$/g, ''));
-  return { caseId, version: versions.includes(String(version)) ? version : 0 };
+  const tags = wanted.split(',').map((tag) => readTag(tag.replace(/^\s*(W\/)?"?|"?\s*$/g, '')));
+  return { caseId, ...(tags.find((tag) => tag.version === version) ?? { version: 0 }) };
 }
 
 function inFull(call: Call): z.input<typeof caseInFull> {
@@ -88,21 +95,18 @@ function inFull(call: Call): z.input<typeof caseInFull> {
   return one.count > MOST_FINDINGS_READ ? { ...whole, accounts: null } : whole;
 }
 
-function publicContainment(
-  { c }: Call,
-  { caseId, version, action, product, accounts }: Containment,
-): z.input<typeof containment> {
-  c.header('ETag', `"${version}"`);
+function publicContainment({ caseId, action, product, accounts }: Containment): z.input<typeof containment> {
   return {
     case: caseName(caseId),
     action,
     directory: product,
-    accounts: accounts.map(({ username, signInName, directory, state, reason }) => ({
+    accounts: accounts.map(({ username, signInName, directory, state, reason, doneBefore }) => ({
       username,
       signInName,
       directory,
       state,
       reason,
+      doneBefore: doneBefore && { at: isoSeconds(doneBefore.at), actor: doneBefore.actor },
     })),
     limits: NOT_ENDED[action],
   };

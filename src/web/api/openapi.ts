@@ -52,7 +52,7 @@ function describe({ id, path, summary, query, body, reply }: Operation) {
   const ifMatch = {
     name: 'If-Match',
     in: 'header',
-    description: "The case's ETag. A stale one gets 412.",
+    description: "The case's ETag, or for containment the preview's. A stale one gets 412.",
     schema: text,
   };
   return {
@@ -64,7 +64,14 @@ function describe({ id, path, summary, query, body, reply }: Operation) {
       200: {
         description: 'Done.',
         headers:
-          inPath.length > 0 ? { ETag: { description: "The case's version.", schema: text } } : undefined,
+          inPath.length > 0
+            ? {
+                ETag: {
+                  description: "The case's version. A preview's also holds what it offers.",
+                  schema: text,
+                },
+              }
+            : undefined,
         content: contentOf('application/json', reply),
       },
       default: {

@@ -98,6 +98,10 @@ export const containment = reply(
         signInName: z.string().nullable(),
         directory: directoryFacts,
         ...progress,
+        doneBefore: z
+          .object({ at: time, actor: z.string() })
+          .nullable()
+          .describe('The last time before this that it was done for the case.'),
       }),
     ),
     limits: z.string().describe('What this does not end. Show it to whoever relies on it.'),
@@ -115,7 +119,12 @@ export const caseInFull = reply(
           hosts: texts,
           label: z.string().optional(),
           directory: directoryFacts.optional(),
-          sessions: z.object(progress).optional(),
+          sessions: z
+            .object({
+              ...progress,
+              laterTry: z.object(progress).optional().describe('The last try, if it came later and failed.'),
+            })
+            .optional(),
         }),
       )
       .nullable()

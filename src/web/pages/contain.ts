@@ -1,4 +1,5 @@
 import type { ActionName } from '../../core/containment/action.ts';
+import { readTag } from '../../core/containment/offer.ts';
 import { ACTION_LABELS, NOT_ENDED } from '../../core/containment/wording.ts';
 import { count, number } from '../../core/text/wording.ts';
 import { Refused } from '../../monitor/cases/refusal.ts';
@@ -33,7 +34,7 @@ export function confirmContainment(visit: Visit, action: ActionName) {
       const { accounts } = await contain(
         visit.context,
         visit.actor,
-        { caseId: id, version: Number(form.get('version')) },
+        { caseId: id, ...readTag(form.get('version') ?? '') },
         action,
       );
       const done = accounts.filter(({ state }) => state === 'done').length;

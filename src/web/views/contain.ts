@@ -1,20 +1,17 @@
 import { html } from 'hono/html';
 import { caseName } from '../../core/cases/case.ts';
+import { tagOf } from '../../core/containment/offer.ts';
 import { ACTION_LABELS, accountPhrase, NOT_ENDED, outcomePhrase } from '../../core/containment/wording.ts';
 import { directoryPhrase } from '../../core/findings/directory.ts';
 import { shown } from '../../core/text/phrases.ts';
 import { count } from '../../core/text/wording.ts';
-import type { Containment } from '../../monitor/contain/preview.ts';
+import { type Containment, offerOf } from '../../monitor/contain/preview.ts';
 import type { View } from './layout.ts';
 import { panel } from './parts.ts';
 
 /** What would be done, and the button that does it. */
-export function containView(
-  { caseId, version, action, product, accounts }: Containment,
-  here: string,
-  back: string,
-  now: number,
-): View {
+export function containView(preview: Containment, here: string, back: string, now: number): View {
+  const { caseId, version, action, product, accounts } = preview;
   const rows = accounts.map(
     (
       account,
@@ -29,7 +26,7 @@ export function containView(
     ${panel(count(accounts.length, 'account'), table)}
     <p class="notice medium">${NOT_ENDED[action]}</p>
     <form class="inline" method="post" action="${here}">
-      <input type="hidden" name="version" value="${version}">
+      <input type="hidden" name="version" value="${tagOf(version, offerOf(preview))}">
       ${planned > 0 && html`<button class="primary">${label} for ${count(planned, 'account')}</button>`}
       <a class="button" href="${back}">Back to the case</a>
     </form>`;
