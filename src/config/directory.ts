@@ -51,7 +51,9 @@ export const contain = switchable(
   z.strictObject({
     auto: flag
       .optional()
-      .describe("Ends the sessions of a new critical infection's accounts; false by default."),
+      .describe(
+        "Ends the sessions of a new critical infection's accounts, if it is dated within 90 days; false by default.",
+      ),
     except: list(text, COMMAS)
       .optional()
       .describe('Accounts that are never touched; * stands for any characters.'),
