@@ -39,21 +39,6 @@ export function timezoneNamed(timeZone: string): string | null {
   }
 }
 
-/** Found by bisection, since some zones skip midnight or pass it twice. */
-export function startOfDay(day: string, timeZone: string): number {
-  let [before, within] = [Date.parse(day) - DAY, Date.parse(day) + DAY];
-  while (within - before > 1) {
-    const middle = Math.floor((before + within) / 2);
-    if (wallClock(middle, timeZone).day < day) before = middle;
-    else within = middle;
-  }
-  return within;
-}
-
-export function startOfMonth(month: string, timeZone: string): number {
-  return startOfDay(`${month}-01`, timeZone);
-}
-
 export function monthAt(time: number, timeZone: string): string {
   return wallClock(time, timeZone).day.slice(0, 7);
 }

@@ -1,9 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test, vi } from 'vitest';
-import { startOfDay } from '../../src/core/calendar.ts';
 import { HOUR, isoSeconds } from '../../src/core/time.ts';
 import { UnknownName } from '../../src/monitor/queries/filter-words.ts';
-import { periodOf } from '../../src/monitor/report/period.ts';
+import { periodOf, startOfDay } from '../../src/monitor/report/period.ts';
 import { reportOf } from '../../src/monitor/report/report.ts';
 import { plant } from '../findings/stored.ts';
 import { launchChromium } from '../web/chromium.ts';
@@ -62,6 +61,10 @@ describe('a period', () => {
 
   test('begins at one in the morning where the clocks skip midnight', () => {
     expect(isoSeconds(startOfDay('2023-10-01', 'America/Asuncion'))).toBe('2023-10-01T04:00:00Z');
+  });
+
+  test('begins at the first midnight where the clocks pass it twice', () => {
+    expect(isoSeconds(startOfDay('2026-10-25', 'Atlantic/Azores'))).toBe('2026-10-25T00:00:00Z');
   });
 });
 

@@ -1,4 +1,5 @@
-import { addMonths, monthAt, startOfDay, startOfMonth } from '../../core/calendar.ts';
+import { parseDate } from '@internationalized/date';
+import { addMonths, monthAt } from '../../core/calendar.ts';
 import type { Period } from '../../core/report/report.ts';
 import { inert } from '../../core/text/inert-text.ts';
 import { utcDay } from '../../core/time.ts';
@@ -71,4 +72,13 @@ function timeOf(name: 'since' | 'until', typed: string, timezone: string, now: n
       `${name} "${inert(typed, 40)}" is too far in the ${time < 0 ? 'past' : 'future'}.`,
     );
   return /^[\d/-]{10}$/.test(typed.trim()) ? startOfDay(utcDay(time), timezone) : time;
+}
+
+/** Its first moment, also in a zone that skips midnight or passes it twice. */
+export function startOfDay(day: string, timezone: string): number {
+  return parseDate(day).toDate(timezone).getTime();
+}
+
+function startOfMonth(month: string, timezone: string): number {
+  return startOfDay(`${month}-01`, timezone);
 }
