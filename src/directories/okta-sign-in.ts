@@ -1,7 +1,7 @@
-import { createPrivateKey, type KeyObject, randomUUID } from 'node:crypto';
+import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { z } from 'zod';
 import { MINUTE, SECOND } from '../core/time.ts';
-import { createTokens, type Tokens } from '../net/tokens.ts';
+import { createTokens, type TokenService, type Tokens } from '../net/tokens.ts';
 import type { DirectoryIo } from './directory.ts';
 
 const ASSERTION_LIFE = 5 * MINUTE;
@@ -44,29 +44,27 @@ export function oktaTokens(origin: string, login: OktaLogin, io: DirectoryIo): (
   if (!signing) throw new Error('The private key for Okta cannot be read');
   const { key, alg, kid } = signing;
 
-  async function form(scope: string) {
-    const { SignJWT } = await import('jose/jwt/sign');
-    const iat = Math.floor(io.clock.now() / SECOND);
-    const claims = {
-      iss: clientId,
-      sub: clientId,
-      aud: url,
-      iat,
-      exp: iat + ASSERTION_LIFE / SECOND,
-      jti: randomUUID(),
-    };
-    return {
-      scope,
-      client_assertion_type: 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer',
-      client_assertion: await new SignJWT(claims).setProtectedHeader({ alg, kid }).sign(key),
-    };
-  }
+  const authenticate: TokenService['authenticate'] = async (oidc) => {
+    const { importPKCS8 } = await import('jose/key/import');
+    const pem = key.export({ type: 'pkcs8', format: 'pem' }).toString();
+    return oidc.PrivateKeyJwt(
+      { key: await importPKCS8(pem, alg), kid },
+      {
+        // Okta wants its token endpoint as the audience, and not the issuer.
+        [oidc.modifyAssertion](_header, claims) {
+          const iat = Math.floor(io.clock.now() / SECOND);
+          Object.assign(claims, { aud: url, iat, nbf: undefined, exp: iat + ASSERTION_LIFE / SECOND });
+        },
+      },
+    );
+  };
 
   const byScope = new Map<string, Tokens>();
   return (scope) => {
     const explain = (error: string) => `${adviceOn(error, scope)} (${error})`;
     const tokens =
-      byScope.get(scope) ?? createTokens({ url, urlSetting: 'url', form: () => form(scope), explain }, io);
+      byScope.get(scope) ??
+      createTokens({ url, urlSetting: 'url', clientId, scope, authenticate, explain }, io);
     byScope.set(scope, tokens);
     return tokens;
   };

@@ -27,8 +27,17 @@ export interface EntraApp {
 export function createTokenSource(app: EntraApp, scope: string, io: { fetch: Fetch; clock: Clock }): Tokens {
   const { tenant, clientId, clientSecret } = app;
   const url = app.tokenUrl ?? `https://login.microsoftonline.com/${tenant}/oauth2/v2.0/token`;
-  const form = () => ({ client_id: clientId, client_secret: clientSecret, scope });
-  return createTokens({ url, urlSetting: 'tokenUrl', form, explain }, io);
+  return createTokens(
+    {
+      url,
+      urlSetting: 'tokenUrl',
+      clientId,
+      scope,
+      authenticate: (oidc) => oidc.ClientSecretPost(clientSecret),
+      explain,
+    },
+    io,
+  );
 }
 
 /** The permissions that an admin has consented to; null if the token does not show them. */

@@ -55,10 +55,10 @@ function codeOf(error: Error): string {
 
 /** Why a request failed, and the fix, as a clause. Messages are never quoted: they can hold a secret URL. */
 export function describeNetworkFailure(error: unknown): string {
-  if (error instanceof ForwardingRefused) {
+  const causes = causesOf(error);
+  if (causes.some((cause) => cause instanceof ForwardingRefused)) {
     return "the proxy refused the request (HTTP 403), or the server behind it did; allow the host at the proxy or list it in NO_PROXY, and check the server's rules";
   }
-  const causes = causesOf(error);
   for (const { message } of causes) {
     const refusal = PROXY_REFUSAL.exec(message);
     if (refusal) return describeProxyRefusal(Number(refusal[1] ?? refusal[2]));

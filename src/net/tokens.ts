@@ -1,6 +1,8 @@
+import type * as Oidc from 'openid-client';
 import { z } from 'zod';
 import { type Clock, MINUTE, SECOND } from '../core/time.ts';
 import type { Fetch } from './http.ts';
+import { againAfterIdleClose } from './idle-connection.ts';
 import { readJson } from './json.ts';
 import { describeNetworkFailure } from './network-failure.ts';
 
@@ -11,7 +13,7 @@ const MOST_REPLY_BYTES = 64 * 1024;
 const grant = z.object({
   access_token: z.string().regex(/^[!-~]+$/),
   // It is optional. A token of unknown life is used once.
-  expires_in: z.coerce.number().catch(0),
+  expires_in: z.number().catch(0),
 });
 
 const refusal = z.object({
@@ -32,8 +34,10 @@ export interface TokenService {
   url: string;
   /** The setting that `url` comes from. */
   urlSetting: string;
-  /** The fields beside `grant_type`. It is asked for each request. */
-  form(): Record<string, string> | Promise<Record<string, string>>;
+  clientId: string;
+  scope: string;
+  /** It is handed the library, which is loaded only when the first token is needed. */
+  authenticate(oidc: typeof Oidc): Oidc.ClientAuth | Promise<Oidc.ClientAuth>;
   explain(error: string, description: string): string;
 }
 
@@ -81,18 +85,28 @@ async function requestToken(
   service: TokenService,
   fetch: Fetch,
 ): Promise<z.output<typeof grant> | TokenFailure> {
-  const body = new URLSearchParams({ grant_type: 'client_credentials', ...(await service.form()) });
-  try {
-    const response = await fetch(service.url, {
-      method: 'POST',
-      headers: { accept: 'application/json', 'user-agent': 'leakbell' },
-      body,
-      signal: AbortSignal.timeout(TIMEOUT),
-    });
+  const oidc = await import('openid-client');
+  const { url, clientId, scope } = service;
+  const { origin, protocol } = new URL(url);
+  const server = { issuer: origin, token_endpoint: url };
+  const config = new oidc.Configuration(server, clientId, undefined, await service.authenticate(oidc));
+  config.timeout = TIMEOUT / SECOND;
+  // The config allows plain http on loopback alone.
+  if (protocol === 'http:') oidc.allowInsecureRequests(config);
+
+  let status: number | undefined;
+  // The library would read a body of any length, and no refusal that comes with a challenge or without a label.
+  config[oidc.customFetch] = async (address, init) => {
+    const response = await fetch(address, init as Parameters<Fetch>[1]);
     const json = await readJson(response, MOST_REPLY_BYTES);
-    return (response.ok && grant.safeParse(json).data) || failureOf(service, response.status, json);
+    status = response.status;
+    return Response.json(json ?? null, { status });
+  };
+  try {
+    return grant.parse(await againAfterIdleClose(() => oidc.clientCredentialsGrant(config, { scope })));
   } catch (error) {
-    return { reason: describeNetworkFailure(error), isFinal: false };
+    if (status === undefined) return { reason: describeNetworkFailure(error), isFinal: false };
+    return failureOf(service, status, error instanceof oidc.ResponseBodyError ? error.cause : undefined);
   }
 }
 
