@@ -4,7 +4,7 @@ import { describeNetworkFailure } from '../net/network-failure.ts';
 import { parseRetryAfter } from '../net/retry-after.ts';
 import type { ChannelIo, Outcome } from './channel.ts';
 
-const TIMEOUT = 15 * SECOND;
+export const TIMEOUT = 15 * SECOND;
 const MOST_REPLY_BYTES = 2048;
 
 const WEB_PAGE =
@@ -51,11 +51,11 @@ export function postJson(
 }
 
 /** Throws only when no status arrived. */
-export async function post(
+async function post(
   io: ChannelIo,
-  url: string | URL,
+  url: string,
   body: string,
-  { confirm }: ReplyRules,
+  rules: ReplyRules,
   extra: HeaderValues = {},
 ): Promise<Reply> {
   const given = Object.entries(extra).map(([name, value]) => [name.toLowerCase(), value]);
@@ -70,7 +70,11 @@ export async function post(
     body,
     signal: AbortSignal.timeout(TIMEOUT),
   });
-  const wait = parseRetryAfter(response.headers.get('retry-after'), io.clock.now());
+  return readReply(response, rules, io.clock.now());
+}
+
+export async function readReply(response: Response, { confirm }: ReplyRules, now: number): Promise<Reply> {
+  const wait = parseRetryAfter(response.headers.get('retry-after'), now);
   const isWanted = !response.ok || confirm !== undefined;
   return {
     status: response.status,

@@ -12,9 +12,10 @@ import {
   type Advice,
   confirmation,
   outcomeOf,
-  post,
   type Reply,
   type ReplyRules,
+  readReply,
+  TIMEOUT,
   unreachable,
 } from './post.ts';
 
@@ -55,19 +56,20 @@ export const slack = defineChannel({
   digestByDefault: false,
   secrets: ({ url }) => urlSecrets(url),
   async createSender({ url }, io) {
-    const { IncomingWebhook, IncomingWebhookRequestError } = await import('@slack/webhook');
+    const { IncomingWebhook } = await import('@slack/webhook');
     return {
       send: forPeople(async (content) => {
-        const payload = fit(content, render, fits);
-        // The library takes any 2xx for success and drops Retry-After, so the reply is kept and judged here.
+        // The library takes any 2xx for success, drops Retry-After and reads a body of any length. So its
+        // `fetch` reads the reply, and that is what is judged. Its own retries stay off: the outbox has them.
         let reply: Reply | undefined;
-        const fetch: FetchFunction = async (target, { headers, body } = {}) => {
-          reply = await post(io, target, String(body), RULES, headers);
+        const fetch: FetchFunction = async (target, request) => {
+          const response = await io.fetch(target, { ...request, body: String(request?.body) });
+          reply = await readReply(response, RULES, io.clock.now());
           return new Response(reply.text || null, { status: reply.status });
         };
-        const error = await new IncomingWebhook(url, { fetch }).send(payload).catch((thrown) => thrown);
-        if (reply) return outcomeOf(reply, RULES);
-        return unreachable(error instanceof IncomingWebhookRequestError ? error.original : error);
+        const webhook = new IncomingWebhook(url, { fetch, timeout: TIMEOUT });
+        const error = await webhook.send(fit(content, render, fits)).catch((thrown: unknown) => thrown);
+        return reply ? outcomeOf(reply, RULES) : unreachable(error);
       }),
     };
   },
