@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Organisation, Supplier, WatchedDomain } from '../core/targets/domain.ts';
+import { ownersAmong } from '../core/targets/owners.ts';
 import { contain, directory } from './directory.ts';
 import { DOMAIN_SEPARATORS, domainName, hostName, parseAddress, sharedKeys, someDomains } from './domains.ts';
 import { list, parsed, text } from './values.ts';
@@ -88,7 +89,8 @@ export function allDomains(settings: {
       })),
       contain: entry.contain,
     };
-    const loginHosts = union(entry.loginHosts, ...domains.map((domain) => domain.loginHosts));
+    const tenant = entry.directory?.type === 'okta' ? [new URL(entry.directory.url).hostname] : [];
+    const loginHosts = union(entry.loginHosts, tenant, ...domains.map((domain) => domain.loginHosts));
     return domains.map((domain) => ({
       ...domain,
       tags: union(entry.tags, domain.tags),
@@ -97,7 +99,9 @@ export function allDomains(settings: {
       organisation,
     }));
   });
-  return [...settings.domains, ...owned];
+  const all = [...settings.domains, ...owned];
+  const owners = ownersAmong(all);
+  return all.map((domain) => ({ ...domain, owners }));
 }
 
 function union(...lists: string[][]): string[] {

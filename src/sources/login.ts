@@ -1,7 +1,7 @@
 import type { BreachRow } from '../api/rows/breach.ts';
 import type { LeakRow } from '../api/rows/leak.ts';
 import type { Labelled, LoginDetails } from '../core/kinds/accounts.ts';
-import { companyLoginReason, isCompanyCredential } from '../core/targets/company-login.ts';
+import { companyLoginReason, standingOf } from '../core/targets/company-login.ts';
 import type { WatchedDomain } from '../core/targets/domain.ts';
 import { domainsBeside } from '../core/targets/domain.ts';
 import { labelOf } from '../core/targets/watched.ts';
@@ -14,7 +14,7 @@ export function loginDetails({ url, site, username }: LeakRow, domain: WatchedDo
   const host = url?.startsWith('android:') ? undefined : site;
   if (label === undefined)
     return { url, site, companyLogin: companyLoginReason(host, domain) !== null, password: 'plaintext' };
-  const companyLogin = host !== undefined && isCompanyCredential(host, username, domain);
+  const companyLogin = host !== undefined && standingOf(host, username, domain) === 'named';
   return { url, site, companyLogin, password: 'plaintext', label };
 }
 

@@ -145,7 +145,13 @@ describe('domains', () => {
       { name: 'www.example.com', tags: 'a, b', loginHosts: 'https://www.example.net/sso' },
     ];
     expect(loadDomains(entries)).toEqual([
-      { name: 'example.com', tags: ['a', 'b'], keywords: ['Example, Inc'], loginHosts: ['www.example.net'] },
+      {
+        name: 'example.com',
+        tags: ['a', 'b'],
+        keywords: ['Example, Inc'],
+        loginHosts: ['www.example.net'],
+        owners: expect.anything(),
+      },
     ]);
   });
 

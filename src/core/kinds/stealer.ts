@@ -20,6 +20,8 @@ export interface InfectionContext {
   companyHosts: string[];
   /** The same logins, by account. Absent in what the first release stored. */
   companyAccounts: CompanyAccount[];
+  /** How many more rate as company logins, but may be somebody else's. Absent if there are none. */
+  unnamedLogins?: number;
   /** How many of the machine's logins are not company logins. */
   otherLogins: number;
 }
@@ -52,11 +54,12 @@ export const stealer: KindTraits<StealerDetails> = {
   caseIs: 'event',
 
   rate(sighting, { domain, now }) {
-    const { companyLogin, site, companyHosts = [] } = sighting.details;
+    const { companyLogin, site, companyHosts = [], unnamedLogins } = sighting.details;
     const reasons = [
       companyLogin && companyLoginReason(site, domain),
       companyHosts.some((host) => host !== site) &&
         `The machine held company logins for ${listSome(companyHosts, 3)}`,
+      unnamedLogins && `The machine held ${count(unnamedLogins, 'company login')} that cannot be named`,
       isRecent(sighting, now) && 'Infected or listed within the last 30 days',
     ].filter((reason) => typeof reason === 'string');
     return reasons.length > 0
@@ -83,7 +86,7 @@ export const stealer: KindTraits<StealerDetails> = {
   about: ({ details }) => dotted(details.site, details.hostname),
 
   facts: (finding, now) => {
-    const { companyHosts = [], companyAccounts = [], otherLogins } = finding.details;
+    const { companyHosts = [], companyAccounts = [], unnamedLogins, otherLogins } = finding.details;
     return facts({
       ...loginFacts(finding.details),
       ...machineFacts(finding, now),
@@ -92,6 +95,7 @@ export const stealer: KindTraits<StealerDetails> = {
         companyAccounts.map(({ username }) => username),
         100,
       ),
+      'Unnamed company logins': unnamedPhrase(unnamedLogins),
       'Non-company logins': otherLogins ? `${number(otherLogins)} on this machine` : null,
       'Other logins': otherLogins === undefined && 'Not checked',
     });
@@ -119,6 +123,7 @@ export const stealer: KindTraits<StealerDetails> = {
       'Log ID': logId?.toString(),
       'Private logins': privateLogins > 0 && number(privateLogins),
       'Other company logins': shownList(otherHosts ?? [], 6),
+      'Unnamed company logins': unnamedPhrase(card.lead.details.unnamedLogins),
       'To reset': (total > 1 && total === card.subjects && newAccounts(card)) || count(total, 'account'),
       Sessions: sessions && sessionCountsPhrase(sessions, total),
       'Still at risk': sessions && sessions.ended > 0 && NOT_ENDED['revoke-sessions'],
@@ -143,6 +148,10 @@ export const stealer: KindTraits<StealerDetails> = {
     return { items, moreItems: total - items.length };
   },
 };
+
+function unnamedPhrase(logins = 0): string | false {
+  return logins > 0 && `${number(logins)}, which may be another organisation's`;
+}
 
 function machineFacts({ details, occurredAt }: SightingOf<StealerDetails>, now: number) {
   return {

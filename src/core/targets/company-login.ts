@@ -1,4 +1,5 @@
-import { accountDomainsOf, domainsBeside, isWithin, type WatchedDomain } from './domain.ts';
+import { domainsBeside, isWithin, type WatchedDomain } from './domain.ts';
+import { mailHostOf, nearestName, ownersOf, type Whose, whose } from './owners.ts';
 
 /** Hosts where a work address signs in to the company's own accounts. */
 const IDENTITY_PROVIDERS: Record<string, string[]> = {
@@ -24,41 +25,70 @@ const IDENTITY_PROVIDERS: Record<string, string[]> = {
 /** Private accounts are there too. */
 const FOR_CONSUMERS = ['google.com', 'auth0.com'];
 
+/** Here every customer signs in at the same hosts. The other providers give each a tenant host, as `acme.okta.com`. */
+const WITHOUT_TENANTS = ['Microsoft 365', 'Google', 'JumpCloud'];
+
 const PROVIDER_HOSTS = Object.entries(IDENTITY_PROVIDERS).flatMap(([provider, hosts]) =>
   hosts.map((host) => ({ provider, host })),
 );
 
 /** Why a login at `site` is the company's, or null for a private one. */
 export function companyLoginReason(site: string | undefined, domain: WatchedDomain): string | null {
-  if (!site) return null;
+  if (!site || whoseSite(site, domain) === 'theirs') return null;
   if (domain.organisation?.staffHosts.includes(site)) return `Login for ${site}, a staff host`;
   if (domainsBeside(domain).some((name) => isWithin(site, name)))
     return `Login for ${site}, on a watched domain`;
   if (domain.loginHosts.some((host) => isWithin(site, host)))
     return `Login for ${site}, a company login host`;
-  const provider = PROVIDER_HOSTS.find(({ host }) => isWithin(site, host))?.provider;
+  const provider = providerAt(site);
   return provider ? `Login for ${provider}, an identity provider` : null;
 }
 
 /**
- * For the logins of a whole infection, under any username. There a sign-in at an identity provider is
- * the company's with a work address. A bare name counts too, unless it may well be a private account.
+ * What an organisation may know of one login on an infected machine.
+ * - `named`: a company login, with its account and its host.
+ * - `counted`: it rates as a company login, but its account or its host may be somebody else's.
+ * - `other`: a private login, or another organisation's.
  */
-export function isCompanyCredential(
+export type Standing = 'named' | 'counted' | 'other';
+
+/** @param isPrivateMachine a bare name on it may well be a private account */
+export function standingOf(
   site: string,
   username: string,
   domain: WatchedDomain,
   isPrivateMachine = false,
-): boolean {
-  if (domain.organisation?.staffHosts.includes(site)) return true;
-  if ([...domainsBeside(domain), ...domain.loginHosts].some((host) => isWithin(site, host))) return true;
-  const [, mailDomain] = username.toLowerCase().split('@');
-  const ownDomains = accountDomainsOf(domain);
-  const isWorkAccount =
-    mailDomain === undefined
-      ? !isPrivateMachine && !FOR_CONSUMERS.some((host) => isWithin(site, host))
-      : ownDomains.some((name) => isWithin(mailDomain, name));
-  return isWorkAccount && companyLoginReason(site, domain) !== null;
+): Standing {
+  if (companyLoginReason(site, domain) === null) return 'other';
+  const isOurSite = whoseSite(site, domain) === 'ours';
+  const mailHost = mailHostOf(username);
+  if (mailHost !== undefined) {
+    const account = whose('mail', mailHost, domain);
+    if (!isOurSite) return account === 'ours' ? 'named' : 'other';
+    return account === 'theirs' ? 'counted' : 'named';
+  }
+  // Another organisation may have named a host under our domain, and then a bare name there may be either's.
+  if (isOurSite) return whose('hosts', site, domain) === 'ours' ? 'named' : 'counted';
+  if (isPrivateMachine || FOR_CONSUMERS.some((host) => isWithin(site, host))) return 'other';
+  return isTenantHost(site) ? 'counted' : 'named';
+}
+
+function whoseSite(site: string, domain: WatchedDomain): Whose {
+  if (whose('domains', site, domain) === 'ours') return 'ours';
+  const owner = whose('hosts', site, domain);
+  if (owner === 'nobody' || providerAt(site) === undefined) return owner;
+  // Naming a provider's own host, such as `okta.com`, takes it from nobody and claims no tenant below it.
+  if (!isTenantHost(site)) return owner === 'ours' ? owner : 'nobody';
+  return isTenantHost(nearestName(site, ownersOf(domain).hosts) ?? '') ? owner : 'nobody';
+}
+
+function providerAt(site: string): string | undefined {
+  return PROVIDER_HOSTS.find(({ host }) => isWithin(site, host))?.provider;
+}
+
+function isTenantHost(site: string): boolean {
+  const provider = providerAt(site);
+  return provider !== undefined && !WITHOUT_TENANTS.includes(provider) && !isSharedSignIn(site);
 }
 
 /** `login.microsoftonline.com`, but not `acme.okta.com`. */

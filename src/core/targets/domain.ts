@@ -1,17 +1,20 @@
 import { domainToASCII } from 'node:url';
 import type { ContainPolicy } from '../containment/action.ts';
+import type { Owners } from './owners.ts';
 
 /** `name` and `loginHosts` are lower-case punycode, with no trailing dot. */
 export interface WatchedDomain {
   name: string;
   tags: string[];
   keywords: string[];
-  /** Those of its whole organisation. */
+  /** Those of its whole organisation, with the host of its Okta. */
   loginHosts: string[];
   /** Sources that are on or off for this domain, whatever they are for the others. */
   sources?: Partial<Record<string, boolean>>;
   /** Absent for a domain that is an organisation by itself. */
   organisation?: Organisation;
+  /** Those of the whole config. Absent for a domain that is looked at alone. */
+  owners?: Owners;
 }
 
 /** One company. A login at any of its domains is a company login for all of them. */

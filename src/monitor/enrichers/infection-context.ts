@@ -3,7 +3,7 @@ import { isApiError } from '../../api/errors.ts';
 import type { InfectionRow } from '../../api/rows/infection.ts';
 import { MOST_ACCOUNTS, MOST_HOSTS, mergeAccounts } from '../../core/findings/company-accounts.ts';
 import type { InfectionContext } from '../../core/kinds/stealer.ts';
-import { isCompanyCredential } from '../../core/targets/company-login.ts';
+import { type Standing, standingOf } from '../../core/targets/company-login.ts';
 import type { WatchedDomain } from '../../core/targets/domain.ts';
 import { labelOf } from '../../core/targets/watched.ts';
 import { DAY, happenedWithin, SECOND } from '../../core/time.ts';
@@ -64,11 +64,15 @@ function contextOf(
   domain: WatchedDomain,
   isPrivate: boolean,
 ): InfectionContext {
-  const company = logins.flatMap(({ site, url, username = '' }) =>
-    site && !url?.startsWith('android:') && isCompanyCredential(site, username, domain, isPrivate)
-      ? { username, hosts: [site], label: labelOf(username, domain) }
-      : [],
+  const standings = logins.map(({ site, url, username = '' }) =>
+    site && !url?.startsWith('android:') ? standingOf(site, username, domain, isPrivate) : 'other',
   );
+  const that = (standing: Standing) => logins.filter((_, index) => standings[index] === standing);
+  const company = that('named').map(({ site = '', username = '' }) => ({
+    username,
+    hosts: [site],
+    label: labelOf(username, domain),
+  }));
   return {
     country: device?.country,
     osUser: device?.osUser,
@@ -76,6 +80,7 @@ function contextOf(
     companyAccounts: mergeAccounts(company.filter(({ username }) => username !== ''))
       .slice(0, MOST_ACCOUNTS)
       .map((account) => ({ ...account, hosts: account.hosts.slice(0, MOST_HOSTS) })),
-    otherLogins: logins.length - company.length,
+    unnamedLogins: that('counted').length || undefined,
+    otherLogins: that('other').length,
   };
 }

@@ -1,0 +1,63 @@
+import type { WatchedDomain } from './domain.ts';
+import { asciiHost, organisationKeyOf } from './domain.ts';
+
+/** The keys of the organisations that have a name in their config. Several may have the same one. */
+type ByName = ReadonlyMap<string, readonly string[]>;
+
+/** Who has named what. A name covers the hosts below it, and the most specific name decides. */
+export interface Owners {
+  /** Watched domains. */
+  domains: ByName;
+  /** Watched domains and `accountDomains`. */
+  mail: ByName;
+  /** Watched domains, `loginHosts` and `staffHosts`. */
+  hosts: ByName;
+}
+
+export function ownersAmong(all: WatchedDomain[]): Owners {
+  const byName = (namesOf: (domain: WatchedDomain) => string[]) => {
+    const keys = new Map<string, string[]>();
+    for (const domain of all) {
+      for (const name of namesOf(domain))
+        keys.set(name, [...new Set(keys.get(name)).add(organisationKeyOf(domain))]);
+    }
+    return keys;
+  };
+  const domains = byName(({ name }) => [name]);
+  return {
+    domains,
+    // An address at a watched domain is its watcher's alone.
+    mail: new Map([...byName(({ organisation }) => organisation?.accountDomains ?? []), ...domains]),
+    hosts: byName(({ name, loginHosts, organisation }) => [
+      name,
+      ...loginHosts,
+      ...(organisation?.staffHosts ?? []),
+    ]),
+  };
+}
+
+export function ownersOf(domain: WatchedDomain): Owners {
+  return domain.owners ?? ownersAmong([domain]);
+}
+
+export type Whose = 'ours' | 'theirs' | 'nobody';
+
+/** The most specific of `names` that is the host itself, or a domain above it. */
+export function nearestName(host: string, names: { has(name: string): boolean }): string | undefined {
+  for (let name = host; name !== ''; name = name.replace(/^[^.]*\.?/, '')) if (names.has(name)) return name;
+  return undefined;
+}
+
+/** Whose a host is to the organisation of `domain`, going by one kind of name. */
+export function whose(kind: keyof Owners, host: string, domain: WatchedDomain): Whose {
+  const names = ownersOf(domain)[kind];
+  const keys = names.get(nearestName(host, names) ?? '');
+  if (!keys) return 'nobody';
+  return keys.includes(organisationKeyOf(domain)) ? 'ours' : 'theirs';
+}
+
+/** The host of a mail address, and nothing for a bare name. */
+export function mailHostOf(account: string): string | undefined {
+  const at = account.lastIndexOf('@');
+  return at < 0 ? undefined : asciiHost(account.slice(at + 1));
+}
