@@ -1,7 +1,7 @@
 import { LEAKBELL } from '../core/cases/event.ts';
 import type { Action } from '../core/containment/action.ts';
 import type { DirectoryFacts } from '../core/findings/directory.ts';
-import { ERASED, type Eraser } from '../core/findings/eraser.ts';
+import { ERASED, type Eraser, isOneOf } from '../core/findings/eraser.ts';
 import { MONTH } from '../core/kinds/kind.ts';
 import { personOf } from '../core/text/match.ts';
 import { HOUR } from '../core/time.ts';
@@ -140,8 +140,7 @@ export function createActions({ sql }: Database) {
     /** The writes that take the erased out of the actions, and the `seq` of each event whose note must go with them. */
     erasures({ owner, redact }: Eraser): { writes: (() => void)[]; events: number[] } {
       const isErased = (name: string | null) =>
-        name !== null &&
-        (redact(name) !== name || ('accounts' in owner && owner.accounts.includes(personOf(name))));
+        name !== null && (redact(name) !== name || ('accounts' in owner && isOneOf(owner.accounts, name)));
       const rows = sql<Action & { event: number | null }>(`SELECT ${COLUMNS}, event FROM actions`).all();
       const own = rows.filter(({ username, signInName }) => isErased(username) || isErased(signInName));
       const byErased = rows.filter(({ actor }) => actor !== LEAKBELL && redact(actor) !== actor);

@@ -1,3 +1,4 @@
+import { isGuess } from '../findings/guess.ts';
 import { matchesPattern } from '../findings/ignore.ts';
 import {
   accountDomainsOf,
@@ -22,10 +23,10 @@ export interface Query {
 
 type Domains = ReadonlyMap<string, WatchedDomain>;
 
-/** Null for somebody else's address, or for text that is no username. Neither is ever sent to a directory. */
+/** Null for somebody else's address, a guess, or text that is no username. None is ever sent to a directory. */
 export function queryFor(username: string, domain: WatchedDomain, domains: Domains): Query | null {
   const spelled = normalise(username);
-  if (spelled.length > LONGEST_NAME) return null;
+  if (spelled.length > LONGEST_NAME || isGuess(spelled)) return null;
   const bare = BARE_NAME.exec(spelled)?.[1];
   if (bare) return { names: [bare], mailDomain: null };
   if (!ADDRESS.test(spelled) || !isOwnAddress(spelled, domain, domains)) return null;

@@ -6,6 +6,7 @@ import { asciiHost, isWithin } from '../targets/domain.ts';
 import { personOf, refang } from '../text/match.ts';
 import type { CompanyAccount } from './company-accounts.ts';
 import type { Finding } from './finding.ts';
+import { namedIn } from './guess.ts';
 
 export const ERASED = '[erased]';
 
@@ -102,8 +103,13 @@ function spellings(names: string[]): string {
   return [...new Set(patterns)].join('|') || '(?!)';
 }
 
+/** Whether a username is one of these accounts, or is a guess that names one. */
+export function isOneOf(accounts: string[], username: string): boolean {
+  return accounts.includes(personOf(username)) || accounts.includes(namedIn(username));
+}
+
 export function owns({ owner }: Eraser, { domain, subject }: Finding): boolean {
-  return 'domain' in owner ? domain === owner.domain : owner.accounts.includes(personOf(subject));
+  return 'domain' in owner ? domain === owner.domain : isOneOf(owner.accounts, subject);
 }
 
 const MACHINE_DETAILS = ['hostname', 'osUser', 'ip', 'malwarePath'];
@@ -140,10 +146,7 @@ export function otherAccounts(
 ): CompanyAccount[] {
   const isKept = (text: string) => isProseOnly || redact(text) === text;
   return accounts
-    .filter(
-      ({ username }) =>
-        isKept(username) && !('accounts' in owner && owner.accounts.includes(personOf(username))),
-    )
+    .filter(({ username }) => isKept(username) && !('accounts' in owner && isOneOf(owner.accounts, username)))
     .map((account) => ({ ...account, hosts: account.hosts.filter(isKept) }));
 }
 

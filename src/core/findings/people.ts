@@ -1,6 +1,7 @@
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { utcDay } from '../time.ts';
 import { type Assessment, SEVERITIES, type Sighting, severityRank } from './finding.ts';
+import { isGuess } from './guess.ts';
 
 export interface Person {
   hasLeft: boolean;
@@ -25,9 +26,13 @@ export interface PeopleNotes {
 /** The people file as it stands. While it is broken, `people` is the last good version, and there are no notes. */
 export type PeopleReading = { people: People; error: string | null; notes?: PeopleNotes };
 
-/** Ranks a finding by whom it concerns. An infection is never lowered: it steals more than one password. */
+/**
+ * Ranks a finding by whom it concerns. An infection is never lowered, since it steals more than one password.
+ * Nor is a guess, which may be somebody else's.
+ */
 export function weighPerson(assessment: Assessment, sighting: Sighting, person: Person): Assessment {
-  const lowering = sighting.kind === 'stealer' ? null : reasonToLower(sighting, person);
+  const lowering =
+    sighting.kind === 'stealer' || isGuess(sighting.subject) ? null : reasonToLower(sighting, person);
   if (lowering) return { severity: 'low', reasons: [...assessment.reasons, lowering] };
   if (!person.privileged) return assessment;
   const raised = SEVERITIES[severityRank(assessment.severity) + 1];

@@ -2,6 +2,7 @@ import type { Case } from '../../core/cases/case.ts';
 import type { ActionName, ContainPolicy } from '../../core/containment/action.ts';
 import { isExcepted, type Query, queryFor } from '../../core/containment/usernames.ts';
 import { MADE_UP } from '../../core/findings/finding.ts';
+import { isGuess } from '../../core/findings/guess.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../core/targets/domain.ts';
 import type { Directory } from '../../directories/directory.ts';
 import type { Uses } from '../context.ts';
@@ -47,6 +48,7 @@ export function queryOrObjection(
   { domain, policy }: Place,
   username: string,
 ): Query | string {
+  if (isGuess(username)) return 'part of the name is masked, so it may be somebody else';
   const query = queryFor(username, domain, settings.domains);
   if (!query) return "it is no username at one of the organisation's domains";
   return isExcepted(policy.except, [username, ...query.names]) ? EXCEPTED : query;

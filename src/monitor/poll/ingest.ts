@@ -1,12 +1,13 @@
 import { directoryReason, personFrom } from '../../core/findings/directory.ts';
 import type { Assessment, Sighting } from '../../core/findings/finding.ts';
 import { MADE_UP } from '../../core/findings/finding.ts';
+import { namedIn } from '../../core/findings/guess.ts';
 import { findIgnoreRule } from '../../core/findings/ignore.ts';
 import { type People, peopleFileFor, weighPerson } from '../../core/findings/people.ts';
 import { traitsOf } from '../../core/kinds/kinds.ts';
 import type { ListKey } from '../../core/polling/stream.ts';
 import type { WatchedDomain } from '../../core/targets/domain.ts';
-import { normalise, personOf } from '../../core/text/match.ts';
+import { normalise } from '../../core/text/match.ts';
 import type { SourceSighting } from '../../sources/source.ts';
 import { fileFindings } from '../cases/filing.ts';
 import { queueContainment } from '../contain/queue.ts';
@@ -89,6 +90,6 @@ function rate(
   const people = subjectIs === 'account' ? peopleAt(domain) : undefined;
   const facts = 'directory' in sighting.details ? sighting.details.directory : undefined;
   if (facts) assessment.reasons.push(directoryReason(facts));
-  const person = personFrom(facts, people?.get(normalise(subject)) ?? people?.get(personOf(subject)));
+  const person = personFrom(facts, people?.get(normalise(subject)) ?? people?.get(namedIn(subject)));
   return person ? weighPerson(assessment, sighting, person) : assessment;
 }
