@@ -12,6 +12,7 @@ import { type Caller, createGate } from '../monitor/budget/gate.ts';
 import type { Context, Settings } from '../monitor/context.ts';
 import { sendHeartbeat } from '../monitor/health/heartbeat.ts';
 import { createMonitor, type Monitor } from '../monitor/monitor.ts';
+import { renumberIfRestored } from '../monitor/restore/renumber.ts';
 import { createHttp, type Http } from '../net/http.ts';
 import { openStore, type Store } from '../store/store.ts';
 import type { Io } from './io.ts';
@@ -65,6 +66,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     redact,
     signal,
   };
+  renumberIfRestored(context);
 
   const { url, key } = config.api;
   const clientFor = (caller: Caller) =>

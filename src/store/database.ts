@@ -5,6 +5,7 @@ import { count } from '../core/text/wording.ts';
 import { createWhole, LOCK_PATIENCE, withConnection } from './files.ts';
 import { waitForLock } from './locks.ts';
 import { type Migration, migrate, refuseNewerVersion } from './migrate.ts';
+import { markIfRestored } from './restore.ts';
 import { isBusy, StorageError } from './storage-error.ts';
 
 const SMALLEST_PAGE_BYTES = 512;
@@ -38,11 +39,13 @@ export function openDatabase(dataDir: string, migrations: Migration[]): Database
   const connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
   try {
     refuseNewerVersion(connection, migrations);
-    useWriteAheadLog(connection);
     connection.pragma('synchronous = FULL');
     connection.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
     connection.pragma(`wal_autocheckpoint = ${PAGES_PER_CHECKPOINT}`);
     migrate(connection, migrations);
+    // After the migration, or the copy that it keeps would carry the mark into an older version.
+    markIfRestored(connection);
+    useWriteAheadLog(connection);
   } catch (error) {
     connection.close();
     throw error;

@@ -172,6 +172,12 @@ export const SLOTS = {
   /** By the id of a system user, and in that by case: the accounts that `leakbell contain` last offered, as digests. */
   commandPreviews: declare('command-previews', byKey(listOf(text)), 'impersonal'),
 
+  /**
+   * When a backup was last restored, and whether a worker has yet to resume from it. Accounts of the cases up to
+   * `throughCase` may have been contained in the time that was lost.
+   */
+  restore: declare('restore', z.object({ at: amount, isDue: flag, throughCase: amount }), 'impersonal'),
+
   /** Failures of leakbell's own machinery, by task. */
   faults: declare(
     'faults',

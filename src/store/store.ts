@@ -10,6 +10,7 @@ import { createErasure } from './erasure.ts';
 import { createEvents } from './events.ts';
 import { createFindings } from './findings.ts';
 import { createGroups } from './groups.ts';
+import { createIdRanges } from './id-ranges.ts';
 import { createIncidents } from './incidents.ts';
 import { createItems } from './items.ts';
 import { createLists } from './lists.ts';
@@ -18,6 +19,7 @@ import { createMessages } from './messages.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { createRepeats } from './repeats.ts';
 import { createReportedMonths } from './reported-months.ts';
+import { createRestore } from './restore.ts';
 import { createRetention } from './retention.ts';
 import { createSearch } from './search.ts';
 import { createState } from './state.ts';
@@ -69,6 +71,8 @@ export function createStore(dataDir: string, database: Database, locks: ReturnTy
     reportedMonths: createReportedMonths(database),
     retention: createRetention(database),
     erasure: createErasure(database),
+    restore: createRestore(database),
+    idRanges: createIdRanges(database),
     close(): void {
       locks.close();
       database.connection.close();

@@ -53,6 +53,9 @@ export function openUnsharedStore(dataDir: string): Store {
         held.delete(name);
       }
     },
-    close() {},
+    close() {
+      // Without its log, the database would be taken for a restored backup when it is next opened.
+      if (database.connection.open) database.connection.pragma('journal_mode = WAL');
+    },
   });
 }

@@ -9,11 +9,12 @@ import type { CaseFilter } from '../../store/case-filter.ts';
 import { IN_PROGRESS, TO_DO } from '../../store/case-filter.ts';
 import type { EventFilter } from '../../store/events.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
+import type { IdRange } from '../../store/id-ranges.ts';
 import type { Uses } from '../context.ts';
 import { accountsOfCase } from './accounts.ts';
 import { FilterRefused } from './filter-words.ts';
 import { scopedNote } from './scoped-note.ts';
-import type { Page, Reading, Slice } from './slices.ts';
+import type { Page, Reading } from './slices.ts';
 import { inSlices, pageOf } from './slices.ts';
 import { summaryOf } from './summary.ts';
 
@@ -51,12 +52,12 @@ export async function casesPage(
   const { cases, caseList } = context.store;
   const filter = await withTextFound(context, actor, typed);
   const through = Math.min(before - 1, cases.lastId());
-  const read = (slice: Slice, most: number) =>
+  const read = (slice: IdRange, most: number) =>
     caseList.newest({ ...filter, afterId: slice.after, throughId: slice.through }, most);
   const whole = { after: 0, through };
   const rows = isIndexed(filter)
     ? read(whole, limit + 1)
-    : await inSlices(context, whole, 'newest', limit + 1, read);
+    : await inSlices(context, 'cases', whole, 'newest', limit + 1, read);
   const { items, next } = pageOf(rows, limit, ({ id }) => id);
   return { items: items.flatMap((one) => summaryOf(context, actor, one) ?? []), next };
 }
@@ -72,12 +73,12 @@ export async function eventsPage(
   const { events } = context.store;
   const whole = { after, through: events.lastSeq() };
   if (after > whole.through)
-    throw new FilterRefused('after lies beyond the last event, as it would if a backup had been restored.');
+    throw new FilterRefused('after lies beyond the last event, so it is from another database.');
   const filter = await withTextFound(context, actor, typed);
-  const read = (slice: Slice, most: number) =>
+  const read = (slice: IdRange, most: number) =>
     events.list({ ...filter, types, afterSeq: slice.after, throughSeq: slice.through }, most);
   const isFew = filter.organisations || filter.caseId;
-  const items = isFew ? read(whole, limit) : await inSlices(context, whole, 'oldest', limit, read);
+  const items = isFew ? read(whole, limit) : await inSlices(context, 'events', whole, 'oldest', limit, read);
   return { items: asKnownTo(context, actor, items), next: items[limit - 1]?.seq ?? whole.through };
 }
 
@@ -103,6 +104,7 @@ export async function withTextFound(context: Reading, actor: Actor, typed: CaseF
   const { domains, organisations, kinds } = filter;
   const found = await inSlices(
     context,
+    'findings',
     { after: 0, through: findings.lastSeq() },
     'newest',
     Infinity,

@@ -35,7 +35,7 @@ export async function findingsPage(
   const rows =
     filter.caseId || filter.groupKey || filter.account
       ? search.list({ ...filter, throughSeq: through }, limit + 1)
-      : await inSlices(context, { after: 0, through }, 'newest', limit + 1, (slice, most) =>
+      : await inSlices(context, 'findings', { after: 0, through }, 'newest', limit + 1, (slice, most) =>
           search.scan({ ...filter, afterSeq: slice.after, throughSeq: slice.through }, most),
         );
   return pageOf(rows, limit, ({ seq }) => seq);

@@ -1,3 +1,4 @@
+import type { IdRange, NumberedTable } from '../../store/id-ranges.ts';
 import type { Uses } from '../context.ts';
 
 const ROWS_PER_SLICE = 2000;
@@ -8,28 +9,20 @@ export type Reading = Uses<'store' | 'settings' | 'clock'> & {
   pause(): Promise<void>;
 };
 
-/** Row ids above `after`, and up to `through`. */
-export interface Slice {
-  after: number;
-  through: number;
-}
-
 /** Up to `limit` rows that no index leads to. A scan of them all at once would hold up an alert. */
 export async function inSlices<Row>(
-  { pause }: Pick<Reading, 'pause'>,
-  whole: Slice,
+  { store, pause }: Pick<Reading, 'store' | 'pause'>,
+  table: NumberedTable,
+  whole: IdRange,
   start: 'oldest' | 'newest',
   limit: number,
-  read: (slice: Slice, limit: number) => Row[],
+  read: (slice: IdRange, limit: number) => Row[],
 ): Promise<Row[]> {
   const rows: Row[] = [];
-  for (let done = 0; done < whole.through - whole.after && rows.length < limit; done += ROWS_PER_SLICE) {
-    if (done > 0) await pause();
-    const after = start === 'oldest' ? whole.after + done : whole.through - done - ROWS_PER_SLICE;
-    const slice = {
-      after: Math.max(after, whole.after),
-      through: Math.min(after + ROWS_PER_SLICE, whole.through),
-    };
+  for (let rest = whole; rest.after < rest.through && rows.length < limit; ) {
+    if (rest !== whole) await pause();
+    const [slice, left] = store.idRanges.split(table, rest, start, ROWS_PER_SLICE);
+    rest = left;
     rows.push(...read(slice, limit - rows.length));
   }
   return rows;

@@ -1,0 +1,47 @@
+import type Sqlite from 'better-sqlite3';
+import type { Database } from './database.ts';
+
+/** A table that exists from the first opening of a restored database until it has been renumbered. */
+const RENUMBERING_DUE = 'renumbering_due';
+/** Numbers after a restore count milliseconds from here. */
+const NUMBERS_EPOCH = Date.UTC(2026, 0, 1);
+
+/**
+ * Marks a database that was restored. One in use always has a write-ahead log, and the copy that `VACUUM INTO`
+ * makes never does. So this knows a backup by any release, and the copy from before an upgrade too.
+ * Call it just before the log is switched on.
+ */
+export function markIfRestored(connection: Sqlite.Database): void {
+  const isCopy = () => connection.pragma('journal_mode', { simple: true }) !== 'wal';
+  if (!isCopy()) return;
+  connection
+    .transaction(() => {
+      // Asked again under the write lock: another process may have opened the copy in the meantime.
+      if (isCopy()) connection.exec(`CREATE TABLE IF NOT EXISTS ${RENUMBERING_DUE} (unused)`);
+    })
+    .immediate();
+}
+
+export function createRestore({ connection, sql }: Database) {
+  return {
+    needsRenumbering: (): boolean =>
+      sql('SELECT 1 FROM sqlite_schema WHERE name = ?').get(RENUMBERING_DUE) !== undefined,
+
+    /**
+     * Moves the next case id, the next event number and every case's version past any that was given out after the
+     * backup. The backup cannot know those, nor how often it has been restored, so they are taken from the clock,
+     * which runs faster than they are used. Call it inside `write`.
+     */
+    renumber(now: number): void {
+      const least = now - NUMBERS_EPOCH;
+      for (const name of ['cases', 'events']) {
+        const values = { name, least };
+        const raise = 'UPDATE sqlite_sequence SET seq = max(seq, CAST(:least AS INTEGER)) WHERE name = :name';
+        if (sql(raise).run(values).changes === 0)
+          sql('INSERT INTO sqlite_sequence VALUES (:name, CAST(:least AS INTEGER))').run(values);
+      }
+      sql('UPDATE cases SET version = max(version, ?)').run(least);
+      connection.exec(`DROP TABLE ${RENUMBERING_DUE}`);
+    },
+  };
+}
