@@ -32,6 +32,7 @@ describe('the package', () => {
 
     const packed = files.map(({ path }) => path).filter((path) => path !== 'README.md');
     const expected = [
+      'CHANGELOG.md',
       'LICENSE',
       'package.json',
       'config/example.env',
