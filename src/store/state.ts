@@ -5,6 +5,7 @@ import { type Declaration, SLOTS } from './slots.ts';
 
 /** One small stored record. */
 export interface Slot<Value> {
+  /** The value is frozen, since other readers get the same one. */
   get(): Value;
   set(value: Value): void;
   /** Reads and writes in one transaction. */
@@ -16,11 +17,23 @@ export type SlotValue<Name extends SlotName> = Parameters<(typeof SLOTS)[Name]['
 
 const DECLARATIONS: { [Name in SlotName]: Declaration<SlotValue<Name>> } = SLOTS;
 
+function frozen<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) for (const part of Object.values(value)) frozen(part);
+  return Object.freeze(value);
+}
+
 export function createState({ sql, write }: Database) {
+  // A poll reads the same few slots dozens of times, so a text is parsed again only when it has changed.
+  const parsed = new Map<string, { text: string; value: unknown }>();
+
   function slotAt<Value>(key: string, { schema }: Declaration<Value>): Slot<Value> {
     const get = (): Value => {
-      const row = sql<{ value: string }>('SELECT value FROM state WHERE key = ?').get(key);
-      return schema.parse(row ? JSON.parse(row.value) : {});
+      const text = sql<string>('SELECT value FROM state WHERE key = ?').pluck().get(key) ?? '{}';
+      const last = parsed.get(key);
+      if (last?.text === text) return last.value as Value;
+      const value = frozen(schema.parse(JSON.parse(text)));
+      parsed.set(key, { text, value });
+      return value;
     };
     const set = (value: Value): void => {
       sql('INSERT INTO state VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value').run(
