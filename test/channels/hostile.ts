@@ -58,12 +58,11 @@ function hostileFinding(kind: Kind, text: string): TaggedFinding {
 export function noticesWith(text, audience, groupsOfAKind = 1) {
   const findings = KINDS.map((kind) => hostileFinding(kind, text));
   const lone = findings.map((one) => group([one]));
-  const full = findings.map((one) =>
-    group(
-      times(10, () => one),
-      { count: 500, subjects: 400, newSubjects: 7 },
-    ),
-  );
+  const full = findings.map((one) => {
+    // A card shows each account once, so repeating them on every finding would only take time.
+    const another = { ...one, details: { ...one.details, companyAccounts: [] } };
+    return group([one, ...times(9, () => another)], { count: 500, subjects: 400, newSubjects: 7 });
+  });
   const groups = times(groupsOfAKind, () => [...full, ...lone]).flat();
   const problem = health('started', { detail: text });
   if (audience === 'pager') return [...[...full, ...lone].map((one) => alert([one])), problem];
