@@ -1,12 +1,12 @@
 import { expect, it } from 'vitest';
 import { runChaos } from '../../bench/chaos/chaos.ts';
-import { ENGINES } from './site.ts';
 
 const CLEAN = { lost: 0, repeated: 0, unexpected: 0 };
 const WITHIN_RAILS = { unsettled: 0, outsideRails: 0, lost: 0, repeated: 0 };
 
-it.for(ENGINES)('a short storm loses and repeats nothing on the %s engine', async (engine, { signal }) => {
-  const report = await runChaos({ engine, seed: 1, kills: 4, records: 300, signal });
+// BullMQ has the faults of Redis on top of all the others. `npm run chaos` runs both engines.
+it('a short storm loses and repeats nothing', async ({ signal }) => {
+  const report = await runChaos({ engine: 'bullmq', seed: 1, kills: 4, records: 300, signal });
   expect(report).toMatchObject({ kills: 4, records: 300, webhook: CLEAN, mail: CLEAN, cases: CLEAN });
   expect(report.actions).toMatchObject(WITHIN_RAILS);
   for (const what of ['done', 'refused']) expect(report.actions[what], what).toBeGreaterThan(0);

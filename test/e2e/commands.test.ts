@@ -37,7 +37,10 @@ it('runs from the environment alone, and stops on SIGINT', async () => {
 it('exits 2 on a config mistake, naming the key and touching nothing', async () => {
   const site = await startSite();
   site.configure({ retention: 'for ever' });
-  expect(await site.cli('run')).toMatchObject({ status: 2, stderr: expect.stringContaining('retention') });
+  expect(await site.start(['run']).exited).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('retention'),
+  });
   expect(site.vendor.stats.requests).toBe(0);
   expect(existsSync(site.dataDir)).toBe(false);
 });
@@ -87,7 +90,7 @@ it('`check --live` tries the vendor, Redis and SMTP, and names what fails', asyn
   site.vendor.account.key = 'another-key';
   site.mail.replyNext('auth', 535);
   await site.redis.kill();
-  const bad = await site.cli('check', '--live');
+  const bad = await site.start(['check', '--live']).exited;
   expect(bad.status).toBe(1);
   for (const subject of ['vendor', 'redis', 'mail'])
     expect(bad.stdout).toMatch(new RegExp(`^FAILED +${subject}`, 'm'));
@@ -134,7 +137,7 @@ it('`backup` works beside the worker, and a restore alerts only what came after 
   const worker = await site.run();
   await site.alert('before');
   await worker.logged(/"type":"findings".*Delivered/);
-  expect((await site.cli('backup', 'copy.db')).status).toBe(0);
+  expect((await site.start(['backup', 'copy.db']).exited).status).toBe(0);
   const copy = join(site.folder, 'copy.db');
   expect(statSync(copy).mode & 0o077).toBe(0);
   const [again, nowhere] = await Promise.all([

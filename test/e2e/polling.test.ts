@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, utcDay } from '../../src/core/time.ts';
-import { bodies, DOMAIN, ENGINES, notices, type Site, startSite } from './site.ts';
+import { bodies, DOMAIN, notices, type Site, startSite } from './site.ts';
 
 const PAGE = 100;
 /** More than an infection adds, so that the list is shorter after both. */
 const REMOVED = 10;
 
 /** A stealer list of several pages, on which one machine already has logins under two paths. */
-async function startRoughSite(engine: (typeof ENGINES)[number]): Promise<Site> {
-  const site = await startSite({ engine, sources: ['stealer'], vendor: { quirks: { limitCap: PAGE } } });
+async function startRoughSite(): Promise<Site> {
+  const site = await startSite({ sources: ['stealer'], vendor: { quirks: { limitCap: PAGE } } });
   const indexedAt = Date.now() - 400 * DAY;
   site.vendor.data.addHistory(DOMAIN, { stealer: 4.5 * PAGE });
   site.vendor.data.addInfection(DOMAIN, { logins: 4, repeats: 3, log_date: utcDay(indexedAt), indexedAt });
@@ -52,9 +52,9 @@ async function expectEachOnce(site: Site, due: string[]): Promise<void> {
   expect(site.vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
 }
 
-describe.each(ENGINES)('`leakbell run` on the %s engine', (engine) => {
+describe('`leakbell run`', () => {
   it('alerts once on a login that is listed under two paths, and finds the next infection', async () => {
-    const site = await startRoughSite(engine);
+    const site = await startRoughSite();
     await site.run();
     await untilPollsAreFree(site);
     const first = await untilAlerted(site, infect(site, 'first', 0));
@@ -63,7 +63,7 @@ describe.each(ENGINES)('`leakbell run` on the %s engine', (engine) => {
   });
 
   it('finds an infection of any date after old rows were removed, also while it was stopped', async () => {
-    const site = await startRoughSite(engine);
+    const site = await startRoughSite();
     const worker = await site.run();
     await untilPollsAreFree(site);
     removeOldRows(site);

@@ -21,9 +21,10 @@ async function siteOn(redis) {
   return site;
 }
 
-/** What `check --live` says of Redis. */
-async function verdict(site, env = {}) {
-  const { stdout } = await site.start(['check', '--live'], { env }).exited;
+/** What `check --live` says of Redis. Node reads the variables in `env` only as it starts. */
+async function verdict(site, env?) {
+  const args = ['check', '--live'];
+  const { stdout } = await (env ? site.start(args, { env }).exited : site.cli(...args));
   return /^(\w+) +redis +(.*)$/m.exec(stdout).slice(1).join(': ');
 }
 

@@ -7,6 +7,7 @@ import { type Bin, type BinOptions, startBin } from '../support/bin.ts';
 import { type MailboxOptions, startMailbox } from '../support/mailbox.ts';
 import { createArrivals, type Receiver, startReceiver } from '../support/receiver.ts';
 import { startRedis } from '../support/redis.ts';
+import { runCommand } from '../support/rig.ts';
 
 export const ENGINES = ['embedded', 'bullmq'] as const;
 export const DOMAIN = 'example.com';
@@ -48,6 +49,7 @@ export async function startSite(options: SiteOptions = {}) {
     engine === 'bullmq' ? startRedis({ password: SECRETS.redis }) : null,
   ]);
   const processes: Bin[] = [];
+  const commands: Bin['output'][] = [];
   const requests = createArrivals<{ path: string; body: Section }>();
   vendor.onRequest((request) => void requests.add(request));
 
@@ -84,7 +86,10 @@ export async function startSite(options: SiteOptions = {}) {
     processes.push(bin);
     return bin;
   }
-  const printed = () => processes.map(({ output }) => output.stdout + output.stderr).join('\n');
+  const printed = () =>
+    [...processes.map(({ output }) => output), ...commands]
+      .map(({ stdout, stderr }) => stdout + stderr)
+      .join('\n');
   onTestFailed(() => console.error(processes.map(({ output }) => output.stderr.slice(-2000)).join('\n')));
   onTestFinished(async () => {
     await Promise.all(processes.map((bin) => bin.stop('SIGKILL')));
@@ -105,9 +110,15 @@ export async function startSite(options: SiteOptions = {}) {
     redis,
     config,
     configure,
+    /** The built command. It is for a worker, and where signals, limits, variables or the exit itself matter. */
     start,
-    cli: (...args: string[]) => start(args).exited,
-    /** All that every process has written. */
+    /** A command in this process. */
+    async cli(...args: string[]) {
+      const result = await runCommand(folder, args);
+      commands.push(result);
+      return result;
+    },
+    /** All that every worker and command has written. */
     printed,
     alerted,
     subjects: (): string[] => alerted().map(({ subject }) => subject),

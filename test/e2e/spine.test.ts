@@ -28,99 +28,101 @@ function plantEachKind({ data }) {
   return ['newstealer', 'newcombo', 'newbreach', 'newlookalike', 'newpost', 'newarticle'];
 }
 
-describe.each(ENGINES)('on the %s engine', (engine) => {
-  it('history is a summary, each new record one alert, a restart silent, and no secret kept', async () => {
-    const site = await startSite({
-      engine,
-      sources: [...SOURCE_NAMES],
-      channels: ['chat', 'mail', 'hook'],
-      vendor: { quirks: { ignoreMasking: true } },
-    });
-    const { vendor, chat, mail, hook, redis } = site;
-    vendor.data.addHistory(DOMAIN, HISTORY);
-    vendor.data.addHistory('example.org', HISTORY);
-    vendor.data.addCombolist(DOMAIN, {
-      username: `yesterday@${DOMAIN}`,
-      log_date: utcDay(Date.now() - DAY),
-    });
-    const people = () => [chat.requests.map(({ body }) => body), mail.mails.map(({ text }) => text)];
-    const isSummary = (text) => /baseline/i.test(text);
-    const everybodyGets = (word) =>
-      Promise.all([
-        chat.waitFor(({ body }) => body.includes(word) && !isSummary(body)),
-        mail.waitFor(({ text }) => text.includes(word) && !isSummary(text)),
-        hook.waitFor(({ body, json }) => body.includes(word) && json.type === 'findings'),
-      ]);
-    const summaries = (count) =>
-      Promise.all([
-        chat.waitFor(() => people()[0].filter(isSummary).length >= count),
-        mail.waitFor(() => people()[1].filter(isSummary).length >= count),
-        hook.waitFor(() => bodies(hook, 'baseline').length >= count),
-      ]);
-
-    const first = site.start(['run', '--verbose']);
-    expect(await first.logged(/Worker started/)).toContain(`"engine":"${engine}"`);
-    await Promise.all([summaries(1), everybodyGets('yesterday')]);
-    expect(site.subjects()).toEqual([`yesterday@${DOMAIN}`]);
-
-    const words = ['yesterday', ...plantEachKind(vendor)];
-    await Promise.all(words.map(everybodyGets));
-    const stopped = await first.stop();
-    expect(stopped.status).toBe(0);
-    const log = stopped.stderr.trim().split('\n');
-    expect(log.map((line) => JSON.parse(line).msg).at(-1)).toBe('Worker stopped');
-
-    site.configure({ domains: [DOMAIN, 'example.org'] });
-    const second = site.start(['run', '--verbose']);
-    await summaries(2);
-    // Killed, so that the write-ahead log is among the bytes that are searched.
-    await site.polls(30);
-    await expect.poll(async () => (await site.cli('outbox')).stdout, { timeout: 60_000 }).toMatch(/Nothing/);
-    await second.stop('SIGKILL');
-    const files = pathsUnder(site.dataDir);
-    expect(files.filter((path) => path.endsWith('-wal'))).toHaveLength(1);
-    expect([site.dataDir, ...files].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
-    const stored = bytesUnder(site.dataDir);
-    expect((await site.cli('once')).status).toBe(0);
-
-    expect(bodies(hook, 'baseline').map(({ domains }) => domains)).toEqual([[DOMAIN], ['example.org']]);
-    expect(
-      site
-        .alerted()
-        .map(({ kind }) => kind)
-        .sort(),
-    ).toEqual(['combolist', ...KINDS].sort());
-    expect(notices(hook)).toEqual([]);
-    for (const texts of people()) {
-      const alerts = texts.filter((text) => !isSummary(text));
-      expect(texts.filter(isSummary)).toHaveLength(2);
-      expect(words.map((word) => alerts.filter((text) => text.includes(word)).length)).toEqual(
-        words.map(() => 1),
-      );
-      expect(alerts.filter((text) => !words.some((word) => text.includes(word)))).toEqual([]);
-    }
-    for (const { body, headers } of hook.requests) new Webhook(SECRETS.webhook).verify(body, headers);
-    expect(vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
-
-    const places = {
-      stored,
-      redis: redis ? bytesUnder(redis.folder) : '',
-      printed: site.printed(),
-      posted: [...chat.requests, ...hook.requests].map(({ body }) => body).join(),
-      mailed: mail.mails.map(({ raw, text, html }) => raw + text + html).join(),
-    };
-    expect(places.stored).toContain('newstealer');
-    if (redis) expect(places.redis).toContain('leakbell:');
-    const secrets = [PLANTED_PASSWORD, vendor.key, ...Object.values(SECRETS)];
-    const leaks = Object.entries(places).flatMap(([place, text]) =>
-      secrets.filter((secret) => text.includes(secret)).map((secret) => `${secret} in ${place}`),
-    );
-    expect(leaks).toEqual([]);
+// On BullMQ, so that Redis is among the places that are searched for secrets.
+it('history is a summary, each new record one alert, a restart silent, and no secret kept', async () => {
+  const site = await startSite({
+    engine: 'bullmq',
+    sources: [...SOURCE_NAMES],
+    channels: ['chat', 'mail', 'hook'],
+    vendor: { quirks: { ignoreMasking: true } },
   });
+  const { vendor, chat, mail, hook, redis } = site;
+  vendor.data.addHistory(DOMAIN, HISTORY);
+  vendor.data.addHistory('example.org', HISTORY);
+  vendor.data.addCombolist(DOMAIN, {
+    username: `yesterday@${DOMAIN}`,
+    log_date: utcDay(Date.now() - DAY),
+  });
+  const people = () => [chat.requests.map(({ body }) => body), mail.mails.map(({ text }) => text)];
+  const isSummary = (text) => /baseline/i.test(text);
+  const everybodyGets = (word) =>
+    Promise.all([
+      chat.waitFor(({ body }) => body.includes(word) && !isSummary(body)),
+      mail.waitFor(({ text }) => text.includes(word) && !isSummary(text)),
+      hook.waitFor(({ body, json }) => body.includes(word) && json.type === 'findings'),
+    ]);
+  const summaries = (count) =>
+    Promise.all([
+      chat.waitFor(() => people()[0].filter(isSummary).length >= count),
+      mail.waitFor(() => people()[1].filter(isSummary).length >= count),
+      hook.waitFor(() => bodies(hook, 'baseline').length >= count),
+    ]);
 
+  const first = site.start(['run', '--verbose']);
+  expect(await first.logged(/Worker started/)).toContain('"engine":"bullmq"');
+  await Promise.all([summaries(1), everybodyGets('yesterday')]);
+  expect(site.subjects()).toEqual([`yesterday@${DOMAIN}`]);
+
+  const words = ['yesterday', ...plantEachKind(vendor)];
+  await Promise.all(words.map(everybodyGets));
+  const stopped = await first.stop();
+  expect(stopped.status).toBe(0);
+  const log = stopped.stderr.trim().split('\n');
+  expect(log.map((line) => JSON.parse(line).msg).at(-1)).toBe('Worker stopped');
+
+  site.configure({ domains: [DOMAIN, 'example.org'] });
+  const second = site.start(['run', '--verbose']);
+  await summaries(2);
+  // Killed, so that the write-ahead log is among the bytes that are searched.
+  await site.polls(30);
+  await expect.poll(async () => (await site.cli('outbox')).stdout, { timeout: 60_000 }).toMatch(/Nothing/);
+  await second.stop('SIGKILL');
+  const files = pathsUnder(site.dataDir);
+  expect(files.filter((path) => path.endsWith('-wal'))).toHaveLength(1);
+  expect([site.dataDir, ...files].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
+  const stored = bytesUnder(site.dataDir);
+  expect((await site.cli('once')).status).toBe(0);
+
+  expect(bodies(hook, 'baseline').map(({ domains }) => domains)).toEqual([[DOMAIN], ['example.org']]);
+  expect(
+    site
+      .alerted()
+      .map(({ kind }) => kind)
+      .sort(),
+  ).toEqual(['combolist', ...KINDS].sort());
+  expect(notices(hook)).toEqual([]);
+  for (const texts of people()) {
+    const alerts = texts.filter((text) => !isSummary(text));
+    expect(texts.filter(isSummary)).toHaveLength(2);
+    expect(words.map((word) => alerts.filter((text) => text.includes(word)).length)).toEqual(
+      words.map(() => 1),
+    );
+    expect(alerts.filter((text) => !words.some((word) => text.includes(word)))).toEqual([]);
+  }
+  for (const { body, headers } of hook.requests) new Webhook(SECRETS.webhook).verify(body, headers);
+  expect(vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
+
+  const places = {
+    stored,
+    redis: bytesUnder(redis.folder),
+    printed: site.printed(),
+    posted: [...chat.requests, ...hook.requests].map(({ body }) => body).join(),
+    mailed: mail.mails.map(({ raw, text, html }) => raw + text + html).join(),
+  };
+  expect(places.stored).toContain('newstealer');
+  expect(places.redis).toContain('leakbell:');
+  const secrets = [PLANTED_PASSWORD, vendor.key, ...Object.values(SECRETS)];
+  const leaks = Object.entries(places).flatMap(([place, text]) =>
+    secrets.filter((secret) => text.includes(secret)).map((secret) => `${secret} in ${place}`),
+  );
+  expect(leaks).toEqual([]);
+});
+
+describe.each(ENGINES)('on the %s engine', (engine) => {
   it('SIGTERM lets a delivery under way finish, and does not wait for the vendor', async () => {
     const site = await startSite({ engine });
     const worker = await site.run();
+    expect(await worker.logged(/Worker started/)).toContain(`"engine":"${engine}"`);
     let isStalled = false;
     site.vendor.onRequest(() => {
       isStalled = site.hook.requests.some(({ body }) => body.includes('last@'));

@@ -37,7 +37,7 @@ it('waits for a locked database, then reports it, and blames neither the vendor 
 it('fails on a data folder that cannot be made before any credit is spent, naming it and the fix', async () => {
   const site = await startSite();
   writeFileSync(site.dataDir, 'a file, which not even root can put a database in');
-  for (const { status, stderr } of await Promise.all([site.cli('run'), site.cli('once')])) {
+  for (const { status, stderr } of await Promise.all([site.start(['run']).exited, site.cli('once')])) {
     expect(status).toBe(1);
     expect(stderr).toContain(`Cannot use the data folder ${site.dataDir}`);
     expect(stderr).toContain('set dataDir');
@@ -92,7 +92,7 @@ onLinux('announces a full disk and its end, and neither loses nor repeats anythi
   const beats = heartbeats.requests.length;
   site.vendor.data.addCombolist(DOMAIN, { username: `meanwhile@${DOMAIN}` });
   await worker.logged(/"task":"poll".*A task is failing/);
-  await site.cli('status');
+  await site.start(['status']).exited;
   expect(heartbeats.requests.length).toBe(beats);
 
   limitFiles(worker, 'unlimited');

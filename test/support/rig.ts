@@ -15,6 +15,8 @@ import { fetchCheaply, fetchInProcess, openUnsharedStore } from './in-process.ts
 import { startReceiver } from './receiver.ts';
 import { createVirtualClock } from './virtual-clock.ts';
 
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
 type Section = Record<string, unknown>;
 
 export interface RigSettings extends Section {
@@ -46,6 +48,18 @@ export function capturedIo(cwd: string) {
     color: false,
   };
   return { io, output };
+}
+
+/** A command in this process, which saves the start of another. Answers what it printed, and its exit status. */
+export async function runCommand(cwd: string, args: string[]) {
+  const { io, output } = capturedIo(cwd);
+  const before = SIGNALS.flatMap((signal) => process.listeners(signal));
+  const status = await runCli(args, io);
+  // A command leaves its handlers in place, since its process is about to end.
+  for (const signal of SIGNALS)
+    for (const handler of process.listeners(signal))
+      if (!before.includes(handler)) process.off(signal, handler);
+  return { status, ...output };
 }
 
 export function onlySources(...names: string[]) {
@@ -189,11 +203,7 @@ export async function openRig(
     },
 
     /** A command beside the rig, on the same config and database but on the real clock. */
-    async cli(...args: string[]) {
-      const command = capturedIo(folder);
-      const status = await runCli(args, command.io);
-      return { status, ...command.output };
-    },
+    cli: (...args: string[]) => runCommand(folder, args),
 
     async close() {
       await app.close();
