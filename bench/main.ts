@@ -7,6 +7,7 @@ import { benchIdle } from './idle.ts';
 import { benchMigration } from './migration.ts';
 import { benchOutbox } from './outbox.ts';
 import { benchPages } from './pages.ts';
+import { benchPosts } from './posts.ts';
 import { benchQuietMonth } from './quiet.ts';
 import { benchReaders } from './readers.ts';
 import { rounded, show, type Target } from './report.ts';
@@ -28,6 +29,7 @@ const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
   idle: benchIdle,
   quiet: benchQuietMonth,
   pages: benchPages,
+  posts: benchPosts,
   readers: benchReaders,
   reports: benchReports,
   outbox: benchOutbox,

@@ -31,8 +31,8 @@ export const addressCombolist = defineSource<LeakRow>({
 });
 
 export const addressBreaches = defineSource<LeakRow>({
-  ...ofAddress('database', ({ username: email, breach = '', date, password }, ...rest) =>
-    breachSighting({ email, breach, date, password }, ...rest),
+  ...ofAddress('database', ({ username: email, breach = '', breachNames, date, password }, ...rest) =>
+    breachSighting({ email, breach, breachNames, date, password }, ...rest),
   ),
   label: 'breaches of private addresses',
   kind: 'breach',

@@ -32,9 +32,12 @@ export function breachSighting(
   scope = domain.name,
 ): Sighting {
   const { breach, email, date, description, dataFields, password } = row;
+  const idWith = (name: string) =>
+    accountId(row, watch, (account) => findingId('breach', scope, [name, account]));
+  const [id = idWith(breach), ...formerIds] = row.breachNames?.().map(idWith) ?? [];
   return {
     kind: 'breach',
-    id: accountId(row, watch, (account) => findingId('breach', scope, [breach, account])),
+    id: formerIds.find(watch.hasSeen) ?? id,
     domain: domain.name,
     groupKey: groupKey('breach', domain.name, [breach]),
     subject: email,

@@ -1,5 +1,7 @@
 import type { PostRow } from '../api/rows/feed.ts';
+import { prose } from '../api/rows/prose.ts';
 import { repaired } from '../api/rows/repair.ts';
+import { REMOVED } from '../api/rows/secrets.ts';
 import type { SightingOf } from '../core/findings/finding.ts';
 import { findingId, groupKey } from '../core/findings/identity.ts';
 import type { PostDetails } from '../core/kinds/post.ts';
@@ -8,10 +10,10 @@ import { organisationKeyOf } from '../core/targets/domain.ts';
 import type { Names } from '../core/targets/mentions.ts';
 import { namesOf } from '../core/targets/mentions.ts';
 import type { PostMatch, PostText } from '../core/targets/post-match.ts';
-import { isSurer, matchPost, postText } from '../core/targets/post-match.ts';
+import { hasVictimHost, isSurer, MATCHES, matchPost, postText } from '../core/targets/post-match.ts';
 import { foundByTerm, foundFor, suppliersAt } from '../core/targets/watched.ts';
 import { HOUR } from '../core/time.ts';
-import { excerptOf } from './excerpt.ts';
+import { excerptOf, watchedNames } from './excerpt.ts';
 import type { SourceSighting, Watch } from './source.ts';
 import { defineSource } from './source.ts';
 
@@ -43,28 +45,39 @@ export const feed = defineSource<Post>({
 
 /** None if the post does not name them. */
 function sightingsOf(post: Post, domain: WatchedDomain, names: Names, watch: Watch): SourceSighting[] {
-  const matched = matchPost(post.text, names);
-  if (!matched) return [];
   const supplier = names.domain === domain.name ? undefined : names.domain;
+  const isUnsure = post.text.all.isTooLong && !supplier;
+  const matched: PostMatch | null =
+    matchPost(post.text, names) ?? (isUnsure ? { match: 'too-long', term: names.domain } : null);
+  if (!matched) return [];
   const idOf = (...parts: string[]) =>
     supplier
       ? findingId('post', `organisation:${organisationKeyOf(domain)}`, [post.uuid, supplier, ...parts])
       : findingId('post', domain.name, [post.uuid, ...parts]);
-  const before = watch.stored(idOf());
-  const isWorse = before?.kind === 'post' && isEditedToWorse(before, matched, names);
-  const { url, category, network, actors, description } = post;
+  const written = post.written();
+  const watched = watchedNames(domain, names);
+  const subject = excerptOf(written.title, watched) ?? post.title;
+  const victim = prose(written.victim, { watched });
+
+  // An edit is compared with the surest version so far, so one back to a lesser match is no news.
+  const versions = [idOf(), ...MATCHES.map((match) => idOf(match))];
+  const before = watch.stored(versions.findLast(watch.hasSeen) ?? idOf());
+  const isWorse =
+    before?.kind === 'post' &&
+    isSurer(matched, before.details) &&
+    (before.details.match === 'too-long' ||
+      isEdited(before, { subject, victim, text: post.text }, matched, names));
+  const { url, category, network, actors } = post;
   return [
     {
       kind: 'post',
       id: isWorse ? idOf(matched.match) : idOf(),
-      // An edit back to a lesser match is no news.
-      alsoSeenAs: isWorse && matched.match === 'victim-domain' ? idOf('victim-name') : undefined,
       joins: isWorse ? before.id : undefined,
       domain: domain.name,
       foundFor: supplier ? foundFor('supplier', supplier, domain) : foundByTerm(matched.term, domain),
       groupKey: groupKey('post', domain.name),
       vendorId: post.uuid,
-      subject: excerptOf(post.title),
+      subject,
       occurredAt: post.publishedAt,
       details: {
         ...matched,
@@ -73,20 +86,32 @@ function sightingsOf(post: Post, domain: WatchedDomain, names: Names, watch: Wat
         url,
         category,
         network,
-        victim: post.victimOrganization,
+        victim,
         actors,
-        excerpt: description && excerptOf(description),
+        excerpt: excerptOf(written.description, watched),
       },
     },
   ];
 }
 
-/** What was stored is matched again, so that a new keyword, or a better matcher, does not pass for an edit. */
-function isEditedToWorse(
+/** A new keyword, or a better matcher, must not pass for an edit. */
+function isEdited(
   { subject, details }: SightingOf<PostDetails>,
-  now: PostMatch,
+  now: { subject: string; victim?: string; text: PostText },
+  matched: PostMatch,
   names: Names,
 ): boolean {
+  // The name may stand in what was removed from the stored text, where matching that again would miss it.
+  const isSame = mayBeSame(subject, now.subject) && mayBeSame(details.victim, now.victim);
+  if (isSame && !hasVictimHost(now.text, names)) return false;
   const stored = postText({ title: repaired(subject), victim: repaired(details.victim) });
-  return isSurer(now, details) && isSurer(now, matchPost(stored, names));
+  return isSurer(matched, matchPost(stored, names));
+}
+
+/** Whether `text` differs from `stored` only where something was removed from that. */
+function mayBeSame(stored = '', text = ''): boolean {
+  const [first = '', ...pieces] = stored.split(REMOVED).map((piece) => piece.trim());
+  const last = pieces.pop();
+  if (last === undefined) return stored === text;
+  return text.startsWith(first) && text.endsWith(last) && pieces.every((piece) => text.includes(piece));
 }

@@ -5,7 +5,7 @@ import type { Searchable } from '../core/targets/spellings.ts';
 import { searchable } from '../core/targets/spellings.ts';
 import { foundByTerm } from '../core/targets/watched.ts';
 import { HOUR } from '../core/time.ts';
-import { excerptOf } from './excerpt.ts';
+import { excerptOf, watchedNames } from './excerpt.ts';
 import { defineSource } from './source.ts';
 
 type Article = NewsRow & { titleText: Searchable; summaryText: Searchable };
@@ -33,9 +33,12 @@ export const news = defineSource<Article>({
   toSighting(article, domain) {
     const names = namesOf(domain);
     const inTitle = findMention(article.titleText, names);
-    const term = inTitle ?? findMention(article.summaryText, names);
-    if (!term) return [];
-    const { url, publisher, summary } = article;
+    const inSummary = findMention(article.summaryText, names);
+    if (!inTitle && !inSummary && !article.titleText.isTooLong && !article.summaryText.isTooLong) return [];
+    const term = inTitle ?? inSummary ?? names.domain;
+    const { url, publisher } = article;
+    const { title, summary } = article.written();
+    const watched = watchedNames(domain, names);
     return {
       kind: 'news',
       id: findingId('news', domain.name, [article.id]),
@@ -43,14 +46,14 @@ export const news = defineSource<Article>({
       groupKey: groupKey('news', domain.name),
       vendorId: article.id,
       foundFor: foundByTerm(term, domain),
-      subject: excerptOf(article.title),
+      subject: excerptOf(title, watched) ?? article.title,
       occurredAt: article.publishedAt,
       details: {
-        match: inTitle ? 'title' : 'summary',
+        match: inTitle ? 'title' : inSummary ? 'summary' : 'too-long',
         term,
         url,
         publisher,
-        excerpt: summary && excerptOf(summary),
+        excerpt: excerptOf(summary, watched),
       },
     };
   },

@@ -5,6 +5,7 @@ import { cases } from './migrations/cases.ts';
 import { coverage } from './migrations/coverage.ts';
 import { firstSchema } from './migrations/first-schema.ts';
 import { methods } from './migrations/methods.ts';
+import { plainText } from './migrations/plain-text.ts';
 import { removePasswords } from './migrations/remove-passwords.ts';
 import { reportLogs } from './migrations/report-logs.ts';
 import { summaries } from './migrations/summaries.ts';
@@ -25,4 +26,5 @@ export const MIGRATIONS: Migration[] = [
   actions,
   coverage,
   reportLogs,
+  plainText,
 ];

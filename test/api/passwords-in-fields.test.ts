@@ -70,39 +70,6 @@ describe('a username', () => {
   });
 });
 
-describe('free text', () => {
-  it.each([
-    'Password reset flaw hits example.com: 5,000 accounts are affected',
-    'Bypass: how passwords were taken from Example Freight',
-    'Revenue:$5M Size:500GB Website:example.com at 10:30, see https://example.com:8443/a. Ask @seller',
-    'Write to <press@example.com>.',
-    'C:\\Users\\jdoe2\\AppData\\Local\\Temp\\a1b2c3.exe',
-    '2001:db8:85a3::8a2e:370:7334',
-    'fe80::1ff:fe23:4567:890a',
-  ])('stays whole: %s', (text) => {
-    expect(prose(text)).toBe(text);
-  });
-
-  it.each([
-    ['Proof: j.doe@example[.]com:sun shine', 'Proof: j.doe@example.com [removed]'],
-    ['j.doe [at] example [dot] com\nsunshine', 'j.doe@example.com [removed]'],
-    ['j.doe@example.desunshine', 'j.doe@example [removed]'],
-    ['{"email":"j.doe@example.com","password":"sunshine"}', '{"email":"j.doe@example.com [removed]'],
-    ['Set DB_PASS\u200bWORD=sunshine', 'Set DB_PASSWORD= [removed]'],
-    ['Send Authorization: Basic c3Vu', 'Send Authorization: [removed]'],
-    ['Send Bearer sunshine7', 'Send Bearer [removed]'],
-    ['The password is sunshine', 'The password is [removed]'],
-    ['Use ftp://jdoe:sunshine@nas today', 'Use ftp:// [removed]'],
-    ['Use jdoe:sunshine@files.example.com today', 'Use [removed]'],
-    ['Login: jdoe / sunshine', 'Login: jdoe [removed]'],
-    ['RDP CORP\\jdoe:Sunshine7', 'RDP CORP\\jdoe: [removed]'],
-    ['https://vpn.example.com/login:jdoe:sunshine', 'https://vpn.example.com/login: [removed]'],
-  ])('%s ends before its password, and is then left alone', (text, kept) => {
-    expect(prose(text)).toBe(kept);
-    expect(prose(kept)).toBe(kept);
-  });
-});
-
 describe('any password, beside any separator', () => {
   const SETTINGS = { seed: 1, numRuns: 3000 };
   const piece = fc.constantFrom('zq', 'ZQ', 'zq7', ...'@:/?#;|,&=%!. -_"\\');

@@ -17,7 +17,6 @@ test.each([
   ['Sample’s Deli', 'Sample`s Deli'],
   ["Sample's Deli", 'Samples Deli'],
   ['Samples Deli', 'Sampleâ€™s Deli'],
-  ['Sample', "Sample's Deli"],
   ['Crème Modèle', 'CREME MODELE'],
   ['Creme Modele', 'Cre\u0300me Mode\u0300le'],
   ['Crème Modèle', 'CrÃ¨me ModÃ¨le'],
@@ -42,14 +41,26 @@ test.each([
   ['ミホン', 'ミホングループ'],
   ['Sample (EU) C++', 'sample (eu) c++'],
   ['見本物産', '株式会社見本物産グループ'],
-  ['示例科技', '北京示例科技有限公司'],
   ['サンプル工業', '有限会社ｻﾝﾌﾟﾙ工業'],
   ['견본상사', '주식회사견본상사'],
-  ['견본', '(주)견본의 자료'],
   ['見本', '株式会社見本'],
-  ['Sample', '株式会社Sampleの情報'],
+  ['Apex', 'The Apex Group, L.L.C.'],
+  ['Apex', 'Apex GmbH & Co. KG'],
 ])('the keyword %s is found in the victim %s', (keyword, victim_organization) => {
   expect(matchOf({ victim_organization }, keyword)).toBe('victim-name');
+});
+
+test.each([
+  ['Apex', 'Apex Dental Group'],
+  ['Apex', 'Apex-Dental'],
+  ['Apex', 'Dental & Apex Ltd'],
+  ['Sample', "Sample's Deli"],
+  ['示例科技', '北京示例科技有限公司'],
+  ['견본', '(주)견본의 자료'],
+  ['Sample', '株式会社Sampleの情報'],
+])('the keyword %s is only a part of the name %s', (keyword, name) => {
+  expect(matchOf({ victim_organization: name }, keyword)).toBe('victim-name-part');
+  expect(matchOf({ title: name }, keyword)).toBe('text');
 });
 
 // biome-ignore format: one case a line
@@ -77,7 +88,23 @@ test.each([
   [{ victim_organization: 'Example Ltd (example.com)' }, 'victim-domain'],
   [{ victim_site: 'other.example.org, https://www.example.com/' }, 'victim-domain'],
   [{ victim_domain: 'other.example.org example[.]com' }, 'victim-domain'],
+  [{ title: 'Sample Works | example.com' }, 'victim-domain'],
+  [{ title: 'example.com - 200GB LEAKED' }, 'victim-domain'],
+  [{ title: '[NEW] Sample Works (https://www.example.com/)' }, 'victim-domain'],
+  [{ title: 'Sample Works example.com' }, 'victim-domain'],
+  [{ title: 'A supplier | example.com', victim_domain: 'supplier.example' }, 'text'],
+  [{ title: 'Access to vpn.example.com' }, 'text'],
   [{ title: 'Sample, Cargo' }, 'victim-name'],
+  [{ title: 'Sample Cargo, Inc.' }, 'victim-name'],
+  [{ title: 'Sample Cargo S.p.A. - a carrier' }, 'victim-name'],
+  [{ title: 'Sample Cargo 1.5TB full leak, part 2' }, 'victim-name'],
+  [{ title: 'Sample Car...' }, 'cut-title'],
+  [{ title: 'New | www.example.co…' }, 'cut-title'],
+  [{ victim_organization: 'Sample Car…' }, 'cut-title'],
+  [{ title: 'Sample Car...', victim_domain: 'sample-cars.example' }, null],
+  [{ title: 'Sample...' }, null],
+  [{ title: 'Sample Car' }, null],
+  [{ title: `${'word '.repeat(300)}Sample Cargo` }, 'text'],
   [{ title: 'Sample Cargo and others' }, 'text'],
   [{ title: 'Access to example.com' }, 'text'],
   [{ title: 'a.user@example.com' }, 'text'],
@@ -86,6 +113,10 @@ test.each([
   [{ title: 'example.com.br', victim_site: 'notexample.com' }, null],
 ])('%j is a match of the kind %s', (fields, match) => {
   expect(matchOf(fields, 'Sample Cargo')).toBe(match);
+});
+
+test('a name is found after 400 KB of combining marks', () => {
+  expect(matchOf({ description: `a${'\u0301\u0323'.repeat(100_000)} example.com` })).toBe('text');
 });
 
 test('a password is cut from a post although entities hid its name, and sound text stays as it is', () => {

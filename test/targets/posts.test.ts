@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { LONGEST_SEARCHED } from '../../src/core/targets/spellings.ts';
 import { startCaseRig, withCases } from '../cases/support.ts';
 import { allFindings } from '../findings/stored.ts';
 import { startReleasedRig } from '../support/released.ts';
@@ -81,6 +82,61 @@ describe('suppliers', () => {
     await rig.sweep();
     expect(rig.alerted()).toMatchObject([{ subject: 'Recent' }]);
     expect(allFindings(rig, { baseline: true })).toHaveLength(1);
+  });
+});
+
+describe("a post whose victim's fields are empty", () => {
+  const UNNAMED = { victim_domain: null, victim_site: null, victim_organization: null };
+  const watching = () => {
+    const organisations = {
+      acme: {
+        domains: ['example.com', 'long-sample-company.example'].map((name, index) => ({
+          name,
+          keywords: index === 0 ? ['Sample Foods', 'Apex'] : [],
+        })),
+        suppliers: [SUPPLIER],
+      },
+    };
+    return startCaseRig({ ...FEED, domains: [], organisations });
+  };
+
+  test('is rated by its title, for us and for a supplier', async () => {
+    const severities = {
+      'Sample Works | example.com': 'critical',
+      'example.com - 200GB LEAKED': 'critical',
+      'Sample Foods, Inc.': 'high',
+      'Apex Dental Group': 'medium',
+      'long-sample-com...': 'high',
+      'Carrier | supplier.example': 'high',
+      'Supplier Logistics Ltd': 'high',
+      'Supplier Logis...': 'medium',
+    };
+    const rig = await watching();
+    for (const title of Object.keys(severities)) rig.vendor.data.addPost({ ...UNNAMED, title });
+    await rig.sweep();
+    expect(Object.fromEntries(rig.alerted().map(({ subject, severity }) => [subject, severity]))).toEqual(
+      severities,
+    );
+    expect(toldPeople(rig)).toContain('whose title was cut');
+  });
+
+  test('alerts although its only mention is removed, and keeps the rest readable', async () => {
+    const rig = await watching();
+    const description =
+      'Write to sales@seller.example for the 40 GB at ftp://jdoe:Sunshine7@files.example.com';
+    rig.vendor.data.addPost({ ...UNNAMED, description });
+    await rig.sweep();
+    expect(rig.alerted()).toMatchObject([
+      { details: { term: 'example.com', excerpt: 'Write to [removed] the 40 GB at [removed]' } },
+    ]);
+  });
+
+  test('says so when it is too long to be searched to its end', async () => {
+    const rig = await startCaseRig({ ...acme({ suppliers: [SUPPLIER] }), ...FEED });
+    rig.vendor.data.addPost({ ...UNNAMED, description: `${'a'.repeat(LONGEST_SEARCHED)} example.com` });
+    await rig.sweep();
+    expect(rig.alerted()).toMatchObject([{ severity: 'medium', details: { match: 'too-long' } }]);
+    expect(toldPeople(rig)).toContain('too long to be searched');
   });
 });
 

@@ -3,10 +3,12 @@ import type { RowFormat } from '../page.ts';
 import { type Account, readAccount } from './account.ts';
 import { date, type Fields, fieldsOf, text } from './fields.ts';
 import { proseWithout } from './prose.ts';
-import { passwordForm, secretsOf, textWithout } from './secrets.ts';
+import { passwordForm, type Sealed, secretsOf, textWithout } from './secrets.ts';
 
 export interface BreachRow {
   breach: string;
+  /** Where `breach` may have lost a part: the name that a new id is made from, and then those of stored ids. */
+  breachNames?: Sealed<string[]>;
   date: number | null;
   description?: string;
   dataFields?: string;
@@ -52,7 +54,7 @@ function accountsOf(raw: Fields): Fields[] {
     breach: text(raw.database_name),
     time: date(raw.breach_date),
     description: proseWithout(secrets, raw.breach_description),
-    dataFields: proseWithout(secrets, raw.data_fields),
+    dataFields: proseWithout(secrets, raw.data_fields, 'columns'),
   };
   return accounts.map(({ id, email, password, hashed_password }) => ({
     id,

@@ -1,7 +1,8 @@
+import { LONGEST_SEARCHED } from '../../core/targets/spellings.ts';
 import { refang } from '../../core/text/match.ts';
 import type { RowFormat } from '../page.ts';
 import { capturedUrl } from './captured-url.ts';
-import { date, integer, list, text } from './fields.ts';
+import { date, fullText, integer, list, text } from './fields.ts';
 import { prose } from './prose.ts';
 import { repaired } from './repair.ts';
 import type { Sealed } from './secrets.ts';
@@ -46,6 +47,8 @@ export interface TaxonomyRow {
 }
 
 const UNTITLED = '(untitled)';
+/** The vendor's own labels, such as `data_leak` or `Locker3`. */
+const NAMES = { form: 'names' } as const;
 
 export const postRows: RowFormat<PostRow> = {
   read(raw) {
@@ -57,20 +60,22 @@ export const postRows: RowFormat<PostRow> = {
       title: prose(title) ?? UNTITLED,
       description: prose(description),
       url: capturedUrl(raw.published_url).url,
-      category: prose(raw.category),
-      network: prose(raw.network),
+      category: prose(raw.category, NAMES),
+      network: prose(raw.network, NAMES),
       publishedAt: date(raw.published_at),
       victimOrganization: prose(victim),
       victimSite: capturedUrl(raw.victim_site).site,
       victimDomain: capturedUrl(raw.victim_domain).site,
       victimIndustry: prose(raw.victim_industry),
       victimCountry: prose(raw.victim_country),
-      actors: prose(raw.threat_actor_names_cached) ?? prose(list(raw.threat_actors_norm_json).join(', ')),
-      tags: prose(raw.tags_csv) ?? prose(list(raw.tags_norm_json).join(', ')),
+      actors:
+        prose(raw.threat_actor_names_cached, NAMES) ??
+        prose(list(raw.threat_actors_norm_json).join(', '), NAMES),
+      tags: prose(raw.tags_csv, NAMES) ?? prose(list(raw.tags_norm_json).join(', '), NAMES),
       written: () => ({
-        title: text(title),
+        title,
         description,
-        victim: text(victim),
+        victim,
         victimHosts: [raw.victim_domain, raw.victim_site].flatMap(hostsIn),
       }),
     };
@@ -80,7 +85,7 @@ export const postRows: RowFormat<PostRow> = {
 
 /** One post may be about several sites. */
 function hostsIn(value: unknown): string[] {
-  return refang(text(value) ?? '')
+  return refang(fullText(value)?.slice(0, LONGEST_SEARCHED) ?? '')
     .split(/[\s,;|]+/)
     .flatMap((word) => capturedUrl(word).site ?? []);
 }
@@ -96,10 +101,10 @@ export const newsRows: RowFormat<NewsRow> = {
       summary: prose(summary),
       aiSummary: prose(aiSummary),
       url: capturedUrl(raw.link).url,
-      publisher: prose(raw.source),
+      publisher: prose(raw.source, NAMES),
       publishedAt: date(raw.published_at),
-      tags: prose(raw.tags),
-      written: () => ({ title: text(title), summary, aiSummary }),
+      tags: prose(raw.tags, NAMES),
+      written: () => ({ title, summary, aiSummary }),
     };
   },
   key: (row) => row.id,

@@ -54,11 +54,11 @@ function isRecord(raw: Fields): boolean {
 
 function deviceOf(raw: Fields, secrets: string[]): InfectedDevice {
   return {
-    hostname: proseWithout(secrets, raw.hostname),
+    hostname: proseWithout(secrets, raw.hostname, 'name'),
     osUser: readAccount(textWithout(secrets, raw.username), [])?.name,
     ip: proseWithout(secrets, raw.ip),
-    malwarePath: proseWithout(secrets, raw.malware_path),
-    antivirus: proseWithout(secrets, raw.anti_virus),
+    malwarePath: proseWithout(secrets, raw.malware_path, 'path'),
+    antivirus: proseWithout(secrets, raw.anti_virus, 'products'),
     country: proseWithout(secrets, raw.country),
     date: date(raw.log_date),
   };

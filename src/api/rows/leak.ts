@@ -1,11 +1,12 @@
 import type { PasswordForm } from '../../core/kinds/accounts.ts';
 import type { RowFormat } from '../page.ts';
 import { type Account, readAccount } from './account.ts';
+import type { BreachRow } from './breach.ts';
 import type { CapturedUrl } from './captured-url.ts';
 import { capturedUrl } from './captured-url.ts';
 import { date, fieldsOf, integer, text } from './fields.ts';
-import { proseWithout } from './prose.ts';
-import { passwordForm, secretsOf } from './secrets.ts';
+import { prose, proseWithout } from './prose.ts';
+import { passwordForm, REMOVED, secretsOf, textWithout } from './secrets.ts';
 
 const TYPES = ['stealer', 'combolist', 'database'] as const;
 
@@ -26,6 +27,7 @@ export interface LeakRow {
   antivirus?: string;
   /** The breach that a `database` row came from. */
   breach?: string;
+  breachNames?: BreachRow['breachNames'];
   password: Exclude<PasswordForm, 'none'>;
 }
 
@@ -47,16 +49,25 @@ export const leakRows: RowFormat<LeakRow> = {
       date: date(raw.log_date),
       // Ids start at 1, so 0 stands for none.
       logId: integer(raw.log_id) || integer(raw.system_id) || undefined,
-      hostname: proseWithout(secrets, raw.hostname),
+      hostname: proseWithout(secrets, raw.hostname, 'name'),
       ip: proseWithout(secrets, raw.ip),
-      malwarePath: proseWithout(secrets, raw.malware_path),
-      antivirus: proseWithout(secrets, raw.anti_virus),
-      breach: proseWithout(secrets, raw.database_name),
+      malwarePath: proseWithout(secrets, raw.malware_path, 'path'),
+      antivirus: proseWithout(secrets, raw.anti_virus, 'products'),
+      ...(raw.database_name ? breachOf(textWithout(secrets, raw.database_name)) : undefined),
       // Stealers and combolists hold plaintext. A masked row of a breach does not say what it holds.
       password: type === 'database' ? (passwordForm(raw) ?? 'unknown') : 'plaintext',
     };
   },
   key: (row) => `${row.date} ${row.logId} ${row.username} ${row.site}`,
 };
+
+function breachOf(name: string | undefined): Pick<LeakRow, 'breach' | 'breachNames'> {
+  if (name === undefined) return {};
+  const breach = prose(name, { form: 'name' });
+  // Stored ids may be made from a name with one of these signs that was cut short at any place.
+  if (!/[@=|;:]/.test(name)) return breach === name ? { breach } : { breach, breachNames: () => [name] };
+  const cutAt = (end: number) => `${name.slice(0, end + 1).trimEnd()} ${REMOVED}`;
+  return { breach, breachNames: () => [name, ...Array.from(name, (_, end) => cutAt(end))] };
+}
 
 export const emailLeakRows: RowFormat<LeakRow> = { ...leakRows, unpack: (reply) => fieldsOf(reply).data };

@@ -12,6 +12,7 @@ const SECRET_NAME =
   /pass|pwd|(?:^|_)pw$|hash|md5|sha\d|salt|secret|token|cookie|plain|api.?key|^credential$/i;
 const URL_NAME = /url|link|site|application/i;
 const ACCOUNT_NAME = /user|login|mail|account|line/i;
+const LABEL_NAME = /url|site|application|domain|host|name|source|type|family|(?:^|_)id$/i;
 const NUMBER_NAME = /count$|^(?:total|records|year|month)$/i;
 const ENVELOPE_NAME = /^(?:success$|remaining_)/;
 const TIMESTAMP = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*$/;
@@ -84,7 +85,8 @@ function clean(name: string, value: unknown, secrets: string[], depth: number): 
   if (kept === undefined) return REMOVED;
   if (TIMESTAMP.test(kept)) return kept;
   const isAccount = name === '' || ACCOUNT_NAME.test(name);
-  const head = isAccount ? accountIn(kept) : (prose(kept.split(/[:|;\t]/, 1)[0]) ?? '');
+  const form = LABEL_NAME.test(name) ? 'name' : undefined;
+  const head = isAccount ? accountIn(kept) : (prose(kept.split(/[:|;\t]/, 1)[0], { form }) ?? '');
   // An item of a list has no name to vouch for it.
   if (name === '' && !ADDRESS.test(head)) return REMOVED;
   return typeof value === 'number' ? value : head;

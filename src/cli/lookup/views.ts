@@ -26,7 +26,7 @@ type Columns<Row> = Record<string, (row: Row) => Cell>;
 const day = (time: number | null) => (time === null ? undefined : utcDay(time));
 const iso = (time: number | null) => (time === null ? null : isoSeconds(time));
 const cell = (value: Cell) => defang(inert(String(value ?? ''), CELL_WIDTH));
-const prose = (text: string | undefined) => text && excerptOf(text);
+const prose = (text: string | undefined) => excerptOf(text);
 
 /** Leaves out a column that no row fills. */
 function tableOf<Row>(columns: Columns<Row>): (rows: Row[]) => string {

@@ -4,7 +4,7 @@ import type { KindTraits } from './kind.ts';
 import { leadAndOthers, rated, WEEK } from './kind.ts';
 
 export interface NewsDetails {
-  match: 'title' | 'summary';
+  match: 'title' | 'summary' | 'too-long';
   term: string;
   url?: string;
   publisher?: string;
@@ -20,7 +20,9 @@ export const news: KindTraits<NewsDetails> = {
   caseIs: 'event',
 
   rate: ({ details: { match, term } }) =>
-    rated(match === 'title' ? 'medium' : 'low', `The ${match} mentions "${term}"`),
+    match === 'too-long'
+      ? rated('low', 'The article is too long to be searched to its end, so it may name you')
+      : rated(match === 'title' ? 'medium' : 'low', `The ${match} mentions "${term}"`),
 
   caseKey: ({ vendorId, id }) => [vendorId ?? id],
 

@@ -41,11 +41,29 @@ const BY_MATCH: Record<
     reason: (term) => `The victim's name matches "${term}"`,
     event: (name) => `${name}: its name matches the victim's in a threat post`,
   },
+  'cut-title': {
+    own: 'high',
+    supplier: 'medium',
+    reason: (term) => `The leak site cut the title short, and what is left is the start of "${term}"`,
+    event: (name) => `${name} may be the victim in a threat post whose title was cut`,
+  },
+  'victim-name-part': {
+    own: 'medium',
+    supplier: 'medium',
+    reason: (term) => `"${term}" is only a part of the victim's name`,
+    event: (name) => `${name}: its name is a part of the victim's in a threat post`,
+  },
   text: {
     own: 'medium',
     supplier: 'low',
     reason: (term) => `The post mentions "${term}"`,
     event: (name) => `${name} mentioned in a threat post`,
+  },
+  'too-long': {
+    own: 'medium',
+    supplier: 'low',
+    reason: () => 'The post is too long to be searched to its end, so it may name you or a supplier',
+    event: (name) => `A threat post is too long to be searched for ${name}`,
   },
 };
 

@@ -1,6 +1,5 @@
 import { domainToUnicode } from 'node:url';
 import type { WatchedDomain } from './domain.ts';
-import { isWithin } from './domain.ts';
 import type { Searchable } from './spellings.ts';
 import { patternOf, UNSPACED } from './spellings.ts';
 
@@ -9,6 +8,11 @@ import { patternOf, UNSPACED } from './spellings.ts';
 const LETTER = /[\p{L}\p{N}\p{M}]/u;
 /** A name of so many such letters is not part of another word by chance. */
 const UNMISTAKABLE = 4;
+/** Finding the edges of words in a script without spaces is slow. A name that is in a text more often is found. */
+const MOST_PLACES_JUDGED = 1000;
+
+/** Made at its first use, since it loads a dictionary that few need. */
+let words: Intl.Segmenter | undefined;
 
 /** A domain, and the names that it goes by. */
 export interface Names {
@@ -21,37 +25,38 @@ export function namesOf({ name, keywords }: WatchedDomain): Names {
 }
 
 /** The first keyword that stands in `text` as whole words. */
-export function findKeyword({ folded }: Searchable, { keywords }: Names): string | undefined {
-  return keywords.find((keyword) => {
-    for (const { 0: found, index } of folded.matchAll(patternOf(keyword))) {
-      if (found && isEdge(folded, index, found) && isEdge(folded, index + found.length, found)) return true;
-    }
-    return false;
-  });
+export function findKeyword(text: Searchable, { keywords }: Names): string | undefined {
+  return keywords.find((keyword) => !keywordPlaces(text, keyword).next().done);
 }
 
-/** The first keyword that is all of `text`. */
-export function findWholeKeyword({ folded }: Searchable, { keywords }: Names): string | undefined {
-  return keywords.find((keyword) => folded !== '' && /^\.?$/.test(folded.replace(patternOf(keyword), '')));
+/** Where the keyword stands as whole words, in the `folded` text. */
+export function* keywordPlaces(
+  { folded }: Searchable,
+  keyword: string,
+): Generator<{ start: number; end: number }> {
+  let places = 0;
+  for (const { 0: found, index: start } of folded.matchAll(patternOf(keyword))) {
+    const end = start + found.length;
+    const isFrequent = ++places > MOST_PLACES_JUDGED && UNSPACED.test(found);
+    if (isFrequent || (found && isEdge(folded, start, found) && isEdge(folded, end, found)))
+      yield { start, end };
+  }
 }
 
-/** At label boundaries, and in either spelling. */
-export function holdsDomain({ exact }: Searchable, { domain }: Names): boolean {
-  return spellingsOf(domain).some((name) => {
+export function holdsDomain(text: Searchable, { domain }: Names): boolean {
+  return !domainPlaces(text, domain).next().done;
+}
+
+/** Where the domain begins in the `exact` text: at label boundaries, and in either spelling. */
+export function* domainPlaces({ exact }: Searchable, domain: string): Generator<number> {
+  for (const name of spellingsOf(domain)) {
     for (let at = exact.indexOf(name); at >= 0; at = exact.indexOf(name, at + 1)) {
       const end = at + name.length;
       // `www.example.com` and a closing full stop count; `my-example.com` and `example.com.br` do not.
       const goesOn = exact[at - 1] === '-' || /^[.-][\p{L}\p{N}]/u.test(exact.slice(end, end + 2));
-      if (!goesOn && !isOneWord(exact, at) && !isOneWord(exact, end)) return true;
+      if (!goesOn && !isOneWord(exact, at) && !isOneWord(exact, end)) yield at;
     }
-    return false;
-  });
-}
-
-/** Whether `text` is nothing but the domain, a host in it, or a URL there. */
-export function isDomain({ exact }: Searchable, { domain }: Names): boolean {
-  const [, host = ''] = /^(?:\w+:\/\/)?([^\s/@]+?)\.?(?:\/\S*)?$/.exec(exact) ?? [];
-  return spellingsOf(domain).some((name) => isWithin(host, name));
+  }
 }
 
 /** The domain if `text` holds it, or else a keyword. */
@@ -59,7 +64,7 @@ export function findMention(text: Searchable, names: Names): string | undefined 
   return holdsDomain(text, names) ? names.domain : findKeyword(text, names);
 }
 
-function spellingsOf(domain: string): string[] {
+export function spellingsOf(domain: string): string[] {
   return domain.includes('xn--') ? [domain, domainToUnicode(domain) || domain] : [domain];
 }
 
@@ -76,9 +81,6 @@ function isEdge(text: string, at: number, name: string): boolean {
   const isEnd = text.endsWith(name, at) && (name.length >= UNMISTAKABLE - 1 || /\p{sc=Hangul}/u.test(name));
   if (isEnd || name.length >= UNMISTAKABLE) return true;
   const from = Math.max(at - 20, 0);
-  return (
-    new Intl.Segmenter('ja', { granularity: 'word' }).segment(text.slice(from, at + 20)).containing(at - from)
-      ?.index ===
-    at - from
-  );
+  words ??= new Intl.Segmenter('ja', { granularity: 'word' });
+  return words.segment(text.slice(from, at + 20)).containing(at - from)?.index === at - from;
 }

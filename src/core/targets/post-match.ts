@@ -1,11 +1,19 @@
 import { isWithin } from './domain.ts';
 import type { Names } from './mentions.ts';
-import { findKeyword, findMention, findWholeKeyword, holdsDomain, isDomain } from './mentions.ts';
+import { findKeyword, findMention, holdsDomain } from './mentions.ts';
 import type { Searchable } from './spellings.ts';
 import { searchable } from './spellings.ts';
+import { cutPartOf, findCutName, findWholeName, headlinesDomain, opensWithDomain } from './titles.ts';
 
-/** Least to most sure that the post is about the company. */
-export const MATCHES = ['text', 'victim-name', 'victim-domain'] as const;
+/** Least to most sure that the post is about the company. Ids of edited posts are made from these words. */
+export const MATCHES = [
+  'too-long',
+  'text',
+  'victim-name-part',
+  'cut-title',
+  'victim-name',
+  'victim-domain',
+] as const;
 
 export interface PostMatch {
   match: (typeof MATCHES)[number];
@@ -20,6 +28,8 @@ export interface PostText {
   title: Searchable;
   titleAsName: Searchable;
   victim: Searchable;
+  /** What is left of a name that the leak site cut short. */
+  cutNames: string[];
   all: Searchable;
 }
 
@@ -30,31 +40,40 @@ export function postText(post: {
   victimHosts?: string[];
 }): PostText {
   const { title, description, victim, victimHosts = [] } = post;
+  const titleAsName = searchable(title?.replaceAll(',', ' '));
+  const victimName = searchable(victim?.replaceAll(',', ' '));
   return {
     victimHosts,
     title: searchable(title),
-    titleAsName: searchable(title?.replaceAll(',', ' ')),
-    victim: searchable(victim?.replaceAll(',', ' ')),
+    titleAsName,
+    victim: victimName,
+    // The victim's site says whose name it was.
+    cutNames:
+      victimHosts.length > 0 ? [] : [titleAsName, victimName].flatMap((name) => cutPartOf(name) ?? []),
     all: searchable(title, description, victim),
   };
 }
 
-/** A leak site often gives a post no title but its victim. */
-export function matchPost(
-  { victimHosts, title, titleAsName, victim, all }: PostText,
-  names: Names,
-): PostMatch | null {
-  const { domain } = names;
-  if (
-    victimHosts.some((host) => isWithin(host, domain)) ||
-    holdsDomain(victim, names) ||
-    isDomain(title, names)
-  )
-    return { match: 'victim-domain', term: domain };
-  const name = findKeyword(victim, names) ?? findWholeKeyword(titleAsName, names);
-  if (name) return { match: 'victim-name', term: name };
-  const mention = findMention(all, names);
-  return mention ? { match: 'text', term: mention } : null;
+/** A leak site often names its victim in the title alone. */
+export function matchPost(post: PostText, names: Names): PostMatch | null {
+  const { victimHosts, title, titleAsName, victim, cutNames, all } = post;
+  const isInTitle = victimHosts.length > 0 ? opensWithDomain : headlinesDomain;
+  if (hasVictimHost(post, names) || holdsDomain(victim, names) || isInTitle(title, names))
+    return { match: 'victim-domain', term: names.domain };
+  return (
+    matched('victim-name', findWholeName(victim, names) ?? findWholeName(titleAsName, names)) ??
+    matched('cut-title', cutNames.map((letters) => findCutName(letters, names)).find(Boolean)) ??
+    matched('victim-name-part', findKeyword(victim, names)) ??
+    matched('text', findMention(all, names))
+  );
+}
+
+export function hasVictimHost({ victimHosts }: PostText, { domain }: Names): boolean {
+  return victimHosts.some((host) => isWithin(host, domain));
+}
+
+function matched(match: PostMatch['match'], term: string | undefined): PostMatch | null {
+  return term === undefined ? null : { match, term };
 }
 
 export function isSurer(one: PostMatch, other: PostMatch | null): boolean {

@@ -7,6 +7,11 @@ const LOST = '[\uFFFD?]{1,3}';
 const ASCII_SPELLINGS = [...'abcdefghijklmnopqrstuvwxyz', 'ss', 'ae', 'oe'];
 const SECOND_SPELLINGS: Record<string, string> = { ä: 'ae', ö: 'oe', ü: 'ue', ø: 'oe', å: 'aa' };
 
+/** How many characters of one field are searched. Real posts have a few thousand. */
+export const LONGEST_SEARCHED = 1_000_000;
+/** Normalising a run of marks takes quadratic time, and no script needs so many. The last two become marks. */
+const EXCESS_MARKS = /([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+/gu;
+
 const plainLetters = new Map<string, string>([['ı', 'i']]);
 const patterns = new Map<string, RegExp>();
 
@@ -14,6 +19,8 @@ const patterns = new Map<string, RegExp>();
 export interface Searchable {
   exact: string;
   folded: string;
+  /** One of its texts was longer than `LONGEST_SEARCHED`, so a name may have been missed. */
+  isTooLong: boolean;
 }
 
 /** No name is found across two of the texts. Defanging, which such posts often have, is undone. */
@@ -21,18 +28,21 @@ export function searchable(...texts: (string | undefined)[]): Searchable {
   const exact = texts
     .map((text = '') =>
       text
+        .slice(0, LONGEST_SEARCHED)
         .replace(/[‘’`´ʼ]/g, "'")
-        // Before NFKC, which would join the `TM` of `™` to the name.
-        .replace(/[™℠®©]/g, ' ')
+        // Before NFKC, which would join the `TM` of `™` to the name, and spell out two whole Arabic phrases.
+        .replace(/[™℠®©\ufdfa\ufdfb]/g, ' ')
+        .replace(/\p{Cf}/gu, '')
+        .replace(EXCESS_MARKS, '$1')
         .normalize('NFKC')
         .toLowerCase()
-        .replace(/\p{Cf}/gu, '')
         .replace(/\s+/g, ' ')
         .replace(/[[(]\.[\])]/g, '.')
         .trim(),
     )
     .join('\n');
-  return { exact, folded: withoutAccents(exact) };
+  const isTooLong = texts.some((text = '') => text.length > LONGEST_SEARCHED);
+  return { exact, folded: withoutAccents(exact), isTooLong };
 }
 
 /** For lower-case text. In other scripts than these, a mark makes another letter. */

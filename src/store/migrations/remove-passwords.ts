@@ -1,27 +1,15 @@
 import type Sqlite from 'better-sqlite3';
 import { accountIn } from '../../api/rows/account.ts';
-import { prose, proseWithout } from '../../api/rows/prose.ts';
 import { findingId } from '../../core/findings/identity.ts';
 import type { Kind } from '../../core/kinds/kinds.ts';
 import { defang } from '../../core/text/inert-text.ts';
 import { normalise } from '../../core/text/match.ts';
 import { utcDay } from '../../core/time.ts';
 
-// The first release kept passwords that stood inside a username or a post. Findings and messages keep
+// The first release kept passwords that stood inside a username. Findings and messages keep
 // their ids, so nothing is sent again and every link still works.
 
 const FINDINGS_PER_READ = 1000;
-const PROSE = [
-  'description',
-  'dataFields',
-  'category',
-  'network',
-  'victim',
-  'actors',
-  'publisher',
-  'excerpt',
-];
-const MACHINE = ['hostname', 'ip', 'malwarePath', 'antivirus', 'country'];
 
 /** A finding as schema 1 has it, in its table and in a notice. */
 interface Stored {
@@ -83,21 +71,14 @@ function idParts({ kind, subject, occurredAt, details }: Stored): string[] | nul
 
 function cleanFinding(finding: Stored, cuts: Cuts): Stored {
   const { kind, domain } = finding;
-  if (kind === 'lookalike') return finding;
+  if (kind === 'lookalike' || kind === 'post' || kind === 'news') return finding;
   const cut = (text: string, kept = text) => {
     if (kept !== text) cuts.set(text, kept).set(defang(text), defang(kept));
     return kept;
   };
   const details = { ...finding.details };
-  for (const [name, value] of Object.entries(details)) {
-    if (typeof value !== 'string') continue;
-    if (name === 'osUser') details[name] = cut(value, accountIn(value));
-    else if (MACHINE.includes(name)) details[name] = cut(value, proseWithout([], value));
-    else if (PROSE.includes(name)) details[name] = cut(value, prose(value));
-  }
-  const isTitle = kind === 'post' || kind === 'news';
-  const subject = cut(finding.subject, isTitle ? prose(finding.subject) : accountIn(finding.subject, domain));
-  return { ...finding, subject, details };
+  if (typeof details.osUser === 'string') details.osUser = cut(details.osUser, accountIn(details.osUser));
+  return { ...finding, subject: cut(finding.subject, accountIn(finding.subject, domain)), details };
 }
 
 function cleanJson(json: string, cuts: Cuts): string {
