@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { operator } from '../../src/core/cases/actor.ts';
+import { findingId } from '../../src/core/findings/identity.ts';
 import { DAY, HOUR, MINUTE } from '../../src/core/time.ts';
 import { statusOf } from '../../src/monitor/health/status.ts';
 import { UPGRADE } from '../../src/simulator/operations/operation.ts';
@@ -60,6 +61,17 @@ test('people hear of a private address by its label, and of none of its sites', 
   expect(toldPeople(rig)).toContain('Breach of a private site · CFO');
   expect(toldPeople(rig)).not.toMatch(/cfo\.home|lonely|dating|google|casino|clinic|affairs/i);
   expect(await rig.cases('--kind', 'breach')).toMatchObject([{ count: 1 }, { count: 1 }, { count: 1 }]);
+});
+
+test('a breach keeps its id and stays apart from others, whatever is removed from its name', async () => {
+  const rig = await startCaseRig({ ...WATCHING, ...SOURCES });
+  const { store } = rig.context;
+  for (const stored of ['Forum db_2024a', 'Shop user=admin [removed]'])
+    store.write(() => store.findings.markSeen(findingId('breach', 'address', [stored, HOME])));
+  for (const database_name of ['Forum db_2024a', 'Shop user=admin table', 'Forum db_2025a', 'Forum db_2026a'])
+    rig.vendor.data.addBreachAccount('example.net', { email: HOME, database_name });
+  await rig.sweep();
+  expect(rig.alerted().map(({ details }) => details.breach)).toEqual(Array(2).fill('Forum [removed]'));
 });
 
 test('its history is a baseline, whose summary keeps as quiet', async () => {
