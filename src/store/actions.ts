@@ -92,13 +92,13 @@ export function createActions({ sql }: Database) {
     }),
 
     /** As the vendor spells them, company logins first. Watched private addresses are left out. */
-    usernamesOf: (caseId: number, limit: number): string[] =>
+    usernamesOf: (caseId: number, limit = -1): string[] =>
       sql<string>(`
         WITH own AS (SELECT * FROM findings INDEXED BY findings_by_case WHERE case_id = :caseId)
         SELECT normalised(username) FROM (
           SELECT subject AS username, 1 - company_login AS place, seq FROM own WHERE details ->> 'label' IS NULL
           UNION ALL
-          SELECT value ->> 'username', 0, seq FROM own, json_each(details, '$.companyAccounts') WHERE value ->> 'label' IS NULL
+          SELECT username, 0, (SELECT max(seq) FROM own) + rowid FROM machine_logins WHERE case_id = :caseId AND label IS NULL
         ) WHERE username NOT IN ('', :erased) GROUP BY 1 ORDER BY min(place), min(seq) LIMIT :limit
       `)
         .pluck()

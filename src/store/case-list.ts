@@ -1,7 +1,6 @@
 import type { Case } from '../core/cases/case.ts';
 import type { Cell } from '../core/cases/reasons.ts';
 import type { CompanyAccount } from '../core/findings/company-accounts.ts';
-import { mergeAccounts } from '../core/findings/company-accounts.ts';
 import type { Severity } from '../core/findings/finding.ts';
 import { SEVERITIES, severityRank } from '../core/findings/finding.ts';
 import { normalise } from '../core/text/match.ts';
@@ -101,7 +100,7 @@ export function createCaseList({ sql, connection }: Database) {
         .map((row) => ({ ...row, severity: severityAt(row.severity), reasons: JSON.parse(row.reasons) }));
     },
 
-    /** Each account with the hosts of its company logins. Private logins are left out. */
+    /** Each account that has a finding, with the hosts of its company logins. Private logins are left out. */
     accounts(caseId: number, domains?: string[]): CompanyAccount[] {
       const { where, values } = whereClause({ caseId, domains });
       const own = sql<{ username: string; hosts: string; label: string | null }>(`
@@ -110,21 +109,11 @@ export function createCaseList({ sql, connection }: Database) {
         FROM findings INDEXED BY findings_by_case WHERE ${where} GROUP BY account
         ORDER BY max(company_login) DESC, max(severity) DESC, account
       `);
-      const onMachine = sql<string | null>(`
-        SELECT DISTINCT details -> 'companyAccounts' FROM findings INDEXED BY findings_by_case
-        WHERE ${where} AND kind = 'stealer'
-      `);
-      return mergeAccounts([
-        ...own.all(values).map(({ username, hosts, label }) => ({
-          username,
-          hosts: JSON.parse(hosts),
-          label: label ?? undefined,
-        })),
-        ...onMachine
-          .pluck()
-          .all(values)
-          .flatMap((accounts) => JSON.parse(accounts ?? '[]')),
-      ]);
+      return own.all(values).map(({ username, hosts, label }) => ({
+        username,
+        hosts: JSON.parse(hosts),
+        label: label ?? undefined,
+      }));
     },
 
     /** The whole infection record, where there is one, knows of more than the findings do. */

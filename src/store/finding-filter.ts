@@ -24,7 +24,7 @@ export interface FindingFilter extends CountFilter {
   since?: number;
   /** First seen before this time. */
   until?: number;
-  /** A literal part of the subject, the id or a detail's value, in any letter case. */
+  /** A literal part of the subject, the id, a detail's value or a login on its machine, in any letter case. */
   text?: string;
   ignored?: boolean;
   firstReason?: string;
@@ -61,7 +61,9 @@ const CONDITIONS: Conditions = {
     SELECT value FROM items, json_each(items.findings) WHERE items.case_id = :caseId AND channel = :waitingFor
   )`,
   // Last, since it costs the most.
-  text: 'holds_text(:text, id, subject, details)',
+  text: `(holds_text(:text, id, subject, details) OR kind = 'stealer' AND case_id IN (
+    SELECT case_id FROM machine_logins WHERE holds_text(:text, '', username, json_quote(host))
+  ))`,
 };
 
 /** SQLite's own LIKE and lower() know the letter case of ASCII only. */

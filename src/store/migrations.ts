@@ -4,6 +4,7 @@ import { byOrganisation } from './migrations/by-organisation.ts';
 import { cases } from './migrations/cases.ts';
 import { coverage } from './migrations/coverage.ts';
 import { firstSchema } from './migrations/first-schema.ts';
+import { machines } from './migrations/machines.ts';
 import { methods } from './migrations/methods.ts';
 import { plainText } from './migrations/plain-text.ts';
 import { removePasswords } from './migrations/remove-passwords.ts';
@@ -27,4 +28,5 @@ export const MIGRATIONS: Migration[] = [
   coverage,
   reportLogs,
   plainText,
+  machines,
 ];

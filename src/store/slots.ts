@@ -140,8 +140,12 @@ export const SLOTS = {
   /** By target: how many outside addresses have had a login there, and a hash of the domains that were not outside. */
   staffHost: declare('staff-host', z.object({ outsiders: amount, insiders: text }), 'impersonal'),
 
-  /** By key id: until when infection records are taken to be outside the plan. */
-  infectionContext: declare('infection-context', z.object({ until: amount }), 'impersonal'),
+  /** By key id: until when infection records are taken to be outside the plan, and the calls that have failed in a row. */
+  infectionContext: declare(
+    'infection-context',
+    z.object({ until: amount, failures: amount, failedAt: amount }),
+    'impersonal',
+  ),
 
   /** By organisation: how its last call went, and when people were last told that `perHour` was reached. */
   directory: declare(

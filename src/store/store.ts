@@ -15,6 +15,7 @@ import { createIncidents } from './incidents.ts';
 import { createItems } from './items.ts';
 import { createLists } from './lists.ts';
 import { createLocks } from './locks.ts';
+import { createMachines } from './machines.ts';
 import { createMessages } from './messages.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { createRepeats } from './repeats.ts';
@@ -57,6 +58,7 @@ export function createStore(dataDir: string, database: Database, locks: ReturnTy
     groups: createGroups(database),
     cases: createCases(database),
     caseList: createCaseList(database),
+    machines: createMachines(database),
     events: createEvents(database),
     told: createTold(database),
     totals: createTotals(database),

@@ -11,11 +11,11 @@ async function start(vendorOptions = {}) {
   rig.vendor.onRequest(
     ({ path, body }) => void (path.includes('by_id') && batches.push([body.query].flat())),
   );
-  rig.vendor.data.addInfection('example.com', { logins: 3 });
+  rig.vendor.data.addInfection('example.com', OLD_INFECTION);
   await rig.sweep();
   const infect = (fields = {}) =>
     rig.vendor.data.addInfection('example.com', { ...OLD_INFECTION, ...fields });
-  return { rig, batches, infect, alerted: () => rig.alerted().slice(3) };
+  return { rig, batches, infect, alerted: () => rig.alerted() };
 }
 
 describe('infection context', () => {
@@ -40,15 +40,15 @@ describe('infection context', () => {
     expect(stored).not.toMatch(/private-\d|mailbox\.example|accounts\.google/);
   });
 
-  test('is not fetched in a baseline, and takes two calls of five in a poll at most', async () => {
+  test('is not fetched for history, and takes a call for five infections', async () => {
     const { rig, batches, infect, alerted } = await start();
     expect(batches).toEqual([]);
     for (let index = 0; index < 12; index++) infect();
     await rig.sweep();
 
-    expect(batches.map((ids) => ids.length)).toEqual([5, 5]);
+    expect(batches.map((ids) => ids.length)).toEqual([5, 5, 2]);
     expect(alerted()).toHaveLength(24);
-    expect(alerted().filter(({ details }) => details.country)).toHaveLength(20);
+    expect(alerted().filter(({ details }) => details.country)).toHaveLength(24);
   });
 
   test('is left out, and not asked for again that day, on a plan without it', async () => {
@@ -81,6 +81,18 @@ describe('infection context', () => {
     expect(batches).toEqual([]);
     expect(alerted()).toHaveLength(2);
   });
+});
+
+test('a recent infection that a baseline finds has its machine read after it', async () => {
+  const rig = await startRig({ sources: onlySources('stealer') });
+  const extraCredentials = [{ url: 'https://vpn.example.com/', username: 'admin' }];
+  rig.vendor.data.addInfection('example.com', {
+    logins: 1,
+    username: 'a.user@example.com',
+    extraCredentials,
+  });
+  await rig.sweep();
+  expect(rig.alerted().map(({ subject }) => subject)).toEqual(['a.user@example.com', 'admin']);
 });
 
 test('a stop before the context has come leaves the infection whole to the next worker', async () => {

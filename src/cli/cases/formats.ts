@@ -4,6 +4,7 @@ import { caseName, isOverdue } from '../../core/cases/case.ts';
 import { publicCase } from '../../core/cases/public-case.ts';
 import { standingPhrase } from '../../core/containment/wording.ts';
 import { MOST_ACCOUNTS } from '../../core/findings/company-accounts.ts';
+import { NOT_READ } from '../../core/findings/machine.ts';
 import { inert } from '../../core/text/inert-text.ts';
 import { dotted, facts, shown, shownList } from '../../core/text/phrases.ts';
 import { number } from '../../core/text/wording.ts';
@@ -47,7 +48,7 @@ export const caseFormats = (now: () => number) =>
 
 /** One case in full, as paragraphs. */
 export function describeCase(details: CaseDetails, now: number): (string | false)[] {
-  const { id, severity, title, status, owner, history, dueAt, accounts, events } = details;
+  const { id, severity, title, status, owner, history, dueAt, accounts, machine, events } = details;
   const name = caseName(id);
   const lines = facts({
     Status: dotted(status, duePhrase(details, now)),
@@ -57,10 +58,11 @@ export function describeCase(details: CaseDetails, now: number): (string | false
     Due: isoOrNull(dueAt),
     Why: shown(details.reasons.join(' · '), 1000),
     Findings: `${number(details.count)}: leakbell findings --case ${name}`,
+    'Rest of the machine': machine && machine !== 'read' && NOT_READ[machine],
     Page: details.link,
   });
   const accountRows = accounts
-    .slice(0, MOST_ACCOUNTS)
+    .slice(0, machine ? undefined : MOST_ACCOUNTS)
     .map((account) => [shown(account.username), shownList(account.hosts, 20), standingPhrase(account)]);
   const headers = [
     'account',

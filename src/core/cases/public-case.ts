@@ -1,4 +1,5 @@
 import type { CompanyAccount } from '../findings/company-accounts.ts';
+import type { MachineState } from '../findings/machine.ts';
 import { isoOrNull, isoSeconds } from '../time.ts';
 import type { CaseSummary } from './case.ts';
 import { caseName } from './case.ts';
@@ -41,6 +42,9 @@ export function publicEvent({ seq, caseId, at, actor, type, note, owner }: CaseE
   };
 }
 
-export function publicCaseInFull(details: CaseSummary & { accounts: CompanyAccount[]; events: CaseEvent[] }) {
-  return { ...publicCase(details), accounts: details.accounts, events: details.events.map(publicEvent) };
+export function publicCaseInFull(
+  details: CaseSummary & { accounts: CompanyAccount[]; machine?: MachineState; events: CaseEvent[] },
+) {
+  const { accounts, machine, events } = details;
+  return { ...publicCase(details), accounts, machine, events: events.map(publicEvent) };
 }

@@ -5,11 +5,10 @@ import type { StealerDetails } from '../kinds/stealer.ts';
 import { personOf, plainAccount } from '../text/match.ts';
 import type { DirectoryFacts } from './directory.ts';
 import type { SightingOf } from './finding.ts';
+import type { MachineState } from './machine.ts';
 
-/** More than one person's machine holds. No more are kept of an infection record, or listed in a message. */
+/** That a message lists, or a command shows or contains of a dump. An infection's case has all of its own. */
 export const MOST_ACCOUNTS = 100;
-/** That are kept for one account of an infection's record. */
-export const MOST_HOSTS = 100;
 
 /** An account to reset, with the company hosts that it was captured at. */
 export interface CompanyAccount extends Labelled {
@@ -26,6 +25,8 @@ export interface Accounts {
   total: number;
   /** Logins at no company host. They are only ever counted. */
   privateLogins: number;
+  /** Absent in a message that an earlier release made. */
+  machine?: MachineState;
   /** Absent unless somebody has tried to end any. */
   sessions?: SessionCounts;
 }
@@ -34,14 +35,13 @@ export interface Accounts {
 export function mergeAccounts(accounts: CompanyAccount[]): CompanyAccount[] {
   const merged = new Map<string, CompanyAccount>();
   for (const { username, hosts, label } of accounts) {
-    const before = merged.get(personOf(username)) ?? { username: plainAccount(username), hosts: [] };
-    merged.set(personOf(username), {
-      ...before,
-      hosts: [...new Set([...before.hosts, ...hosts])].sort(),
-      ...(label !== undefined && { label }),
-    });
+    const person = personOf(username);
+    const account = merged.get(person) ?? { username: plainAccount(username), hosts: [] };
+    merged.set(person, account);
+    account.hosts.push(...hosts);
+    if (label !== undefined) account.label = label;
   }
-  return [...merged.values()];
+  return [...merged.values()].map((account) => ({ ...account, hosts: [...new Set(account.hosts)].sort() }));
 }
 
 /** Those that the findings are of, and those that the whole infection record adds. */

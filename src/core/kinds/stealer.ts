@@ -2,6 +2,7 @@ import { NOT_ENDED, sessionCountsPhrase, sessionsPhrase } from '../containment/w
 import type { Accounts, CompanyAccount } from '../findings/company-accounts.ts';
 import { accountsIn } from '../findings/company-accounts.ts';
 import type { SightingOf } from '../findings/finding.ts';
+import { type MachineState, NOT_READ } from '../findings/machine.ts';
 import { companyLoginReason } from '../targets/company-login.ts';
 import { dated } from '../text/dates.ts';
 import { dotted, facts, shown, shownIfAny, shownList } from '../text/phrases.ts';
@@ -16,10 +17,8 @@ import { isRecent, leadAndOthers, MONTH, placeOf, rated } from './kind.ts';
 export interface InfectionContext {
   country?: string;
   osUser?: string;
-  /** Hosts of the company logins on the machine, under any username. */
+  /** The first few hosts of the company logins on the machine, under any username. */
   companyHosts: string[];
-  /** The same logins, by account. Absent in what the first release stored. */
-  companyAccounts: CompanyAccount[];
   /** How many more rate as company logins, but may be somebody else's. Absent if there are none. */
   unnamedLogins?: number;
   /** How many of the machine's logins are not company logins. */
@@ -32,7 +31,12 @@ export interface StealerDetails extends LoginDetails, Partial<InfectionContext> 
   ip?: string;
   malwarePath?: string;
   antivirus?: string;
+  /** These two are its case's, and are added as it leaves leakbell. */
+  machine?: MachineState;
+  companyAccounts?: CompanyAccount[];
 }
+
+export type StealerSighting = { kind: 'stealer' } & SightingOf<StealerDetails>;
 
 const HOSTS_SHOWN = 20;
 /** The vendor's date is the day of the infection, or the day that the vendor listed it. It does not say which. */
@@ -86,15 +90,11 @@ export const stealer: KindTraits<StealerDetails> = {
   about: ({ details }) => dotted(details.site, details.hostname),
 
   facts: (finding, now) => {
-    const { companyHosts = [], companyAccounts = [], unnamedLogins, otherLogins } = finding.details;
+    const { companyHosts = [], unnamedLogins, otherLogins } = finding.details;
     return facts({
       ...loginFacts(finding.details),
       ...machineFacts(finding, now),
       'Company logins': shownList(companyHosts, HOSTS_SHOWN),
-      'Company accounts': shownList(
-        companyAccounts.map(({ username }) => username),
-        100,
-      ),
       'Unnamed company logins': unnamedPhrase(unnamedLogins),
       'Non-company logins': otherLogins ? `${number(otherLogins)} on this machine` : null,
       'Other logins': otherLogins === undefined && 'Not checked',
@@ -107,7 +107,7 @@ export const stealer: KindTraits<StealerDetails> = {
     const { ip = '', country = '', antivirus, logId, label } = card.lead.details;
     // On a private machine, these often spell out the address.
     const { osUser, malwarePath = '' } = label === undefined ? card.lead.details : {};
-    const { shown: accounts, total, privateLogins, sessions } = accountsOn(card);
+    const { shown: accounts, total, privateLogins, sessions, machine } = accountsOn(card);
     const otherHosts = card.lead.details.companyHosts?.filter(
       (host) => !accounts.some(({ hosts }) => hosts.includes(host)),
     );
@@ -125,6 +125,7 @@ export const stealer: KindTraits<StealerDetails> = {
       'Other company logins': shownList(otherHosts ?? [], 6),
       'Unnamed company logins': unnamedPhrase(card.lead.details.unnamedLogins),
       'To reset': (total > 1 && total === card.subjects && newAccounts(card)) || count(total, 'account'),
+      'Rest of the machine': machine === 'waiting' && NOT_READ.waiting,
       Sessions: sessions && sessionCountsPhrase(sessions, total),
       'Still at risk': sessions && sessions.ended > 0 && NOT_ENDED['revoke-sessions'],
     });

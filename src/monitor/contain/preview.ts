@@ -137,9 +137,10 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
     );
   }
   if (isFromSandbox(context, one.id)) throw refused("it is made-up data from the vendor's sandbox");
-  const usernames = store.actions.usernamesOf(one.id, MOST_ACCOUNTS + 1);
+  const isInfection = one.kind === 'stealer';
+  const usernames = store.actions.usernamesOf(one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);
   if (usernames.length === 0) throw refused('it has no company account');
-  if (usernames.length > MOST_ACCOUNTS)
+  if (!isInfection && usernames.length > MOST_ACCOUNTS)
     throw refused(`it has over ${MOST_ACCOUNTS} accounts. Export them, and use the directory's own tools`);
   return { place, version: one.version, usernames };
 }

@@ -1,5 +1,4 @@
 import { LEAKBELL } from '../../core/cases/event.ts';
-import { MOST_ACCOUNTS } from '../../core/findings/company-accounts.ts';
 import type { Sighting } from '../../core/findings/finding.ts';
 import type { Filed } from '../../store/findings.ts';
 import type { Uses } from '../context.ts';
@@ -35,15 +34,11 @@ export function queueContainment(
     const place = one?.severity === 'critical' ? placeOf(context, one) : undefined;
     if (!place?.policy.auto || isFromSandbox(context, caseId)) continue;
     if (!opened.has(caseId) && caseId <= (after[place.domain.name] ?? Infinity)) continue;
-    const queued = store.actions
-      .of(caseId)
-      .filter(({ actor }) => actor === LEAKBELL)
-      .map(({ username }) => username);
-    const usernames = store.actions
-      .usernamesOf(caseId, MOST_ACCOUNTS)
-      .filter((name) => !queued.includes(name));
+    const queued = new Set(
+      store.actions.of(caseId).flatMap(({ actor, username }) => (actor === LEAKBELL ? username : [])),
+    );
     const { organisation } = place;
-    for (const username of usernames.slice(0, MOST_ACCOUNTS - queued.length))
+    for (const username of store.actions.usernamesOf(caseId).filter((name) => !queued.has(name)))
       store.actions.add({
         caseId,
         organisation,

@@ -212,7 +212,7 @@ function findTraces(
   }
 
   const { streams, slotErasures } = context.store;
-  const records = [...slotErasures(eraser), ...actions.writes];
+  const records = [...slotErasures(eraser), ...actions.writes, ...context.store.machines.erasures(eraser)];
   for (const stream of streams.all()) {
     const failure = eraseFromFailure(eraser, stream.failure);
     if (failure?.message !== stream.failure?.message)

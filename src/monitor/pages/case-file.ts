@@ -1,6 +1,7 @@
 import { type Actor, within } from '../../core/cases/actor.ts';
 import type { CaseEvent } from '../../core/cases/event.ts';
 import type { CompanyAccount } from '../../core/findings/company-accounts.ts';
+import type { MachineState } from '../../core/findings/machine.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
 import type { Uses } from '../context.ts';
 import { accountsOfCase } from '../queries/accounts.ts';
@@ -14,8 +15,8 @@ export interface CaseFile extends CaseLine {
   /** The worst of them. */
   findings: StoredFinding[];
   events: CaseEvent[];
-  /** For an infection. Unless it `isChecked`, the vendor's whole record was not read, and there may be more. */
-  machine: { accounts: CompanyAccount[]; privateLogins: number; isChecked: boolean } | null;
+  /** For an infection. Until the vendor's whole record is `read`, there may be more accounts. */
+  machine: { accounts: CompanyAccount[]; privateLogins: number; state: MachineState } | null;
 }
 
 export function caseFileOf(
@@ -23,7 +24,7 @@ export function caseFileOf(
   actor: Actor,
   id: number,
 ): CaseFile | undefined {
-  const { caseList, groups, events } = context.store;
+  const { caseList, groups, events, machines } = context.store;
   const summary = caseOf(context, actor, id);
   const line = summary && lineOf(context, actor, summary);
   if (!line) return undefined;
@@ -34,7 +35,7 @@ export function caseFileOf(
       ? {
           accounts: accountsOfCase(context, actor, id),
           privateLogins: caseList.privateLogins(id, scope),
-          isChecked: findings.some(({ details }) => 'otherLogins' in details),
+          state: machines.stateOf(id),
         }
       : null;
   return { ...line, findings, machine, events: asKnownTo(context, actor, events.of(id)) };

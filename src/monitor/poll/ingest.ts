@@ -13,6 +13,7 @@ import { fileFindings } from '../cases/filing.ts';
 import { queueContainment } from '../contain/queue.ts';
 import type { Context, Uses } from '../context.ts';
 import { queueAlerts } from '../delivery/queue.ts';
+import { type MachineRecords, storeMachines } from '../machines/record.ts';
 import { askOtherDomains } from './other-domains.ts';
 
 export interface Intake {
@@ -24,6 +25,8 @@ export interface Intake {
   foundIn?: ListKey;
   /** It came from the vendor's sandbox. */
   isMadeUp?: boolean;
+  /** The records that were read of its infections. The other machines wait to be read, unless this is absent. */
+  machines?: MachineRecords;
 }
 
 /**
@@ -33,13 +36,13 @@ export interface Intake {
 export function ingest(
   context: Context,
   sightings: SourceSighting[],
-  { isHistory, heldBy, foundIn, isMadeUp }: Intake,
+  { isHistory, heldBy, foundIn, isMadeUp, machines }: Intake,
 ): Set<string> {
   const { store, settings, clock, log } = context;
   const now = clock.now();
   const peopleAt = peopleByDomain(context);
 
-  const { ids, news } = fileFindings(context, sightings, (sighting) => {
+  const { ids, news, ignored } = fileFindings(context, sightings, (sighting) => {
     if (sighting.alsoSeenAs) store.findings.markSeen(sighting.alsoSeenAs);
     const { severity, reasons } = rate(context, sighting, peopleAt, now);
     const rule = findIgnoreRule(settings.ignore, sighting, now);
@@ -55,6 +58,7 @@ export function ingest(
     };
   });
 
+  if (machines) storeMachines(context, [...news, ...ignored], machines);
   queueContainment(context, news);
   const waits = foundIn ? askOtherDomains(context, news, foundIn) : new Map<number, number>();
   queueAlerts(context, news, { heldBy, lastDate: sightings.at(-1)?.occurredAt, waits });

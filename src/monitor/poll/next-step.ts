@@ -11,6 +11,7 @@ import type { Uses } from '../context.ts';
 import { listAt, purviewOf } from '../watched.ts';
 import { nextCostTest, nextResetCheck } from './counter-check.ts';
 import type { Chore, Polling } from './polling.ts';
+import { nextMachineRead } from './read-machines.ts';
 import { nextWatchlistCheck } from './watchlist-check.ts';
 
 /** So many replies of unknown cost are tested at once, before they eat up the estimate of what is left. */
@@ -33,7 +34,7 @@ export interface Round {
 /** What to do next, and why. */
 export type Choice =
   | { to: 'poll'; reason: Lane; key: StreamKey }
-  | { to: 'run'; reason: 'cost-test' | 'reset-check' | 'watchlist-check'; chore: Chore }
+  | { to: 'run'; reason: 'cost-test' | 'reset-check' | 'watchlist-check' | 'machine-read'; chore: Chore }
   | { to: 'wait'; reason: 'key-refused' | 'no-credits' | 'nothing-due' };
 
 /** The account allows one request at a time. This decides which is next: a stream's, or a chore. */
@@ -64,7 +65,10 @@ export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Ch
   }
 
   const bulk = () =>
-    poll('first') ?? run('watchlist-check', nextWatchlistCheck(polling, askedAt)) ?? poll('long');
+    poll('first') ??
+    run('machine-read', nextMachineRead(polling)) ??
+    run('watchlist-check', nextWatchlistCheck(polling, askedAt)) ??
+    poll('long');
   return (
     poll('urgent') ??
     run('cost-test', nextCostTest(polling, EMPTIES_TESTED_AT_ONCE)) ??

@@ -10,6 +10,8 @@ import { recordMiss } from '../budget/trust.ts';
 import type { Uses } from '../context.ts';
 import { type Enricher, enrich } from '../enrichers/enrich.ts';
 import { infectionContext } from '../enrichers/infection-context.ts';
+import type { MachineRecords } from '../machines/record.ts';
+import { untoldOfPage } from '../machines/untold.ts';
 import { streamAt } from '../watched.ts';
 import { commitStep } from './commit.ts';
 import { countRows } from './count-rows.ts';
@@ -46,11 +48,12 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
   // A first read's history alerts nobody, and is too long to look up row by row.
   const repeats = renumbered(polling, isFirstRead ? sightings.filter((one) => !isHistory(one)) : sightings);
   const step = { ...planned };
-  const enrichers = enrichersOf(polling, stream, step, isFirstRead, page.sandbox);
+  const records: MachineRecords = new Map();
+  const enrichers = enrichersOf(polling, stream, step, { isFirstRead, isMadeUp: page.sandbox, records });
   const isNews = (one: SourceSighting) =>
     !repeats.has(one.id) && !isHistory(one) && !store.findings.hasSeen(one.id);
   const enriched = await enrich(enrichers, enrichers.length > 0 ? sightings.filter(isNews) : [], polling.log);
-  // A stop cuts the enrichers short, and what they miss is never asked for again. The next worker reads the page anew.
+  // A stop cuts the enrichers short. The next worker reads the page anew, so that the alert is whole.
   polling.signal.throwIfAborted();
 
   const stuck = store.write(() => {
@@ -64,7 +67,9 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
         resultOf(page, [], () => false, clock.now()),
       );
 
-    const added = ingest(polling, sightings.map(enriched), intake);
+    const untold = records.size > 0 ? untoldOfPage(polling, sightings.filter(isNews), records) : [];
+    const machines = page.sandbox ? undefined : records;
+    const added = ingest(polling, [...untold, ...sightings.map(enriched)], { ...intake, machines });
     for (const { countedAs, sightings: own } of page.rows) {
       const isNew = countedAs && store.findings.markSeen(countedAs);
       if (isNew && !own.some(({ id }) => repeats.has(id))) added.add(countedAs);
@@ -82,14 +87,13 @@ function enrichersOf(
   polling: Polling,
   stream: Stream,
   step: Step,
-  isFirstRead: boolean,
-  isMadeUp = false,
+  { isFirstRead, isMadeUp, records }: { isFirstRead: boolean; isMadeUp?: boolean; records: MachineRecords },
 ): Enricher[] {
   if (step.stage !== 'pages') return [];
   const asksDirectory = polling.directories.size > 0 && !isMadeUp;
   return [
     // A first read's credits go on the read itself.
-    ...(isFirstRead ? [] : [infectionContext(polling, step)]),
+    ...(isFirstRead ? [] : [infectionContext(polling, step, records)]),
     ...(asksDirectory ? [polling.lookups.enricher(streamId(stream), step.startedAt)] : []),
   ];
 }

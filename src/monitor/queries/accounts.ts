@@ -1,6 +1,6 @@
 import type { Actor } from '../../core/cases/actor.ts';
 import { sessionsByPerson } from '../../core/containment/action.ts';
-import type { CompanyAccount } from '../../core/findings/company-accounts.ts';
+import { type CompanyAccount, mergeAccounts } from '../../core/findings/company-accounts.ts';
 import { personOf } from '../../core/text/match.ts';
 import type { Uses } from '../context.ts';
 
@@ -12,7 +12,8 @@ export function accountsOfCase(
 ): CompanyAccount[] {
   const facts = store.actions.directoryFacts(caseId, scope ?? undefined);
   const tried = sessionsByPerson(store.actions.of(caseId));
-  return store.caseList.accounts(caseId, scope ?? undefined).map((account) => {
+  const all = [...store.caseList.accounts(caseId, scope ?? undefined), ...store.machines.accounts(caseId)];
+  return mergeAccounts(all).map((account) => {
     const [directory, sessions] = [
       facts.get(personOf(account.username)),
       tried.get(personOf(account.username)),

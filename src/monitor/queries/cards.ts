@@ -54,7 +54,8 @@ function accountsOnCard(context: Uses<'store'>, reader: Pick<Actor, 'scope'>, ca
   const sessions = states.length > 0 && {
     sessions: { ended: amount('done'), underWay: amount('under way') },
   };
-  return { shown: all.slice(0, MOST_ACCOUNTS), total: all.length, privateLogins, ...sessions };
+  const machine = context.store.machines.stateOf(caseId);
+  return { shown: all.slice(0, MOST_ACCOUNTS), total: all.length, privateLogins, machine, ...sessions };
 }
 
 export function omittedOf(rest: { count: number }[]): Omitted {

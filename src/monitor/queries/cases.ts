@@ -4,6 +4,7 @@ import type { CaseSummary } from '../../core/cases/case.ts';
 import type { CaseEvent } from '../../core/cases/event.ts';
 import type { CompanyAccount } from '../../core/findings/company-accounts.ts';
 import { SEVERITIES } from '../../core/findings/finding.ts';
+import type { MachineState } from '../../core/findings/machine.ts';
 import { traitsOf } from '../../core/kinds/kinds.ts';
 import type { CaseFilter } from '../../store/case-filter.ts';
 import { IN_PROGRESS, TO_DO } from '../../store/case-filter.ts';
@@ -24,6 +25,8 @@ export const MOST_FINDINGS_READ = 5000;
 export interface CaseDetails extends CaseSummary {
   /** Empty for a kind whose subjects are no accounts, or if they went unread. */
   accounts: CompanyAccount[];
+  /** For an infection. Until it is `read`, there may be more accounts. */
+  machine?: MachineState;
   events: CaseEvent[];
   /** Its worst finding. */
   lead?: StoredFinding;
@@ -144,11 +147,12 @@ export function caseDetails(
   summary: CaseSummary,
   mostFindings = Infinity,
 ): CaseDetails {
-  const { events, groups } = context.store;
+  const { events, groups, machines } = context.store;
   const [lead] = groups.worstFindings(within(actor, { caseId: summary.id }), 1);
   const hasAccounts = traitsOf(summary.kind).subjectIs === 'account' && summary.count <= mostFindings;
   const accounts = hasAccounts ? accountsOfCase(context, actor, summary.id) : [];
-  return { ...summary, accounts, lead, events: asKnownTo(context, actor, events.of(summary.id)) };
+  const machine = summary.kind === 'stealer' ? machines.stateOf(summary.id) : undefined;
+  return { ...summary, accounts, machine, lead, events: asKnownTo(context, actor, events.of(summary.id)) };
 }
 
 /** The worst first, and then the oldest. */

@@ -7,18 +7,20 @@ import type { Members } from '../../store/groups.ts';
 import { sumTallies } from '../../store/totals.ts';
 import type { TriageEntry } from '../../store/triage.ts';
 import type { Uses } from '../context.ts';
+import { withMachine } from './machine.ts';
 import type { Page, Reading } from './slices.ts';
 import { inSlices, pageOf } from './slices.ts';
 
 const IDS_WEIGHED = 6;
 
 /** Newest first. */
-export function listFindings(
-  { store }: Uses<'store'>,
+export function* listFindings(
+  context: Uses<'store'>,
   actor: Actor,
   filter: FindingFilter,
 ): Iterable<StoredFinding> {
-  return store.search.iterate(within(actor, filter));
+  for (const finding of context.store.search.iterate(within(actor, filter)))
+    yield withMachine(context, finding);
 }
 
 /** Newest first, from before the one with this `seq`. */
@@ -38,7 +40,11 @@ export async function findingsPage(
       : await inSlices(context, 'findings', { after: 0, through }, 'newest', limit + 1, (slice, most) =>
           search.scan({ ...filter, afterSeq: slice.after, throughSeq: slice.through }, most),
         );
-  return pageOf(rows, limit, ({ seq }) => seq);
+  return pageOf(
+    rows.map((row) => withMachine(context, row)),
+    limit,
+    ({ seq }) => seq,
+  );
 }
 
 /** Null for a filter that the running counts cannot answer. */

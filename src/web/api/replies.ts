@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { EVENT_TYPES } from '../../core/cases/event.ts';
 import { ACTIONS } from '../../core/containment/action.ts';
 import { SEVERITIES, STATUSES } from '../../core/findings/finding.ts';
+import { MACHINE_STATES } from '../../core/findings/machine.ts';
 import { KINDS } from '../../core/kinds/kinds.ts';
 
 // What the API answers. A field may be added, but none renamed or removed.
@@ -129,6 +130,10 @@ export const caseInFull = reply(
       )
       .nullable()
       .describe('Null for a case of over 5,000 findings: list those with /findings?case=.'),
+    machine: z
+      .enum(MACHINE_STATES)
+      .optional()
+      .describe('For an infection. Until it is read, there may be more accounts.'),
     events: z.array(event),
   }),
 );

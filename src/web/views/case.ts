@@ -4,7 +4,7 @@ import type { Actor } from '../../core/cases/actor.ts';
 import { caseName, isOverdue } from '../../core/cases/case.ts';
 import { ACTIONS } from '../../core/containment/action.ts';
 import { ACTION_LABELS, NOT_ENDED, standingPhrase } from '../../core/containment/wording.ts';
-import { MOST_ACCOUNTS, MOST_HOSTS } from '../../core/findings/company-accounts.ts';
+import { NOT_READ } from '../../core/findings/machine.ts';
 import { traitsOf } from '../../core/kinds/kinds.ts';
 import { moment } from '../../core/text/dates.ts';
 import { inert } from '../../core/text/inert-text.ts';
@@ -109,7 +109,7 @@ function triageForm({ id, version, status, owner }: CaseFile, setting: Setting):
   </form>`;
 }
 
-function accountsPanel({ accounts, privateLogins, isChecked }: NonNullable<CaseFile['machine']>): Markup {
+function accountsPanel({ accounts, privateLogins, state }: NonNullable<CaseFile['machine']>): Markup {
   const hasDirectory = accounts.some(standingPhrase);
   const rows = accounts.map(
     ({ username, label, hosts, ...known }) => html`<tr>
@@ -118,21 +118,15 @@ function accountsPanel({ accounts, privateLogins, isChecked }: NonNullable<CaseF
       ${hasDirectory && html`<td>${standingPhrase(known) || 'not checked'}</td>`}
     </tr>`,
   );
-  const others = isChecked
-    ? html`<p class="foot soft">Private logins on this machine: ${number(privateLogins)}</p>`
-    : html`<p class="foot medium late">Other logins on this machine: not checked. There may be more accounts than these.</p>`;
+  const others =
+    state === 'read'
+      ? html`<p class="foot soft">Private logins on this machine: ${number(privateLogins)}</p>`
+      : html`<p class="foot medium late">Other logins on this machine: ${NOT_READ[state]}</p>`;
   const table = html`<table class="accounts"><thead><tr><th>Username</th><th>Company hosts</th>${hasDirectory && html`<th>Directory</th>`}</tr></thead><tbody>${rows}</tbody></table>`;
   const limits =
     accounts.some(({ sessions }) => sessions) &&
     html`<p class="foot soft">${NOT_ENDED['revoke-sessions']}</p>`;
-  const cut =
-    (accounts.length >= MOST_ACCOUNTS || accounts.some(({ hosts }) => hosts.length >= MOST_HOSTS)) &&
-    html`<p class="foot medium late">At most ${MOST_ACCOUNTS} accounts are kept of the vendor's record, and ${MOST_HOSTS} hosts of each, so it may hold more.</p>`;
-  return panel(
-    'Accounts to reset',
-    html`${table}${cut}${limits}${others}`,
-    count(accounts.length, 'account'),
-  );
+  return panel('Accounts to reset', html`${table}${limits}${others}`, count(accounts.length, 'account'));
 }
 
 function findingsPanel({ id, findings, count: total, subjects, lead }: CaseFile, now: number): Markup {
