@@ -15,6 +15,7 @@ describe('free text', () => {
     "We hold 1.5TB (~40%) of McRoe's R&D: passports, trade secret files, NDAs & more... Price: €2,000!",
     'Names, passwords and salted SHA-256 password hashes were taken on 2026-11-02 through CVE-2026-12345.',
     '“Société Modèle” GmbH – 25-year-old maker | other-firm.example\n\nООО «Образец»',
+    '**Sample Works**: الشركة، كبيرة. कंपनी है।',
     '株式会社見本のデータ40GB、契約書。',
     '2001:db8:85a3::8a2e:370:7334 and 192.0.2.7',
   ])('stays whole: %s', (text) => {
@@ -34,6 +35,7 @@ describe('free text', () => {
       '[removed] is the key, or [removed] or Sample24! or [removed]',
     ],
     ['Try -u jdoe -pSunshine7 or jdoe/sunshine', 'Try [removed] jdoe [removed] or [removed]'],
+    ['Admin creds jdoe sunshine', 'Admin creds [removed]'],
     ['Try MyPassword7', 'Try [removed]'],
     ['The password\n\nsun shine\nPayroll', 'The password\n[removed]\nPayroll'],
     ['Password for the archive:\nsun shine\nPayroll', 'Password [removed]\nPayroll'],

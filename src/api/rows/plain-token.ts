@@ -11,8 +11,8 @@ export interface WatchedNames {
   keywords: string[];
 }
 
-const OPENING = `[([{<"'«„“‘¿¡（]{0,2}`;
-const CLOSING = String.raw`[™®]?[.,]?[)\]}>"'»”’）]{0,2}(?:\.{2,3}|[.,:;!?…，：；！？])?[)\]"”]?`;
+const OPENING = `(?:[*]{2})?[([{<"'«„“‘¿¡（]{0,2}`;
+const CLOSING = String.raw`[™®]?[.,]?[)\]}>"'»”’）]{0,2}(?:\.{2,3}|[.,:;!?…，：；！？،؛؟।۔])?(?:[)\]"”]|[*]{2}[.,:]?)?`;
 const PUNCTUATED = new RegExp(`^${OPENING}(.*?)${CLOSING}$`, 'u');
 const NO_WORD = /^(?:[^\p{L}\p{N}]{1,3}|[^\p{L}\p{N}!-~]+|([-=*_.])\1+)$/u;
 

@@ -1,3 +1,4 @@
+import { isIPv4 } from 'node:net';
 import { UNSPACED } from '../../core/targets/spellings.ts';
 import { inert } from '../../core/text/inert-text.ts';
 import { fullText, text } from './fields.ts';
@@ -14,11 +15,11 @@ const LINE_BREAK = /[\n\r\v\f\u0085\u2028\u2029]/;
 const TOKEN = new RegExp(`( ?)(${UNSPACED.source}+|(?:(?!${UNSPACED.source})[^ ])+)`, 'gu');
 const WORD = /[\p{L}\p{N}]/u;
 
-const SECRET_NAME = String.raw`(?:pass(?:wor[dt]|wd|phrase|code)|pwd|kennwort|wachtwoord|mot de passe|contraseña|пароль|(?<!\p{L})(?:pass|psw|pw|pin|senha|(?:api|access|secret|private).?key))(?![a-z])|密码|密碼|パスワード|비밀번호`;
+const SECRET_NAME = String.raw`(?:pass(?:wor[dt]|wd|phrase|code)|pwd|kennwort|wachtwoord|mot de passe|contraseña|пароль|(?<!\p{L})(?:pass|psw|pw|pin|senha|creds|(?:api|access|secret|private).?key))(?![a-z])|密码|密碼|パスワード|비밀번호`;
 /** After these, as in `password reset`, the name is the subject of a sentence. */
 const TOPIC = String.raw`[ -](?:hash(?:es)?|managers?|polic(?:y|ies)|protected|resets?|reuse|spraying)\b(?! to\b)`;
 /** These are also everyday words, so they announce a secret only with a sign after them. */
-const EVERYDAY_NAME = String.raw`(?:${SECRET_NAME})${TOPIC}|passwords|(?<!\p{L})(?:hash|secret|token|key|authorization|creds|credentials?|login|user(?:name)?)`;
+const EVERYDAY_NAME = String.raw`(?:${SECRET_NAME})${TOPIC}|passwords|(?<!\p{L})(?:hash|secret|token|key|authorization|credentials?|login|user(?:name)?)`;
 const SIGN = String.raw`[\\"'\]*)]{0,3} ?(?:[:=>：]|-+>?(?= |$))`;
 const ANNOUNCEMENT = new RegExp(
   String.raw`(?:${SECRET_NAME})(?!${TOPIC})(?:${SIGN}| is\b)?|(?:${EVERYDAY_NAME})(?:[_-]\w{1,20}|\d{1,2}| (?:for|to)(?: [^ :=]{1,40}){1,3})?${SIGN}|\b(?:bearer|(?:hash|secret|token) is)\b`,
@@ -57,6 +58,8 @@ export interface ProseOptions {
 export function prose(value: unknown, { watched, form }: ProseOptions = {}): string | undefined {
   const whole = fullText(value);
   if (whole === undefined) return undefined;
+  // A baseline reads millions of IP addresses.
+  if (isIPv4(whole)) return whole;
   // Half of a password may look like a word.
   const read = whole.length > LENGTH_READ ? whole.slice(0, LENGTH_READ).replace(/[!-~]{1,64}$/, '') : whole;
   const inForm = (form && FORMS[form].exec(read)?.[0].length) ?? 0;

@@ -35,7 +35,8 @@ const FIELDS = Object.entries({
 
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{scx=Thai}`;
 const TOKEN = new RegExp(`( ?)([${UNSPACED}]+|[^ ${UNSPACED}]+)`, 'gu');
-const PUNCTUATION = /^[([{<"'«„“‘¿¡（]{1,2}|[™®]?[.,]?[)\]}>"'»”’）]{0,2}(?:\.{2,3}|[.,:;!?…，：])?$/gu;
+const PUNCTUATION =
+  /^(?:\*\*|[([{<"'«„“‘¿¡（]{1,2})|(?:\*\*)?[™®]?[.,]?[)\]}>"'»”’）]{0,2}(?:\.{2,3}|[.,:;!?…，：،؛؟।۔])?$/gu;
 const LOWER = String.raw`[\p{Ll}\p{Lo}\p{Lm}\p{M}]+`;
 const WORD = String.raw`(?:\p{Lu}?${LOWER}|\p{Lu}[\p{Lu}\p{M}]*s?|(?:\p{Ll}|\p{Lu}${LOWER})(?:\p{Lu}${LOWER}|\p{Lu}{1,3}))`;
 const ALLOWED = new RegExp(
@@ -48,8 +49,8 @@ const ALLOWED = new RegExp(
   ].join('|')})$`,
   'u',
 );
-const SECRET_NAME = String.raw`pass(?:wor[dt]|wd|phrase|code)|pwd|kennwort|wachtwoord|mot de passe|contraseña|пароль|(?<!\p{L})(?:pass|psw|pw|pin|senha|bearer|(?:api|access|secret|private).?key)`;
-const EVERYDAY_NAME = String.raw`${SECRET_NAME}|passwords|(?<!\p{L})(?:hash|secret|token|key|authorization|creds|credentials?|login|user(?:name)?)`;
+const SECRET_NAME = String.raw`pass(?:wor[dt]|wd|phrase|code)|pwd|kennwort|wachtwoord|mot de passe|contraseña|пароль|(?<!\p{L})(?:pass|psw|pw|pin|senha|creds|bearer|(?:api|access|secret|private).?key)`;
+const EVERYDAY_NAME = String.raw`${SECRET_NAME}|passwords|(?<!\p{L})(?:hash|secret|token|key|authorization|credentials?|login|user(?:name)?)`;
 const ANNOUNCEMENT = new RegExp(
   [
     String.raw`(?:${EVERYDAY_NAME})(?:[ _-]\w{1,20}|\d{1,2})?["']? ?(?:[:=>：]|-+(?= ))`,
