@@ -4,7 +4,7 @@ import { findingId, groupKey } from '../core/findings/identity.ts';
 import type { WatchedDomain } from '../core/targets/domain.ts';
 import { HOUR } from '../core/time.ts';
 import { accountId, labelled } from './login.ts';
-import { domainsOfAccount, registrableList } from './mail-domain.ts';
+import { domainsOfAccount, nestedScopes, registrableList } from './mail-domain.ts';
 import type { Watch } from './source.ts';
 import { defineSource } from './source.ts';
 
@@ -33,7 +33,9 @@ export function breachSighting(
 ): Sighting {
   const { breach, email, date, description, dataFields, password } = row;
   const idWith = (name: string) =>
-    accountId(row, watch, (account) => findingId('breach', scope, [name, account]));
+    accountId(row, watch, nestedScopes(email, scope), (own, account) =>
+      findingId('breach', own, [name, account]),
+    );
   const [id = idWith(breach), ...formerIds] = row.breachNames?.().map(idWith) ?? [];
   return {
     kind: 'breach',

@@ -6,6 +6,7 @@ import type { WatchedDomain } from '../core/targets/domain.ts';
 import { domainsBeside } from '../core/targets/domain.ts';
 import { labelOf } from '../core/targets/watched.ts';
 import { utcDay } from '../core/time.ts';
+import { nestedScopes } from './mail-domain.ts';
 import type { Watch } from './source.ts';
 
 export function loginDetails({ url, site, username }: LeakRow, domain: WatchedDomain): LoginDetails {
@@ -36,30 +37,32 @@ export function loginId(
   { domain, watch, scope }: { domain: WatchedDomain; watch: Watch; scope: string },
   idOf: (scope: string, account: string, site: string) => string,
 ): string {
-  const idIn = (one: string) => accountId(row, watch, (account, site) => idOf(one, account, site));
-  if (!domain.organisation?.staffHosts.includes(row.site ?? '')) return idIn(scope);
-  const ofAddress = labelOf(row.username, domain) === undefined ? [] : [ADDRESS_SCOPE];
-  return (
-    [scope, ...domainsBeside(domain), ...ofAddress, HOST_SCOPE].map(idIn).find(watch.hasSeen) ?? idIn(scope)
-  );
+  const scopes = nestedScopes(row.username, scope);
+  if (domain.organisation?.staffHosts.includes(row.site ?? '')) {
+    const ofAddress = labelOf(row.username, domain) === undefined ? [] : [ADDRESS_SCOPE];
+    scopes.push(...domainsBeside(domain), ...ofAddress, HOST_SCOPE);
+  }
+  return accountId(row, watch, scopes, idOf);
 }
 
 /**
- * The id that `idOf` makes of the row's account and site. A row that was stored under another reading of either
- * keeps that id, of which nothing may be left but its place in the seen-set.
+ * The id that `idOf` makes of the first scope and the row's account and site. A row that was stored under another
+ * scope or another reading keeps that id, of which nothing may be left but its place in the seen-set.
  */
 export function accountId(
   row: LeakRow | BreachRow,
   { hasSeen }: Pick<Watch, 'hasSeen'>,
-  idOf: (account: string, site: string) => string,
+  scopes: string[],
+  idOf: (scope: string, account: string, site: string) => string,
 ): string {
   const [account, site = '', formerSites] =
     'email' in row ? [row.email] : [row.username, row.site, row.formerSites];
-  const id = idOf(account, site);
-  if (!row.formerName && !formerSites) return id;
+  const id = idOf(scopes[0] ?? '', account, site);
+  if (scopes.length === 1 && !row.formerName && !formerSites) return id;
   const names = row.formerName ? [row.formerName(), account] : [account];
   const sites = [site, ...(formerSites?.() ?? [])];
-  return names.flatMap((name) => sites.map((one) => idOf(name, one))).find(hasSeen) ?? id;
+  const ids = scopes.flatMap((scope) => names.flatMap((name) => sites.map((one) => idOf(scope, name, one))));
+  return ids.find(hasSeen) ?? id;
 }
 
 /** An identity part: the row's UTC day, or nothing for an undated row. */

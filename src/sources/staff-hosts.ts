@@ -1,5 +1,6 @@
 import type { LeakRow } from '../api/rows/leak.ts';
-import { bareDomain, domainsBeside, isMailWithin } from '../core/targets/domain.ts';
+import { bareDomain } from '../core/targets/domain.ts';
+import { mailHostOf, nearestName, ownersOf, whose } from '../core/targets/owners.ts';
 import { foundFor } from '../core/targets/watched.ts';
 import { HOUR, MINUTE } from '../core/time.ts';
 import { combolistSighting } from './combolist.ts';
@@ -64,10 +65,12 @@ function atHost(
       // The vendor should send no other host's rows, and they must not be stored if it does.
       if (!isAt(row, watch.asked)) return [];
       const found = { foundFor: foundFor('host', watch.asked ?? '', home) };
-      const own = domainsBeside(home).filter((name) => isMailWithin(row.username, name));
-      if (own.length === 0) return { ...sightingOf(row, home, watch, HOST_SCOPE), ...found };
+      const mailHost = mailHostOf(row.username) ?? '';
+      if (whose('domains', mailHost, home) === 'theirs') return [];
+      const name = nearestName(mailHost, ownersOf(home).domains);
+      if (name === undefined) return { ...sightingOf(row, home, watch, HOST_SCOPE), ...found };
       // The same finding as corporate leaks makes of it, whichever comes first.
-      return own.map((name) => ({ ...sightingOf(row, { ...home, name }, watch), ...found, alsoIn: kind }));
+      return { ...sightingOf(row, { ...home, name }, watch), ...found, alsoIn: kind };
     },
   };
 }

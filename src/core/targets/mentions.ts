@@ -1,5 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import type { WatchedDomain } from './domain.ts';
+import { asciiHost } from './domain.ts';
+import { whose } from './owners.ts';
 import type { Searchable } from './spellings.ts';
 import { patternOf, UNSPACED } from './spellings.ts';
 
@@ -8,6 +10,7 @@ import { patternOf, UNSPACED } from './spellings.ts';
 const LETTER = /[\p{L}\p{N}\p{M}]/u;
 /** A name of so many such letters is not part of another word by chance. */
 const UNMISTAKABLE = 4;
+const LONGEST_HOST = 253;
 /** Finding the edges of words in a script without spaces is slow. A name that is in a text more often is found. */
 const MOST_PLACES_JUDGED = 1000;
 
@@ -18,10 +21,13 @@ let words: Intl.Segmenter | undefined;
 export interface Names {
   domain: string;
   keywords: string[];
+  /** Whether a host within the domain is another organisation's. */
+  isOthers?(host: string): boolean;
 }
 
-export function namesOf({ name, keywords }: WatchedDomain): Names {
-  return { domain: name, keywords };
+export function namesOf(watched: WatchedDomain): Names {
+  const isOthers = (host: string) => whose('domains', asciiHost(host), watched) === 'theirs';
+  return { domain: watched.name, keywords: watched.keywords, isOthers };
 }
 
 /** The first keyword that stands in `text` as whole words. */
@@ -43,20 +49,30 @@ export function* keywordPlaces(
   }
 }
 
-export function holdsDomain(text: Searchable, { domain }: Names): boolean {
-  return !domainPlaces(text, domain).next().done;
+export function holdsDomain(text: Searchable, names: Names): boolean {
+  return !domainPlaces(text, names).next().done;
 }
 
 /** Where the domain begins in the `exact` text: at label boundaries, and in either spelling. */
-export function* domainPlaces({ exact }: Searchable, domain: string): Generator<number> {
+export function* domainPlaces({ exact }: Searchable, { domain, isOthers }: Names): Generator<number> {
   for (const name of spellingsOf(domain)) {
     for (let at = exact.indexOf(name); at >= 0; at = exact.indexOf(name, at + 1)) {
       const end = at + name.length;
       // `www.example.com` and a closing full stop count; `my-example.com` and `example.com.br` do not.
       const goesOn = exact[at - 1] === '-' || /^[.-][\p{L}\p{N}]/u.test(exact.slice(end, end + 2));
-      if (!goesOn && !isOneWord(exact, at) && !isOneWord(exact, end)) yield at;
+      if (goesOn || isOneWord(exact, at) || isOneWord(exact, end)) continue;
+      if (exact[at - 1] !== '.' || !isOthers?.(hostEndingAt(exact, end))) yield at;
     }
   }
+}
+
+function hostEndingAt(text: string, end: number): string {
+  return (
+    text
+      .slice(Math.max(0, end - LONGEST_HOST), end)
+      .split(/[^\p{L}\p{N}._-]/u)
+      .at(-1) ?? ''
+  );
 }
 
 /** The domain if `text` holds it, or else a keyword. */

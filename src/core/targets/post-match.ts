@@ -68,8 +68,8 @@ export function matchPost(post: PostText, names: Names): PostMatch | null {
   );
 }
 
-export function hasVictimHost({ victimHosts }: PostText, { domain }: Names): boolean {
-  return victimHosts.some((host) => isWithin(host, domain));
+export function hasVictimHost({ victimHosts }: PostText, { domain, isOthers }: Names): boolean {
+  return victimHosts.some((host) => isWithin(host, domain) && !isOthers?.(host));
 }
 
 function matched(match: PostMatch['match'], term: string | undefined): PostMatch | null {

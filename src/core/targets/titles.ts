@@ -42,13 +42,13 @@ const LONGEST_CUT_PART = 200;
 const SHORTEST_CUT_PART = 8;
 
 /** Whether the title begins with the domain, a host in it, or a URL there. */
-export function opensWithDomain(title: Searchable, { domain }: Names): boolean {
-  return [...domainPlaces(title, domain)].some((at) => holdsAt(OPENS_TITLE, title.exact, at));
+export function opensWithDomain(title: Searchable, names: Names): boolean {
+  return [...domainPlaces(title, names)].some((at) => holdsAt(OPENS_TITLE, title.exact, at));
 }
 
 /** Whether the domain is in the title, and not only in an address, in a path or as in `Access to example.com`. */
-export function headlinesDomain(title: Searchable, { domain }: Names): boolean {
-  return [...domainPlaces(title, domain)].some((at) => holdsAt(STANDS_APART, title.exact, at));
+export function headlinesDomain(title: Searchable, names: Names): boolean {
+  return [...domainPlaces(title, names)].some((at) => holdsAt(STANDS_APART, title.exact, at));
 }
 
 /** The first keyword that is a whole name in `text`, less its legal form and such words as `leaked`. */
