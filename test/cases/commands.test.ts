@@ -17,7 +17,7 @@ async function start() {
   const rig = await startCaseRig({ ...ACME, domains: ['example.net'] });
   const { data } = rig.vendor;
   for (const url of ['https://vpn.example.org/', 'https://private.provider.example/'])
-    data.addStealer('example.com', { log_id: 7, hostname: '=PC-7', username: 'a.user@example.com', url });
+    data.addStealer('example.com', { log_id: 7, hostname: '-PC-7', username: 'a.user@example.com', url });
   await rig.sweep();
   for (const domain of ['example.org', 'example.net']) {
     data.addCombolist(domain, { url: 'https://shop.provider.example/' });
@@ -36,7 +36,8 @@ describe('`cases`', () => {
       id: 'C-1',
       organisation: 'acme',
       kind: 'stealer',
-      title: 'Infostealer on =PC-7',
+      title: 'Infostealer on -PC-7',
+      machine: 'read',
       severity: 'critical',
       reasons: expect.arrayContaining(['Login for vpn.example.org, on a watched domain']),
       status: 'acknowledged',

@@ -37,6 +37,16 @@ describe('history is not news', () => {
     expect(rig.alerted()).toHaveLength(2);
   });
 
+  test('but the same login from two machines whose names were removed is', async () => {
+    const { rig, arrive, alertOf } = await startWatch();
+    const first = arrive(0, { hostname: 'Desk#1' });
+    await alertOf(first);
+    const { username, url, log_date } = first;
+    arrive(0, { username, url, log_date, hostname: 'Desk#2' });
+    await rig.run(10 * MINUTE);
+    expect(rig.alerted()).toHaveLength(2);
+  });
+
   test.each([
     [90, { alerts: 1, summaries: 2 }],
     [20, { alerts: 6, summaries: 1 }],

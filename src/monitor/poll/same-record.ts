@@ -1,3 +1,4 @@
+import { REMOVED } from '../../api/rows/secrets.ts';
 import type { Sighting } from '../../core/findings/finding.ts';
 import { normalise } from '../../core/text/match.ts';
 import { DAY } from '../../core/time.ts';
@@ -14,7 +15,7 @@ export function renumbered({ store }: Uses<'store'>, sightings: Sighting[]): Set
     if (sighting.kind !== 'stealer') continue;
     const { id, domain, subject, occurredAt } = sighting;
     const { site, hostname } = sighting.details;
-    if (!site || !hostname || occurredAt === null) continue;
+    if (!site || !hostname || hostname.includes(REMOVED) || occurredAt === null) continue;
     const day = Math.floor(occurredAt / DAY) * DAY;
     const record = [domain, normalise(subject), site, day, normalise(hostname)].join('\n');
     const first = firsts.get(record) ?? id;
