@@ -18,11 +18,18 @@ export interface RecipientResults {
   refused: string[];
 }
 
-/** A `reason` names the cause and, where there is one, the fix. It never holds a secret or the URL. */
+interface Failure {
+  /** Names the cause and, where there is one, the fix. It never holds a secret or the URL. */
+  reason: string;
+  recipients?: RecipientResults;
+  /** The message surely reached nobody, so another may take its place. */
+  isUnsent?: boolean;
+}
+
 export type Outcome =
   | { result: 'delivered'; recipients?: RecipientResults }
-  | { result: 'retry'; reason: string; retryAfterMs?: number; recipients?: RecipientResults }
-  | { result: 'refused'; reason: string; recipients?: RecipientResults };
+  | ({ result: 'retry'; retryAfterMs?: number } & Failure)
+  | ({ result: 'refused' } & Failure);
 
 /**
  * - `people` get `alert`, `updates`, `baseline`, `digest`, `report`, `health`, `health-summary` and `test` notices.

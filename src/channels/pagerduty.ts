@@ -16,6 +16,7 @@ const LONGEST_KEY = 255;
 
 const RULES: ReplyRules = {
   advice: { 400: 'check routingKey, and that url is in the same region as the account' },
+  dropsRepeats: true,
   confirm: (reply) => confirmation(reply, 'the reply did not confirm the event; check url', /^$/),
 };
 

@@ -1,6 +1,7 @@
 import type { Response } from 'undici';
 import { SECOND } from '../core/time.ts';
-import { describeNetworkFailure } from '../net/network-failure.ts';
+import { isIdleClose } from '../net/idle-connection.ts';
+import { describeNetworkFailure, isFailureToConnect } from '../net/network-failure.ts';
 import { parseRetryAfter } from '../net/retry-after.ts';
 import type { ChannelIo, Outcome } from './channel.ts';
 
@@ -33,6 +34,8 @@ type HeaderValues = Record<string, string>;
 /** How one destination's replies are read. */
 export interface ReplyRules {
   advice: Advice;
+  /** The destination drops a repeat, so a request whose connection was closed as idle is sent again at once. */
+  dropsRepeats?: boolean;
   /**
    * Judges a 2xx reply that is no web page, for a service that never answers with one.
    * Without it the status alone settles the matter, and the body of a 2xx is not waited for.
@@ -40,14 +43,22 @@ export interface ReplyRules {
   confirm?(reply: Reply): Outcome;
 }
 
-export function postJson(
+export async function postJson(
   io: ChannelIo,
   url: string,
   body: string,
   rules: ReplyRules,
   headers?: HeaderValues,
 ): Promise<Outcome> {
-  return post(io, url, body, rules, headers).then((reply) => outcomeOf(reply, rules), unreachable);
+  const send = async () => outcomeOf(await post(io, url, body, rules, headers), rules);
+  try {
+    return await send();
+  } catch (error) {
+    if (!rules.dropsRepeats || !isIdleClose(error)) return unreachable(error);
+    const outcome = await send().catch(unreachable);
+    // The first request may have arrived, whatever became of the second.
+    return outcome.result === 'delivered' ? outcome : { ...outcome, isUnsent: false };
+  }
 }
 
 /** Throws only when no status arrived. */
@@ -109,7 +120,11 @@ export function failureOf(reply: Reply, advice: Advice): Outcome {
   const { status, retryAfterMs } = reply;
   const reason = reasonOf(reply, advice[status] ?? generalAdvice(status));
   const isTransient = status >= 500 || [408, 425, 429].includes(status);
-  return isTransient ? { result: 'retry', reason, retryAfterMs } : { result: 'refused', reason };
+  // A gateway may fail after it has passed the message on, and a redirect may follow a message that was taken.
+  const isUnsent = status >= 400 && status < 500;
+  return isTransient
+    ? { result: 'retry', reason, retryAfterMs, isUnsent }
+    : { result: 'refused', reason, isUnsent };
 }
 
 export function reasonOf({ status, text }: Reply, advice: string): string {
@@ -117,7 +132,11 @@ export function reasonOf({ status, text }: Reply, advice: string): string {
 }
 
 export function unreachable(error: unknown): Outcome {
-  return { result: 'retry', reason: describeNetworkFailure(error) };
+  return {
+    result: 'retry',
+    reason: describeNetworkFailure(error),
+    isUnsent: isFailureToConnect(error),
+  };
 }
 
 function generalAdvice(status: number): string {

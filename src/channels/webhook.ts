@@ -76,7 +76,7 @@ export const webhook = defineChannel({
           'webhook-timestamp': String(Math.floor(now / SECOND)),
           ...(signer && { 'webhook-signature': signer.sign(message.id, new Date(now), body) }),
         };
-        return postJson(io, url, body, { advice: ADVICE }, { ...headers, ...standard });
+        return postJson(io, url, body, { dropsRepeats: true, advice: ADVICE }, { ...headers, ...standard });
       },
     };
   },

@@ -1,27 +1,32 @@
+import { isClosed } from '../core/findings/finding.ts';
 import type { AlertNotice } from '../core/messages/notice.ts';
 import { dotted } from '../core/text/phrases.ts';
-import { count } from '../core/text/wording.ts';
-import { cardOf } from './card.ts';
+import { count, number } from '../core/text/wording.ts';
+import { brief, cardOf } from './card.ts';
 import { ticketSubject } from './cases.ts';
-import type { Block, Content } from './model.ts';
+import type { Block, Card, Content } from './model.ts';
 import { cardTitle } from './phrases.ts';
 
 const FOLDED =
   'This channel has had many alerts in a short time, so all that were waiting are folded into this one.';
+const LATE = 'These alerts could not be delivered in time, so they are folded into this one.';
 const OLD_DATED =
   'These are new to leakbell, but none is dated within the last 30 days. The vendor may have listed them ' +
   'late, or again. Each is open. If the list is still being read, more may follow.';
 
 export function alertContent(
-  { groups, omitted, folded, oldDated, forClient, ticket }: AlertNotice,
+  { groups, omitted, folded, late, oldDated, forClient, ticket }: AlertNotice,
   now: number,
 ): Content {
-  const cards = groups.map((group) => cardOf(group, now));
+  const cards = groups.map((group) =>
+    late && group.case && isClosed(group.case.status) ? brief(cardOf(group, now)) : cardOf(group, now),
+  );
   const [worst] = cards;
   if (!worst) throw new Error('An alert needs at least one group');
 
   const list: Block = { type: 'cards', cards, omitted, forClient };
   const alerts = cards.length + omitted.groups;
+  if (late) return lateContent(alerts, late.closed, worst, list);
   const ofTicket = ticket && groups[0]?.case;
   if (alerts === 1)
     return { subject: ofTicket ? ticketSubject(ofTicket) : cardTitle(worst), banner: null, blocks: [list] };
@@ -38,5 +43,20 @@ export function alertContent(
     subject: dotted(cardTitle(worst), `plus ${count(alerts - 1, 'more alert')}`),
     banner,
     blocks: folded ? [{ type: 'text', text: FOLDED }, list] : [list],
+  };
+}
+
+function lateContent(alerts: number, closed: number, worst: Card, list: Block): Content {
+  const isOver = closed === alerts;
+  const title = dotted(
+    count(alerts, 'delayed alert'),
+    closed > 0 && `${isOver ? 'all' : number(closed)} closed since`,
+  );
+  return {
+    subject: dotted(!isOver && worst.label, title),
+    banner: isOver
+      ? { tone: 'neutral', label: 'CLOSED', title }
+      : { tone: worst.tone, label: worst.label, title },
+    blocks: [{ type: 'text', text: LATE }, list],
   };
 }

@@ -58,6 +58,30 @@ export function createIncidents({ sql }: Database) {
     isOpen: (incident: Incident): boolean =>
       sql(`SELECT 1 FROM incidents WHERE ${THIS_ONE}`).get(incident) !== undefined,
 
+    /** Whether the incident is open, and that undelivered message is all that its pager was ever to hear of it. */
+    restsOn: (incident: Incident, message: string): boolean =>
+      sql(`
+        SELECT 1 FROM incidents WHERE ${THIS_ONE} AND NOT delivered AND NOT acknowledged AND NOT EXISTS (
+          SELECT 1 FROM messages WHERE state IN ('pending', 'parked') AND channel = :channel AND thread = :key AND id <> :message
+        )
+      `).get({ ...incident, message }) !== undefined,
+
+    /** Opens an incident in place of others of its channel, with all their cases. */
+    merge(incident: Incident, scope: string[] | null, keys: string[]): void {
+      const others = { channel: incident.channel, keys: JSON.stringify(keys) };
+      sql('INSERT INTO incidents (channel, key, scope) VALUES (:channel, :key, :scope)').run({
+        ...incident,
+        scope: scope && JSON.stringify(scope),
+      });
+      sql(`
+        INSERT INTO incident_cases SELECT channel, :key, case_id, min(severity) FROM incident_cases
+        WHERE channel = :channel AND incident IN (SELECT value FROM json_each(:keys)) GROUP BY case_id
+      `).run({ ...others, key: incident.key });
+      sql(
+        'DELETE FROM incidents WHERE channel = :channel AND key IN (SELECT value FROM json_each(:keys))',
+      ).run(others);
+    },
+
     any: (channel: string): boolean =>
       sql('SELECT 1 FROM incidents WHERE channel = ?').get(channel) !== undefined,
 

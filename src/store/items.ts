@@ -36,6 +36,8 @@ export interface Waiting {
   severity: Severity;
   /** Null if it is waiting as overdue. */
   mildest: Severity | null;
+  /** It was closed while they waited. */
+  isClosed: boolean;
   count: number;
 }
 
@@ -134,22 +136,30 @@ export function createItems({ sql }: Database) {
         .all({ channel })
         .map(({ batch }) => batch),
 
-    /** The cases named and those of the batches, with all their items, held or not. The worst is first. */
+    /** The cases named and those of the batches, with all their items, held or not. The worst is first, and closed ones are last. */
     waiting(channel: string, caseIds: number[], batches: string[]): Waiting[] {
-      const select = sql<{ caseId: number; severity: number; mildest: number | null; count: number }>(`
+      const select = sql<{
+        caseId: number;
+        severity: number;
+        mildest: number | null;
+        count: number;
+        closed: number;
+      }>(`
         SELECT case_id AS caseId, max(severity) AS severity, iif(max(overdue), NULL, min(severity)) AS mildest,
-          sum(count) AS count
+          sum(count) AS count,
+          EXISTS (SELECT 1 FROM cases WHERE cases.id = case_id AND status IN ('resolved', 'dismissed')) AS closed
         FROM items INDEXED BY items_by_case WHERE channel = :channel AND case_id IN (
           SELECT value FROM json_each(:cases)
           UNION ALL SELECT case_id FROM items INDEXED BY items_by_batch
           WHERE channel = :channel AND batch IS NOT NULL AND batch IN (SELECT value FROM json_each(:batches))
         )
-        GROUP BY 1 ORDER BY 2 DESC, min(batch IS NOT NULL), min(id)
+        GROUP BY 1 ORDER BY closed, 2 DESC, min(batch IS NOT NULL), min(id)
       `);
       return select
         .all({ channel, cases: JSON.stringify(caseIds), batches: JSON.stringify(batches) })
-        .map((row) => ({
+        .map(({ closed, ...row }) => ({
           ...row,
+          isClosed: closed === 1,
           severity: severityAt(row.severity),
           mildest: row.mildest === null ? null : severityAt(row.mildest),
         }));

@@ -23,6 +23,8 @@ export interface Recipients {
 interface Place {
   priority: number;
   thread: string | null;
+  /** How many of its attempts surely did not arrive. */
+  refusals: number;
 }
 
 export type OutboxMessage = OutboxEntry & Recipients & Place & { notice: Notice };
@@ -42,7 +44,7 @@ export interface MessageBacklog {
 
 const ENTRY_COLUMNS = `id, channel, type, state, created_at AS createdAt, attempts, next_attempt_at AS nextAttemptAt,
   last_error AS lastError`;
-const MESSAGE_COLUMNS = `${ENTRY_COLUMNS}, priority, thread, notice, accepted, refused`;
+const MESSAGE_COLUMNS = `${ENTRY_COLUMNS}, priority, thread, refusals, notice, accepted, refused`;
 const UNDELIVERED = "state IN ('pending', 'parked')";
 
 function fromRow(row: MessageRow): OutboxMessage {
@@ -95,6 +97,39 @@ export function createMessages({ sql }: Database) {
       return select.all(channel).map(fromRow);
     },
 
+    /** Those that surely have not arrived, parked or not. Oldest first. */
+    unsent: (channel: string, type: Notice['type']): OutboxMessage[] =>
+      sql<MessageRow>(`
+        SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
+        WHERE ${UNDELIVERED} AND channel = ? AND type = ? AND refusals = attempts ORDER BY seq
+      `)
+        .all(channel, type)
+        .map(fromRow),
+
+    /** The cases that an undelivered alert stands for. */
+    casesIn: (id: string): number[] =>
+      sql<number>(
+        'SELECT case_id FROM told WHERE message = :id UNION SELECT case_id FROM alert_log WHERE message = :id',
+      )
+        .pluck()
+        .all({ id }),
+
+    /** Removes messages for the one that now says what they did. It takes over their wait, so no problem seems to end. */
+    replace(messages: { id: string }[], successor: string): void {
+      const values = { ids: JSON.stringify(messages.map(({ id }) => id)), successor };
+      const replaced = 'IN (SELECT value FROM json_each(:ids))';
+      sql(`
+        UPDATE messages SET (waiting_since, was_parked, last_error) = (
+          SELECT min(coalesce(waiting_since, created_at)), max(was_parked), max(last_error) FROM messages
+          WHERE id ${replaced} OR id = :successor
+        ) WHERE id = :successor
+      `).run(values);
+      // Only a ticket system reads "first_message", and its messages are never replaced.
+      for (const table of ['told', 'alert_log'])
+        sql(`UPDATE ${table} SET message = :successor WHERE message ${replaced}`).run(values);
+      sql(`DELETE FROM messages WHERE id ${replaced}`).run({ ids: values.ids });
+    },
+
     anyPending: (channel: string, type: Notice['type']): boolean =>
       sql("SELECT 1 FROM messages WHERE state = 'pending' AND channel = ? AND type = ?").get(
         channel,
@@ -110,6 +145,10 @@ export function createMessages({ sql }: Database) {
         nextAttemptAt,
         id,
       );
+    },
+
+    countRefusal(id: string): void {
+      sql('UPDATE messages SET refusals = refusals + 1 WHERE id = ?').run(id);
     },
 
     /** The content is dropped at once: it is personal data, and the findings still hold what matters. */
@@ -177,8 +216,8 @@ export function createMessages({ sql }: Database) {
     backlogs: () =>
       sql<MessageBacklog>(`
         SELECT channel, sum(state = 'pending') AS pending, sum(state = 'parked') AS parked, sum(was_parked) AS refused,
-          min(created_at) FILTER (WHERE was_parked) AS refusedSince,
-          min(created_at) FILTER (WHERE NOT was_parked) AS waitingSince,
+          min(coalesce(waiting_since, created_at)) FILTER (WHERE was_parked) AS refusedSince,
+          min(coalesce(waiting_since, created_at)) FILTER (WHERE NOT was_parked) AS waitingSince,
           coalesce(max(last_error) FILTER (WHERE was_parked), max(last_error)) AS lastError
         FROM messages WHERE ${UNDELIVERED} GROUP BY 1
       `).all(),

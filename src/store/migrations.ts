@@ -7,6 +7,7 @@ import { firstSchema } from './migrations/first-schema.ts';
 import { machines } from './migrations/machines.ts';
 import { methods } from './migrations/methods.ts';
 import { plainText } from './migrations/plain-text.ts';
+import { refusals } from './migrations/refusals.ts';
 import { removePasswords } from './migrations/remove-passwords.ts';
 import { reportLogs } from './migrations/report-logs.ts';
 import { summaries } from './migrations/summaries.ts';
@@ -29,4 +30,5 @@ export const MIGRATIONS: Migration[] = [
   reportLogs,
   plainText,
   machines,
+  refusals,
 ];

@@ -196,7 +196,12 @@ describe.each(['slack', 'teams', 'pagerduty', 'webhook'])('every HTTP channel: %
   ])('reads Retry-After: %s', async (header, retryAfterMs) => {
     const { channel, receiver } = await openHttp(type, {}, { clock: { now: () => NOW } });
     receiver.replyNext({ status: 429, headers: { 'retry-after': header } });
-    expect(await channel.send(note)).toEqual({ result: 'retry', reason: expect.any(String), retryAfterMs });
+    expect(await channel.send(note)).toEqual({
+      result: 'retry',
+      isUnsent: true,
+      reason: expect.any(String),
+      retryAfterMs,
+    });
   });
 
   it.each([200, 100_000])('takes a sign-in page of %i bytes for success only as a webhook', async (size) => {
@@ -224,7 +229,11 @@ describe.each(['slack', 'teams', 'pagerduty', 'webhook'])('every HTTP channel: %
   it('retries after a cut connection, an endless reply and a closed port', async () => {
     const { channel, receiver } = await openHttp(type);
     receiver.replyNext('reset', 'endless');
-    expect(await channel.send(note)).toEqual({ result: 'retry', reason: 'the connection was cut off' });
+    expect(await channel.send(note)).toEqual({
+      result: 'retry',
+      isUnsent: false,
+      reason: 'the connection was cut off',
+    });
     expect(await channel.send(note)).toMatchObject({
       result: 'retry',
       reason: 'HTTP 500: the destination is failing',
@@ -232,6 +241,7 @@ describe.each(['slack', 'teams', 'pagerduty', 'webhook'])('every HTTP channel: %
     await receiver.close();
     expect(await channel.send(note)).toEqual({
       result: 'retry',
+      isUnsent: true,
       reason: expect.stringContaining('connection was'),
     });
   });
@@ -243,7 +253,11 @@ describe.each(['slack', 'teams', 'pagerduty', 'webhook'])('every HTTP channel: %
     const attempt = channel.send(note);
     await receiver.waitFor();
     expire();
-    expect(await attempt).toEqual({ result: 'retry', reason: expect.stringContaining('in time') });
+    expect(await attempt).toEqual({
+      result: 'retry',
+      isUnsent: false,
+      reason: expect.stringContaining('in time'),
+    });
   });
 
   it('quotes a short reply, without secrets or terminal escapes, wherever the secret falls', async () => {
@@ -266,6 +280,7 @@ describe.each(['slack', 'teams', 'pagerduty', 'webhook'])('every HTTP channel: %
     const blocked = await openHttp(type, {}, {}, { HTTP_PROXY: refusing.url });
     expect(await blocked.channel.send(note)).toEqual({
       result: 'retry',
+      isUnsent: false,
       reason: expect.stringContaining('proxy'),
     });
   });

@@ -60,6 +60,7 @@ describe('recipients', () => {
     mailbox.replyNext('recipient', 250, 450, 550);
     expect(await channel.send(message(news))).toEqual({
       result: 'retry',
+      isUnsent: false,
       reason: expect.stringContaining('put off 1 recipient and refused 1 recipient'),
       recipients: { accepted: ['a@example.org'], refused: ['gone@example.org'] },
     });
@@ -87,7 +88,11 @@ describe('recipients', () => {
     const { channel, mailbox } = await openEmail({ to });
     mailbox.replyNext('recipient', 250, 250, 550);
     mailbox.replyNext('data', 451);
-    expect(await channel.send(message(news))).toEqual({ result: 'retry', reason: expect.any(String) });
+    expect(await channel.send(message(news))).toEqual({
+      result: 'retry',
+      isUnsent: true,
+      reason: expect.any(String),
+    });
   });
 
   it('need no connection once all are settled', async () => {
@@ -108,6 +113,7 @@ describe('the connection', () => {
     const wrong = await open({ type: 'email', smtp, from: 'a@example.com', to: 'b@example.com' });
     expect(await wrong.verify()).toEqual({
       result: 'refused',
+      isUnsent: true,
       reason: expect.stringContaining('user name and password'),
     });
     expect(mailbox.mails).toEqual([]);
@@ -120,10 +126,15 @@ describe('the connection', () => {
     const attempt = channel.send(message(news));
     await mailbox.waitFor();
     expire();
-    expect(await attempt).toEqual({ result: 'retry', reason: expect.stringContaining('in time') });
+    expect(await attempt).toEqual({
+      result: 'retry',
+      isUnsent: false,
+      reason: expect.stringContaining('in time'),
+    });
     await mailbox.close();
     expect(await channel.verify()).toEqual({
       result: 'retry',
+      isUnsent: true,
       reason: expect.stringContaining('ECONNREFUSED'),
     });
   });
@@ -136,7 +147,11 @@ describe('the connection', () => {
     const outcome = await createTransport({ ...remote, host: '127.0.0.1' })
       .verify()
       .catch(outcomeOfFailure);
-    expect(outcome).toEqual({ result: 'retry', reason: expect.stringContaining('did not start TLS') });
+    expect(outcome).toEqual({
+      result: 'retry',
+      isUnsent: true,
+      reason: expect.stringContaining('did not start TLS'),
+    });
     expect(mailbox.logins).toEqual([]);
   });
 
@@ -146,6 +161,7 @@ describe('the connection', () => {
       const { channel, mailbox } = await openEmail({}, { login, tls: { ...certificates, implicit } });
       expect(await channel.send(message(news))).toEqual({
         result: 'retry',
+        isUnsent: true,
         reason: expect.stringContaining('NODE_EXTRA_CA_CERTS'),
       });
       expect(mailbox.logins).toEqual([]);
@@ -229,6 +245,7 @@ describe('the connection', () => {
     const channel = await open({ type: 'email', smtp, from: 'a@example.com', to: 'b@example.com' });
     expect(await channel.verify()).toEqual({
       result: 'retry',
+      isUnsent: false,
       reason: expect.stringContaining('smtps:// is for port 465'),
     });
   });

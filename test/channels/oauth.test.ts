@@ -43,7 +43,11 @@ describe('a token', () => {
     time.now = NOW + 58 * MINUTE;
     expect(await send()).toMatchObject(DELIVERED);
     time.now = NOW + 60 * MINUTE;
-    expect(await send()).toEqual({ result: 'retry', reason: expect.stringContaining('HTTP 503') });
+    expect(await send()).toEqual({
+      result: 'retry',
+      isUnsent: true,
+      reason: expect.stringContaining('HTTP 503'),
+    });
     expect(await send()).toMatchObject(DELIVERED);
   });
 
@@ -76,7 +80,11 @@ describe('a token', () => {
     const tls = createCertificates();
     onTestFinished(tls.remove);
     const { mailbox, send } = await openOAuth({ tls });
-    expect(await send()).toEqual({ result: 'retry', reason: expect.stringContaining('not trusted') });
+    expect(await send()).toEqual({
+      result: 'retry',
+      isUnsent: true,
+      reason: expect.stringContaining('not trusted'),
+    });
     expect(mailbox.logins).toEqual([]);
   });
 });
@@ -88,7 +96,7 @@ describe('a failure names its cause', () => {
   ])('%j, before the mail server is called', async (oauth, cause) => {
     const { mailbox, send } = await openOAuth({ oauth });
     const outcome = await send();
-    expect(outcome).toEqual({ result: 'refused', reason: expect.stringMatching(cause) });
+    expect(outcome).toEqual({ result: 'refused', isUnsent: true, reason: expect.stringMatching(cause) });
     expect(outcome.reason).not.toMatch(/consent|77d0/);
     expect(mailbox.logins).toEqual([]);
   });
@@ -108,7 +116,7 @@ describe('a failure names its cause', () => {
   ])('the answer %j', async (reply, result, words) => {
     const { entra, send } = await openOAuth();
     entra.receiver.replyNext(reply);
-    expect(await send()).toEqual({ result, reason: expect.stringContaining(words) });
+    expect(await send()).toEqual({ result, isUnsent: true, reason: expect.stringContaining(words) });
     expect(await send()).toMatchObject(DELIVERED);
   });
 
@@ -119,14 +127,22 @@ describe('a failure names its cause', () => {
     const attempt = send();
     await entra.receiver.waitFor();
     expire();
-    expect(await attempt).toEqual({ result: 'retry', reason: expect.stringContaining('in time') });
+    expect(await attempt).toEqual({
+      result: 'retry',
+      isUnsent: true,
+      reason: expect.stringContaining('in time'),
+    });
   });
 
   it('missing consent, which works as soon as it is given', async () => {
     const { entra, send } = await openOAuth();
     entra.roles = [];
     const outcome = await send();
-    expect(outcome).toEqual({ result: 'refused', reason: expect.stringContaining('grant admin consent') });
+    expect(outcome).toEqual({
+      result: 'refused',
+      isUnsent: true,
+      reason: expect.stringContaining('grant admin consent'),
+    });
     expect(outcome.reason).not.toMatch(/secret|password/);
     entra.roles = ['SMTP.SendAsApp'];
     expect(await send()).toMatchObject(DELIVERED);
@@ -139,7 +155,7 @@ describe('a failure names its cause', () => {
   ])('%i %s, with consent', async (code, text, result, words) => {
     const { mailbox, send } = await openOAuth();
     mailbox.replyWith((stage) => (stage === 'auth' ? { code, text } : 250));
-    expect(await send()).toEqual({ result, reason: expect.stringContaining(words) });
+    expect(await send()).toEqual({ result, isUnsent: true, reason: expect.stringContaining(words) });
   });
 });
 

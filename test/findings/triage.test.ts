@@ -107,12 +107,12 @@ describe("a pager's incident", () => {
     expect(events()).toEqual(['trigger', 'acknowledge', 'resolve']);
   });
 
-  test('is resolved after its trigger, even if that was still undelivered', async () => {
+  test('is resolved, and its trigger not repeated, if that only may have arrived', async () => {
     const { rig, ids, events } = await pagedInfection(503);
     await rig.cli('resolve', ids[0], '--group');
     rig.receiver.replyWith(202);
     await rig.run(HOUR, HOUR / 4);
-    expect(events()).toEqual(['trigger', 'resolve']);
+    expect(events()).toEqual(['resolve']);
   });
 });
 

@@ -130,14 +130,14 @@ describe('old-dated infections', () => {
     expect(rig.resolves().map(({ dedup_key }) => dedup_key)).toEqual(keysOf(rig.triggers()));
   });
 
-  test('leave no incident open if they were closed while their summary waited', async () => {
+  test('page nobody if they were closed while their summary waited', async () => {
     const rig = await start();
     const sightings = infections(rig.context, 20, OLD);
     readWhole(rig.context, sightings);
     await rig.resolve(sightings);
     await rig.deliver();
-    expect(rig.alerts('pager')).toHaveLength(1);
-    expect(keysOf(rig.resolves())).toEqual(keysOf(rig.triggers()));
+    expect([rig.triggers(), rig.resolves()]).toEqual([[], []]);
+    expect(rig.context.store.items.any('pager')).toBe(false);
   });
 });
 

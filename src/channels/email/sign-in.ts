@@ -27,6 +27,7 @@ export function withOAuth(user: string, app: EntraApp, io: ChannelIo): SignIn {
       return {
         result: answer.isFinal ? 'refused' : 'retry',
         reason: `no OAuth token was issued: ${answer.reason}`,
+        isUnsent: true,
       };
 
     const { token } = answer;

@@ -1,6 +1,6 @@
 import type { NodemailerError } from 'nodemailer';
 import { count } from '../../core/text/wording.ts';
-import { describeCertificateFailure } from '../../net/network-failure.ts';
+import { describeCertificateFailure, isFailureToConnect } from '../../net/network-failure.ts';
 import type { Outcome } from '../channel.ts';
 
 const WRONG_PASSWORD = 'the mail server did not accept the login; check the user name and password';
@@ -42,7 +42,12 @@ export function outcomeOfRecipients(tried: string[], rejections: NodemailerError
   const fix =
     recipients.refused.length > 0 ? '; check the addresses, and that the server relays for this sender' : '';
   const reason = `the mail server ${verdicts.join(' and ')}${fix} (${example.recipient}: ${example.response})`;
-  return { result: deferral ? 'retry' : 'refused', reason, recipients };
+  return {
+    result: deferral ? 'retry' : 'refused',
+    reason,
+    recipients,
+    isUnsent: recipients.accepted.length === 0,
+  };
 }
 
 export function outcomeOfFailure(error: NodemailerError, refusedLogin = WRONG_PASSWORD): Outcome {
@@ -51,6 +56,10 @@ export function outcomeOfFailure(error: NodemailerError, refusedLogin = WRONG_PA
   return {
     result: isFinal ? 'refused' : 'retry',
     reason: `${explain(error, refusedLogin)} (${error.response ?? error.message})`,
+    isUnsent:
+      error.responseCode !== undefined ||
+      isFailureToConnect(error) ||
+      describeCertificateFailure(error, error.originalCode) !== undefined,
   };
 }
 

@@ -5,6 +5,8 @@ export const FLOOD_WINDOW = 10 * MINUTE;
 /** A pager has room for all that one read can give it, and then for what comes next. */
 export const MESSAGES_PER_WINDOW = { people: 10, pager: 20 };
 const CASES_PER_MESSAGE = 5;
+export const CASES_PER_SUMMARY = 10;
+export const CHANGES_PER_MESSAGE = 10;
 /** In a flood, a critical alert waits this long at most for the next summary. */
 const CRITICAL_FOLD_GAP = MINUTE;
 

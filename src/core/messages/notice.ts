@@ -69,6 +69,8 @@ export interface AlertNotice extends Addressed, Threaded {
   omitted: Omitted;
   /** The channel was flooded, so this stands for everything that was waiting. */
   folded: boolean;
+  /** These were folded because they waited through an outage, in which so many of their cases were closed. */
+  late?: { closed: number };
   /** These are old-dated infections, of which one read found too many to tell one by one. */
   oldDated?: boolean;
   /** The key of the one incident that a pager opens for all of these groups. */

@@ -60,9 +60,10 @@ export function recordAttempt(
   const error = inert(redact(outcome.reason), 500);
   const isParked = outcome.result === 'refused';
   const recipients = outcome.recipients ?? message;
-  commit(() =>
-    store.messages.markFailed(id, isParked ? 'parked' : 'pending', error, recipients, clock.now()),
-  );
+  commit(() => {
+    store.messages.markFailed(id, isParked ? 'parked' : 'pending', error, recipients, clock.now());
+    if (outcome.isUnsent) store.messages.countRefusal(id);
+  });
   log.warn(
     { channel, type, id, error },
     isParked ? 'Delivery refused; the message is parked' : 'Delivery failed; it will be retried',

@@ -31,16 +31,16 @@ export function chooseNext(
   const { name } = channel;
   const now = context.clock.now();
   const draft = nextDraft(context, channel, isFlush);
-  const { behind, untried, isHeld } = healthLine(context, channel, pace);
+  const { behind, unsent, isHeld } = healthLine(context, channel, pace);
   // What is held is still a reason to find out whether the channel is back.
   if (!hasBegun && !draft && !messages.next(name, now, behind)) return null;
 
-  const foldable = untried.map(({ id }) => id);
+  const foldable = unsent.map(({ id }) => id);
   const skip = isHeld ? [...behind, ...foldable] : behind;
   const message = isFlush
     ? messages.next(name, undefined, [...skip, ...failed])
     : messages.next(name, failed.length > 0 ? now : undefined, skip);
-  // A message that has been tried may have arrived, and can never be folded. So while a channel is down,
+  // A message that has been tried may have arrived, and then can never be folded. So while a channel is down,
   // alerts stay unsealed unless they are worse than all that waits.
   const rival = channel.audience !== 'machines' && isDown(pace, now) ? messages.next(name) : message;
   if (draft && alertPriority(draft.severity) > (rival?.priority ?? -1)) return { draft };

@@ -5,6 +5,7 @@ import { SECOND } from '../../core/time.ts';
 import type { Context } from '../context.ts';
 import type { Faults } from '../faults.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
+import { foldBacklog, isOutdatedPage } from './backlog.ts';
 import { chooseNext, type Run } from './choose.ts';
 import { foldHealth } from './health-line.ts';
 import { paceAfter } from './pace.ts';
@@ -104,6 +105,11 @@ async function drain(context: Context, channel: Channel, unrecorded: Unrecorded,
       continue;
     }
     const { message } = next;
+    if (isOutdatedPage(context, channel, message)) {
+      store.messages.remove(message.id);
+      continue;
+    }
+    if (message.attempts > 0 && foldBacklog(context, channel)) continue;
     // Counted first: if nothing can be written, nothing is sent, and a killed process leaves the gap behind.
     store.write(() => {
       store.messages.countAttempt(message.id, clock.now() + messageBackoff(message.attempts + 1));

@@ -2,9 +2,17 @@ import type { Channel } from '../../channels/channel.ts';
 import { isForClient } from '../../channels/channel.ts';
 import type { Severity } from '../../core/findings/finding.ts';
 import { isOldBatch, toldAgain, UPDATE_GAP } from '../../core/messages/batches.ts';
-import { type Bundle, FLOOD_WINDOW, MESSAGES_PER_WINDOW, nextBundle } from '../../core/messages/bundling.ts';
+import {
+  type Bundle,
+  CASES_PER_SUMMARY,
+  FLOOD_WINDOW,
+  MESSAGES_PER_WINDOW,
+  nextBundle,
+} from '../../core/messages/bundling.ts';
+import { newMessageId } from '../../core/messages/message-id.ts';
 import type { AlertNotice } from '../../core/messages/notice.ts';
 import { waitLeft } from '../../core/retry.ts';
+import type { Waiting } from '../../store/items.ts';
 import type { Uses } from '../context.ts';
 import { omittedOf } from '../queries/cards.ts';
 import { tagged } from '../queries/summary.ts';
@@ -15,7 +23,6 @@ import { LONGEST_HOLD } from './queue.ts';
 // One message is sealed at a time, just before it is sent. Until then items can be overtaken or folded.
 
 const FINDINGS_PER_REQUEST = 100;
-const CASES_PER_SUMMARY = 10;
 
 /** The message that a channel's items would make next. */
 export interface Draft {
@@ -80,9 +87,7 @@ function sealAlert(context: Uses<'store' | 'settings' | 'clock'>, channel: Chann
   const now = clock.now();
   const batches =
     bundle.is === 'fold' ? store.items.readyBatches(name) : bundle.is === 'batch' ? [bundle.key] : [];
-  const lone =
-    bundle.is === 'batch' ? [] : store.items.readyCases(name, bundle.is === 'fold' ? Infinity : bundle.most);
-  const waiting = store.items.waiting(name, lone, batches);
+  const waiting = waitingFor(context, channel, bundle, batches);
   const groups = waiting
     .slice(0, CASES_PER_SUMMARY)
     .flatMap((one) => alertGroup(context, channel, one) ?? []);
@@ -94,9 +99,17 @@ function sealAlert(context: Uses<'store' | 'settings' | 'clock'>, channel: Chann
   if (!worst?.case) return;
 
   const oldDated = bundle.is === 'batch' && isOldBatch(bundle.key);
-  const folded = bundle.is !== 'cases' && !oldDated && waiting.length > 1;
+  const late = waiting.length > 1 && waiting.every(({ isClosed }) => isClosed) && { closed: waiting.length };
+  const folded = late !== false || (bundle.is !== 'cases' && !oldDated && waiting.length > 1);
   const omitted = omittedOf(waiting.slice(CASES_PER_SUMMARY));
-  const alert: AlertNotice = { type: 'alert', groups, omitted, folded, ...(oldDated && { oldDated }) };
+  const alert: AlertNotice = {
+    type: 'alert',
+    groups,
+    omitted,
+    folded,
+    ...(oldDated && { oldDated }),
+    ...(late && { late }),
+  };
   const caseId = worst.case.id;
   const id =
     channel.audience === 'pager'
@@ -107,6 +120,33 @@ function sealAlert(context: Uses<'store' | 'settings' | 'clock'>, channel: Chann
 
   if (bundle.is === 'fold') store.slot('lastFold', name).set({ at: now });
   if (batches.length > 0) noteTold(context, name, batches, worst.severity);
+}
+
+/** The cases of a bundle. Of those that were closed while they waited, people get one summary and a pager nothing. */
+function waitingFor(
+  { store }: Uses<'store'>,
+  { name, audience, routing }: Channel,
+  bundle: Bundle,
+  batches: string[],
+): Waiting[] {
+  const lone =
+    bundle.is === 'batch' ? [] : store.items.readyCases(name, bundle.is === 'fold' ? Infinity : bundle.most);
+  const waiting = store.items.waiting(name, lone, batches);
+  const closed = waiting.filter(({ isClosed }) => isClosed);
+  if (closed.length === 0) return waiting;
+  if (audience === 'pager') {
+    store.items.removeCases(
+      name,
+      closed.map(({ caseId }) => caseId),
+    );
+    // Under an id that no message has, so that reports count them as never delivered.
+    store.alertLog.markSealed(name, closed, newMessageId());
+    return waiting.filter(({ isClosed }) => !isClosed);
+  }
+  if (bundle.is !== 'cases' || !routing.bundle) return waiting;
+  return store.items
+    .waiting(name, store.items.readyCases(name, Infinity), [])
+    .filter(({ isClosed }) => isClosed);
 }
 
 function noteTold(

@@ -1,7 +1,7 @@
 import type { Channel } from '../../channels/channel.ts';
 import { caseName } from '../../core/cases/case.ts';
 import { LEAKBELL } from '../../core/cases/event.ts';
-import { FLOOD_WINDOW, MESSAGES_PER_WINDOW } from '../../core/messages/bundling.ts';
+import { CHANGES_PER_MESSAGE, FLOOD_WINDOW, MESSAGES_PER_WINDOW } from '../../core/messages/bundling.ts';
 import type { CaseChange } from '../../core/messages/notice.ts';
 import { takesNews, takesOverdue, takesUpdates } from '../../core/messages/routing.ts';
 import { happenedWithin } from '../../core/time.ts';
@@ -14,7 +14,6 @@ import { addForPeople } from './case-messages.ts';
 // A command may change a case without knowing the channels. So each channel that asks for updates has a place in
 // the events, and the worker turns what follows that place into messages.
 
-const CHANGES_PER_MESSAGE = 10;
 const EVENTS_PER_TRANSACTION = { single: 200, together: 5000 };
 
 /** A pager's incidents follow their cases without this. People who get alerts also hear how containment ended. */

@@ -62,8 +62,18 @@ export function queueAllDigests(context: Context): void {
 
 function queueDigest(context: Context, channel: Channel, day: string): void {
   const { store, clock } = context;
-  const digest = previewDigest(context, channel, channel.audience === 'people');
-  store.messages.add(channel.name, digest, clock.now());
+  const isForPeople = channel.audience === 'people';
+  // For people, a digest also covers the periods of those that were refused, and takes their place.
+  const refused = isForPeople
+    ? store.messages.unsent(channel.name, 'digest').filter(({ refusals }) => refusals > 0)
+    : [];
+  const oldest = refused[0]?.notice;
+  if (oldest?.type === 'digest') {
+    const throughSeq = store.findings.lastSeqBefore(oldest.from);
+    store.slot('digest', channel.name).set({ day, at: oldest.from, throughSeq, throughEvent: 0 });
+  }
+  const digest = previewDigest(context, channel, isForPeople);
+  store.messages.replace(refused, store.messages.add(channel.name, digest, clock.now()));
   store.slot('digest', channel.name).set({ day, ...placeNow(context) });
 }
 
