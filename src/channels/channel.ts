@@ -63,3 +63,8 @@ export interface ChannelIo {
 export function isForClient({ routing, audience }: Channel): boolean {
   return routing.scope !== null && audience === 'people';
 }
+
+/** Whether it may be told of many cases in one summary. Machines and ticket systems need each by itself. */
+export function takesBatches({ audience, routing }: Channel): boolean {
+  return audience !== 'machines' && routing.bundle;
+}

@@ -13,9 +13,12 @@ const LATE = 'These alerts could not be delivered in time, so they are folded in
 const OLD_DATED =
   'These are new to leakbell, but none is dated within the last 30 days. The vendor may have listed them ' +
   'late, or again. Each is open. If the list is still being read, more may follow.';
+const RESTORED =
+  'leakbell was restored from a backup. You may have been told of these cases already, so nobody has been contained ' +
+  'for them since. Each is to do until somebody closes it. If a list is still being checked, more may follow.';
 
 export function alertContent(
-  { groups, omitted, folded, late, oldDated, forClient, ticket }: AlertNotice,
+  { groups, omitted, folded, late, oldDated, restored, forClient, ticket }: AlertNotice,
   now: number,
 ): Content {
   const cards = groups.map((group) =>
@@ -26,6 +29,11 @@ export function alertContent(
 
   const list: Block = { type: 'cards', cards, omitted, forClient };
   const alerts = cards.length + omitted.groups;
+  if (restored) {
+    const title = dotted('Backup restored', `${count(alerts, 'case')} to review`, 'nobody was contained');
+    const banner = { tone: worst.tone, label: worst.label, title };
+    return { subject: dotted(worst.label, title), banner, blocks: [{ type: 'text', text: RESTORED }, list] };
+  }
   if (late) return lateContent(alerts, late.closed, worst, list);
   const ofTicket = ticket && groups[0]?.case;
   if (alerts === 1)

@@ -21,6 +21,7 @@ import { createHealth } from './health/health.ts';
 import { createPoller, type PollListener } from './poll/poller.ts';
 import { prune } from './prune.ts';
 import { register, unpause } from './register.ts';
+import { resumeIfRestored } from './restore/resume.ts';
 import { watchedLists } from './watched.ts';
 
 export interface Connections {
@@ -55,6 +56,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
       beginUpdates(context);
       beginContainment(context);
       adoptIncidents(context);
+      resumeIfRestored(context);
     });
   }
 

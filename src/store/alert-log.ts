@@ -22,6 +22,11 @@ export function createAlertLog({ sql }: Database) {
       `).run(values);
     },
 
+    /** The message's cases wait as items again, from when they were first queued. */
+    markUnsealed(message: string): void {
+      sql('UPDATE OR REPLACE alert_log SET message = NULL WHERE message = ?').run(message);
+    },
+
     markDelivered(message: string, now: number): void {
       sql('UPDATE alert_log SET message = NULL, delivered_at = ? WHERE message = ?').run(now, message);
     },

@@ -113,6 +113,9 @@ export function createItems({ sql }: Database) {
     any: (channel: string): boolean =>
       sql('SELECT 1 FROM items WHERE channel = ?').get(channel) !== undefined,
 
+    cases: (channel: string): number[] =>
+      sql<number>('SELECT DISTINCT case_id FROM items WHERE channel = ?').pluck().all(channel),
+
     firstReady(channel: string): Pick<Item, 'severity' | 'batch'> | undefined {
       const select = sql<{ severity: number; batch: string | null }>(
         `SELECT severity, batch FROM ${READY} ${WORST_FIRST} LIMIT 1`,

@@ -130,6 +130,12 @@ export function createMessages({ sql }: Database) {
       sql(`DELETE FROM messages WHERE id ${replaced}`).run({ ids: values.ids });
     },
 
+    /** Their ids. */
+    pendingAlerts: (channel: string): string[] =>
+      sql<string>("SELECT id FROM messages WHERE state = 'pending' AND channel = ? AND type = 'alert'")
+        .pluck()
+        .all(channel),
+
     anyPending: (channel: string, type: Notice['type']): boolean =>
       sql("SELECT 1 FROM messages WHERE state = 'pending' AND channel = ? AND type = ?").get(
         channel,

@@ -1,7 +1,8 @@
 import { type Severity, severityRank } from '../findings/finding.ts';
 import { HOUR, MINUTE } from '../time.ts';
 
-// A batch is the infections of one read and one age that are told as a summary, since they are too many.
+// A batch is cases that are told as one summary: the infections of one read and one age, if they are too many, or
+// all that may have been told before a backup was restored.
 
 /** One more than this makes a batch. */
 export const MOST_TOLD_ALONE = 10;
@@ -27,6 +28,14 @@ export function batchKey({ id }: ReadTally, age: Age): string {
 
 export function isOldBatch(key: string): boolean {
   return key.startsWith('old-');
+}
+
+export function restoreBatchKey(restoredAt: number): string {
+  return `restored-${restoredAt}`;
+}
+
+export function isRestoreBatch(key: string): boolean {
+  return key.startsWith('restored-');
 }
 
 export function toldAgain(before: Told | undefined, told: Told): Told {

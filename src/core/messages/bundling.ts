@@ -1,5 +1,6 @@
 import type { Severity } from '../findings/finding.ts';
 import { MINUTE } from '../time.ts';
+import { isRestoreBatch } from './batches.ts';
 
 export const FLOOD_WINDOW = 10 * MINUTE;
 /** A pager has room for all that one read can give it, and then for what comes next. */
@@ -23,6 +24,8 @@ export function nextBundle(
   worst: { severity: Severity; batch: string | null },
   recent: { messages: number; msSinceFold: number },
 ): Bundle | null {
+  // A fold would not say that nobody was contained.
+  if (worst.batch && isRestoreBatch(worst.batch)) return { is: 'batch', key: worst.batch };
   const isCritical = worst.severity === 'critical';
   if (recent.messages >= MESSAGES_PER_WINDOW[audience]) {
     return recent.msSinceFold >= (isCritical ? CRITICAL_FOLD_GAP : FLOOD_WINDOW) ? { is: 'fold' } : null;

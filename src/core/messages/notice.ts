@@ -73,6 +73,8 @@ export interface AlertNotice extends Addressed, Threaded {
   late?: { closed: number };
   /** These are old-dated infections, of which one read found too many to tell one by one. */
   oldDated?: boolean;
+  /** These may have been told before a backup was restored, and nobody has been contained for them since. */
+  restored?: boolean;
   /** The key of the one incident that a pager opens for all of these groups. */
   incident?: string;
   /** That incident is open already, and this must wake somebody all the same. */

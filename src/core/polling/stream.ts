@@ -43,6 +43,8 @@ export interface Stream<Name extends MethodName = MethodName> extends StreamKey<
   waitingSince: number | null;
   pausedUntil: number;
   failure: Failure | null;
+  /** It has yet to end its first check since a backup was restored. */
+  isRestored?: true;
 
   /** The request that a poll under way makes next, when it began, and how many of its replies held rows. */
   step: Step | null;

@@ -16,15 +16,18 @@ export async function markOverdue(context: Uses<'store' | 'settings' | 'channels
     if (allowed !== undefined) store.cases.limitDeadlines(severity, clock.now() + allowed);
   }
   while (store.cases.newlyOverdue(clock.now(), 1).length > 0) {
-    const marked = store.write(() => {
-      const at = clock.now();
-      const cases = store.cases.newlyOverdue(at, CASES_PER_TRANSACTION);
-      for (const one of cases) {
-        recordChange(context, { ...one, overdueAt: at }, { at, actor: LEAKBELL, type: 'overdue' });
-        queueOverdue(context, one);
-      }
-      return cases.length;
-    });
+    const marked = store.write(() => markSomeOverdue(context, CASES_PER_TRANSACTION));
     if (marked === CASES_PER_TRANSACTION) await clock.sleep(PAUSE_MS);
   }
+}
+
+/** Answers how many it recorded. Call it inside `write`. */
+export function markSomeOverdue(context: Uses<'store' | 'channels' | 'clock'>, most: number): number {
+  const at = context.clock.now();
+  const cases = context.store.cases.newlyOverdue(at, most);
+  for (const one of cases) {
+    recordChange(context, { ...one, overdueAt: at }, { at, actor: LEAKBELL, type: 'overdue' });
+    queueOverdue(context, one);
+  }
+  return cases.length;
 }

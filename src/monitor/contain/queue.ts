@@ -3,6 +3,7 @@ import type { Sighting } from '../../core/findings/finding.ts';
 import type { Filed } from '../../store/findings.ts';
 import type { Uses } from '../context.ts';
 import { isFromSandbox, placeOf } from './rails.ts';
+import { dropAfterRestore, isFromBeforeRestore } from './restored.ts';
 
 /** Notes the last case from before `contain.auto` was switched on, for each domain. Call it inside `write`. */
 export function beginContainment({ store, settings }: Uses<'store' | 'settings'>): void {
@@ -38,14 +39,15 @@ export function queueContainment(
       store.actions.of(caseId).flatMap(({ actor, username }) => (actor === LEAKBELL ? username : [])),
     );
     const { organisation } = place;
-    for (const username of store.actions.usernamesOf(caseId).filter((name) => !queued.has(name)))
-      store.actions.add({
-        caseId,
-        organisation,
-        action: 'revoke-sessions',
-        actor: LEAKBELL,
-        username,
-        queuedAt: clock.now(),
-      });
+    const usernames = store.actions.usernamesOf(caseId).filter((name) => !queued.has(name));
+    const action = {
+      caseId,
+      organisation,
+      action: 'revoke-sessions',
+      actor: LEAKBELL,
+      queuedAt: clock.now(),
+    } as const;
+    const added = usernames.map((username) => store.actions.add({ ...action, username }));
+    if (isFromBeforeRestore(context, caseId)) dropAfterRestore(context, added);
   }
 }

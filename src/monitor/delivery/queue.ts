@@ -1,4 +1,4 @@
-import type { Channel } from '../../channels/channel.ts';
+import { type Channel, takesBatches } from '../../channels/channel.ts';
 import type { Case } from '../../core/cases/case.ts';
 import type { Severity, Sighting } from '../../core/findings/finding.ts';
 import { severityRank } from '../../core/findings/finding.ts';
@@ -18,6 +18,7 @@ import type { Filed } from '../../store/findings.ts';
 import type { Item } from '../../store/items.ts';
 import { FINDINGS_PER_ITEM } from '../../store/items.ts';
 import type { Uses } from '../context.ts';
+import { inRestoreSummary } from './restored.ts';
 
 /** How long a case waits for the rest of its read at most, so that a dump becomes one message. */
 export const LONGEST_HOLD = 15 * MINUTE;
@@ -35,6 +36,8 @@ interface Page {
   lastDate: number | null | undefined;
   /** By case: how long it waits for its organisation's other domains. */
   waits: Map<number, number>;
+  /** It is of a first check since a backup was restored. */
+  isRestored?: boolean;
 }
 
 /** Gives one page's news to the channels that take it, as items. Call it inside `write`, for every page. */
@@ -47,7 +50,7 @@ export function queueAlerts(context: Uses<'store' | 'channels' | 'clock'>, news:
     old: [],
     recent: [],
   };
-  const tally = withInfections(before, news, now);
+  const tally = page.isRestored ? before : withInfections(before, news, now);
   if (heldBy !== null) {
     if (tally !== before) store.items.saveTally(heldBy, tally);
     store.items.releaseCritical(heldBy, mayBecomeBatch(tally));
@@ -62,6 +65,12 @@ export function queueAlerts(context: Uses<'store' | 'channels' | 'clock'>, news:
       const until = heldBy === null ? now : batchDueAt(severity, told[batch], now);
       return { batch, queuedAt: until, hold: heldBy === null ? null : { by: heldBy, until } };
     };
+    const waitOf = (one: News) => {
+      const { severity } = one.arrival;
+      if (page.isRestored && takesBatches(channel)) return inRestoreSummary(context, name, severity);
+      const batch = batchOf(one, tally, channel, now);
+      return batch ? inBatch(batch, severity) : { batch, queuedAt: now, hold: holdOf(one, tally, page, now) };
+    };
     if (takesBatches(channel) && isOver(tally.old) && !isOver(before.old)) {
       store.items.moveToBatch(name, before.old, inBatch(batchKey(tally, 'old'), 'critical'));
     }
@@ -69,11 +78,8 @@ export function queueAlerts(context: Uses<'store' | 'channels' | 'clock'>, news:
     for (const one of newsFor(channel, news)) {
       const { caseId, seq } = one;
       const [{ domain }, { severity }] = [one.sighting, one.arrival];
-      const batch = batchOf(one, tally, channel, now);
-      const wait = batch
-        ? inBatch(batch, severity)
-        : { batch, queuedAt: now, hold: holdOf(one, tally, page, now) };
-      const key = [caseId, domain, severity, batch, wait.hold?.until].join();
+      const wait = waitOf(one);
+      const key = [caseId, domain, severity, wait.batch, wait.hold?.until].join();
       const item = items.get(key) ?? { channel: name, caseId, domain, severity, findings: [], ...wait };
       items.set(key, item);
       if (item.findings.push(seq) < FINDINGS_PER_ITEM) continue;
@@ -113,10 +119,6 @@ function newsFor({ routing, audience }: Channel, news: News[]): Iterable<News> {
       byRow.set(key, one);
   }
   return byRow.values();
-}
-
-function takesBatches({ audience, routing }: Channel): boolean {
-  return audience !== 'machines' && routing.bundle;
 }
 
 function ageOf(sighting: Sighting, now: number): Age {

@@ -1,7 +1,7 @@
 import type { Channel } from '../../channels/channel.ts';
 import { isForClient } from '../../channels/channel.ts';
 import type { Severity } from '../../core/findings/finding.ts';
-import { isOldBatch, toldAgain, UPDATE_GAP } from '../../core/messages/batches.ts';
+import { isOldBatch, isRestoreBatch, toldAgain, UPDATE_GAP } from '../../core/messages/batches.ts';
 import {
   type Bundle,
   CASES_PER_SUMMARY,
@@ -86,7 +86,11 @@ function sealAlert(context: Uses<'store' | 'settings' | 'clock'>, channel: Chann
   const { name } = channel;
   const now = clock.now();
   const batches =
-    bundle.is === 'fold' ? store.items.readyBatches(name) : bundle.is === 'batch' ? [bundle.key] : [];
+    bundle.is === 'fold'
+      ? store.items.readyBatches(name).filter((key) => !isRestoreBatch(key))
+      : bundle.is === 'batch'
+        ? [bundle.key]
+        : [];
   const waiting = waitingFor(context, channel, bundle, batches);
   const groups = waiting
     .slice(0, CASES_PER_SUMMARY)
@@ -108,6 +112,7 @@ function sealAlert(context: Uses<'store' | 'settings' | 'clock'>, channel: Chann
     omitted,
     folded,
     ...(oldDated && { oldDated }),
+    ...(batches.some(isRestoreBatch) && { restored: true }),
     ...(late && { late }),
   };
   const caseId = worst.case.id;

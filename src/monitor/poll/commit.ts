@@ -7,6 +7,7 @@ import { type Stream, streamId } from '../../core/polling/stream.ts';
 import { recordRuledOut, recordServed } from '../budget/paging.ts';
 import { conditionsOf } from '../budget/trust.ts';
 import type { Uses } from '../context.ts';
+import { advanceFirstCheck } from '../restore/first-checks.ts';
 import { listAt, listKeyOf } from '../watched.ts';
 import { applyEffect } from './effects.ts';
 import type { Polling } from './polling.ts';
@@ -34,6 +35,7 @@ export function commitStep(polling: Polling, stream: Stream, step: Step, result:
     if (effect.is === 'stuck') stuck = effect.reason;
     else applyEffect(polling, next, effect);
   }
+  if (stream.isRestored && !next.step) advanceFirstCheck(polling, stream);
   // Most polls are one empty reply, which changes no role.
   const wasEventful = counted.paid > 0 || stream.failure !== null || effects.some(({ is }) => is === 'gap');
   // A first poll shows what the list costs.

@@ -11,6 +11,7 @@ import { normalise } from '../../core/text/match.ts';
 import type { SourceSighting } from '../../sources/source.ts';
 import { fileFindings } from '../cases/filing.ts';
 import { queueContainment } from '../contain/queue.ts';
+import { leaveToPeople } from '../contain/restored.ts';
 import type { Context, Uses } from '../context.ts';
 import { queueAlerts } from '../delivery/queue.ts';
 import { type MachineRecords, storeMachines } from '../machines/record.ts';
@@ -25,6 +26,8 @@ export interface Intake {
   foundIn?: ListKey;
   /** It came from the vendor's sandbox. */
   isMadeUp?: boolean;
+  /** It is of a first check since a backup was restored, and so may have been dealt with before. */
+  isRestored?: boolean;
   /** The records that were read of its infections. The other machines wait to be read, unless this is absent. */
   machines?: MachineRecords;
 }
@@ -36,7 +39,7 @@ export interface Intake {
 export function ingest(
   context: Context,
   sightings: SourceSighting[],
-  { isHistory, heldBy, foundIn, isMadeUp, machines }: Intake,
+  { isHistory, heldBy, foundIn, isMadeUp, isRestored, machines }: Intake,
 ): Set<string> {
   const { store, settings, clock, log } = context;
   const now = clock.now();
@@ -59,9 +62,10 @@ export function ingest(
   });
 
   if (machines) storeMachines(context, [...news, ...ignored], machines);
+  if (isRestored) leaveToPeople(context, news);
   queueContainment(context, news);
   const waits = foundIn ? askOtherDomains(context, news, foundIn) : new Map<number, number>();
-  queueAlerts(context, news, { heldBy, lastDate: sightings.at(-1)?.occurredAt, waits });
+  queueAlerts(context, news, { heldBy, lastDate: sightings.at(-1)?.occurredAt, waits, isRestored });
   if (news.length > 0) log.info({ kind: sightings[0]?.kind, count: news.length }, 'New findings');
   return ids;
 }

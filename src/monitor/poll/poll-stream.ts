@@ -58,7 +58,13 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
 
   const stuck = store.write(() => {
     for (const id of repeats) store.findings.markSeen(id);
-    const intake = { isHistory, heldBy: streamId(stream), foundIn: key, isMadeUp: page.sandbox };
+    const intake = {
+      isHistory,
+      heldBy: streamId(stream),
+      foundIn: key,
+      isMadeUp: page.sandbox,
+      isRestored: stream.isRestored,
+    };
     if (step.stage !== 'pages')
       return commitStep(
         polling,
