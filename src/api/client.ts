@@ -6,6 +6,7 @@ import { type Gate, type Operation, quotaOf } from './gate.ts';
 import { type Page, type RowFormat, readPage } from './page.ts';
 import { PARAMETERS, toWire } from './parameters.ts';
 import { refusalOf } from './refusal.ts';
+import type { Tag } from './rows/account.ts';
 import { auditRows } from './rows/audit.ts';
 import { breachRows } from './rows/breach.ts';
 import { newsRows, postRows, taxonomyRows } from './rows/feed.ts';
@@ -20,6 +21,8 @@ import { post, type TransportOptions } from './transport.ts';
 export interface ClientOptions extends TransportOptions {
   key: string;
   gate: Gate;
+  /** Tells masked usernames apart. */
+  tag: Tag;
 }
 
 export type Client = ReturnType<typeof createClient>;
@@ -51,7 +54,7 @@ const COUNTERS: Record<Quota, string[]> = {
 const MASKED = { mask_password: 1 };
 
 /** Each method makes one call through the gate. No password or hash comes out of any of them. */
-export function createClient({ key, gate, ...transport }: ClientOptions) {
+export function createClient({ key, gate, tag, ...transport }: ClientOptions) {
   const redact = createRedactor([key]);
 
   function method<Input, Row>(
@@ -81,16 +84,16 @@ export function createClient({ key, gate, ...transport }: ClientOptions) {
   }
 
   return {
-    corporateLeaks: method('corporate', PARAMETERS.corporateLeaks, leakRows, MASKED),
-    consumerLeaks: method('consumer', PARAMETERS.consumerLeaks, leakRows, MASKED),
-    lastLeaks: method('last-leaks', PARAMETERS.lastLeaks, leakRows, { ...MASKED, sortBy: 'index_date' }),
-    corporateEmailLeaks: method('corporate-email', PARAMETERS.corporateEmailLeaks, emailLeakRows),
-    usernameLeaks: method('username', PARAMETERS.usernameLeaks, leakRows, MASKED),
+    corporateLeaks: method('corporate', PARAMETERS.corporateLeaks, leakRows(tag), MASKED),
+    consumerLeaks: method('consumer', PARAMETERS.consumerLeaks, leakRows(tag), MASKED),
+    lastLeaks: method('last-leaks', PARAMETERS.lastLeaks, leakRows(tag), { ...MASKED, sortBy: 'index_date' }),
+    corporateEmailLeaks: method('corporate-email', PARAMETERS.corporateEmailLeaks, emailLeakRows(tag)),
+    usernameLeaks: method('username', PARAMETERS.usernameLeaks, leakRows(tag), MASKED),
     combolistLeaks: method('combolist', PARAMETERS.combolistLeaks, combolistRows(key)),
-    computerLeaks: method('computer', PARAMETERS.computerLeaks, leakRows, MASKED),
+    computerLeaks: method('computer', PARAMETERS.computerLeaks, leakRows(tag), MASKED),
     infections: ({ ids }: { ids: number[] }) =>
-      method('infection', PARAMETERS.infections, infectionRows(ids), MASKED)({ ids }),
-    breaches: method('breaches', PARAMETERS.breaches, breachRows),
+      method('infection', PARAMETERS.infections, infectionRows(ids, tag), MASKED)({ ids }),
+    breaches: method('breaches', PARAMETERS.breaches, breachRows(tag)),
     lookalikes: method('lookalikes', PARAMETERS.lookalikes, lookalikeRows),
     posts: method('feed', PARAMETERS.posts, postRows),
     news: method('feed', PARAMETERS.news, newsRows, { mode: 'public_news' }),

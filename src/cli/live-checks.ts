@@ -80,7 +80,12 @@ async function* checkVendor(app: App): AsyncGenerator<Result> {
     const { source } = list;
     try {
       const query = { about: purviewOf(settings, list).asked, limit: 1, page: 1 };
-      const watch = { domains: new Map(), hasSeen: () => false, stored: () => undefined };
+      const watch = {
+        domains: new Map(),
+        hasSeen: () => false,
+        formerId: () => undefined,
+        stored: () => undefined,
+      };
       const { sandbox } = await sourceOf(source).read(app.client, query, watch);
       if (sandbox) {
         yield { verdict: 'FAILED', subject: 'vendor', text: SANDBOX_WARNING };

@@ -75,6 +75,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
       key,
       fetch: options.vendorFetch ?? http.fetch,
       gate: createGate(context, caller),
+      tag: context.store.names.tag,
       signal,
     });
   const heartbeat = async () => {

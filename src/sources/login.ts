@@ -51,18 +51,17 @@ export function loginId(
  */
 export function accountId(
   row: LeakRow | BreachRow,
-  { hasSeen }: Pick<Watch, 'hasSeen'>,
+  { hasSeen, formerId }: Watch,
   scopes: string[],
   idOf: (scope: string, account: string, site: string) => string,
 ): string {
   const [account, site = '', formerSites] =
     'email' in row ? [row.email] : [row.username, row.site, row.formerSites];
   const id = idOf(scopes[0] ?? '', account, site);
-  if (scopes.length === 1 && !row.formerName && !formerSites) return id;
-  const names = row.formerName ? [row.formerName(), account] : [account];
+  if (scopes.length === 1 && !row.sent && !formerSites) return id;
   const sites = [site, ...(formerSites?.() ?? [])];
-  const ids = scopes.flatMap((scope) => names.flatMap((name) => sites.map((one) => idOf(scope, name, one))));
-  return ids.find(hasSeen) ?? id;
+  const idsOf = (name: string) => scopes.flatMap((scope) => sites.map((one) => idOf(scope, name, one)));
+  return (row.sent && formerId(row.sent(), account, idsOf)) ?? idsOf(account).find(hasSeen) ?? id;
 }
 
 /** An identity part: the row's UTC day, or nothing for an undated row. */

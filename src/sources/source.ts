@@ -1,6 +1,7 @@
 import type { Client } from '../api/client.ts';
 import type { Operation } from '../api/gate.ts';
 import type { Page } from '../api/page.ts';
+import type { Sent } from '../api/rows/account.ts';
 import type { Finding, Sighting, SourceName } from '../core/findings/finding.ts';
 import type { Kind } from '../core/kinds/kinds.ts';
 import type { MethodName } from '../core/polling/method.ts';
@@ -26,6 +27,11 @@ export interface Watch {
   /** What the vendor was asked about, if anything. */
   asked?: string;
   hasSeen(id: string): boolean;
+  /**
+   * The id under which an earlier release saw a row, if it read another name than `name` from it.
+   * @param idsOf the ids that the row may have under a name
+   */
+  formerId(sent: Sent, name: string, idsOf: (name: string) => string[]): string | undefined;
   /** Nothing for a finding that has been pruned or erased. */
   stored(id: string): Finding | undefined;
 }

@@ -27,7 +27,7 @@ interface Placed {
 /** The seen-set, and the way in for findings. */
 export function createFindings({ sql }: Database) {
   const selectSeen = sql('SELECT 1 FROM seen WHERE id = ?');
-  const insertSeen = sql('INSERT OR IGNORE INTO seen VALUES (?, ?)');
+  const insertSeen = sql("INSERT OR IGNORE INTO seen VALUES (?, ?, '')");
   const insertFinding = sql(
     'INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
   );

@@ -5,6 +5,7 @@ import { cases } from './migrations/cases.ts';
 import { coverage } from './migrations/coverage.ts';
 import { firstSchema } from './migrations/first-schema.ts';
 import { machines } from './migrations/machines.ts';
+import { maskNames, nameTables } from './migrations/mask-names.ts';
 import { methods } from './migrations/methods.ts';
 import { plainText } from './migrations/plain-text.ts';
 import { refusals } from './migrations/refusals.ts';
@@ -29,6 +30,8 @@ export const MIGRATIONS: Migration[] = [
   coverage,
   reportLogs,
   plainText,
+  nameTables,
+  maskNames,
   machines,
   refusals,
 ];

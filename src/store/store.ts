@@ -18,6 +18,7 @@ import { createLocks } from './locks.ts';
 import { createMachines } from './machines.ts';
 import { createMessages } from './messages.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { createNames } from './names.ts';
 import { createRepeats } from './repeats.ts';
 import { createReportedMonths } from './reported-months.ts';
 import { createRestore } from './restore.ts';
@@ -53,6 +54,7 @@ export function createStore(dataDir: string, database: Database, locks: ReturnTy
     lists: createLists(database),
     baselines: createBaselines(database),
     findings: createFindings(database),
+    names: createNames(database),
     search: createSearch(database),
     triage: createTriage(database),
     groups: createGroups(database),

@@ -91,7 +91,10 @@ describe('free text', () => {
 
 describe("a machine's details", () => {
   const read = (field, value) => {
-    const { hostname, ip, malwarePath, antivirus } = leakRows.read({ username: 'jdoe', [field]: value });
+    const { hostname, ip, malwarePath, antivirus } = leakRows(() => '').read({
+      username: 'jdoe',
+      [field]: value,
+    });
     return hostname ?? ip ?? malwarePath ?? antivirus;
   };
 

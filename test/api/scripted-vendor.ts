@@ -12,7 +12,14 @@ export const KEY = 'key-5f1c9a7e3b';
 export function clientFor(url, { env = {}, ...options } = {}) {
   const { fetch, close } = createHttp(env);
   onTestFinished(close);
-  return createClient({ url, key: KEY, fetch, gate: { pass: (_, request) => request() }, ...options });
+  return createClient({
+    url,
+    key: KEY,
+    fetch,
+    tag: () => 'a1',
+    gate: { pass: (_, request) => request() },
+    ...options,
+  });
 }
 
 /** A server that sends what `answer(body, response)` returns as JSON, unless it returns nothing. */

@@ -118,7 +118,7 @@ describe('corporate networks', () => {
       import { createClient } from './src/api/client.ts';
       import { createHttp } from './src/net/http.ts';
       const { fetch, close } = createHttp(process.env);
-      const client = createClient({ url: '${url}', key: 'key', fetch, gate: { pass: (_, send) => send() } });
+      const client = createClient({ url: '${url}', key: 'key', fetch, tag: () => '', gate: { pass: (_, send) => send() } });
       console.log((await client.lookalikes({})).empty);
       await close();`;
     const args = ['--import', 'tsx', '--input-type=module', '--eval', script];

@@ -1,6 +1,6 @@
 import type { PasswordForm } from '../../core/kinds/accounts.ts';
 import type { RowFormat } from '../page.ts';
-import { type Account, readAccount } from './account.ts';
+import { type Account, readAccount, type Tag } from './account.ts';
 import { date, type Fields, fieldsOf, text } from './fields.ts';
 import { proseWithout } from './prose.ts';
 import { passwordForm, type Sealed, secretsOf, textWithout } from './secrets.ts';
@@ -13,7 +13,7 @@ export interface BreachRow {
   description?: string;
   dataFields?: string;
   email: string;
-  formerName?: Account['formerName'];
+  sent?: Account['sent'];
   password: PasswordForm;
 }
 
@@ -21,14 +21,14 @@ export interface BreachRow {
 const ORDINARY_WORD = /^(?:[a-z]+|.{0,5})$/i;
 
 /** The vendor groups accounts by breach; a row is one account, with what its group says. */
-export const breachRows: RowFormat<BreachRow> = {
+export const breachRows = (tag: Tag): RowFormat<BreachRow> => ({
   unpack(reply) {
     const { results } = fieldsOf(reply);
     return Array.isArray(results) ? results.flatMap((group) => accountsOf(fieldsOf(group))) : undefined;
   },
   read(raw, asked) {
     const secrets = secretsOf(raw);
-    const account = readAccount(raw.email, secrets, asked);
+    const account = readAccount(raw.email, secrets, tag, asked);
     const { breach, time, description, dataFields } = fieldsOf(raw.group);
     if (account === undefined || typeof breach !== 'string') return null;
     return {
@@ -37,12 +37,12 @@ export const breachRows: RowFormat<BreachRow> = {
       description: textWithout(secrets, description),
       dataFields: textWithout(secrets, dataFields),
       email: account.name,
-      formerName: account.formerName,
+      sent: account.sent,
       password: passwordForm(raw) ?? 'none',
     };
   },
   key: (row) => `${row.email} ${row.breach}`,
-};
+});
 
 function accountsOf(raw: Fields): Fields[] {
   // One unreadable row, so that a group in an unknown form cannot pass for the end of the list.

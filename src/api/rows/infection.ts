@@ -1,5 +1,5 @@
 import type { RowFormat } from '../page.ts';
-import { readAccount } from './account.ts';
+import { accountIn, readAccount, type Tag } from './account.ts';
 import { capturedUrl } from './captured-url.ts';
 import { date, type Fields, fieldsOf, integer, isFields } from './fields.ts';
 import { proseWithout } from './prose.ts';
@@ -22,7 +22,7 @@ export interface InfectionRow {
 }
 
 /** Needs the `ids` that were asked for, because the reply for a single one does not name it. */
-export function infectionRows(ids: number[]): RowFormat<InfectionRow> {
+export function infectionRows(ids: number[], tag: Tag): RowFormat<InfectionRow> {
   return {
     unpack(reply) {
       const { results } = fieldsOf(reply);
@@ -39,7 +39,7 @@ export function infectionRows(ids: number[]): RowFormat<InfectionRow> {
         logId,
         device: isFields(device) ? deviceOf(device, credentials.flatMap(secretsOf)) : null,
         logins: credentials.map((login) => ({
-          username: readAccount(login.username, secretsOf(login))?.name,
+          username: readAccount(login.username, secretsOf(login), tag)?.name,
           ...capturedUrl(login.url, secretsOf(login)),
         })),
       };
@@ -53,9 +53,10 @@ function isRecord(raw: Fields): boolean {
 }
 
 function deviceOf(raw: Fields, secrets: string[]): InfectedDevice {
+  const osUser = textWithout(secrets, raw.username);
   return {
     hostname: proseWithout(secrets, raw.hostname, 'name'),
-    osUser: readAccount(textWithout(secrets, raw.username), [])?.name,
+    osUser: osUser && accountIn(osUser),
     ip: proseWithout(secrets, raw.ip),
     malwarePath: proseWithout(secrets, raw.malware_path, 'path'),
     antivirus: proseWithout(secrets, raw.anti_virus, 'products'),

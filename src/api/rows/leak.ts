@@ -1,6 +1,6 @@
 import type { PasswordForm } from '../../core/kinds/accounts.ts';
 import type { RowFormat } from '../page.ts';
-import { type Account, readAccount } from './account.ts';
+import { type Account, readAccount, type Tag } from './account.ts';
 import type { BreachRow } from './breach.ts';
 import type { CapturedUrl } from './captured-url.ts';
 import { capturedUrl } from './captured-url.ts';
@@ -13,7 +13,7 @@ const TYPES = ['stealer', 'combolist', 'database'] as const;
 export interface LeakRow {
   type?: (typeof TYPES)[number];
   username: string;
-  formerName?: Account['formerName'];
+  sent?: Account['sent'];
   url?: string;
   /** The URL's host in lower-case punycode, or an Android package. */
   site?: string;
@@ -31,10 +31,12 @@ export interface LeakRow {
   password: Exclude<PasswordForm, 'none'>;
 }
 
-export const leakRows: RowFormat<LeakRow> = {
+export const leakKey = (row: LeakRow): string => `${row.date} ${row.logId} ${row.username} ${row.site}`;
+
+export const leakRows = (tag: Tag): RowFormat<LeakRow> => ({
   read(raw, asked) {
     const secrets = secretsOf(raw);
-    const account = readAccount(raw.username, secrets, asked);
+    const account = readAccount(raw.username, secrets, tag, asked);
     if (account === undefined) return null;
     const { url, site, formerSites } = capturedUrl(raw.url, secrets);
     const label = text(raw.data_type)?.toLowerCase();
@@ -42,7 +44,7 @@ export const leakRows: RowFormat<LeakRow> = {
     return {
       type,
       username: account.name,
-      formerName: account.formerName,
+      sent: account.sent,
       url,
       site,
       formerSites,
@@ -58,8 +60,8 @@ export const leakRows: RowFormat<LeakRow> = {
       password: type === 'database' ? (passwordForm(raw) ?? 'unknown') : 'plaintext',
     };
   },
-  key: (row) => `${row.date} ${row.logId} ${row.username} ${row.site}`,
-};
+  key: leakKey,
+});
 
 function breachOf(name: string | undefined): Pick<LeakRow, 'breach' | 'breachNames'> {
   if (name === undefined) return {};
@@ -70,4 +72,7 @@ function breachOf(name: string | undefined): Pick<LeakRow, 'breach' | 'breachNam
   return { breach, breachNames: () => [name, ...Array.from(name, (_, end) => cutAt(end))] };
 }
 
-export const emailLeakRows: RowFormat<LeakRow> = { ...leakRows, unpack: (reply) => fieldsOf(reply).data };
+export const emailLeakRows = (tag: Tag): RowFormat<LeakRow> => ({
+  ...leakRows(tag),
+  unpack: (reply) => fieldsOf(reply).data,
+});

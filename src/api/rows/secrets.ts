@@ -3,8 +3,6 @@ import { type Fields, fullText, text } from './fields.ts';
 
 // A shorter password is part of too many innocent values, so only a value that equals it counts.
 const SHORTEST_SOUGHT = 4;
-const PASSWORD_SIGN =
-  /\p{L}.*\d|\d.*\p{L}{3}|\d{6}|[\p{L}\d].*[!#$%^*+=?~@_].|[!#$%^*+=?~@_].*\p{L}{3}|^["'`]/u;
 
 /** Stands where a value was taken out. */
 export const REMOVED = '[removed]';
@@ -14,11 +12,6 @@ export const REMOVED = '[removed]';
  * no log line that its row gets into.
  */
 export type Sealed<Value> = () => Value;
-
-/** Not a word, a name or a small number. */
-export function looksLikePassword(word: string): boolean {
-  return word.length > SHORTEST_SOUGHT && PASSWORD_SIGN.test(word.slice(0, 64));
-}
 
 /** The password and the hash that a row arrived with. */
 export function secretsOf(raw: Fields): string[] {

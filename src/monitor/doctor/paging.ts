@@ -1,7 +1,7 @@
 import { InvalidRequestError } from '../../api/errors.ts';
 import { REFUSED_PAGE } from '../../api/page.ts';
 import { MAX_LEAK_PAGE } from '../../api/parameters.ts';
-import { type LeakRow, leakRows } from '../../api/rows/leak.ts';
+import { type LeakRow, leakKey } from '../../api/rows/leak.ts';
 import { mayBeLimitCap, TRIAL_PAGE_SIZE } from '../../core/polling/paging.ts';
 import { count, number } from '../../core/text/wording.ts';
 import { utcDay } from '../../core/time.ts';
@@ -97,7 +97,7 @@ async function isCut({ sample, rowAfterSample, secondPage, pastEnd }: Examinatio
   // A limit on page numbers could hide the next row, but not the second page.
   if (next.empty) return mayBeLimitCap(rawCount) && !(await secondPage()).empty;
   // Where the last row is sent again for any later page, only a row that is new to us shows more.
-  const isNew = next.rows.some((row) => !rows.some((seen) => leakRows.key(seen) === leakRows.key(row)));
+  const isNew = next.rows.some((row) => !rows.some((seen) => leakKey(seen) === leakKey(row)));
   return (await pastEnd()).reply.empty || (isNew && mayBeLimitCap(rawCount));
 }
 

@@ -81,7 +81,7 @@ export async function wipeFiles({ store, clock }: Uses<'store' | 'clock'>): Prom
 
 function eraserFor({ store, settings }: Uses<'store' | 'settings'>, target: Erasable): Eraser {
   if ('domain' in target) return domainEraser(target.domain, [...settings.domains.keys()]);
-  const accounts = accountsOf(target.subject);
+  const accounts = accountsOf(target.subject).flatMap((one) => [one, ...store.names.guessesNaming(one)]);
   const findings = accounts.flatMap((account) => store.search.list({ account }, Number.MAX_SAFE_INTEGER));
   return subjectEraser(accounts, findings);
 }

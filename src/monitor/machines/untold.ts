@@ -115,7 +115,12 @@ function loginsOf({ store, settings }: Telling, lead: StealerSighting, { details
   const { domains } = settings;
   const leadDomain = domains.get(lead.domain);
   if (!leadDomain) return [];
-  const watch = { domains, hasSeen: store.findings.hasSeen, stored: store.search.byId };
+  const watch = {
+    domains,
+    hasSeen: store.findings.hasSeen,
+    formerId: store.names.formerId,
+    stored: store.search.byId,
+  };
   const { logId, hostname, ip, antivirus, label } = lead.details;
   // On a private machine, these often spell out the address.
   const { malwarePath, osUser } = label === undefined ? { ...lead.details, ...details } : {};

@@ -19,7 +19,13 @@ export async function fetchPage(
   const { asked, domains } = purviewOf(settings, key);
   const { limit, page } = requestOf(step);
   const query = { about: asked, limit, page, ...narrowedBy(step.filter, clock.now()) };
-  const watch = { domains, asked, hasSeen: store.findings.hasSeen, stored: store.search.byId };
+  const watch = {
+    domains,
+    asked,
+    hasSeen: store.findings.hasSeen,
+    formerId: store.names.formerId,
+    stored: store.search.byId,
+  };
   try {
     return await sourceOf(key.source).read(client, query, watch);
   } catch (error) {

@@ -1,10 +1,10 @@
 import type Sqlite from 'better-sqlite3';
-import { accountIn } from '../../api/rows/account.ts';
 import { findingId } from '../../core/findings/identity.ts';
 import type { Kind } from '../../core/kinds/kinds.ts';
 import { defang } from '../../core/text/inert-text.ts';
 import { normalise } from '../../core/text/match.ts';
 import { utcDay } from '../../core/time.ts';
+import { accountIn } from './released-names.ts';
 
 // The first release kept passwords that stood inside a username. Findings and messages keep
 // their ids, so nothing is sent again and every link still works.
