@@ -15,6 +15,7 @@ import { waitLeft } from '../../core/retry.ts';
 import type { Waiting } from '../../store/items.ts';
 import type { Uses } from '../context.ts';
 import { omittedOf } from '../queries/cards.ts';
+import { withMachine } from '../queries/machine.ts';
 import { tagged } from '../queries/summary.ts';
 import { addForPeople, alertGroup } from './case-messages.ts';
 import { page } from './incidents.ts';
@@ -74,7 +75,12 @@ function sealFindings(
   { name }: Channel,
 ): void {
   const taken = store.items.takeWorst(name, FINDINGS_PER_REQUEST);
-  const findings = taken.map((one) => tagged(settings, one));
+  // The first finding that a channel gets of a case is not always the case's first.
+  const firsts = new Map(taken.toReversed().map((one) => [one.caseId, one]));
+  const findings = taken.map((one) => {
+    const isFirst = () => firsts.get(one.caseId) === one && !store.told.get(name, one.caseId);
+    return tagged(settings, withMachine({ store }, one, isFirst));
+  });
   if (findings.length === 0) return;
   const id = store.messages.add(name, { type: 'findings', findings }, clock.now());
   store.told.record(name, taken, id);
