@@ -10,7 +10,7 @@ import type { Body } from './parameters.ts';
 import { NO_QUIRKS, type Quirks } from './quirks.ts';
 import { createQuotas, type QuotaName } from './quotas.ts';
 import { listen, readRequest, sendReply } from './server.ts';
-import { type ApiReply, createService, type Stats } from './service.ts';
+import { type ApiReply, type ApiRequest, createService, type Stats } from './service.ts';
 
 export { PLANTED_PASSWORD } from './data/samples.ts';
 export type { Fault, Quirks };
@@ -49,10 +49,8 @@ export interface Simulator {
   resetQuotas(): void;
   /** Every listener runs before a request is served, and the first fault wins. Returns how to stop listening. */
   onRequest(listener: RequestListener): () => void;
-  /** Answers as the server would, with no socket. Listeners run, but cannot inject a fault. */
+  /** Answers as the server would, with no socket. A fault needs one, so it is a redirect to the server. */
   call(path: string, body: Body): ApiReply;
-  /** Whether `call` could differ from the server now: a listener may inject a fault, or replies are compressed. */
-  needsSocket(): boolean;
   close(): Promise<void>;
 }
 
@@ -88,6 +86,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   const quotas = createQuotas({ daily, feed, username }, now, options.resetAtMs ?? 0);
   const serve = createService({ account, quirks, store, now, calls: [] }, quotas, stats, throttleMs);
   const listeners = new Set<RequestListener>();
+  const redirected = new Map<string, { request: ApiRequest; fault: Fault }>();
 
   function announce(path: string, body: Body = {}): Fault | undefined {
     stats.requests += 1;
@@ -95,8 +94,11 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   }
 
   const server = await listen(options.port ?? 0, (incoming, bytes, response) => {
-    const request = readRequest(incoming, bytes);
-    const fault = announce(request.path, request.body);
+    const sent = readRequest(incoming, bytes);
+    const { request, fault } = redirected.get(sent.path) ?? {
+      request: sent,
+      fault: announce(sent.path, sent.body),
+    };
     if (fault) sendFault(response, fault, throttleMs, () => serve(request));
     else sendReply(response, serve(request), quirks.gzip);
   });
@@ -116,10 +118,13 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     spend: quotas.spend,
     resetQuotas: quotas.reset,
     call(path, body) {
-      if (announce(path, body)) throw new Error('A fault needs a socket: send this request to the url.');
-      return serve({ path, isJsonPost: true, body });
+      const request = { path, isJsonPost: true, body };
+      const fault = announce(path, body);
+      if (!fault) return serve(request);
+      const place = `/faults/${stats.requests}`;
+      redirected.set(place, { request, fault });
+      return { status: 307, json: '', headers: { location: server.url + place } };
     },
-    needsSocket: () => listeners.size > 0 || quirks.gzip,
     onRequest(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);

@@ -64,12 +64,13 @@ test('a stalled request gets no reply, and does not hold up closing', async () =
   await failed;
 });
 
-test('a call with no socket is answered and counted like any other, and refuses a fault', async () => {
+test('a call with no socket is answered and counted like any other, and leaves a fault to the server', async () => {
   const { call, callInProcess, data, key, stats, onRequest } = await start();
   const ask = () => callInProcess('/get_corporate_leaks.php', { apikey: key, query: 'example.com' });
   data.addStealer('example.com');
   expect(JSON.parse(ask().json).results).toEqual((await call('corporate')).results);
   expect(stats).toMatchObject({ requests: 2, spent: { daily: 2 } });
-  onRequest(() => 'reset');
-  expect(ask).toThrow('needs a socket');
+  onRequest(() => 'server-error');
+  expect((await fetch(ask().headers.location)).status).toBe(500);
+  expect(stats).toMatchObject({ requests: 3, spent: { daily: 2 } });
 });

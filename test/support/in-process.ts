@@ -8,30 +8,23 @@ import { createStore, type Store } from '../../src/store/store.ts';
 const CACHE_KB = 1_000_000;
 
 /**
- * Reaches the simulator with no socket, for long runs on virtual time. A reply has only what the client
- * reads, since a real `Response` costs more than the rest of a request.
+ * Reaches the simulator with no socket, which costs more than the rest of a request. Faults, compressed replies
+ * and other servers are reached `overSocket`. A reply has only what the client reads.
  */
-export function fetchInProcess(vendor: Simulator) {
-  return async (url: string | URL, { body }) => {
-    const { status, json, headers } = vendor.call(String(url).slice(vendor.url.length), JSON.parse(body));
+export function fetchInProcess(vendor: Simulator, overSocket: Fetch) {
+  return async (url: string, init) => {
+    if (!url.startsWith(`${vendor.url}/`) || vendor.quirks.gzip) return overSocket(url, init);
+    const { status, json, headers } = vendor.call(url.slice(vendor.url.length), JSON.parse(init.body));
+    if (headers.location) return overSocket(headers.location, init);
+    // As with a socket, other tasks get a turn, and a stop loses the reply.
+    await setImmediate();
+    init.signal.throwIfAborted();
     return {
       status,
       ok: status === 200,
       headers: new Headers({ 'content-type': 'application/json', ...headers }),
       body: [Buffer.from(json)],
     };
-  };
-}
-
-/** Uses `overSocket` only for what needs one, since a request through it costs several times as much. */
-export function fetchCheaply(vendor: Simulator, overSocket: Fetch) {
-  const inProcess = fetchInProcess(vendor);
-  return async (url: string | URL, init) => {
-    // As with a socket, other tasks and timers get a turn.
-    await setImmediate();
-    init.signal?.throwIfAborted();
-    const isPlain = String(url).startsWith(`${vendor.url}/`) && !vendor.needsSocket();
-    return isPlain ? inProcess(url, init) : overSocket(url, init);
   };
 }
 

@@ -11,7 +11,7 @@ import type { Notice } from '../../src/core/messages/notice.ts';
 import { MINUTE } from '../../src/core/time.ts';
 import { type SimulatorOptions, startSimulator } from '../../src/simulator/simulator.ts';
 import { putEmptyDatabase } from './empty-database.ts';
-import { fetchCheaply, fetchInProcess, openUnsharedStore } from './in-process.ts';
+import { fetchInProcess, openUnsharedStore } from './in-process.ts';
 import { startReceiver } from './receiver.ts';
 import { createVirtualClock } from './virtual-clock.ts';
 
@@ -26,7 +26,7 @@ export interface RigSettings extends Section {
 }
 
 interface RigOptions {
-  /** For long runs: no socket to the vendor, and so no faults, and a store that nothing else can open. */
+  /** For long runs: a store that nothing else can open. */
   fast?: boolean;
 }
 
@@ -114,8 +114,8 @@ export async function openRig(
     const loaded = loadConfig({ env: {}, cwd: folder });
     const opened = await openApp(loaded, io, {
       clock,
-      vendorFetch: fetchCheaply(vendor, (url, init) => opened.fetch(url, init)),
-      ...(fast && { vendorFetch: fetchInProcess(vendor), store: openUnsharedStore(loaded.dataDir) }),
+      vendorFetch: fetchInProcess(vendor, (url, init) => opened.fetch(url, init)),
+      ...(fast && { store: openUnsharedStore(loaded.dataDir) }),
     });
     for (const channel of opened.context.channels) {
       const { name, send } = channel;
