@@ -10,11 +10,12 @@ it.each(ENGINES)('a stalled and a dead channel hold up no other on the %s engine
   const site = await startSite({ engine, channels: ['chat', 'mail', 'hook'] });
   site.chat.replyWith('hang');
   site.mail.replyWith(() => 421);
-  const worker = await site.run();
+  const worker = await site.work();
+  await site.baseline();
   await site.chat.waitFor();
   await worker.logged(/"channel":"mail".*it will be retried/);
   await site.alert('meanwhile');
-  expect(worker.output.stderr).not.toContain('"channel":"chat"');
+  expect(worker.log()).not.toContain('"channel":"chat"');
 
   site.mail.replyWith(() => 250);
   await site.mail.waitFor(({ text }) => text.includes('meanwhile'));
@@ -50,7 +51,7 @@ it('settles each recipient on its own, and `outbox retry` sends only to the one 
   const to = ['prompt@example.org', 'later@example.org', 'refused@example.org'];
   site.configure({ channels: { mail: { ...site.config.channels.mail, to, health: false } } });
   site.mail.replyNext('recipient', 250, 450, 550);
-  const worker = site.start(['run']);
+  const worker = await site.work();
   await worker.logged(/the message is parked/);
   expect((await site.cli('outbox')).stdout).toMatch(/mail +baseline.*parked.*refused@example\.org/);
 
@@ -63,7 +64,8 @@ it('settles each recipient on its own, and `outbox retry` sends only to the one 
 it('parks a refused message, blocks nothing behind it, and `outbox drop` ends the problem', async () => {
   const site = await startSite();
   site.hook.replyWith(({ body }) => (body.includes('poison') ? 400 : 200));
-  await site.run();
+  await site.work();
+  await site.baseline();
   site.vendor.data.addCombolist(DOMAIN, { username: `poison@${DOMAIN}` });
   await site.told('parked/hook', 'started');
   await site.alert('behind');
@@ -101,7 +103,7 @@ it.each([
   site.configure({ channels: { teams: { type: 'teams', url: site.chat.url, health: false } } });
   const body = `Webhook message delivery failed with error: Microsoft Teams endpoint returned HTTP error ${error}`;
   site.chat.replyWith({ status: 200, body });
-  const worker = site.start(['run']);
+  const worker = await site.work();
   expect(await worker.logged(/Deliver/)).toContain(result);
   expect((await site.cli('outbox')).stdout).toMatch(new RegExp(`teams +baseline.*HTTP ${error}`));
 });

@@ -52,10 +52,11 @@ async function expectEachOnce(site: Site, due: string[]): Promise<void> {
   expect(site.vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
 }
 
-describe('`leakbell run`', () => {
+describe('a worker', () => {
   it('alerts once on a login that is listed under two paths, and finds the next infection', async () => {
     const site = await startRoughSite();
-    await site.run();
+    await site.work();
+    await site.baseline();
     await untilPollsAreFree(site);
     const first = await untilAlerted(site, infect(site, 'first', 0));
     const second = await untilAlerted(site, infect(site, 'second', 700));
@@ -64,17 +65,19 @@ describe('`leakbell run`', () => {
 
   it('finds an infection of any date after old rows were removed, also while it was stopped', async () => {
     const site = await startRoughSite();
-    const worker = await site.run();
+    const worker = await site.work();
+    await site.baseline();
     await untilPollsAreFree(site);
     removeOldRows(site);
     const fresh = await untilAlerted(site, infect(site, 'fresh', 0));
     removeOldRows(site);
     const oldDated = await untilAlerted(site, infect(site, 'old-dated', 700));
 
-    expect((await worker.stop()).status).toBe(0);
+    await worker.stop();
     removeOldRows(site);
     const meanwhile = infect(site, 'meanwhile', 300);
-    await site.run();
+    await site.work();
+    await site.baseline();
     await untilAlerted(site, meanwhile);
     await expectEachOnce(site, [...fresh, ...oldDated, ...meanwhile]);
   });

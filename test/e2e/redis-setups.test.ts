@@ -39,7 +39,8 @@ describe('a plain Redis', () => {
     expect(await verdict(site)).toBe('ok: it ran a job');
     expect(await keysOf(site.redis)).toEqual([]);
 
-    await site.run();
+    await site.work();
+    await site.baseline();
     expect(await verdict(site)).toBe('ok: it ran a job');
     await site.alert('beside');
     expect(await prefixesIn(site.redis)).toEqual([expect.stringMatching(/^leakbell:\{[\da-f-]{36}\}:jobs$/)]);
@@ -64,7 +65,8 @@ describe('Redis in cluster mode', () => {
     expect(await verdict(site)).toMatch(/^FAILED: a cluster has one database/);
     site.configure({ redis: nodes[0].url });
     expect(await verdict(site)).toBe('ok: it ran a job');
-    await site.run();
+    await site.work();
+    await site.baseline();
     await site.alert('clustered');
     expect(notices(site.hook)).toEqual([]);
   });
@@ -74,7 +76,8 @@ describe('Redis in cluster mode', () => {
     const [holder, named, next] = cluster.nodes;
     const site = await siteOn(named.url);
     expect(await verdict(site)).toBe('ok: it ran a job');
-    await site.run();
+    await site.work();
+    await site.baseline();
     await site.alert('redirected');
 
     await cluster.moveKeys(holder, next);
@@ -94,7 +97,7 @@ it('tells a Sentinel and a replica from the primary', async () => {
   site.configure({ redis: replica.url });
   expect(await verdict(site)).toMatch(/^FAILED: this is a replica/);
 
-  site.start(['run']);
+  await site.work();
   expect((await site.told('redis', 'started')).detail).toContain('this is a replica');
   await replica.command('REPLICAOF', 'NO', 'ONE');
   await site.told('redis', 'ended');

@@ -59,7 +59,8 @@ it('resumes after Redis is lost, emptied or restarted, and says so', async () =>
 
 it('quietly replaces a tick that was lost, and reports a Redis that has no memory for it', async () => {
   const site = await onRedis();
-  await site.run();
+  await site.work();
+  await site.baseline();
   const loseTicks = "for _, key in ipairs(redis.call('KEYS', '*:delayed')) do redis.call('DEL', key) end";
   await site.redis.command('EVAL', loseTicks, '0');
   await site.alert('healed');

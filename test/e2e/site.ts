@@ -8,6 +8,7 @@ import { type MailboxOptions, startMailbox } from '../support/mailbox.ts';
 import { createArrivals, type Receiver, startReceiver } from '../support/receiver.ts';
 import { startRedis } from '../support/redis.ts';
 import { runCommand } from '../support/rig.ts';
+import { startWorker } from '../support/worker.ts';
 
 export const ENGINES = ['embedded', 'bullmq'] as const;
 export const DOMAIN = 'example.com';
@@ -50,6 +51,7 @@ export async function startSite(options: SiteOptions = {}) {
   ]);
   const processes: Bin[] = [];
   const commands: Bin['output'][] = [];
+  const workers: Awaited<ReturnType<typeof startWorker>>[] = [];
   const requests = createArrivals<{ path: string; body: Section }>();
   vendor.onRequest((request) => void requests.add(request));
 
@@ -93,10 +95,14 @@ export async function startSite(options: SiteOptions = {}) {
   onTestFailed(() => console.error(processes.map(({ output }) => output.stderr.slice(-2000)).join('\n')));
   onTestFinished(async () => {
     await Promise.all(processes.map((bin) => bin.stop('SIGKILL')));
-    await Promise.all([vendor, chat, hook, mail, redis].map((server) => server?.close()));
+    // A delivery that hangs ends only when its server closes.
+    const stopped = workers.map((worker) => worker.stop());
+    await Promise.all([...stopped, ...[vendor, chat, hook, mail, redis].map((server) => server?.close())]);
     rmSync(folder, { recursive: true, force: true });
   });
 
+  /** Waits until the webhook has the summary of a baseline. */
+  const baseline = () => hook.waitFor(({ json }) => json?.type === 'baseline');
   /** The findings that the webhook took, repeats included. */
   const alerted = () => bodies(hook, 'findings').flatMap(({ findings }) => findings);
 
@@ -110,7 +116,7 @@ export async function startSite(options: SiteOptions = {}) {
     redis,
     config,
     configure,
-    /** The built command. It is for a worker, and where signals, limits, variables or the exit itself matter. */
+    /** The built command. It is for where signals, limits, variables or the exit itself matter. */
     start,
     /** A command in this process. */
     async cli(...args: string[]) {
@@ -118,16 +124,24 @@ export async function startSite(options: SiteOptions = {}) {
       commands.push(result);
       return result;
     },
-    /** All that every worker and command has written. */
+    /** A worker in this process. */
+    async work() {
+      const worker = await startWorker(folder);
+      workers.push(worker);
+      return worker;
+    },
+    /** All that every process and command has written. */
     printed,
     alerted,
     subjects: (): string[] => alerted().map(({ subject }) => subject),
 
-    /** Starts a worker, and waits until the webhook has the summary of a baseline. */
+    baseline,
+
+    /** Starts the built worker, and waits for its baseline. */
     async run(more?: Partial<BinOptions>) {
       const worker = start(['run'], more);
       await worker.logged(/Worker started/);
-      await hook.waitFor(({ json }) => json?.type === 'baseline');
+      await baseline();
       return worker;
     },
 

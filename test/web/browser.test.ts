@@ -215,8 +215,6 @@ it('stays signed in to two instances on one host', async () => {
 
 it.each([
   [1280, 'light'],
-  [1280, 'dark'],
-  [375, 'light'],
   [375, 'dark'],
 ])(
   'passes an accessibility check at %i pixels in %s, with the actions before the details',

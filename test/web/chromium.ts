@@ -10,8 +10,13 @@ export function launchChromium(): Promise<Browser> {
   const onPath = NAMES.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name)));
   const executablePath = CHROMIUM_PATH || onPath.find(existsSync);
   if (!executablePath) throw new Error('Chromium is needed: put it on PATH, or name it in CHROMIUM_PATH.');
-  // Playwright turns that cache off, and people's browsers have it on.
-  return chromium.launch({ executablePath, ignoreDefaultArgs: ['--disable-back-forward-cache'] });
+  return chromium.launch({
+    executablePath,
+    // Without a graphics card, Chromium would emulate one.
+    args: ['--disable-gpu'],
+    // Playwright turns that cache off, and people's browsers have it on.
+    ignoreDefaultArgs: ['--disable-back-forward-cache'],
+  });
 }
 
 /** One browser for a test file. The result opens a page with no cookies, which closes with the test. */
