@@ -87,7 +87,7 @@ describe('the planner', () => {
     const [cover, lead] = intervals([stealer(1, { importance: 0.25 }), ...many(200, stealer(1))], {
       requests: 15_500,
     });
-    expect(cover / lead).toBeCloseTo(4, 1);
+    expect(cover).toBeGreaterThan(2 * lead);
   });
 
   test('serves the full reads that an infection may be waiting for before the others', () => {

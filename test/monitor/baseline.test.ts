@@ -132,7 +132,7 @@ describe('a baseline', () => {
   });
 
   test('is summarised without a source that is outside the plan, which is mentioned once and tried daily', async () => {
-    const rig = await startRig({}, { feedAddOn: false });
+    const rig = await startRig({ sources: onlySources('breaches', 'feed') }, { feedAddOn: false });
     let feedCalls = 0;
     rig.vendor.onRequest(({ path }) => void (path.includes('feeds') && feedCalls++));
     await rig.run(2.5 * DAY, 30 * MINUTE);

@@ -187,6 +187,8 @@ describe('the throttle', () => {
         rig.clock.advance(step);
         stop();
       });
+      rig.clock.advance(HOUR);
+      await rig.app.monitor.pollDue();
       await rig.run(HOUR);
       rig.vendor.data.addCombolist('example.com');
       await rig.run(HOUR);

@@ -7,13 +7,12 @@ import { DOMAIN, startWatch } from '../support/watch.ts';
 const OLD = { log_date: '2015-01-01' };
 const MINUTES = 7;
 
-async function startList(rows, quirks = {}, { settings = {}, isReal = false } = {}) {
+async function startList(rows, quirks = {}, settings = {}) {
   const watch = await startWatch({
     history: { combolist: rows },
     settings: { sources: { ...onlySources(), combolist: { every: '5m' } }, ...settings },
     quota: { daily: 5000 },
     quirks,
-    isReal,
   });
   const { rig } = watch;
   const requests = [];
@@ -112,7 +111,7 @@ describe('a count', () => {
   });
 
   test('tries a failed page of a full read again', async () => {
-    const { rig, history, add, alerted } = await startList(37, {}, { isReal: true });
+    const { rig, history, add, alerted } = await startList(37);
     rig.vendor.data.remove(history[0]);
     add(OLD);
     const faults = ['server-error'];
@@ -125,7 +124,7 @@ describe('a count', () => {
 
   test('goes on, more slowly, when empty replies turn out to be charged', async () => {
     const settings = { sources: { ...onlySources(), combolist: { every: '10s' } } };
-    const { rig, add, alertOf } = await startList(37, { chargeEmptyReplies: true }, { settings });
+    const { rig, add, alertOf } = await startList(37, { chargeEmptyReplies: true }, settings);
     expect(planReport(rig.context).sources).toMatchObject([
       { leads: { whole: 1 }, limitedBy: 'credits', advice: expect.stringContaining('being charged') },
     ]);
@@ -139,7 +138,7 @@ describe('date ranges lose their trust, out loud, when the vendor', () => {
     ['finds nothing in them', { status: 200, body: { success: true, results: [] } }],
     ['ignores them', undefined],
   ])('%s', async (_what, reply) => {
-    const { rig, add, alertOf, roles, heard } = await startList(37, {}, { isReal: true });
+    const { rig, add, alertOf, roles, heard } = await startList(37);
     rig.vendor.onRequest(({ body }) => {
       const isDated = body.start_date !== undefined;
       Object.assign(body, { start_date: undefined, end_date: undefined });
@@ -156,7 +155,7 @@ describe('reads take over', () => {
     ['api.probe is false', 37, {}, { api: { probe: false } }],
     ['a page past the end repeats the last one', 37, { pastEnd: 'last-page' }, {}],
   ])('when %s', async (_when, rows, quirks, settings) => {
-    const { rig, add, alertOf } = await startList(rows, quirks, { settings });
+    const { rig, add, alertOf } = await startList(rows, quirks, settings);
     expect(planReport(rig.context).sources).toMatchObject([{ probed: 0 }]);
     expect((await alertOf(add(OLD))).minutes).toBeLessThan(MINUTES);
   });

@@ -139,7 +139,10 @@ test('with credits to spare, each infection is alerted once and within three int
     const { rig, planted, apply, alerted } = await openWorld(setting, 5000, { fast: true });
     for (const [event, minutes] of [...events, [{}, 30]]) {
       apply(event);
-      await rig.run(minutes * MINUTE, minutes > 60 ? 5 * MINUTE : MINUTE);
+      // Only the time in which an alert is due needs every poll. The rest lets rows age.
+      const watched = Math.min(minutes, 20);
+      await rig.run(watched * MINUTE);
+      await rig.run((minutes - watched) * MINUTE, 20 * MINUTE);
     }
     await rig.close();
 

@@ -122,7 +122,8 @@ describe('a delay beyond warnAfter', () => {
 test('one domain with the default sources on the smallest plan has no problem in its first days', async () => {
   const history = { stealer: 30, combolist: 40, breaches: 25, lookalikes: 3 };
   const { rig, heard } = await startWatch({ history, settings: { sources: {} }, watchlist: [DOMAIN] });
-  await rig.run(3 * DAY, 5 * MINUTE);
+  await rig.run(DAY, 5 * MINUTE);
+  await rig.run(2 * DAY, 30 * MINUTE);
   expect(heard()).toEqual([]);
 });
 

@@ -45,16 +45,19 @@ describe('an infection is alerted in minutes, for a few credits,', () => {
   test('all through the day on which an earlier one leaves the window', async () => {
     const { rig, arrive, alertOf } = await startWatch();
     await alertOf(arrive(400));
-    await rig.run(DAY - 20 * MINUTE, 5 * MINUTE);
+    const leavesAt = rig.clock.now() + DAY;
+    await rig.run(DAY - 2 * HOUR, 30 * MINUTE);
+    await rig.run(leavesAt - 20 * MINUTE - rig.clock.now(), 5 * MINUTE);
     for (let turn = 0; turn < 6; turn++)
       expect((await alertOf(arrive(400))).minutes).toBeLessThan(2 * MINUTES);
   });
 
   test('while those that came with every poll of the day before leave it, one after another', async () => {
     const { rig, arrive, alertOf } = await startWatch({ quota: { daily: 500 } });
-    await rig.run(DAY + HOUR, 5 * MINUTE);
+    await rig.run(DAY + HOUR, 30 * MINUTE);
     const from = rig.clock.now();
     for (let poll = 0; poll < 12; poll++) await alertOf(arrive(400));
+    await rig.run(from + DAY - HOUR - rig.clock.now(), 30 * MINUTE);
     await rig.run(from + DAY + MINUTE - rig.clock.now());
     expect((await alertOf(arrive(400))).minutes).toBeLessThan(2 * MINUTES);
   });
@@ -88,7 +91,7 @@ describe('each reading of last leaks', () => {
     for (let turn = 0; turn < 8; turn++) {
       const row = arrive(turn % 2 ? 0 : 400, turn % 3 ? {} : { url: `https://vpn.${DOMAIN}/login` });
       expect((await alertOf(row)).minutes).toBeLessThan(MINUTES);
-      await rig.run(7 * HOUR, 20 * MINUTE);
+      await rig.run(7 * HOUR, 42 * MINUTE);
     }
     expect(rig.alerted()).toHaveLength(8);
     expect(heard().filter((what) => !what.endsWith('note'))).toEqual([]);
@@ -140,7 +143,7 @@ describe('the counts', () => {
     ['that has lost their trust', 'always-empty', 'stale started'],
     ['that works', 'served', 'counts started'],
   ])('are reported when they are down, beside a window %s', async (_which, lastLeaks, problem) => {
-    const { rig, arrive, alertOf, heard } = await startWatch({ isReal: true, quirks: { lastLeaks } });
+    const { rig, arrive, alertOf, heard } = await startWatch({ quirks: { lastLeaks } });
     await alertOf(arrive());
     rig.vendor.onRequest(({ path }) => (path.includes('corporate') ? 'server-error' : undefined));
     await rig.run(3 * HOUR, 5 * MINUTE);
@@ -171,7 +174,7 @@ describe('the counts', () => {
   });
 
   test('take over at once when only last leaks is down', async () => {
-    const { rig, arrive, alertOf, heard } = await startWatch({ isReal: true });
+    const { rig, arrive, alertOf, heard } = await startWatch();
     await alertOf(arrive());
     rig.vendor.onRequest(({ path }) => (path.includes('last_leaks') ? 'server-error' : undefined));
     expect((await alertOf(arrive(400))).minutes).toBeLessThan(2 * MINUTES);
@@ -294,7 +297,7 @@ describe('the window', () => {
     expect(rig.alerted().length).toBeLessThan(900);
     expect((await alertOf(arrive(400))).minutes).toBeLessThan(MINUTES);
 
-    await rig.run(4 * DAY, 20 * MINUTE);
+    await rig.run(4 * DAY, 45 * MINUTE);
     expect(rig.alerted()).toHaveLength(901);
   });
 

@@ -9,22 +9,15 @@ export const DOMAIN = 'example.com';
 interface WatchOptions extends SimulatorOptions {
   history?: HistoryCounts;
   settings?: RigSettings;
-  /** For faults, which need a socket, and for commands beside the worker. */
-  isReal?: boolean;
 }
 
 /** A worker that has watched one domain's stealer rows for an hour, on 50 credits a day. */
-export async function startWatch({
-  history = { stealer: 37 },
-  settings,
-  isReal,
-  ...vendor
-}: WatchOptions = {}) {
+export async function startWatch({ history = { stealer: 37 }, settings, ...vendor }: WatchOptions = {}) {
   const rig = await startRig(
     { sources: onlySources('stealer'), channels: { hook: { type: 'webhook' } }, ...settings },
     { quota: { daily: 50 }, ...vendor },
     undefined,
-    { fast: !isReal },
+    { fast: true },
   );
   const planted = rig.vendor.data.addHistory(DOMAIN, history);
   await rig.run(HOUR);

@@ -113,7 +113,7 @@ test('addresses with no leaks cost nothing, and are still watched after days', a
     undefined,
     { fast: true },
   );
-  await rig.run(2 * DAY, 10 * MINUTE);
+  await rig.run(2 * DAY, 40 * MINUTE);
   expect(rig.vendor.stats.spent.username).toBe(0);
   rig.vendor.data.addStealer('example.net', { username: 'p3@example.net' });
   await rig.run(7 * MINUTE);

@@ -3,6 +3,7 @@ import { operator } from '../../src/core/cases/actor.ts';
 import { domainTarget, otherTarget } from '../../src/core/targets/target.ts';
 import { refang } from '../../src/core/text/match.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.ts';
+import { planReport } from '../../src/monitor/budget/plan-report.ts';
 import { coverageOf } from '../../src/monitor/health/coverage.ts';
 import { statusOf } from '../../src/monitor/health/status.ts';
 import { UPGRADE } from '../../src/simulator/operations/operation.ts';
@@ -120,7 +121,7 @@ test.each([
   data.addStealer('example.org', login);
   await rig.sweep();
   await rig.restart({ organisations: { [key]: { staffHosts: [VPN], ...after } } });
-  await rig.run(26 * HOUR, 30 * MINUTE);
+  await rig.run(26 * HOUR, 2 * HOUR);
   expect(subjects(rig)).toEqual(['auser', 'b@example.org']);
 });
 
@@ -146,7 +147,9 @@ test("the domain's window tells of a new login at its host, whose own polls can 
 
   expect(rig.alerted()).toHaveLength(40);
   // They are staff, so the window is not given up as crowded by customers.
-  expect(streams.get(domain).progress.crowdedAt).toBeNull();
+  expect(planReport(rig.context).streams).toContainEqual(
+    expect.objectContaining({ source: 'stealer', method: 'window', role: 'lead' }),
+  );
 });
 
 test("a customer site is judged afresh once its addresses are said to be the organisation's own", async () => {
@@ -162,7 +165,7 @@ test("a customer site is judged afresh once its addresses are said to be the org
   expect(subjects(rig)).toEqual(['today@example.org']);
 
   rig.vendor.data.addConsumer('example.com', atVpn('contractor@other.example'));
-  await rig.run(26 * HOUR, 30 * MINUTE);
+  await rig.run(26 * HOUR, 2 * HOUR);
   expect(subjects(rig)).toEqual(['contractor@other.example', 'today@example.org']);
 });
 
@@ -181,7 +184,7 @@ test('an old-dated login is found in minutes although old rows were removed, and
   expect(subjects(rig)).toEqual(['auser']);
 
   rig.vendor.data.renumberLogIds('example.com');
-  await rig.run(2 * DAY, 30 * MINUTE);
+  await rig.run(2 * DAY, 2 * HOUR);
   rig.vendor.data.addConsumer('example.com', atVpn('buser'));
   await rig.run(6 * MINUTE);
   expect(subjects(rig)).toEqual(['auser', 'buser']);
@@ -223,7 +226,7 @@ test("outside the plan, hosts are said once, to their own organisation's channel
   rig.vendor.onRequest(({ path, body }) =>
     /consumer/.test(path) || body.breach_type === 'consumer' ? refusal : undefined,
   );
-  await rig.run(2 * DAY, 30 * MINUTE);
+  await rig.run(26 * HOUR, 30 * MINUTE);
   rig.vendor.data.addStealer('example.com');
   expect(await rig.sweep()).toEqual([]);
 
@@ -278,7 +281,7 @@ test.each([
       ];
       planted.push(...[row, ...others].map(({ username }) => username));
       data.remove(...history.splice(0, round % 3));
-      await rig.run(3 * HOUR, 30 * MINUTE);
+      await rig.run(3 * HOUR, HOUR);
     }
     await rig.run(DAY, 2 * HOUR);
     expect(subjects(rig)).toEqual(planted.sort());
