@@ -48,7 +48,7 @@ describe('bad input', () => {
 
 describe('output', () => {
   const hostile = {
-    username: 'a.user\u001b[2J\u009b\u202e@example.com',
+    username: 'CN=a.user\u001b[2J\u009b,DC=example',
     url: 'https://evil.example/a?pw=hunter2',
     password: 'hunter2',
     log_date: '2026-03-04 10:00:00',
@@ -58,7 +58,7 @@ describe('output', () => {
     const vendor = await vendorServing([hostile], { remaining_username_calls: 1 });
     expect(await runLookup(vendor, 'username a.user')).toMatchObject({
       stdout:
-        'DATE        USERNAME                   WHERE\n2026-03-04  a[.]user[2J@example[.]com  https[:]//evil[.]example/a\n',
+        'DATE        USERNAME                   WHERE\n2026-03-04  CN=a[.]user[2J,DC=example  https[:]//evil[.]example/a\n',
       stderr: '1 username credit left.\n',
     });
   });

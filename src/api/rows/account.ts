@@ -11,7 +11,7 @@ import type { Sealed } from './secrets.ts';
 
 const SIMPLE = /^\w[\w.+-]*(?:@[\w.-]+)?$/;
 const INVISIBLE = /[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
-const ENCLOSED = /^["'`‘“„«<([{]+([^"`“”«»<>()[\]{}]*[^\s"'`‘’“”«»<>()[\]{}])["'`’”»>)\]}]+$/;
+const ENCLOSED = /^["'`‘“„«<([{]+(?!')([^"`“”«»<>()[\]{}]*[^\s"'`‘’“”«»<>()[\]{}])["'`’”»>)\]}]+$/;
 const ADDRESS = new RegExp(
   String.raw`(?<=^|[\s:|;,<>"(=?])("[\w .]+"|[^\s:|;,<>"(=?@]+)@(?=(${HOST}))`,
   'gu',
@@ -86,11 +86,12 @@ function withoutSecret(written: string, secret: string): string {
 function addressIn(written: string, asked: string | undefined, masked: () => string): string | undefined {
   const line = written.replace(/^android:\/\/[^\s:|;,]*/i, '').replace(/^[a-z]+:\/\/(?=[^\s/:]+@)/i, '');
   const candidates = [...line.matchAll(ADDRESS)];
+  const afterPlace = placeOf(line).length + 1;
   const hostReaders = [
     (host: string) => askedHost(host, asked),
     (host: string) => (isHost(host) ? host : undefined),
     // Further on in a line, something like `p@ss.word1` is the password.
-    (host: string, index: number) => (index - placeOf(line).length <= 1 ? likelyHost(host) : undefined),
+    (host: string, index: number) => (index <= afterPlace ? likelyHost(host) : undefined),
   ];
   for (const hostOf of hostReaders) {
     const [first, ...others] = candidates.flatMap(({ 1: token = '', 2: run = '', index }) => {

@@ -126,7 +126,7 @@ function keptOf(stored: string, mask: (line: string) => string): string {
     .replace(/[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, '')
     .replaceAll('[.]', '.')
     .trim()
-    .replace(/^["'`‘“„«<([{]+([^"`“”«»<>()[\]{}]*[^\s"'`‘’“”«»<>()[\]{}])["'`’”»>)\]}]+$/, '$1');
+    .replace(/^["'`‘“„«<([{]+(?!')([^"`“”«»<>()[\]{}]*[^\s"'`‘’“”«»<>()[\]{}])["'`’”»>)\]}]+$/, '$1');
 
   const [, front = '', token = '', host] =
     /^(.* (?!.*"))?([^@]+)@((?:[\p{L}\p{N}_-]+\.)+\p{L}[\p{L}\p{N}-]*)$/u.exec(line) ?? [];
