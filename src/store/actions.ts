@@ -66,7 +66,7 @@ export function createActions({ sql }: Database) {
     unsettled: (organisation: string, limit: number): Action[] =>
       sql<Action>(`
         SELECT ${COLUMNS} FROM ${UNSETTLED} AND organisation = ?
-        ORDER BY state = 'waiting', iif(state = 'waiting', ${dateOf('actions.case_id')}, NULL) DESC, id LIMIT ?
+        ORDER BY state = 'waiting', iif(state = 'waiting', ${dateOf('actions.case_id')}, NULL) DESC, id LIMIT +?
       `).all(organisation, limit),
 
     infectedAt: (caseId: number): number | null =>

@@ -71,7 +71,7 @@ export function createCases({ sql }: Database) {
 
     /** Open cases that are past their deadline, and not yet recorded as overdue. */
     newlyOverdue: (now: number, limit: number): Case[] =>
-      sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= ? ORDER BY due_at LIMIT ?`)
+      sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= ? ORDER BY due_at LIMIT +?`)
         .all(now, limit)
         .map(fromCaseRow),
 

@@ -18,7 +18,10 @@ export type { Migration };
 
 export interface Database {
   connection: Sqlite.Database;
-  /** A prepared statement, kept for the next call with the same text. */
+  /**
+   * A prepared statement, kept for the next call with the same text. SQLite compiles one with `LIMIT ?` again at
+   * every run, so one that runs often says `LIMIT +?`.
+   */
   sql<Row = unknown>(text: string): Sqlite.Statement<unknown[], Row>;
   /** One transaction that takes the write lock first, so that it waits for others instead of failing midway. */
   write<Result>(work: () => Result): Result;

@@ -82,7 +82,7 @@ export function createEvents({ sql }: Database) {
       return sql<CaseEvent>(`
         SELECT ${COLUMNS} FROM events ${index ?? 'NOT INDEXED'}
         WHERE ${own.where} AND EXISTS (SELECT 1 FROM cases WHERE id = events.case_id AND ${ofCase.where})
-        ORDER BY seq LIMIT :limit
+        ORDER BY seq LIMIT +:limit
       `).all({ ...own.values, ...ofCase.values, limit });
     },
 
@@ -90,7 +90,7 @@ export function createEvents({ sql }: Database) {
       sql<CaseEvent>(`SELECT ${COLUMNS} FROM events WHERE case_id = ? ORDER BY seq`).all(caseId),
 
     changesAfter: (afterSeq: number, limit: number): Change[] =>
-      sql<ChangeRow>(`${CHANGES} ORDER BY seq LIMIT :limit`).all({ afterSeq, limit }).map(fromRow),
+      sql<ChangeRow>(`${CHANGES} ORDER BY seq LIMIT +:limit`).all({ afterSeq, limit }).map(fromRow),
 
     /** The last closing of each case that is still closed. */
     closingsAfter(afterSeq: number, since: number): Change[] {

@@ -181,7 +181,7 @@ export function createItems({ sql }: Database) {
     /** Takes the worst ready findings out of their items. */
     takeWorst(channel: string, limit: number): StoredFinding[] {
       const ready = sql<{ id: number; findings: string }>(
-        `SELECT id, findings FROM ${READY} ${WORST_FIRST} LIMIT :limit`,
+        `SELECT id, findings FROM ${READY} ${WORST_FIRST} LIMIT +:limit`,
       );
       const taken: number[] = [];
       for (const { id, findings } of ready.all({ channel, limit })) {

@@ -76,7 +76,7 @@ export function createMachines({ sql }: Database) {
       sql<Machine>(`
         SELECT ${COLUMNS} FROM machines INDEXED BY machines_waiting
         WHERE state = 'waiting' AND retry_at NOT BETWEEN :now + 1 AND :now + ${LONGEST_MACHINE_BACKOFF}
-        ORDER BY dated_at DESC, case_id DESC LIMIT :limit
+        ORDER BY dated_at DESC, case_id DESC LIMIT +:limit
       `).all({ now, limit }),
 
     countTry(caseId: number, retryAt: number): void {

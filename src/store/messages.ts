@@ -208,16 +208,16 @@ export function createMessages({ sql }: Database) {
         SELECT count(*) AS count FROM (
           ${alerts} AND settled_at > :from AND settled_at <= :to
           UNION ALL ${alerts} AND settled_at IS NULL AND state = 'pending'
-          LIMIT :most
+          LIMIT +:most
         )
       `);
       return select.get({ channel, from, to, most })?.count ?? 0;
     },
 
     undelivered: (limit: number) =>
-      sql<OutboxEntry>(`SELECT ${ENTRY_COLUMNS} FROM messages WHERE ${UNDELIVERED} ORDER BY seq LIMIT ?`).all(
-        limit,
-      ),
+      sql<OutboxEntry>(
+        `SELECT ${ENTRY_COLUMNS} FROM messages WHERE ${UNDELIVERED} ORDER BY seq LIMIT +?`,
+      ).all(limit),
 
     backlogs: () =>
       sql<MessageBacklog>(`
