@@ -120,7 +120,7 @@ function createCleaner(key: Buffer) {
 }
 
 function keptOf(stored: string, mask: (line: string) => string): string {
-  if (/^(?:\w[\w.+-]*@[\w-]+\.[\w.-]*[a-z]$|\[(?:removed|erased)\]|(?:cn|uid)=)|\[masked/i.test(stored))
+  if (/^(?:\w[\w.+-]*@(?:[\w-]+\.)+[a-z]+$|\[(?:removed|erased)\]|(?:cn|uid)=)|\[masked/i.test(stored))
     return stored;
   const line = stored
     .replace(/[\p{Cf}\p{Default_Ignorable_Code_Point}]/gu, '')
@@ -129,7 +129,7 @@ function keptOf(stored: string, mask: (line: string) => string): string {
     .replace(/^["'`‘“„«<([{]+(?!')([^"`“”«»<>()[\]{}]*[^\s"'`‘’“”«»<>()[\]{}])["'`’”»>)\]}]+$/, '$1');
 
   const [, front = '', token = '', host] =
-    /^(.* (?!.*"))?([^@]+)@((?:[\p{L}\p{N}_-]+\.)+\p{L}[\p{L}\p{N}-]*)$/u.exec(line) ?? [];
+    /^(.* (?!.*"))?([^@]+)@((?:[\p{L}\p{N}_-]+\.)+(?:[\p{L}\p{M}]+|xn--[\w-]+))$/u.exec(line) ?? [];
   if (host !== undefined) {
     const { domain, rest } = splitDomain(token.replace(/^['`‘“„«[{]+/, ''));
     if (!isMailbox(rest)) return `${mask(line)}@${host}`;
