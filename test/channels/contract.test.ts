@@ -89,7 +89,9 @@ describe.each(CHANNEL_TYPES)('every channel: $type', ({ type, audience }) => {
 
   async function sendAll(notices) {
     const destination = await DESTINATIONS[type]();
-    const outcomes = await Promise.all(notices.map((notice) => destination.channel.send(message(notice))));
+    // In turn, or laying out the later ones would count against the timeout of the first.
+    const outcomes = [];
+    for (const notice of notices) outcomes.push(await destination.channel.send(message(notice)));
     expect(outcomes).toMatchObject(notices.map(() => ({ result: 'delivered' })));
     expect(destination.sent()).toHaveLength(notices.length);
     return destination;
