@@ -63,7 +63,9 @@ export function noticesWith(text, audience, groupsOfAKind = 1) {
     const another = { ...one, details: { ...one.details, companyAccounts: [] } };
     return group([one, ...times(9, () => another)], { count: 500, subjects: 400, newSubjects: 7 });
   });
-  const groups = times(groupsOfAKind, () => [...full, ...lone]).flat();
+  const groups = times(groupsOfAKind, () => [...full, ...lone])
+    .flat()
+    .map((one, index) => ({ ...one, key: String(index).padStart(16, '0') }));
   const problem = health('started', { detail: text });
   if (audience === 'pager') return [...[...full, ...lone].map((one) => alert([one])), problem];
   if (audience === 'machines') return [{ type: 'findings', findings }, baseline({ worst: lone }), problem];
