@@ -136,7 +136,8 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
       return data.addBreachAccount(domain, { email: username, ...breach }).email;
     }
     if (roll < 0.98) return data.addLookalike(domain, { detected_domain: `${name}.example` }).detected_domain;
-    return data.addPost({ victim_domain: domain, title: name }).title;
+    // Plain words and a number, since a title loses any word that could be a password.
+    return data.addPost({ victim_domain: domain, title: `Part ${planted.length}` }).title;
   }
 
   const processes = new Set<Bin>();
