@@ -87,10 +87,11 @@ describe('in a corporate network', () => {
     const echo = () => ({ code: 535, text: `5.7.3 ${entra.issued.at(-1)} ${entra.oauth.clientSecret}` });
     mailbox.replyWith((stage) => (stage === 'auth' ? echo() : 250));
 
-    for (const args of [['check', '--live'], ['test-channel', 'mail'], ['once'], ['outbox']]) {
+    for (const args of [['check', '--live'], ['test-channel', 'mail'], ['once']]) {
       const { stdout, stderr } = await cli(...args);
       expect(stdout + stderr).toContain('5.7.3 [secret] [secret]');
     }
+    expect((await site.cli('outbox')).stdout).toContain('5.7.3 [secret] [secret]');
     const announced = site.hook.requests.map(({ body }) => body).join();
     expect(announced).toContain('service principal');
     const everything = site.printed() + bytesUnder(site.dataDir) + announced;
@@ -98,7 +99,7 @@ describe('in a corporate network', () => {
       expect(everything).not.toContain(secret.slice(-20));
 
     mailbox.replyWith(() => 250);
-    await cli('outbox', 'retry');
+    await site.cli('outbox', 'retry');
     expect((await cli('once')).status).toBe(0);
     expect(mailbox.mails[0]).toMatchObject({ secure: true, recipients: ['soc@example.org'] });
   });
