@@ -255,7 +255,7 @@ describe('nothing is done', () => {
     await rig.sweep();
     rig.infect(USER, ...theirs);
     await rig.sweep();
-    expect(rig.outcomes()).toHaveLength(3);
+    expect(rig.outcomes()).toEqual([expect.stringContaining(USER)]);
     expect([rig.changed(), other.requests]).toEqual([[USER], []]);
   });
 });
