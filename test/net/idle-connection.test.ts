@@ -42,7 +42,9 @@ describe('a connection that is closed as it is reused', () => {
 
 describe('a connection that the vendor closes as it is reused', () => {
   async function start(isCut) {
-    const rig = await startRig({ sources: onlySources('stealer') }, { quota: { daily: 500 } });
+    const rig = await startRig({ sources: onlySources('stealer') }, { quota: { daily: 500 } }, undefined, {
+      overSocket: true,
+    });
     rig.vendor.data.addHistory('example.com', { stealer: 9 });
     const requests = [];
     rig.vendor.onRequest(({ body }) => {

@@ -28,6 +28,8 @@ export interface RigSettings extends Section {
 interface RigOptions {
   /** For long runs: a store that nothing else can open. */
   fast?: boolean;
+  /** For tests of the connection: every request to the vendor takes a socket, and not only one with a fault. */
+  overSocket?: boolean;
 }
 
 export function capturedIo(cwd: string) {
@@ -81,7 +83,7 @@ export async function openRig(
   given: RigSettings = {},
   vendorOptions: SimulatorOptions = {},
   start?: number,
-  { fast = false }: RigOptions = {},
+  { fast = false, overSocket = false }: RigOptions = {},
 ) {
   const folder = mkdtempSync(join(tmpdir(), 'leakbell-rig-'));
   const removeFolder = () => rmSync(folder, { recursive: true, force: true });
@@ -114,7 +116,7 @@ export async function openRig(
     const loaded = loadConfig({ env: {}, cwd: folder });
     const opened = await openApp(loaded, io, {
       clock,
-      vendorFetch: fetchInProcess(vendor, (url, init) => opened.fetch(url, init)),
+      vendorFetch: overSocket ? undefined : fetchInProcess(vendor, (url, init) => opened.fetch(url, init)),
       ...(fast && { store: openUnsharedStore(loaded.dataDir) }),
     });
     for (const channel of opened.context.channels) {
