@@ -195,7 +195,7 @@ function recordIn(dataDir: string): CaseRecord & Pick<ActionRecord, 'actions'> {
   try {
     return {
       cases: database
-        .prepare<[], CaseRecord['cases'][0]>('SELECT id, kind, join_key || domain AS key FROM cases')
+        .prepare<[], CaseRecord['cases'][0]>('SELECT id, kind, join_key || organisation AS key FROM cases')
         .all(),
       casesOfFindings: database.prepare<[], number>('SELECT DISTINCT case_id FROM findings').pluck().all(),
       events: database.prepare<[], CaseEvent>('SELECT seq, case_id AS caseId, type, note FROM events').all(),

@@ -12,6 +12,7 @@ import { type Caller, createGate } from '../monitor/budget/gate.ts';
 import type { Context, Settings } from '../monitor/context.ts';
 import { sendHeartbeat } from '../monitor/health/heartbeat.ts';
 import { createMonitor, type Monitor } from '../monitor/monitor.ts';
+import { adoptUpgradedCases } from '../monitor/register.ts';
 import { renumberIfRestored } from '../monitor/restore/renumber.ts';
 import { createHttp, type Http } from '../net/http.ts';
 import { openStore, type Store } from '../store/store.ts';
@@ -67,6 +68,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     signal,
   };
   renumberIfRestored(context);
+  adoptUpgradedCases(context);
 
   const { url, key } = config.api;
   const clientFor = (caller: Caller) =>
@@ -148,6 +150,6 @@ function settingsOf(config: Config): Settings {
     ignore,
     retentionMs,
     pagesUrl,
-    clientDomains: new Set(users.flatMap(({ scope }) => scope ?? [])),
+    clients: new Set(users.flatMap(({ organisations }) => organisations ?? [])),
   };
 }

@@ -2,10 +2,11 @@ import { z } from 'zod';
 import type { Audience } from '../channels/channel.ts';
 import { CHANNEL_TYPES } from '../channels/registry.ts';
 import { localTimezone } from '../core/calendar.ts';
+import { EVERYBODY, type Part, type Reader } from '../core/cases/actor.ts';
 import { SEVERITIES } from '../core/findings/finding.ts';
 import { KINDS } from '../core/kinds/kinds.ts';
 import type { AlertFilter, DigestTime, Routing } from '../core/messages/routing.ts';
-import { organisationKeyOf, type WatchedDomain } from '../core/targets/domain.ts';
+import { domainsBeside, organisationKeyOf, type WatchedDomain } from '../core/targets/domain.ts';
 import { normalise } from '../core/text/match.ts';
 import type { ChannelConfig } from './config.ts';
 import { DOMAIN_SEPARATORS, domainName } from './domains.ts';
@@ -141,7 +142,7 @@ export function resolveChannels(
       name,
       settings,
       routing: {
-        scope: scope ? domainsInScope(scope, domains) : null,
+        ...readerOf(scope, domains),
         alerts: resolveAlerts(alerts),
         digest: digestTime,
         report: resolveReport(report, digestTime),
@@ -153,15 +154,23 @@ export function resolveChannels(
   });
 }
 
-export function domainsInScope(wanted: z.output<typeof scope>, domains: WatchedDomain[]): string[] {
-  return domains
-    .filter(
-      (domain) =>
-        wanted.domains.includes(domain.name) ||
-        wanted.tags.some((tag) => hasTag(domain, tag)) ||
-        wanted.organisations.some((key) => isOfOrganisation(domain, key)),
-    )
-    .map(({ name }) => name);
+export function readerOf(wanted: z.output<typeof scope> | undefined, domains: WatchedDomain[]): Reader {
+  if (!wanted) return EVERYBODY;
+  const taken = domains.filter(
+    (domain) =>
+      wanted.domains.includes(domain.name) ||
+      wanted.tags.some((tag) => hasTag(domain, tag)) ||
+      wanted.organisations.some((key) => isOfOrganisation(domain, key)),
+  );
+  const names = taken.map(({ name }) => name);
+  const parts = taken
+    .filter((domain) => domainsBeside(domain).some((name) => !names.includes(name)))
+    .map((domain): Part => [organisationKeyOf(domain), domain.name]);
+  return {
+    scope: names,
+    organisations: [...new Set(taken.map(organisationKeyOf))],
+    ...(parts.length > 0 && { parts }),
+  };
 }
 
 function resolveAlerts(alerts: boolean | AlertFilter | AlertFilter[]): AlertFilter[] {

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { operator, ROLES } from '../core/cases/actor.ts';
 import { LEAKBELL } from '../core/cases/event.ts';
 import type { User } from '../core/cases/user.ts';
-import { organisationKeyOf, type WatchedDomain } from '../core/targets/domain.ts';
+import type { WatchedDomain } from '../core/targets/domain.ts';
 import { normalise } from '../core/text/match.ts';
-import { domainsInScope, scope } from './channels.ts';
+import { readerOf, scope } from './channels.ts';
 import type { KeyPath, Mistake } from './config-error.ts';
 import { oneOf, text } from './values.ts';
 
@@ -50,7 +50,7 @@ export function resolveUsers(
   const listed = Object.entries(entries).map(([name, { role, scope, token = null, email = null }]) => ({
     name,
     role,
-    scope: scope ? domainsInScope(scope, domains) : null,
+    ...readerOf(scope, domains),
     token,
     email,
   }));
@@ -84,7 +84,7 @@ export function userMistakes(settings: Record<string, unknown>, domains: Watched
     claim('name', normalise(name), path);
     claim('token', entry?.token, path);
     claim('email', entry?.email, path);
-    const split = entry?.scope && splitOrganisation(domainsInScope(entry.scope, domains), domains);
+    const [split] = readerOf(entry?.scope, domains).parts?.[0] ?? [];
     if (split)
       mistakes.push({
         path: [...path, 'scope'],
@@ -92,12 +92,4 @@ export function userMistakes(settings: Record<string, unknown>, domains: Watched
       });
   }
   return mistakes;
-}
-
-function splitOrganisation(scope: string[], domains: WatchedDomain[]): string | undefined {
-  const split = domains.find(
-    ({ name, organisation }) =>
-      scope.includes(name) && organisation?.domains.some((one) => !scope.includes(one)),
-  );
-  return split && organisationKeyOf(split);
 }

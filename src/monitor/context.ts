@@ -25,8 +25,8 @@ export interface Settings {
   retentionMs: number;
   /** Where the triage pages are served, if they are. */
   pagesUrl: string | null;
-  /** The domains that a user with a scope can sign in to see. */
-  clientDomains: ReadonlySet<string>;
+  /** The organisations that a user with a scope can sign in to see. */
+  clients: ReadonlySet<string>;
 }
 
 /** All that the use cases work with. */

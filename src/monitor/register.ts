@@ -1,3 +1,4 @@
+import { within } from '../core/cases/actor.ts';
 import type { List } from '../core/polling/list.ts';
 import { listId } from '../core/polling/stream.ts';
 import { targetAt } from '../core/targets/target.ts';
@@ -5,7 +6,9 @@ import type { Watched } from '../core/targets/watched.ts';
 import { DAY } from '../core/time.ts';
 import { sourceOf } from '../sources/registry.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
+import { followOrganisations } from './cases/organisations.ts';
 import type { Uses } from './context.ts';
+import { removeOthersLogins } from './machines/others-logins.ts';
 import { reconsiderCustomerSites } from './poll/customer-sites.ts';
 import { baselineKeyOf, listAt, listKeyFor, purviewOf, watchedBy, watchedLists } from './watched.ts';
 
@@ -17,14 +20,32 @@ export function register(context: Uses<'store' | 'settings' | 'channels' | 'cloc
   const { store, channels } = context;
   store.write(() => {
     forgetOldKey(context);
+    followOrganisations(context);
     reconsiderCustomerSites(context);
     const changed = trackAbsences(context);
     for (const list of watchedLists(context)) beginBaselines(context, list, changed.has(listId(list)));
     for (const { name, routing } of channels) {
-      if (routing.scope) store.items.removeOutside(name, routing.scope);
+      if (routing.scope) store.items.removeOutside(name, within(routing, {}));
     }
     // The last baseline under way may have been that of a domain that is no longer watched.
     summariseBaselines(context);
+  });
+}
+
+/**
+ * A migration cannot see the config, so the first command after it gives the cases their organisations. Later
+ * changes are left to the worker, which may still be running on the config from before them.
+ */
+export function adoptUpgradedCases(context: Uses<'store' | 'settings' | 'clock'>): void {
+  const { store, settings } = context;
+  const isDue = () =>
+    settings.domains.size > 0 && store.cases.lastId() > 0 && store.organisations.tenures().length === 0;
+  if (!isDue()) return;
+  store.write(() => {
+    // Asked again under the write lock: another process may have been quicker.
+    if (!isDue()) return;
+    followOrganisations(context);
+    removeOthersLogins(context);
   });
 }
 

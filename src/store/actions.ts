@@ -1,3 +1,4 @@
+import type { Part } from '../core/cases/actor.ts';
 import { LEAKBELL } from '../core/cases/event.ts';
 import type { Action } from '../core/containment/action.ts';
 import type { DirectoryFacts } from '../core/findings/directory.ts';
@@ -117,8 +118,8 @@ export function createActions({ sql }: Database) {
         .get({ caseId, account: personOf(username) }) === 1,
 
     /** By `personOf` each account: the last that the directory said of it. What a later reply left out still stands. */
-    directoryFacts(caseId: number, domains?: string[]): Map<string, DirectoryFacts> {
-      const { where, values } = whereClause({ caseId, domains });
+    directoryFacts(caseId: number, parts?: Part[]): Map<string, DirectoryFacts> {
+      const { where, values } = whereClause({ caseId, parts });
       const rows = sql<{ account: string; facts: string }>(`
         SELECT account, details -> 'directory' AS facts FROM findings INDEXED BY findings_by_case
         WHERE ${where} AND facts IS NOT NULL ORDER BY facts ->> 'account' <> 'unchecked', seq

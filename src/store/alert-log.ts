@@ -1,6 +1,7 @@
 import type { Span } from '../core/coverage/spans.ts';
 import { type AlertCounts, LATE_ALERT } from '../core/report/report.ts';
 import type { Database } from './database.ts';
+import { COUNT_CONDITIONS, type CountFilter, whereClause } from './finding-filter.ts';
 
 const UNSEALED = `message IS NULL AND delivered_at IS NULL
   AND case_id IN (SELECT value FROM json_each(:cases)) AND channel = :channel`;
@@ -13,7 +14,7 @@ export function createAlertLog({ sql }: Database) {
       const values = { channel, message, cases: JSON.stringify(cases.map(({ caseId }) => caseId)) };
       const unsealed = `alert_log INDEXED BY alerts_unsealed WHERE ${UNSEALED}`;
       sql(
-        `INSERT INTO alert_log SELECT domain, case_id, channel, queued_at, :message, NULL FROM ${unsealed}`,
+        `INSERT INTO alert_log SELECT domain, case_id, channel, queued_at, :message, NULL, organisation FROM ${unsealed}`,
       ).run(values);
       // A webhook gets a large case in many messages.
       sql(`
@@ -32,16 +33,20 @@ export function createAlertLog({ sql }: Database) {
     },
 
     /** Of those queued in a period, as they stood at its end. One case on one channel counts once. */
-    count: (domains: string[], { from, to }: Span): AlertCounts =>
-      sql<AlertCounts>(`
+    count(owners: Pick<CountFilter, 'organisations' | 'parts'>, { from, to }: Span): AlertCounts {
+      const { where, values } = whereClause(owners, COUNT_CONDITIONS);
+      return (
+        sql<AlertCounts>(`
         SELECT count(*) AS queued, total(undelivered) AS undelivered, total(late AND NOT undelivered) AS late FROM (
           SELECT max(delivered_at IS NULL OR delivered_at >= :to) AS undelivered,
             max(delivered_at - queued_at > ${LATE_ALERT}) AS late
-          FROM alert_log INDEXED BY alert_log_by_domain
-          WHERE domain IN (SELECT value FROM json_each(:domains)) AND queued_at >= :from AND queued_at < :to
+          FROM alert_log INDEXED BY alert_log_by_organisation
+          WHERE ${where} AND queued_at >= :from AND queued_at < :to
           GROUP BY case_id, channel
         )
-      `).get({ domains: JSON.stringify(domains), from, to }) ?? { queued: 0, undelivered: 0, late: 0 },
+      `).get({ ...values, from, to }) ?? { queued: 0, undelivered: 0, late: 0 }
+      );
+    },
 
     removeBefore(time: number): void {
       sql('DELETE FROM alert_log WHERE queued_at < ?').run(time);

@@ -1,6 +1,13 @@
 import { STATUSES } from '../core/findings/finding.ts';
 import { normalise } from '../core/text/match.ts';
-import { type CountFilter, type FindingFilter, oneOf, whereClause } from './finding-filter.ts';
+import {
+  type CountFilter,
+  type FindingFilter,
+  IN_PARTS,
+  isWhole,
+  oneOf,
+  whereClause,
+} from './finding-filter.ts';
 
 /** Kind, severity, status and time are the case's own. `domains`, `groupKey` and `text` hold if they do for one of its findings. */
 export interface CaseFilter
@@ -22,7 +29,7 @@ export const IN_PROGRESS: CountFilter = { statuses: ['acknowledged'] };
 export const OPEN_HISTORY: CountFilter = { ...TO_DO, baseline: true };
 
 const COUNTED = {
-  organisations: oneOf('domain', 'organisations'),
+  organisations: oneOf('organisation', 'organisations'),
   kinds: oneOf('kind', 'kinds'),
   severities: oneOf('severity', 'severities'),
   statuses: oneOf('status', 'statuses'),
@@ -42,13 +49,14 @@ const CONDITIONS = {
   afterId: 'id > :afterId',
   throughId: 'id <= :throughId',
   domains: `EXISTS (SELECT 1 FROM case_counts WHERE case_id = cases.id AND ${oneOf('domain', 'domains')})`,
+  parts: `(${isWhole('organisation')} OR EXISTS (SELECT 1 FROM case_counts WHERE case_id = cases.id AND ${IN_PARTS}))`,
 } satisfies Record<Exclude<keyof CaseFilter, 'text'>, string>;
 
 export function caseClause({ text, ...filter }: CaseFilter) {
   const stored = { ...filter, owner: filter.owner && normalise(filter.owner) };
   const own = whereClause(stored, CONDITIONS);
   if (text === undefined) return own;
-  const finding = whereClause({ text, domains: filter.domains, organisations: filter.organisations });
+  const finding = whereClause({ text, domains: filter.domains, parts: filter.parts });
   return {
     where: `${own.where} AND EXISTS (SELECT 1 FROM findings WHERE case_id = cases.id AND ${finding.where})`,
     values: { ...own.values, ...finding.values },
@@ -73,7 +81,7 @@ export function caseSelection(filter: CaseFilter): ReturnType<typeof caseClause>
   if (caseId !== undefined || caseIds || groupKey !== undefined) return byId;
   if (overdueAt !== undefined && !organisations) return through('cases_by_deadline');
   if (owner !== undefined || isOwned) return through('cases_owned', 'owner IS NOT NULL');
-  if (organisations) return through('cases_by_domain');
+  if (organisations) return through('cases_by_organisation');
   // With a value for every column, each part of the index is read only as far as a page needs.
   const statuses = STATUSES.map((status) => `'${status}'`);
   const parts = [

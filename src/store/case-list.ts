@@ -1,3 +1,4 @@
+import type { Part } from '../core/cases/actor.ts';
 import type { Case } from '../core/cases/case.ts';
 import type { Cell } from '../core/cases/reasons.ts';
 import type { CompanyAccount } from '../core/findings/company-accounts.ts';
@@ -9,7 +10,7 @@ import { caseClause, caseSelection, isCounted } from './case-filter.ts';
 import type { CaseRow } from './cases.ts';
 import { CASE_COLUMNS, fromCaseRow } from './cases.ts';
 import type { Database } from './database.ts';
-import { whereClause } from './finding-filter.ts';
+import { COUNT_CONDITIONS, whereClause } from './finding-filter.ts';
 import { severityAt } from './finding-row.ts';
 
 const CASES_PER_READ = 200;
@@ -33,26 +34,28 @@ export function createCaseList({ sql, connection }: Database) {
     return select.all({ ...values, limit }).map(fromCaseRow);
   }
 
-  /** By their own domain. It reads no case if the running counts can answer. */
-  function countByDomain(filter: CaseFilter): Map<string, number> {
+  /** It reads no case if the running counts can answer. */
+  function countByOrganisation(filter: CaseFilter): Map<string, number> {
     if (filter.isOwned === false) {
-      const owned = countByDomain({ ...filter, isOwned: true });
-      const all = countByDomain({ ...filter, isOwned: undefined });
-      return new Map([...all].map(([domain, count]) => [domain, count - (owned.get(domain) ?? 0)]));
+      const owned = countByOrganisation({ ...filter, isOwned: true });
+      const all = countByOrganisation({ ...filter, isOwned: undefined });
+      return new Map([...all].map(([key, count]) => [key, count - (owned.get(key) ?? 0)]));
     }
     const { count, from, where, values } = isCounted(filter)
       ? { count: 'sum(count)', from: 'case_totals', ...caseClause(filter) }
       : { count: 'count(*)', ...caseSelection(filter) };
-    const select = sql<[string, number]>(`SELECT domain, ${count} FROM ${from} WHERE ${where} GROUP BY 1`);
+    const select = sql<[string, number]>(
+      `SELECT organisation, ${count} FROM ${from} WHERE ${where} GROUP BY 1`,
+    );
     return new Map(select.raw().all(values));
   }
 
   const count = (filter: CaseFilter) =>
-    [...countByDomain(filter).values()].reduce((sum, one) => sum + one, 0);
+    [...countByOrganisation(filter).values()].reduce((sum, one) => sum + one, 0);
 
   return {
     count,
-    countByDomain,
+    countByOrganisation,
     newest: (filter: CaseFilter, limit: number) => ordered(filter, 'DESC', limit),
 
     /** Newest first, in many short reads. */
@@ -83,7 +86,7 @@ export function createCaseList({ sql, connection }: Database) {
       from: string,
       organisations?: string[],
     ): { day: string; severity: Severity; count: number }[] {
-      const { where, values } = whereClause({ organisations });
+      const { where, values } = whereClause({ organisations }, COUNT_CONDITIONS);
       return sql<{ day: string; severity: number; count: number }>(
         `SELECT day, severity, sum(count) AS count FROM case_days WHERE day >= :from AND ${where} GROUP BY 1, 2`,
       )
@@ -91,8 +94,8 @@ export function createCaseList({ sql, connection }: Database) {
         .map((row) => ({ ...row, severity: severityAt(row.severity) }));
     },
 
-    cells(caseId: number, domains?: string[]): Cell[] {
-      const { where, values } = whereClause({ caseId, domains });
+    cells(caseId: number, parts?: Part[]): Cell[] {
+      const { where, values } = whereClause({ caseId, parts });
       return sql<Omit<Cell, 'severity' | 'reasons'> & { severity: number; reasons: string }>(
         `SELECT domain, severity, status, reasons, count FROM case_counts WHERE ${where}`,
       )
@@ -101,8 +104,8 @@ export function createCaseList({ sql, connection }: Database) {
     },
 
     /** Each account that has a finding, with the hosts of its company logins. Private logins are left out. */
-    accounts(caseId: number, domains?: string[]): CompanyAccount[] {
-      const { where, values } = whereClause({ caseId, domains });
+    accounts(caseId: number, parts?: Part[]): CompanyAccount[] {
+      const { where, values } = whereClause({ caseId, parts });
       const own = sql<{ username: string; hosts: string; label: string | null }>(`
         SELECT subject AS username, details ->> 'label' AS label,
           json_group_array(DISTINCT site) FILTER (WHERE company_login AND site <> '') AS hosts
@@ -117,8 +120,8 @@ export function createCaseList({ sql, connection }: Database) {
     },
 
     /** The whole infection record, where there is one, knows of more than the findings do. */
-    privateLogins(caseId: number, domains?: string[]): number {
-      const { where, values } = whereClause({ caseId, domains });
+    privateLogins(caseId: number, parts?: Part[]): number {
+      const { where, values } = whereClause({ caseId, parts });
       const select = sql<number>(`
         SELECT coalesce(max(details ->> 'otherLogins'), total(NOT company_login))
         FROM findings INDEXED BY findings_by_case WHERE ${where}

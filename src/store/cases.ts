@@ -5,7 +5,7 @@ import { severityAt } from './finding-row.ts';
 
 export type CaseRow = Omit<Case, 'severity' | 'history'> & { severity: number; history: number };
 
-export const CASE_COLUMNS = `cases.id, cases.kind, cases.domain, first_seq AS firstSeq, history, join_key AS joinKey,
+export const CASE_COLUMNS = `cases.id, cases.kind, cases.organisation, first_seq AS firstSeq, history, join_key AS joinKey,
   incident_key AS incidentKey, cases.severity, cases.status, owner, version, opened_at AS openedAt,
   alerted_at AS alertedAt, due_at AS dueAt, overdue_at AS overdueAt, acknowledged_at AS acknowledgedAt,
   closed_at AS closedAt`;
@@ -34,9 +34,9 @@ export function createCases({ sql }: Database) {
 
     withIncidentKey: (key: string) => one('incident_key = ?', key),
 
-    /** The latest with this key among an organisation's domains. */
-    withJoinKey: (key: string, domains: string[]) =>
-      one('join_key = ? AND +domain IN (SELECT value FROM json_each(?))', key, JSON.stringify(domains)),
+    /** An organisation's latest with this key. */
+    withJoinKey: (key: string, organisation: string) =>
+      one('join_key = ? AND +organisation = ?', key, organisation),
 
     /** Ids are never used again, even after a case is removed. */
     lastId: (): number =>
@@ -45,19 +45,19 @@ export function createCases({ sql }: Database) {
     /** Stores new cases, each with its `opened` event. */
     open(cases: Case[], actor: string): void {
       const insert = sql(`
-        INSERT INTO cases VALUES (:id, :kind, :domain, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
+        INSERT INTO cases VALUES (:id, :kind, :organisation, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
           :owner, :version, :openedAt, :alertedAt, :dueAt, :overdueAt, :acknowledgedAt, :closedAt)
       `);
       for (const opened of cases) insert.run(toRow(opened));
       sql(`
-        INSERT INTO events (case_id, domain, at, actor, type)
-        SELECT id, domain, opened_at, ?, 'opened' FROM cases WHERE id >= ?
+        INSERT INTO events (case_id, organisation, at, actor, type)
+        SELECT id, organisation, opened_at, ?, 'opened' FROM cases WHERE id >= ?
       `).run(actor, cases[0]?.id ?? null);
     },
 
     save(changed: Case): void {
       sql(`
-        UPDATE cases SET domain = :domain, join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
+        UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
           version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
           acknowledged_at = :acknowledgedAt, closed_at = :closedAt
         WHERE id = :id

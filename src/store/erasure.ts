@@ -46,7 +46,7 @@ type UndeliveredRow = Omit<Undelivered, keyof Recipients | 'notice'> &
 const DOMAIN_TABLES = ['streams', 'lists', 'baselines'];
 const ROLLUP_TABLES = ['totals', 'daily_counts'];
 /** Their rows stay when a domain is forgotten, so that past reports count the same. */
-const REPORT_TABLES = ['case_log', 'case_reach', 'alert_log', 'repeats'];
+const REPORT_TABLES = ['case_reach', 'alert_log', 'repeats'];
 const MESSAGE_IDS = [
   ['told', 'message'],
   ['told', 'first_message'],
@@ -234,11 +234,11 @@ export function createErasure({ sql, connection }: Database) {
       );
     },
 
-    /** Call it once the domain's findings are gone. A case that is left has moved to another domain. */
+    /** Call it once the domain's findings are gone. A case that is left has findings at another domain. */
     removeRollups(domain: string): void {
-      sql('UPDATE items SET domain = (SELECT domain FROM cases WHERE id = case_id) WHERE domain = ?').run(
-        domain,
-      );
+      sql(
+        'UPDATE items SET domain = (SELECT domain FROM case_counts WHERE case_id = items.case_id) WHERE domain = ?',
+      ).run(domain);
       for (const table of ROLLUP_TABLES) sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain);
     },
 

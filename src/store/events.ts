@@ -35,7 +35,7 @@ export interface EventFilter extends CaseFilter {
 }
 
 const CONDITIONS = {
-  organisations: oneOf('domain', 'organisations'),
+  organisations: oneOf('organisation', 'organisations'),
   caseId: 'case_id = :caseId',
   types: oneOf('type', 'types'),
   since: 'at >= :since',
@@ -60,10 +60,10 @@ export function createEvents({ sql }: Database) {
     /** @param after the case as the event leaves it */
     add(after: Case, { at, actor, type, note = null, finding, news, restores }: NewEvent): void {
       sql(`
-        INSERT INTO events (case_id, domain, at, actor, type, note, finding, state, news)
+        INSERT INTO events (case_id, organisation, at, actor, type, note, finding, state, news)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
       `).run(
-        ...[after.id, after.domain, at, actor, type, note, finding ?? null],
+        ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
         JSON.stringify({ ...stateOf(after), restores }),
         news ? severityRank(news) : null,
       );
@@ -78,7 +78,7 @@ export function createEvents({ sql }: Database) {
       const ofCase = caseClause({ ...filter, since: undefined, until: undefined });
       const index = filter.caseId
         ? 'INDEXED BY events_by_case'
-        : filter.organisations && 'INDEXED BY events_by_domain';
+        : filter.organisations && 'INDEXED BY events_by_organisation';
       return sql<CaseEvent>(`
         SELECT ${COLUMNS} FROM events ${index ?? 'NOT INDEXED'}
         WHERE ${own.where} AND EXISTS (SELECT 1 FROM cases WHERE id = events.case_id AND ${ofCase.where})

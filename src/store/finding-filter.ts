@@ -1,3 +1,4 @@
+import type { Part } from '../core/cases/actor.ts';
 import { type Severity, type Status, severityRank } from '../core/findings/finding.ts';
 import type { Kind } from '../core/kinds/kinds.ts';
 import { caseless, personOf, textsIn } from '../core/text/match.ts';
@@ -6,8 +7,10 @@ import type { Database } from './database.ts';
 /** The conditions that the running counts can answer too. Every one that is present must hold. */
 export interface CountFilter {
   domains?: string[];
-  /** All the domains of some organisations. A case goes by its own domain alone, wherever its findings are. */
+  /** Their keys. A finding's organisation is that of its case. */
   organisations?: string[];
+  /** Of an organisation that has any of these, only what is at their domains. */
+  parts?: Part[];
   kinds?: Kind[];
   severities?: Severity[];
   statuses?: Status[];
@@ -38,9 +41,18 @@ type Conditions = { [Name in keyof FindingFilter]-?: string };
 
 export const oneOf = (column: string, name: string) => `${column} IN (SELECT value FROM json_each(:${name}))`;
 
+export const ORGANISATION_OF_CASE = '(SELECT organisation FROM cases WHERE cases.id = case_id)';
+export const IN_PARTS = 'domain IN (SELECT value ->> 1 FROM json_each(:parts))';
+export const isWhole = (organisation: string) =>
+  `${organisation} NOT IN (SELECT value ->> 0 FROM json_each(:parts))`;
+
+const ownerConditions = (organisation: string) => ({
+  organisations: oneOf(organisation, 'organisations'),
+  parts: `(${isWhole(organisation)} OR ${IN_PARTS})`,
+});
+
 const CONDITIONS: Conditions = {
   domains: oneOf('domain', 'domains'),
-  organisations: oneOf('domain', 'organisations'),
   kinds: oneOf('kind', 'kinds'),
   // The plus keeps SQLite from choosing a plan that then has to sort a whole group.
   severities: oneOf('+severity', 'severities'),
@@ -60,11 +72,15 @@ const CONDITIONS: Conditions = {
   waitingFor: `+seq IN (
     SELECT value FROM items, json_each(items.findings) WHERE items.case_id = :caseId AND channel = :waitingFor
   )`,
+  ...ownerConditions(ORGANISATION_OF_CASE),
   // Last, since it costs the most.
   text: `(holds_text(:text, id, subject, details) OR kind = 'stealer' AND case_id IN (
     SELECT case_id FROM machine_logins WHERE holds_text(:text, '', username, json_quote(host))
   ))`,
 };
+
+/** For a table of counts or a log, which has its own column for the organisation. */
+export const COUNT_CONDITIONS = { ...CONDITIONS, ...ownerConditions('organisation') };
 
 /** SQLite's own LIKE and lower() know the letter case of ASCII only. */
 export function defineTextSearch({ connection }: Database): void {

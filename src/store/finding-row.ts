@@ -1,9 +1,12 @@
 import { type Finding, SEVERITIES, type Severity, type Status } from '../core/findings/finding.ts';
+import { ORGANISATION_OF_CASE } from './finding-filter.ts';
 
 export type StoredFinding = Finding & {
   /** The order of arrival. */
   seq: number;
   caseId: number;
+  /** That of its case. */
+  organisation: string;
   /** Found by a baseline as history, and stored without an alert. */
   baseline: boolean;
   status: Status;
@@ -17,7 +20,7 @@ export type FindingRow = Omit<StoredFinding, 'severity' | 'reasons' | 'details' 
 };
 
 export const FINDING_COLUMNS = `seq, case_id AS caseId, id, kind, domain, group_key AS groupKey, subject, severity, reasons, details,
-  occurred_at AS occurredAt, first_seen_at AS firstSeenAt, baseline, status`;
+  occurred_at AS occurredAt, first_seen_at AS firstSeenAt, baseline, status, ${ORGANISATION_OF_CASE} AS organisation`;
 
 export function severityAt(rank: number): Severity {
   return SEVERITIES[rank] ?? 'critical';

@@ -2,6 +2,7 @@ import { type Assessment, type Sighting, severityRank } from '../core/findings/f
 import { normalise, personOf } from '../core/text/match.ts';
 import { DAY } from '../core/time.ts';
 import type { Database } from './database.ts';
+import { ORGANISATION_OF_CASE } from './finding-filter.ts';
 
 export interface Arrival extends Assessment {
   firstSeenAt: number;
@@ -59,7 +60,7 @@ export function createFindings({ sql }: Database) {
     );
   }
 
-  function addToCounts(afterSeq: number): void {
+  function count(afterSeq: number): void {
     sql(`
       INSERT INTO case_counts
       SELECT case_id, group_key, severity, status, reasons, baseline, domain, kind, count(*), coalesce(max(occurred_at), 0)
@@ -71,19 +72,23 @@ export function createFindings({ sql }: Database) {
     `).run(afterSeq);
     sql(`
       INSERT INTO totals
-      SELECT domain, kind, severity, status, baseline, count(*) FROM findings WHERE seq > ? GROUP BY 1, 2, 3, 4, 5
+      SELECT ${ORGANISATION_OF_CASE}, domain, kind, severity, status, baseline, count(*)
+      FROM findings WHERE seq > ? GROUP BY 1, 2, 3, 4, 5, 6
       ON CONFLICT DO UPDATE SET count = count + excluded.count
     `).run(afterSeq);
     sql(`
       INSERT INTO daily_counts
-      SELECT date(first_seen_at / 1000, 'unixepoch'), domain, count(*)
-      FROM findings WHERE seq > ? AND NOT baseline AND NOT ignored GROUP BY 1, 2
+      SELECT date(first_seen_at / 1000, 'unixepoch'), ${ORGANISATION_OF_CASE}, domain, count(*)
+      FROM findings WHERE seq > ? AND NOT baseline AND NOT ignored GROUP BY 1, 2, 3
       ON CONFLICT DO UPDATE SET count = count + excluded.count
     `).run(afterSeq);
   }
 
   return {
     lastSeq,
+
+    /** Adds the findings after this `seq` to the running counts. Call it after `addUnseen`, once their cases are stored. */
+    count,
 
     lastSeqBefore: (time: number): number =>
       sql<{ seq: number }>('SELECT seq FROM findings WHERE first_seen_at < ? ORDER BY seq DESC LIMIT 1').get(
@@ -152,7 +157,6 @@ export function createFindings({ sql }: Database) {
         seq += 1;
         insert(seq, sighting, arrive(sighting, seq));
       }
-      if (seq > before) addToCounts(before);
       return seq - before;
     },
   };

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { type Severity, severityRank } from '../core/findings/finding.ts';
 import type { ReadTally } from '../core/messages/batches.ts';
 import type { Database } from './database.ts';
+import { type CountFilter, whereClause } from './finding-filter.ts';
 import {
   FINDING_COLUMNS,
   type FindingRow,
@@ -199,11 +200,9 @@ export function createItems({ sql }: Database) {
     },
 
     /** For a channel whose scope has narrowed while they waited. */
-    removeOutside(channel: string, domains: string[]): void {
-      sql('DELETE FROM items WHERE channel = ? AND domain NOT IN (SELECT value FROM json_each(?))').run(
-        channel,
-        JSON.stringify(domains),
-      );
+    removeOutside(channel: string, scope: CountFilter): void {
+      const { where, values } = whereClause(scope);
+      sql(`DELETE FROM items WHERE channel = :channel AND NOT (${where})`).run({ ...values, channel });
     },
 
     /** Answers how many findings they held. */

@@ -57,6 +57,20 @@ export function createMachines({ sql }: Database) {
       `).run(JSON.stringify(learned), caseId);
     },
 
+    /** The cases whose machines may have been read, each with its organisation. */
+    cases: () =>
+      sql<{ caseId: number; organisation: string }>(
+        'SELECT case_id AS caseId, organisation FROM machines JOIN cases ON id = case_id',
+      ).all(),
+
+    removeLogins(caseId: number, isUnwanted: (login: MachineLogin) => boolean): void {
+      const logins = sql<MachineLogin & { row: number }>(
+        'SELECT rowid AS row, username, host FROM machine_logins WHERE case_id = ?',
+      ).all(caseId);
+      for (const { row } of logins.filter(isUnwanted))
+        sql('DELETE FROM machine_logins WHERE rowid = ?').run(row);
+    },
+
     /** In the order of the record. */
     accounts: (caseId: number): CompanyAccount[] =>
       mergeAccounts(

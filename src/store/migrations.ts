@@ -1,6 +1,7 @@
 import type { Migration } from './database.ts';
 import { actions } from './migrations/actions.ts';
 import { byOrganisation } from './migrations/by-organisation.ts';
+import { caseOrganisations } from './migrations/case-organisations.ts';
 import { cases } from './migrations/cases.ts';
 import { coverage } from './migrations/coverage.ts';
 import { firstSchema } from './migrations/first-schema.ts';
@@ -34,4 +35,5 @@ export const MIGRATIONS: Migration[] = [
   maskNames,
   machines,
   refusals,
+  caseOrganisations,
 ];

@@ -3,22 +3,29 @@ import { ERASED } from '../core/findings/eraser.ts';
 import { KINDS, traitsOf } from '../core/kinds/kinds.ts';
 import type { RepeatedAccount } from '../core/report/report.ts';
 import type { Database } from './database.ts';
+import { ORGANISATION_OF_CASE } from './finding-filter.ts';
 
 const ACCOUNT_KINDS = KINDS.filter((kind) => traitsOf(kind).subjectIs === 'account');
 const EXPOSURE = `NOT ignored AND kind IN (${ACCOUNT_KINDS.map((kind) => `'${kind}'`).join()})`;
-const IN_DOMAINS = 'domain IN (SELECT value FROM json_each(:domains))';
+const IN_DOMAINS = '(:domains IS NULL OR domain IN (SELECT value FROM json_each(:domains)))';
 
 /** `last` is the `seq` of its last finding in the period. */
 export type Repeat = RepeatedAccount & { last: number };
 
-/** Accounts that are in more than one case. An account belongs to one domain, so that two clients' `admin` are two. */
+/** Accounts that are in more than one case. An account belongs to one domain of one organisation, so that two clients' `admin` are two. */
 export function createRepeats({ sql }: Database) {
   return {
     /**
      * Those with a new finding in a period, in no order.
+     * @param part the only domains to count, if not all
      * @param caseIds every case that had one
      */
-    within: (domains: string[], caseIds: number[], { from, to }: Span): Repeat[] =>
+    within: (
+      organisation: string,
+      part: string[] | undefined,
+      caseIds: number[],
+      { from, to }: Span,
+    ): Repeat[] =>
       sql<Repeat>(`
         WITH exposed AS (
           SELECT domain, account, max(seq) AS last, details ->> 'label' AS label FROM findings INDEXED BY findings_by_case
@@ -31,16 +38,18 @@ export function createRepeats({ sql }: Database) {
             (
               SELECT count(DISTINCT case_id) FROM findings INDEXED BY findings_by_account
               WHERE account = exposed.account AND domain = exposed.domain AND seq <= last AND ${EXPOSURE}
+                AND ${ORGANISATION_OF_CASE} = :organisation
             )
           ) AS cases FROM exposed
         ), removed AS (
-          SELECT domain, max(finding) AS last, cases FROM repeats INDEXED BY repeats_by_domain
-          WHERE ${IN_DOMAINS} AND at >= :from AND at < :to GROUP BY person
+          SELECT domain, max(finding) AS last, cases FROM repeats INDEXED BY repeats_by_organisation
+          WHERE organisation = :organisation AND ${IN_DOMAINS} AND at >= :from AND at < :to GROUP BY person
         )
         SELECT * FROM counted WHERE cases > 1
         UNION ALL SELECT :erased, * FROM removed WHERE NOT EXISTS (SELECT 1 FROM findings WHERE seq = last)
       `).all({
-        domains: JSON.stringify(domains),
+        organisation,
+        domains: part ? JSON.stringify(part) : null,
         caseIds: JSON.stringify(caseIds),
         from,
         to,
@@ -53,16 +62,16 @@ export function createRepeats({ sql }: Database) {
         WITH accounts AS (
           SELECT DISTINCT domain, account FROM findings WHERE seq IN (SELECT value FROM json_each(?)) AND ${EXPOSURE}
         ), exposures AS (
-          SELECT seq, domain, account, first_seen_at, baseline, person,
+          SELECT seq, domain, account, first_seen_at, baseline, person, ${ORGANISATION_OF_CASE} AS organisation,
             seq = min(seq) OVER (PARTITION BY domain, account, case_id) AS opens
           FROM accounts CROSS JOIN findings INDEXED BY findings_by_account USING (domain, account)
             LEFT JOIN (SELECT finding, person FROM repeats) ON finding = seq
           WHERE ${EXPOSURE}
         )
-        INSERT OR IGNORE INTO repeats SELECT seq, domain, person, first_seen_at, cases FROM (
-          SELECT seq, domain, first_seen_at, baseline, coalesce(min(person) OVER own, min(seq) OVER own) AS person,
+        INSERT OR IGNORE INTO repeats SELECT seq, domain, person, first_seen_at, cases, organisation FROM (
+          SELECT seq, organisation, domain, first_seen_at, baseline, coalesce(min(person) OVER own, min(seq) OVER own) AS person,
             sum(opens) OVER (own ORDER BY seq) AS cases
-          FROM exposures WINDOW own AS (PARTITION BY domain, account)
+          FROM exposures WINDOW own AS (PARTITION BY organisation, domain, account)
         ) WHERE cases > 1 AND NOT baseline
       `).run(JSON.stringify(seqs));
     },

@@ -1,5 +1,11 @@
 import type { Database } from './database.ts';
-import { defineTextSearch, type FindingFilter, oneOf, whereClause } from './finding-filter.ts';
+import {
+  defineTextSearch,
+  type FindingFilter,
+  ORGANISATION_OF_CASE,
+  oneOf,
+  whereClause,
+} from './finding-filter.ts';
 import { FINDING_COLUMNS, type FindingRow, fromFindingRow, type StoredFinding } from './finding-row.ts';
 
 const FINDINGS_PER_READ = 200;
@@ -29,13 +35,13 @@ export function createSearch(database: Database) {
     bySeq: (seq: number): StoredFinding | undefined =>
       newest('findings', { afterSeq: seq - 1, throughSeq: seq }, 1)[0],
 
-    /** Ids that begin with these hex digits. Those whose finding is still `stored` come first, and with `domains`, alone. */
-    idsStartingWith: (prefix: string, domains: string[] | null, limit: number) =>
+    /** Ids that begin with these hex digits. Those whose finding is still `stored` come first, and with `organisations`, alone. */
+    idsStartingWith: (prefix: string, organisations: string[] | null, limit: number) =>
       sql<{ id: string; stored: 0 | 1 }>(`
         SELECT id, finding IS NOT NULL AS stored FROM seen WHERE id >= :prefix AND id < :prefix || 'g'
-          AND (:domains IS NULL OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${oneOf('domain', 'domains')}))
+          AND (:organisations IS NULL OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${oneOf(ORGANISATION_OF_CASE, 'organisations')}))
         ORDER BY stored DESC, id LIMIT :limit
-      `).all({ prefix, limit, domains: domains && JSON.stringify(domains) }),
+      `).all({ prefix, limit, organisations: organisations && JSON.stringify(organisations) }),
 
     /** The cases of the findings that match. It scans those findings, so bound them by `seq`. */
     caseIds(filter: FindingFilter): number[] {

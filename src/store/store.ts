@@ -19,6 +19,7 @@ import { createMachines } from './machines.ts';
 import { createMessages } from './messages.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { createNames } from './names.ts';
+import { createOrganisations } from './organisations.ts';
 import { createRepeats } from './repeats.ts';
 import { createReportedMonths } from './reported-months.ts';
 import { createRestore } from './restore.ts';
@@ -64,6 +65,7 @@ export function createStore(dataDir: string, database: Database, locks: ReturnTy
     events: createEvents(database),
     told: createTold(database),
     totals: createTotals(database),
+    organisations: createOrganisations(database),
     items: createItems(database),
     messages: createMessages(database),
     incidents: createIncidents(database),

@@ -47,8 +47,8 @@ export function createTold({ sql }: Database) {
           allowed: JSON.stringify(SEVERITIES.map((severity) => deadlines[severity] ?? null)),
         });
       sql(`
-        INSERT INTO events (case_id, domain, at, actor, type)
-        SELECT id, domain, ?, ?, 'alerted' FROM cases WHERE id IN (SELECT value FROM json_each(?))
+        INSERT INTO events (case_id, organisation, at, actor, type)
+        SELECT id, organisation, ?, ?, 'alerted' FROM cases WHERE id IN (SELECT value FROM json_each(?))
       `).run(now, LEAKBELL, JSON.stringify(alerted));
     },
   };

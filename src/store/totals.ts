@@ -2,7 +2,7 @@ import type { Severity } from '../core/findings/finding.ts';
 import type { Kind } from '../core/kinds/kinds.ts';
 import { DAY, utcDay } from '../core/time.ts';
 import type { Database } from './database.ts';
-import { type CountFilter, type FindingFilter, whereClause } from './finding-filter.ts';
+import { COUNT_CONDITIONS, type CountFilter, type FindingFilter, whereClause } from './finding-filter.ts';
 import { severityAt } from './finding-row.ts';
 
 export const TREND_DAYS = 30;
@@ -20,8 +20,7 @@ export function sumTallies(tallies: Tally[], counts: (tally: Tally) => boolean =
 }
 
 export function createTotals({ sql }: Database) {
-  function tallies(table: string, count: string, filter: FindingFilter): Tally[] {
-    const { where, values } = whereClause(filter);
+  function tallies(table: string, count: string, { where, values }: ReturnType<typeof whereClause>): Tally[] {
     return sql<TallyRow>(
       `SELECT kind, severity, ${count} AS count FROM ${table} WHERE ${where} GROUP BY 1, 2`,
     )
@@ -31,26 +30,21 @@ export function createTotals({ sql }: Database) {
 
   return {
     /** From the running counts: as quick for a million findings as for ten. */
-    current: (filter: CountFilter): Tally[] => tallies('totals', 'sum(count)', filter),
-
-    byDomain(filter: CountFilter): Map<string, number> {
-      const { where, values } = whereClause(filter);
-      return new Map(
-        sql<[string, number]>(`SELECT domain, sum(count) FROM totals WHERE ${where} GROUP BY 1`)
-          .raw()
-          .all(values),
-      );
-    },
+    current: (filter: CountFilter): Tally[] =>
+      tallies('totals', 'sum(count)', whereClause(filter, COUNT_CONDITIONS)),
 
     /** From the findings themselves, so bound them by `seq`. */
-    scan: (filter: FindingFilter): Tally[] => tallies('findings', 'count(*)', filter),
+    scan: (filter: FindingFilter): Tally[] => tallies('findings', 'count(*)', whereClause(filter)),
 
     /** New findings on each of the last 30 UTC days, oldest first. */
-    trend(domains: string[] | undefined, now: number): { day: string; count: number }[] {
+    trend(
+      filter: Pick<CountFilter, 'organisations' | 'parts'>,
+      now: number,
+    ): { day: string; count: number }[] {
       const days = Array.from({ length: TREND_DAYS }, (_, index) =>
         utcDay(now - (TREND_DAYS - 1 - index) * DAY),
       );
-      const { where, values } = whereClause({ domains });
+      const { where, values } = whereClause(filter, COUNT_CONDITIONS);
       const rows = sql<{ day: string; count: number }>(
         `SELECT day, sum(count) AS count FROM daily_counts WHERE day >= :from AND ${where} GROUP BY 1`,
       ).all({ ...values, from: days[0] });

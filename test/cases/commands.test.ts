@@ -6,7 +6,7 @@ import { addNote, assign } from '../../src/monitor/cases/edits.ts';
 import { triage } from '../../src/monitor/cases/triage.ts';
 import { dossierOf } from '../../src/monitor/pages/dossier.ts';
 import { caseSummary, listCases } from '../../src/monitor/queries/cases.ts';
-import { domainsOfOrganisation } from '../../src/monitor/queries/filter-words.ts';
+import { knownOrganisation } from '../../src/monitor/queries/filter-words.ts';
 import { listFindings } from '../../src/monitor/queries/findings.ts';
 import { allFindings } from '../findings/stored.ts';
 import { infections, readWhole } from '../support/infections.ts';
@@ -176,7 +176,12 @@ describe('a command on a case', () => {
 describe('an actor', () => {
   test('with a scope finds nothing outside it, and a viewer changes nothing', async () => {
     const { context } = await start();
-    const client = { name: 'client', role: 'responder', scope: ['example.net'] };
+    const client = {
+      name: 'client',
+      role: 'responder',
+      scope: ['example.net'],
+      organisations: ['example.net'],
+    };
     const [foreign] = listFindings(context, operator(), { caseId: 1 });
     expect([...listCases(context, client, {})].map(({ id }) => id)).toEqual([3]);
     expect([...listFindings(context, client, { domains: ['example.com'] })]).toEqual([]);
@@ -184,7 +189,7 @@ describe('an actor', () => {
       null,
       undefined,
     ]);
-    expect(() => domainsOfOrganisation(context, client, 'acme')).toThrow('The choices are example.net.');
+    expect(() => knownOrganisation(context, client, 'acme')).toThrow('The choices are example.net.');
     expect(() => assign(context, client, { caseId: 1 }, 'client')).toThrow('There is no case C-1.');
     expect(() => addNote(context, { ...client, role: 'viewer' }, { caseId: 3 }, 'text')).toThrow(
       'may not change C-3',

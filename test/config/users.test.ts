@@ -17,12 +17,20 @@ describe('users', () => {
   analyst-1: { email: Analyst1@Example.com, role: Responder }
   acme-it: { token: ${TOKEN}-2, scope: { tags: retail, organisations: example.com } }`);
     expect(users).toEqual([
-      { name: 'operator', role: 'responder', scope: null, token: TOKEN, email: null },
-      { name: 'analyst-1', role: 'responder', scope: null, token: null, email: 'analyst1@example.com' },
+      { name: 'operator', role: 'responder', scope: null, organisations: null, token: TOKEN, email: null },
+      {
+        name: 'analyst-1',
+        role: 'responder',
+        scope: null,
+        organisations: null,
+        token: null,
+        email: 'analyst1@example.com',
+      },
       {
         name: 'acme-it',
         role: 'viewer',
         scope: ['example.com', 'example.org', 'example.net'],
+        organisations: ['example.com', 'acme'],
         token: `${TOKEN}-2`,
         email: null,
       },

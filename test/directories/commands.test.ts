@@ -122,7 +122,7 @@ it('role, scope and version are enforced, and of two like requests one acts', as
   const rig = await infected('entra');
   const [viewer, outsider] = [
     { ...ANALYST, role: 'viewer' },
-    { ...ANALYST, scope: ['example.org'] },
+    { ...ANALYST, scope: ['example.org'], organisations: ['example.org'] },
   ];
   for (const command of [previewContainment, contain]) {
     await expect(command(rig.context, viewer, { caseId: 1 }, 'revoke-sessions')).rejects.toMatchObject({

@@ -44,13 +44,17 @@ it('a channel with a scope hears of containment without the names outside it', a
   expect(updates + JSON.stringify(rig.notices('hook', 'case'))).not.toContain('chief');
 });
 
-it('a report names no contained account outside its scope, nor one whose domain has moved away', async () => {
+it('a report names no contained account outside its scope, and keeps one whose domain has moved away', async () => {
   const rig = await containedAcrossDomains();
   const { json } = withReports(rig);
   expect(notesIn(json({ since: '1d' }))).toEqual([NOTES[0], `End sessions for ${OUTSIDER}: done`]);
   expect(notesIn(json({ since: '1d' }, ['example.com']))).toEqual(NOTES);
   await rig.reconfigure({ contain: AUTO }, { globex: { domains: ['example.org'] } });
-  expect(notesIn(json({ since: '1d', org: 'acme' }))).toEqual(NOTES);
+  expect(notesIn(json({ since: '1d', org: 'acme' }))).toEqual([
+    NOTES[0],
+    `End sessions for ${OUTSIDER}: done`,
+  ]);
+  expect(json({ since: '1d', org: 'globex' }).criticalAndHighCases).toEqual([]);
 });
 
 it('a report does not call a refusal contained', async () => {

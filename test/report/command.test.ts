@@ -6,7 +6,7 @@ import { periodOf, startOfDay } from '../../src/monitor/report/period.ts';
 import { reportOf } from '../../src/monitor/report/report.ts';
 import { plant } from '../findings/stored.ts';
 import { launchChromium } from '../web/chromium.ts';
-import { CLIENTS, startReportRig } from './support.ts';
+import { CLIENTS, readerAt, startReportRig } from './support.ts';
 
 // In the past, since a command runs on the real clock.
 const START = '2025-01-05T09:00:00Z';
@@ -90,8 +90,8 @@ describe('a scope', () => {
       'org "globex" is unknown. The choices are acme.',
     );
     const reading = { ...rig.context, pause: vi.fn() };
-    await expect(reportOf(reading, { scope }, { org: 'globex' })).rejects.toThrow(UnknownName);
-    expect((await reportOf(reading, { scope: null }, JANUARY)).cases.opened).toBe(3);
+    await expect(reportOf(reading, readerAt(rig, scope), { org: 'globex' })).rejects.toThrow(UnknownName);
+    expect((await reportOf(reading, readerAt(rig, null), JANUARY)).cases.opened).toBe(3);
     expect(reading.pause).toHaveBeenCalledTimes(2);
     expect(rig.json(JANUARY, []).cases.opened).toBe(0);
     expect(rig.json(JANUARY)).toMatchObject({ cases: { opened: 3 }, repeatedAccounts: { total: 0 } });

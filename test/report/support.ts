@@ -1,3 +1,4 @@
+import { readerOf } from '../../src/config/channels.ts';
 import { renderCsv } from '../../src/content/report/csv.ts';
 import { renderHtml } from '../../src/content/report/html/page.ts';
 import { renderJson } from '../../src/content/report/json.ts';
@@ -31,11 +32,15 @@ export async function startReportRig(
   return withReports(rig);
 }
 
+/** As a channel with these `domains` as its scope, or with none. */
+export const readerAt = (rig, domains) =>
+  readerOf(domains && { domains, tags: [], organisations: [] }, rig.app.config.domains);
+
 export function withReports(rig) {
   const rendered =
     (render) =>
     (words, scope = null) =>
-      [...render(reportAtOnce(rig.context, { scope }, { timezone: 'UTC', ...words }))].join('');
+      [...render(reportAtOnce(rig.context, readerAt(rig, scope), { timezone: 'UTC', ...words }))].join('');
   const skipTo = (time) => rig.clock.advance(Date.parse(time) - rig.clock.now());
   let machines = 0;
 

@@ -26,3 +26,21 @@ test('after an upgrade, an unread machine is read if its case still needs work',
   await rig.sweep();
   expect(states()).toEqual(['unavailable', 'read']);
 });
+
+test("an upgrade takes another organisation's tenant and its accounts out of a stored machine", async () => {
+  const plant = `
+    UPDATE findings SET reasons = json_array('The machine held company logins for birch.okta.com, vpn.example.com'),
+      details = json_set(details, '$.companyHosts', json_array('birch.okta.com', 'vpn.example.com'), '$.companyAccounts',
+        json('[{"username":"theirs","hosts":["birch.okta.com"]},{"username":"ours","hosts":["vpn.example.com"]}]'))
+    WHERE case_id = 8
+  `;
+  const { acme, birch } = SCHEMA_10.config.organisations;
+  const organisations = {
+    acme: { domains: acme.domains },
+    birch: { ...birch, loginHosts: ['birch.okta.com'] },
+  };
+  const rig = await SCHEMA_10.startRig({ organisations }, (connection) => connection.exec(plant));
+  const { stdout } = await rig.cli('cases', 'C-8', '--json');
+  expect(JSON.parse(stdout).accounts).toContainEqual({ username: 'ours', hosts: ['vpn.example.com'] });
+  expect(stdout + (await rig.cli('findings', '--json')).stdout).not.toMatch(/theirs|birch\.okta/);
+});

@@ -1,12 +1,14 @@
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { siteOf } from '../../src/cli/listen.ts';
 import { SEVERITIES, STATUSES } from '../../src/core/findings/finding.ts';
 import { MINUTE } from '../../src/core/time.ts';
+import { queueAllDigests } from '../../src/monitor/digest/digests.ts';
 import { watchedLists } from '../../src/monitor/watched.ts';
 import { OPERATIONS } from '../../src/web/api/operations.ts';
 import { createMemory } from '../../src/web/memory.ts';
 import { pageRoutes } from '../../src/web/pages/routes.ts';
+import { startMailbox } from '../support/mailbox.ts';
 import { onlySources, openRig } from '../support/rig.ts';
 import { plantCases, serve, startSite, TEAM, tokenOf } from './site.ts';
 
@@ -168,6 +170,114 @@ it("nothing that a scoped user receives changes when another organisation's data
   await fc.assert(property, { seed: 1, numRuns: 4, endOnFailure: true });
 });
 
+const SIDES = ['outer', 'inner'];
+const someStep = fc.oneof(
+  { arbitrary: fc.constantFrom('example.com', 'b.example.com', 'example.org'), weight: 2 },
+  fc.constantFrom('move', 'rename'),
+);
+
+/** The inner client's domain lies within the outer one's, and `example.org` goes back and forth between them. */
+function clientsConfig({ holder, renames }, mailbox) {
+  const keyOf = (side) => `${side}${renames}`;
+  const each = (entries) => Object.fromEntries(SIDES.flatMap(entries));
+  const heard = { digest: true, updates: true };
+  return {
+    domains: [],
+    sources: onlySources('stealer'),
+    organisations: each((side, index) => [
+      [
+        keyOf(side),
+        {
+          domains: [['example.com', 'b.example.com'][index], ...(side === holder ? ['example.org'] : [])],
+          loginHosts: [`${side}-tenant.okta.com`],
+        },
+      ],
+    ]),
+    users: each((side) => [[side, { token: tokenOf(side), scope: { organisations: keyOf(side) } }]]),
+    channels: each((side) => {
+      const scope = { organisations: keyOf(side) };
+      const mail = {
+        type: 'email',
+        smtp: mailbox.url,
+        from: 'leakbell@example.net',
+        to: `${side}@example.net`,
+      };
+      return [
+        [`${side}-hook`, { type: 'webhook', scope, ...heard }],
+        [`${side}-mail`, { ...mail, scope, ...heard }],
+      ];
+    }),
+  };
+}
+
+it('through shared machines, nested domains and moves, a client is told all of its own and nothing else', async () => {
+  const property = fc.asyncProperty(fc.array(someStep, { minLength: 5, maxLength: 5 }), async (steps) => {
+    const mailbox = await startMailbox();
+    onTestFinished(mailbox.close);
+    const state = { holder: 'outer', renames: 0 };
+    const { rig, site } = await startSite(clientsConfig(state, mailbox));
+    const ownerOf = (domain) =>
+      ({ 'example.com': 'outer', 'b.example.com': 'inner' })[domain] ?? state.holder;
+    // Each of these words begins with the client whose it is.
+    const words = [];
+
+    async function infect(domain, index) {
+      const side = ownerOf(domain);
+      const [own, note] = [`${side}-word${index}a`, `${side}-word${index}b`];
+      const neighbour = side === 'outer' ? 'inner-wordx@b.example.com' : 'outer-wordx@example.com';
+      rig.vendor.data.addInfection(domain.replace('b.', ''), {
+        logins: 1,
+        username: `${own}@${domain}`,
+        url: `https://vpn.${domain}/`,
+        extraCredentials: [
+          ...[...SIDES, 'nobody'].map((one) => ({
+            url: `https://${one}-tenant.okta.com/`,
+            username: `${one}-word${index}c`,
+          })),
+          { url: `https://vpn.${domain}/`, username: neighbour },
+        ],
+      });
+      await rig.sweep();
+      await site.api(`/cases/C-${rig.context.store.cases.lastId()}`, { body: { note } });
+      words.push(own, note, `${side}-word${index}c`);
+    }
+
+    for (const [index, step] of steps.entries()) {
+      if (step === 'move') state.holder = SIDES.find((side) => side !== state.holder);
+      else if (step === 'rename') state.renames += 1;
+      await (step.includes('.') ? infect(step, index) : site.reload(clientsConfig(state, mailbox)));
+    }
+    queueAllDigests(rig.context);
+    await rig.sweep();
+
+    for (const side of SIDES) {
+      const client = await site.as(side);
+      const cases = Array.from(
+        { length: rig.context.store.cases.lastId() },
+        (_, index) => `/cases/C-${index + 1}`,
+      );
+      const read = async (paths, get) => JSON.stringify(await Promise.all(paths.map(get)));
+      const received = {
+        api: await read([...cases, '/cases', '/findings', '/events'], (path) => site.api(path, { as: side })),
+        pages: await read([...cases, '/', '/findings', '/reports?since=7d'], client.text),
+        mail: mailbox.mails
+          .flatMap(({ recipients, text }) => (recipients[0].startsWith(side) ? text : []))
+          .join(),
+        webhook: rig.receiver.requests.flatMap(({ path, body }) => (path.includes(side) ? body : [])).join(),
+      };
+      for (const [where, text] of Object.entries(received)) {
+        const told = new Set(text.match(/(outer|inner|nobody)-(word\w+|tenant)/g));
+        told.delete(`${side}-tenant`);
+        expect([...told].sort(), `${side} ${where}`).toEqual(
+          words.filter((word) => word.startsWith(side)).sort(),
+        );
+      }
+    }
+  });
+  const examples = [[['example.org', 'b.example.com', 'move', 'example.org', 'rename']]];
+  await fc.assert(property, { seed: 1, numRuns: 3, examples, endOnFailure: true });
+});
+
 describe('a scoped user', () => {
   it("is told that their own domain is not being watched, but not in the vendor's words", async () => {
     const { rig, site } = await startSite(TEAM);
@@ -191,26 +301,29 @@ describe('a scoped user', () => {
     expect(JSON.stringify(json) + page).not.toMatch(/example(\.|\[\.\])org/);
   });
 
-  it('sees no case that began in another organisation, after theirs was split off', async () => {
+  it('sees nothing of a case that began in another organisation, after their domain was split off', async () => {
     const { rig, site } = await startSite({
       ...TEAM,
-      organisations: { acme: { domains: ['example.org', 'example.com'] } },
+      organisations: {
+        other: { domains: ['example.org', 'example.com'] },
+        acme: { domains: ['example.net'] },
+      },
     });
     const shared = { severity: 'high', details: { breach: 'Example Forum', password: 'none' } };
-    const [name] = plantCases(rig, { ...shared, domain: 'example.org' }, shared);
+    const [name] = plantCases(rig, shared, { ...shared, domain: 'example.org' });
     await site.api(`/cases/${name}`, { body: { note: 'About the other client' } });
     await site.reload(TEAM);
     const as = 'acme-soc';
-    expect(await (await site.as(as)).text('/')).toMatch(/^ Findings need action .* acme Open findings/);
-    const [finding] = (await site.api('/findings', { as })).json.items;
-    expect([finding.case, (await site.api(`/cases/${name}`, { as })).status]).toEqual([name, 404]);
-    expect([
-      (await site.api('/cases', { as })).json.items,
-      (await site.api('/events', { as })).json.items,
-    ]).toEqual([[], []]);
-    expect(await (await site.as(as)).text(`/findings/${finding.id}`)).toMatch(
-      /user0@example\[\.\]com(?!.*other client)/,
-    );
+    for (const list of ['/cases', '/findings', '/events'])
+      expect((await site.api(list, { as })).json.items, list).toEqual([]);
+    const { id } = rig.context.store.search.list({ domains: ['example.com'] }, 1)[0];
+    for (const path of [`/cases/${name}`, `/findings/${id}`])
+      expect((await (await site.as(as)).get(path)).status, path).toBe(404);
+    expect((await site.api('/status', { as })).json).toMatchObject({
+      cases: { needingAction: 0 },
+      findings: { total: 0 },
+    });
+    expect((await site.api('/cases?org=other')).json.items).toMatchObject([{ id: name, count: 2 }]);
   });
 });
 

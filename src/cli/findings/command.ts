@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Uses } from '../../monitor/context.ts';
 import { listFindings } from '../../monitor/queries/findings.ts';
-import { standingOf } from '../../monitor/queries/summary.ts';
+import { tagsOf } from '../../monitor/queries/summary.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
 import { addExamples } from '../examples.ts';
 import type { Io } from '../io.ts';
@@ -44,5 +44,5 @@ export function registerFindings(program: Command, io: Io): void {
 }
 
 function listed({ settings }: Uses<'settings'>, finding: StoredFinding): Listed {
-  return { ...finding, ...standingOf(settings, finding.domain) };
+  return { ...finding, tags: tagsOf(settings, finding) };
 }

@@ -1,40 +1,55 @@
 export const ROLES = ['viewer', 'responder'] as const;
 
+/** What a user or a channel may know of. Both lists are null for one that may know of everything. */
+export interface Reader {
+  /** The watched domains. They decide what it is told of polls, coverage and new findings. */
+  scope: string[] | null;
+  /** The keys of those domains' organisations. They decide which stored cases and findings it may know of. */
+  organisations: string[] | null;
+  /** For a channel that takes only some domains of an organisation: each of those. */
+  parts?: Part[];
+}
+
+export type Part = [organisation: string, domain: string];
+
+export const EVERYBODY: Reader = { scope: null, organisations: null };
+
 /** Who asks. Every query and command takes one, so that no scope can be forgotten. */
-export interface Actor {
+export interface Actor extends Reader {
   name: string;
   /** A viewer reads. A responder also changes cases and findings. */
   role: (typeof ROLES)[number];
-  /** The domains that the actor may know of, which are whole organisations; null for all. */
-  scope: string[] | null;
 }
 
 /** Whoever has the database, or `http.token`. */
 export function operator(name = 'operator'): Actor {
-  return { name, role: 'responder', scope: null };
+  return { name, role: 'responder', ...EVERYBODY };
 }
 
-/** Narrows a filter to a scope. */
-export function within<Filter extends object>(
-  { scope }: Pick<Actor, 'scope'>,
-  filter: Filter & { domains?: string[] },
-): Filter & { domains?: string[] } {
-  if (scope === null) return filter;
-  return { ...filter, domains: filter.domains?.filter((domain) => scope.includes(domain)) ?? scope };
+interface Owned {
+  organisations?: string[];
+  parts?: Part[];
 }
 
-/** Narrows a filter to the cases of an actor's organisations. A channel, in contrast, hears of any with a finding in its scope. */
-export function ownedBy<Filter extends object>(
-  { scope }: Actor,
-  filter: Filter & { organisations?: string[] },
-): Filter & { organisations?: string[] } {
-  if (scope === null) return filter;
+/** Narrows a filter of cases, findings or their counts to what a reader may know of. */
+export function within<Filter extends object>(reader: Reader, filter: Filter & Owned): Filter & Owned {
+  const { organisations, parts } = reader;
+  if (organisations === null) return filter;
   return {
     ...filter,
-    organisations: filter.organisations?.filter((domain) => scope.includes(domain)) ?? scope,
+    organisations: filter.organisations?.filter((key) => organisations.includes(key)) ?? organisations,
+    parts,
   };
 }
 
-export function mayKnow({ scope }: Pick<Actor, 'scope'>, domain: string): boolean {
-  return scope?.includes(domain) ?? true;
+/** Whether a reader may know of an organisation, or of a part of it. */
+export function mayKnow({ organisations }: Reader, organisation: string): boolean {
+  return organisations?.includes(organisation) ?? true;
+}
+
+/** The domains at which a reader may know of an organisation's findings. Nothing if it may know of them all. */
+export function partOf(reader: Reader, organisation: string): string[] | undefined {
+  if (!mayKnow(reader, organisation)) return [];
+  const domains = reader.parts?.flatMap(([key, domain]) => (key === organisation ? domain : []));
+  return domains?.length ? domains : undefined;
 }

@@ -14,12 +14,12 @@ export interface CaseState {
   closedAt: number | null;
 }
 
-/** What a person works on. Its organisation is that of its `domain`, as the config has it now. */
+/** What a person works on. */
 export interface Case extends CaseState {
   id: number;
   kind: Kind;
-  /** These two are its first finding's. */
-  domain: string;
+  /** The key of the one in which it opened. Its findings, events and notes are that organisation's too. */
+  organisation: string;
   firstSeq: number;
   history: boolean;
   /** What new findings join it by; null once it takes no more. */
@@ -33,8 +33,9 @@ export interface Case extends CaseState {
 }
 
 /** A case as people and other systems see it. Messages store it, so fields can be added but not renamed. */
-export interface CaseSummary extends CaseState, Pick<Case, 'id' | 'kind' | 'history' | 'openedAt'> {
-  organisation: string;
+export interface CaseSummary
+  extends CaseState,
+    Pick<Case, 'id' | 'kind' | 'organisation' | 'history' | 'openedAt'> {
   domains: string[];
   /** It may hold vendor text, which is not defanged. So may `reasons`. */
   title: string;

@@ -1,5 +1,7 @@
+import { partOf } from '../cases/actor.ts';
 import { type Severity, severityRank } from '../findings/finding.ts';
 import type { HealthChange, Notice } from './notice.ts';
+import { inScope, type Routing } from './routing.ts';
 
 /** No other notice has it. */
 export const HEALTH_PRIORITY = 25;
@@ -33,6 +35,25 @@ export function priorityOf(notice: Notice): number {
 
 export function alertPriority(worst: Severity): number {
   return 10 * severityRank(worst);
+}
+
+/** Whether a channel may still be sent a notice that has waited. A case's domain may have left its organisation since. */
+export function isStillInScope(notice: Notice, routing: Routing): boolean {
+  if (domainsOf(notice).every((domain) => inScope(routing, domain))) return true;
+  return organisationsOf(notice)?.every((key) => partOf(routing, key) === undefined) ?? false;
+}
+
+/** Nothing for a notice that is about domains, and not about cases. */
+function organisationsOf(notice: Notice): string[] | undefined {
+  const keys = (owned: { organisation?: string }[]) => owned.map(({ organisation = '' }) => organisation);
+  if (notice.type === 'alert') return keys(notice.groups.map((group) => group.case ?? {}));
+  if (notice.type === 'findings') return keys(notice.findings);
+  if (notice.type === 'case') return keys([notice.case]);
+  if (notice.type === 'updates') return keys(notice.changes.map((change) => change.case));
+  if (notice.type !== 'report') return undefined;
+  const { organisation, organisations } = notice.report;
+  const covered = organisation ? [organisation] : organisations;
+  return covered.length > 0 ? covered.map(({ key }) => key) : undefined;
 }
 
 /** The watched domains that a notice says anything about. */

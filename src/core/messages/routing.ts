@@ -1,3 +1,4 @@
+import type { Reader } from '../cases/actor.ts';
 import { type Finding, type Severity, severityRank } from '../findings/finding.ts';
 import type { Kind } from '../kinds/kinds.ts';
 
@@ -16,9 +17,7 @@ export interface DigestTime {
 }
 
 /** What one channel takes. */
-export interface Routing {
-  /** The watched domains in scope, with tags already resolved; null when the channel is unscoped. */
-  scope: string[] | null;
+export interface Routing extends Reader {
   /** A finding needs to pass any one: `[{}]` takes everything, `[]` nothing. */
   alerts: AlertFilter[];
   digest: DigestTime | null;

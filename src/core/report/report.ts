@@ -58,7 +58,7 @@ export interface ReportEvent {
 export interface ReportCase {
   id: number;
   organisation: string;
-  /** What it is filed under, which may be outside the reader's scope. It is never shown. */
+  /** That of the finding which gave its title, for erasure. It is never shown. */
   domain: string;
   kind: Kind;
   /** Null once the case has been erased or pruned. */

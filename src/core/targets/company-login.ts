@@ -73,7 +73,7 @@ export function standingOf(
   return isTenantHost(site) ? 'counted' : 'named';
 }
 
-function whoseSite(site: string, domain: WatchedDomain): Whose {
+export function whoseSite(site: string, domain: WatchedDomain): Whose {
   if (whose('domains', site, domain) === 'ours') return 'ours';
   const owner = whose('hosts', site, domain);
   if (owner === 'nobody' || providerAt(site) === undefined) return owner;

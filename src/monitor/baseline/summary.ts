@@ -1,4 +1,5 @@
 import type { Channel } from '../../channels/channel.ts';
+import { within } from '../../core/cases/actor.ts';
 import type { SourceName } from '../../core/findings/finding.ts';
 import { severityRank } from '../../core/findings/finding.ts';
 import type { Kind } from '../../core/kinds/kinds.ts';
@@ -42,16 +43,19 @@ export function summaryFor(
     // Where only a host, an address or a supplier is new, the domain's own history has been told before.
     const later = read.filter((one) => kindOf(one) === kind && !domains.includes(one.domain));
     const afterSeq = findings.lastSeqBefore(Math.min(...later.map(({ startedAt }) => startedAt)));
-    const sizes = groups.sizes(unit, {
-      domains: later.map(({ domain }) => domain),
-      kinds: [kind],
-      baseline: true,
-      afterSeq,
-    });
+    const sizes = groups.sizes(
+      unit,
+      within(routing, {
+        domains: later.map(({ domain }) => domain),
+        kinds: [kind],
+        baseline: true,
+        afterSeq,
+      }),
+    );
     added.push(...sizes.slice(0, WORST_SHOWN[audience]).map((size) => ({ ...size, afterSeq })));
     counts[kind] = sizes.reduce(
       (sum, { count }) => sum + count,
-      sumTallies(totals.current({ domains, kinds: [kind], baseline: true })),
+      sumTallies(totals.current(within(routing, { domains, kinds: [kind], baseline: true }))),
     );
   }
 
@@ -60,9 +64,9 @@ export function summaryFor(
     kinds: [...new Set(ofDomains.map(kindOf))],
   };
   const worst = [
-    ...groups.worstOfHistory(unit, whole, WORST_SHOWN[audience]).map((members) => ({
+    ...groups.worstOfHistory(unit, within(routing, whole), WORST_SHOWN[audience]).map((members) => ({
       members,
-      count: groups.count({ ...members, baseline: true }),
+      count: groups.count(within(routing, { ...members, baseline: true })),
       afterSeq: undefined,
     })),
     ...added.sort((a, b) => severityRank(b.severity) - severityRank(a.severity)),

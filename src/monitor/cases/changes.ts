@@ -22,13 +22,12 @@ export function afterRemoval(context: Uses<'store' | 'settings' | 'clock'>, case
   let removed = 0;
   for (const before of ids.flatMap((id) => store.cases.get(id) ?? [])) {
     const cells = store.caseList.cells(before.id);
-    const { domain } = cells.find((cell) => cell.domain === before.domain) ?? cells[0] ?? {};
-    if (domain === undefined) {
+    if (cells.length === 0) {
       store.cases.remove(before.id);
       removed += 1;
       continue;
     }
-    const left = { ...before, domain, severity: cells.map(({ severity }) => severity).reduce(worse) };
+    const left = { ...before, severity: cells.map(({ severity }) => severity).reduce(worse) };
     const status = isClosed(before.status)
       ? before.status
       : statusByFindings(
@@ -46,7 +45,6 @@ export function afterRemoval(context: Uses<'store' | 'settings' | 'clock'>, case
         type: eventOfStatus(status),
       });
     else if (left.severity !== before.severity) recordChange(context, left, { ...event, type: 'updated' });
-    else store.cases.save(left);
   }
   updateIncidents(context, ids);
   return removed;

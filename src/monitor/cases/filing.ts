@@ -5,7 +5,6 @@ import { incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from '../../core/cas
 import type { Severity, Sighting } from '../../core/findings/finding.ts';
 import { isClosed } from '../../core/findings/finding.ts';
 import { traitsOf } from '../../core/kinds/kinds.ts';
-import { domainsBeside } from '../../core/targets/domain.ts';
 import { dotted } from '../../core/text/phrases.ts';
 import { count } from '../../core/text/wording.ts';
 import type { Arrival, Filed } from '../../store/findings.ts';
@@ -43,11 +42,21 @@ export function fileFindings<One extends Sighting>(
 
   function begin(sighting: One, arrival: Arrival, seq: number): Growth {
     const before = caseToJoin(context, sighting, arrival);
-    const after = before ?? newCase(++lastId, sighting, seq, arrival, joinKeyOf(sighting, arrival));
+    const after =
+      before ??
+      newCase(
+        ++lastId,
+        organisationAt(settings, sighting.domain),
+        sighting,
+        seq,
+        arrival,
+        joinKeyOf(sighting, arrival),
+      );
     const isNews = !arrival.baseline && !arrival.ignored;
     return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
   }
 
+  const afterSeq = store.findings.lastSeq();
   store.findings.addUnseen(sightings, (sighting, seq) => {
     const arrival = arrive(sighting);
     // Hashing is left to `begin`, since a baseline has a million rows.
@@ -76,6 +85,7 @@ export function fileFindings<One extends Sighting>(
     else store.cases.save({ ...grown, version: grown.version + 1 });
   }
   store.cases.open(opened, LEAKBELL);
+  if (ids.size > 0) store.findings.count(afterSeq);
   return { ids, news, ignored };
 }
 
@@ -85,18 +95,18 @@ export function caseToJoin(
   sighting: Sighting,
   arrival: Pick<Arrival, 'baseline' | 'ignored' | 'firstSeenAt'>,
 ): Case | null {
-  const watched = settings.domains.get(sighting.domain);
-  const domains = watched ? domainsBeside(watched) : [sighting.domain];
+  const organisation = organisationAt(settings, sighting.domain);
   // The first release kept no vendor's id, so the cases made of its findings go by their own ids.
   const last =
-    store.cases.withJoinKey(joinKeyOf(sighting, arrival), domains) ??
+    store.cases.withJoinKey(joinKeyOf(sighting, arrival), organisation) ??
     (sighting.joins &&
-      store.cases.withJoinKey(joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), domains));
+      store.cases.withJoinKey(joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   return last && takesMore(last, arrival.firstSeenAt) ? last : null;
 }
 
 function newCase(
   id: number,
+  organisation: string,
   first: Sighting,
   firstSeq: number,
   { severity, baseline, ignored, firstSeenAt }: Arrival,
@@ -105,7 +115,7 @@ function newCase(
   return {
     id,
     kind: first.kind,
-    domain: first.domain,
+    organisation,
     firstSeq,
     history: baseline,
     joinKey,

@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/cases/actor.ts';
-import { mayKnow, within } from '../../core/cases/actor.ts';
+import { mayKnow } from '../../core/cases/actor.ts';
 import type { Case } from '../../core/cases/case.ts';
 import { caseName } from '../../core/cases/case.ts';
 import { LEAKBELL } from '../../core/cases/event.ts';
@@ -29,14 +29,12 @@ export interface CaseRef {
   version?: number;
 }
 
-/** Nobody may change a case of which a part lies outside their scope. */
 export function caseToChange(context: Uses<'store'>, actor: Actor, { caseId, version }: CaseRef): Case {
-  const { cases, groups, events } = context.store;
+  const { cases, events } = context.store;
   const one = cases.get(caseId);
   const name = caseName(caseId);
-  if (!one || !mayKnow(actor, one.domain)) throw new Refused('unknown', `There is no case ${name}.`);
-  if (actor.role !== 'responder' || groups.count(within(actor, { caseId })) < groups.count({ caseId }))
-    throw new Refused('forbidden', `${actor.name} may not change ${name}.`);
+  if (!one || !mayKnow(actor, one.organisation)) throw new Refused('unknown', `There is no case ${name}.`);
+  if (actor.role !== 'responder') throw new Refused('forbidden', `${actor.name} may not change ${name}.`);
   if (version !== undefined && version !== one.version) {
     const { actor: who = LEAKBELL } = events.of(caseId).findLast(({ type }) => type !== 'alerted') ?? {};
     const by = who === LEAKBELL ? '' : ` by ${inert(who)}`;

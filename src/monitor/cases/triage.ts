@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/cases/actor.ts';
-import { ownedBy } from '../../core/cases/actor.ts';
+import { within } from '../../core/cases/actor.ts';
 import type { Case } from '../../core/cases/case.ts';
 import { statusByFindings, withStatus } from '../../core/cases/case.ts';
 import { eventOfStatus } from '../../core/cases/event.ts';
@@ -102,7 +102,7 @@ function partsOf({ store }: Uses<'store'>, actor: Actor, targets: TriageTarget[]
         seqs: store.triage.seqsOf({ caseId: target.caseId, statuses: NOT_CLOSED }),
       });
     else {
-      for (const { id: caseId } of store.caseList.iterate(ownedBy(actor, target)))
+      for (const { id: caseId } of store.caseList.iterate(within(actor, target)))
         add({ caseId, isWhole: false, seqs: store.triage.seqsOf({ ...target, caseId }) });
     }
   }

@@ -5,7 +5,6 @@ import { accountDigest, type Offer } from '../../core/containment/offer.ts';
 import { MOST_ACCOUNTS } from '../../core/findings/company-accounts.ts';
 import { type DirectoryFacts, UNCHECKED } from '../../core/findings/directory.ts';
 import { traitsOf } from '../../core/kinds/kinds.ts';
-import { organisationKeyOf } from '../../core/targets/domain.ts';
 import { DirectoryError } from '../../directories/directory.ts';
 import { type CaseRef, caseToChange, Refused } from '../cases/refusal.ts';
 import type { Uses } from '../context.ts';
@@ -123,15 +122,14 @@ export function canContain(context: Containing, actor: Actor, caseId: number): b
 
 /** @throws Refused */
 export function admit(context: Containing, actor: Actor, ref: CaseRef) {
-  const { store, settings, directories } = context;
+  const { store, directories } = context;
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
   if (traitsOf(one.kind).subjectIs !== 'account') throw refused('it is not about accounts');
   const place = placeOf(context, one);
   if (!place) {
-    const domain = settings.domains.get(one.domain);
     throw refused(
-      domain && directories.has(organisationKeyOf(domain))
+      directories.has(one.organisation)
         ? 'its organisation\'s directory is for reading only. To allow it, add "contain: {}" beside "directory" in the config'
         : 'its organisation has no directory in the config',
     );

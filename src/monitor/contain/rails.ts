@@ -5,6 +5,7 @@ import { MADE_UP } from '../../core/findings/finding.ts';
 import { isGuess } from '../../core/findings/guess.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../core/targets/domain.ts';
 import type { Directory } from '../../directories/directory.ts';
+import { domainIn } from '../cases/organisations.ts';
 import type { Uses } from '../context.ts';
 import type { Match } from '../directory/match.ts';
 
@@ -31,7 +32,7 @@ export function placeOf(
   { settings, directories }: Uses<'settings' | 'directories'>,
   one: Case,
 ): Place | undefined {
-  const domain = settings.domains.get(one.domain);
+  const domain = domainIn(settings, one.organisation);
   const directory = domain && directories.get(organisationKeyOf(domain));
   const policy = domain?.organisation?.contain;
   return directory && policy && { organisation: organisationKeyOf(domain), domain, directory, policy };

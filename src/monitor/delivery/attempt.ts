@@ -1,6 +1,5 @@
 import type { Channel, Outcome } from '../../channels/channel.ts';
-import { domainsOf } from '../../core/messages/notice-traits.ts';
-import { inScope } from '../../core/messages/routing.ts';
+import { isStillInScope } from '../../core/messages/notice-traits.ts';
 import { inert } from '../../core/text/inert-text.ts';
 import { listSome } from '../../core/text/wording.ts';
 import type { OutboxMessage } from '../../store/messages.ts';
@@ -15,7 +14,7 @@ const OUT_OF_SCOPE: Outcome = {
 /** Sends one message once. The outcome's recipients include those that earlier attempts settled. */
 export async function attempt(channel: Channel, message: OutboxMessage): Promise<Outcome> {
   const { id, createdAt, notice, accepted, refused } = message;
-  const sent = domainsOf(notice).every((domain) => inScope(channel.routing, domain))
+  const sent = isStillInScope(notice, channel.routing)
     ? await channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused] })
     : OUT_OF_SCOPE;
   const recipients = {

@@ -5,11 +5,11 @@ import { isClosed, severityRank } from '../../core/findings/finding.ts';
 import { CASES_PER_SUMMARY, CHANGES_PER_MESSAGE, MESSAGES_PER_WINDOW } from '../../core/messages/bundling.ts';
 import { newMessageId } from '../../core/messages/message-id.ts';
 import type { AlertNotice, Notice } from '../../core/messages/notice.ts';
-import { domainsOf } from '../../core/messages/notice-traits.ts';
-import { inScope } from '../../core/messages/routing.ts';
+import { isStillInScope } from '../../core/messages/notice-traits.ts';
 import type { OutboxMessage } from '../../store/messages.ts';
 import type { Uses } from '../context.ts';
 import { describeGroup, omittedOf } from '../queries/cards.ts';
+import { pagedDomains } from './incidents.ts';
 
 // What an outage leaves in the outbox. Only messages that surely have not arrived are folded, since any other
 // must keep its id and content. Machines and ticket systems get every message.
@@ -50,7 +50,7 @@ function unsent<Type extends Notice['type']>(
   return store.messages
     .unsent(channel.name, type)
     .filter((message): message is Unsent<Type> => message.state === 'pending')
-    .filter(({ notice }) => domainsOf(notice).every((domain) => inScope(channel.routing, domain)));
+    .filter(({ notice }) => isStillInScope(notice, channel.routing));
 }
 
 /** What is left once the worst have had all the room that a flood allows. */
@@ -111,7 +111,7 @@ function foldPages(context: Folding, channel: Channel): boolean {
   const key = `fold-${newMessageId()}`;
   store.incidents.merge(
     { channel: name, key },
-    routing.scope,
+    pagedDomains(routing),
     late.flatMap(({ thread }) => thread ?? []),
   );
   store.messages.replace(late, store.messages.add(name, { ...summary, incident: key }, clock.now(), key));

@@ -47,7 +47,7 @@ function updateOf(
     : events.filter(({ type, actor, note }) => note && actor !== LEAKBELL && type !== 'updated');
   const shown = notes
     .slice(-EARLIER_NOTES_SHOWN)
-    .map((event) => ({ ...event, note: scopedNote(context, channel.routing.scope, event) }));
+    .map((event) => ({ ...event, note: scopedNote(context, channel.routing, event) }));
   return { is: 'reopened', was, notes: shown };
 }
 

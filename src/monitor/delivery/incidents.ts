@@ -1,4 +1,5 @@
 import type { Channel } from '../../channels/channel.ts';
+import type { Reader } from '../../core/cases/actor.ts';
 import { SEVERITIES, severityRank } from '../../core/findings/finding.ts';
 import { KINDS } from '../../core/kinds/kinds.ts';
 import { newMessageId } from '../../core/messages/message-id.ts';
@@ -26,7 +27,7 @@ export function page(
   const pagesAgain = isWorse && store.incidents.isOpen(incident);
   const notice = { ...alert, incident: incident.key, ...(pagesAgain && { pagesAgain }) };
   const id = store.messages.add(channel, notice, clock.now(), incident.key);
-  store.incidents.open(incident, routing.scope, cases);
+  store.incidents.open(incident, pagedDomains(routing), cases);
   if (pagesAgain) store.incidents.markPagedAgain(incident);
   // Its cases may have been dealt with while the alert was waiting. Any one of them leads to the incident.
   updateIncidents(
@@ -67,4 +68,9 @@ export function adoptIncidents(context: Uses<'store' | 'channels' | 'clock'>): v
     }
   }
   updateIncidents(context);
+}
+
+/** Null for a pager that takes whole organisations: it is told of all their findings, at whichever domain. */
+export function pagedDomains({ scope, parts }: Reader): string[] | null {
+  return parts ? scope : null;
 }

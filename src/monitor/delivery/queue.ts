@@ -1,4 +1,5 @@
 import { type Channel, takesBatches } from '../../channels/channel.ts';
+import { mayKnow } from '../../core/cases/actor.ts';
 import type { Case } from '../../core/cases/case.ts';
 import type { Severity, Sighting } from '../../core/findings/finding.ts';
 import { severityRank } from '../../core/findings/finding.ts';
@@ -97,8 +98,9 @@ export function queueOverdue(
 ): void {
   const { id: caseId, severity } = one;
   for (const { name, routing, audience } of channels) {
-    if (audience === 'machines' || !takesOverdue(routing, one)) continue;
-    const domain = store.caseList.cells(caseId, routing.scope ?? undefined)[0]?.domain;
+    if (audience === 'machines' || !takesOverdue(routing, one) || !mayKnow(routing, one.organisation))
+      continue;
+    const domain = store.caseList.cells(caseId, routing.parts)[0]?.domain;
     const wait = { queuedAt: clock.now(), hold: null, batch: null };
     if (domain)
       store.items.add({ channel: name, caseId, domain, severity, findings: [], overdue: true, ...wait });

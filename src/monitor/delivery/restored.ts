@@ -3,6 +3,7 @@ import type { Severity } from '../../core/findings/finding.ts';
 import { batchDueAt, restoreBatchKey } from '../../core/messages/batches.ts';
 import { FINDINGS_PER_ITEM, type Item } from '../../store/items.ts';
 import type { Uses } from '../context.ts';
+import { isCaseInScope } from '../queries/summary.ts';
 
 // After a restore, people and pagers get one summary of all that they may have been told already.
 
@@ -52,7 +53,8 @@ function queueWholeCase(
   caseId: number,
   wait: Wait,
 ): void {
-  const cells = store.caseList.cells(caseId, routing.scope ?? undefined);
+  if (!isCaseInScope({ store }, routing, caseId)) return;
+  const cells = store.caseList.cells(caseId, routing.parts);
   for (const { domain, severity } of new Map(cells.map((one) => [one.domain + one.severity, one])).values()) {
     const seqs = store.triage.seqsOf({ caseId, domains: [domain], severities: [severity] });
     for (let start = 0; start < seqs.length; start += FINDINGS_PER_ITEM) {

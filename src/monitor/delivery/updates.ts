@@ -67,7 +67,7 @@ export function queueUpdates(
     const taken = read.filter((change) => takes(context, channel, change));
     const shown = isTogether ? taken.slice(0, CHANGES_PER_MESSAGE) : taken;
     const changes = shown.flatMap((change) => {
-      const event = { ...change.event, note: scopedNote(context, routing.scope, change.event) };
+      const event = { ...change.event, note: scopedNote(context, routing, change.event) };
       return changeOf(context, routing, { ...change, event }) ?? [];
     });
     const isMade = isTogether && changes.length > 0;

@@ -1,5 +1,4 @@
-import type { Actor } from '../../core/cases/actor.ts';
-import { within } from '../../core/cases/actor.ts';
+import { type Reader, within } from '../../core/cases/actor.ts';
 import type { RecentGap } from '../../core/coverage/spans.ts';
 import type { Severity } from '../../core/findings/finding.ts';
 import { SEEN_BEFORE } from '../../core/kinds/combolist.ts';
@@ -32,16 +31,16 @@ export interface DigestPeriod {
 /** Machines get the whole record of the period, by group. People get cases, each under one heading. */
 export function composeDigest(
   context: Uses<'store' | 'settings' | 'clock'>,
-  scope: string[] | null,
+  reader: Reader,
   timezone: string,
   isForPeople: boolean,
   { from, afterSeq, throughSeq, afterEvent }: DigestPeriod,
 ): DigestNotice {
   const { store, settings, clock } = context;
   const now = clock.now();
+  const { scope } = reader;
   const domains = scope ?? [...settings.domains.keys()];
-  const reader = { scope };
-  const period: FindingFilter = { domains: scope ?? undefined, afterSeq, throughSeq };
+  const period: FindingFilter = within(reader, { afterSeq, throughSeq });
   const news = { ...period, baseline: false, ignored: false };
   const notable: FindingFilter = { ...news, severities: ['medium', 'high', 'critical'] };
 
@@ -99,7 +98,7 @@ export function composeDigest(
         }
       : groupsToDo(context, reader),
     openHistory: sumTallies(store.totals.current(within(reader, OPEN_HISTORY))),
-    trend: store.totals.trend(period.domains, now),
+    trend: store.totals.trend(within(reader, {}), now),
     operations: scope === null ? operationsOf(context, isForPeople) : undefined,
   };
 }
@@ -120,10 +119,7 @@ function bySeverity(countOf: (severity: Severity) => number): Record<Severity, n
   };
 }
 
-function groupsToDo(
-  context: Uses<'store' | 'settings'>,
-  reader: Pick<Actor, 'scope'>,
-): DigestNotice['needAction'] {
+function groupsToDo(context: Uses<'store' | 'settings'>, reader: Reader): DigestNotice['needAction'] {
   const keys = context.store.groups.keys(within(reader, TO_DO));
   const groups = keys
     .slice(0, SHOWN)

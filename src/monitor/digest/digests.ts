@@ -1,5 +1,6 @@
 import type { Channel } from '../../channels/channel.ts';
 import { isForClient } from '../../channels/channel.ts';
+import { EVERYBODY } from '../../core/cases/actor.ts';
 import { digestDay } from '../../core/messages/digest-day.ts';
 import type { DigestNotice } from '../../core/messages/notice.ts';
 import type { DigestTime } from '../../core/messages/routing.ts';
@@ -94,6 +95,6 @@ export function previewDigest(
     throughSeq: store.findings.lastSeq(),
     afterEvent: last?.throughEvent ?? 0,
   };
-  const digest = composeDigest(context, channel?.routing.scope ?? null, timezone, isForPeople, period);
+  const digest = composeDigest(context, channel?.routing ?? EVERYBODY, timezone, isForPeople, period);
   return { ...digest, forClient: channel && isForClient(channel) };
 }

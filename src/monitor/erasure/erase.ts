@@ -9,6 +9,7 @@ import {
 } from '../../core/findings/eraser.ts';
 import type { Note, Owned, Undelivered } from '../../store/erasure.ts';
 import type { StoredFinding } from '../../store/finding-row.ts';
+import { forgetOrganisationsOf } from '../cases/organisations.ts';
 import type { Uses } from '../context.ts';
 import { forgetWatches } from '../coverage/record.ts';
 import { eraseFromNotice } from './notices.ts';
@@ -153,6 +154,7 @@ async function erase(
     if ('domain' in owner) erasure.removeRollups(owner.domain);
     if (!forgets) return;
     forgetWatches(context, forgets);
+    forgetOrganisationsOf(context, forgets);
     done.records += erasure.forget(forgets);
   });
   return done;

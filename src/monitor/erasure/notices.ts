@@ -1,4 +1,5 @@
 import type { Channel } from '../../channels/channel.ts';
+import { partOf } from '../../core/cases/actor.ts';
 import { eraseFromCase, eraseFromEvent, eraseFromLink } from '../../core/cases/erasure.ts';
 import type { Accounts } from '../../core/findings/company-accounts.ts';
 import {
@@ -17,7 +18,7 @@ import {
   type Group,
   type Notice,
 } from '../../core/messages/notice.ts';
-import { inScope, takesAlert } from '../../core/messages/routing.ts';
+import { inScope, takesNews } from '../../core/messages/routing.ts';
 import { eraseFromReport } from '../../core/report/erasure.ts';
 import { personOf } from '../../core/text/match.ts';
 import { TO_DO } from '../../store/case-filter.ts';
@@ -208,8 +209,9 @@ function couldHold(rewrite: Rewrite, finding: StoredFinding): boolean {
   const { notice } = rewrite.message;
   const channel = channelOf(rewrite);
   if (!channel) return true;
-  if (!inScope(channel.routing, finding.domain)) return false;
-  if (notice.type !== 'alert' || takesAlert(channel.routing, finding)) return true;
+  if (!inScope(channel.routing, finding.domain) && partOf(channel.routing, finding.organisation))
+    return false;
+  if (notice.type !== 'alert' || takesNews(channel.routing, finding)) return true;
   const isOverdue = notice.groups.some(({ update }) => update?.is === 'overdue');
   return isOverdue && rewrite.context.store.told.get(channel.name, finding.caseId) !== undefined;
 }

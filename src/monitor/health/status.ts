@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/cases/actor.ts';
-import { ownedBy, within } from '../../core/cases/actor.ts';
+import { within } from '../../core/cases/actor.ts';
 import type { SourceName } from '../../core/findings/finding.ts';
 import type { Credits } from '../../core/messages/notice.ts';
 import { isOff, type List } from '../../core/polling/list.ts';
@@ -66,7 +66,7 @@ export function statusOf(
   const stored = currentProblems(context, { lists, since: scope ? new Map() : undefined });
   const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
   const problems = [...unstored, ...stored];
-  const countCases = (filter: CaseFilter) => store.caseList.count(ownedBy(actor, filter));
+  const countCases = (filter: CaseFilter) => store.caseList.count(within(actor, filter));
   const isInUse = (source: SourceName) =>
     scope ? lists.some((list) => list.source === source) : source in settings.sources;
   return {

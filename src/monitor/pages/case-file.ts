@@ -29,12 +29,11 @@ export function caseFileOf(
   const line = summary && lineOf(context, actor, summary);
   if (!line) return undefined;
   const findings = groups.worstFindings(within(actor, { caseId: id }), FINDINGS_SHOWN);
-  const scope = actor.scope ?? undefined;
   const machine =
     line.kind === 'stealer' && line.count <= MOST_FINDINGS_READ
       ? {
           accounts: accountsOfCase(context, actor, id),
-          privateLogins: caseList.privateLogins(id, scope),
+          privateLogins: caseList.privateLogins(id),
           state: machines.stateOf(id),
         }
       : null;

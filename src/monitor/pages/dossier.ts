@@ -14,8 +14,7 @@ const RELATED_SHOWN = 8;
 /** A finding, with what one needs to decide on it. */
 export interface Dossier {
   finding: StoredFinding;
-  /** Absent if the case now belongs to an organisation that the actor may not know of. */
-  case?: CaseLine;
+  case: CaseLine;
   /** The same account in other cases, newest first. Null when the subject is no account. */
   elsewhere: StoredFinding[] | null;
   history: TriageEntry[];
@@ -32,9 +31,11 @@ export function dossierOf(
   if (!finding || rival) return undefined;
   const { caseId, kind, subject } = finding;
   const summary = caseOf(context, actor, caseId);
+  const line = summary && lineOf(context, actor, summary);
+  if (!line) return undefined;
   return {
     finding,
-    case: summary ? lineOf(context, actor, summary) : undefined,
+    case: line,
     elsewhere:
       traitsOf(kind).subjectIs === 'account'
         ? search.list(within(actor, { account: subject, outsideCase: caseId }), RELATED_SHOWN)

@@ -7,8 +7,8 @@ import { organisationKeyOf, type WatchedDomain } from '../../core/targets/domain
 import { SETTING_NAMES, settingOf } from '../../sources/registry.ts';
 import type { CurrentProblem } from '../health/problem.ts';
 
-/** Of cases, but for `findings`, which are those that need action. */
-type Counted = 'action' | 'progress' | 'overdue' | 'active' | 'findings';
+/** Of cases. */
+type Counted = 'action' | 'progress' | 'overdue' | 'active';
 
 /** What a verdict on one organisation rests on. */
 interface Standing {
@@ -26,8 +26,6 @@ const VERDICTS = [
   ['Blind', 'critical', ({ problems }) => problems.some(({ channel }) => !channel)],
   ['Overdue', 'critical', ({ counts }) => counts.overdue > 0],
   ['Needs action', 'high', ({ counts }) => counts.action > 0],
-  // After an organisation is split, its findings may be in a case that has stayed with the other part.
-  ['Open findings', 'high', ({ counts }) => counts.findings > 0 && counts.progress === 0],
   ['Alerts are stuck', 'critical', ({ problems }) => problems.length > 0],
   ['Not watched', 'medium', ({ lists }) => lists.every(isOff)],
   ['Not checked yet', 'medium', ({ checkedAt }) => checkedAt === null],
@@ -51,7 +49,7 @@ interface Known {
   coverage: Coverage;
   problems: CurrentProblem[];
   channels: Channel[];
-  /** By domain. */
+  /** By the organisation's key. */
   counts: Record<Counted, Map<string, number>>;
 }
 
@@ -89,8 +87,7 @@ export function organisationStates(
     const oldest = Math.min(
       ...listsOf(key).flatMap((list) => (isOff(list) ? [] : (list.checkedAt ?? Number.NaN))),
     );
-    const sum = (what: Counted) =>
-      own.reduce((total, { name }) => total + (known.counts[what].get(name) ?? 0), 0);
+    const sum = (what: Counted) => known.counts[what].get(key) ?? 0;
     const shown = {
       gaps: gapsOf(key),
       checkedAt: Number.isFinite(oldest) ? oldest : null,
@@ -99,7 +96,6 @@ export function organisationStates(
         progress: sum('progress'),
         overdue: sum('overdue'),
         active: sum('active'),
-        findings: sum('findings'),
       },
     };
     const rank = VERDICTS.findIndex(([, , holds]) =>

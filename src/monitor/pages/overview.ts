@@ -1,7 +1,7 @@
-import { type Actor, ownedBy, within } from '../../core/cases/actor.ts';
+import { type Actor, within } from '../../core/cases/actor.ts';
 import { SEVERITIES } from '../../core/findings/finding.ts';
 import { DAY, utcDay } from '../../core/time.ts';
-import { OPEN_HISTORY, TO_DO } from '../../store/case-filter.ts';
+import { OPEN_HISTORY } from '../../store/case-filter.ts';
 import { TREND_DAYS } from '../../store/totals.ts';
 import { balanceOf } from '../budget/credits.ts';
 import type { Context } from '../context.ts';
@@ -29,19 +29,18 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     domains.map(({ name }) => name),
     lists,
   );
-  const byDomain = (view: ViewName) => caseList.countByDomain(inView(context, actor, view));
+  const byOrganisation = (view: ViewName) => caseList.countByOrganisation(inView(context, actor, view));
   const counts = {
-    action: byDomain('action'),
-    progress: byDomain('progress'),
-    overdue: byDomain('overdue'),
-    active: byDomain('active'),
-    findings: context.store.totals.byDomain(within(actor, TO_DO)),
+    action: byOrganisation('action'),
+    progress: byOrganisation('progress'),
+    overdue: byOrganisation('overdue'),
+    active: byOrganisation('active'),
   };
   const queue = (view: ViewName) =>
     queuePage(context, actor, inView(context, actor, view), CASES_SHOWN).items;
 
   const days = Array.from({ length: TREND_DAYS }, (_, index) => utcDay(now - (TREND_DAYS - 1 - index) * DAY));
-  const opened = caseList.openedByDay(days[0] ?? '', actor.scope ?? undefined);
+  const opened = caseList.openedByDay(days[0] ?? '', actor.organisations ?? undefined);
 
   return {
     status,
@@ -57,7 +56,7 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     }),
     unassigned: caseList.count(inView(context, actor, 'unassigned')),
     active: caseList.count(inView(context, actor, 'active')),
-    openHistory: caseList.count(ownedBy(actor, OPEN_HISTORY)),
+    openHistory: caseList.count(within(actor, OPEN_HISTORY)),
     toDo: queue('action'),
     inProgress: queue('progress'),
     /** Oldest first, and each day's worst first. */

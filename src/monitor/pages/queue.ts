@@ -1,4 +1,4 @@
-import { type Actor, ownedBy } from '../../core/cases/actor.ts';
+import { type Actor, within } from '../../core/cases/actor.ts';
 import { NOT_CLOSED } from '../../core/findings/finding.ts';
 import { normalise } from '../../core/text/match.ts';
 import { type CaseFilter, IN_PROGRESS, TO_DO } from '../../store/case-filter.ts';
@@ -36,7 +36,7 @@ export function inView(
     one && other ? one.filter((value) => other.includes(value)) : (one ?? other);
   const differs = (key: 'baseline' | 'owner') =>
     view[key] !== undefined && normalise(`${filter[key] ?? view[key]}`) !== normalise(`${view[key]}`);
-  return ownedBy(actor, {
+  return within(actor, {
     ...filter,
     ...view,
     severities: common(view.severities, filter.severities),
@@ -52,7 +52,7 @@ export function queuePage(
   limit: number,
   after?: Place,
 ): Page<CaseLine, Place> {
-  const found = context.store.caseList.worst(ownedBy(actor, filter), 'DESC', limit + 1, after);
+  const found = context.store.caseList.worst(within(actor, filter), 'DESC', limit + 1, after);
   const { items, next } = pageOf(found, limit, ({ severity, id }) => ({ severity, id }));
   return { items: caseLines(context, actor, items), next };
 }

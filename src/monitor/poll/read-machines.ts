@@ -8,6 +8,7 @@ import { enrich } from '../enrichers/enrich.ts';
 import { askForMachines, isBackingOff, MACHINES_PER_CALL, mayAsk } from '../machines/ask.ts';
 import { hasLogId, viewOf } from '../machines/record.ts';
 import { leadOf, untoldOfCase, withoutErased } from '../machines/untold.ts';
+import { isWatchedFor } from '../queries/summary.ts';
 import { ingest } from './ingest.ts';
 import { bestEffort, type Chore, type Polling } from './polling.ts';
 
@@ -55,11 +56,11 @@ async function readMachines(polling: Polling, due: Machine[]): Promise<void> {
   });
 }
 
-/** What a record adds to a case. Null if there is no record, or the case or its domain has gone. */
+/** What a record adds to a case. Null if there is no record, or the case has gone, or its domain has left its organisation. */
 function learn(polling: Polling, caseId: number, whole: InfectionRow | undefined) {
   const { store, settings } = polling;
   const findings = store.groups.worstFindings({ caseId }).filter(hasLogId);
-  const lead = leadOf(findings.filter(({ domain }) => settings.domains.has(domain)));
+  const lead = leadOf(findings.filter((one) => isWatchedFor(settings, one)));
   if (!whole || !lead) return null;
   const record = withoutErased(polling, whole, lead);
   const view = viewOf(polling, record, lead);

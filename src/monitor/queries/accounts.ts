@@ -1,4 +1,4 @@
-import type { Actor } from '../../core/cases/actor.ts';
+import type { Reader } from '../../core/cases/actor.ts';
 import { sessionsByPerson } from '../../core/containment/action.ts';
 import { type CompanyAccount, mergeAccounts } from '../../core/findings/company-accounts.ts';
 import { personOf } from '../../core/text/match.ts';
@@ -7,12 +7,12 @@ import type { Uses } from '../context.ts';
 /** A case's accounts, each with what the directory said when it was found, and what became of its sessions. */
 export function accountsOfCase(
   { store }: Uses<'store'>,
-  { scope }: Pick<Actor, 'scope'>,
+  { parts }: Reader,
   caseId: number,
 ): CompanyAccount[] {
-  const facts = store.actions.directoryFacts(caseId, scope ?? undefined);
+  const facts = store.actions.directoryFacts(caseId, parts);
   const tried = sessionsByPerson(store.actions.of(caseId));
-  const all = [...store.caseList.accounts(caseId, scope ?? undefined), ...store.machines.accounts(caseId)];
+  const all = [...store.caseList.accounts(caseId, parts), ...store.machines.accounts(caseId)];
   return mergeAccounts(all).map((account) => {
     const [directory, sessions] = [
       facts.get(personOf(account.username)),

@@ -1,5 +1,4 @@
-import type { Actor } from '../../core/cases/actor.ts';
-import { within } from '../../core/cases/actor.ts';
+import { type Reader, within } from '../../core/cases/actor.ts';
 import type { Accounts } from '../../core/findings/company-accounts.ts';
 import { MOST_ACCOUNTS } from '../../core/findings/company-accounts.ts';
 import type { Group, Omitted } from '../../core/messages/notice.ts';
@@ -18,7 +17,7 @@ const MOST_MEASURED = 50_000;
  */
 export function describeGroup(
   context: Uses<'store' | 'settings'>,
-  reader: Pick<Actor, 'scope'>,
+  reader: Reader,
   filter: FindingFilter & Members,
   count = context.store.groups.count(within(reader, filter)),
 ): Group | null {
@@ -46,9 +45,9 @@ export function describeGroup(
   };
 }
 
-function accountsOnCard(context: Uses<'store'>, reader: Pick<Actor, 'scope'>, caseId: number): Accounts {
+function accountsOnCard(context: Uses<'store'>, reader: Reader, caseId: number): Accounts {
   const all = accountsOfCase(context, reader, caseId);
-  const privateLogins = context.store.caseList.privateLogins(caseId, reader.scope ?? undefined);
+  const privateLogins = context.store.caseList.privateLogins(caseId, reader.parts);
   const states = all.flatMap(({ sessions }) => sessions?.state ?? []);
   const amount = (wanted: string) => states.filter((state) => state === wanted).length;
   const sessions = states.length > 0 && {

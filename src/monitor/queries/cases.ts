@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/cases/actor.ts';
-import { mayKnow, ownedBy, within } from '../../core/cases/actor.ts';
+import { mayKnow, type Reader, within } from '../../core/cases/actor.ts';
 import type { CaseSummary } from '../../core/cases/case.ts';
 import type { CaseEvent } from '../../core/cases/event.ts';
 import type { CompanyAccount } from '../../core/findings/company-accounts.ts';
@@ -38,7 +38,7 @@ export function* listCases(
   actor: Actor,
   filter: CaseFilter,
 ): Generator<CaseSummary> {
-  for (const one of context.store.caseList.iterate(ownedBy(actor, filter))) {
+  for (const one of context.store.caseList.iterate(within(actor, filter))) {
     const summary = summaryOf(context, actor, one);
     if (summary) yield summary;
   }
@@ -87,10 +87,10 @@ export async function eventsPage(
 
 export function asKnownTo(
   context: Uses<'store' | 'settings'>,
-  { scope }: Actor,
+  actor: Actor,
   events: CaseEvent[],
 ): CaseEvent[] {
-  return events.map((event) => ({ ...event, note: scopedNote(context, scope, event) }));
+  return events.map((event) => ({ ...event, note: scopedNote(context, actor, event) }));
 }
 
 function isIndexed({ organisations, caseId, caseIds, groupKey, overdueAt, owner }: CaseFilter): boolean {
@@ -102,7 +102,7 @@ function isIndexed({ organisations, caseId, caseIds, groupKey, overdueAt, owner 
 /** The filter within the actor's scope, with the cases that hold its text in place of that text. */
 export async function withTextFound(context: Reading, actor: Actor, typed: CaseFilter): Promise<CaseFilter> {
   const { search, findings } = context.store;
-  const { text, ...filter } = ownedBy(actor, typed);
+  const { text, ...filter } = within(actor, typed);
   if (text === undefined) return filter;
   const { domains, organisations, kinds } = filter;
   const found = await inSlices(
@@ -127,13 +127,13 @@ export async function withTextFound(context: Reading, actor: Actor, typed: CaseF
 /** Another organisation's case is as unknown as one that does not exist. */
 export function caseOf(context: Uses<'store' | 'settings'>, actor: Actor, id: number): CaseSummary | null {
   const one = context.store.cases.get(id);
-  return one && mayKnow(actor, one.domain) ? summaryOf(context, actor, one) : null;
+  return one && mayKnow(actor, one.organisation) ? summaryOf(context, actor, one) : null;
 }
 
 /** As far as a channel may hear of it. */
 export function caseSummary(
   context: Uses<'store' | 'settings'>,
-  reader: Pick<Actor, 'scope'>,
+  reader: Reader,
   id: number,
 ): CaseSummary | null {
   const one = context.store.cases.get(id);
@@ -158,7 +158,7 @@ export function caseDetails(
 /** The worst first, and then the oldest. */
 export function caseQueue(
   context: Uses<'store' | 'settings'>,
-  reader: Pick<Actor, 'scope'>,
+  reader: Reader,
   name: 'toDo' | 'inProgress',
   most: number,
 ): { total: number; shown: CaseSummary[] } {

@@ -30,21 +30,23 @@ export function knownWord<Word extends string>(
 }
 
 export function domainsKnownTo({ domains }: Settings, actor: Actor): WatchedDomain[] {
-  return [...domains.values()].filter(({ name }) => mayKnow(actor, name));
+  return [...domains.values()].filter((domain) => mayKnow(actor, organisationKeyOf(domain)));
 }
 
-/** The domains of the organisation with this key. A domain that has left the config is one by itself. */
-export function domainsOfOrganisation(
+/** One that has left the config is known for as long as it has findings. */
+export function knownOrganisation(
   { settings, store }: Uses<'store' | 'settings'>,
   actor: Actor,
   typed: string,
-): string[] {
-  const name = asciiHost(refang(typed));
-  if (!settings.domains.has(name) && store.totals.current(within(actor, { domains: [name] })).length > 0)
-    return [name];
-  const domains = domainsKnownTo(settings, actor);
-  const key = knownWord('org', [...new Set(domains.map(organisationKeyOf))], name, UnknownName);
-  return domains.filter((domain) => organisationKeyOf(domain) === key).map((domain) => domain.name);
+): string {
+  const key = asciiHost(refang(typed));
+  if (store.totals.current(within(actor, { organisations: [key] })).length > 0) return key;
+  return knownWord(
+    'org',
+    [...new Set(domainsKnownTo(settings, actor).map(organisationKeyOf))],
+    key,
+    UnknownName,
+  );
 }
 
 export function knownTag(settings: Settings, actor: Actor, typed: string): string {

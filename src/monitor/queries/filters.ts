@@ -9,9 +9,9 @@ import type { FindingFilter } from '../../store/finding-filter.ts';
 import type { Uses } from '../context.ts';
 import {
   domainsMatching,
-  domainsOfOrganisation,
   FilterRefused,
   knownDomain,
+  knownOrganisation,
   knownTag,
   knownWord,
 } from './filter-words.ts';
@@ -55,7 +55,7 @@ export function filterOf(
   const tags = typed.tag?.map((tag) => knownTag(context.settings, actor, tag));
   return {
     ...plainFilterOf(typed, context.clock.now()),
-    organisations: typed.org?.flatMap((key) => domainsOfOrganisation(context, actor, key)),
+    organisations: typed.org?.map((key) => knownOrganisation(context, actor, key)),
     domains: domainsMatching(context.settings, domains, tags),
   };
 }

@@ -60,10 +60,10 @@ export function countFindings({ store }: Uses<'store'>, actor: Actor, filter: Fi
 /** A few of the findings whose ids begin with these hex digits. `wasStored`: one has been pruned or erased. */
 export function findingsStartingWith(
   { store }: Uses<'store'>,
-  { scope }: Actor,
+  { organisations }: Actor,
   prefix: string,
 ): { findings: StoredFinding[]; wasStored: boolean } {
-  const matches = store.search.idsStartingWith(prefix, scope, IDS_WEIGHED);
+  const matches = store.search.idsStartingWith(prefix, organisations, IDS_WEIGHED);
   const findings = matches.flatMap(({ id }) => store.search.byId(id) ?? []);
   return { findings, wasStored: findings.length < matches.length };
 }
@@ -73,7 +73,7 @@ export function membersWithKey(context: Uses<'store'>, actor: Actor, key: string
   const { groups, cases } = context.store;
   if (groups.count(within(actor, { groupKey: key })) > 0) return { groupKey: key };
   const one = cases.withIncidentKey(key);
-  return one && mayKnow(actor, one.domain) ? { caseId: one.id } : null;
+  return one && mayKnow(actor, one.organisation) ? { caseId: one.id } : null;
 }
 
 /** A group by its key or by one of its findings, or a case by its `dedup_key`. An unknown one has no members. */

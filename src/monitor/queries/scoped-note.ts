@@ -1,19 +1,19 @@
+import { partOf, type Reader } from '../../core/cases/actor.ts';
 import { progressOf } from '../../core/containment/action.ts';
 import { hostOf, nearestDomain } from '../../core/containment/usernames.ts';
 import { accountPhrase, outcomeNote } from '../../core/containment/wording.ts';
 import { ERASED } from '../../core/findings/eraser.ts';
 import type { Uses } from '../context.ts';
 
-/**
- * An event's note as a reader may have it: containment names only the accounts within their scope.
- * @param scope null for all
- */
+/** An event's note as a reader may have it: containment names only the accounts within their part of the case. */
 export function scopedNote(
   { store, settings }: Uses<'store' | 'settings'>,
-  scope: string[] | null,
+  reader: Reader,
   { caseId, seq, type, note }: { caseId: number; seq: number | null; type: string; note: string | null },
 ): string | null {
-  if (scope === null || type !== 'contained' || note === null || note === ERASED) return note;
+  if (!reader.parts || type !== 'contained' || note === null || note === ERASED) return note;
+  const scope = partOf(reader, store.cases.get(caseId)?.organisation ?? '');
+  if (!scope) return note;
   const hasWholeCase = store.caseList.cells(caseId).every(({ domain }) => scope.includes(domain));
   const action = seq === null ? undefined : store.actions.toldBy(caseId, seq);
   if (!action) return hasWholeCase ? note : null;

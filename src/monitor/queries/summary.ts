@@ -1,4 +1,4 @@
-import type { Actor } from '../../core/cases/actor.ts';
+import { partOf, type Reader, within } from '../../core/cases/actor.ts';
 import type { Case, CaseSummary } from '../../core/cases/case.ts';
 import { caseName, stateOf } from '../../core/cases/case.ts';
 import { reasonsOfCase } from '../../core/cases/reasons.ts';
@@ -18,31 +18,38 @@ export function titleOf(first: Sighting): string {
   return inert(traitsOf(first.kind).title(first), LONGEST_TITLE);
 }
 
-/** A domain that is no longer watched is an organisation by itself. */
+/** The key of the organisation in which a new case at this domain opens. */
 export function organisationAt({ domains }: Settings, name: string): string {
   const domain = domains.get(name);
   return domain ? organisationKeyOf(domain) : name;
 }
 
-/** What the config says of a domain now. */
-export function standingOf(settings: Settings, domain: string): { tags: string[]; organisation: string } {
-  return { tags: settings.domains.get(domain)?.tags ?? [], organisation: organisationAt(settings, domain) };
+/** Whether a finding's domain is still watched for the organisation of its case. */
+export function isWatchedFor(
+  { domains }: Settings,
+  finding: { domain: string; organisation: string },
+): boolean {
+  const domain = domains.get(finding.domain);
+  return domain !== undefined && organisationKeyOf(domain) === finding.organisation;
 }
 
-export function tagged(
-  settings: Settings,
-  { seq, baseline, status, ...finding }: StoredFinding,
-): TaggedFinding {
-  return { ...finding, ...standingOf(settings, finding.domain) };
+/** What the config says of a finding's domain now, unless that has gone to another organisation. */
+export function tagsOf(settings: Settings, finding: StoredFinding): string[] {
+  return isWatchedFor(settings, finding) ? (settings.domains.get(finding.domain)?.tags ?? []) : [];
+}
+
+export function tagged(settings: Settings, stored: StoredFinding): TaggedFinding {
+  const { seq, baseline, status, ...finding } = stored;
+  return { ...finding, tags: tagsOf(settings, stored) };
 }
 
 /** The page of a finding's case. A reader with a scope gets none, unless a client could sign in to see it. */
 export function linkTo(
-  { pagesUrl, clientDomains }: Settings,
-  { scope }: Pick<Actor, 'scope'>,
-  { caseId, domain }: Pick<StoredFinding, 'caseId' | 'domain'>,
+  { pagesUrl, clients }: Settings,
+  { scope }: Reader,
+  { caseId, organisation }: Pick<StoredFinding, 'caseId' | 'organisation'>,
 ): string | null {
-  return pagesUrl && (scope === null || clientDomains.has(domain))
+  return pagesUrl && (scope === null || clients.has(organisation))
     ? `${pagesUrl}/cases/${caseName(caseId)}`
     : null;
 }
@@ -50,25 +57,25 @@ export function linkTo(
 /** A case as far as a reader may know it; null if none of its findings is in their scope. */
 export function summaryOf(
   { store, settings }: Uses<'store' | 'settings'>,
-  reader: Pick<Actor, 'scope'>,
+  reader: Reader,
   one: Case,
 ): CaseSummary | null {
-  const { id, kind, history, openedAt } = one;
-  const scope = reader.scope ?? undefined;
+  const { id, kind, organisation, history, openedAt } = one;
+  const scope = partOf(reader, organisation);
   const stored = store.search.bySeq(one.firstSeq);
   const first =
     stored && (scope?.includes(stored.domain) ?? true)
       ? stored
       : store.groups.worstFindings({ caseId: id, domains: scope }, 1)[0];
   if (!first) return null;
-  const cells = store.caseList.cells(id, scope);
+  const cells = store.caseList.cells(id, reader.parts);
   return {
     ...stateOf(one),
     id,
     kind,
     history,
     openedAt,
-    organisation: organisationAt(settings, first.domain),
+    organisation,
     domains: [...new Set(cells.map(({ domain }) => domain))],
     title: titleOf(first),
     reasons: reasonsOfCase(kind, cells),
@@ -80,7 +87,7 @@ export function summaryOf(
 /** An event with its case, as the event left it. */
 export function changeOf(
   context: Uses<'store' | 'settings'>,
-  reader: Pick<Actor, 'scope'>,
+  reader: Reader,
   { event, state }: Change,
 ): CaseChange | null {
   const one = context.store.cases.get(event.caseId);
@@ -89,10 +96,6 @@ export function changeOf(
 }
 
 /** It costs less than a summary. */
-export function isCaseInScope(
-  { store }: Uses<'store'>,
-  { scope }: Pick<Actor, 'scope'>,
-  caseId: number,
-): boolean {
-  return scope === null || store.groups.count({ caseId, domains: scope }) > 0;
+export function isCaseInScope({ store }: Uses<'store'>, reader: Reader, caseId: number): boolean {
+  return reader.scope === null || store.groups.count(within(reader, { caseId })) > 0;
 }

@@ -1,3 +1,4 @@
+import type { Reader } from '../../core/cases/actor.ts';
 import { severityRank } from '../../core/findings/finding.ts';
 import { type Course, courseOf, isWithin, type LoggedCase } from '../../core/report/course.ts';
 import type { CaseCounts, Period, Report, ReportCase } from '../../core/report/report.ts';
@@ -12,13 +13,14 @@ import type { Covered } from './organisations.ts';
 const ACCOUNTS_LISTED = 100;
 
 /** Enough to put a case in order, and to read the rest of it later. */
-interface Mark extends Omit<ReportCase, 'organisation' | 'title' | 'events'> {
+interface Mark extends Omit<ReportCase, 'organisation' | 'domain' | 'title' | 'events'> {
   covered: Covered;
 }
 
 /** Counts a report's cases, an organisation at a time. */
 export function createCaseCounter(
   context: Uses<'store' | 'settings'>,
+  reader: Reader,
   { period, before, timezone }: { period: Period; before: Period; timezone: string },
 ) {
   const [tally, tallyBefore] = [createTally(period), createTally(before)];
@@ -28,7 +30,7 @@ export function createCaseCounter(
   const marks: Mark[] = [];
   let ignored = 0;
 
-  function addNew(one: LoggedCase, course: Course, domain: string, covered: Covered): void {
+  function addNew(one: LoggedCase, course: Course, covered: Covered): void {
     const { id, kind } = one;
     const { severity, status, openedAt, closedAt, missed } = course;
     tally.add(kind, course);
@@ -37,7 +39,6 @@ export function createCaseCounter(
       marks.push({
         id,
         kind,
-        domain,
         covered,
         severity,
         status,
@@ -53,7 +54,7 @@ export function createCaseCounter(
     add(covered: Covered): CaseCounts {
       const counts = noCases();
       const grown: number[] = [];
-      for (const [domain, one] of casesOf(context, covered, period.to)) {
+      for (const one of casesOf(context, covered, period.to)) {
         const course = courseOf(one, period.to);
         if (!course) ignored += Number(isWithin(one.entries[0]?.at ?? null, period));
         else if (one.history) {
@@ -61,11 +62,11 @@ export function createCaseCounter(
           history.openCriticalOrHigh += Number(isOpenAtEnd(course, period) && isCriticalOrHigh(course));
         } else {
           countIn(counts, course, period);
-          addNew(one, course, domain, covered);
+          addNew(one, course, covered);
           if (one.entries.some(({ at }) => at >= period.from)) grown.push(one.id);
         }
       }
-      const repeats = context.store.repeats.within(covered.domains, grown, period);
+      const repeats = context.store.repeats.within(covered.key, covered.part, grown, period);
       repeated.total += repeats.length;
       repeated.worst = [...repeated.worst, ...repeats]
         .sort((a, b) => b.cases - a.cases || a.last - b.last)
@@ -79,7 +80,7 @@ export function createCaseCounter(
       marks.sort((a, b) => severityRank(b.severity) - severityRank(a.severity) || a.id - b.id);
       const listed = {
         *[Symbol.iterator]() {
-          for (const mark of marks) yield describe(context, mark, period.to);
+          for (const mark of marks) yield describe(context, reader, mark, period.to);
         },
       };
       return {
@@ -97,32 +98,32 @@ export function createCaseCounter(
   };
 }
 
-/** Each with the domain that it is filed under. */
 function* casesOf(
   { store: { caseLog } }: Uses<'store'>,
-  { domains, others }: Covered,
+  { key, part }: Covered,
   until: number,
-): Generator<[string, LoggedCase]> {
-  for (const domain of domains) for (const one of caseLog.casesOf(domain, until)) yield [domain, one];
-  for (const domain of others) {
-    for (const one of caseLog.casesOf(domain, until))
-      if (caseLog.reaches(one.id, domains, until)) yield [domain, one];
-  }
+): Generator<LoggedCase> {
+  for (const one of caseLog.casesOf(key, until)) if (!part || caseLog.reaches(one.id, part, until)) yield one;
 }
 
-function describe(context: Uses<'store' | 'settings'>, mark: Mark, until: number): ReportCase {
+function describe(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  mark: Mark,
+  until: number,
+): ReportCase {
   const { caseLog } = context.store;
-  const { id, kind, domain, severity, status, openedAt, missedDeadline, covered } = mark;
-  const first = caseLog.firstFinding(id, covered.domains);
+  const { id, kind, severity, status, openedAt, missedDeadline, covered } = mark;
+  const first = caseLog.firstFinding(id, covered.part);
   const title = first ? titleOf(first) : null;
-  const events = caseLog.eventsOf(domain, id, until).map(({ seq, ...event }) => ({
+  const events = caseLog.eventsOf(covered.key, id, until).map(({ seq, ...event }) => ({
     ...event,
-    note: scopedNote(context, covered.domains, { ...event, caseId: id, seq }),
+    note: scopedNote(context, reader, { ...event, caseId: id, seq }),
   }));
   return {
     id,
     organisation: covered.key,
-    domain,
+    domain: first?.domain ?? '',
     kind,
     title,
     severity,

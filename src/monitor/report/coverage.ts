@@ -7,6 +7,7 @@ import type { BaselineKey } from '../../store/baselines.ts';
 import type { Uses } from '../context.ts';
 import { readCoverage } from '../coverage/record.ts';
 import { watchedBy } from '../watched.ts';
+import type { Covered } from './organisations.ts';
 
 /** One watch over a period. Time outside the plan is neither recorded nor a gap. */
 export interface WatchSum extends BaselineKey {
@@ -15,17 +16,27 @@ export interface WatchSum extends BaselineKey {
   wasOff: boolean;
 }
 
-export function sumWatches(context: Uses<'store' | 'clock'>, domains: string[], period: Span): WatchSum[] {
-  return readCoverage(context, domains, period, ({ source, domain, target }, spans) => ({
-    source,
-    domain,
-    target,
-    recorded: union(spans.filter(({ state }) => state !== 'off')),
-    gaps: spans.flatMap(({ state, from, to }) =>
+export function sumWatches(context: Uses<'store' | 'clock'>, { tenures }: Covered, period: Span): WatchSum[] {
+  const domains = [...new Set(tenures.map(({ domain }) => domain))];
+  return readCoverage(context, domains, period, ({ source, domain, target }, all): WatchSum[] => {
+    const spans = tenures
+      .filter((tenure) => tenure.domain === domain)
+      .flatMap(({ since, until }) =>
+        all
+          .filter(({ from, to }) => to > since && from < (until ?? Infinity))
+          .map((span) => ({
+            ...span,
+            from: Math.max(span.from, since),
+            to: Math.min(span.to, until ?? Infinity),
+          })),
+      );
+    if (spans.length === 0) return [];
+    const recorded = union(spans.filter(({ state }) => state !== 'off'));
+    const gaps = spans.flatMap(({ state, from, to }) =>
       isGap(state) ? { cause: state, source, domain, from, to } : [],
-    ),
-    wasOff: spans.some(({ state }) => state === 'off'),
-  }));
+    );
+    return [{ source, domain, target, recorded, gaps, wasOff: spans.some(({ state }) => state === 'off') }];
+  }).flat();
 }
 
 export function coverageIn(

@@ -1,4 +1,7 @@
-import { asciiHost, domainsBeside } from '../../core/targets/domain.ts';
+import { partOf, type Reader } from '../../core/cases/actor.ts';
+import type { Span } from '../../core/coverage/spans.ts';
+import { asciiHost, organisationKeyOf } from '../../core/targets/domain.ts';
+import type { Tenure } from '../../core/targets/moves.ts';
 import { refang } from '../../core/text/match.ts';
 import type { Uses } from '../context.ts';
 import { knownWord, UnknownName } from '../queries/filter-words.ts';
@@ -8,36 +11,41 @@ import { organisationAt } from '../queries/summary.ts';
 export interface Covered {
   key: string;
   name: string;
-  domains: string[];
-  /** Its domains outside the scope. A case that is filed under one of these may reach into the scope. */
-  others: string[];
+  /** The only domains of it that the reader may know of; absent for the whole organisation. */
+  part?: string[];
+  /** A domain's coverage counts for the organisation that had it at the time. */
+  tenures: Pick<Tenure, 'domain' | 'since' | 'until'>[];
 }
 
-/** By key. With no scope, also the domains that have left the config, each as an organisation by itself. */
-export function organisationsIn(
-  { store, settings }: Uses<'store' | 'settings'>,
-  scope: string[] | null,
-): Covered[] {
-  const names = scope ?? [
-    ...settings.domains.keys(),
-    ...store.caseLog.domains(),
-    ...store.coverage.domains(),
+/** By key. With no scope, also the organisations that have left the config. */
+export function organisationsIn({ store, settings }: Uses<'store' | 'settings'>, reader: Reader): Covered[] {
+  const recorded = store.organisations.tenures();
+  const isRecorded = new Set(recorded.map(({ domain }) => domain));
+  const unrecorded = [...new Set([...settings.domains.keys(), ...store.coverage.domains()])]
+    .filter((domain) => !isRecorded.has(domain))
+    .map((domain) => ({ domain, organisation: organisationAt(settings, domain), since: 0, until: null }));
+  const tenures = [...recorded, ...unrecorded];
+  const names = new Map(
+    [...settings.domains.values()].map((domain) => [organisationKeyOf(domain), domain.organisation?.name]),
+  );
+  const keys = reader.organisations ?? [
+    ...names.keys(),
+    ...tenures.map(({ organisation }) => organisation),
+    ...store.caseLog.organisations(),
   ];
-  const inScope = new Set(names);
-  const byKey = new Map<string, Covered>();
-  for (const name of inScope) {
-    const key = organisationAt(settings, name);
-    if (byKey.has(key)) continue;
-    const watched = settings.domains.get(name);
-    const all = watched ? domainsBeside(watched) : [name];
-    byKey.set(key, {
-      key,
-      name: watched?.organisation?.name ?? key,
-      domains: all.filter((domain) => inScope.has(domain)),
-      others: all.filter((domain) => !inScope.has(domain)),
-    });
-  }
-  return [...byKey.values()].sort((a, b) => (a.key < b.key ? -1 : 1));
+  return [...new Set(keys)].sort().map((key) => {
+    const part = partOf(reader, key);
+    const own = tenures.filter(
+      ({ organisation, domain }) => organisation === key && (part?.includes(domain) ?? true),
+    );
+    return { key, name: names.get(key) ?? key, part, tenures: own };
+  });
+}
+
+/** The domains that it had at some time in a period. */
+export function domainsDuring({ tenures }: Covered, { from, to }: Span): string[] {
+  const during = tenures.filter(({ since, until }) => since <= to && (until ?? Infinity) > from);
+  return [...new Set(during.map(({ domain }) => domain))];
 }
 
 /** @throws UnknownName */

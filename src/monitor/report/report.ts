@@ -1,5 +1,5 @@
 import { localTimezone, timezoneNamed } from '../../core/calendar.ts';
-import type { Actor } from '../../core/cases/actor.ts';
+import { type Reader, within } from '../../core/cases/actor.ts';
 import type { OrganisationLine, Report } from '../../core/report/report.ts';
 import { inert } from '../../core/text/inert-text.ts';
 import type { Uses } from '../context.ts';
@@ -7,7 +7,7 @@ import { FilterRefused } from '../queries/filter-words.ts';
 import type { Reading } from '../queries/slices.ts';
 import { createCaseCounter } from './cases.ts';
 import { coverageIn, percentOf, sumWatches, type WatchSum } from './coverage.ts';
-import { organisationNamed, organisationsIn } from './organisations.ts';
+import { domainsDuring, organisationNamed, organisationsIn } from './organisations.ts';
 import { type PeriodWords, periodBefore, periodOf } from './period.ts';
 
 /** As a person typed them. The time zone is the machine's by default. */
@@ -20,11 +20,7 @@ export interface ReportWords extends PeriodWords {
  * Polls and deliveries get a turn after each organisation. Keep the store open until the report has been rendered.
  * @throws FilterRefused; UnknownName for an organisation that does not exist or is outside the actor's scope
  */
-export async function reportOf(
-  context: Reading,
-  actor: Pick<Actor, 'scope'>,
-  words: ReportWords,
-): Promise<Report> {
+export async function reportOf(context: Reading, actor: Reader, words: ReportWords): Promise<Report> {
   const steps = compose(context, actor, words);
   for (;;) {
     const step = steps.next();
@@ -45,33 +41,35 @@ export function reportAtOnce(...asked: Parameters<typeof compose>): Report {
 /** Yields between organisations. What is stored meanwhile is dated after the period, and so changes nothing. */
 function* compose(
   context: Uses<'store' | 'settings' | 'clock'>,
-  { scope }: Pick<Actor, 'scope'>,
+  reader: Reader,
   words: ReportWords,
 ): Generator<void, Report> {
   const { store, settings, clock } = context;
   const timezone = words.timezone === undefined ? localTimezone() : checkedTimezone(words.timezone);
   const period = periodOf(words, timezone, clock.now());
   const before = periodBefore(period, timezone);
-  const known = organisationsIn(context, scope);
+  const known = organisationsIn(context, reader);
   const asked = words.org === undefined ? known : organisationNamed(known, words.org);
 
-  const counter = createCaseCounter(context, { period, before, timezone });
+  const counter = createCaseCounter(context, reader, { period, before, timezone });
   const watches: WatchSum[] = [];
   const watchesBefore: WatchSum[] = [];
   const lines: OrganisationLine[] = [];
   for (const covered of asked) {
-    const { key, name, domains } = covered;
+    const { key, name } = covered;
+    const domains = domainsDuring(covered, period);
     const counts = counter.add(covered);
-    const own = sumWatches(context, domains, period);
+    const own = sumWatches(context, covered, period);
     watches.push(...own);
-    watchesBefore.push(...sumWatches(context, domains, before));
+    watchesBefore.push(...sumWatches(context, covered, before));
     // One that was added since, or had left before, is no part of the period.
     if (own.length + counts.opened + counts.closed + counts.open > 0)
       lines.push({ key, name, domains, ...counts, coveragePercent: percentOf(own, period) });
     yield;
   }
 
-  const named = lines.length > 0 ? lines : asked;
+  const named =
+    lines.length > 0 ? lines : asked.map((one) => ({ ...one, domains: domainsDuring(one, period) }));
   const [only] = named.length === 1 ? named : [];
   const domains = named.flatMap((one) => one.domains);
   const keptSince = Math.max(clock.now() - settings.retentionMs, store.retention.prunedBefore() ?? -Infinity);
@@ -88,7 +86,7 @@ function* compose(
       reachesPastRetention: before.from < keptSince,
       coveragePercent: watchesBefore.length > 0 ? percentOf(watchesBefore, before) : null,
     },
-    alerts: store.alertLog.count(domains, period),
+    alerts: store.alertLog.count(within(reader, { organisations: named.map(({ key }) => key) }), period),
     coverage: coverageIn(context, watches, period),
     organisations: only ? [] : lines,
   };

@@ -9,7 +9,7 @@ import { isHealthy, listsKnownTo, statusOf } from '../../monitor/health/status.t
 import { casesPage, eventsPage } from '../../monitor/queries/cases.ts';
 import { filterOf } from '../../monitor/queries/filters.ts';
 import { findingsPage, membersOf } from '../../monitor/queries/findings.ts';
-import { standingOf } from '../../monitor/queries/summary.ts';
+import { tagsOf } from '../../monitor/queries/summary.ts';
 import type { CaseFilter } from '../../store/case-filter.ts';
 import { CASE_OPERATIONS, caseNamed } from './case-operations.ts';
 import { type Call, type Operation, operation } from './operation.ts';
@@ -54,7 +54,7 @@ export const OPERATIONS: Operation[] = [
       );
       return {
         items: items.map((one) => {
-          const listed = listedFinding({ ...one, ...standingOf(context.settings, one.domain) });
+          const listed = listedFinding({ ...one, tags: tagsOf(context.settings, one) });
           return { ...listed, details: { ...listed.details } };
         }),
         next: next?.toString() ?? null,

@@ -58,7 +58,7 @@ export function casePageOf(visit: Visit, retry?: Retry): View {
   const { site, actor, outcome, now } = visit;
   const one = caseAt(visit);
   const colleagues = site.users.filter(
-    (user) => user.role === 'responder' && one.domains.every((domain) => mayKnow(user, domain)),
+    (user) => user.role === 'responder' && mayKnow(user, one.organisation),
   );
   const isUndoable =
     outcome?.isShown &&

@@ -11,7 +11,7 @@ const TYPES: Record<ReportFormat, string> = { html: 'text/html', json: 'applicat
 const PIECES_PER_TURN = 100;
 
 export function showReportForm({ context, actor, now, show }: Visit) {
-  return show(reportsView(organisationsIn(context, actor.scope), localTimezone(), now));
+  return show(reportsView(organisationsIn(context, actor), localTimezone(), now));
 }
 
 /** The file that `leakbell report` writes, within the user's scope. */

@@ -39,9 +39,9 @@ export function findingView(dossier: Dossier, actor: Actor, now: number, retry?:
     ${refusal(retry?.reason)}
     ${stepList(finding)}
     <div class="columns file">
-      ${whole && actor.role === 'responder' && panel('This finding alone', triageForm(dossier, whole, retry))}
+      ${actor.role === 'responder' && panel('This finding alone', triageForm(dossier, whole, retry))}
       <div class="stack known">
-        ${whole && panel('Its case', caseRows([whole], undefined, now))}
+        ${panel('Its case', caseRows([whole], undefined, now))}
         ${panel('What is known', factList(known))}
         ${personPanel(dossier, now)}
       </div>

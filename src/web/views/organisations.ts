@@ -32,10 +32,7 @@ export function organisationsPanel({ organisations, switchedOff }: Overview, now
 
 function row(state: OrganisationState, offForAll: string[], now: number): Markup {
   const { key, name, gaps, checkedAt, counts, verdict, tone } = state;
-  const home =
-    verdict === 'Open findings'
-      ? listPath('findings', { org: key, status: 'open' })
-      : listPath('cases', { view: 'active', org: key });
+  const home = listPath('cases', { view: 'active', org: key });
   const off = state.off.filter((source) => !offForAll.includes(source));
   const notes = [
     ...gaps.slice(0, GAPS_SHOWN).map((gap) => gapPhrase({ ...gap, domains: [] })),

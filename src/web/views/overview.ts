@@ -75,7 +75,6 @@ function verdictOf(overview: Overview): string {
   } = overview;
   if (cases.needingAction > 0) return count(cases.needingAction, 'case needs action', 'cases need action');
   if (cases.overdue > 0) return count(cases.overdue, 'case is overdue', 'cases are overdue');
-  if (anyIs(overview, 'Open findings')) return 'Findings need action';
   if (!hasPolled) return 'No check has finished yet';
   if (problems.length > 0 || !isCovered(coverage) || anyIs(overview, 'Not watched'))
     return 'Not everything is being watched';

@@ -1,0 +1,101 @@
+// A case stores its organisation, and so does all that is counted or logged of it. Each starts with the name of the
+// case's domain. That is the key of a top-level domain, so the first look at the config moves it to its organisation.
+
+const RENAMES = ['cases', 'events', 'case_totals', 'case_days', 'case_log'].map(
+  (table) => `ALTER TABLE ${table} RENAME COLUMN domain TO organisation;`,
+);
+
+const cellOf = (row: string) =>
+  `${row}.case_id, ${row}.group_key, ${row}.severity, ${row}.status, ${row}.reasons`;
+const ownerOf = (row: string) => `(SELECT organisation FROM cases WHERE id = ${row}.case_id)`;
+const totalOf = (row: string) =>
+  `${ownerOf(row)}, ${row}.domain, ${row}.kind, ${row}.severity, ${row}.status, ${row}.baseline`;
+
+const UNCOUNT_FINDING = `
+  UPDATE case_counts SET count = count - 1 WHERE (case_id, group_key, severity, status, reasons) = (${cellOf('old')});
+  DELETE FROM case_counts WHERE (case_id, group_key, severity, status, reasons) = (${cellOf('old')}) AND count = 0;
+  UPDATE totals SET count = count - 1 WHERE (organisation, domain, kind, severity, status, baseline) = (${totalOf('old')});
+`;
+
+const COUNTS = `
+  DROP TRIGGER recount_finding;
+  DROP TRIGGER forget_finding;
+  DROP TABLE totals;
+  CREATE TABLE totals (
+    organisation TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    severity INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    baseline INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (organisation, domain, kind, severity, status, baseline)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO totals SELECT ${totalOf('case_counts')}, sum(count) FROM case_counts GROUP BY 1, 2, 3, 4, 5, 6;
+
+  CREATE TRIGGER recount_finding AFTER UPDATE OF status, reasons ON findings BEGIN
+    INSERT INTO case_counts VALUES (${cellOf('new')}, new.baseline, new.domain, new.kind, 1, coalesce(new.occurred_at, 0))
+      ON CONFLICT DO UPDATE SET count = count + 1;
+    INSERT INTO totals VALUES (${totalOf('new')}, 1) ON CONFLICT DO UPDATE SET count = count + 1;
+    ${UNCOUNT_FINDING}
+  END;
+  CREATE TRIGGER forget_finding AFTER DELETE ON findings BEGIN
+    UPDATE seen SET finding = NULL WHERE id = old.id;
+    DELETE FROM triage WHERE finding = old.seq;
+    ${UNCOUNT_FINDING}
+  END;
+
+  -- New findings by UTC day, without history and ignored ones.
+  ALTER TABLE daily_counts RENAME TO old_daily_counts;
+  CREATE TABLE daily_counts (
+    day TEXT NOT NULL,
+    organisation TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (day, organisation, domain)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO daily_counts SELECT day, domain, domain, count FROM old_daily_counts;
+  DROP TABLE old_daily_counts;
+`;
+
+const LOGS = `
+  -- From here on it is written before any finding is removed, and not only for a case that spans domains.
+  INSERT INTO case_reach SELECT case_id, organisation, min(at) FROM case_log WHERE at IS NOT NULL GROUP BY 1
+  ON CONFLICT DO UPDATE SET at = min(at, excluded.at);
+
+  ALTER TABLE repeats ADD COLUMN organisation TEXT NOT NULL DEFAULT '';
+  UPDATE repeats SET organisation = domain;
+  DROP INDEX repeats_by_domain;
+  CREATE INDEX repeats_by_organisation ON repeats (organisation, at);
+
+  ALTER TABLE alert_log ADD COLUMN organisation TEXT NOT NULL DEFAULT '';
+  UPDATE alert_log SET organisation = coalesce(${ownerOf('alert_log')}, domain);
+  DROP INDEX alert_log_by_domain;
+  CREATE INDEX alert_log_by_organisation ON alert_log (organisation, queued_at);
+  DROP TRIGGER log_alert;
+  CREATE TRIGGER log_alert AFTER INSERT ON items WHEN NOT new.overdue BEGIN
+    INSERT OR IGNORE INTO alert_log
+    VALUES (new.domain, new.case_id, new.channel, new.queued_at, NULL, NULL, ${ownerOf('new')});
+  END;
+`;
+
+const OTHERS = `
+  DROP INDEX cases_by_domain;
+  CREATE INDEX cases_by_organisation ON cases (organisation);
+  DROP INDEX events_by_domain;
+  CREATE INDEX events_by_organisation ON events (organisation);
+  -- The log outlives its cases, so an organisation's entries are moved without them.
+  DROP TRIGGER move_case_log;
+
+  -- Whose each domain has been. "until" is set when another organisation takes it.
+  CREATE TABLE tenures (
+    domain TEXT NOT NULL,
+    organisation TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    until INTEGER,
+    watched INTEGER NOT NULL
+  ) STRICT;
+  CREATE UNIQUE INDEX current_tenures ON tenures (domain) WHERE until IS NULL;
+`;
+
+export const caseOrganisations = [...RENAMES, COUNTS, LOGS, OTHERS].join('');
