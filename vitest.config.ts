@@ -6,7 +6,7 @@ const IN_MEMORY = '/dev/shm';
 /** A container's is often 64 MB. */
 const ROOM_NEEDED = 2 ** 30;
 /** These replace modules, or run programs from a temporary folder, which the one in memory may forbid. */
-const APART = ['test/channels/settings.test.ts', 'test/packaging/*.test.ts'];
+const APART = ['test/alerts/channels/settings.test.ts', 'test/packaging/*.test.ts'];
 
 function freeBytesIn(folder: string): number {
   if (!existsSync(folder)) return 0;

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { openStore } from '../src/app/store.ts';
 import { startSimulator } from '../src/simulator/simulator.ts';
-import { openStore } from '../src/store/store.ts';
 import { onlySources } from '../test/support/rig.ts';
 import { BIN, measure, withConfig } from './processes.ts';
 import { atMost, percentile, rounded, show, type Target } from './report.ts';

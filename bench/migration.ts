@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { severityRank } from '../src/core/findings/finding.ts';
-import { DAY } from '../src/core/time.ts';
-import { databasePath } from '../src/store/database.ts';
-import { openStore } from '../src/store/store.ts';
+import { openStore } from '../src/app/store.ts';
+import { DAY } from '../src/base/time.ts';
+import { databasePath } from '../src/db/database.ts';
+import { severityRank } from '../src/findings/finding.ts';
 import { FROZEN_AT, putReleasedDatabase } from '../test/support/released.ts';
 import { planted } from './planted.ts';
 import { BIN, measure, withConfig } from './processes.ts';

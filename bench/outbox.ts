@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { FLOOD_WINDOW } from '../src/core/messages/bundling.ts';
-import type { Context } from '../src/monitor/context.ts';
-import { createDelivery } from '../src/monitor/delivery/deliver.ts';
+import { FLOOD_WINDOW } from '../src/alerts/bundling.ts';
+import { createDelivery } from '../src/alerts/outbox/deliver.ts';
+import type { Context } from '../src/app/context.ts';
 import { infections, readWhole } from '../test/support/infections.ts';
 import { openRig } from '../test/support/rig.ts';
 import { atMost, percentile, rounded, show, type Target } from './report.ts';

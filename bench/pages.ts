@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { operator } from '../src/core/cases/actor.ts';
-import { caseName } from '../src/core/cases/case.ts';
-import { listCases } from '../src/monitor/queries/cases.ts';
+import { caseName } from '../src/cases/case.ts';
+import { listCases } from '../src/cases/queries.ts';
+import { operator } from '../src/targets/actor.ts';
 import { medians, RUNS } from './medians.ts';
 import { atMost, rounded, show, type Target } from './report.ts';
 import { ORGANISATIONS, openFilledRig, serve, TOKENS } from './site.ts';

@@ -1,5 +1,5 @@
-import type { Severity, Sighting } from '../src/core/findings/finding.ts';
-import { findingId, groupKey } from '../src/core/findings/identity.ts';
+import type { Severity, Sighting } from '../src/findings/finding.ts';
+import { findingId, groupKey } from '../src/findings/identity.ts';
 
 export const DOMAINS = Array.from({ length: 50 }, (_, index) => `client-${index}.example`);
 

@@ -1,6 +1,6 @@
-import { postRows } from '../src/api/rows/feed.ts';
-import { matchPost, postText } from '../src/core/targets/post-match.ts';
-import { LONGEST_SEARCHED } from '../src/core/targets/spellings.ts';
+import { matchPost, postText } from '../src/targets/post-match.ts';
+import { LONGEST_SEARCHED } from '../src/targets/spellings.ts';
+import { postRows } from '../src/vendor/rows/feed.ts';
 import { atMost, rounded, show, type Target } from './report.ts';
 
 const NAMES = { domain: 'example.com', keywords: ['Sample Foods', 'Crème Modèle', '京都'] };

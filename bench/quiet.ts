@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { DAY, MINUTE } from '../src/core/time.ts';
-import { databasePath } from '../src/store/database.ts';
+import { DAY, MINUTE } from '../src/base/time.ts';
+import { databasePath } from '../src/db/database.ts';
 import { openRig } from '../test/support/rig.ts';
 import { atMost, rounded, show, type Target } from './report.ts';
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
+import type { Context } from '../src/app/context.ts';
+import { type Clock, DAY } from '../src/base/time.ts';
+import { fileFindings } from '../src/cases/filing.ts';
 import { siteOf } from '../src/cli/listen.ts';
-import { operator } from '../src/core/cases/actor.ts';
-import { type Clock, DAY } from '../src/core/time.ts';
-import { fileFindings } from '../src/monitor/cases/filing.ts';
-import type { Context } from '../src/monitor/context.ts';
-import { statusOf } from '../src/monitor/health/status.ts';
+import { statusOf } from '../src/health/status.ts';
+import { operator } from '../src/targets/actor.ts';
 import { startWebServer } from '../src/web/server.ts';
 import { openRig, type Rig } from '../test/support/rig.ts';
 import { type Planted, planted } from './planted.ts';

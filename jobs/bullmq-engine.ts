@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
-import { SECOND } from '../src/core/time.ts';
+import { SECOND } from '../src/base/time.ts';
 import type { Engine, Timer } from './job.ts';
 import { connectRedis, describeRedisFailure, type QueueHome, withTimeout } from './redis.ts';
 

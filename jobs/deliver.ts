@@ -1,4 +1,4 @@
-import { SECOND } from '../src/core/time.ts';
+import { SECOND } from '../src/base/time.ts';
 import type { Job } from './job.ts';
 
 /** A run that a slow channel keeps busy is overtaken by the next, which serves the other channels. */

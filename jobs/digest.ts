@@ -1,4 +1,4 @@
-import { SECOND } from '../src/core/time.ts';
+import { SECOND } from '../src/base/time.ts';
 import type { Job } from './job.ts';
 
 /** Not a cron pattern: a scheduler drops the run that it missed while down, and SQLite does not. */

@@ -1,4 +1,4 @@
-import type { Monitor } from '../src/monitor/monitor.ts';
+import type { Monitor } from '../src/app/monitor.ts';
 
 /**
  * Something that an engine starts on a timer. A run does only what SQLite says is due, so runs may

@@ -1,4 +1,4 @@
-import { SECOND } from '../src/core/time.ts';
+import { SECOND } from '../src/base/time.ts';
 import type { Job } from './job.ts';
 
 /**

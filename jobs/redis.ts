@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
-import { SECOND } from '../src/core/time.ts';
-import { describeCertificateFailure } from '../src/net/network-failure.ts';
+import { describeCertificateFailure } from '../src/base/http/network-failure.ts';
+import { SECOND } from '../src/base/time.ts';
 
 const PATIENCE_SECONDS = 5;
 

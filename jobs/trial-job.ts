@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { Queue, Worker } from 'bullmq';
-import { MINUTE, SECOND } from '../src/core/time.ts';
+import { MINUTE, SECOND } from '../src/base/time.ts';
 import { connectRedis, describeRedisFailure, withTimeout } from './redis.ts';
 
 /**

@@ -1,8 +1,8 @@
-import { DAY, SECOND } from '../src/core/time.ts';
-import type { Context, Uses } from '../src/monitor/context.ts';
-import { note } from '../src/monitor/delivery/health-notices.ts';
-import type { Monitor } from '../src/monitor/monitor.ts';
-import { shortestInterval } from '../src/monitor/watched.ts';
+import { note } from '../src/alerts/outbox/health-notices.ts';
+import type { Context, Uses } from '../src/app/context.ts';
+import type { Monitor } from '../src/app/monitor.ts';
+import { DAY, SECOND } from '../src/base/time.ts';
+import { shortestInterval } from '../src/polling/watched.ts';
 import { startEmbeddedEngine } from './embedded-engine.ts';
 import type { Engine, Timer } from './job.ts';
 import { JOBS } from './list.ts';

@@ -5,7 +5,7 @@ import { chownSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writ
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { MINUTE, SECOND } from '../src/core/time.ts';
+import { MINUTE, SECOND } from '../src/base/time.ts';
 import { startSimulator } from '../src/simulator/simulator.ts';
 import { startReceiver } from '../test/support/receiver.ts';
 import { startRedis } from '../test/support/redis.ts';

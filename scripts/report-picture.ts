@@ -1,12 +1,12 @@
 // Remakes docs/images/report.png from two made-up months: npx tsx scripts/report-picture.ts [FILE.pdf]
 
+import { DAY, HOUR, MINUTE, utcDay } from '../src/base/time.ts';
+import { listCases } from '../src/cases/queries.ts';
+import { triage } from '../src/cases/triage.ts';
 import { DEMO_DOMAINS, DEMO_GROUP, plantHistory, plantNews } from '../src/cli/demo/data.ts';
-import { renderHtml } from '../src/content/report/html/page.ts';
-import { operator } from '../src/core/cases/actor.ts';
-import { DAY, HOUR, MINUTE, utcDay } from '../src/core/time.ts';
-import { triage } from '../src/monitor/cases/triage.ts';
-import { listCases } from '../src/monitor/queries/cases.ts';
-import { reportAtOnce } from '../src/monitor/report/report.ts';
+import { reportAtOnce } from '../src/reports/report/compose.ts';
+import { renderHtml } from '../src/reports/report/formats/html/page.ts';
+import { operator } from '../src/targets/actor.ts';
 import { openRig } from '../test/support/rig.ts';
 import { launchChromium } from '../test/web/chromium.ts';
 

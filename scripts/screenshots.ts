@@ -1,16 +1,16 @@
 // Remakes the pictures in docs/images from the demo's data: npx tsx scripts/screenshots.ts
 
-import { renderEmail } from '../src/channels/email/render.ts';
+import { contentOf } from '../src/alerts/cards/content.ts';
+import { renderEmail } from '../src/alerts/channels/email/render.ts';
+import { DAY, MINUTE, utcDay } from '../src/base/time.ts';
+import { listCases } from '../src/cases/queries.ts';
+import { triage } from '../src/cases/triage.ts';
 import { DEMO_ACCOUNTS, DEMO_DOMAINS, demoSettings, plantHistory, plantNews } from '../src/cli/demo/data.ts';
 import { demoUsers, plantWork } from '../src/cli/demo/team.ts';
 import { siteOf } from '../src/cli/listen.ts';
-import { contentOf } from '../src/content/content.ts';
-import { operator } from '../src/core/cases/actor.ts';
-import { DAY, MINUTE, utcDay } from '../src/core/time.ts';
-import { triage } from '../src/monitor/cases/triage.ts';
-import { previewDigest } from '../src/monitor/digest/digests.ts';
-import { listCases } from '../src/monitor/queries/cases.ts';
+import { previewDigest } from '../src/reports/digest/digests.ts';
 import { startDirectory } from '../src/simulator/directories/stand-in.ts';
+import { operator } from '../src/targets/actor.ts';
 import { startWebServer } from '../src/web/server.ts';
 import { openRig } from '../test/support/rig.ts';
 import { launchChromium } from '../test/web/chromium.ts';

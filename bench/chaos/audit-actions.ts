@@ -1,6 +1,6 @@
-import type { CaseEvent } from '../../src/core/cases/event.ts';
-import type { Action } from '../../src/core/containment/action.ts';
-import { HOUR } from '../../src/core/time.ts';
+import { HOUR } from '../../src/base/time.ts';
+import type { CaseEvent } from '../../src/cases/event.ts';
+import type { Action } from '../../src/directories/containment/action.ts';
 import type { Change } from '../../src/simulator/directories/tenant.ts';
 
 /** What an automatic action's backoff has room for in its hour. */

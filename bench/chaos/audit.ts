@@ -1,6 +1,6 @@
-import type { CaseEvent } from '../../src/core/cases/event.ts';
-import type { Kind } from '../../src/core/kinds/kinds.ts';
-import { KINDS, traitsOf } from '../../src/core/kinds/kinds.ts';
+import type { CaseEvent } from '../../src/cases/event.ts';
+import type { Kind } from '../../src/findings/kinds/kinds.ts';
+import { KINDS, traitsOf } from '../../src/findings/kinds/kinds.ts';
 
 /** A message as its receiver saw it, whether or not the sender learned that it had arrived. */
 export interface Arrival {

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import type { CaseEvent } from '../../src/core/cases/event.ts';
-import { SECOND } from '../../src/core/time.ts';
+import { SECOND } from '../../src/base/time.ts';
+import type { CaseEvent } from '../../src/cases/event.ts';
+import { databasePath } from '../../src/db/database.ts';
 import { type Random, seededRandom } from '../../src/simulator/data/random.ts';
-import { databasePath } from '../../src/store/database.ts';
 import type { Receiver } from '../../test/support/receiver.ts';
 import type { Arrival, CaseRecord } from './audit.ts';
 import { auditCases, auditMail, auditWebhook, isClean } from './audit.ts';

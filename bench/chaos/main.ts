@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { formatDuration, MINUTE } from '../../src/core/time.ts';
+import { formatDuration, MINUTE } from '../../src/base/time.ts';
 import type { Verdict } from './audit.ts';
 import { failuresOf, type Report, runChaos } from './chaos.ts';
 import type { EngineName } from './stage.ts';

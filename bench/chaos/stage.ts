@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import { seededRandom } from '../../src/simulator/data/random.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import { startSimulator } from '../../src/simulator/simulator.ts';

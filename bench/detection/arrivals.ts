@@ -1,4 +1,4 @@
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';
 import type { Arrival, Setup } from './scenario.ts';
 import { plantAtTarget } from './targets.ts';

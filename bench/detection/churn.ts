@@ -1,4 +1,4 @@
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import type { Random } from '../../src/simulator/data/random.ts';
 import { seededRandom } from '../../src/simulator/data/random.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';

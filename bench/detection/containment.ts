@@ -1,4 +1,4 @@
-import { SECOND } from '../../src/core/time.ts';
+import { SECOND } from '../../src/base/time.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import type { Rig } from '../../test/support/rig.ts';
 import type { Result } from './arrivals.ts';

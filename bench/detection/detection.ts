@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '../../src/core/time.ts';
+import { DAY, HOUR } from '../../src/base/time.ts';
 import { atLeast, atMost, mean, percentile, type Target } from '../report.ts';
 import type { Result } from './arrivals.ts';
 import { type Measured, measure, minutesOf } from './measure.ts';

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.ts';
-import { planReport } from '../../src/monitor/budget/plan-report.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { planReport } from '../../src/polling/planner/plan-report.ts';
 import { openRig, type Rig } from '../../test/support/rig.ts';
 import { beginArrivals, type Result } from './arrivals.ts';
 import { beginCustomerLeaks, beginRemovals, beginRemovalsFrom } from './churn.ts';

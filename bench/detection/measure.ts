@@ -1,5 +1,5 @@
-import { count } from '../../src/core/text/wording.ts';
-import { formatDuration, MINUTE } from '../../src/core/time.ts';
+import { count } from '../../src/base/text/wording.ts';
+import { formatDuration, MINUTE } from '../../src/base/time.ts';
 import { mean, percentile, rounded, show } from '../report.ts';
 import type { Result } from './arrivals.ts';
 import type { Contained } from './containment.ts';

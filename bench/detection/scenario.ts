@@ -1,4 +1,4 @@
-import { DAY } from '../../src/core/time.ts';
+import { DAY } from '../../src/base/time.ts';
 import { type Random, seededRandom } from '../../src/simulator/data/random.ts';
 import type { Quirks, Simulator, SimulatorOptions } from '../../src/simulator/simulator.ts';
 import { atTarget, TARGET_ARRIVALS_PER_DAY } from './targets.ts';

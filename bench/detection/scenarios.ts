@@ -1,4 +1,4 @@
-import { DAY } from '../../src/core/time.ts';
+import { DAY } from '../../src/base/time.ts';
 import { type Scenario, THROTTLE_MS } from './scenario.ts';
 
 export const TYPICAL: Scenario = { name: 'typical', domains: 50, credits: 500, arrivalsPerDay: 100 };

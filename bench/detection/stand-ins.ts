@@ -1,4 +1,4 @@
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import { startSimulator } from '../../src/simulator/simulator.ts';
 import { createVirtualClock } from '../../test/support/virtual-clock.ts';
 import { type Alert, beginArrivals, type Result } from './arrivals.ts';

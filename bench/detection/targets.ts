@@ -1,4 +1,4 @@
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import { seededRandom } from '../../src/simulator/data/random.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';
 import type { Arrival } from './scenario.ts';

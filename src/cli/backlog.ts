@@ -1,5 +1,5 @@
-import { ago } from '../core/text/wording.ts';
-import type { ChannelBacklog } from '../monitor/delivery/outbox.ts';
+import type { ChannelBacklog } from '../alerts/outbox/outbox.ts';
+import { ago } from '../base/text/wording.ts';
 import { formatTable } from './table.ts';
 
 export function backlogTable(waiting: ChannelBacklog[], now: number): string {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { databasePath, refuseEmptied } from '../store/database.ts';
-import { copyDatabase, createWhole } from '../store/files.ts';
+import type { Io } from '../app/io.ts';
+import { databasePath, refuseEmptied } from '../db/database.ts';
+import { copyDatabase, createWhole } from '../db/files.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { print } from './output.ts';
 import { configWithDatabase } from './with-database.ts';
 

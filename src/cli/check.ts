@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
+import type { PeopleNotes } from '../accounts/person.ts';
+import { nameOfFile } from '../accounts/person.ts';
+import type { Io } from '../app/io.ts';
+import { type App, openPeopleFiles } from '../app/wiring.ts';
+import { proxySetting } from '../base/http/proxy.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { count, listSome } from '../base/text/wording.ts';
 import type { Config } from '../config/config.ts';
 import { ConfigError } from '../config/config-error.ts';
-import type { ContainPolicy } from '../core/containment/action.ts';
-import type { PeopleNotes } from '../core/findings/people.ts';
-import { nameOfFile } from '../core/findings/people.ts';
-import { inert } from '../core/text/inert-text.ts';
-import { count, listSome } from '../core/text/wording.ts';
-import { proxySetting } from '../net/proxy.ts';
+import type { ContainPolicy } from '../directories/containment/action.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { liveChecks } from './live-checks.ts';
 import { print } from './output.ts';
 import { routingReport } from './routing-report.ts';
-import { type App, openPeopleFiles } from './wiring.ts';
 import { configOf, withApp } from './with-app.ts';
 
 export function registerCheck(program: Command, io: Io): void {

@@ -1,21 +1,26 @@
 import { type Command, Option } from 'commander';
-import type { Actor } from '../core/cases/actor.ts';
-import { caseName } from '../core/cases/case.ts';
-import { ACTIONS, type ActionName } from '../core/containment/action.ts';
-import { ACTION_LABELS, accountPhrase, NOT_ENDED, outcomePhrase } from '../core/containment/wording.ts';
-import { directoryPhrase } from '../core/findings/directory.ts';
-import { shown } from '../core/text/phrases.ts';
-import { count } from '../core/text/wording.ts';
-import { contain, NOT_OFFERED } from '../monitor/contain/contain.ts';
+import type { Io } from '../app/io.ts';
+import { shown } from '../base/text/phrases.ts';
+import { count } from '../base/text/wording.ts';
+import { caseName } from '../cases/case.ts';
+import { ACTIONS, type ActionName } from '../directories/containment/action.ts';
+import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import {
   type Containing,
   type Containment,
   offerOf,
   previewContainment,
-} from '../monitor/contain/preview.ts';
+} from '../directories/containment/preview.ts';
+import {
+  ACTION_LABELS,
+  accountPhrase,
+  NOT_ENDED,
+  outcomePhrase,
+} from '../directories/containment/wording.ts';
+import { directoryPhrase } from '../findings/directory-facts.ts';
+import type { Actor } from '../targets/actor.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { AS_OPTION, actorNamed, caseNamed } from './named.ts';
 import { print } from './output.ts';
 import { formatTable } from './table.ts';

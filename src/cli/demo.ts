@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import type { Io } from '../app/io.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 
 export function registerDemo(program: Command, io: Io): void {
   const command = program

@@ -1,19 +1,19 @@
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { contentOf } from '../content/content.ts';
-import { renderText } from '../content/text.ts';
-import { count } from '../core/text/wording.ts';
-import type { Uses } from '../monitor/context.ts';
-import { backlogs } from '../monitor/delivery/outbox.ts';
-import { digestChannels, previewDigest, queueAllDigests } from '../monitor/digest/digests.ts';
+import { contentOf } from '../alerts/cards/content.ts';
+import { renderText } from '../alerts/cards/text.ts';
+import { backlogs } from '../alerts/outbox/outbox.ts';
+import type { Uses } from '../app/context.ts';
+import type { Io } from '../app/io.ts';
+import type { App } from '../app/wiring.ts';
+import { count } from '../base/text/wording.ts';
+import { digestChannels, previewDigest, queueAllDigests } from '../reports/digest/digests.ts';
 import { describeBacklog } from './backlog.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { channelNamed } from './named.ts';
 import { print } from './output.ts';
-import type { App } from './wiring.ts';
 import { withApp } from './with-app.ts';
 
 interface PreviewOptions {
@@ -43,7 +43,7 @@ async function preview(
   const content = contentOf(previewDigest(context, chosen), context.clock.now());
   io.stdout.write(renderText(content, io));
   if (!html) return;
-  const { renderEmail } = await import('../channels/email/render.ts');
+  const { renderEmail } = await import('../alerts/channels/email/render.ts');
   try {
     writeFileSync(resolve(io.cwd, html), renderEmail(content).html, { mode: 0o600 });
   } catch (error) {

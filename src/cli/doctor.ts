@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
+import type { Io } from '../app/io.ts';
+import { count } from '../base/text/wording.ts';
 import { ConfigError } from '../config/config-error.ts';
-import { count } from '../core/text/wording.ts';
-import { type Diagnosis, diagnose, type Result } from '../monitor/doctor/doctor.ts';
-import { StorageError } from '../store/storage-error.ts';
+import { StorageError } from '../db/storage-error.ts';
+import { type Diagnosis, diagnose, type Result } from '../vendor/doctor/doctor.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { wholeNumber } from './lookup/flags.ts';
 import { print, printJson } from './output.ts';
 import { withApp } from './with-app.ts';

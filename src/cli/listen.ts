@@ -1,7 +1,7 @@
+import type { App } from '../app/wiring.ts';
 import type { WebServer } from '../web/server.ts';
 import type { Site } from '../web/site.ts';
 import { CommandFailure } from './errors.ts';
-import type { App } from './wiring.ts';
 
 const CAUSES: Record<string, string> = {
   EADDRINUSE: 'another program is using that port',

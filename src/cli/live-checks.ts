@@ -1,17 +1,17 @@
-import { isApiError } from '../api/errors.ts';
-import { SANDBOX_WARNING } from '../api/page.ts';
-import { listSome } from '../core/text/wording.ts';
+import type { App } from '../app/wiring.ts';
+import { listSome } from '../base/text/wording.ts';
 import {
   asDirectoryError,
   type Directory,
   DirectoryError,
   type PermissionCheck,
 } from '../directories/directory.ts';
-import { knownCredits } from '../monitor/budget/credits.ts';
-import { fetchWatchlist, lookalikeDomains } from '../monitor/poll/watchlist.ts';
-import { purviewOf, watchedLists } from '../monitor/watched.ts';
-import { SOURCE_NAMES, sourceOf } from '../sources/registry.ts';
-import type { App } from './wiring.ts';
+import { purviewOf, watchedLists } from '../polling/watched.ts';
+import { isApiError } from '../vendor/client/errors.ts';
+import { SANDBOX_WARNING } from '../vendor/client/page.ts';
+import { knownCredits } from '../vendor/quotas/credits.ts';
+import { SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
+import { fetchWatchlist, lookalikeDomains } from '../vendor/watchlist.ts';
 
 const PURPOSES: Record<PermissionCheck['purpose'], string> = {
   admins: 'to tell who is an admin',

@@ -1,21 +1,21 @@
 import { userInfo } from 'node:os';
-import type { Channel } from '../channels/channel.ts';
+import type { Channel } from '../alerts/channels/channel.ts';
+import type { Uses } from '../app/context.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { normalise, refang } from '../base/text/match.ts';
+import { listSome } from '../base/text/wording.ts';
+import type { CaseSummary } from '../cases/case.ts';
+import { caseIdOf, caseName } from '../cases/case.ts';
+import { LEAKBELL } from '../cases/event.ts';
+import { findingsStartingWith, membersWithKey } from '../cases/findings.ts';
+import type { Members } from '../cases/members.ts';
+import { caseOf } from '../cases/queries.ts';
+import { checkedName } from '../cases/refusal.ts';
 import { parseDomain } from '../config/domains.ts';
 import { Refusal } from '../config/values.ts';
-import type { Actor } from '../core/cases/actor.ts';
-import { operator } from '../core/cases/actor.ts';
-import type { CaseSummary } from '../core/cases/case.ts';
-import { caseIdOf, caseName } from '../core/cases/case.ts';
-import { LEAKBELL } from '../core/cases/event.ts';
-import { inert } from '../core/text/inert-text.ts';
-import { normalise, refang } from '../core/text/match.ts';
-import { listSome } from '../core/text/wording.ts';
-import { checkedName } from '../monitor/cases/refusal.ts';
-import type { Uses } from '../monitor/context.ts';
-import { caseOf } from '../monitor/queries/cases.ts';
-import { findingsStartingWith, membersWithKey } from '../monitor/queries/findings.ts';
-import type { StoredFinding } from '../store/finding-row.ts';
-import type { Members } from '../store/groups.ts';
+import type { StoredFinding } from '../findings/row.ts';
+import type { Actor } from '../targets/actor.ts';
+import { operator } from '../targets/actor.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 
 // What a person means by an id or a name on the command line.

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
-import type { List } from '../core/polling/list.ts';
-import { inert } from '../core/text/inert-text.ts';
-import { count, listSome } from '../core/text/wording.ts';
-import { SECOND } from '../core/time.ts';
-import type { Uses } from '../monitor/context.ts';
-import { backlogs } from '../monitor/delivery/outbox.ts';
-import { purviewOf } from '../monitor/watched.ts';
+import { backlogs } from '../alerts/outbox/outbox.ts';
+import type { Uses } from '../app/context.ts';
+import type { Io } from '../app/io.ts';
+import type { App } from '../app/wiring.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { count, listSome } from '../base/text/wording.ts';
+import { SECOND } from '../base/time.ts';
+import type { List } from '../polling/tracker/list.ts';
+import { purviewOf } from '../polling/watched.ts';
 import { describeBacklog } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { stopOnSignal } from './stop-on-signal.ts';
-import type { App } from './wiring.ts';
 import { withApp } from './with-app.ts';
 
 export function registerOnce(program: Command, io: Io): void {

@@ -1,6 +1,6 @@
-import { inertJson } from '../core/text/inert-text.ts';
-import { isoSeconds } from '../core/time.ts';
-import type { Io } from './io.ts';
+import type { Io } from '../app/io.ts';
+import { inertJson } from '../base/text/inert-text.ts';
+import { isoSeconds } from '../base/time.ts';
 
 /** Prints the paragraphs that are there, with an empty line between them. */
 export function print({ stdout }: Io, ...paragraphs: (string | false | null)[]): void {

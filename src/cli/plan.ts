@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { count, listSome, number } from '../core/text/wording.ts';
-import { formatDuration } from '../core/time.ts';
-import { baselineProgress, describeProgress } from '../monitor/baseline/progress.ts';
-import { quotasFor } from '../monitor/budget/lanes.ts';
-import { type PlanReport, planReport, type SourcePlan } from '../monitor/budget/plan-report.ts';
+import type { Io } from '../app/io.ts';
+import { count, listSome, number } from '../base/text/wording.ts';
+import { formatDuration } from '../base/time.ts';
+import { baselineProgress, describeProgress } from '../polling/baseline/progress.ts';
+import { quotasFor } from '../polling/planner/lanes.ts';
+import { type PlanReport, planReport, type SourcePlan } from '../polling/planner/plan-report.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { print, printJson } from './output.ts';
 import { STREAMS_OPTION, streamTable } from './stream-table.ts';
 import { formatTable } from './table.ts';

@@ -1,7 +1,7 @@
+import type { App } from '../app/wiring.ts';
 import type { Config } from '../config/config.ts';
 import { ConfigError } from '../config/config-error.ts';
-import { asStorageError } from '../store/storage-error.ts';
-import type { App } from './wiring.ts';
+import { asStorageError } from '../db/storage-error.ts';
 
 /** Opens an app on the config as it is now. If that fails, the answer is null, and `running` has the problem. */
 export async function reload(

@@ -1,12 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import { REPORT_FORMATS, type ReportFormat } from '../content/report/formats.ts';
-import { operator } from '../core/cases/actor.ts';
-import { FilterRefused } from '../monitor/queries/filter-words.ts';
-import type { ReportWords } from '../monitor/report/report.ts';
+import type { Io } from '../app/io.ts';
+import { FilterRefused } from '../findings/filter-words.ts';
+import type { ReportWords } from '../reports/report/compose.ts';
+import { REPORT_FORMATS, type ReportFormat } from '../reports/report/formats/formats.ts';
+import { operator } from '../targets/actor.ts';
 import { UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { withDatabase } from './with-database.ts';
 
 export function registerReport(program: Command, io: Io): void {
@@ -23,7 +23,7 @@ export function registerReport(program: Command, io: Io): void {
     )
     .action(({ format, ...words }: ReportWords & { format: ReportFormat }) =>
       withDatabase(command, io, {}, async (context) => {
-        const { reportAtOnce } = await import('../monitor/report/report.ts');
+        const { reportAtOnce } = await import('../reports/report/compose.ts');
         const render = await REPORT_FORMATS[format]();
         try {
           await pipeline(render(reportAtOnce(context, operator(), words)), io.stdout, { end: false });

@@ -1,15 +1,15 @@
+import { type AlertFilter, inScope, takesAlert, takesOverdue } from '../alerts/routing.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { dotted } from '../base/text/phrases.ts';
+import { listSome } from '../base/text/wording.ts';
+import { utcDay } from '../base/time.ts';
 import type { ChannelConfig, Config } from '../config/config.ts';
-import type { Severity } from '../core/findings/finding.ts';
-import { SEVERITIES } from '../core/findings/finding.ts';
-import type { Kind } from '../core/kinds/kinds.ts';
-import { KINDS } from '../core/kinds/kinds.ts';
-import { type AlertFilter, inScope, takesAlert, takesOverdue } from '../core/messages/routing.ts';
-import { watchedAt } from '../core/targets/watched.ts';
-import { inert } from '../core/text/inert-text.ts';
-import { dotted } from '../core/text/phrases.ts';
-import { listSome } from '../core/text/wording.ts';
-import { utcDay } from '../core/time.ts';
-import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../sources/registry.ts';
+import type { Severity } from '../findings/finding.ts';
+import { SEVERITIES } from '../findings/finding.ts';
+import type { Kind } from '../findings/kinds/kinds.ts';
+import { KINDS } from '../findings/kinds/kinds.ts';
+import { watchedAt } from '../targets/watched.ts';
+import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import { formatTable } from './table.ts';
 
 const MOST_DOMAINS = 5;

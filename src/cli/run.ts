@@ -1,15 +1,15 @@
 import { on } from 'node:events';
 import type { Command } from 'commander';
 import { runWorker } from '../../jobs/worker.ts';
+import type { Io } from '../app/io.ts';
+import { type App, type AppOptions, openApp } from '../app/wiring.ts';
 import type { Config } from '../config/config.ts';
-import { asStorageError } from '../store/storage-error.ts';
+import { asStorageError } from '../db/storage-error.ts';
 import type { WebServer } from '../web/server.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { listen, siteOf } from './listen.ts';
 import { markLoaded, markStopped, reload } from './reload.ts';
 import { stopOnSignal } from './stop-on-signal.ts';
-import { type App, type AppOptions, openApp } from './wiring.ts';
 import { configOf } from './with-app.ts';
 
 export function registerRun(program: Command, io: Io): void {

@@ -1,4 +1,4 @@
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 
 /** The first SIGTERM or SIGINT lets work under way finish. A second one ends the process, which loses nothing. */
 export function stopOnSignal(stop: () => void): void {

@@ -1,9 +1,9 @@
-import type { SourceName } from '../core/findings/finding.ts';
-import { inert } from '../core/text/inert-text.ts';
-import { ago, count } from '../core/text/wording.ts';
-import { formatDuration } from '../core/time.ts';
-import type { StreamReport, Wait } from '../monitor/budget/stream-report.ts';
-import { SOURCE_NAMES, sourceOf } from '../sources/registry.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { ago, count } from '../base/text/wording.ts';
+import { formatDuration } from '../base/time.ts';
+import type { SourceName } from '../findings/finding.ts';
+import type { StreamReport, Wait } from '../polling/planner/stream-report.ts';
+import { SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import { formatTable } from './table.ts';
 
 /** Beyond this many targets, a source's streams that are alike share a line. */

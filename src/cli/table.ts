@@ -1,7 +1,7 @@
-import type { Sighting } from '../core/findings/finding.ts';
-import { traitsOf } from '../core/kinds/kinds.ts';
-import { inert } from '../core/text/inert-text.ts';
-import type { Fact } from '../core/text/phrases.ts';
+import { inert } from '../base/text/inert-text.ts';
+import type { Fact } from '../base/text/phrases.ts';
+import type { Sighting } from '../findings/finding.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
 
 /** Aligned columns, with no final line break. Every cell is made inert. */
 export function formatTable(headers: string[], rows: string[][]): string {

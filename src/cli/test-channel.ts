@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import type { Channel } from '../channels/channel.ts';
-import { newMessageId } from '../core/messages/message-id.ts';
-import { count } from '../core/text/wording.ts';
-import { createHttp } from '../net/http.ts';
+import type { Channel } from '../alerts/channels/channel.ts';
+import { newMessageId } from '../alerts/message-id.ts';
+import type { Io } from '../app/io.ts';
+import { openChannels, systemClock } from '../app/wiring.ts';
+import { createHttp } from '../base/http/http.ts';
+import { count } from '../base/text/wording.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { channelNamed } from './named.ts';
 import { print } from './output.ts';
-import { openChannels, systemClock } from './wiring.ts';
 import { configOf } from './with-app.ts';
 
 export function registerTestChannel(program: Command, io: Io): void {

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
-import type { Client } from '../api/client.ts';
-import { InvalidRequestError, isApiError } from '../api/errors.ts';
-import { REFUSED_PAGE } from '../api/page.ts';
-import { MAX_WATCHLIST_PAGE } from '../api/parameters.ts';
-import { count, listSome } from '../core/text/wording.ts';
-import { lookalikeDomains } from '../monitor/poll/watchlist.ts';
-import { watchlistName } from '../sources/lookalikes.ts';
+import type { Io } from '../app/io.ts';
+import type { App } from '../app/wiring.ts';
+import { count, listSome } from '../base/text/wording.ts';
+import type { Client } from '../vendor/client/client.ts';
+import { InvalidRequestError, isApiError } from '../vendor/client/errors.ts';
+import { REFUSED_PAGE } from '../vendor/client/page.ts';
+import { MAX_WATCHLIST_PAGE } from '../vendor/client/parameters.ts';
+import { watchlistName } from '../vendor/sources/lookalikes.ts';
+import { lookalikeDomains } from '../vendor/watchlist.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
-import type { Io } from './io.ts';
 import { print } from './output.ts';
 import { formatTable } from './table.ts';
-import type { App } from './wiring.ts';
 import { withApp } from './with-app.ts';
 
 const MOST_PAGES = 100;

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
+import type { Io } from '../app/io.ts';
+import { type App, type AppOptions, openApp } from '../app/wiring.ts';
 import type { Config } from '../config/config.ts';
 import { type LoadOptions, loadConfig } from '../config/load.ts';
-import { asStorageError } from '../store/storage-error.ts';
-import type { Io } from './io.ts';
-import { type App, type AppOptions, openApp } from './wiring.ts';
+import { asStorageError } from '../db/storage-error.ts';
 
 export function configOf(command: Command, { env, cwd }: Io, needs?: LoadOptions['needs']): Config {
   return loadConfig({ file: command.optsWithGlobals().config, env, cwd, needs });

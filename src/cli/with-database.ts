@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import type { Command } from 'commander';
+import type { Context } from '../app/context.ts';
+import type { Io } from '../app/io.ts';
+import { inert } from '../base/text/inert-text.ts';
 import type { Config } from '../config/config.ts';
 import type { Needs } from '../config/schema.ts';
-import { inert } from '../core/text/inert-text.ts';
-import type { Context } from '../monitor/context.ts';
-import { databasePath } from '../store/database.ts';
+import { databasePath } from '../db/database.ts';
 import { CommandFailure } from './errors.ts';
-import type { Io } from './io.ts';
 import { configOf, useApp } from './with-app.ts';
 
 // For commands that work on the database alone. They create none: an empty one in the wrong folder

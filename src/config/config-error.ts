@@ -1,5 +1,5 @@
-import { inert } from '../core/text/inert-text.ts';
-import { count } from '../core/text/wording.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { count } from '../base/text/wording.ts';
 
 export type KeyPath = readonly PropertyKey[];
 

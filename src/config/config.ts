@@ -1,11 +1,11 @@
-import type { ChannelSettings } from '../channels/registry.ts';
-import type { Deadlines } from '../core/cases/case.ts';
-import type { User } from '../core/cases/user.ts';
-import type { SourceName } from '../core/findings/finding.ts';
-import type { IgnoreRule } from '../core/findings/ignore.ts';
-import type { Routing } from '../core/messages/routing.ts';
-import type { WatchedDomain } from '../core/targets/domain.ts';
-import type { DirectorySettings } from '../directories/registry.ts';
+import type { ChannelSettings } from '../alerts/channels/registry.ts';
+import type { Routing } from '../alerts/routing.ts';
+import type { Deadlines } from '../cases/case.ts';
+import type { DirectorySettings } from '../directories/clients/registry.ts';
+import type { SourceName } from '../findings/finding.ts';
+import type { IgnoreRule } from '../findings/ignore.ts';
+import type { WatchedDomain } from '../targets/domain.ts';
+import type { User } from '../targets/user.ts';
 
 export interface ChannelConfig {
   name: string;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { oauthSettings } from '../channels/email/oauth-settings.ts';
-import type { ContainPolicy } from '../core/containment/action.ts';
-import { readSigningKey } from '../directories/okta-sign-in.ts';
-import type { DirectorySettings } from '../directories/registry.ts';
+import { oauthSettings } from '../alerts/channels/email/oauth-settings.ts';
+import { readSigningKey } from '../directories/clients/okta-sign-in.ts';
+import type { DirectorySettings } from '../directories/clients/registry.ts';
+import type { ContainPolicy } from '../directories/containment/action.ts';
 import { type Draft, isMapping } from './draft.ts';
 import { mustBeOneOf } from './schema-mistakes.ts';
 import { baseUrl, COMMAS, flag, list, positiveInteger, switchable, text } from './values.ts';

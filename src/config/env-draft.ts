@@ -1,7 +1,7 @@
+import { UnreadableFile } from '../base/read-file.ts';
 import type { KeyPath, Mistake } from './config-error.ts';
 import { type Draft, isMapping } from './draft.ts';
 import { type Environment, readVariable } from './environment.ts';
-import { UnreadableFile } from './read-file.ts';
 
 /** The key that each variable stands for. A channel is named after its type. */
 export const VARIABLES = {

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { NO_PROXY_VARIABLES } from '../net/no-proxy.ts';
-import { PROXY_VARIABLES } from '../net/proxy.ts';
+import { NO_PROXY_VARIABLES } from '../base/http/no-proxy.ts';
+import { PROXY_VARIABLES } from '../base/http/proxy.ts';
+import { readText, UnreadableFile } from '../base/read-file.ts';
 import { parseEnvFile } from './env-file.ts';
 import { looksLikeName } from './names.ts';
-import { readText, UnreadableFile } from './read-file.ts';
 
 const READ_ELSEWHERE = [
   ...Object.values(PROXY_VARIABLES).flat(),

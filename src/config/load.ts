@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { proxySettings } from '../net/proxy.ts';
+import { proxySettings } from '../base/http/proxy.ts';
 import type { Config } from './config.ts';
 import { ConfigError, type KeyPath, type Mistake } from './config-error.ts';
 import { withoutDirectories } from './directory.ts';

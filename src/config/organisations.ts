@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Organisation, Supplier, WatchedDomain } from '../core/targets/domain.ts';
-import { ownersAmong } from '../core/targets/owners.ts';
+import type { Organisation, Supplier, WatchedDomain } from '../targets/domain.ts';
+import { ownersAmong } from '../targets/owners.ts';
 import { contain, directory } from './directory.ts';
 import { DOMAIN_SEPARATORS, domainName, hostName, parseAddress, sharedKeys, someDomains } from './domains.ts';
 import { list, parsed, text } from './values.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { organisationKeyOf, type WatchedDomain } from '../core/targets/domain.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { hasTag, isOfOrganisation, scope } from './channels.ts';
 import type { KeyPath, Mistake } from './config-error.ts';
 import { domainName, watchedDomains } from './domains.ts';

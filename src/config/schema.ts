@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { SEVERITIES } from '../core/findings/finding.ts';
-import type { IgnoreRule } from '../core/findings/ignore.ts';
-import { KINDS } from '../core/kinds/kinds.ts';
-import { DAY, SECOND } from '../core/time.ts';
-import { SETTING_NAMES } from '../sources/registry.ts';
+import { DAY, SECOND } from '../base/time.ts';
+import { SEVERITIES } from '../findings/finding.ts';
+import type { IgnoreRule } from '../findings/ignore.ts';
+import { KINDS } from '../findings/kinds/kinds.ts';
+import { SETTING_NAMES } from '../vendor/sources/registry.ts';
 import { channels } from './channels.ts';
 import { domainName, someDomains, watchedDomains } from './domains.ts';
 import { organisations } from './organisations.ts';

@@ -1,8 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { channelSecrets } from '../channels/registry.ts';
-import { urlSecrets } from '../core/text/redact.ts';
-import { directorySecrets } from '../directories/registry.ts';
-import { encodedLogin, proxySettings } from '../net/proxy.ts';
+import { channelSecrets } from '../alerts/channels/registry.ts';
+import { encodedLogin, proxySettings } from '../base/http/proxy.ts';
+import { urlSecrets } from '../base/text/redact.ts';
+import { directorySecrets } from '../directories/clients/registry.ts';
 import type { Config } from './config.ts';
 
 export function secretsOf({

@@ -1,7 +1,7 @@
-import type { SourceName } from '../core/findings/finding.ts';
-import type { WatchedDomain } from '../core/targets/domain.ts';
-import { watchedAt } from '../core/targets/watched.ts';
-import { isWatchedBy, SETTING_NAMES, SOURCE_NAMES, settingOf, sourceOf } from '../sources/registry.ts';
+import type { SourceName } from '../findings/finding.ts';
+import type { WatchedDomain } from '../targets/domain.ts';
+import { watchedAt } from '../targets/watched.ts';
+import { isWatchedBy, SETTING_NAMES, SOURCE_NAMES, settingOf, sourceOf } from '../vendor/sources/registry.ts';
 import type { Config } from './config.ts';
 import type { Settings } from './schema.ts';
 

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import { isHost } from '../api/rows/mail-host.ts';
-import { isSharedSignIn } from '../core/targets/company-login.ts';
-import type { WatchedDomain } from '../core/targets/domain.ts';
-import { isWithin, organisationKeyOf } from '../core/targets/domain.ts';
+import { isSharedSignIn } from '../targets/company-login.ts';
+import type { WatchedDomain } from '../targets/domain.ts';
+import { isWithin, organisationKeyOf } from '../targets/domain.ts';
+import { isHost } from '../vendor/rows/mail-host.ts';
 import type { Mistake } from './config-error.ts';
 import type { organisations } from './organisations.ts';
 

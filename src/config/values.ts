@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { timezoneNamed } from '../core/calendar.ts';
-import { parseDuration } from '../core/text/typed.ts';
-import { connectionUrlMistake, type PlainHttp, webUrlMistake } from '../net/connection-url.ts';
+import { timezoneNamed } from '../base/calendar.ts';
+import { connectionUrlMistake, type PlainHttp, webUrlMistake } from '../base/http/connection-url.ts';
+import { parseDuration } from '../base/text/typed.ts';
 
 // Every scalar arrives as text, from YAML and from variables alike. These schemas give it its type.
 

@@ -1,6 +1,6 @@
-import type { ActionName } from '../core/containment/action.ts';
-import type { Clock } from '../core/time.ts';
-import type { Fetch } from '../net/http.ts';
+import type { Fetch } from '../base/http/http.ts';
+import type { Clock } from '../base/time.ts';
+import type { ActionName } from './containment/action.ts';
 
 export interface Account {
   id: string;

@@ -1,4 +1,4 @@
-import { isoSeconds } from '../core/time.ts';
+import { isoSeconds } from '../base/time.ts';
 
 const ZONELESS = /^\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d$/;
 

@@ -1,4 +1,4 @@
-import { DAY, utcDay } from '../core/time.ts';
+import { DAY, utcDay } from '../base/time.ts';
 import { INVALID_PAGE, invalid } from './refusal.ts';
 
 export type Body = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import { DAY } from '../core/time.ts';
+import { DAY } from '../base/time.ts';
 
 export type QuotaName = 'daily' | 'feed' | 'username';
 

@@ -1,4 +1,4 @@
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 
 export const INVALID_PAGE = 'Invalid page number. Must be a positive integer.';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { gzipSync } from 'node:zlib';
-import { HOUR } from '../core/time.ts';
+import { HOUR } from '../base/time.ts';
 import type { Body } from './parameters.ts';
 import type { ApiReply, ApiRequest } from './service.ts';
 

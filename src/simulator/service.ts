@@ -1,4 +1,4 @@
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 import { charge, counterOf, requireCredit } from './billing.ts';
 import { recordCall } from './operations/audit.ts';
 import type { Operation, Vendor } from './operations/operation.ts';

@@ -1,4 +1,4 @@
-import { isoSeconds, utcDay } from '../core/time.ts';
+import { isoSeconds, utcDay } from '../base/time.ts';
 import type { LeakRow, LookalikeRow, PostRow, RawRow } from './data/rows.ts';
 import { STOCK_DESCRIPTION } from './data/samples.ts';
 import { dateTime, timeOf } from './dates.ts';

@@ -1,4 +1,4 @@
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 import type { Account, Tier } from './account.ts';
 import { createHistory, type History, type HistoryCounts } from './data/history.ts';
 import { seededRandom } from './data/random.ts';

@@ -1,5 +1,5 @@
-import type { Uses } from '../monitor/context.ts';
-import { asStorageError } from '../store/storage-error.ts';
+import type { Uses } from '../app/context.ts';
+import { asStorageError } from '../db/storage-error.ts';
 
 // How a request fails, on a page and in the API alike.
 

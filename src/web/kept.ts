@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Clock } from '../core/time.ts';
+import type { Clock } from '../base/time.ts';
 
 const MOST_KEPT = 1000;
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Clock } from '../core/time.ts';
+import type { Clock } from '../base/time.ts';
 import { createTurns } from './api/turns.ts';
 import { createAttempts } from './auth/attempts.ts';
 import { SESSION_LIFE, type Session } from './auth/sessions.ts';

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import { SECOND } from '../core/time.ts';
-import type { Monitor } from '../monitor/monitor.ts';
+import type { Monitor } from '../app/monitor.ts';
+import { SECOND } from '../base/time.ts';
 import { blockers, type Reading, type Stored } from './reading.ts';
 
 /** Samples with the same labels add up. */

@@ -1,11 +1,11 @@
-import { operator } from '../core/cases/actor.ts';
-import type { Status } from '../core/findings/finding.ts';
-import { STATUSES } from '../core/findings/finding.ts';
-import type { Context } from '../monitor/context.ts';
-import type { Faults } from '../monitor/faults.ts';
-import type { WorkerStatus } from '../monitor/health/status.ts';
-import { statusOf } from '../monitor/health/status.ts';
-import type { Tally } from '../store/totals.ts';
+import type { Context } from '../app/context.ts';
+import type { Faults } from '../db/faults.ts';
+import type { Status } from '../findings/finding.ts';
+import { STATUSES } from '../findings/finding.ts';
+import type { Tally } from '../findings/totals.ts';
+import type { WorkerStatus } from '../health/status.ts';
+import { statusOf } from '../health/status.ts';
+import { operator } from '../targets/actor.ts';
 
 export interface Stored extends Omit<WorkerStatus, 'problems'> {
   now: number;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { SECOND } from '../core/time.ts';
+import { SECOND } from '../base/time.ts';
 import { createWebApp } from './app.ts';
 import { createMemory } from './memory.ts';
 import type { Site } from './site.ts';

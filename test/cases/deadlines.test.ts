@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { operator } from '../../src/core/cases/actor.ts';
-import { DAY, HOUR, MINUTE } from '../../src/core/time.ts';
-import { statusOf } from '../../src/monitor/health/status.ts';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { statusOf } from '../../src/health/status.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { infections, readWhole } from '../support/infections.ts';
 import { startMailbox } from '../support/mailbox.ts';
 import { CHAT, groupsIn, HOOK, PAGER, startOutboxRig } from '../support/outbox-rig.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR } from '../../src/core/time.ts';
-import { queueAllDigests } from '../../src/monitor/digest/digests.ts';
+import { DAY, HOUR } from '../../src/base/time.ts';
+import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { filesHolding } from '../findings/stored.ts';
 import { CHAT, HOOK, PAGER } from '../support/outbox-rig.ts';
 import { ACME, startCaseRig } from './support.ts';

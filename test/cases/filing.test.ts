@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { HOUR, MINUTE, SECOND } from '../../src/core/time.ts';
-import { StorageError } from '../../src/store/storage-error.ts';
+import { HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { StorageError } from '../../src/db/storage-error.ts';
 import { allFindings } from '../findings/stored.ts';
 import { PAGER } from '../support/outbox-rig.ts';
 import { onlySources } from '../support/rig.ts';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { operator } from '../../src/core/cases/actor.ts';
-import { DAY, HOUR, MINUTE } from '../../src/core/time.ts';
-import { canContain } from '../../src/monitor/contain/preview.ts';
-import { planErasure, wipeFiles } from '../../src/monitor/erasure/erase.ts';
-import { removeFindings } from '../../src/monitor/erasure/removal.ts';
-import { databasePath } from '../../src/store/database.ts';
+import { planErasure, wipeFiles } from '../../src/app/erasure/erase.ts';
+import { removeFindings } from '../../src/app/erasure/removal.ts';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { databasePath } from '../../src/db/database.ts';
+import { canContain } from '../../src/directories/containment/preview.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { AUTO, startDirectoryRig, USER } from '../directories/support.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { serve } from '../web/site.ts';

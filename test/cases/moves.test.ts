@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { HOUR } from '../../src/core/time.ts';
-import { composeDigest } from '../../src/monitor/digest/compose.ts';
-import { readerAt, withReports } from '../report/support.ts';
+import { HOUR } from '../../src/base/time.ts';
+import { composeDigest } from '../../src/reports/digest/compose.ts';
+import { readerAt, withReports } from '../reports/support.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 

@@ -1,5 +1,5 @@
-import { operator } from '../../src/core/cases/actor.ts';
-import { triage } from '../../src/monitor/cases/triage.ts';
+import { triage } from '../../src/cases/triage.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 export const ACME = { domains: [], organisations: { acme: { domains: ['example.com', 'example.org'] } } };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { loadConfig } from '../../src/config/load.ts';
-import { DAY, HOUR, MINUTE } from '../../src/core/time.ts';
 import { folderWith, loadYaml, MINIMAL, refusal } from './workspace.ts';
 
 const loadDomains = (domains) => loadYaml(`api: { key: k }\ndomains: ${JSON.stringify(domains)}`).domains;

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { operator } from '../../src/core/cases/actor.ts';
-import { DAY, HOUR, MINUTE, utcDay } from '../../src/core/time.ts';
-import { contain } from '../../src/monitor/contain/contain.ts';
-import { HOURLY } from '../report/support.ts';
+import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { contain } from '../../src/directories/containment/contain.ts';
+import { operator } from '../../src/targets/actor.ts';
+import { HOURLY } from '../reports/support.ts';
 import { ADMIN, AUTO, fail, isChange, PRODUCTS, startDirectoryRig, startStandIn, USER } from './support.ts';
 
 const DONE = `End sessions for ${USER}: done`;

@@ -1,8 +1,8 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { DAY, HOUR, SECOND } from '../../src/core/time.ts';
-import { createDirectory } from '../../src/directories/registry.ts';
-import { createHttp } from '../../src/net/http.ts';
+import { createHttp } from '../../src/base/http/http.ts';
+import { DAY, HOUR, SECOND } from '../../src/base/time.ts';
+import { createDirectory } from '../../src/directories/clients/registry.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { createVirtualClock } from '../support/virtual-clock.ts';
 import { ADMIN, fail, isChange, PRODUCTS, startStandIn, USER } from './support.ts';

@@ -1,11 +1,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { operator } from '../../src/core/cases/actor.ts';
-import { domainEraser, subjectEraser } from '../../src/core/findings/eraser.ts';
-import { contain } from '../../src/monitor/contain/contain.ts';
-import { canContain, previewContainment } from '../../src/monitor/contain/preview.ts';
-import { databasePath } from '../../src/store/database.ts';
+import { databasePath } from '../../src/db/database.ts';
+import { contain } from '../../src/directories/containment/contain.ts';
+import { canContain, previewContainment } from '../../src/directories/containment/preview.ts';
+import { domainEraser, subjectEraser } from '../../src/findings/eraser.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, isChange, PRODUCTS, startDirectoryRig, USER } from './support.ts';
 

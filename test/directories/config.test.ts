@@ -1,10 +1,10 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { createRedactor } from '../../src/base/text/redact.ts';
 import { withoutDirectories } from '../../src/config/directory.ts';
 import { processEnvironment } from '../../src/config/environment.ts';
 import { draftFromFile } from '../../src/config/file-draft.ts';
-import { createRedactor } from '../../src/core/text/redact.ts';
 import { folderWith, loadYaml, refusal } from '../config/workspace.ts';
 
 const ENTRA = 'type: entra, tenant: tenant.example, clientId: the-app, clientSecret: the-client-secret';

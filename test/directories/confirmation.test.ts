@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { DAY, MINUTE, utcDay } from '../../src/core/time.ts';
+import { DAY, MINUTE, utcDay } from '../../src/base/time.ts';
 import { fieldIn, serve, TEAM, textOf } from '../web/site.ts';
 import { ADMIN, AUTO, fail, isChange, startDirectoryRig, USER } from './support.ts';
 

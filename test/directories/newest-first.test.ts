@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DAY, MINUTE, SECOND, utcDay } from '../../src/core/time.ts';
+import { DAY, MINUTE, SECOND, utcDay } from '../../src/base/time.ts';
 import { AUTO, fail, startDirectoryRig } from './support.ts';
 
 const PAGE = 20;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { DAY, utcDay } from '../../src/core/time.ts';
-import { planErasure } from '../../src/monitor/erasure/erase.ts';
+import { planErasure } from '../../src/app/erasure/erase.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import { ADMIN, AUTO, PRODUCTS, startDirectoryRig, USER } from './support.ts';
 
 describe.each(PRODUCTS)('with %s', (type) => {

@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { accountsOfCase } from '../../src/accounts/of-case.ts';
+import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { caseDetails, caseSummary } from '../../src/cases/queries.ts';
 import { describeCase } from '../../src/cli/cases/formats.ts';
-import { operator } from '../../src/core/cases/actor.ts';
-import { DAY, HOUR, MINUTE, utcDay } from '../../src/core/time.ts';
-import { accountsOfCase } from '../../src/monitor/queries/accounts.ts';
-import { caseDetails, caseSummary } from '../../src/monitor/queries/cases.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, PRODUCTS, startDirectoryRig, startStandIn, USER } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { MINUTE } from '../../src/core/time.ts';
-import { withReports } from '../report/support.ts';
+import { MINUTE } from '../../src/base/time.ts';
+import { withReports } from '../reports/support.ts';
 import { AUTO, fail, startDirectoryRig, USER } from './support.ts';
 
 const OUTSIDER = 'chief@example.org';

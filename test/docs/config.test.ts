@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { jsonSchema } from '../../scripts/json-schema.ts';
+import { openPeopleFile } from '../../src/accounts/people/file.ts';
+import { formatDuration } from '../../src/base/time.ts';
 import { VARIABLES } from '../../src/config/env-draft.ts';
 import { loadConfig } from '../../src/config/load.ts';
-import { openPeopleFile } from '../../src/config/people-file.ts';
 import { configSchema } from '../../src/config/schema.ts';
-import { formatDuration } from '../../src/core/time.ts';
-import { SETTING_NAMES, sourceOf } from '../../src/sources/registry.ts';
+import { SETTING_NAMES, sourceOf } from '../../src/vendor/sources/registry.ts';
 import { folderWith, MINIMAL } from '../config/workspace.ts';
 
 const ROOT = join(import.meta.dirname, '../..');

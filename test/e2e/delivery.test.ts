@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { SECOND } from '../../src/core/time.ts';
+import { SECOND } from '../../src/base/time.ts';
 import { DOMAIN, ENGINES, notices, startSite } from './site.ts';
 
 /** The worker's clock and ours are each read in whole milliseconds. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import { bodies, DOMAIN, notices, type Site, startSite } from './site.ts';
 
 const PAGE = 100;

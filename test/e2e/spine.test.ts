@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, it } from 'vitest';
-import { KINDS } from '../../src/core/kinds/kinds.ts';
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
+import { KINDS } from '../../src/findings/kinds/kinds.ts';
 import { PLANTED_PASSWORD } from '../../src/simulator/simulator.ts';
-import { SOURCE_NAMES } from '../../src/sources/registry.ts';
+import { SOURCE_NAMES } from '../../src/vendor/sources/registry.ts';
 import { bodies, bytesUnder, DOMAIN, ENGINES, notices, pathsUnder, SECRETS, startSite } from './site.ts';
 
 const HISTORY = { stealer: 30, combolist: 120, breaches: 40, lookalikes: 5, posts: 2 };

@@ -3,7 +3,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
-import { databasePath } from '../../src/store/database.ts';
+import { databasePath } from '../../src/db/database.ts';
 import type { Bin } from '../support/bin.ts';
 import { bodies, DOMAIN, notices, type Site, startSite } from './site.ts';
 

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { MINUTE } from '../../src/core/time.ts';
+import { MINUTE } from '../../src/base/time.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 import { bodies, DOMAIN, ENGINES, startSite } from './site.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { accountsOf, domainEraser, eraseFromFinding, subjectEraser } from '../../src/core/findings/eraser.ts';
+import { accountsOf, domainEraser, eraseFromFinding, subjectEraser } from '../../src/findings/eraser.ts';
 
 const person = (subject) => subjectEraser(accountsOf(subject), []);
 

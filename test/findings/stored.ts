@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { findingId } from '../../src/core/findings/identity.ts';
-import { fileFindings } from '../../src/monitor/cases/filing.ts';
+import { fileFindings } from '../../src/cases/filing.ts';
+import { findingId } from '../../src/findings/identity.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 export const PAGER = { type: 'pagerduty', routingKey: 'routing-key-for-tests' };

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { startBullmqEngine } from '../../jobs/bullmq-engine.ts';
-import { DAY } from '../../src/core/time.ts';
+import { DAY } from '../../src/base/time.ts';
 import { createArrivals } from '../support/receiver.ts';
 import { startRedis } from '../support/redis.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DAY, HOUR } from '../../src/core/time.ts';
+import { DAY, HOUR } from '../../src/base/time.ts';
 import { DOMAIN, start } from './caller.ts';
 
 async function startWindow(quirks = {}) {

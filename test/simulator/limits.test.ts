@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { HOUR } from '../../src/core/time.ts';
+import { HOUR } from '../../src/base/time.ts';
 import { DOMAIN, start } from './caller.ts';
 
 test.each([

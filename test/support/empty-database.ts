@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { databasePath } from '../../src/store/database.ts';
-import { openStore } from '../../src/store/store.ts';
+import { openStore } from '../../src/app/store.ts';
+import { databasePath } from '../../src/db/database.ts';
 
 let template: Buffer | undefined;
 

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Fetch } from '../../src/net/http.ts';
+import { createStore, type Store } from '../../src/app/store.ts';
+import type { Fetch } from '../../src/base/http/http.ts';
+import { openDatabase } from '../../src/db/database.ts';
+import { MIGRATIONS } from '../../src/db/migrations.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';
-import { openDatabase } from '../../src/store/database.ts';
-import { MIGRATIONS } from '../../src/store/migrations.ts';
-import { createStore, type Store } from '../../src/store/store.ts';
 
 const CACHE_KB = 1_000_000;
 

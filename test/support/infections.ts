@@ -1,7 +1,7 @@
-import { findingId, groupKey } from '../../src/core/findings/identity.ts';
-import { DAY } from '../../src/core/time.ts';
-import type { Context } from '../../src/monitor/context.ts';
-import { ingest } from '../../src/monitor/poll/ingest.ts';
+import type { Context } from '../../src/app/context.ts';
+import { DAY } from '../../src/base/time.ts';
+import { findingId, groupKey } from '../../src/findings/identity.ts';
+import { ingest } from '../../src/polling/ingest.ts';
 
 let serial = 0;
 

@@ -1,6 +1,6 @@
-import { operator } from '../../src/core/cases/actor.ts';
-import { MINUTE } from '../../src/core/time.ts';
-import { triage } from '../../src/monitor/cases/triage.ts';
+import { MINUTE } from '../../src/base/time.ts';
+import { triage } from '../../src/cases/triage.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { onlySources, startRig } from './rig.ts';
 
 export const CHAT = { type: 'slack', health: false };

@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
+import { databasePath } from '../../src/db/database.ts';
+import { createPrivateFile } from '../../src/db/files.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';
-import { databasePath } from '../../src/store/database.ts';
-import { createPrivateFile } from '../../src/store/files.ts';
 import { type RigSettings, startRig } from './rig.ts';
 
 /** What a release left on disk. The README in its folder under `test/fixtures` says what is in it. */

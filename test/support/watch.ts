@@ -1,5 +1,5 @@
-import { DAY, HOUR, MINUTE, utcDay } from '../../src/core/time.ts';
-import { planReport } from '../../src/monitor/budget/plan-report.ts';
+import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { planReport } from '../../src/polling/planner/plan-report.ts';
 import type { HistoryCounts } from '../../src/simulator/data/history.ts';
 import type { SimulatorOptions } from '../../src/simulator/simulator.ts';
 import { onlySources, type RigSettings, startRig } from './rig.ts';

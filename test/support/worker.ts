@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { runWorker } from '../../jobs/worker.ts';
-import { openApp } from '../../src/cli/wiring.ts';
+import { openApp } from '../../src/app/wiring.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { createArrivals } from './receiver.ts';
 import { capturedIo } from './rig.ts';

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { capturedUrl } from '../../src/api/rows/captured-url.ts';
-import { findingId } from '../../src/core/findings/identity.ts';
-import { DAY } from '../../src/core/time.ts';
+import { DAY } from '../../src/base/time.ts';
+import { findingId } from '../../src/findings/identity.ts';
+import { capturedUrl } from '../../src/vendor/rows/captured-url.ts';
 import { startCaseRig } from '../cases/support.ts';
 import { allFindings, filesHolding } from '../findings/stored.ts';
 import { startReleasedRig } from '../support/released.ts';

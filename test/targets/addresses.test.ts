@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { operator } from '../../src/core/cases/actor.ts';
-import { findingId } from '../../src/core/findings/identity.ts';
-import { DAY, HOUR, MINUTE } from '../../src/core/time.ts';
-import { statusOf } from '../../src/monitor/health/status.ts';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { findingId } from '../../src/findings/identity.ts';
+import { statusOf } from '../../src/health/status.ts';
 import { UPGRADE } from '../../src/simulator/operations/operation.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { startCaseRig } from '../cases/support.ts';
 import { allFindings, filesHolding } from '../findings/stored.ts';
 import { onlySources, startRig } from '../support/rig.ts';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { refang } from '../../src/base/text/match.ts';
+import { MINUTE } from '../../src/base/time.ts';
 import { routingReport } from '../../src/cli/routing-report.ts';
-import { operator } from '../../src/core/cases/actor.ts';
-import { refang } from '../../src/core/text/match.ts';
-import { MINUTE } from '../../src/core/time.ts';
-import { statusOf } from '../../src/monitor/health/status.ts';
+import { statusOf } from '../../src/health/status.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { startCaseRig } from '../cases/support.ts';
 import { loadYaml, refusal } from '../config/workspace.ts';
 import { onlySources, startRig } from '../support/rig.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { postRows } from '../../src/api/rows/feed.ts';
-import { matchPost, postText } from '../../src/core/targets/post-match.ts';
+import { matchPost, postText } from '../../src/targets/post-match.ts';
+import { postRows } from '../../src/vendor/rows/feed.ts';
 
 function matchOf(fields, ...keywords) {
   const post = postRows.read({ uuid: 'a', title: 'New victim', ...fields });

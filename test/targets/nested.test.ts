@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { allDomains, organisations } from '../../src/config/organisations.ts';
-import { namesOf } from '../../src/core/targets/mentions.ts';
-import { matchPost, postText } from '../../src/core/targets/post-match.ts';
+import { namesOf } from '../../src/targets/mentions.ts';
+import { matchPost, postText } from '../../src/targets/post-match.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 const acme = { domains: ['example.com'], staffHosts: ['vpn.example.com'] };

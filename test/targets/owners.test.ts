@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { allDomains, organisations } from '../../src/config/organisations.ts';
-import { standingOf } from '../../src/core/targets/company-login.ts';
+import { standingOf } from '../../src/targets/company-login.ts';
 
 const [acme, beta] = allDomains({
   domains: [],

@@ -1,5 +1,5 @@
-import { refang } from '../../src/core/text/match.ts';
-import { DAY, utcDay } from '../../src/core/time.ts';
+import { refang } from '../../src/base/text/match.ts';
+import { DAY, utcDay } from '../../src/base/time.ts';
 import { PAGER } from '../findings/stored.ts';
 
 export const VPN = 'vpn.example.com';

@@ -7,7 +7,7 @@ import { promisify } from 'node:util';
 import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { describe, expect, it } from 'vitest';
-import { HOUR, MINUTE, SECOND } from '../../src/core/time.ts';
+import { HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { createTurns } from '../../src/web/api/turns.ts';
 import { startStandIn, USER } from '../directories/support.ts';
 import { startRig } from '../support/rig.ts';

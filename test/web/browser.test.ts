@@ -2,7 +2,7 @@ import { createServer, request } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import axe from 'axe-core';
 import { expect, it, onTestFinished } from 'vitest';
-import { MINUTE, utcDay } from '../../src/core/time.ts';
+import { MINUTE, utcDay } from '../../src/base/time.ts';
 import { createCertificates } from '../support/certificates.ts';
 import { startRig } from '../support/rig.ts';
 import { useChromium } from './chromium.ts';

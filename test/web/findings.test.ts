@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { HOUR, utcDay } from '../../src/core/time.ts';
-import { fileFindings } from '../../src/monitor/cases/filing.ts';
+import { HOUR, utcDay } from '../../src/base/time.ts';
+import { fileFindings } from '../../src/cases/filing.ts';
 import { PLANTED_PASSWORD } from '../../src/simulator/data/samples.ts';
 import { plant } from '../findings/stored.ts';
 import { startRig } from '../support/rig.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { MINUTE } from '../../src/core/time.ts';
+import { MINUTE } from '../../src/base/time.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { serve } from './site.ts';
 

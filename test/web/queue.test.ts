@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { HOUR, MINUTE, utcDay } from '../../src/core/time.ts';
+import { HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { plant } from '../findings/stored.ts';
 import { infections } from '../support/infections.ts';
 import { onlySources, startRig } from '../support/rig.ts';

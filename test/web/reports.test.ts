@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DAY, HOUR, MINUTE } from '../../src/core/time.ts';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { onlySources } from '../support/rig.ts';
 import { plantCases, startSite, TEAM, textOf } from './site.ts';
 

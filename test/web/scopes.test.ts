@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { MINUTE } from '../../src/base/time.ts';
 import { siteOf } from '../../src/cli/listen.ts';
-import { SEVERITIES, STATUSES } from '../../src/core/findings/finding.ts';
-import { MINUTE } from '../../src/core/time.ts';
-import { queueAllDigests } from '../../src/monitor/digest/digests.ts';
-import { watchedLists } from '../../src/monitor/watched.ts';
+import { SEVERITIES, STATUSES } from '../../src/findings/finding.ts';
+import { watchedLists } from '../../src/polling/watched.ts';
+import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { OPERATIONS } from '../../src/web/api/operations.ts';
 import { createMemory } from '../../src/web/memory.ts';
 import { pageRoutes } from '../../src/web/pages/routes.ts';

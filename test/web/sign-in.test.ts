@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { HOUR, MINUTE } from '../../src/core/time.ts';
+import { HOUR, MINUTE } from '../../src/base/time.ts';
 import { createAttempts } from '../../src/web/auth/attempts.ts';
 import { startRig } from '../support/rig.ts';
 import { createVirtualClock } from '../support/virtual-clock.ts';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { siteOf } from '../../src/cli/listen.ts';
-import { operator } from '../../src/core/cases/actor.ts';
-import { findingId, groupKey } from '../../src/core/findings/identity.ts';
+import { findingId, groupKey } from '../../src/findings/identity.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { startWebServer } from '../../src/web/server.ts';
 import { plant } from '../findings/stored.ts';
 import { type Rig, startRig } from '../support/rig.ts';

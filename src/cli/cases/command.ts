@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { publicCaseInFull } from '../../core/cases/public-case.ts';
-import { inertJson } from '../../core/text/inert-text.ts';
-import { checkedName } from '../../monitor/cases/refusal.ts';
-import { caseDetails, listCases } from '../../monitor/queries/cases.ts';
+import type { Io } from '../../app/io.ts';
+import { inertJson } from '../../base/text/inert-text.ts';
+import { publicCaseInFull } from '../../cases/public-case.ts';
+import { caseDetails, listCases } from '../../cases/queries.ts';
+import { checkedName } from '../../cases/refusal.ts';
 import { addExamples } from '../examples.ts';
-import type { Io } from '../io.ts';
 import { addListing } from '../listing/command.ts';
 import { writeRows } from '../listing/formats.ts';
 import { caseNamed } from '../named.ts';

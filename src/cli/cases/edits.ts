@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import type { Actor } from '../../core/cases/actor.ts';
-import { caseName } from '../../core/cases/case.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { addNote, assign } from '../../monitor/cases/edits.ts';
-import type { Context } from '../../monitor/context.ts';
+import type { Context } from '../../app/context.ts';
+import type { Io } from '../../app/io.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { caseName } from '../../cases/case.ts';
+import { addNote, assign } from '../../cases/edits.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { addExamples } from '../examples.ts';
-import type { Io } from '../io.ts';
 import { AS_OPTION, actorNamed, caseNamed } from '../named.ts';
 import { print } from '../output.ts';
 import { withDatabase } from '../with-database.ts';

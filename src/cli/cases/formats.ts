@@ -1,15 +1,15 @@
-import { duePhrase, morePhrase } from '../../content/cases.ts';
-import type { CaseSummary } from '../../core/cases/case.ts';
-import { caseName, isOverdue } from '../../core/cases/case.ts';
-import { publicCase } from '../../core/cases/public-case.ts';
-import { standingPhrase } from '../../core/containment/wording.ts';
-import { MOST_ACCOUNTS } from '../../core/findings/company-accounts.ts';
-import { NOT_READ } from '../../core/findings/machine.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { dotted, facts, shown, shownList } from '../../core/text/phrases.ts';
-import { number } from '../../core/text/wording.ts';
-import { isoOrNull, isoSeconds, utcDay } from '../../core/time.ts';
-import type { CaseDetails } from '../../monitor/queries/cases.ts';
+import { duePhrase, morePhrase } from '../../alerts/cards/cases.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { dotted, facts, shown, shownList } from '../../base/text/phrases.ts';
+import { number } from '../../base/text/wording.ts';
+import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
+import type { CaseSummary } from '../../cases/case.ts';
+import { caseName, isOverdue } from '../../cases/case.ts';
+import { publicCase } from '../../cases/public-case.ts';
+import type { CaseDetails } from '../../cases/queries.ts';
+import { standingPhrase } from '../../directories/containment/wording.ts';
+import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
+import { NOT_READ } from '../../findings/machine.ts';
 import { formatsOf } from '../listing/formats.ts';
 import { formatFacts, formatSteps, formatTable } from '../table.ts';
 

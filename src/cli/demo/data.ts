@@ -1,4 +1,4 @@
-import { DAY, isoSeconds, utcDay } from '../../core/time.ts';
+import { DAY, isoSeconds, utcDay } from '../../base/time.ts';
 import type { Simulator } from '../../simulator/simulator.ts';
 
 const PRIVATE_ADDRESS = 'cfo.home@example.net';

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Io } from '../../app/io.ts';
+import { type App, openApp } from '../../app/wiring.ts';
 import { loadConfig } from '../../config/load.ts';
 import { startDirectory } from '../../simulator/directories/stand-in.ts';
 import { type Simulator, startSimulator } from '../../simulator/simulator.ts';
-import type { Io } from '../io.ts';
-import { type App, openApp } from '../wiring.ts';
 import { DEMO_ACCOUNTS, DEMO_DOMAINS, demoSettings } from './data.ts';
 import { demoUsers } from './team.ts';
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { operator } from '../../core/cases/actor.ts';
-import type { Kind } from '../../core/kinds/kinds.ts';
-import { MINUTE } from '../../core/time.ts';
-import { amend } from '../../monitor/cases/amend.ts';
-import { markOverdue } from '../../monitor/cases/deadlines.ts';
-import type { Context } from '../../monitor/context.ts';
+import type { Context } from '../../app/context.ts';
+import { MINUTE } from '../../base/time.ts';
+import { amend } from '../../cases/amend.ts';
+import { markOverdue } from '../../cases/deadlines.ts';
+import type { Kind } from '../../findings/kinds/kinds.ts';
+import { operator } from '../../targets/actor.ts';
 
 /** As the config has them, with new tokens. */
 export function demoUsers() {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import type { Uses } from '../../monitor/context.ts';
-import { listFindings } from '../../monitor/queries/findings.ts';
-import { tagsOf } from '../../monitor/queries/summary.ts';
-import type { StoredFinding } from '../../store/finding-row.ts';
+import type { Uses } from '../../app/context.ts';
+import type { Io } from '../../app/io.ts';
+import { listFindings } from '../../cases/findings.ts';
+import { tagsOf } from '../../cases/summary.ts';
+import type { StoredFinding } from '../../findings/row.ts';
 import { addExamples } from '../examples.ts';
-import type { Io } from '../io.ts';
 import { addListing } from '../listing/command.ts';
 import { writeRows } from '../listing/formats.ts';
 import { caseNamed, findingNamed } from '../named.ts';

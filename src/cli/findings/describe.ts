@@ -1,13 +1,13 @@
-import type { Actor } from '../../core/cases/actor.ts';
-import { caseName } from '../../core/cases/case.ts';
-import { traitsOf } from '../../core/kinds/kinds.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { dotted, facts, shown } from '../../core/text/phrases.ts';
-import { count } from '../../core/text/wording.ts';
-import { isoSeconds } from '../../core/time.ts';
-import type { Uses } from '../../monitor/context.ts';
-import { caseOf } from '../../monitor/queries/cases.ts';
-import { findingHistory } from '../../monitor/queries/findings.ts';
+import type { Uses } from '../../app/context.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { dotted, facts, shown } from '../../base/text/phrases.ts';
+import { count } from '../../base/text/wording.ts';
+import { isoSeconds } from '../../base/time.ts';
+import { caseName } from '../../cases/case.ts';
+import { findingHistory } from '../../cases/findings.ts';
+import { caseOf } from '../../cases/queries.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { formatFacts, formatSteps, formatTable } from '../table.ts';
 import type { Listed } from './formats.ts';
 

@@ -1,12 +1,12 @@
-import { shortId } from '../../content/phrases.ts';
-import { caseName } from '../../core/cases/case.ts';
-import { ocsfFinding } from '../../core/findings/ocsf.ts';
-import { listedFinding } from '../../core/findings/public-finding.ts';
-import { traitsOf } from '../../core/kinds/kinds.ts';
-import { inertJson } from '../../core/text/inert-text.ts';
-import { dotted, shown } from '../../core/text/phrases.ts';
-import { isoOrNull, isoSeconds, utcDay } from '../../core/time.ts';
-import type { StoredFinding } from '../../store/finding-row.ts';
+import { shortId } from '../../alerts/cards/phrases.ts';
+import { inertJson } from '../../base/text/inert-text.ts';
+import { dotted, shown } from '../../base/text/phrases.ts';
+import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
+import { caseName } from '../../cases/case.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import { ocsfFinding } from '../../findings/ocsf.ts';
+import { listedFinding } from '../../findings/public-finding.ts';
+import type { StoredFinding } from '../../findings/row.ts';
 import { formatsOf, jsonLines } from '../listing/formats.ts';
 
 export type Listed = StoredFinding & { tags: string[]; organisation: string };

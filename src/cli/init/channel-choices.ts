@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import { email } from '../../channels/email/email.ts';
-import { smtpUrlWithoutOAuth } from '../../channels/email/smtp-url.ts';
-import { pagerduty } from '../../channels/pagerduty.ts';
-import { slack } from '../../channels/slack.ts';
-import { teams } from '../../channels/teams.ts';
-import { webhook } from '../../channels/webhook.ts';
+import { email } from '../../alerts/channels/email/email.ts';
+import { smtpUrlWithoutOAuth } from '../../alerts/channels/email/smtp-url.ts';
+import { pagerduty } from '../../alerts/channels/pagerduty.ts';
+import { slack } from '../../alerts/channels/slack.ts';
+import { teams } from '../../alerts/channels/teams.ts';
+import { webhook } from '../../alerts/channels/webhook.ts';
 
 /** A config key whose value lives in `.env`. */
 export interface Field {

@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { Writable } from 'node:stream';
+import type { Io } from '../../app/io.ts';
 import { Refusal } from '../../config/values.ts';
 import { CommandFailure } from '../errors.ts';
-import type { Io } from '../io.ts';
 
 export interface Prompter {
   /** Asks until `read` accepts the answer. */

@@ -1,11 +1,11 @@
 import { Option } from 'commander';
-import type { Actor } from '../../core/cases/actor.ts';
-import { SEVERITIES, STATUSES } from '../../core/findings/finding.ts';
-import { KINDS } from '../../core/kinds/kinds.ts';
-import type { Uses } from '../../monitor/context.ts';
-import type { TypedFilter } from '../../monitor/queries/filters.ts';
-import { filterOf } from '../../monitor/queries/filters.ts';
-import type { FindingFilter } from '../../store/finding-filter.ts';
+import type { Uses } from '../../app/context.ts';
+import type { FindingFilter } from '../../findings/filter.ts';
+import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
+import { KINDS } from '../../findings/kinds/kinds.ts';
+import type { TypedFilter } from '../../findings/typed-filter.ts';
+import { filterOf } from '../../findings/typed-filter.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { groupNamed, typedDomain } from '../named.ts';
 
 export type FilterFlags = TypedFilter & { group?: string };

@@ -1,7 +1,7 @@
 import { pipeline } from 'node:stream/promises';
-import { cell } from '../../core/text/cell.ts';
-import { inertJson } from '../../core/text/inert-text.ts';
-import type { Io } from '../io.ts';
+import type { Io } from '../../app/io.ts';
+import { cell } from '../../base/text/cell.ts';
+import { inertJson } from '../../base/text/inert-text.ts';
 
 const ROWS_PER_WRITE = 100;
 /** A longer cell pushes the rest of its own line to the right. */

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { quotaOf } from '../../api/gate.ts';
-import { refang } from '../../core/text/match.ts';
+import type { Io } from '../../app/io.ts';
+import { refang } from '../../base/text/match.ts';
+import { quotaOf } from '../../vendor/client/gate.ts';
 import { addExamples } from '../examples.ts';
-import type { Io } from '../io.ts';
 import { withApp } from '../with-app.ts';
 import { FLAGS } from './flags.ts';
 import { LOOKUPS, type LookupName } from './operations.ts';

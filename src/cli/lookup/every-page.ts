@@ -1,3 +1,4 @@
+import { count } from '../../base/text/wording.ts';
 import {
   type Cursor,
   cursorAt,
@@ -5,8 +6,7 @@ import {
   pageToAsk,
   TRIAL_PAGE_SIZE,
   turnPage,
-} from '../../core/polling/paging.ts';
-import { count } from '../../core/text/wording.ts';
+} from '../../polling/tracker/paging.ts';
 import { CommandFailure } from '../errors.ts';
 import { type Ask, add, addEnvelope, askUnlessPastEnd, MAX_CALLS, type Read } from './read.ts';
 

@@ -1,8 +1,8 @@
 import { Option } from 'commander';
 import type { z } from 'zod';
-import { METRICS } from '../../api/parameters.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { refang } from '../../core/text/match.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { refang } from '../../base/text/match.ts';
+import { METRICS } from '../../vendor/client/parameters.ts';
 import { UsageError } from '../errors.ts';
 
 /** Junk becomes NaN, which the parameter's own rule then refuses by name. */

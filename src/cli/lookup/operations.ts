@@ -1,5 +1,5 @@
-import type { Operation } from '../../api/gate.ts';
-import { MAX_LEAK_PAGE, PARAMETERS } from '../../api/parameters.ts';
+import type { Operation } from '../../vendor/client/gate.ts';
+import { MAX_LEAK_PAGE, PARAMETERS } from '../../vendor/client/parameters.ts';
 import { typedDomain } from '../named.ts';
 import { checked, type Flags } from './flags.ts';
 import { feed, infections, paged, pagedByDomain } from './prepare.ts';

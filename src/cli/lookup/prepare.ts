@@ -1,11 +1,16 @@
 import { getDomain } from 'tldts';
 import { z } from 'zod';
-import type { Client } from '../../api/client.ts';
-import type { Page } from '../../api/page.ts';
-import { MAX_FEED_PAGE, MAX_INFECTION_IDS, MAX_LEAK_PAGE, PARAMETERS } from '../../api/parameters.ts';
-import { asciiHost, isWithin } from '../../core/targets/domain.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { listSome } from '../../core/text/wording.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { listSome } from '../../base/text/wording.ts';
+import { asciiHost, isWithin } from '../../targets/domain.ts';
+import type { Client } from '../../vendor/client/client.ts';
+import type { Page } from '../../vendor/client/page.ts';
+import {
+  MAX_FEED_PAGE,
+  MAX_INFECTION_IDS,
+  MAX_LEAK_PAGE,
+  PARAMETERS,
+} from '../../vendor/client/parameters.ts';
 import { UsageError } from '../errors.ts';
 import { everyPage } from './every-page.ts';
 import { checked, type Flags, wholeNumber } from './flags.ts';

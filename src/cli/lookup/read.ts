@@ -1,7 +1,7 @@
-import type { Client } from '../../api/client.ts';
-import { InvalidRequestError } from '../../api/errors.ts';
-import { type Page, REFUSED_PAGE } from '../../api/page.ts';
-import { TRIAL_PAGE_SIZE } from '../../core/polling/paging.ts';
+import { TRIAL_PAGE_SIZE } from '../../polling/tracker/paging.ts';
+import type { Client } from '../../vendor/client/client.ts';
+import { InvalidRequestError } from '../../vendor/client/errors.ts';
+import { type Page, REFUSED_PAGE } from '../../vendor/client/page.ts';
 
 export const MAX_CALLS = 100;
 

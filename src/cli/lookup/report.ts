@@ -1,10 +1,10 @@
-import type { Client } from '../../api/client.ts';
-import { SANDBOX_WARNING } from '../../api/page.ts';
-import type { Quota } from '../../core/budget/quota.ts';
-import { inert, inertJson } from '../../core/text/inert-text.ts';
-import { count } from '../../core/text/wording.ts';
+import type { Io } from '../../app/io.ts';
+import { inert, inertJson } from '../../base/text/inert-text.ts';
+import { count } from '../../base/text/wording.ts';
+import type { Client } from '../../vendor/client/client.ts';
+import { SANDBOX_WARNING } from '../../vendor/client/page.ts';
+import type { Quota } from '../../vendor/quotas/quota.ts';
 import { CommandFailure } from '../errors.ts';
-import type { Io } from '../io.ts';
 import type { Read, Results } from './read.ts';
 import type { View } from './views.ts';
 

@@ -1,14 +1,14 @@
-import type { AuditRow } from '../../api/rows/audit.ts';
-import type { BreachRow } from '../../api/rows/breach.ts';
-import type { NewsRow, PostRow, TaxonomyRow } from '../../api/rows/feed.ts';
-import type { Fields } from '../../api/rows/fields.ts';
-import type { InfectionRow } from '../../api/rows/infection.ts';
-import type { LeakRow } from '../../api/rows/leak.ts';
-import type { LookalikeRow } from '../../api/rows/lookalike.ts';
-import { defang, inert } from '../../core/text/inert-text.ts';
-import { count } from '../../core/text/wording.ts';
-import { isoSeconds, utcDay } from '../../core/time.ts';
-import { excerptOf } from '../../sources/excerpt.ts';
+import { defang, inert } from '../../base/text/inert-text.ts';
+import { count } from '../../base/text/wording.ts';
+import { isoSeconds, utcDay } from '../../base/time.ts';
+import type { AuditRow } from '../../vendor/rows/audit.ts';
+import type { BreachRow } from '../../vendor/rows/breach.ts';
+import type { NewsRow, PostRow, TaxonomyRow } from '../../vendor/rows/feed.ts';
+import type { Fields } from '../../vendor/rows/fields.ts';
+import type { InfectionRow } from '../../vendor/rows/infection.ts';
+import type { LeakRow } from '../../vendor/rows/leak.ts';
+import type { LookalikeRow } from '../../vendor/rows/lookalike.ts';
+import { excerptOf } from '../../vendor/sources/excerpt.ts';
 import { formatTable } from '../table.ts';
 
 const CELL_WIDTH = 80;

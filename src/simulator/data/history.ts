@@ -1,4 +1,4 @@
-import { DAY, isoSeconds, utcDay } from '../../core/time.ts';
+import { DAY, isoSeconds, utcDay } from '../../base/time.ts';
 import { dateTime, timeOf } from '../dates.ts';
 import type { Random } from './random.ts';
 import type { Records } from './records.ts';

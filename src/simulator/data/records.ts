@@ -1,4 +1,4 @@
-import { utcDay } from '../../core/time.ts';
+import { utcDay } from '../../base/time.ts';
 import { timeOf } from '../dates.ts';
 import type { Filing } from './domain-leaks.ts';
 import type { Random } from './random.ts';

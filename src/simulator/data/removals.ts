@@ -1,4 +1,4 @@
-import { DAY } from '../../core/time.ts';
+import { DAY } from '../../base/time.ts';
 import { timeOf } from '../dates.ts';
 import type { ListedRow } from './domain-leaks.ts';
 import type { Random } from './random.ts';

@@ -1,4 +1,4 @@
-import { isoSeconds, utcDay } from '../../core/time.ts';
+import { isoSeconds, utcDay } from '../../base/time.ts';
 import { dateTime } from '../dates.ts';
 import type { Random } from './random.ts';
 import type { BreachAccountRow, CombolistRow, LookalikeRow, NewsRow, PostRow, StealerRow } from './rows.ts';

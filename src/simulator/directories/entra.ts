@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { PublicError, User, UserRegistrationDetails } from '@microsoft/microsoft-graph-types';
-import { isoOrNull, SECOND } from '../../core/time.ts';
+import { isoOrNull, SECOND } from '../../base/time.ts';
 import { parseBody } from '../server.ts';
 import type { DirectoryReply, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
 import { carryOut, filtered, permissionsOf, sameName, TOKEN_LIFE } from './tenant.ts';

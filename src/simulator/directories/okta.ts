@@ -6,7 +6,7 @@ import type {
   UserApiRevokeUserSessionsRequest,
   UserFactor,
 } from '@okta/okta-sdk-nodejs';
-import { SECOND } from '../../core/time.ts';
+import { SECOND } from '../../base/time.ts';
 import { parseBody } from '../server.ts';
 import type { DirectoryReply, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
 import { carryOut, filtered, permissionsOf, sameName, TOKEN_LIFE } from './tenant.ts';

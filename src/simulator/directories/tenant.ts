@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { HOUR } from '../../core/time.ts';
+import { HOUR } from '../../base/time.ts';
 
 // What both stand-ins hold, whatever their product calls it.
 

@@ -1,4 +1,4 @@
-import { SECOND } from '../../core/time.ts';
+import { SECOND } from '../../base/time.ts';
 import { isRestricted } from '../account.ts';
 import { timeOf } from '../dates.ts';
 import { stablePage } from '../paging.ts';

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '../../core/time.ts';
+import { DAY, HOUR } from '../../base/time.ts';
 import { isRestricted } from '../account.ts';
 import type { Selection } from '../data/domain-leaks.ts';
 import { typedPage } from '../paging.ts';

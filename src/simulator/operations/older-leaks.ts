@@ -1,4 +1,4 @@
-import { DAY } from '../../core/time.ts';
+import { DAY } from '../../base/time.ts';
 import { isInteger, readFlag, readLimit, readPeriod, readQuery } from '../parameters.ts';
 import { invalid } from '../refusal.ts';
 import { showUrl } from '../shapes.ts';

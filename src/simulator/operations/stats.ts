@@ -1,5 +1,5 @@
 import { getHostname } from 'tldts';
-import { utcDay } from '../../core/time.ts';
+import { utcDay } from '../../base/time.ts';
 import { isWithin } from '../account.ts';
 import type { LeakRow } from '../data/rows.ts';
 import { timeOf } from '../dates.ts';

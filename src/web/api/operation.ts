@@ -1,11 +1,11 @@
 import type { Context as Request } from 'hono';
 import type { z } from 'zod';
-import type { Actor } from '../../core/cases/actor.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import type { Context } from '../../monitor/context.ts';
-import type { Monitor } from '../../monitor/monitor.ts';
-import type { Reading } from '../../monitor/queries/slices.ts';
-import { parseJson } from '../../net/json.ts';
+import type { Context } from '../../app/context.ts';
+import type { Monitor } from '../../app/monitor.ts';
+import { parseJson } from '../../base/http/json.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import type { Reading } from '../../db/slices.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { ApiRefusal } from './problem.ts';
 
 const MOST_MISTAKES = 5;

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { Context as Request } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { inertJson } from '../../core/text/inert-text.ts';
+import { inertJson } from '../../base/text/inert-text.ts';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 

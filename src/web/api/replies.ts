@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { EVENT_TYPES } from '../../core/cases/event.ts';
-import { ACTIONS } from '../../core/containment/action.ts';
-import { SEVERITIES, STATUSES } from '../../core/findings/finding.ts';
-import { MACHINE_STATES } from '../../core/findings/machine.ts';
-import { KINDS } from '../../core/kinds/kinds.ts';
+import { EVENT_TYPES } from '../../cases/event.ts';
+import { ACTIONS } from '../../directories/containment/action.ts';
+import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
+import { KINDS } from '../../findings/kinds/kinds.ts';
+import { MACHINE_STATES } from '../../findings/machine.ts';
 
 // What the API answers. A field may be added, but none renamed or removed.
 

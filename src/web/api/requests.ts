@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { EVENT_TYPES } from '../../core/cases/event.ts';
-import { ACTIONS } from '../../core/containment/action.ts';
-import { SEVERITIES, STATUSES } from '../../core/findings/finding.ts';
-import { KINDS } from '../../core/kinds/kinds.ts';
-import { LONGEST_NAME, LONGEST_NOTE } from '../../monitor/cases/refusal.ts';
-import { LONGEST_SEARCH } from '../../monitor/queries/filters.ts';
+import { EVENT_TYPES } from '../../cases/event.ts';
+import { LONGEST_NAME, LONGEST_NOTE } from '../../cases/refusal.ts';
+import { ACTIONS } from '../../directories/containment/action.ts';
+import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
+import { KINDS } from '../../findings/kinds/kinds.ts';
+import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 
 // These check each request, and the OpenAPI description is made from them.
 

@@ -1,9 +1,9 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { Actor } from '../../core/cases/actor.ts';
-import { inertJson } from '../../core/text/inert-text.ts';
-import { Refused } from '../../monitor/cases/refusal.ts';
-import { FilterRefused, UnknownName } from '../../monitor/queries/filter-words.ts';
+import { inertJson } from '../../base/text/inert-text.ts';
+import { Refused } from '../../cases/refusal.ts';
+import { FilterRefused, UnknownName } from '../../findings/filter-words.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { createTokenCheck } from '../auth/tokens.ts';
 import { bodyOf } from '../body.ts';
 import { reportFailure, STATUS_OF_REFUSAL } from '../failures.ts';

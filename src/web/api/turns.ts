@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Clock, SECOND } from '../../core/time.ts';
+import { type Clock, SECOND } from '../../base/time.ts';
 
 /** Of the process's time. The rest is left to polls and deliveries. */
 const SHARE = 0.2;

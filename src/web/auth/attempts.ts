@@ -1,4 +1,4 @@
-import { type Clock, MINUTE } from '../../core/time.ts';
+import { type Clock, MINUTE } from '../../base/time.ts';
 
 const WINDOW = MINUTE;
 const MOST_FROM_ONE_ADDRESS = 10;

@@ -1,7 +1,7 @@
 import * as oidc from 'openid-client';
-import { inert } from '../../core/text/inert-text.ts';
-import type { Fetch } from '../../net/http.ts';
-import { describeNetworkFailure } from '../../net/network-failure.ts';
+import type { Fetch } from '../../base/http/http.ts';
+import { describeNetworkFailure } from '../../base/http/network-failure.ts';
+import { inert } from '../../base/text/inert-text.ts';
 import type { Site } from '../site.ts';
 
 const PATIENCE_SECONDS = 10;

@@ -1,8 +1,8 @@
 import { Hono, type Context as Request } from 'hono';
 import { deleteCookie, setCookie } from 'hono/cookie';
 import { z } from 'zod';
-import { shown } from '../../core/text/phrases.ts';
-import { MINUTE } from '../../core/time.ts';
+import { shown } from '../../base/text/phrases.ts';
+import { MINUTE } from '../../base/time.ts';
 import { baseOf, type Site } from '../site.ts';
 import { createProvider, ProviderFailure } from './provider.ts';
 import { cookieOptions } from './sessions.ts';

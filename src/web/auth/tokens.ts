@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { getConnInfo } from '@hono/node-server/conninfo';
 import type { Context as Request } from 'hono';
-import type { User } from '../../core/cases/user.ts';
-import { count } from '../../core/text/wording.ts';
-import { SECOND } from '../../core/time.ts';
+import { count } from '../../base/text/wording.ts';
+import { SECOND } from '../../base/time.ts';
+import type { User } from '../../targets/user.ts';
 import type { Memory } from '../memory.ts';
 import type { Site } from '../site.ts';
 

@@ -1,10 +1,10 @@
-import type { ActionName } from '../../core/containment/action.ts';
-import { readTag } from '../../core/containment/offer.ts';
-import { ACTION_LABELS, NOT_ENDED } from '../../core/containment/wording.ts';
-import { count, number } from '../../core/text/wording.ts';
-import { Refused } from '../../monitor/cases/refusal.ts';
-import { contain } from '../../monitor/contain/contain.ts';
-import { previewContainment } from '../../monitor/contain/preview.ts';
+import { count, number } from '../../base/text/wording.ts';
+import { Refused } from '../../cases/refusal.ts';
+import type { ActionName } from '../../directories/containment/action.ts';
+import { contain } from '../../directories/containment/contain.ts';
+import { readTag } from '../../directories/containment/offer.ts';
+import { previewContainment } from '../../directories/containment/preview.ts';
+import { ACTION_LABELS, NOT_ENDED } from '../../directories/containment/wording.ts';
 import { STATUS_OF_REFUSAL } from '../failures.ts';
 import { containView } from '../views/contain.ts';
 import { caseAt, casePageOf, listOf } from './case.ts';

@@ -1,9 +1,9 @@
-import { amend } from '../../monitor/cases/amend.ts';
-import { Refused } from '../../monitor/cases/refusal.ts';
-import { triage } from '../../monitor/cases/triage.ts';
-import { type Dossier, dossierOf, hasCaseGrown } from '../../monitor/pages/dossier.ts';
-import { domainsKnownTo, FilterRefused } from '../../monitor/queries/filter-words.ts';
-import { countFindings, findingsPage } from '../../monitor/queries/findings.ts';
+import { amend } from '../../cases/amend.ts';
+import { countFindings, findingsPage } from '../../cases/findings.ts';
+import { Refused } from '../../cases/refusal.ts';
+import { triage } from '../../cases/triage.ts';
+import { domainsKnownTo, FilterRefused } from '../../findings/filter-words.ts';
+import { type Dossier, dossierOf, hasCaseGrown } from '../queries/dossier.ts';
 import { findingView } from '../views/finding.ts';
 import { findingsView } from '../views/findings.ts';
 import { type Retry, statusIn } from './form.ts';

@@ -1,8 +1,8 @@
 import type { HonoRequest } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import type { Status } from '../../core/findings/finding.ts';
-import { STATUSES } from '../../core/findings/finding.ts';
-import { LONGEST_NAME, LONGEST_NOTE, Refused } from '../../monitor/cases/refusal.ts';
+import { LONGEST_NAME, LONGEST_NOTE, Refused } from '../../cases/refusal.ts';
+import type { Status } from '../../findings/finding.ts';
+import { STATUSES } from '../../findings/finding.ts';
 import { bodyOf } from '../body.ts';
 
 const FORM_TYPE = 'application/x-www-form-urlencoded';

@@ -1,13 +1,13 @@
-import type { Actor } from '../../core/cases/actor.ts';
-import { caseIdOf, caseName } from '../../core/cases/case.ts';
-import { SEVERITIES } from '../../core/findings/finding.ts';
-import { withoutSurroundings } from '../../core/text/typed.ts';
-import type { Uses } from '../../monitor/context.ts';
-import { FilterRefused, knownWord } from '../../monitor/queries/filter-words.ts';
-import { filterOf, LONGEST_SEARCH } from '../../monitor/queries/filters.ts';
-import { membersOf } from '../../monitor/queries/findings.ts';
-import { TO_DO } from '../../store/case-filter.ts';
-import type { FindingFilter } from '../../store/finding-filter.ts';
+import type { Uses } from '../../app/context.ts';
+import { withoutSurroundings } from '../../base/text/typed.ts';
+import { caseIdOf, caseName } from '../../cases/case.ts';
+import { TO_DO } from '../../cases/filter.ts';
+import { membersOf } from '../../cases/findings.ts';
+import type { FindingFilter } from '../../findings/filter.ts';
+import { FilterRefused, knownWord } from '../../findings/filter-words.ts';
+import { SEVERITIES } from '../../findings/finding.ts';
+import { filterOf, LONGEST_SEARCH } from '../../findings/typed-filter.ts';
+import type { Actor } from '../../targets/actor.ts';
 
 const SHARED = [
   'q',

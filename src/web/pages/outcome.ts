@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import type { Tone } from '../../content/model.ts';
-import { caseName } from '../../core/cases/case.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { count, listSome } from '../../core/text/wording.ts';
-import { happenedWithin, MINUTE } from '../../core/time.ts';
-import type { Done } from '../../monitor/cases/undo.ts';
+import type { Tone } from '../../alerts/cards/model.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { count, listSome } from '../../base/text/wording.ts';
+import { happenedWithin, MINUTE } from '../../base/time.ts';
+import { caseName } from '../../cases/case.ts';
+import type { Done } from '../../cases/undo.ts';
 import type { Session } from '../auth/sessions.ts';
 
 /** What a form did, and where it leads. */

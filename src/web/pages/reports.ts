@@ -1,9 +1,9 @@
-import { REPORT_FORMATS, type ReportFormat } from '../../content/report/formats.ts';
-import { fileNameOf } from '../../content/report/wording.ts';
-import { localTimezone } from '../../core/calendar.ts';
-import { knownWord, UnknownName } from '../../monitor/queries/filter-words.ts';
-import { organisationsIn } from '../../monitor/report/organisations.ts';
-import { type ReportWords, reportOf } from '../../monitor/report/report.ts';
+import { localTimezone } from '../../base/calendar.ts';
+import { knownWord, UnknownName } from '../../findings/filter-words.ts';
+import { type ReportWords, reportOf } from '../../reports/report/compose.ts';
+import { REPORT_FORMATS, type ReportFormat } from '../../reports/report/formats/formats.ts';
+import { fileNameOf } from '../../reports/report/formats/wording.ts';
+import { organisationsIn } from '../../reports/report/organisations.ts';
 import { reportsView } from '../views/reports.ts';
 import { NotFound, type Visit } from './visit.ts';
 

@@ -1,12 +1,12 @@
 import { type Handler, Hono } from 'hono';
-import { ACTIONS } from '../../core/containment/action.ts';
-import { Refused } from '../../monitor/cases/refusal.ts';
-import { undo } from '../../monitor/cases/undo.ts';
-import { overviewOf } from '../../monitor/pages/overview.ts';
-import { FilterRefused } from '../../monitor/queries/filter-words.ts';
+import { Refused } from '../../cases/refusal.ts';
+import { undo } from '../../cases/undo.ts';
+import { ACTIONS } from '../../directories/containment/action.ts';
+import { FilterRefused } from '../../findings/filter-words.ts';
 import type { SignedIn } from '../auth/sessions.ts';
 import { destination } from '../auth/sign-in.ts';
 import type { Memory } from '../memory.ts';
+import { overviewOf } from '../queries/overview.ts';
 import type { Site } from '../site.ts';
 import { messageView } from '../views/layout.ts';
 import { overviewView } from '../views/overview.ts';

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Context as Request } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { Refused } from '../../monitor/cases/refusal.ts';
+import { Refused } from '../../cases/refusal.ts';
 import type { SignedIn } from '../auth/sessions.ts';
 import { STATUS_OF_REFUSAL } from '../failures.ts';
 import type { Memory } from '../memory.ts';

@@ -1,11 +1,16 @@
 import { html } from 'hono/html';
-import { caseName } from '../../core/cases/case.ts';
-import { tagOf } from '../../core/containment/offer.ts';
-import { ACTION_LABELS, accountPhrase, NOT_ENDED, outcomePhrase } from '../../core/containment/wording.ts';
-import { directoryPhrase } from '../../core/findings/directory.ts';
-import { shown } from '../../core/text/phrases.ts';
-import { count } from '../../core/text/wording.ts';
-import { type Containment, offerOf } from '../../monitor/contain/preview.ts';
+import { shown } from '../../base/text/phrases.ts';
+import { count } from '../../base/text/wording.ts';
+import { caseName } from '../../cases/case.ts';
+import { tagOf } from '../../directories/containment/offer.ts';
+import { type Containment, offerOf } from '../../directories/containment/preview.ts';
+import {
+  ACTION_LABELS,
+  accountPhrase,
+  NOT_ENDED,
+  outcomePhrase,
+} from '../../directories/containment/wording.ts';
+import { directoryPhrase } from '../../findings/directory-facts.ts';
 import type { View } from './layout.ts';
 import { panel } from './parts.ts';
 

@@ -1,10 +1,10 @@
 import { html } from 'hono/html';
-import { SEVERITIES, STATUSES } from '../../core/findings/finding.ts';
-import { KINDS, traitsOf } from '../../core/kinds/kinds.ts';
-import { organisationKeyOf, type WatchedDomain } from '../../core/targets/domain.ts';
-import { normalise } from '../../core/text/match.ts';
-import { shown } from '../../core/text/phrases.ts';
-import { LONGEST_SEARCH } from '../../monitor/queries/filters.ts';
+import { normalise } from '../../base/text/match.ts';
+import { shown } from '../../base/text/phrases.ts';
+import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
+import { KINDS, traitsOf } from '../../findings/kinds/kinds.ts';
+import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
+import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { type ListName, type ListQuery, listPath } from '../pages/list-query.ts';
 import type { Markup } from './layout.ts';
 

@@ -1,12 +1,12 @@
 import { html } from 'hono/html';
-import type { Actor } from '../../core/cases/actor.ts';
-import { traitsOf } from '../../core/kinds/kinds.ts';
-import { dated } from '../../core/text/dates.ts';
-import { dotted, facts, shown } from '../../core/text/phrases.ts';
-import type { CaseLine } from '../../monitor/pages/case-line.ts';
-import type { Dossier } from '../../monitor/pages/dossier.ts';
+import { dated } from '../../base/text/dates.ts';
+import { dotted, facts, shown } from '../../base/text/phrases.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { Actor } from '../../targets/actor.ts';
 import type { Retry } from '../pages/form.ts';
 import { listPath } from '../pages/list-query.ts';
+import type { CaseLine } from '../queries/case-line.ts';
+import type { Dossier } from '../queries/dossier.ts';
 import { historyEntry } from './history.ts';
 import type { Markup, View } from './layout.ts';
 import {

@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
-import type { WatchedDomain } from '../../core/targets/domain.ts';
-import { count } from '../../core/text/wording.ts';
-import type { Page } from '../../monitor/queries/slices.ts';
-import type { StoredFinding } from '../../store/finding-row.ts';
+import { count } from '../../base/text/wording.ts';
+import type { Page } from '../../db/slices.ts';
+import type { StoredFinding } from '../../findings/row.ts';
+import type { WatchedDomain } from '../../targets/domain.ts';
 import type { ListQuery } from '../pages/list-query.ts';
 import { filters, pager } from './filters.ts';
 import type { View } from './layout.ts';

@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
-import { eventWord } from '../../content/cases.ts';
-import { type CaseEvent, LEAKBELL } from '../../core/cases/event.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { count } from '../../core/text/wording.ts';
+import { eventWord } from '../../alerts/cards/cases.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { count } from '../../base/text/wording.ts';
+import { type CaseEvent, LEAKBELL } from '../../cases/event.ts';
 import type { Markup } from './layout.ts';
 import { noteText, panel, since } from './parts.ts';
 

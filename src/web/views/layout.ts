@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { html, raw } from 'hono/html';
-import { REPORT_STYLE } from '../../content/report/html/style.ts';
-import type { Actor } from '../../core/cases/actor.ts';
-import { dotted } from '../../core/text/phrases.ts';
-import { canUndo } from '../../monitor/cases/undo.ts';
-import { LONGEST_SEARCH } from '../../monitor/queries/filters.ts';
+import { dotted } from '../../base/text/phrases.ts';
+import { canUndo } from '../../cases/undo.ts';
+import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
+import { REPORT_STYLE } from '../../reports/report/formats/html/style.ts';
+import type { Actor } from '../../targets/actor.ts';
 import type { Outcome } from '../pages/outcome.ts';
 import { STYLE_SHEET } from './style.ts';
 

@@ -1,12 +1,12 @@
 import { html } from 'hono/html';
-import type { SourceName } from '../../core/findings/finding.ts';
-import { moment } from '../../core/text/dates.ts';
-import { facts } from '../../core/text/phrases.ts';
-import { count, number } from '../../core/text/wording.ts';
-import { DAY, HOUR } from '../../core/time.ts';
-import type { Balance } from '../../monitor/budget/credits.ts';
-import type { Overview } from '../../monitor/pages/overview.ts';
-import { SETTING_NAMES, sourceOf } from '../../sources/registry.ts';
+import { moment } from '../../base/text/dates.ts';
+import { facts } from '../../base/text/phrases.ts';
+import { count, number } from '../../base/text/wording.ts';
+import { DAY, HOUR } from '../../base/time.ts';
+import type { SourceName } from '../../findings/finding.ts';
+import type { Balance } from '../../vendor/quotas/credits.ts';
+import { SETTING_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
+import type { Overview } from '../queries/overview.ts';
 import type { Markup } from './layout.ts';
 import { factList, panel } from './parts.ts';
 

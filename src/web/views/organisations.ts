@@ -1,11 +1,11 @@
 import { html } from 'hono/html';
-import { gapPhrase } from '../../content/phrases.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import { count, number } from '../../core/text/wording.ts';
-import type { OrganisationState } from '../../monitor/pages/organisations.ts';
-import type { Overview } from '../../monitor/pages/overview.ts';
-import { VIEWS } from '../../monitor/pages/queue.ts';
+import { gapPhrase } from '../../alerts/cards/phrases.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { count, number } from '../../base/text/wording.ts';
 import { listPath } from '../pages/list-query.ts';
+import type { OrganisationState } from '../queries/organisations.ts';
+import type { Overview } from '../queries/overview.ts';
+import { VIEWS } from '../queries/queue.ts';
 import type { Markup } from './layout.ts';
 import { sourceLabels } from './operations.ts';
 import { panel, since } from './parts.ts';

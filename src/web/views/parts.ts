@@ -1,15 +1,15 @@
 import { html } from 'hono/html';
-import type { Tone } from '../../content/model.ts';
-import { STEPS_LABEL } from '../../content/phrases.ts';
-import type { Status } from '../../core/findings/finding.ts';
-import { isClosed } from '../../core/findings/finding.ts';
-import { traitsOf } from '../../core/kinds/kinds.ts';
-import { inert } from '../../core/text/inert-text.ts';
-import type { Fact } from '../../core/text/phrases.ts';
-import { ago } from '../../core/text/wording.ts';
-import { isoSeconds, MINUTE } from '../../core/time.ts';
-import { LONGEST_NOTE } from '../../monitor/cases/refusal.ts';
-import type { StoredFinding } from '../../store/finding-row.ts';
+import type { Tone } from '../../alerts/cards/model.ts';
+import { STEPS_LABEL } from '../../alerts/cards/phrases.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import type { Fact } from '../../base/text/phrases.ts';
+import { ago } from '../../base/text/wording.ts';
+import { isoSeconds, MINUTE } from '../../base/time.ts';
+import { LONGEST_NOTE } from '../../cases/refusal.ts';
+import type { Status } from '../../findings/finding.ts';
+import { isClosed } from '../../findings/finding.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { StoredFinding } from '../../findings/row.ts';
 import type { Markup } from './layout.ts';
 
 export function badge(tone: Tone, text: string = tone): Markup {

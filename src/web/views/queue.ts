@@ -1,12 +1,12 @@
 import { html } from 'hono/html';
-import type { Status } from '../../core/findings/finding.ts';
-import { isClosed } from '../../core/findings/finding.ts';
-import type { WatchedDomain } from '../../core/targets/domain.ts';
-import { count, number } from '../../core/text/wording.ts';
-import type { CaseLine } from '../../monitor/pages/case-line.ts';
-import { VIEWS, type ViewName } from '../../monitor/pages/queue.ts';
+import { count, number } from '../../base/text/wording.ts';
+import type { Status } from '../../findings/finding.ts';
+import { isClosed } from '../../findings/finding.ts';
+import type { WatchedDomain } from '../../targets/domain.ts';
 import { type Retry, selectionOf } from '../pages/form.ts';
 import { type ListQuery, listPath } from '../pages/list-query.ts';
+import type { CaseLine } from '../queries/case-line.ts';
+import { VIEWS, type ViewName } from '../queries/queue.ts';
 import { filters, pager } from './filters.ts';
 import type { Markup, View } from './layout.ts';
 import { noteField, nothing, panel, refusal, statusButtons } from './parts.ts';

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import { addMonths, monthAt } from '../../core/calendar.ts';
-import { inert } from '../../core/text/inert-text.ts';
+import { addMonths, monthAt } from '../../base/calendar.ts';
+import { inert } from '../../base/text/inert-text.ts';
 import type { Markup, View } from './layout.ts';
 import { panel } from './parts.ts';
 

@@ -1,17 +1,17 @@
 import { html } from 'hono/html';
-import { acrossOf, duePhrase, ownerPhrase } from '../../content/cases.ts';
-import { caseName, isOverdue } from '../../core/cases/case.ts';
-import type { Severity } from '../../core/findings/finding.ts';
-import { isClosed } from '../../core/findings/finding.ts';
-import { traitsOf } from '../../core/kinds/kinds.ts';
-import { day } from '../../core/text/dates.ts';
-import { dotted, shown } from '../../core/text/phrases.ts';
-import { count } from '../../core/text/wording.ts';
-import type { CaseLine } from '../../monitor/pages/case-line.ts';
-import type { StoredFinding } from '../../store/finding-row.ts';
+import { acrossOf, duePhrase, ownerPhrase } from '../../alerts/cards/cases.ts';
+import { day } from '../../base/text/dates.ts';
+import { dotted, shown } from '../../base/text/phrases.ts';
+import { count } from '../../base/text/wording.ts';
+import { caseName, isOverdue } from '../../cases/case.ts';
+import type { Severity } from '../../findings/finding.ts';
+import { isClosed } from '../../findings/finding.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { StoredFinding } from '../../findings/row.ts';
 import { selectionOf } from '../pages/form.ts';
 import type { ListQuery } from '../pages/list-query.ts';
 import { casePath } from '../pages/list-query.ts';
+import type { CaseLine } from '../queries/case-line.ts';
 import type { Markup } from './layout.ts';
 import { badge, since } from './parts.ts';
 

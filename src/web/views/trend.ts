@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
-import { SEVERITIES } from '../../core/findings/finding.ts';
-import { day } from '../../core/text/dates.ts';
-import { count, number } from '../../core/text/wording.ts';
-import type { Overview } from '../../monitor/pages/overview.ts';
+import { day } from '../../base/text/dates.ts';
+import { count, number } from '../../base/text/wording.ts';
+import { SEVERITIES } from '../../findings/finding.ts';
 import { listPath } from '../pages/list-query.ts';
+import type { Overview } from '../queries/overview.ts';
 import type { Markup } from './layout.ts';
 import { panel } from './parts.ts';
 

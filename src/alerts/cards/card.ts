@@ -1,0 +1,110 @@
+import type { Fact, Item } from '../../base/text/phrases.ts';
+import { dotted, facts, shown } from '../../base/text/phrases.ts';
+import { count, number } from '../../base/text/wording.ts';
+import type { CaseSummary } from '../../cases/case.ts';
+import { caseName } from '../../cases/case.ts';
+import type { Finding } from '../../findings/finding.ts';
+import { placeOf } from '../../findings/kinds/kind.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { Update } from '../notice.ts';
+import { FINDINGS_SHOWN_PER_GROUP, type Group } from '../notice.ts';
+import { acrossOf, duePhrase, eventPhrase, ownerPhrase } from './cases.ts';
+import type { Card } from './model.ts';
+import { shortId } from './phrases.ts';
+
+const UPDATE_LABELS: Record<Update['is'], string> = {
+  overdue: 'Overdue',
+  reopened: 'Reopened',
+  grown: 'Update',
+};
+
+export function cardOf(group: Group, now: number): Card {
+  const { findings, severity, link } = group;
+  const [lead] = findings;
+  if (!lead) throw new Error('A card needs at least one finding');
+  const traits = traitsOf(group.kind);
+  const onCard = { ...group, lead, across: acrossOf(group.case) };
+  // One thing is told in full, however many findings there are of it.
+  const item = (traits.caseIs === 'event' ? (group.subjects ?? group.count) : group.count) > 1 && traits.item;
+  const items = findings.slice(0, FINDINGS_SHOWN_PER_GROUP).flatMap((finding): Item[] => {
+    if (!item) return [];
+    const { title, detail } = item(finding, now);
+    return [{ title, detail: dotted(finding.severity !== severity && finding.severity, detail) }];
+  });
+  return {
+    tone: severity,
+    label: severity.toUpperCase(),
+    headline: `${group.update ? `${UPDATE_LABELS[group.update.is]}: ` : ''}${traits.headline(onCard)}`,
+    facts: [
+      ...updateFacts(group),
+      ...facts({ Why: reasonsOf(group, lead, items.length > 0) }),
+      ...traits.cardFacts(onCard, now),
+    ],
+    items,
+    moreItems: item ? group.count - items.length : 0,
+    ...traits.items?.(onCard),
+    steps: traits.steps(lead, group.accounts),
+    footnote: dotted(
+      placeOf(onCard),
+      count(group.count, traits.noun),
+      group.case && caseFootnote(group.case, now),
+    ),
+    reference: { text: `${link ? 'Open' : 'ID'} ${shortId(lead.id)}`, url: link },
+    findings: group.count,
+  };
+}
+
+function caseFootnote(one: CaseSummary, now: number): string {
+  const { id, status, owner } = one;
+  return dotted(
+    `case ${caseName(id)}`,
+    status !== 'open' && status,
+    owner !== null && ownerPhrase(one),
+    duePhrase(one, now),
+  );
+}
+
+function updateFacts({ update, case: whole, count: added, severity }: Group): Fact[] {
+  if (!update || !whole) return [];
+  const { is, was, notes = [] } = update;
+  const why =
+    is === 'overdue'
+      ? 'Nobody has acknowledged this case in time'
+      : dotted(
+          was && `Severity rose from ${was} to ${severity}`,
+          `${count(added, 'new finding')}, ${number(whole.count)} in all`,
+        );
+  return [
+    { label: UPDATE_LABELS[is], value: why },
+    ...notes.map((event) => ({ label: 'Earlier', value: eventPhrase(event) })),
+  ];
+}
+
+/** For a summary of many groups: a few findings of each, and the same steps only once. */
+export function summaryCards(groups: Group[], now: number): Card[] {
+  const cards = groups.map((group) => withItems(cardOf(group, now), 3));
+  return cards.map((card, index) => {
+    return cards.findIndex(({ steps }) => steps[0] === card.steps[0]) === index
+      ? card
+      : { ...card, steps: [] };
+  });
+}
+
+export function withItems(card: Card, most: number): Card {
+  const items = card.items.slice(0, most);
+  return { ...card, items, moreItems: card.moreItems + card.items.length - items.length };
+}
+
+/** The footnote still counts the findings. */
+export function brief(card: Card): Card {
+  return { ...card, facts: [], items: [], moreItems: 0, steps: [] };
+}
+
+/** In a list, the first finding speaks for the others only if all are known to agree. */
+function reasonsOf({ count, findings, case: whole }: Group, first: Finding, isList: boolean): string {
+  if (whole?.count === count) return shown(whole.reasons.join(' · '), 400);
+  const textOf = ({ reasons }: Finding) => reasons.join(' · ');
+  const isShared =
+    !isList || (count === findings.length && findings.every((one) => textOf(one) === textOf(first)));
+  return `${isShared ? '' : `For ${shown(('label' in first.details && first.details.label) || first.subject, 80)}: `}${shown(textOf(first), 400)}`;
+}

@@ -1,0 +1,76 @@
+import { dotted } from '../../base/text/phrases.ts';
+import type { Block, Card, Content, Tone, TonedFact } from './model.ts';
+import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL, talliesPhrase } from './phrases.ts';
+import { sparkline } from './trend.ts';
+
+/** A run of text in one style. */
+export interface Span {
+  text: string;
+  style?: 'strong' | 'faint';
+  tone?: Tone;
+  url?: string;
+}
+
+type Line = Span[];
+export type Paragraph = Line[];
+
+/** The layout that chat, terminals and plain-text mail share. Each of them only styles the spans. */
+export function paragraphsOf({ banner, blocks }: Content): Paragraph[] {
+  const paragraphs: Paragraph[] = [];
+  // A title stays with what follows it, unless that has a title of its own.
+  let title: Paragraph = banner
+    ? [[{ text: dotted(banner.label, banner.title), style: 'strong', tone: banner.tone }]]
+    : [];
+  for (const block of blocks) {
+    if (block.type === 'heading' || block.type === 'cards') {
+      paragraphs.push(title);
+      title = [];
+    }
+    if (block.type === 'heading') title = [[{ text: block.text, style: 'strong' }]];
+    else if (block.type === 'cards')
+      paragraphs.push(...block.cards.map(cardLines), faint(omittedPhrase(block)));
+    else paragraphs.push([...title.splice(0), ...blockLines(block)]);
+  }
+  return [...paragraphs, title].filter((paragraph) => paragraph.length > 0);
+}
+
+function blockLines(block: Exclude<Block, { type: 'heading' | 'cards' }>): Line[] {
+  switch (block.type) {
+    case 'text':
+      return [[{ text: block.text }]];
+    case 'facts':
+      return block.facts.map(factLine);
+    case 'tallies':
+      return [[{ text: talliesPhrase(block.tallies) }]];
+    case 'trend':
+      return [[{ text: sparkline(block) }], ...faint(block.caption)];
+  }
+}
+
+function cardLines(card: Card): Line[] {
+  const steps = card.steps.map((step) => step.charAt(0).toLowerCase() + step.slice(1));
+  return [
+    [{ text: cardTitle(card), style: 'strong', tone: card.tone }],
+    ...card.facts.map(factLine),
+    ...card.items.map(
+      ({ title, detail }): Line => [
+        { text: `• ${title}` },
+        ...(detail ? [{ text: ` · ${detail}`, style: 'faint' } as const] : []),
+      ],
+    ),
+    ...faint(moreItemsPhrase(card)),
+    ...(steps.length > 0 ? [factLine({ label: STEPS_LABEL, value: dotted(...steps) })] : []),
+    [
+      { text: `${card.footnote} · `, style: 'faint' },
+      { ...card.reference, style: 'faint' },
+    ],
+  ];
+}
+
+function factLine({ label, value, tone }: TonedFact): Line {
+  return [{ text: `${label}:`, style: 'strong', tone }, { text: ` ${value}` }];
+}
+
+function faint(text: string | null): Line[] {
+  return text ? [[{ text, style: 'faint' }]] : [];
+}

@@ -1,0 +1,59 @@
+import type { Fact, Item } from '../../base/text/phrases.ts';
+import type { Severity } from '../../findings/finding.ts';
+import type { DigestNotice, Omitted } from '../notice.ts';
+
+// What a message says to people, before any channel lays it out. Every string is one line of plain text
+// of bounded length, with vendor text already defanged. A renderer only escapes it for its own markup.
+
+export type Tone = Severity | 'good' | 'neutral';
+
+export interface TonedFact extends Fact {
+  /** Set on a fact that must not be overlooked. */
+  tone?: Tone;
+}
+
+/** A group of findings. A brief card has no facts, items or steps. */
+export interface Card {
+  tone: Tone;
+  label: string;
+  headline: string;
+  facts: TonedFact[];
+  items: Item[];
+  /** How many `items` leaves out. */
+  moreItems: number;
+  steps: string[];
+  footnote: string;
+  /** `url` is the only link that a message may hold. */
+  reference: { text: string; url?: string };
+  findings: number;
+}
+
+export interface Tally {
+  label: string;
+  amount: number;
+  tone: Tone;
+}
+
+export interface Trend {
+  type: 'trend';
+  days: DigestNotice['trend'];
+  firstDay: string;
+  lastDay: string;
+  caption: string;
+}
+
+export type Block =
+  | { type: 'heading'; text: string }
+  | { type: 'text'; text: string }
+  | { type: 'facts'; facts: TonedFact[] }
+  | { type: 'tallies'; tallies: Tally[] }
+  | { type: 'cards'; cards: Card[]; omitted: Omitted; forClient?: boolean }
+  | Trend;
+
+export interface Content {
+  /** Stands alone in an inbox or on a lock screen. */
+  subject: string;
+  /** Null when the message is one card, whose headline says it all. */
+  banner: { tone: Tone; label: string; title: string } | null;
+  blocks: Block[];
+}

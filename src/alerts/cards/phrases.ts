@@ -1,0 +1,44 @@
+import { inert } from '../../base/text/inert-text.ts';
+import { dotted, shownList } from '../../base/text/phrases.ts';
+import { count, number } from '../../base/text/wording.ts';
+import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { CoverageGap } from '../notice.ts';
+import type { Block, Card, Tally } from './model.ts';
+
+export const STEPS_LABEL = 'Do now';
+
+/** `combolists for example[.]com: the key was refused` */
+export function gapPhrase({ source, domains, reason }: CoverageGap): string {
+  const where = domains.length > 0 ? ` for ${shownList(domains)}` : '';
+  return `${sourceOf(source).label}${where}: ${inert(reason, 160)}`;
+}
+
+/** Enough of a finding's id for commands and pages to find it by. */
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+export function cardTitle({ label, headline }: Card): string {
+  return dotted(label, headline);
+}
+
+export function moreItemsPhrase({ moreItems }: Card): string | null {
+  return moreItems > 0 ? `and ${number(moreItems)} more` : null;
+}
+
+export function omittedPhrase({ omitted, forClient }: Extract<Block, { type: 'cards' }>): string | null {
+  const { groups, findings } = omitted;
+  if (groups === 0) return null;
+  const size = findings > 0 ? ` with ${count(findings, 'finding')}` : '';
+  return `Not shown: ${count(groups, 'more case')}${size}. ${wholeListPhrase(forClient)}`;
+}
+
+export function wholeListPhrase(forClient = false): string {
+  return forClient
+    ? 'For the whole list, ask whoever runs leakbell for you.'
+    : 'For the whole list, run "leakbell cases".';
+}
+
+export function talliesPhrase(tallies: Tally[]): string {
+  return dotted(...tallies.map(({ amount, label }) => `${number(amount)} ${label}`));
+}

@@ -1,0 +1,54 @@
+import { dotted } from '../../base/text/phrases.ts';
+import { DAY } from '../../base/time.ts';
+import type { TaggedFinding } from '../../findings/finding.ts';
+import { cardOf } from './card.ts';
+import type { Content } from './model.ts';
+
+export const TEST_EXPLANATION =
+  'Somebody ran "leakbell test-channel". Nothing has leaked, and there is nothing to do.';
+
+export function sampleFinding(now: number): TaggedFinding {
+  return {
+    id: '0000000000000000',
+    groupKey: '0000000000000000',
+    kind: 'stealer',
+    domain: 'example.com',
+    tags: [],
+    subject: 'a.user@example.com',
+    severity: 'critical',
+    reasons: ['Login for vpn.example.com, on a watched domain'],
+    occurredAt: now - 3 * DAY,
+    firstSeenAt: now,
+    details: {
+      url: 'https://vpn.example.com/',
+      site: 'vpn.example.com',
+      companyLogin: true,
+      password: 'plaintext',
+      hostname: 'SAMPLE-LAPTOP',
+      ip: '203.0.113.7',
+    },
+  };
+}
+
+export function testContent(now: number): Content {
+  const finding = sampleFinding(now);
+  const { groupKey: key, kind, domain, severity } = finding;
+  const card = cardOf(
+    { key, kind, domain, severity, count: 1, subjects: 1, newSubjects: 1, findings: [finding] },
+    now,
+  );
+  const banner = { tone: 'good', label: 'TEST', title: 'leakbell can reach this channel' } as const;
+  return {
+    subject: dotted(banner.label, banner.title),
+    banner,
+    blocks: [
+      { type: 'text', text: `${TEST_EXPLANATION} A real alert looks like this made-up one.` },
+      {
+        type: 'cards',
+        // No alarming colour, and no orders that somebody might follow.
+        cards: [{ ...card, tone: 'neutral', label: 'SAMPLE', steps: [] }],
+        omitted: { groups: 0, findings: 0 },
+      },
+    ],
+  };
+}

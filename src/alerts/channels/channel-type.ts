@@ -1,0 +1,42 @@
+import type { z } from 'zod';
+import { contentOf, isForPeople } from '../cards/content.ts';
+import type { Content } from '../cards/model.ts';
+import type { Notice } from '../notice.ts';
+import type { Audience, Channel, ChannelIo, Message, Outcome } from './channel.ts';
+
+/** Its methods may throw, and its reasons may quote a server: `createChannel` makes both safe. */
+export type Sender = Pick<Channel, 'send' | 'verify'>;
+
+/** All that leakbell knows about one kind of destination. */
+export interface ChannelType<Schema extends z.ZodObject = z.ZodObject> {
+  type: z.output<Schema>['type'];
+  /** Only the channel's own keys. Its messages never quote a value. */
+  schema: Schema;
+  audience: Audience;
+  minGapMs: number;
+  digestByDefault: boolean;
+  /** What must never be logged, stored or shown. */
+  secrets(settings: z.output<Schema>): string[];
+  /** Loads the channel's libraries. It opens no connection. */
+  createSender(settings: z.output<Schema>, io: ChannelIo): Promise<Sender>;
+}
+
+export function defineChannel<Schema extends z.ZodObject>(definition: ChannelType<Schema>) {
+  return definition;
+}
+
+/** The `send` of a channel that people read. */
+export function forPeople(deliver: (content: Content, message: Message) => Promise<Outcome>): Sender['send'] {
+  return async (message) => {
+    const { notice, createdAt } = message;
+    return isForPeople(notice) ? deliver(contentOf(notice, createdAt), message) : notTaken(notice);
+  };
+}
+
+/** Happens when a channel keeps its name but changes its type while messages wait. */
+export function notTaken({ type }: Notice): Outcome {
+  return {
+    result: 'refused',
+    reason: `this type of channel takes no ${type} message; was its type changed?`,
+  };
+}

@@ -1,0 +1,70 @@
+import type { Fetch } from '../../base/http/http.ts';
+import type { Clock } from '../../base/time.ts';
+import type { Notice } from '../notice.ts';
+import type { Routing } from '../routing.ts';
+
+/** One message is one request. What is sent depends on these fields alone, so a retry says the same. */
+export interface Message {
+  id: string;
+  createdAt: number;
+  notice: Notice;
+  /** Recipients that an earlier attempt settled, and that must not be sent to again. */
+  settledRecipients: string[];
+}
+
+/** How far a destination with several recipients got. Those in neither list are still open. */
+export interface RecipientResults {
+  accepted: string[];
+  refused: string[];
+}
+
+interface Failure {
+  /** Names the cause and, where there is one, the fix. It never holds a secret or the URL. */
+  reason: string;
+  recipients?: RecipientResults;
+  /** The message surely reached nobody, so another may take its place. */
+  isUnsent?: boolean;
+}
+
+export type Outcome =
+  | { result: 'delivered'; recipients?: RecipientResults }
+  | ({ result: 'retry'; retryAfterMs?: number } & Failure)
+  | ({ result: 'refused' } & Failure);
+
+/**
+ * - `people` get `alert`, `updates`, `baseline`, `digest`, `report`, `health`, `health-summary` and `test` notices.
+ * - `machines` get `findings` and `case` in place of the first two, and no `health-summary`.
+ * - A `pager` gets `alert` with an `incident`, `acknowledged`, `resolved`, `health` (but no `note`) and `test`.
+ */
+export type Audience = 'people' | 'machines' | 'pager';
+
+export interface Channel {
+  /** Permanent: waiting messages are kept under it. */
+  name: string;
+  routing: Routing;
+  audience: Audience;
+  /** The least time between two requests that the destination allows. */
+  minGapMs: number;
+  /** Makes one attempt, within its own timeout, and never throws. The caller owns retries and backoff. */
+  send(message: Message): Promise<Outcome>;
+  /** Connects and signs in without sending, where the destination allows that. `delivered` means it worked. */
+  verify?(): Promise<Outcome>;
+}
+
+export interface ChannelIo {
+  fetch: Fetch;
+  clock: Clock;
+  /** Where the console channel prints. */
+  stdout: NodeJS.WritableStream;
+  color: boolean;
+}
+
+/** People who read a scoped channel are taken to have no access to leakbell itself. */
+export function isForClient({ routing, audience }: Channel): boolean {
+  return routing.scope !== null && audience === 'people';
+}
+
+/** Whether it may be told of many cases in one summary. Machines and ticket systems need each by itself. */
+export function takesBatches({ audience, routing }: Channel): boolean {
+  return audience !== 'machines' && routing.bundle;
+}

@@ -1,0 +1,62 @@
+import { accountsOfCase } from '../accounts/of-case.ts';
+import type { Uses } from '../app/context.ts';
+import type { Members } from '../cases/members.ts';
+import { linkTo, summaryOf, tagged } from '../cases/summary.ts';
+import type { Accounts } from '../findings/company-accounts.ts';
+import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
+import type { FindingFilter } from '../findings/filter.ts';
+import { type Reader, within } from '../targets/actor.ts';
+import type { Group, Omitted } from './notice.ts';
+
+/** Counting the accounts of more findings than this would hold up the worker. A webhook is owed the number. */
+const MOST_MEASURED = 50_000;
+
+/**
+ * The findings of one case or group that match `filter`; null if there are none.
+ * @param count how many those are, for a filter that the running counts cannot answer
+ */
+export function describeGroup(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  filter: FindingFilter & Members,
+  count = context.store.groups.count(within(reader, filter)),
+): Group | null {
+  const { store, settings } = context;
+  const members = within(reader, filter);
+  const stored = store.groups.worstFindings(members);
+  const findings = stored.map((finding) => tagged(settings, finding));
+  const [worst] = stored;
+  if (!worst) return null;
+  const { groupKey: key, kind, domain, severity } = worst;
+  const one = filter.caseId === undefined ? undefined : store.cases.get(filter.caseId);
+  return {
+    key,
+    kind,
+    domain,
+    severity,
+    ...(one && count > MOST_MEASURED
+      ? { count, subjects: null, newSubjects: 0 }
+      : store.groups.measure(members)),
+    accounts:
+      one?.kind === 'stealer' && count <= MOST_MEASURED ? accountsOnCard(context, reader, one.id) : undefined,
+    findings,
+    link: linkTo(settings, reader, worst) ?? undefined,
+    case: (one && summaryOf(context, reader, one)) ?? undefined,
+  };
+}
+
+function accountsOnCard(context: Uses<'store'>, reader: Reader, caseId: number): Accounts {
+  const all = accountsOfCase(context, reader, caseId);
+  const privateLogins = context.store.caseList.privateLogins(caseId, reader.parts);
+  const states = all.flatMap(({ sessions }) => sessions?.state ?? []);
+  const amount = (wanted: string) => states.filter((state) => state === wanted).length;
+  const sessions = states.length > 0 && {
+    sessions: { ended: amount('done'), underWay: amount('under way') },
+  };
+  const machine = context.store.machines.stateOf(caseId);
+  return { shown: all.slice(0, MOST_ACCOUNTS), total: all.length, privateLogins, machine, ...sessions };
+}
+
+export function omittedOf(rest: { count: number }[]): Omitted {
+  return { groups: rest.length, findings: rest.reduce((sum, { count }) => sum + count, 0) };
+}

@@ -1,0 +1,70 @@
+import type { Uses } from '../../app/context.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { listSome } from '../../base/text/wording.ts';
+import type { Channel, Outcome } from '../channels/channel.ts';
+import { isStillInScope } from '../notice-traits.ts';
+import type { OutboxMessage } from './messages.ts';
+import type { Pace } from './pace.ts';
+
+const OUT_OF_SCOPE: Outcome = {
+  result: 'refused',
+  reason: "It is about a domain that has left this channel's scope, so it was not sent.",
+};
+
+/** Sends one message once. The outcome's recipients include those that earlier attempts settled. */
+export async function attempt(channel: Channel, message: OutboxMessage): Promise<Outcome> {
+  const { id, createdAt, notice, accepted, refused } = message;
+  const sent = isStillInScope(notice, channel.routing)
+    ? await channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused] })
+    : OUT_OF_SCOPE;
+  const recipients = {
+    accepted: [...accepted, ...(sent.recipients?.accepted ?? [])],
+    refused: [...refused, ...(sent.recipients?.refused ?? [])],
+  };
+  if (sent.result !== 'delivered' || refused.length === 0) return { ...sent, recipients };
+  // Reaching the last open recipient does not deliver a message that another one was refused.
+  const reason = `The server refused ${listSome(refused, 3)}. Everybody else has the message.`;
+  return { result: 'refused', reason, recipients };
+}
+
+export interface Attempt {
+  message: OutboxMessage;
+  outcome: Outcome;
+  /** The channel's, after it. */
+  pace: Pace;
+}
+
+/** The outcome and the pace commit together, so that a kill cannot keep a refusal and lose its `Retry-After`. */
+export function recordAttempt(
+  context: Uses<'store' | 'settings' | 'clock' | 'log' | 'redact'>,
+  { message, outcome, pace }: Attempt,
+): void {
+  const { store, settings, clock, log, redact } = context;
+  const { id, type, channel, thread } = message;
+  const commit = (change: () => void) =>
+    store.write(() => {
+      change();
+      store.slot('pace', channel).set(pace);
+    });
+  if (outcome.result === 'delivered') {
+    commit(() => {
+      store.messages.markDelivered(id, clock.now());
+      store.alertLog.markDelivered(id, clock.now());
+      store.told.markAlerted(id, settings.deadlines, clock.now());
+      if (type === 'alert' && thread) store.incidents.markDelivered({ channel, key: thread });
+    });
+    log.info({ channel, type, id }, 'Delivered');
+    return;
+  }
+  const error = inert(redact(outcome.reason), 500);
+  const isParked = outcome.result === 'refused';
+  const recipients = outcome.recipients ?? message;
+  commit(() => {
+    store.messages.markFailed(id, isParked ? 'parked' : 'pending', error, recipients, clock.now());
+    if (outcome.isUnsent) store.messages.countRefusal(id);
+  });
+  log.warn(
+    { channel, type, id, error },
+    isParked ? 'Delivery refused; the message is parked' : 'Delivery failed; it will be retried',
+  );
+}

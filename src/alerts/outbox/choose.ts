@@ -1,0 +1,49 @@
+import type { Uses } from '../../app/context.ts';
+import type { Channel } from '../channels/channel.ts';
+import { alertPriority } from '../notice-traits.ts';
+import { healthLine } from './health-line.ts';
+import type { OutboxMessage } from './messages.ts';
+import { isDown, type Pace } from './pace.ts';
+import { type Draft, nextDraft } from './seal.ts';
+
+/** One turn at a channel's queue. */
+export interface Run {
+  /** The process is about to exit, so every message gets one try, due or not. */
+  isFlush: boolean;
+  /** It has had a reason to send: something was due, or it is a flush. */
+  hasBegun: boolean;
+  /** The ids that it has tried in vain. */
+  failed: string[];
+}
+
+/**
+ * The message to send now, or what to seal or fold first. Once anything is due, a run goes worst first whatever
+ * each message's backoff, so that a channel which is back hears the worst at once. After a failure it keeps
+ * to what is due, so that a message which always fails blocks no other.
+ */
+export function chooseNext(
+  context: Uses<'store' | 'clock'>,
+  channel: Channel,
+  pace: Pace,
+  { isFlush, hasBegun, failed }: Run,
+): { message: OutboxMessage } | { draft: Draft } | { fold: 'health' } | null {
+  const { messages } = context.store;
+  const { name } = channel;
+  const now = context.clock.now();
+  const draft = nextDraft(context, channel, isFlush);
+  const { behind, unsent, isHeld } = healthLine(context, channel, pace);
+  // What is held is still a reason to find out whether the channel is back.
+  if (!hasBegun && !draft && !messages.next(name, now, behind)) return null;
+
+  const foldable = unsent.map(({ id }) => id);
+  const skip = isHeld ? [...behind, ...foldable] : behind;
+  const message = isFlush
+    ? messages.next(name, undefined, [...skip, ...failed])
+    : messages.next(name, failed.length > 0 ? now : undefined, skip);
+  // A message that has been tried may have arrived, and then can never be folded. So while a channel is down,
+  // alerts stay unsealed unless they are worse than all that waits.
+  const rival = channel.audience !== 'machines' && isDown(pace, now) ? messages.next(name) : message;
+  if (draft && alertPriority(draft.severity) > (rival?.priority ?? -1)) return { draft };
+  if (!message) return null;
+  return foldable.length > 1 && foldable.includes(message.id) ? { fold: 'health' } : { message };
+}

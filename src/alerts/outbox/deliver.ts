@@ -1,0 +1,127 @@
+import { setMaxListeners } from 'node:events';
+import type { Context } from '../../app/context.ts';
+import { channelBackoff, messageBackoff, waitLeft } from '../../base/retry.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Faults } from '../../db/faults.ts';
+import type { Channel } from '../channels/channel.ts';
+import { type Attempt, attempt, recordAttempt } from './attempt.ts';
+import { foldBacklog, isOutdatedPage } from './backlog.ts';
+import { chooseNext, type Run } from './choose.ts';
+import { foldHealth } from './health-line.ts';
+import { paceAfter } from './pace.ts';
+import { seal } from './seal.ts';
+import { queueUpdates } from './updates.ts';
+
+/** A longer wait is left to a later run. */
+const LONGEST_WAIT = 20 * SECOND;
+const FAILURES_PER_RUN = 3;
+const LOCK_RETRY_MS = 50;
+
+/** By channel, the attempt that was made but is not stored yet. A failing disk must not cause a repeat. */
+type Unrecorded = Map<string, Attempt>;
+
+/** Each channel is drained on its own, so a dead or slow one holds up no other. */
+export function createDelivery(context: Context, faults: Faults) {
+  const { store, channels, clock, signal } = context;
+  // Every channel may be waiting on it at once, which Node would take for a leak.
+  setMaxListeners(0, signal);
+  const unrecorded: Unrecorded = new Map();
+  const taskOf = ({ name }: Channel) => `deliver/${name}`;
+
+  function drainLocked(channel: Channel, run: Run) {
+    const task = taskOf(channel);
+    return store.withLock(task, () => faults.guard(task, () => drain(context, channel, unrecorded, run)));
+  }
+
+  // A failing task runs even when another process has done its work, or its fault would never end.
+  function hasWork(channel: Channel): boolean {
+    const { name } = channel;
+    return faults.has(taskOf(channel)) || store.items.any(name) || !!store.messages.next(name, clock.now());
+  }
+
+  return {
+    /** Sends what is due. It leaves alone a channel that another run is at work on. */
+    async deliverDue(): Promise<void> {
+      for (const channel of channels) queueUpdates(context, channel, false);
+      await Promise.all(channels.filter(hasWork).map((channel) => drainLocked(channel, newRun(false))));
+    },
+
+    /**
+     * Tries all that waits once, whatever its backoff; `Retry-After` still holds.
+     * @param then runs after that, and the messages that it queues get their try too
+     */
+    async flush(then?: () => Promise<void>): Promise<void> {
+      const flushes = channels.map((channel) => {
+        const run = newRun(true);
+        return async () => {
+          while ((await drainLocked(channel, run)) === 'busy' && !signal.aborted)
+            await clock.sleep(LOCK_RETRY_MS);
+        };
+      });
+      await Promise.all(flushes.map((flush) => flush()));
+      await then?.();
+      await Promise.all(flushes.map((flush) => flush()));
+    },
+  };
+}
+
+function newRun(isFlush: boolean): Run {
+  return { isFlush, hasBegun: isFlush, failed: [] };
+}
+
+async function drain(context: Context, channel: Channel, unrecorded: Unrecorded, run: Run): Promise<void> {
+  const { store, clock, signal } = context;
+  const slot = store.slot('pace', channel.name);
+  for (;;) {
+    const last = unrecorded.get(channel.name);
+    if (last) {
+      recordAttempt(context, last);
+      unrecorded.delete(channel.name);
+    }
+    if (signal.aborted) return;
+
+    const pace = slot.get();
+    const { attemptedAt, gapMs, failures } = pace;
+    const isBackingOff = run.hasBegun
+      ? run.failed.length >= FAILURES_PER_RUN
+      : waitLeft(attemptedAt, channelBackoff(failures), clock.now()) > 0;
+    const wait = waitLeft(attemptedAt, gapMs, clock.now());
+    if ((failures > 0 && isBackingOff) || wait > LONGEST_WAIT) return;
+
+    // Chosen afresh before each request, so that a new critical alert goes next.
+    const next = chooseNext(context, channel, pace, run);
+    if (!next && queueUpdates(context, channel, run.isFlush)) continue;
+    if (!next) return;
+    if (wait > 0) {
+      await clock.sleep(wait, signal);
+      continue;
+    }
+    if ('draft' in next) {
+      seal(context, channel, next.draft);
+      continue;
+    }
+    if ('fold' in next) {
+      foldHealth(context, channel, pace);
+      continue;
+    }
+    const { message } = next;
+    if (isOutdatedPage(context, channel, message)) {
+      store.messages.remove(message.id);
+      continue;
+    }
+    if (message.attempts > 0 && foldBacklog(context, channel)) continue;
+    // Counted first: if nothing can be written, nothing is sent, and a killed process leaves the gap behind.
+    store.write(() => {
+      store.messages.countAttempt(message.id, clock.now() + messageBackoff(message.attempts + 1));
+      slot.set({ ...pace, attemptedAt: clock.now(), gapMs: channel.minGapMs });
+    });
+    run.hasBegun = true;
+    const outcome = await attempt(channel, message);
+    if (outcome.result === 'retry') run.failed.push(message.id);
+    unrecorded.set(channel.name, {
+      message,
+      outcome,
+      pace: paceAfter(pace, message, outcome, channel, clock.now()),
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import { waitLeft } from '../../base/retry.ts';
+import { DAY } from '../../base/time.ts';
+import type { Channel, Outcome } from '../channels/channel.ts';
+import type { OutboxMessage } from './messages.ts';
+
+const NEW_FAILURES_TO_BE_DOWN = 3;
+
+export interface Pace {
+  attemptedAt: number;
+  /** What the destination asks for after that attempt: its rate limit, or a `Retry-After`. */
+  gapMs: number;
+  /** Failures in a row, for our own backoff. */
+  failures: number;
+  /** How many of those were a message's first attempt, and when the last such was. */
+  newFailures: number;
+  newFailureAt: number;
+}
+
+const WORKING = { failures: 0, newFailures: 0, newFailureAt: 0 };
+
+export function paceAfter(
+  before: Pace,
+  message: OutboxMessage,
+  outcome: Outcome,
+  channel: Channel,
+  now: number,
+): Pace {
+  if (outcome.result !== 'retry') return { attemptedAt: now, gapMs: channel.minGapMs, ...WORKING };
+  const gap = { attemptedAt: now, gapMs: Math.max(channel.minGapMs, outcome.retryAfterMs ?? 0) };
+  // One recipient's full mailbox must not make the other messages wait.
+  if (outcome.recipients?.accepted.length) return { ...gap, ...WORKING };
+  const firstAttempt = message.attempts === 0 && { newFailures: before.newFailures + 1, newFailureAt: now };
+  return { ...before, ...gap, failures: before.failures + 1, ...firstAttempt };
+}
+
+/**
+ * Several messages in a row have failed, so the fault is hardly in what they say. That is put to the test
+ * again once a day, with one more.
+ */
+export function isDown({ newFailures, newFailureAt }: Pace, now: number): boolean {
+  return newFailures >= NEW_FAILURES_TO_BE_DOWN && waitLeft(newFailureAt, DAY, now) > 0;
+}

@@ -1,0 +1,224 @@
+import { forgetOrganisationsOf } from '../../cases/moves.ts';
+import {
+  accountsOf,
+  domainEraser,
+  type Eraser,
+  eraseFromFailure,
+  eraseFromFinding,
+  owns,
+  subjectEraser,
+} from '../../findings/eraser.ts';
+import type { StoredFinding } from '../../findings/row.ts';
+import { forgetWatches } from '../../health/coverage/record.ts';
+import type { Uses } from '../context.ts';
+import { eraseFromNotice } from './notices.ts';
+import { removeFindings } from './removal.ts';
+import type { Note, Owned, Undelivered } from './table.ts';
+
+/** Small enough that no poll or delivery waits long for the write lock. */
+const FINDINGS_PER_TRANSACTION = 2000;
+const PAUSE_MS = 10;
+const CHECKPOINT_TRIES = 15;
+const CHECKPOINT_GAP_MS = 100;
+
+export type Erasable = { domain: string } | { subject: string };
+
+/** How much of each thing a purge removes or rewrites. */
+export interface Extent extends Owned {
+  otherFindings: number;
+  /** Notes and names in the history of cases. */
+  history: number;
+  messages: number;
+  records: number;
+}
+
+/** Everybody else's findings that say something about the erased. */
+interface Mentions {
+  rewritten: StoredFinding[];
+  /** The `seq` of each that comes from the person's machine. */
+  sharingMachine: Set<number>;
+  throughSeq: number;
+}
+
+/**
+ * Only reads. The slow part, a pass over every finding, is done once, and outside any transaction.
+ * `carryOut` answers what it did, which takes in what a worker has stored or sent since.
+ */
+export function planErasure(
+  context: Uses<'store' | 'settings' | 'channels' | 'clock'>,
+  target: Erasable,
+): { extent: Extent; carryOut(): Promise<Extent> } {
+  const { erasure } = context.store;
+  const eraser = eraserFor(context, target);
+  const mentioning = findMentions(context, eraser, {
+    rewritten: [],
+    sharingMachine: new Set(),
+    throughSeq: 0,
+  });
+  const own = erasure.count(eraser.owner);
+  const { notes, history, messages, records } = findTraces(context, eraser, mentioning);
+  return {
+    extent: {
+      ...own,
+      otherFindings: mentioning.rewritten.length,
+      notes: own.notes + notes.length,
+      history: history.length,
+      messages: messages.length,
+      records: records.length + (eraser.forgets ? erasure.countProgress(eraser.forgets) : 0),
+    },
+    carryOut: () => erase(context, eraser, mentioning),
+  };
+}
+
+/** Deleted text lingers in free pages and in the log. False if a reader kept the log from being emptied. */
+export async function wipeFiles({ store, clock }: Uses<'store' | 'clock'>): Promise<boolean> {
+  store.erasure.rebuildFile();
+  for (let tries = 1; !store.erasure.emptyLog(); tries++) {
+    if (tries === CHECKPOINT_TRIES) return false;
+    await clock.sleep(CHECKPOINT_GAP_MS);
+  }
+  return true;
+}
+
+function eraserFor({ store, settings }: Uses<'store' | 'settings'>, target: Erasable): Eraser {
+  if ('domain' in target) return domainEraser(target.domain, [...settings.domains.keys()]);
+  const accounts = accountsOf(target.subject).flatMap((one) => [one, ...store.names.guessesNaming(one)]);
+  const findings = accounts.flatMap((account) => store.search.list({ account }, Number.MAX_SAFE_INTEGER));
+  return subjectEraser(accounts, findings);
+}
+
+// The findings go last, since they tell what else to erase: a purge that is cut short can be run again.
+async function erase(
+  context: Uses<'store' | 'settings' | 'channels' | 'clock'>,
+  eraser: Eraser,
+  mentioning: Mentions,
+): Promise<Extent> {
+  const { store, clock } = context;
+  const { erasure } = store;
+  const { owner, forgets } = eraser;
+  const done: Extent = {
+    findings: 0,
+    cases: 0,
+    history: 0,
+    otherFindings: 0,
+    notes: 0,
+    items: 0,
+    messages: 0,
+    records: 0,
+  };
+  let afterSeq = 0;
+
+  function removeTraces(known: Mentions): void {
+    const { notes, history, messages, records } = findTraces(context, eraser, known);
+    notes.forEach(erasure.eraseNote);
+    for (const rewrite of [...history, ...records]) rewrite();
+    for (const { id, rest } of messages) {
+      if (rest) erasure.rewriteMessage(rest);
+      else store.messages.remove(id);
+    }
+    done.items += erasure.removeItems(owner);
+    done.notes += notes.length;
+    done.history += history.length;
+    done.messages += messages.length;
+    done.records += records.length;
+  }
+
+  function rewriteFindings(rewritten: StoredFinding[]): void {
+    done.otherFindings += rewritten.filter(erasure.rewriteFinding).length;
+  }
+
+  function removeNext(limit: number): number {
+    done.items += erasure.removeItems(owner);
+    const { seqs, notes } = erasure.nextFindings(owner, afterSeq, limit);
+    afterSeq = seqs.at(-1) ?? afterSeq;
+    done.findings += seqs.length;
+    done.cases += removeFindings(context, seqs);
+    done.notes += notes;
+    return seqs.length;
+  }
+
+  store.write(() => removeTraces(mentioning));
+  for (let start = 0; start < mentioning.rewritten.length; start += FINDINGS_PER_TRANSACTION) {
+    store.write(() => rewriteFindings(mentioning.rewritten.slice(start, start + FINDINGS_PER_TRANSACTION)));
+    await clock.sleep(PAUSE_MS);
+  }
+  while (store.write(() => removeNext(FINDINGS_PER_TRANSACTION)) === FINDINGS_PER_TRANSACTION)
+    await clock.sleep(PAUSE_MS);
+
+  // Once more, in one transaction, for whatever a worker has stored or sealed in the meantime.
+  store.write(() => {
+    const late = findMentions(context, eraser, { ...mentioning, rewritten: [] });
+    removeTraces(late);
+    rewriteFindings(late.rewritten);
+    removeNext(Number.MAX_SAFE_INTEGER);
+    if ('domain' in owner) erasure.removeRollups(owner.domain);
+    if (!forgets) return;
+    forgetWatches(context, forgets);
+    forgetOrganisationsOf(context, forgets);
+    done.records += erasure.forget(forgets);
+  });
+  return done;
+}
+
+/** Adds those that have arrived since `known` was made. */
+function findMentions({ store }: Uses<'store'>, eraser: Eraser, known: Mentions): Mentions {
+  const found = { ...known, throughSeq: store.findings.lastSeq() };
+  for (const finding of store.search.iterate({ afterSeq: known.throughSeq, throughSeq: found.throughSeq })) {
+    if (owns(eraser, finding)) continue;
+    const rewritten = eraseFromFinding(eraser, finding);
+    if (rewritten !== finding) found.rewritten.push(rewritten);
+    if (eraser.sharesMachine(finding)) found.sharingMachine.add(finding.seq);
+  }
+  return found;
+}
+
+/** What has to change outside the findings. Messages are given as they will be, and the history and records as writes. */
+function findTraces(
+  context: Uses<'store' | 'settings' | 'channels'>,
+  eraser: Eraser,
+  { sharingMachine }: Mentions,
+) {
+  const { erasure } = context.store;
+  const mentions = (text: string) => eraser.redact(text) !== text;
+
+  const notes: Note[] = [];
+  for (const note of erasure.otherNotes(eraser.owner)) {
+    if (mentions(note.text) || (sharingMachine.has(note.finding) && eraser.namesMachine(note.text)))
+      notes.push(note);
+  }
+
+  const actions = context.store.actions.erasures(eraser);
+  const erasedNotes = new Set(actions.events);
+  for (const { seq, note, isOwn, isShared } of erasure.eventNotes(eraser.owner)) {
+    if (isOwn || mentions(note) || (isShared && eraser.namesMachine(note))) erasedNotes.add(seq);
+  }
+  const history = [
+    ...[...erasedNotes].map((seq) => () => erasure.eraseEventNote(seq)),
+    ...erasure
+      .teamNames()
+      .filter(mentions)
+      .map((name) => () => erasure.eraseTeamName(name)),
+  ];
+
+  const messages: { id: string; rest: Undelivered | null }[] = [];
+  for (const message of erasure.undelivered()) {
+    const notice = eraseFromNotice({ context, eraser, message, erasedNotes });
+    const rest = notice && {
+      ...message,
+      notice,
+      lastError: message.lastError && eraser.redact(message.lastError),
+      accepted: message.accepted.filter((address) => !mentions(address)),
+      refused: message.refused.filter((address) => !mentions(address)),
+    };
+    if (JSON.stringify(rest) !== JSON.stringify(message)) messages.push({ id: message.id, rest });
+  }
+
+  const { streams, slotErasures } = context.store;
+  const records = [...slotErasures(eraser), ...actions.writes, ...context.store.machines.erasures(eraser)];
+  for (const stream of streams.all()) {
+    const failure = eraseFromFailure(eraser, stream.failure);
+    if (failure?.message !== stream.failure?.message)
+      records.push(() => streams.save({ ...stream, failure }));
+  }
+  return { notes, history, messages, records };
+}

@@ -1,0 +1,155 @@
+import { hash } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import type { PeopleFile } from '../accounts/person.ts';
+import type { Channel } from '../alerts/channels/channel.ts';
+import { createChannel } from '../alerts/channels/registry.ts';
+import { createHttp, type Http } from '../base/http/http.ts';
+import { createRedactor } from '../base/text/redact.ts';
+import type { Clock } from '../base/time.ts';
+import type { Config } from '../config/config.ts';
+import { createDirectory } from '../directories/clients/registry.ts';
+import { sendHeartbeat } from '../health/heartbeat.ts';
+import { adoptUpgradedCases } from '../polling/register.ts';
+import { type Client, createClient } from '../vendor/client/client.ts';
+import { type Caller, createGate } from '../vendor/gate.ts';
+import type { Context, Settings } from './context.ts';
+import type { Io } from './io.ts';
+import { createLogger, type LogLevel } from './logger.ts';
+import { createMonitor, type Monitor } from './monitor.ts';
+import { renumberIfRestored } from './restore/renumber.ts';
+import { openStore, type Store } from './store.ts';
+
+export const systemClock: Clock = {
+  now: Date.now,
+  sleep: (ms, signal) => setTimeout(ms, undefined, { signal }),
+};
+
+/** The real dependencies, put together. */
+export interface App {
+  config: Config;
+  context: Context;
+  monitor: Monitor;
+  /** For what a person asks the vendor: it may use the reserve. */
+  client: Client;
+  /** Through the proxy, if there is one. */
+  fetch: Http['fetch'];
+  /** Aborts `context.signal`. */
+  stop(): void;
+  close(): Promise<void>;
+}
+
+export interface AppOptions {
+  logLevel?: LogLevel;
+  clock?: Clock;
+  /** How the vendor is reached, if not over the network. */
+  vendorFetch?: Http['fetch'];
+  /** In place of the store in the config's data folder. The app closes it. */
+  store?: Store;
+  /** Those of the app that this one replaces. They keep their last good version of a file that is broken now. */
+  peopleFiles?: PeopleFile[];
+}
+
+export async function openApp(config: Config, io: Io, options: AppOptions = {}): Promise<App> {
+  const { logLevel = 'info', clock = systemClock } = options;
+  const redact = createRedactor(config.secrets);
+  const log = createLogger(io, redact, logLevel);
+  const http = createHttp(config.env);
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const context: Context = {
+    channels: await openChannels(config, io, http, clock),
+    peopleFiles: await openPeopleFiles(config, options.peopleFiles),
+    directories: await openDirectories(config, http, clock),
+    store: options.store ?? openStore(config.dataDir),
+    settings: settingsOf(config),
+    clock,
+    log,
+    redact,
+    signal,
+  };
+  renumberIfRestored(context);
+  adoptUpgradedCases(context);
+
+  const { url, key } = config.api;
+  const clientFor = (caller: Caller) =>
+    createClient({
+      url,
+      key,
+      fetch: options.vendorFetch ?? http.fetch,
+      gate: createGate(context, caller),
+      tag: context.store.names.tag,
+      signal,
+    });
+  const heartbeat = async () => {
+    if (config.heartbeat) await sendHeartbeat(config.heartbeat, http.fetch, log);
+  };
+  return {
+    config,
+    context,
+    monitor: createMonitor(context, { client: clientFor('worker'), heartbeat }),
+    client: clientFor('person'),
+    fetch: http.fetch,
+    stop: () => stopping.abort(),
+    async close() {
+      await http.close();
+      context.store.close();
+    },
+  };
+}
+
+export function openChannels(
+  config: Config,
+  { stdout, color }: Io,
+  { fetch }: Http,
+  clock: Clock,
+): Promise<Channel[]> {
+  return Promise.all(
+    config.channels.map(async ({ name, routing, settings }) => ({
+      name,
+      routing,
+      ...(await createChannel(settings, { fetch, clock, stdout, color })),
+    })),
+  );
+}
+
+async function openDirectories({ directories }: Config, { fetch }: Http, clock: Clock) {
+  const opened = directories.map(
+    async ({ organisation, settings }) =>
+      [organisation, await createDirectory(settings, { fetch, clock })] as const,
+  );
+  return new Map(await Promise.all(opened));
+}
+
+export async function openPeopleFiles(
+  { peopleFile, ownPeopleFiles }: Config,
+  open: PeopleFile[] = [],
+): Promise<PeopleFile[]> {
+  const files = [...(peopleFile ? [{ organisation: null, path: peopleFile }] : []), ...ownPeopleFiles];
+  // The CSV parser is loaded only for those who use it.
+  if (files.length === 0) return [];
+  const { openPeopleFile } = await import('../accounts/people/file.ts');
+  return files.map(({ organisation, path }) => ({
+    organisation,
+    path,
+    read: open.find((file) => file.path === path)?.read ?? openPeopleFile(path),
+  }));
+}
+
+function settingsOf(config: Config): Settings {
+  const { domains, sources, api, deadlines, ignore, retentionMs, pagesUrl, users } = config;
+  const { key, throttleMs, reserve, quota, probe } = api;
+  return {
+    domains: new Map(domains.map((domain) => [domain.name, domain])),
+    sources,
+    keyId: hash('sha256', `leakbell key id ${key}`).slice(0, 8),
+    throttleMs,
+    reserve,
+    quota,
+    probe,
+    deadlines,
+    ignore,
+    retentionMs,
+    pagesUrl,
+    clients: new Set(users.flatMap(({ organisations }) => organisations ?? [])),
+  };
+}

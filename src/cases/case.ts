@@ -1,0 +1,94 @@
+import { isClosed, type Severity, type Status, severityRank } from '../findings/finding.ts';
+import type { Kind } from '../findings/kinds/kinds.ts';
+
+/** What changes in a case. Each event keeps a copy, as it left it. */
+export interface CaseState {
+  severity: Severity;
+  status: Status;
+  owner: string | null;
+  /** Goes up with each change, so that one made from a stale view can be refused. */
+  version: number;
+  /** When it has to be acknowledged by. */
+  dueAt: number | null;
+  acknowledgedAt: number | null;
+  closedAt: number | null;
+}
+
+/** What a person works on. */
+export interface Case extends CaseState {
+  id: number;
+  kind: Kind;
+  /** The key of the one in which it opened. Its findings, events and notes are that organisation's too. */
+  organisation: string;
+  firstSeq: number;
+  history: boolean;
+  /** What new findings join it by; null once it takes no more. */
+  joinKey: string | null;
+  /** Its `dedup_key` at a pager. History has none. */
+  incidentKey: string | null;
+  openedAt: number;
+  /** These two are cleared when its deadline starts again. */
+  alertedAt: number | null;
+  overdueAt: number | null;
+}
+
+/** A case as people and other systems see it. Messages store it, so fields can be added but not renamed. */
+export interface CaseSummary
+  extends CaseState,
+    Pick<Case, 'id' | 'kind' | 'organisation' | 'history' | 'openedAt'> {
+  domains: string[];
+  /** It may hold vendor text, which is not defanged. So may `reasons`. */
+  title: string;
+  reasons: string[];
+  count: number;
+  link: string | null;
+}
+
+/** How long a case of each severity may go unacknowledged. */
+export type Deadlines = Partial<Record<Severity, number>>;
+
+/** `C-12` */
+export function caseName(id: number): string {
+  return `C-${id}`;
+}
+
+export function caseIdOf(typed: string): number | null {
+  const [, digits] = /^c-(\d{1,15})$/i.exec(typed.trim()) ?? [];
+  return digits === undefined ? null : Number(digits);
+}
+
+export function stateOf({
+  severity,
+  status,
+  owner,
+  version,
+  dueAt,
+  acknowledgedAt,
+  closedAt,
+}: CaseState): CaseState {
+  return { severity, status, owner, version, dueAt, acknowledgedAt, closedAt };
+}
+
+export function isOverdue({ status, dueAt }: CaseState, now: number): boolean {
+  return status === 'open' && dueAt !== null && dueAt <= now;
+}
+
+export function worse(one: Severity, other: Severity): Severity {
+  return severityRank(other) > severityRank(one) ? other : one;
+}
+
+/** Going to `open`, from there too, starts the deadline again. */
+export function withStatus(before: Case, status: Status, deadlines: Deadlines, now: number): Case {
+  if (isClosed(status)) return { ...before, status, closedAt: before.closedAt ?? now };
+  if (status === 'acknowledged') return { ...before, status, acknowledgedAt: now, closedAt: null };
+  const allowed = before.history ? undefined : deadlines[before.severity];
+  const dueAt = allowed === undefined ? null : now + allowed;
+  return { ...before, status, dueAt, alertedAt: null, overdueAt: null, acknowledgedAt: null, closedAt: null };
+}
+
+/** A case's status once some of its findings have changed or gone, given the statuses that they now have. */
+export function statusByFindings(before: Status, statuses: Status[]): Status {
+  if (statuses.includes('open')) return isClosed(before) ? 'open' : before;
+  if (statuses.includes('acknowledged')) return 'acknowledged';
+  return statuses.includes('resolved') ? 'resolved' : 'dismissed';
+}

@@ -1,0 +1,158 @@
+import type { Uses } from '../app/context.ts';
+import { dotted } from '../base/text/phrases.ts';
+import { count } from '../base/text/wording.ts';
+import type { Severity, Sighting } from '../findings/finding.ts';
+import { isClosed } from '../findings/finding.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
+import type { Arrival, Filed } from '../findings/seen-set.ts';
+import type { Case } from './case.ts';
+import { withStatus, worse } from './case.ts';
+import { recordChange } from './changes.ts';
+import { LEAKBELL } from './event.ts';
+import { incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from './joining.ts';
+import { organisationAt } from './summary.ts';
+
+/** What one page adds to a case. */
+interface Growth {
+  /** Null for a case that the page opens. */
+  before: Case | null;
+  after: Case;
+  worst: Severity;
+  findings: number;
+  newAccounts: number;
+  isNews: boolean;
+}
+
+/**
+ * Stores the sightings that are unseen, each in its case, with the cases' events. Call it inside `write`.
+ * Answers their ids, and those that are no history: `news`, and the `ignored`.
+ * @param arrive sees every finding before its own in the store
+ */
+export function fileFindings<One extends Sighting>(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  sightings: One[],
+  arrive: (sighting: One) => Arrival,
+): { ids: Set<string>; news: Filed<One>[]; ignored: Filed<One>[] } {
+  const { store, settings } = context;
+  const growths = new Map<string, Growth>();
+  const ids = new Set<string>();
+  const news: Filed<One>[] = [];
+  const ignored: Filed<One>[] = [];
+  let lastId = store.cases.lastId();
+
+  function begin(sighting: One, arrival: Arrival, seq: number): Growth {
+    const before = caseToJoin(context, sighting, arrival);
+    const after =
+      before ??
+      newCase(
+        ++lastId,
+        organisationAt(settings, sighting.domain),
+        sighting,
+        seq,
+        arrival,
+        joinKeyOf(sighting, arrival),
+      );
+    const isNews = !arrival.baseline && !arrival.ignored;
+    return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
+  }
+
+  const afterSeq = store.findings.lastSeq();
+  store.findings.addUnseen(sightings, (sighting, seq) => {
+    const arrival = arrive(sighting);
+    // Hashing is left to `begin`, since a baseline has a million rows.
+    const place = `${organisationAt(settings, sighting.domain)} ${joinPartsOf(sighting, arrival).join('\0')}`;
+    let growth = growths.get(place);
+    if (!growth) {
+      growth = begin(sighting, arrival, seq);
+      growths.set(place, growth);
+    }
+    const { id: caseId, firstSeq } = growth.after;
+    growth.worst = worse(growth.worst, arrival.severity);
+    growth.findings += 1;
+    if (growth.before && growth.isNews && traitsOf(sighting.kind).subjectIs === 'account')
+      growth.newAccounts += Number(!store.findings.hasAccount(caseId, sighting.subject));
+    ids.add(sighting.id);
+    if (!arrival.baseline)
+      (growth.isNews ? news : ignored).push({ sighting, arrival, caseId, seq, opens: seq === firstSeq });
+    return { arrival, caseId };
+  });
+
+  const opened: Case[] = [];
+  for (const growth of growths.values()) {
+    const grown = { ...growth.after, severity: worse(growth.after.severity, growth.worst) };
+    if (!growth.before) opened.push(withStatus(grown, grown.status, settings.deadlines, grown.openedAt));
+    else if (growth.isNews) recordGrowth(context, growth.before, grown, growth);
+    else store.cases.save({ ...grown, version: grown.version + 1 });
+  }
+  store.cases.open(opened, LEAKBELL);
+  if (ids.size > 0) store.findings.count(afterSeq);
+  return { ids, news, ignored };
+}
+
+/** The case that a sighting belongs in; null if it would open one. */
+export function caseToJoin(
+  { store, settings }: Uses<'store' | 'settings'>,
+  sighting: Sighting,
+  arrival: Pick<Arrival, 'baseline' | 'ignored' | 'firstSeenAt'>,
+): Case | null {
+  const organisation = organisationAt(settings, sighting.domain);
+  // The first release kept no vendor's id, so the cases made of its findings go by their own ids.
+  const last =
+    store.cases.withJoinKey(joinKeyOf(sighting, arrival), organisation) ??
+    (sighting.joins &&
+      store.cases.withJoinKey(joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
+  return last && takesMore(last, arrival.firstSeenAt) ? last : null;
+}
+
+function newCase(
+  id: number,
+  organisation: string,
+  first: Sighting,
+  firstSeq: number,
+  { severity, baseline, ignored, firstSeenAt }: Arrival,
+  joinKey: string,
+): Case {
+  return {
+    id,
+    kind: first.kind,
+    organisation,
+    firstSeq,
+    history: baseline,
+    joinKey,
+    incidentKey: baseline ? null : incidentKeyOf(first),
+    severity,
+    status: ignored ? 'dismissed' : 'open',
+    owner: null,
+    version: 1,
+    openedAt: firstSeenAt,
+    alertedAt: null,
+    dueAt: null,
+    overdueAt: null,
+    acknowledgedAt: null,
+    closedAt: null,
+  };
+}
+
+/** A case that was closed, or has got worse, needs a person again. */
+function recordGrowth(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  before: Case,
+  grown: Case,
+  { worst, findings, newAccounts }: Growth,
+): void {
+  const at = context.clock.now();
+  const [wasClosed, hasRisen] = [isClosed(before.status), grown.severity !== before.severity];
+  const note = dotted(
+    hasRisen && `Severity rose from ${before.severity} to ${grown.severity}`,
+    count(findings, 'new finding'),
+    newAccounts > 0 && count(newAccounts, 'new account'),
+  );
+  const after = wasClosed || hasRisen ? withStatus(grown, 'open', context.settings.deadlines, at) : grown;
+  recordChange(context, after, {
+    at,
+    actor: LEAKBELL,
+    type: wasClosed ? 'reopened' : 'updated',
+    note,
+    news: worst,
+  });
+}

@@ -1,0 +1,103 @@
+import type { Database } from '../db/database.ts';
+import { oneOf, whereClause } from '../findings/filter.ts';
+import type { Severity } from '../findings/finding.ts';
+import { severityRank } from '../findings/finding.ts';
+import type { Kind } from '../findings/kinds/kinds.ts';
+import { severityAt } from '../findings/row.ts';
+import { type Case, type CaseState, stateOf } from './case.ts';
+import type { CaseEvent, EventType } from './event.ts';
+import type { CaseFilter } from './filter.ts';
+import { caseClause } from './filter.ts';
+
+export interface NewEvent extends Pick<CaseEvent, 'at' | 'actor' | 'type'> {
+  note?: string | null;
+  /** The one finding that a decision was about. */
+  finding?: number;
+  /** The worst of the findings that have joined. */
+  news?: Severity;
+  /** For an undo: the version of the case that it brings back. It is kept in the event's state. */
+  restores?: number;
+}
+
+/** An event that changed a case, as opposed to opening it or alerting. */
+export interface Change {
+  event: CaseEvent;
+  kind: Kind;
+  state: CaseState;
+  news: Severity | null;
+}
+
+/** `since` and `until` are the event's own. All else is about its case, as that is now. */
+export interface EventFilter extends CaseFilter {
+  types?: EventType[];
+  afterSeq: number;
+  throughSeq: number;
+}
+
+const CONDITIONS = {
+  organisations: oneOf('organisation', 'organisations'),
+  caseId: 'case_id = :caseId',
+  types: oneOf('type', 'types'),
+  since: 'at >= :since',
+  until: 'at < :until',
+  afterSeq: 'seq > :afterSeq',
+  throughSeq: 'seq <= :throughSeq',
+};
+
+type ChangeRow = CaseEvent & { kind: Kind; state: string; news: number | null };
+
+const COLUMNS = `seq, case_id AS caseId, at, actor, type, note, iif(type = 'assigned', state ->> 'owner', NULL) AS owner`;
+const CHANGES = `SELECT ${COLUMNS}, kind, state, news FROM events INDEXED BY changes CROSS JOIN cases ON id = case_id
+  WHERE state IS NOT NULL AND seq > :afterSeq`;
+
+function fromRow({ kind, state, news, ...event }: ChangeRow): Change {
+  return { event, kind, state: JSON.parse(state), news: news === null ? null : severityAt(news) };
+}
+
+/** The history of cases. It is only ever added to. */
+export function createEvents({ sql }: Database) {
+  return {
+    /** @param after the case as the event leaves it */
+    add(after: Case, { at, actor, type, note = null, finding, news, restores }: NewEvent): void {
+      sql(`
+        INSERT INTO events (case_id, organisation, at, actor, type, note, finding, state, news)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+      `).run(
+        ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
+        JSON.stringify({ ...stateOf(after), restores }),
+        news ? severityRank(news) : null,
+      );
+    },
+
+    lastSeq: (): number =>
+      sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'events'").get()?.seq ?? 0,
+
+    /** Oldest first, like all that follow. */
+    list(filter: EventFilter, limit: number): CaseEvent[] {
+      const own = whereClause(filter, CONDITIONS);
+      const ofCase = caseClause({ ...filter, since: undefined, until: undefined });
+      const index = filter.caseId
+        ? 'INDEXED BY events_by_case'
+        : filter.organisations && 'INDEXED BY events_by_organisation';
+      return sql<CaseEvent>(`
+        SELECT ${COLUMNS} FROM events ${index ?? 'NOT INDEXED'}
+        WHERE ${own.where} AND EXISTS (SELECT 1 FROM cases WHERE id = events.case_id AND ${ofCase.where})
+        ORDER BY seq LIMIT +:limit
+      `).all({ ...own.values, ...ofCase.values, limit });
+    },
+
+    of: (caseId: number): CaseEvent[] =>
+      sql<CaseEvent>(`SELECT ${COLUMNS} FROM events WHERE case_id = ? ORDER BY seq`).all(caseId),
+
+    changesAfter: (afterSeq: number, limit: number): Change[] =>
+      sql<ChangeRow>(`${CHANGES} ORDER BY seq LIMIT +:limit`).all({ afterSeq, limit }).map(fromRow),
+
+    /** The last closing of each case that is still closed. */
+    closingsAfter(afterSeq: number, since: number): Change[] {
+      const closings = sql<ChangeRow>(`
+        ${CHANGES} AND at >= :since AND type IN ('resolved', 'dismissed') AND closed_at IS NOT NULL ORDER BY seq
+      `).all({ afterSeq, since });
+      return [...new Map(closings.map((row) => [row.caseId, row])).values()].map(fromRow);
+    },
+  };
+}

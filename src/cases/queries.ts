@@ -1,0 +1,172 @@
+import { accountsOfCase } from '../accounts/of-case.ts';
+import type { Uses } from '../app/context.ts';
+import type { IdRange } from '../db/id-ranges.ts';
+import type { Page, Reading } from '../db/slices.ts';
+import { inSlices, pageOf } from '../db/slices.ts';
+import type { CompanyAccount } from '../findings/company-accounts.ts';
+import { FilterRefused } from '../findings/filter-words.ts';
+import { SEVERITIES } from '../findings/finding.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
+import type { MachineState } from '../findings/machine.ts';
+import type { StoredFinding } from '../findings/row.ts';
+import type { Actor } from '../targets/actor.ts';
+import { mayKnow, type Reader, within } from '../targets/actor.ts';
+import type { CaseSummary } from './case.ts';
+import type { CaseEvent } from './event.ts';
+import type { CaseFilter } from './filter.ts';
+import { IN_PROGRESS, TO_DO } from './filter.ts';
+import type { EventFilter } from './history.ts';
+import { scopedNote } from './scoped-note.ts';
+import { summaryOf } from './summary.ts';
+
+/** For the worker's own process, which an alert may be waiting for. */
+export const MOST_FINDINGS_READ = 5000;
+
+export interface CaseDetails extends CaseSummary {
+  /** Empty for a kind whose subjects are no accounts, or if they went unread. */
+  accounts: CompanyAccount[];
+  /** For an infection. Until it is `read`, there may be more accounts. */
+  machine?: MachineState;
+  events: CaseEvent[];
+  /** Its worst finding. */
+  lead?: StoredFinding;
+}
+
+/** Newest first. */
+export function* listCases(
+  context: Uses<'store' | 'settings'>,
+  actor: Actor,
+  filter: CaseFilter,
+): Generator<CaseSummary> {
+  for (const one of context.store.caseList.iterate(within(actor, filter))) {
+    const summary = summaryOf(context, actor, one);
+    if (summary) yield summary;
+  }
+}
+
+/** Newest first, from before the case with this id. */
+export async function casesPage(
+  context: Reading,
+  actor: Actor,
+  typed: CaseFilter,
+  limit: number,
+  before = Infinity,
+): Promise<Page<CaseSummary>> {
+  const { cases, caseList } = context.store;
+  const filter = await withTextFound(context, actor, typed);
+  const through = Math.min(before - 1, cases.lastId());
+  const read = (slice: IdRange, most: number) =>
+    caseList.newest({ ...filter, afterId: slice.after, throughId: slice.through }, most);
+  const whole = { after: 0, through };
+  const rows = isIndexed(filter)
+    ? read(whole, limit + 1)
+    : await inSlices(context, 'cases', whole, 'newest', limit + 1, read);
+  const { items, next } = pageOf(rows, limit, ({ id }) => id);
+  return { items: items.flatMap((one) => summaryOf(context, actor, one) ?? []), next };
+}
+
+/** Oldest first, from after the event with this `seq`. `next` is never null, since more will come. */
+export async function eventsPage(
+  context: Reading,
+  actor: Actor,
+  { types, ...typed }: CaseFilter & Pick<EventFilter, 'types'>,
+  limit: number,
+  after = 0,
+): Promise<{ items: CaseEvent[]; next: number }> {
+  const { events } = context.store;
+  const whole = { after, through: events.lastSeq() };
+  if (after > whole.through)
+    throw new FilterRefused('after lies beyond the last event, so it is from another database.');
+  const filter = await withTextFound(context, actor, typed);
+  const read = (slice: IdRange, most: number) =>
+    events.list({ ...filter, types, afterSeq: slice.after, throughSeq: slice.through }, most);
+  const isFew = filter.organisations || filter.caseId;
+  const items = isFew ? read(whole, limit) : await inSlices(context, 'events', whole, 'oldest', limit, read);
+  return { items: asKnownTo(context, actor, items), next: items[limit - 1]?.seq ?? whole.through };
+}
+
+export function asKnownTo(
+  context: Uses<'store' | 'settings'>,
+  actor: Actor,
+  events: CaseEvent[],
+): CaseEvent[] {
+  return events.map((event) => ({ ...event, note: scopedNote(context, actor, event) }));
+}
+
+function isIndexed({ organisations, caseId, caseIds, groupKey, overdueAt, owner }: CaseFilter): boolean {
+  return [organisations, caseId, caseIds, groupKey, overdueAt, owner].some(
+    (condition) => condition !== undefined,
+  );
+}
+
+/** The filter within the actor's scope, with the cases that hold its text in place of that text. */
+export async function withTextFound(context: Reading, actor: Actor, typed: CaseFilter): Promise<CaseFilter> {
+  const { search, findings } = context.store;
+  const { text, ...filter } = within(actor, typed);
+  if (text === undefined) return filter;
+  const { domains, organisations, kinds } = filter;
+  const found = await inSlices(
+    context,
+    'findings',
+    { after: 0, through: findings.lastSeq() },
+    'newest',
+    Infinity,
+    (slice) =>
+      search.caseIds({
+        text,
+        domains,
+        organisations,
+        kinds,
+        afterSeq: slice.after,
+        throughSeq: slice.through,
+      }),
+  );
+  return { ...filter, caseIds: [...new Set(found)] };
+}
+
+/** Another organisation's case is as unknown as one that does not exist. */
+export function caseOf(context: Uses<'store' | 'settings'>, actor: Actor, id: number): CaseSummary | null {
+  const one = context.store.cases.get(id);
+  return one && mayKnow(actor, one.organisation) ? summaryOf(context, actor, one) : null;
+}
+
+/** As far as a channel may hear of it. */
+export function caseSummary(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  id: number,
+): CaseSummary | null {
+  const one = context.store.cases.get(id);
+  return one ? summaryOf(context, reader, one) : null;
+}
+
+/** @param mostFindings the accounts of a larger case go unread, since that takes all its findings */
+export function caseDetails(
+  context: Uses<'store' | 'settings'>,
+  actor: Actor,
+  summary: CaseSummary,
+  mostFindings = Infinity,
+): CaseDetails {
+  const { events, groups, machines } = context.store;
+  const [lead] = groups.worstFindings(within(actor, { caseId: summary.id }), 1);
+  const hasAccounts = traitsOf(summary.kind).subjectIs === 'account' && summary.count <= mostFindings;
+  const accounts = hasAccounts ? accountsOfCase(context, actor, summary.id) : [];
+  const machine = summary.kind === 'stealer' ? machines.stateOf(summary.id) : undefined;
+  return { ...summary, accounts, machine, lead, events: asKnownTo(context, actor, events.of(summary.id)) };
+}
+
+/** The worst first, and then the oldest. */
+export function caseQueue(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  name: 'toDo' | 'inProgress',
+  most: number,
+): { total: number; shown: CaseSummary[] } {
+  const { caseList } = context.store;
+  const filter = within(reader, name === 'toDo' ? TO_DO : IN_PROGRESS);
+  const cases = caseList.worst(filter, 'ASC', most);
+  return {
+    total: caseList.count({ severities: [...SEVERITIES], ...filter }),
+    shown: cases.flatMap((one) => summaryOf(context, reader, one) ?? []),
+  };
+}

@@ -1,0 +1,101 @@
+import type { CaseChange } from '../alerts/notice.ts';
+import type { Settings, Uses } from '../app/context.ts';
+import { inert } from '../base/text/inert-text.ts';
+import type { Sighting, TaggedFinding } from '../findings/finding.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
+import type { StoredFinding } from '../findings/row.ts';
+import { partOf, type Reader, within } from '../targets/actor.ts';
+import { organisationKeyOf } from '../targets/domain.ts';
+import type { Case, CaseSummary } from './case.ts';
+import { caseName, stateOf } from './case.ts';
+import type { Change } from './history.ts';
+import { reasonsOfCase } from './reasons.ts';
+
+const LONGEST_TITLE = 200;
+
+/** A case's, from its first finding. */
+export function titleOf(first: Sighting): string {
+  return inert(traitsOf(first.kind).title(first), LONGEST_TITLE);
+}
+
+/** The key of the organisation in which a new case at this domain opens. */
+export function organisationAt({ domains }: Settings, name: string): string {
+  const domain = domains.get(name);
+  return domain ? organisationKeyOf(domain) : name;
+}
+
+/** Whether a finding's domain is still watched for the organisation of its case. */
+export function isWatchedFor(
+  { domains }: Settings,
+  finding: { domain: string; organisation: string },
+): boolean {
+  const domain = domains.get(finding.domain);
+  return domain !== undefined && organisationKeyOf(domain) === finding.organisation;
+}
+
+/** What the config says of a finding's domain now, unless that has gone to another organisation. */
+export function tagsOf(settings: Settings, finding: StoredFinding): string[] {
+  return isWatchedFor(settings, finding) ? (settings.domains.get(finding.domain)?.tags ?? []) : [];
+}
+
+export function tagged(settings: Settings, stored: StoredFinding): TaggedFinding {
+  const { seq, baseline, status, ...finding } = stored;
+  return { ...finding, tags: tagsOf(settings, stored) };
+}
+
+/** The page of a finding's case. A reader with a scope gets none, unless a client could sign in to see it. */
+export function linkTo(
+  { pagesUrl, clients }: Settings,
+  { scope }: Reader,
+  { caseId, organisation }: Pick<StoredFinding, 'caseId' | 'organisation'>,
+): string | null {
+  return pagesUrl && (scope === null || clients.has(organisation))
+    ? `${pagesUrl}/cases/${caseName(caseId)}`
+    : null;
+}
+
+/** A case as far as a reader may know it; null if none of its findings is in their scope. */
+export function summaryOf(
+  { store, settings }: Uses<'store' | 'settings'>,
+  reader: Reader,
+  one: Case,
+): CaseSummary | null {
+  const { id, kind, organisation, history, openedAt } = one;
+  const scope = partOf(reader, organisation);
+  const stored = store.search.bySeq(one.firstSeq);
+  const first =
+    stored && (scope?.includes(stored.domain) ?? true)
+      ? stored
+      : store.groups.worstFindings({ caseId: id, domains: scope }, 1)[0];
+  if (!first) return null;
+  const cells = store.caseList.cells(id, reader.parts);
+  return {
+    ...stateOf(one),
+    id,
+    kind,
+    history,
+    openedAt,
+    organisation,
+    domains: [...new Set(cells.map(({ domain }) => domain))],
+    title: titleOf(first),
+    reasons: reasonsOfCase(kind, cells),
+    count: cells.reduce((sum, { count }) => sum + count, 0),
+    link: linkTo(settings, reader, first),
+  };
+}
+
+/** An event with its case, as the event left it. */
+export function changeOf(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  { event, state }: Change,
+): CaseChange | null {
+  const one = context.store.cases.get(event.caseId);
+  const summary = one && summaryOf(context, reader, { ...one, ...state });
+  return summary ? { case: summary, event } : null;
+}
+
+/** It costs less than a summary. */
+export function isCaseInScope({ store }: Uses<'store'>, reader: Reader, caseId: number): boolean {
+  return reader.scope === null || store.groups.count(within(reader, { caseId })) > 0;
+}

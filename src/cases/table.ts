@@ -1,0 +1,87 @@
+import type { Database } from '../db/database.ts';
+import { type Severity, severityRank } from '../findings/finding.ts';
+import { severityAt } from '../findings/row.ts';
+import type { Case } from './case.ts';
+
+export type CaseRow = Omit<Case, 'severity' | 'history'> & { severity: number; history: number };
+
+export const CASE_COLUMNS = `cases.id, cases.kind, cases.organisation, first_seq AS firstSeq, history, join_key AS joinKey,
+  incident_key AS incidentKey, cases.severity, cases.status, owner, version, opened_at AS openedAt,
+  alerted_at AS alertedAt, due_at AS dueAt, overdue_at AS overdueAt, acknowledged_at AS acknowledgedAt,
+  closed_at AS closedAt`;
+
+export function fromCaseRow(row: CaseRow): Case {
+  return { ...row, severity: severityAt(row.severity), history: row.history === 1 };
+}
+
+function toRow(one: Case): CaseRow {
+  return { ...one, severity: severityRank(one.severity), history: Number(one.history) };
+}
+
+const WAITING =
+  "cases INDEXED BY cases_by_deadline WHERE status = 'open' AND due_at IS NOT NULL AND overdue_at IS NULL";
+
+export function createCases({ sql }: Database) {
+  function one(where: string, ...values: unknown[]): Case | undefined {
+    const row = sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM cases WHERE ${where} ORDER BY id DESC LIMIT 1`).get(
+      ...values,
+    );
+    return row && fromCaseRow(row);
+  }
+
+  return {
+    get: (id: number) => one('id = ?', id),
+
+    withIncidentKey: (key: string) => one('incident_key = ?', key),
+
+    /** An organisation's latest with this key. */
+    withJoinKey: (key: string, organisation: string) =>
+      one('join_key = ? AND +organisation = ?', key, organisation),
+
+    /** Ids are never used again, even after a case is removed. */
+    lastId: (): number =>
+      sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'cases'").get()?.seq ?? 0,
+
+    /** Stores new cases, each with its `opened` event. */
+    open(cases: Case[], actor: string): void {
+      const insert = sql(`
+        INSERT INTO cases VALUES (:id, :kind, :organisation, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
+          :owner, :version, :openedAt, :alertedAt, :dueAt, :overdueAt, :acknowledgedAt, :closedAt)
+      `);
+      for (const opened of cases) insert.run(toRow(opened));
+      sql(`
+        INSERT INTO events (case_id, organisation, at, actor, type)
+        SELECT id, organisation, opened_at, ?, 'opened' FROM cases WHERE id >= ?
+      `).run(actor, cases[0]?.id ?? null);
+    },
+
+    save(changed: Case): void {
+      sql(`
+        UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
+          version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
+          acknowledged_at = :acknowledgedAt, closed_at = :closedAt
+        WHERE id = :id
+      `).run(toRow(changed));
+    },
+
+    /** With its events. */
+    remove(id: number): void {
+      sql('DELETE FROM cases WHERE id = ?').run(id);
+    },
+
+    /** Open cases that are past their deadline, and not yet recorded as overdue. */
+    newlyOverdue: (now: number, limit: number): Case[] =>
+      sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= ? ORDER BY due_at LIMIT +?`)
+        .all(now, limit)
+        .map(fromCaseRow),
+
+    /** Pulls in the deadlines of one severity that lie beyond `latest`. */
+    limitDeadlines(severity: Severity, latest: number): void {
+      const values = { latest, severity: severityRank(severity) };
+      const beyond = `${WAITING} AND due_at > :latest AND severity = :severity`;
+      // Asked first, since even an update that changes nothing waits for the write lock.
+      if (sql(`SELECT 1 FROM ${beyond}`).get(values))
+        sql(`UPDATE cases SET due_at = :latest WHERE id IN (SELECT id FROM ${beyond})`).run(values);
+    },
+  };
+}

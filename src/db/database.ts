@@ -1,0 +1,100 @@
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { count } from '../base/text/wording.ts';
+import { createWhole, LOCK_PATIENCE, withConnection } from './files.ts';
+import { waitForLock } from './locks.ts';
+import { type Migration, migrate, refuseNewerVersion } from './migrate.ts';
+import { markIfRestored } from './restore.ts';
+import { isBusy, StorageError } from './storage-error.ts';
+
+const SMALLEST_PAGE_BYTES = 512;
+/** More than a page of findings writes, or the log would be cut and grown again for each one. */
+const LOG_BYTES_KEPT = 64 * 1024 * 1024;
+/** About 40 MB. At SQLite's default, every page of a baseline would write the same index pages twice. */
+const PAGES_PER_CHECKPOINT = 10_000;
+
+export type { Migration };
+
+export interface Database {
+  connection: Sqlite.Database;
+  /**
+   * A prepared statement, kept for the next call with the same text. SQLite compiles one with `LIMIT ?` again at
+   * every run, so one that runs often says `LIMIT +?`.
+   */
+  sql<Row = unknown>(text: string): Sqlite.Statement<unknown[], Row>;
+  /** One transaction that takes the write lock first, so that it waits for others instead of failing midway. */
+  write<Result>(work: () => Result): Result;
+}
+
+export function databasePath(dataDir: string): string {
+  return join(dataDir, 'leakbell.db');
+}
+
+export function openDatabase(dataDir: string, migrations: Migration[]): Database {
+  const path = databasePath(dataDir);
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  if (!existsSync(path)) waitForLock(dataDir, 'create', () => createDatabase(path));
+  refuseEmptied(path);
+  // A connection that can write folds the log that a killed process left into the file when it closes.
+  if (existsSync(`${path}-wal`))
+    withConnection(path, { readonly: true }, (reader) => refuseNewerVersion(reader, migrations));
+  const connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
+  try {
+    refuseNewerVersion(connection, migrations);
+    connection.pragma('synchronous = FULL');
+    connection.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
+    connection.pragma(`wal_autocheckpoint = ${PAGES_PER_CHECKPOINT}`);
+    migrate(connection, migrations);
+    // After the migration, or the copy that it keeps would carry the mark into an older version.
+    markIfRestored(connection);
+    useWriteAheadLog(connection);
+  } catch (error) {
+    connection.close();
+    throw error;
+  }
+
+  const statements = new Map<string, Sqlite.Statement<unknown[], unknown>>();
+  const transaction = connection.transaction((work: () => unknown) => work());
+  return {
+    connection,
+    sql<Row>(text: string) {
+      const statement = statements.get(text) ?? connection.prepare(text);
+      statements.set(text, statement);
+      return statement as Sqlite.Statement<unknown[], Row>;
+    },
+    write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
+  };
+}
+
+/** SQLite takes an empty file for a new database, whose baseline would turn unsent alerts into history. */
+export function refuseEmptied(path: string): void {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size >= SMALLEST_PAGE_BYTES) return;
+  throw new StorageError(
+    `${path} has been cut to ${count(stats.size, 'byte')}, so its findings and unsent alerts are gone. ` +
+      'Restore a backup over it: see "Restoring" in docs/operations.md. ' +
+      'To start again with a new baseline instead, delete the file.',
+  );
+}
+
+/** It is never seen empty, by another process or after a crash. */
+function createDatabase(path: string): void {
+  if (existsSync(path)) return;
+  // What a deleted database left would be read into the new one.
+  for (const side of ['wal', 'shm']) rmSync(`${path}-${side}`, { force: true });
+  createWhole(path, (partial) => withConnection(partial, {}, useWriteAheadLog));
+}
+
+// When two processes switch a restored backup at the same moment, SQLite refuses one of them without waiting.
+function useWriteAheadLog(connection: Sqlite.Database): void {
+  const deadline = performance.now() + LOCK_PATIENCE;
+  for (;;) {
+    try {
+      connection.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error;
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import type { Context } from '../app/context.ts';
+import { taskBackoff, waitLeft } from '../base/retry.ts';
+import { inert } from '../base/text/inert-text.ts';
+import { MINUTE } from '../base/time.ts';
+import { shortestInterval } from '../polling/watched.ts';
+import type { SlotValue } from './state.ts';
+import { asStorageError } from './storage-error.ts';
+
+/** Only a failed poll can cost a credit. The other tasks should soon find out that they work again. */
+const LONGEST_FREE_REST = MINUTE;
+const RENEW_EVERY = MINUTE;
+/** A stored fault that has not been renewed for this long was left by a process that has ended. */
+const ABANDONED_AFTER = 3 * MINUTE;
+
+/** A failure of leakbell's own machinery, as opposed to the vendor's or a channel's. */
+export interface Fault {
+  cause: SlotValue<'faults'>[string]['cause'];
+  detail: string;
+  since: number;
+}
+
+export type Faults = ReturnType<typeof createFaults>;
+
+/** Faults are kept in memory, since storage may be what fails, and copied to it for other processes to see. */
+export function createFaults(context: Context) {
+  const { store, settings, clock, log, redact, signal } = context;
+  const active = new Map<string, Fault & { count: number; failedAt: number; restMs: number }>();
+  const ended = new Set<string>();
+
+  function report(task: string, cause: Fault['cause'], message: string): void {
+    const now = clock.now();
+    const { since = now, count = 0, detail: before } = active.get(task) ?? {};
+    const detail = inert(redact(message), 400);
+    const backoff = taskBackoff(count + 1, shortestInterval(settings));
+    const restMs = task === 'poll' ? backoff : Math.min(backoff, LONGEST_FREE_REST);
+    active.set(task, { cause, detail, since: Math.min(since, now), count: count + 1, failedAt: now, restMs });
+    if (detail !== before) log.error({ task, error: detail }, 'A task is failing');
+  }
+
+  function clear(task: string): void {
+    if (!active.delete(task)) return;
+    ended.add(task);
+    log.info({ task }, 'A task works again');
+  }
+
+  return {
+    report,
+    clear,
+    has: (task: string): boolean => active.has(task),
+    own: (): Fault[] => [...active.values()],
+
+    /** Runs `work` unless it is resting after a failure. It never throws: a failure becomes a fault. */
+    async guard<Result>(task: string, work: () => Result | Promise<Result>): Promise<Result | 'failing'> {
+      const fault = active.get(task);
+      if (fault && waitLeft(fault.failedAt, fault.restMs, clock.now()) > 0) return 'failing';
+      try {
+        const result = await work();
+        clear(task);
+        return result;
+      } catch (error) {
+        const storage = asStorageError(error, store.dataDir);
+        if (storage) report(task, 'storage', storage.message);
+        else if (!signal.aborted)
+          report(task, 'bug', error instanceof Error ? (error.stack ?? error.message) : String(error));
+        return 'failing';
+      }
+    },
+
+    publish(): void {
+      const now = clock.now();
+      const slot = store.slot('faults');
+      const ageOf = ({ renewedAt }: { renewedAt: number }) => Math.abs(now - renewedAt);
+      const stored = slot.get();
+      const isPublished = ([task, { detail }]: [string, Fault]) =>
+        stored[task]?.detail === detail && ageOf(stored[task]) < RENEW_EVERY;
+      const hasAbandoned = Object.values(stored).some((fault) => ageOf(fault) >= ABANDONED_AFTER);
+      if (ended.size === 0 && !hasAbandoned && [...active].every(isPublished)) return;
+
+      slot.update((faults) => {
+        const others = Object.entries(faults).filter(
+          ([task, fault]) => !ended.has(task) && ageOf(fault) < ABANDONED_AFTER,
+        );
+        const own = [...active].map(
+          ([task, { cause, detail, since }]) => [task, { cause, detail, since, renewedAt: now }] as const,
+        );
+        return Object.fromEntries([...others, ...own]);
+      });
+      ended.clear();
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import type { Uses } from '../app/context.ts';
+import type { IdRange, NumberedTable } from './id-ranges.ts';
+
+const ROWS_PER_SLICE = 2000;
+
+/** For a query that runs in the worker's own process. */
+export type Reading = Uses<'store' | 'settings' | 'clock'> & {
+  /** Lets polls and deliveries go on. It rejects when the listener closes. */
+  pause(): Promise<void>;
+};
+
+/** Up to `limit` rows that no index leads to. A scan of them all at once would hold up an alert. */
+export async function inSlices<Row>(
+  { store, pause }: Pick<Reading, 'store' | 'pause'>,
+  table: NumberedTable,
+  whole: IdRange,
+  start: 'oldest' | 'newest',
+  limit: number,
+  read: (slice: IdRange, limit: number) => Row[],
+): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (let rest = whole; rest.after < rest.through && rows.length < limit; ) {
+    if (rest !== whole) await pause();
+    const [slice, left] = store.idRanges.split(table, rest, start, ROWS_PER_SLICE);
+    rest = left;
+    rows.push(...read(slice, limit - rows.length));
+  }
+  return rows;
+}
+
+/** `next` is what to go on from, or null at the end. */
+export interface Page<Item, Next = number> {
+  items: Item[];
+  next: Next | null;
+}
+
+/** @param rows one more than `limit`, if there are more */
+export function pageOf<Row, Next>(rows: Row[], limit: number, placeOf: (row: Row) => Next): Page<Row, Next> {
+  const items = rows.slice(0, limit);
+  const last = items.at(-1);
+  return { items, next: rows.length > limit && last !== undefined ? placeOf(last) : null };
+}

@@ -1,0 +1,147 @@
+import type { Headers, Response } from 'undici';
+import { z } from 'zod';
+import { readJson } from '../../base/http/json.ts';
+import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
+import type { Tokens } from '../../base/http/tokens.ts';
+import { createRedactor } from '../../base/text/redact.ts';
+import { SECOND } from '../../base/time.ts';
+import { DirectoryError, type DirectoryIo, Forbidden } from '../directory.ts';
+
+const TIMEOUT = 10 * SECOND;
+const MOST_REPLY_BYTES = 1024 * 1024;
+const NOT_A_DIRECTORY = "is not the directory's; check url and HTTPS_PROXY";
+
+/** It goes into paths, where a dot could lead elsewhere. */
+export const accountId = z.string().regex(/^[\w-]{1,128}$/);
+
+export const optionalTime = z.string().transform(Date.parse).refine(Number.isFinite).nullable().catch(null);
+
+/** How one product is called, and how it refuses. */
+export interface Service {
+  baseUrl: string;
+  scheme: string;
+  secrets: string[];
+  tokensFor(permission: string): Tokens;
+  /** Finds the code in the body of a refusal. */
+  errorCode: z.ZodType<string>;
+  /** For a second HTTP 401 in a row. */
+  whenUnknown: string;
+  /** For HTTP 403. */
+  whenForbidden(permission: string, code: string | undefined): string;
+  waitAsked(headers: Headers): number | undefined;
+}
+
+export interface Call {
+  permission: string;
+  /** Whatever it holds of vendor text must be escaped. */
+  path: string;
+  query?: Record<string, string>;
+  headers?: Record<string, string>;
+  method?: 'POST' | 'PATCH' | 'DELETE';
+  body?: object;
+}
+
+export function createCalls(service: Service, { fetch }: DirectoryIo) {
+  async function tokenFor(permission: string, signal: AbortSignal | undefined) {
+    const answer = await unlessAborted(service.tokensFor(permission).get(), signal);
+    if ('token' in answer) return answer.token;
+    throw new DirectoryError(answer.isFinal ? 'refused' : 'busy', answer.reason);
+  }
+
+  /** Answers a success, or one of the `expected` statuses. */
+  async function send(
+    call: Call,
+    expected: number[],
+    signal?: AbortSignal,
+    isFirstTry = true,
+  ): Promise<{ response: Response; json: unknown }> {
+    const { permission, path, query = {}, method, body } = call;
+    const token = await tokenFor(permission, signal);
+    const search = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
+    // Not `AbortSignal.timeout`, which may be collected while only `any` refers to it.
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(new DOMException('', 'TimeoutError')), TIMEOUT);
+    try {
+      const response = await fetch(
+        `${service.baseUrl}${path}${search.length > 0 ? '?' : ''}${search.join('&')}`,
+        {
+          method,
+          headers: {
+            accept: 'application/json',
+            'content-type': 'application/json',
+            'user-agent': 'leakbell',
+            authorization: `${service.scheme} ${token}`,
+            ...call.headers,
+          },
+          body: body && JSON.stringify(body),
+          signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal,
+        },
+      ).catch((error: unknown) => {
+        throw new DirectoryError(isFailureToConnect(error) ? 'busy' : 'lost', describeNetworkFailure(error));
+      });
+      const json = await readJson(response, MOST_REPLY_BYTES).catch(() => undefined);
+      const { ok, status } = response;
+      if (ok || expected.includes(status)) return { response, json };
+      // A token keeps the permissions that it was issued with, so the next call should have a new one.
+      if (status === 401 || status === 403) service.tokensFor(permission).discard();
+      // Even a new one may have been revoked, or have expired by the directory's clock.
+      if (status === 401 && isFirstTry) return send(call, expected, signal, false);
+      const code = service.errorCode.safeParse(json).data;
+      const isSecret = code && createRedactor([token, ...service.secrets])(code) !== code;
+      throw failureOf(service, call, response, isSecret ? undefined : code);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async function read<Value>(call: Call, schema: z.ZodType<Value>, expected: number[], signal: AbortSignal) {
+    const { response, json } = await send(call, expected, signal);
+    if (!response.ok) return null;
+    const { data } = schema.safeParse(json);
+    if (data === undefined) throw new DirectoryError('busy', `the answer ${NOT_A_DIRECTORY}`);
+    return data;
+  }
+
+  return {
+    /** Null for one of the `expected` statuses. */
+    read,
+
+    async change(call: Call): Promise<void> {
+      const { response } = await send(call, [404]);
+      if (!response.ok) throw new DirectoryError('refused', 'the directory no longer has the account');
+      if (/html/i.test(response.headers.get('content-type') ?? ''))
+        throw new DirectoryError('lost', `the answer ${NOT_A_DIRECTORY}`);
+    },
+  };
+}
+
+function failureOf(
+  service: Service,
+  { permission }: Call,
+  { status, headers }: Response,
+  code?: string,
+): DirectoryError {
+  const shown = `(${code ?? `HTTP ${status}`})`;
+  if (status === 429) {
+    const wait = Math.max(service.waitAsked(headers) ?? 0, SECOND);
+    return new DirectoryError('busy', `the directory is throttling requests ${shown}`, wait);
+  }
+  if (status >= 500 || status === 408)
+    return new DirectoryError('lost', `the directory is failing (HTTP ${status})`);
+  if (status === 401) return new DirectoryError('refused', `${service.whenUnknown} ${shown}`);
+  if (status === 403) return new Forbidden(`${service.whenForbidden(permission, code)} ${shown}`);
+  return new DirectoryError(
+    'refused',
+    code ? `the directory refused the request ${shown}` : `the answer ${shown} ${NOT_A_DIRECTORY}`,
+  );
+}
+
+/** A sign-in is shared by all who wait for it, so only the wait is given up. */
+function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(new DirectoryError('busy', 'the sign-in service did not answer in time'));
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener('abort', giveUp);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
+  });
+}

@@ -1,0 +1,209 @@
+import { z } from 'zod';
+import { createTokenSource, type EntraApp, permissionsIn } from '../../base/http/entra-tokens.ts';
+import { parseRetryAfter } from '../../base/http/retry-after.ts';
+import { waitLeft } from '../../base/retry.ts';
+import { normalise } from '../../base/text/match.ts';
+import { SECOND } from '../../base/time.ts';
+import type { ActionName } from '../containment/action.ts';
+import {
+  type Account,
+  asDirectoryError,
+  type Directory,
+  type DirectoryIo,
+  tryPermission,
+} from '../directory.ts';
+import { accountId, type Call, createCalls, optionalTime } from './calls.ts';
+
+export interface EntraSettings extends EntraApp {
+  type: 'entra';
+  url?: string;
+}
+
+const GRAPH_URL = 'https://graph.microsoft.com';
+/** These issue tokens for their own address. Any other `url` is a way to the global service. */
+const NATIONAL_CLOUD = /^https:\/\/((dod-)?graph\.microsoft\.us|microsoftgraph\.chinacloudapi\.cn)(?=\/|$)/;
+
+const READ_USERS = 'User.Read.All';
+const READ_REPORT = 'AuditLog.Read.All';
+const TO_ACT: Record<ActionName, string> = {
+  'revoke-sessions': 'User.RevokeSessions.All',
+  'require-reset': 'User-PasswordProfile.ReadWrite.All',
+};
+
+const user = z.object({
+  id: accountId,
+  userPrincipalName: z.string(),
+  accountEnabled: z.boolean().nullish(),
+  mail: z.string().nullish(),
+  proxyAddresses: z.array(z.string()).nullish(),
+  userType: z.string().nullish(),
+  onPremisesSamAccountName: z.string().nullish(),
+  onPremisesSyncEnabled: z.boolean().nullish(),
+  lastPasswordChangeDateTime: optionalTime,
+});
+const users = z.object({ value: z.array(user) });
+const $select = Object.keys(user.shape).join();
+
+const registration = z.object({ isAdmin: z.boolean().nullish(), isMfaRegistered: z.boolean().nullish() });
+const sessions = z.object({ signInSessionsValidFromDateTime: optionalTime });
+const password = z.object({
+  passwordProfile: z.object({ forceChangePasswordNextSignInWithMfa: z.boolean().nullish() }).nullish(),
+});
+
+export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory {
+  const { clock } = io;
+  const { url = GRAPH_URL } = settings;
+  const tokens = createTokenSource(settings, `${NATIONAL_CLOUD.exec(url)?.[0] ?? GRAPH_URL}/.default`, io);
+  const { read, change } = createCalls(
+    {
+      baseUrl: `${url.replace(/\/v1\.0$/, '')}/v1.0`,
+      scheme: 'Bearer',
+      secrets: [settings.clientSecret],
+      tokensFor: () => tokens,
+      errorCode: z
+        .object({ error: z.object({ code: z.string().regex(/^[A-Za-z_2]{1,60}$/) }) })
+        .transform(({ error }) => error.code),
+      whenUnknown: 'Microsoft Graph refused a new token; check that url and tokenUrl are of one cloud',
+      whenForbidden,
+      waitAsked: (headers) => parseRetryAfter(headers.get('retry-after'), clock.now()),
+    },
+    io,
+  );
+  const readUser = <Value>(name: string, fields: string, schema: z.ZodType<Value>, signal: AbortSignal) =>
+    read(
+      { permission: READ_USERS, path: `/users/${encodeURIComponent(name)}`, query: { $select: fields } },
+      schema,
+      [400, 404],
+      signal,
+    );
+  const readReport = (id: string, signal: AbortSignal) =>
+    read(
+      { permission: READ_REPORT, path: `/reports/authenticationMethods/userRegistrationDetails/${id}` },
+      registration,
+      [404],
+      signal,
+    );
+  const domainsHeld = new Set<string>();
+  // The report has a far lower limit than users have, and must not use theirs up.
+  let reportRest = { at: 0, ms: 0 };
+
+  return {
+    label: 'Entra ID',
+
+    async find(name, signal) {
+      const isAddress = name.includes('@');
+      // Graph gives other characters a meaning in a path, even when they are encoded.
+      const own = isAddress && /^[\w.+@-]+$/.test(name) && (await readUser(name, $select, user, signal));
+      if (own && normalise(own.userPrincipalName) === name) return [accountOf(own)];
+
+      const call = isAddress
+        ? listing(
+            `userPrincipalName eq ${quoted(name)} or mail eq ${quoted(name)} or proxyAddresses/any(p:p eq ${quoted(`smtp:${name}`)})`,
+          )
+        : advanced(listing(`onPremisesSamAccountName eq ${quoted(name)}`));
+      const found = (await read(call, users, [400], signal))?.value.map(accountOf);
+      const signingIn = found?.find(({ signInName }) => normalise(signInName) === name);
+      return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
+    },
+
+    // A tenant that has no account at a domain says nothing of its people.
+    async knowsAllAt(domain, signal) {
+      if (domainsHeld.has(domain)) return true;
+      const call = advanced(listing(`endswith(userPrincipalName,${quoted(`@${domain}`)})`));
+      const found = await read(call, users, [400], signal).catch((error) => void asDirectoryError(error));
+      if (found?.value.some(({ userPrincipalName }) => normalise(userPrincipalName).endsWith(`@${domain}`)))
+        domainsHeld.add(domain);
+      return domainsHeld.has(domain);
+    },
+
+    async protectionOf(id, signal) {
+      if (waitLeft(reportRest.at, reportRest.ms, clock.now()) > 0) return {};
+      const report = await readReport(id, signal).catch((error) => {
+        const { kind, retryAfterMs } = asDirectoryError(error);
+        reportRest = { at: clock.now(), ms: kind === 'refused' ? 60 * SECOND : retryAfterMs };
+      });
+      return { admin: report?.isAdmin ?? undefined, mfa: report?.isMfaRegistered ?? undefined };
+    },
+
+    act(action, id) {
+      const permission = TO_ACT[action];
+      if (action === 'revoke-sessions')
+        return change({ permission, method: 'POST', path: `/users/${id}/revokeSignInSessions` });
+      const body = { passwordProfile: { forceChangePasswordNextSignInWithMfa: true } };
+      return change({ permission, method: 'PATCH', path: `/users/${id}`, body });
+    },
+
+    async shows(action, id, sentAt, signal) {
+      if (action === 'require-reset') {
+        const found = await readUser(id, 'passwordProfile', password, signal);
+        return found?.passwordProfile?.forceChangePasswordNextSignInWithMfa === true;
+      }
+      const found = await readUser(id, 'signInSessionsValidFromDateTime', sessions, signal);
+      // It is given in whole seconds.
+      return (found?.signInSessionsValidFromDateTime ?? 0) > sentAt - SECOND;
+    },
+
+    async anyAccount(signal) {
+      const found = await read(
+        { permission: READ_USERS, path: '/users', query: { $select, $top: '1' } },
+        users,
+        [],
+        signal,
+      );
+      return found?.value.map(accountOf)[0];
+    },
+
+    async checkPermissions(id, signal) {
+      const answer = await tokens.get();
+      const granted = 'token' in answer ? permissionsIn(answer.token) : null;
+      const inToken = (permission: string) => ({
+        permission,
+        isGranted: granted?.includes(permission) ?? null,
+      });
+      const remark = 'it also takes the User Administrator role, which was not checked';
+      return [
+        {
+          purpose: 'admins',
+          ...inToken(READ_REPORT),
+          ...(id && (await tryPermission(readReport(id, signal)))),
+        },
+        { purpose: 'revoke-sessions', ...inToken(TO_ACT['revoke-sessions']) },
+        { purpose: 'require-reset', ...inToken(TO_ACT['require-reset']), remark },
+      ];
+    },
+  };
+}
+
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}
+
+function listing($filter: string): Call {
+  return { permission: READ_USERS, path: '/users', query: { $filter, $select, $top: '10' } };
+}
+
+function advanced(call: Call): Call {
+  return { ...call, query: { ...call.query, $count: 'true' }, headers: { consistencylevel: 'eventual' } };
+}
+
+function accountOf(found: z.output<typeof user>): Account {
+  const proxies = (found.proxyAddresses ?? []).map((entry) => /^smtp:(.+)/i.exec(entry)?.[1]);
+  return {
+    id: found.id,
+    signInName: found.userPrincipalName,
+    aliases: [found.mail, found.onPremisesSamAccountName, ...proxies].flatMap((name) =>
+      name ? normalise(name) : [],
+    ),
+    enabled: found.accountEnabled !== false,
+    isGuest: found.userType === 'Guest' || found.userPrincipalName.includes('#EXT#'),
+    hasPasswordElsewhere: found.onPremisesSyncEnabled === true,
+    passwordChangedAt: found.lastPasswordChangeDateTime,
+  };
+}
+
+function whenForbidden(permission: string, code: string | undefined): string {
+  if (code?.includes('NonPremiumTenant')) return 'the tenant has no Entra ID P1 licence';
+  return permission === TO_ACT['require-reset']
+    ? `it takes ${permission} and the User Administrator role, or a higher role for an admin`
+    : `the application needs admin consent for ${permission}`;
+}

@@ -1,0 +1,164 @@
+import type { Headers } from 'undici';
+import { z } from 'zod';
+import { cappedWait, parseRetryAfter } from '../../base/http/retry-after.ts';
+import { normalise } from '../../base/text/match.ts';
+import { SECOND } from '../../base/time.ts';
+import { ACTIONS } from '../containment/action.ts';
+import {
+  type Account,
+  asDirectoryError,
+  type Directory,
+  type DirectoryIo,
+  type PermissionCheck,
+  tryPermission,
+} from '../directory.ts';
+import { accountId, createCalls, optionalTime } from './calls.ts';
+import { type OktaLogin, oktaTokens, SCOPE_REFUSALS } from './okta-sign-in.ts';
+
+export type OktaSettings = { type: 'okta'; url: string } & OktaLogin;
+
+const READ_USERS = 'okta.users.read';
+const READ_ROLES = 'okta.roles.read';
+const MANAGE_USERS = 'okta.users.manage';
+/** Whoever has stolen a browser's logins can usually answer these too. */
+const WEAK_FACTORS = ['question', 'email'];
+
+/** Providers whose password Okta is not documented to expire. It does pass an expiry on to Active Directory. */
+const UNEXPIRABLE = ['FEDERATION', 'SOCIAL', 'LDAP'];
+
+const user = z.object({
+  id: accountId,
+  status: z.string(),
+  passwordChanged: optionalTime,
+  profile: z.object({ login: z.string(), email: z.string().nullish() }),
+  credentials: z
+    .object({ provider: z.object({ type: z.string() }) })
+    .nullable()
+    .catch(null),
+});
+const users = z.array(user);
+const roles = z.array(z.object({ status: z.string().optional() }));
+const factors = z.array(z.object({ status: z.string(), factorType: z.string() }));
+
+export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
+  const origin = settings.url.replace(/\/api\/v1$/, '');
+  const hasApiToken = 'token' in settings;
+  const tokensFor = oktaTokens(origin, settings, io);
+  const { read, change } = createCalls(
+    {
+      baseUrl: `${origin}/api/v1/users`,
+      scheme: hasApiToken ? 'SSWS' : 'Bearer',
+      secrets: [],
+      tokensFor,
+      errorCode: z
+        .object({ errorCode: z.string().regex(/^E\d{7}$/) })
+        .transform(({ errorCode }) => errorCode),
+      whenUnknown: 'Okta refused the token; check url, and that the token has not lapsed',
+      whenForbidden: (scope) => `it takes ${scope}, and an admin role that covers this account`,
+      waitAsked: (headers) => waitAsked(headers, io.clock.now()),
+    },
+    io,
+  );
+  const readUser = (name: string, signal: AbortSignal) =>
+    read({ permission: READ_USERS, path: `/${encodeURIComponent(name)}` }, user, [400, 404], signal);
+  const readRoles = (id: string, signal: AbortSignal) =>
+    read({ permission: READ_ROLES, path: `/${id}/roles` }, roles, [], signal);
+
+  async function askForScope(scope: string): Promise<Pick<PermissionCheck, 'isGranted' | 'remark'>> {
+    if (hasApiToken)
+      return { isGranted: null, remark: 'an API token has the rights of the admin who made it' };
+    const answer = await tokensFor(scope).get();
+    if ('token' in answer)
+      return { isGranted: true, remark: 'it also takes an admin role, which was not checked' };
+    return SCOPE_REFUSALS.includes(answer.error ?? '')
+      ? { isGranted: false }
+      : { isGranted: null, remark: answer.reason };
+  }
+
+  return {
+    label: 'Okta',
+
+    async find(name, signal) {
+      // Okta also answers an id, `me` and a short name, and overlooks accents. It takes no slash in a path.
+      const answered = /^\w[\w.+@-]*$/.test(name) ? await readUser(name, signal) : null;
+      const login = normalise(answered?.profile.login ?? '');
+      if (answered && (login === name || login.split('@')[0] === name)) return [accountOf(answered)];
+
+      const quoted = JSON.stringify(name);
+      const query = { search: `profile.login eq ${quoted} or profile.email eq ${quoted}`, limit: '10' };
+      const found = (await read({ permission: READ_USERS, path: '', query }, users, [400], signal))?.map(
+        accountOf,
+      );
+      const signingIn = found?.find(({ signInName }) => normalise(signInName) === name);
+      return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
+    },
+
+    // It holds no mail aliases, and an admin role may show only some of its users.
+    knowsAllAt: async () => false,
+
+    async protectionOf(id, signal) {
+      const untold = (error: unknown) => void asDirectoryError(error);
+      const [held, enrolled] = await Promise.all([
+        readRoles(id, signal).catch(untold),
+        read({ permission: READ_USERS, path: `/${id}/factors` }, factors, [], signal).catch(untold),
+      ]);
+      return {
+        admin: held?.some(({ status }) => status !== 'INACTIVE'),
+        mfa: enrolled?.some(
+          ({ status, factorType }) => status === 'ACTIVE' && !WEAK_FACTORS.includes(factorType),
+        ),
+      };
+    },
+
+    act: (action, id) =>
+      change(
+        action === 'revoke-sessions'
+          ? {
+              permission: MANAGE_USERS,
+              method: 'DELETE',
+              path: `/${id}/sessions`,
+              // Classic Engine keeps remembered devices unless told, and a stolen one passes MFA.
+              query: { oauthTokens: 'true', forgetDevices: 'true' },
+            }
+          : { permission: MANAGE_USERS, method: 'POST', path: `/${id}/lifecycle/expire_password` },
+      ),
+
+    // Nothing on a user shows that its sessions were ended.
+    shows: async (action, id, _sentAt, signal) =>
+      action === 'require-reset' && (await readUser(id, signal))?.status === 'PASSWORD_EXPIRED',
+
+    anyAccount: async (signal) =>
+      (await read({ permission: READ_USERS, path: '', query: { limit: '1' } }, users, [], signal))?.map(
+        accountOf,
+      )[0],
+
+    async checkPermissions(id, signal) {
+      const reading = await (id ? tryPermission(readRoles(id, signal)) : askForScope(READ_ROLES));
+      const managing = await askForScope(MANAGE_USERS);
+      return [
+        { purpose: 'admins', permission: READ_ROLES, ...reading },
+        ...ACTIONS.map((purpose) => ({ purpose, permission: MANAGE_USERS, ...managing })),
+      ];
+    },
+  };
+}
+
+function accountOf({ id, status, passwordChanged, profile, credentials }: z.output<typeof user>): Account {
+  return {
+    id,
+    signInName: profile.login,
+    aliases: profile.email ? [normalise(profile.email)] : [],
+    // One that is locked out, staged or resetting its password is still somebody's.
+    enabled: status !== 'SUSPENDED' && status !== 'DEPROVISIONED',
+    isGuest: false,
+    hasPasswordElsewhere: UNEXPIRABLE.includes(credentials?.provider.type ?? ''),
+    passwordChangedAt: passwordChanged,
+  };
+}
+
+/** The end of the limit is a time on Okta's clock, which need not agree with ours. */
+function waitAsked(headers: Headers, now: number): number | undefined {
+  const resetAt = Number(headers.get('x-rate-limit-reset')) * SECOND;
+  const theirNow = Date.parse(headers.get('date') ?? '') || now;
+  return resetAt > 0 ? cappedWait(resetAt - theirNow) : parseRetryAfter(headers.get('retry-after'), now);
+}

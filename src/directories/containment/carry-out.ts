@@ -1,0 +1,102 @@
+import type { Uses } from '../../app/context.ts';
+import { MINUTE, SECOND } from '../../base/time.ts';
+import { recordChange } from '../../cases/changes.ts';
+import { LEAKBELL } from '../../cases/event.ts';
+import { actedOn } from '../../cases/joining.ts';
+import { asDirectoryError, type Directory } from '../directory.ts';
+import { recordActing, recordRefusal } from '../permission.ts';
+import type { Action, Outcome } from './action.ts';
+import { accountPhrase, outcomeNote } from './wording.ts';
+
+/** Ending sessions twice does no harm. A second reset could undo the new password that the first one led to. */
+const MOST_SENDS = { 'revoke-sessions': 3, 'require-reset': 1 };
+/** Before each further send of an automatic action: a few only, since each may sign somebody out, but far apart. */
+export const RESEND_GAPS = [SECOND, 2 * SECOND, 2 * MINUTE, 20 * MINUTE];
+const CUT_SHORT = 'leakbell was stopped before the reply came';
+
+/** Whoever holds it is the only one at work on the organisation's actions. */
+export function lockOf(organisation: string): string {
+  return `contain/${organisation}`;
+}
+
+/** Stores the outcome together with its event. The case keeps its status, since the machine is still infected. */
+function settle(
+  { store, clock }: Uses<'store' | 'clock'>,
+  action: Action,
+  state: Outcome,
+  reason: string | null,
+): void {
+  Object.assign(action, { state, reason });
+  const { caseId, actor } = action;
+  const note = outcomeNote(action.action, accountPhrase(action), { state, reason });
+  store.write(() => {
+    if (state === 'done') recordActing({ store }, action);
+    const one = store.cases.get(caseId);
+    // An action that has been erased meanwhile must not bring its name back.
+    if (!one || !store.actions.save(action)) return;
+    recordChange({ store }, actor === LEAKBELL ? one : actedOn(one), {
+      at: clock.now(),
+      actor,
+      type: 'contained',
+      note,
+    });
+    store.actions.save(action, store.events.lastSeq());
+  });
+}
+
+/** An earlier call may have taken effect, whatever stands in the way of another. */
+export function giveUp(context: Uses<'store' | 'clock'>, action: Action, reason: string): void {
+  settle(context, action, action.sends > 0 ? 'unknown' : 'refused', reason);
+}
+
+/**
+ * Takes an action that has its account to its outcome, and keeps `action` as it is stored. Call it under `lockOf`.
+ * @param objection is asked before each call
+ * @throws DirectoryError for a failure that leaves the action unsettled
+ */
+export async function carryOut(
+  context: Uses<'store' | 'clock' | 'signal'>,
+  directory: Directory,
+  action: Action,
+  objection: () => string | null = () => null,
+): Promise<void> {
+  const { store, clock, signal } = context;
+  const { accountId } = action;
+  if (accountId === null) throw new Error('An action needs its account before it is carried out');
+  const isAutomatic = action.actor === LEAKBELL;
+  const mostSends = isAutomatic ? 1 + RESEND_GAPS.length : MOST_SENDS[action.action];
+  const save = (changes: Partial<Action>) =>
+    store.write(() => store.actions.save(Object.assign(action, changes)));
+
+  for (;;) {
+    const { state, sends, sentAt, reason } = action;
+    if (sentAt !== null) {
+      if (await directory.shows(action.action, accountId, sentAt, signal))
+        return settle(context, action, 'done', null);
+      if (sends >= mostSends) return giveUp(context, action, reason ?? CUT_SHORT);
+    }
+    const against = objection();
+    if (against !== null) return giveUp(context, action, against);
+    signal.throwIfAborted();
+    if (!save({ state: 'sent', sends: sends + 1, sentAt: clock.now(), reason: null }))
+      return settle(context, action, 'refused', 'the record was erased');
+
+    const failure = await directory.act(action.action, accountId).then(() => null, asDirectoryError);
+    if (!failure) return settle(context, action, 'done', null);
+    if (failure.kind === 'lost') {
+      save({ reason: failure.message });
+      // A person waits for the outcome. Any other action is left to its backoff.
+      if (isAutomatic) throw failure;
+      await clock.sleep(action.sends * SECOND, signal);
+      continue;
+    }
+    // This call did nothing, so it does not count.
+    Object.assign(action, { state, sends, sentAt, reason });
+    if (failure.kind === 'refused') {
+      giveUp(context, action, failure.message);
+      return recordRefusal(context, directory, action, failure);
+    }
+    save({});
+    throw failure;
+  }
+}

@@ -1,0 +1,116 @@
+import type { Uses } from '../../app/context.ts';
+import { SECOND } from '../../base/time.ts';
+import { type CaseRef, Refused } from '../../cases/refusal.ts';
+import type { Actor } from '../../targets/actor.ts';
+import { DirectoryError } from '../directory.ts';
+import { withRetries } from '../status.ts';
+import { type ActionName, progressOf } from './action.ts';
+import { carryOut, giveUp, lockOf } from './carry-out.ts';
+import { accountDigest, type Offer } from './offer.ts';
+import type { AccountOutcome, Containing, Containment } from './preview.ts';
+import { admit, previewContainment, unstoppable } from './preview.ts';
+import type { Place } from './rails.ts';
+
+const LOCK_PATIENCE = 60 * SECOND;
+const LOCK_RETRY_MS = 100;
+
+export const NOT_OFFERED = 'the preview did not offer it';
+
+/** A case to contain, with what its preview offered. */
+export interface Confirmation extends CaseRef {
+  /** Absent for an order that follows no preview. Null if what came back is not a preview's, which is refused. */
+  offer?: Offer | null;
+}
+
+/**
+ * Acts on the accounts that were offered and that the rails still allow, and records each account's outcome as an event.
+ * @throws Refused
+ */
+export async function contain(
+  context: Containing,
+  actor: Actor,
+  { offer, ...ref }: Confirmation,
+  action: ActionName,
+): Promise<Containment> {
+  const { store, clock } = context;
+  const { place } = admit(context, actor, ref);
+  if (offer !== undefined && offer?.action !== action)
+    throw new Refused(
+      'stale',
+      'This does not confirm a preview of that action. Preview it, then confirm that.',
+    );
+  for (
+    const giveUpAt = clock.now() + LOCK_PATIENCE;
+    clock.now() < giveUpAt;
+    await clock.sleep(LOCK_RETRY_MS)
+  ) {
+    const result = await store.withLock(lockOf(place.organisation), async () => {
+      // Under the lock, so that the second of two like requests is found to be stale.
+      const preview = await previewContainment(context, actor, ref, action);
+      const accounts = await actOn(
+        unstoppable(context),
+        actor,
+        place,
+        offer ? limitedTo(offer, preview) : preview,
+      );
+      return { ...preview, accounts, version: store.cases.get(ref.caseId)?.version ?? preview.version };
+    });
+    if (result !== 'busy') return result;
+  }
+  throw new Refused('conflict', 'Other containment is under way in this directory. Try again in a minute.');
+}
+
+/** A directory that failed for some accounts during the preview may well answer for them now. */
+function limitedTo(offer: Offer, preview: Containment): Containment {
+  const isOffered = ({ accountId }: AccountOutcome) =>
+    accountId !== null && offer.accounts.includes(accountDigest(preview.caseId, accountId));
+  const accounts = preview.accounts.map(
+    (account): AccountOutcome =>
+      account.state === 'planned' && !isOffered(account)
+        ? { ...account, state: 'refused', reason: NOT_OFFERED }
+        : account,
+  );
+  return { ...preview, accounts };
+}
+
+async function actOn(
+  context: Containing & Uses<'signal'>,
+  { name: actor }: Actor,
+  { organisation, directory }: Place,
+  { caseId, action, accounts }: Containment,
+): Promise<AccountOutcome[]> {
+  const { store, clock } = context;
+  const outcomes: AccountOutcome[] = [];
+  let outage: DirectoryError | undefined;
+  // Each is stored only when its turn comes, so a command that is stopped leaves no others for the worker to do.
+  for (const account of accounts) {
+    const { username, accountId, signInName, reason } = account;
+    const twin = outcomes.find((other) => accountId !== null && other.accountId === accountId);
+    const stored = store.write(() => {
+      const added = store.actions.add({
+        caseId,
+        organisation,
+        action,
+        actor,
+        username,
+        queuedAt: clock.now(),
+      });
+      store.actions.save(Object.assign(added, { accountId, signInName }, twin && { state: 'merged' }));
+      if (!twin && reason !== null) giveUp(context, added, reason);
+      return added;
+    });
+    if (twin)
+      outcomes.push({ ...account, state: twin.state, reason: twin.reason, hasFailed: twin.hasFailed });
+    else if (reason !== null) outcomes.push(account);
+    else {
+      const result =
+        outage ?? (await withRetries(context, organisation, () => carryOut(context, directory, stored)));
+      if (result instanceof DirectoryError) {
+        outage = result;
+        giveUp(context, stored, result.message);
+      }
+      outcomes.push({ ...account, ...progressOf(stored), hasFailed: stored.state !== 'done' });
+    }
+  }
+  return outcomes;
+}

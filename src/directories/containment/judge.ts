@@ -1,0 +1,97 @@
+import { note } from '../../alerts/outbox/health-notices.ts';
+import type { Context, Uses } from '../../app/context.ts';
+import { count } from '../../base/text/wording.ts';
+import { HOUR, happenedWithin } from '../../base/time.ts';
+import { LEAKBELL } from '../../cases/event.ts';
+import { isClosed } from '../../findings/finding.ts';
+import { findIgnoreRule } from '../../findings/ignore.ts';
+import { isRecent } from '../../findings/kinds/kind.ts';
+import { domainsBeside } from '../../targets/domain.ts';
+import { isExcepted, nearestDomain, type Query } from '../../targets/usernames.ts';
+import type { Action } from './action.ts';
+import { objectionToDate } from './age.ts';
+import { EXCEPTED, type Place, placeOf, queryOrObjection } from './rails.ts';
+
+/** Names that match no account use none of `perHour`, so they have a bound of their own. */
+const SPARE_LOOKUPS_PER_HOUR = 100;
+
+/** Undefined if the config has since given the case another directory, or none to act in. */
+export function placeOfAction(
+  context: Uses<'store' | 'settings' | 'directories'>,
+  { caseId, organisation }: Action,
+): Place | undefined {
+  const one = context.store.cases.get(caseId);
+  const place = one && placeOf(context, one);
+  return place?.organisation === organisation ? place : undefined;
+}
+
+/** Holds a stored action to the rails as they are now. A string is the objection to sending it. */
+export function judge(context: Context, action: Action): { place: Place; query: Query } | string {
+  const { store, settings, clock } = context;
+  const { actor, username, signInName, caseId } = action;
+  const place = placeOfAction(context, action);
+  if (!place || (actor === LEAKBELL && !place.policy.auto)) return 'containment has been switched off';
+  const query = queryOrObjection(context, place, username);
+  if (typeof query === 'string') return query;
+  if (signInName !== null && isExcepted(place.policy.except, [signInName])) return EXCEPTED;
+  if (actor !== LEAKBELL) return { place, query };
+
+  const infectedAt = store.actions.infectedAt(caseId);
+  const doubt = objectionToDate(infectedAt, clock.now());
+  if (doubt !== null) return `${doubt}, so it takes a person's confirmation`;
+  if (query.mailDomain === null)
+    return "a bare name may be somebody else's, so it takes a person's confirmation";
+  // The infection's record lists every account on the machine, also those whose own findings are ignored.
+  const { name: domain } = nearestDomain(query.mailDomain, settings.domains) ?? place.domain;
+  if (findIgnoreRule(settings.ignore, { kind: 'stealer', domain, subject: username }, clock.now()))
+    return 'an ignore rule covers it';
+  if (store.actions.isOnlyHistory(caseId, username))
+    return "it is known only from history, so it takes a person's confirmation";
+  if (isClosed(store.cases.get(caseId)?.status ?? 'dismissed')) return 'the case was closed first';
+  return (
+    limitReached(context, place, action) ??
+    keptForNewer(context, place, action, infectedAt) ?? { place, query }
+  );
+}
+
+/** A later poll may bring today's infection, so those that are not recent never take the whole of `perHour`. */
+function keptForNewer(
+  { store, clock }: Uses<'store' | 'clock'>,
+  { policy }: Place,
+  action: Action,
+  infectedAt: number | null,
+): string | null {
+  if (isRecent({ occurredAt: infectedAt }, clock.now())) return null;
+  const { sentForOld } = store.actions.inLastHour(action, clock.now());
+  return sentForOld < Math.max(1, policy.perHour - 1)
+    ? null
+    : 'the rest of the hourly limit is kept for newer infections';
+}
+
+/** It also tells people, once an hour at most. */
+function limitReached(
+  context: Context,
+  { organisation, domain, policy }: Place,
+  action: Action,
+): string | null {
+  const { store, clock } = context;
+  const { perHour } = policy;
+  const { sent, asked } = store.actions.inLastHour(action, clock.now());
+  const mostAsked = perHour + SPARE_LOOKUPS_PER_HOUR;
+  if (sent < perHour && (action.accountId !== null || asked < mostAsked)) return null;
+
+  const limit = sent < perHour ? count(mostAsked, 'lookup') : count(perHour, 'account');
+  const slot = store.slot('directory', organisation);
+  if (!happenedWithin(slot.get().limitToldAt, HOUR, clock.now()))
+    store.write(() => {
+      slot.update((before) => ({ ...before, limitToldAt: clock.now() }));
+      note(context, {
+        key: `contain-limit/${organisation}`,
+        title: `Automatic containment has stopped at its limit of ${limit} an hour`,
+        advice:
+          'The sessions of further accounts were not ended, and will not be later. Look at the open infections, and use "leakbell contain" on each.',
+        domains: domainsBeside(domain),
+      });
+    });
+  return `the limit of ${limit} an hour was reached`;
+}

@@ -1,0 +1,149 @@
+import type { Uses } from '../../app/context.ts';
+import { caseName } from '../../cases/case.ts';
+import { type CaseRef, caseToChange, Refused } from '../../cases/refusal.ts';
+import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
+import { type DirectoryFacts, UNCHECKED } from '../../findings/directory-facts.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { Actor } from '../../targets/actor.ts';
+import { DirectoryError } from '../directory.ts';
+import { factsOf, forEachAtOnce, matchAccount, moreFactsOf } from '../match.ts';
+import { withRetries } from '../status.ts';
+import { type Action, type ActionName, type Progress, triesFor } from './action.ts';
+import { accountDigest, type Offer } from './offer.ts';
+import { isFromSandbox, objectionTo, placeOf, queryOrObjection } from './rails.ts';
+
+export type Containing = Uses<'store' | 'settings' | 'directories' | 'clock' | 'log'>;
+
+/** What would be done, or was done, to one account. The names are raw vendor and directory text. */
+export interface AccountOutcome extends Progress {
+  username: string;
+  /** These two are null unless it matches one account. */
+  accountId: string | null;
+  signInName: string | null;
+  directory: DirectoryFacts;
+  /** The directory failed or refused. False for an account that a rule leaves alone. */
+  hasFailed: boolean;
+  /** The last time before this that it was done for the case. */
+  doneBefore: { at: number; actor: string } | null;
+}
+
+export interface Containment {
+  caseId: number;
+  /** The case's. */
+  version: number;
+  action: ActionName;
+  /** `Entra ID` or `Okta` */
+  product: string;
+  accounts: AccountOutcome[];
+}
+
+const UNMATCHED = {
+  accountId: null,
+  signInName: null,
+  directory: UNCHECKED,
+  state: 'refused',
+  reason: null,
+  hasFailed: false,
+} as const;
+
+/**
+ * Looks the case's accounts up, and changes nothing.
+ * @throws Refused
+ */
+export async function previewContainment(
+  given: Containing,
+  actor: Actor,
+  ref: CaseRef,
+  action: ActionName,
+): Promise<Containment> {
+  const context = unstoppable(given);
+  const { store, clock, signal } = context;
+  const { place, version, usernames } = admit(context, actor, ref);
+  const earlier = store.actions.of(ref.caseId).filter((one) => one.action === action);
+  const accounts = usernames.map(
+    (username): AccountOutcome => ({
+      username,
+      ...UNMATCHED,
+      doneBefore: lastDone(triesFor(username, earlier)),
+    }),
+  );
+  let outage: DirectoryError | undefined;
+
+  await forEachAtOnce(accounts, async (account) => {
+    const change = (changes: Partial<AccountOutcome>) => void Object.assign(account, changes);
+    const query = queryOrObjection(context, place, account.username);
+    if (typeof query === 'string') return change({ reason: query });
+    const search = { ...place, query };
+    const match =
+      outage ?? (await withRetries(context, place.organisation, () => matchAccount(context, search, signal)));
+    if (match instanceof DirectoryError) {
+      outage = match;
+      return change({ reason: match.message, hasFailed: true });
+    }
+    const reason = objectionTo(match, action, place);
+    const directory = {
+      ...factsOf(match, search, clock.now()),
+      ...(await moreFactsOf(match, search, signal)),
+    };
+    change({ state: reason === null ? 'planned' : 'refused', reason, directory });
+    if (match.is !== 'found') return;
+    const { id: accountId, signInName } = match.account;
+    change({
+      accountId,
+      signInName,
+      doneBefore: lastDone(earlier.filter((one) => one.accountId === accountId)),
+    });
+  });
+  return { caseId: ref.caseId, version, action, product: place.directory.label, accounts };
+}
+
+function lastDone(tries: Action[]): AccountOutcome['doneBefore'] {
+  const last = tries.findLast(({ state }) => state === 'done');
+  return last ? { at: last.sentAt ?? last.queuedAt, actor: last.actor } : null;
+}
+
+export function offerOf({ caseId, action, accounts }: Containment): Offer {
+  const digests = accounts.flatMap(({ state, accountId }) =>
+    state === 'planned' && accountId !== null ? accountDigest(caseId, accountId) : [],
+  );
+  return { action, accounts: [...new Set(digests)] };
+}
+
+/** Whether to offer containment for a case. It asks no directory. */
+export function canContain(context: Containing, actor: Actor, caseId: number): boolean {
+  try {
+    admit(context, actor, { caseId });
+    return true;
+  } catch (error) {
+    if (error instanceof Refused) return false;
+    throw error;
+  }
+}
+
+/** @throws Refused */
+export function admit(context: Containing, actor: Actor, ref: CaseRef) {
+  const { store, directories } = context;
+  const one = caseToChange(context, actor, ref);
+  const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
+  if (traitsOf(one.kind).subjectIs !== 'account') throw refused('it is not about accounts');
+  const place = placeOf(context, one);
+  if (!place) {
+    throw refused(
+      directories.has(one.organisation)
+        ? 'its organisation\'s directory is for reading only. To allow it, add "contain: {}" beside "directory" in the config'
+        : 'its organisation has no directory in the config',
+    );
+  }
+  if (isFromSandbox(context, one.id)) throw refused("it is made-up data from the vendor's sandbox");
+  const isInfection = one.kind === 'stealer';
+  const usernames = store.actions.usernamesOf(one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);
+  if (usernames.length === 0) throw refused('it has no company account');
+  if (!isInfection && usernames.length > MOST_ACCOUNTS)
+    throw refused(`it has over ${MOST_ACCOUNTS} accounts. Export them, and use the directory's own tools`);
+  return { place, version: one.version, usernames };
+}
+
+/** What a person has asked for is finished, even if the config is reloaded meanwhile. */
+export function unstoppable(context: Containing): Containing & Uses<'signal'> {
+  return { ...context, signal: new AbortController().signal };
+}

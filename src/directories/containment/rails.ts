@@ -1,0 +1,66 @@
+import type { Uses } from '../../app/context.ts';
+import type { Case } from '../../cases/case.ts';
+import { domainIn } from '../../cases/moves.ts';
+import { MADE_UP } from '../../findings/finding.ts';
+import { isGuess } from '../../findings/guess.ts';
+import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
+import { isExcepted, type Query, queryFor } from '../../targets/usernames.ts';
+import type { Directory } from '../directory.ts';
+import type { Match } from '../match.ts';
+import type { ActionName, ContainPolicy } from './action.ts';
+
+// What is never done, whoever asks. An objection is the reason, in words that name nobody.
+
+export const EXCEPTED = 'it is in contain.except';
+
+const UNMATCHED = {
+  missing: 'the directory has no account of that name',
+  foreign: "it is an alias of an account that is not the organisation's",
+  ambiguous: 'several accounts have that name',
+  unchecked: 'the directory cannot be asked for that name',
+};
+
+/** The one directory in which a case's accounts may be touched. */
+export interface Place {
+  organisation: string;
+  domain: WatchedDomain;
+  directory: Directory;
+  policy: ContainPolicy;
+}
+
+export function placeOf(
+  { settings, directories }: Uses<'settings' | 'directories'>,
+  one: Case,
+): Place | undefined {
+  const domain = domainIn(settings, one.organisation);
+  const directory = domain && directories.get(organisationKeyOf(domain));
+  const policy = domain?.organisation?.contain;
+  return directory && policy && { organisation: organisationKeyOf(domain), domain, directory, policy };
+}
+
+/** Its usernames are made up, but may be somebody's all the same. */
+export function isFromSandbox({ store }: Uses<'store'>, caseId: number): boolean {
+  return store.caseList.cells(caseId).some(({ reasons }) => reasons.includes(MADE_UP));
+}
+
+/** What to ask the directory, or why it is not asked. */
+export function queryOrObjection(
+  { settings }: Uses<'settings'>,
+  { domain, policy }: Place,
+  username: string,
+): Query | string {
+  if (isGuess(username)) return 'part of the name is masked, so it may be somebody else';
+  const query = queryFor(username, domain, settings.domains);
+  if (!query) return "it is no username at one of the organisation's domains";
+  return isExcepted(policy.except, [username, ...query.names]) ? EXCEPTED : query;
+}
+
+export function objectionTo(match: Match, action: ActionName, { policy }: Place): string | null {
+  if (match.is !== 'found') return UNMATCHED[match.is];
+  const { signInName, aliases, isGuest, hasPasswordElsewhere } = match.account;
+  if (isExcepted(policy.except, [signInName, ...aliases])) return EXCEPTED;
+  if (isGuest) return 'it is a guest, whose account is in another directory';
+  return action === 'require-reset' && hasPasswordElsewhere
+    ? 'its password is kept elsewhere, such as in Active Directory, and must be reset there'
+    : null;
+}

@@ -1,0 +1,127 @@
+import type { Uses } from '../app/context.ts';
+import { SECOND } from '../base/time.ts';
+import { type DirectoryFacts, UNCHECKED } from '../findings/directory-facts.ts';
+import type { Enricher, Learned } from '../findings/enrich.ts';
+import type { Sighting } from '../findings/finding.ts';
+import { findIgnoreRule } from '../findings/ignore.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
+import { organisationKeyOf } from '../targets/domain.ts';
+import { queryFor } from '../targets/usernames.ts';
+import { asDirectoryError, DirectoryError } from './directory.ts';
+import { factsOf, forEachAtOnce, matchAccount, moreFactsOf, type Search } from './match.ts';
+import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
+
+const DEADLINE = 5 * SECOND;
+const ACCOUNTS_PER_READ = 50;
+
+type Looking = Uses<'store' | 'settings' | 'directories' | 'clock' | 'log'>;
+
+/** What all pages of one read share with one directory. A failure or a missed deadline uses it up, so no alert waits twice. */
+interface Allowance {
+  readStartedAt: number;
+  left: number;
+  known: Map<string, DirectoryFacts>;
+}
+
+/** A username, with the ids of the sightings that have it. */
+type Wanted = Map<string, Search & { ids: string[] }>;
+
+export type DirectoryLookups = ReturnType<typeof createDirectoryLookups>;
+
+export function createDirectoryLookups(context: Looking) {
+  const allowances = new Map<string, Allowance>();
+  const timeLeft = new Map<string, number>();
+
+  function allowanceAt(key: string, readStartedAt: number): Allowance {
+    const last = allowances.get(key);
+    if (last?.readStartedAt === readStartedAt) return last;
+    const allowance = { readStartedAt, left: ACCOUNTS_PER_READ, known: new Map() };
+    allowances.set(key, allowance);
+    return allowance;
+  }
+
+  return {
+    /** For one page of a read. It adds what the directory says of each account, or that it was not checked. */
+    enricher: (streamId: string, readStartedAt: number): Enricher => ({
+      name: 'the directory',
+      deadlineMs: DEADLINE,
+      async lookUp(sightings, learned, signal) {
+        // The deadline is a real timer, and so is this.
+        const endsAt = performance.now() + DEADLINE;
+        const lookups = [...wantedBy(context, sightings)].map(async ([organisation, wanted]) => {
+          const allowance = allowanceAt(`${streamId} ${organisation}`, readStartedAt);
+          timeLeft.set(organisation, 0);
+          await lookUpIn(context, organisation, wanted, allowance, learned, signal);
+          timeLeft.set(organisation, Math.max(0, endsAt - performance.now()));
+        });
+        await Promise.all(lookups);
+      },
+    }),
+
+    /** What the organisation's last lookups left of the deadline, and so how much longer an alert may wait for it. */
+    timeLeft: (organisation: string): number => timeLeft.get(organisation) ?? DEADLINE,
+  };
+}
+
+/** By organisation, company logins first. */
+function wantedBy({ settings, directories, clock }: Looking, sightings: Sighting[]): Map<string, Wanted> {
+  const byOrganisation = new Map<string, Wanted>();
+  const rank = ({ details }: Sighting) => Number('companyLogin' in details && details.companyLogin);
+  for (const sighting of sightings.toSorted((a, b) => rank(b) - rank(a))) {
+    const { id, kind, subject, details } = sighting;
+    const domain = settings.domains.get(sighting.domain);
+    const directory = domain && directories.get(organisationKeyOf(domain));
+    if (!directory || traitsOf(kind).subjectIs !== 'account' || ('label' in details && details.label))
+      continue;
+    const query = queryFor(subject, domain, settings.domains);
+    if (!query || findIgnoreRule(settings.ignore, sighting, clock.now())) continue;
+    const wanted: Wanted = byOrganisation.get(organisationKeyOf(domain)) ?? new Map();
+    byOrganisation.set(organisationKeyOf(domain), wanted);
+    const key = query.names.join(' ');
+    if (!wanted.get(key)?.ids.push(id)) wanted.set(key, { query, domain, directory, ids: [id] });
+  }
+  return byOrganisation;
+}
+
+async function lookUpIn(
+  context: Looking,
+  organisation: string,
+  wanted: Wanted,
+  allowance: Allowance,
+  learned: Learned,
+  signal: AbortSignal,
+): Promise<void> {
+  let [hasAnswered, hasFailed] = [false, false];
+
+  function learn(key: string, directory: DirectoryFacts): void {
+    for (const id of wanted.get(key)?.ids ?? []) learned.set(id, { directory });
+    if (directory !== UNCHECKED) allowance.known.set(key, directory);
+  }
+
+  function fail(error: DirectoryError): void {
+    if (!hasFailed) recordFailure(context, organisation, error);
+    hasFailed = true;
+    allowance.left = 0;
+  }
+
+  for (const key of wanted.keys()) learn(key, allowance.known.get(key) ?? UNCHECKED);
+  if (isBestLeftAlone(context, organisation)) return;
+  signal.addEventListener('abort', () => {
+    allowance.left = 0;
+  });
+  await forEachAtOnce(wanted, async ([key, search]) => {
+    if (allowance.left === 0 || allowance.known.has(key)) return;
+    allowance.left -= 1;
+    try {
+      const match = await matchAccount(context, search, signal);
+      hasAnswered = true;
+      const facts = factsOf(match, search, context.clock.now());
+      learn(key, facts);
+      learn(key, { ...facts, ...(await moreFactsOf(match, search, signal)) });
+    } catch (error) {
+      if (!signal.aborted) fail(asDirectoryError(error));
+      else if (!hasAnswered) fail(new DirectoryError('busy', 'the directory did not answer in time'));
+    }
+  });
+  if (hasAnswered && !hasFailed) recordWorking(context, organisation);
+}

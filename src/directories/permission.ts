@@ -1,0 +1,56 @@
+import type { Uses } from '../app/context.ts';
+import { happenedWithin, MINUTE, SECOND } from '../base/time.ts';
+import type { Action } from './containment/action.ts';
+import { type Directory, type DirectoryError, Forbidden } from './directory.ts';
+
+// Whether sessions may be ended in each organisation's directory. That users can be read says nothing of it.
+
+const TIMEOUT = 5 * SECOND;
+
+export function recordActing({ store }: Uses<'store'>, { organisation, action }: Action): void {
+  const slot = store.slot('directory', organisation);
+  if (action === 'revoke-sessions' && slot.get().cannotAct)
+    slot.update((before) => ({ ...before, cannotAct: null }));
+}
+
+/** A refusal is the whole directory's if the permission is missing, or if it was for somebody who is no admin. */
+export async function recordRefusal(
+  { store, clock }: Uses<'store' | 'clock'>,
+  directory: Directory,
+  { organisation, action, accountId }: Action,
+  refusal: DirectoryError,
+): Promise<void> {
+  const slot = store.slot('directory', organisation);
+  if (action !== 'revoke-sessions' || accountId === null || slot.get().cannotAct) return;
+  const isMissing = (await mayEndSessions(directory)) === false;
+  const isOrdinary = async () =>
+    (await directory.protectionOf(accountId, AbortSignal.timeout(TIMEOUT))).admin === false;
+  if (!isMissing && !(refusal instanceof Forbidden && (await isOrdinary()))) return;
+  const now = clock.now();
+  const cannotAct = { reason: refusal.message, since: now, checkedAt: isMissing ? now : null };
+  slot.update((before) => ({ ...before, cannotAct }));
+}
+
+/** Asks once a minute whether a missing permission has been granted. */
+export async function probePermissions({
+  store,
+  clock,
+  directories,
+}: Uses<'store' | 'clock' | 'directories'>): Promise<void> {
+  const probes = [...directories].map(async ([organisation, directory]) => {
+    const slot = store.slot('directory', organisation);
+    const checkedAt = slot.get().cannotAct?.checkedAt ?? null;
+    if (checkedAt === null || happenedWithin(checkedAt, MINUTE, clock.now())) return;
+    const isGranted = await mayEndSessions(directory);
+    slot.update(({ cannotAct, ...rest }) => ({
+      ...rest,
+      cannotAct: cannotAct && !isGranted ? { ...cannotAct, checkedAt: clock.now() } : null,
+    }));
+  });
+  await Promise.all(probes);
+}
+
+async function mayEndSessions(directory: Directory): Promise<boolean | null> {
+  const checks = await directory.checkPermissions(undefined, AbortSignal.timeout(TIMEOUT));
+  return checks.find(({ purpose }) => purpose === 'revoke-sessions')?.isGranted ?? null;
+}

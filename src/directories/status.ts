@@ -1,0 +1,95 @@
+import type { Uses } from '../app/context.ts';
+import { waitLeft } from '../base/retry.ts';
+import { DAY, HOUR, happenedWithin, MINUTE, SECOND } from '../base/time.ts';
+import { asDirectoryError, DirectoryError } from './directory.ts';
+
+// Whether each organisation's directory works. It is stored, so that every process heeds a request to wait.
+
+const MOST_TRIES = 3;
+/** A longer wait is left to a later run, or to the person who asked. */
+const PATIENCE = 20 * SECOND;
+const PROBE_TIMEOUT = 5 * SECOND;
+/** Longer than from one probe to the next, which either renews the failure or clears it. */
+const RECENT_FAILURE = 3 * MINUTE;
+
+type Keeping = Uses<'store' | 'clock' | 'log'>;
+
+/** What is left of a wait that the directory has asked for. */
+function throttledFor({ store, clock }: Uses<'store' | 'clock'>, organisation: string): number {
+  const { triedAt, retryAfterMs } = store.slot('directory', organisation).get();
+  return waitLeft(triedAt, retryAfterMs, clock.now());
+}
+
+/** Whether it has asked for a wait, or has failed so lately that an alert should not wait for it again. */
+export function isBestLeftAlone(context: Uses<'store' | 'clock'>, organisation: string): boolean {
+  const { failure, triedAt } = context.store.slot('directory', organisation).get();
+  const hasJustFailed = failure !== null && happenedWithin(triedAt, RECENT_FAILURE, context.clock.now());
+  return hasJustFailed || throttledFor(context, organisation) > 0;
+}
+
+export function recordFailure(context: Keeping, organisation: string, error: DirectoryError): void {
+  const { message: reason, kind, retryAfterMs } = error;
+  const now = context.clock.now();
+  const owed = throttledFor(context, organisation);
+  context.store.slot('directory', organisation).update((before) => {
+    const { since = now, count = 0, reason: last } = before.failure ?? {};
+    if (reason !== last) context.log.warn({ organisation, error: reason }, 'A call to the directory failed');
+    const failure = { reason, isFinal: kind === 'refused', since: Math.min(since, now), count: count + 1 };
+    return { ...before, failure, triedAt: now, retryAfterMs: Math.max(retryAfterMs, owed) };
+  });
+}
+
+export function recordWorking(context: Keeping, organisation: string): void {
+  const slot = context.store.slot('directory', organisation);
+  const { failure, triedAt } = slot.get();
+  const now = context.clock.now();
+  if (failure ? throttledFor(context, organisation) > 0 : happenedWithin(triedAt, HOUR, now)) return;
+  slot.update((before) => ({ ...before, failure: null, triedAt: now, retryAfterMs: 0 }));
+}
+
+/** Tries again after a passing failure, a few times and not for long. Answers the last failure, if it stays. */
+export async function withRetries<Result>(
+  context: Keeping & Uses<'signal'>,
+  organisation: string,
+  work: () => Promise<Result>,
+  mostTries = MOST_TRIES,
+): Promise<Result | DirectoryError> {
+  const { clock, signal } = context;
+  const giveUpAt = clock.now() + PATIENCE;
+  let failure = new DirectoryError('busy', 'the directory is throttling requests');
+  for (let tries = 0; tries < mostTries && failure.kind !== 'refused'; tries++) {
+    const wait = Math.max(throttledFor(context, organisation), tries * SECOND);
+    if (clock.now() + wait > giveUpAt) break;
+    if (wait > 0) await clock.sleep(wait, signal);
+    try {
+      const result = await work();
+      recordWorking(context, organisation);
+      return result;
+    } catch (error) {
+      signal.throwIfAborted();
+      failure = asDirectoryError(error);
+      recordFailure(context, organisation, failure);
+    }
+  }
+  return failure;
+}
+
+/**
+ * Reads one user of each directory that is failing, once a minute, and of each that has had no call for a day.
+ * So a problem ends without a new finding, and an expired secret is found before an infection needs it.
+ */
+export async function probeDirectories(context: Keeping & Uses<'directories'>): Promise<void> {
+  const { store, directories, clock } = context;
+  const probes = [...directories].map(async ([organisation, directory]) => {
+    const { failure, triedAt, retryAfterMs } = store.slot('directory', organisation).get();
+    if (triedAt === 0) return recordWorking(context, organisation);
+    if (waitLeft(triedAt, failure ? Math.max(MINUTE, retryAfterMs) : DAY, clock.now()) > 0) return;
+    await store.withLock(`probe/${organisation}`, () =>
+      directory.anyAccount(AbortSignal.timeout(PROBE_TIMEOUT)).then(
+        () => recordWorking(context, organisation),
+        (error) => recordFailure(context, organisation, asDirectoryError(error)),
+      ),
+    );
+  });
+  await Promise.all(probes);
+}

@@ -1,0 +1,57 @@
+import { personOf, plainAccount } from '../base/text/match.ts';
+import type { Sessions } from '../directories/containment/action.ts';
+import type { SessionCounts } from '../directories/containment/wording.ts';
+import type { DirectoryFacts } from './directory-facts.ts';
+import type { SightingOf } from './finding.ts';
+import type { Labelled } from './kinds/accounts.ts';
+import type { StealerDetails } from './kinds/stealer.ts';
+import type { MachineState } from './machine.ts';
+
+/** That a message lists, or a command shows or contains of a dump. An infection's case has all of its own. */
+export const MOST_ACCOUNTS = 100;
+
+/** An account to reset, with the company hosts that it was captured at. */
+export interface CompanyAccount extends Labelled {
+  username: string;
+  hosts: string[];
+  /** These two are added when a case is shown, where they are known. */
+  directory?: DirectoryFacts;
+  sessions?: Sessions;
+}
+
+/** The accounts of an infection, for a message. */
+export interface Accounts {
+  shown: CompanyAccount[];
+  total: number;
+  /** Logins at no company host. They are only ever counted. */
+  privateLogins: number;
+  /** Absent in a message that an earlier release made. */
+  machine?: MachineState;
+  /** Absent unless somebody has tried to end any. */
+  sessions?: SessionCounts;
+}
+
+/** One for each person, in the order in which they first appear. */
+export function mergeAccounts(accounts: CompanyAccount[]): CompanyAccount[] {
+  const merged = new Map<string, CompanyAccount>();
+  for (const { username, hosts, label } of accounts) {
+    const person = personOf(username);
+    const account = merged.get(person) ?? { username: plainAccount(username), hosts: [] };
+    merged.set(person, account);
+    account.hosts.push(...hosts);
+    if (label !== undefined) account.label = label;
+  }
+  return [...merged.values()].map((account) => ({ ...account, hosts: [...new Set(account.hosts)].sort() }));
+}
+
+/** Those that the findings are of, and those that the whole infection record adds. */
+export function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
+  return mergeAccounts([
+    ...findings.map(({ subject, details: { companyLogin, site, label } }) => ({
+      username: subject,
+      hosts: companyLogin && site ? [site] : [],
+      label,
+    })),
+    ...findings.flatMap(({ details }) => details.companyAccounts ?? []),
+  ]);
+}

@@ -1,0 +1,119 @@
+import { caseless, personOf, textsIn } from '../base/text/match.ts';
+import type { Database } from '../db/database.ts';
+import type { Part } from '../targets/actor.ts';
+import { type Severity, type Status, severityRank } from './finding.ts';
+import type { Kind } from './kinds/kinds.ts';
+
+/** The conditions that the running counts can answer too. Every one that is present must hold. */
+export interface CountFilter {
+  domains?: string[];
+  /** Their keys. A finding's organisation is that of its case. */
+  organisations?: string[];
+  /** Of an organisation that has any of these, only what is at their domains. */
+  parts?: Part[];
+  kinds?: Kind[];
+  severities?: Severity[];
+  statuses?: Status[];
+  baseline?: boolean;
+}
+
+export interface FindingFilter extends CountFilter {
+  caseId?: number;
+  outsideCase?: number;
+  groupKey?: string;
+  /** A whole subject, however the same person's is written. */
+  account?: string;
+  /** First seen at this time or later. */
+  since?: number;
+  /** First seen before this time. */
+  until?: number;
+  /** A literal part of the subject, the id, a detail's value or a login on its machine, in any letter case. */
+  text?: string;
+  ignored?: boolean;
+  firstReason?: string;
+  afterSeq?: number;
+  throughSeq?: number;
+  /** Waiting in the outbox for this channel. It needs `caseId`. */
+  waitingFor?: string;
+}
+
+type Conditions = { [Name in keyof FindingFilter]-?: string };
+
+export const oneOf = (column: string, name: string) => `${column} IN (SELECT value FROM json_each(:${name}))`;
+
+export const ORGANISATION_OF_CASE = '(SELECT organisation FROM cases WHERE cases.id = case_id)';
+export const IN_PARTS = 'domain IN (SELECT value ->> 1 FROM json_each(:parts))';
+export const isWhole = (organisation: string) =>
+  `${organisation} NOT IN (SELECT value ->> 0 FROM json_each(:parts))`;
+
+const ownerConditions = (organisation: string) => ({
+  organisations: oneOf(organisation, 'organisations'),
+  parts: `(${isWhole(organisation)} OR ${IN_PARTS})`,
+});
+
+const CONDITIONS: Conditions = {
+  domains: oneOf('domain', 'domains'),
+  kinds: oneOf('kind', 'kinds'),
+  // The plus keeps SQLite from choosing a plan that then has to sort a whole group.
+  severities: oneOf('+severity', 'severities'),
+  statuses: oneOf('status', 'statuses'),
+  baseline: 'baseline = :baseline',
+  caseId: 'case_id = :caseId',
+  outsideCase: 'case_id <> :outsideCase',
+  groupKey:
+    'case_id IN (SELECT case_id FROM case_groups WHERE group_key = :groupKey) AND group_key = :groupKey',
+  account: 'account = :account',
+  since: 'first_seen_at >= :since',
+  until: 'first_seen_at < :until',
+  ignored: 'ignored = :ignored',
+  firstReason: 'reasons ->> 0 = :firstReason',
+  afterSeq: 'seq > :afterSeq',
+  throughSeq: 'seq <= :throughSeq',
+  waitingFor: `+seq IN (
+    SELECT value FROM items, json_each(items.findings) WHERE items.case_id = :caseId AND channel = :waitingFor
+  )`,
+  ...ownerConditions(ORGANISATION_OF_CASE),
+  // Last, since it costs the most.
+  text: `(holds_text(:text, id, subject, details) OR kind = 'stealer' AND case_id IN (
+    SELECT case_id FROM machine_logins WHERE holds_text(:text, '', username, json_quote(host))
+  ))`,
+};
+
+/** For a table of counts or a log, which has its own column for the organisation. */
+export const COUNT_CONDITIONS = { ...CONDITIONS, ...ownerConditions('organisation') };
+
+/** SQLite's own LIKE and lower() know the letter case of ASCII only. */
+export function defineTextSearch({ connection }: Database): void {
+  const holdsText = (text: string, id: string, subject: string, details: string) =>
+    Number(caseless([id, subject, ...textsIn(JSON.parse(details))].join('\0')).includes(text));
+  connection.function('holds_text', { deterministic: true }, holdsText);
+}
+
+/** The SQL depends only on which conditions are present; every value is bound. */
+export function whereClause(
+  filter: FindingFilter,
+  known: Record<string, string> = CONDITIONS,
+): {
+  where: string;
+  values: Record<string, string | number>;
+} {
+  const stored: Record<string, string | number | boolean | unknown[] | undefined> = {
+    ...filter,
+    severities: filter.severities?.map(severityRank),
+    account: filter.account && personOf(filter.account),
+    text: filter.text && caseless(filter.text),
+  };
+  const conditions = ['TRUE'];
+  const values: Record<string, string | number> = {};
+  for (const [name, condition] of Object.entries(known)) {
+    const value = stored[name];
+    if (value === undefined) continue;
+    conditions.push(condition);
+    values[name] = Array.isArray(value)
+      ? JSON.stringify(value)
+      : typeof value === 'boolean'
+        ? Number(value)
+        : value;
+  }
+  return { where: conditions.join(' AND '), values };
+}

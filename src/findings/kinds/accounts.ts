@@ -1,0 +1,70 @@
+import { shown, shownIfAny } from '../../base/text/phrases.ts';
+import { count, number } from '../../base/text/wording.ts';
+import { type DirectoryFacts, directoryPhrase } from '../directory-facts.ts';
+import type { SightingOf } from '../finding.ts';
+import type { OnCard, Together } from './kind.ts';
+import { placeOf } from './kind.ts';
+
+// What the three kinds that hold credentials share.
+
+/** All that is ever known of a password. */
+export type PasswordForm = 'plaintext' | 'hashed' | 'none' | 'unknown';
+
+export const PASSWORD_FORMS: Record<PasswordForm, string> = {
+  plaintext: 'leaked in plaintext',
+  hashed: 'leaked as a hash',
+  none: 'not in the record',
+  unknown: 'may be in the record',
+};
+
+export interface Labelled {
+  /** Set for a watched private address. Messages for people say this instead, and name none of its sites. */
+  label?: string;
+}
+
+export interface AccountDetails extends Labelled {
+  /** Absent where the organisation has no directory, and for what is never looked up, such as history. */
+  directory?: DirectoryFacts;
+}
+
+/** What a message for people calls the account. */
+export function accountName({ subject, details }: SightingOf<Labelled>, maxLength?: number): string {
+  return shown(details.label ?? subject, maxLength);
+}
+
+/** A private address has cases of its own: in a colleague's, the case would tell where the person has an account. */
+export function ownCaseKey({ subject, details }: SightingOf<Labelled>): string[] {
+  return details.label === undefined ? [] : [subject];
+}
+
+export interface LoginDetails extends AccountDetails {
+  /** Scheme, host and path only. */
+  url?: string;
+  /** The URL's host, or an Android package. */
+  site?: string;
+  /** False for an employee's private login, whose host stays out of chat and pager messages. */
+  companyLogin: boolean;
+  password: PasswordForm;
+}
+
+export function loginFacts({ url, site, companyLogin, password, label, directory }: LoginDetails) {
+  return {
+    'Private address of': shownIfAny(label),
+    [companyLogin ? 'Company login' : 'Login']: shownIfAny(url ?? site, 200),
+    Password: PASSWORD_FORMS[password],
+    Directory: directory && directoryPhrase(directory),
+  };
+}
+
+/** The one account, or how many there are. */
+export function accountsAt(findings: Together<Labelled>): string {
+  const { lead, subjects } = findings;
+  if (subjects === null) return placeOf(findings);
+  return subjects > 1 ? `${count(subjects, 'account')} at ${placeOf(findings)}` : accountName(lead, 80);
+}
+
+export function newAccounts({ subjects, newSubjects }: OnCard<unknown>): string | null {
+  if (subjects === null || newSubjects === 0) return null;
+  if (subjects === 1) return '1, never seen before';
+  return `${number(subjects)}, ${newSubjects === subjects ? 'all' : `of which ${number(newSubjects)}`} never seen before`;
+}

@@ -1,0 +1,101 @@
+import type { Coverage } from '../../alerts/notice.ts';
+import type { Uses } from '../../app/context.ts';
+import { DAY, MINUTE } from '../../base/time.ts';
+import { isCustomerSite } from '../../polling/customer-sites.ts';
+import { isOff, type List } from '../../polling/tracker/list.ts';
+import { laneOf } from '../../polling/tracker/methods.ts';
+import { purviewOf, watchedLists } from '../../polling/watched.ts';
+import type { Other } from '../../targets/target.ts';
+import { targetKey } from '../../targets/target.ts';
+import { REFUSALS } from '../../vendor/failure.ts';
+import { unlistedDomains } from '../../vendor/watchlist.ts';
+import { coverFailingSince, slownessTest } from '../delay.ts';
+import { mergeGaps } from '../gaps.ts';
+import { GAP_REASONS, type GapCause } from './state.ts';
+
+/** With intervals of seconds, a poll that is merely queued behind others is not yet missing. */
+const LEAST_PATIENCE = MINUTE;
+
+/** No successful poll for three planned intervals. A first read gets none, unless it is failing. */
+export function isStale({ checkedAt, lead, failure }: List, now: number): boolean {
+  if (checkedAt === null) return failure !== null;
+  // A read that has grown long shows that the vendor answers. How long it takes is a matter of delay.
+  if (!failure && lead.method !== 'scan' && laneOf(lead) === 'long') return false;
+  // The longer of the two, so that a plan that has just sped up does not make the past look late.
+  const patience = 3 * Math.max(lead.intervalMs, lead.intervalAtCheck);
+  return now - checkedAt > (failure ? patience : Math.max(patience, LEAST_PATIENCE));
+}
+
+/**
+ * Rows that nobody can read stay at the vendor for good, so they are reported for a day after their
+ * number grows, and for as long as a list holds nothing else.
+ */
+export function hasUnreadableRows({ unreadable, unreadableGrewAt, rows }: List, now: number): boolean {
+  return unreadable > 0 && (now - unreadableGrewAt < DAY || unreadable === rows);
+}
+
+/** What was really checked for `domains` in the last day. */
+export function coverageOf(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  domains: string[],
+  lists = watchedLists(context),
+): Coverage {
+  const now = context.clock.now();
+  const wanted = new Set(domains);
+  const ofAccount = accountGap(context);
+  const slownessOf = slownessTest(context, now);
+  const coverage: Coverage = { domains, checkedAt: null, gaps: [], off: [] };
+
+  for (const list of lists) {
+    const { source, checkedAt } = list;
+    const covered = list.domains.filter((domain) => wanted.has(domain));
+    if (covered.length === 0) continue;
+    const reason = ofAccount ?? gapReason(context, list, slownessOf(list) !== null);
+    if (isOff(list)) coverage.off.push(source);
+    else if (reason) coverage.gaps.push({ source, domains: covered, reason, checkedAt });
+    else coverage.checkedAt = Math.min(coverage.checkedAt ?? now, checkedAt ?? now);
+  }
+  const unlisted = unlistedDomains(context).filter((domain) => wanted.has(domain));
+  if (unlisted.length > 0) {
+    coverage.gaps.push({
+      source: 'lookalikes',
+      domains: unlisted,
+      reason: GAP_REASONS.unlisted,
+      checkedAt: null,
+    });
+  }
+  const targets = lists
+    .flatMap((list) => (isOff(list) ? [] : purviewOf(context.settings, list).watched))
+    .flatMap(({ domain, target }) => (wanted.has(domain.name) ? target : []));
+  const amountOf = (is: Other) => new Set(targets.filter((target) => target.is === is).map(targetKey)).size;
+  const besides = { host: amountOf('host'), address: amountOf('address'), supplier: amountOf('supplier') };
+  return { ...coverage, besides, gaps: mergeGaps(coverage.gaps), off: [...new Set(coverage.off)] };
+}
+
+function accountGap(context: Uses<'store'>): string | null {
+  if (context.store.slot('keyFailure').get().failure) return REFUSALS.key;
+  return context.store.slot('sandbox').get().since === null ? null : GAP_REASONS.sandbox;
+}
+
+function gapReason(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  list: List,
+  isSlow: boolean,
+): string | null {
+  const now = context.clock.now();
+  const { failure, checkedAt, reader } = list;
+  if (failure && (failure.cause !== 'network' || isStale(list, now))) return REFUSALS[failure.cause];
+  if (checkedAt === null || reader.checkedAt === null) return GAP_REASONS['first-read'];
+  if (isStale(list, now)) return 'polls are overdue';
+  if (now - checkedAt > DAY) return 'not checked in the last day';
+  if (isSlow) return 'findings are slower than warnAfter';
+  const cause = partialBlindness(context, list);
+  return cause && GAP_REASONS[cause];
+}
+
+/** Why some of a list's rows may be missed or late, though it is checked on time. */
+export function partialBlindness(context: Uses<'store' | 'settings' | 'clock'>, list: List): GapCause | null {
+  if (coverFailingSince(context, list) !== null) return 'counts';
+  if (isCustomerSite(context, list)) return 'customer-site';
+  return hasUnreadableRows(list, context.clock.now()) ? 'unreadable-rows' : null;
+}

@@ -1,0 +1,49 @@
+import type { Uses } from '../../app/context.ts';
+import { DAY, MINUTE } from '../../base/time.ts';
+import { isCatchingUp } from '../../polling/tracker/list.ts';
+import { targetAt } from '../../targets/target.ts';
+import { readCoverage } from './record.ts';
+import { gapsOf, type RecentGap } from './spans.ts';
+import { isGap, isLate } from './state.ts';
+import type { Watch } from './table.ts';
+
+const RECENT = 7 * DAY;
+/** A check that is only a little late is on record, but is no news. */
+const SLIGHT = { ms: 5 * MINUTE, ofPromise: 0.1 };
+
+/**
+ * The gaps that ended after `since`, by default in the last week, and those that wait for a check. Any other
+ * that goes on is a problem of the present, and is told as one. The longest is first.
+ * @param domains null for all
+ */
+export function recentGaps(
+  context: Uses<'store' | 'clock'>,
+  domains: string[] | null,
+  since = context.clock.now() - RECENT,
+): RecentGap[] {
+  const now = context.clock.now();
+  const parts = readCoverage(context, domains, { from: since, to: now }, (watch, spans) =>
+    spans.flatMap(({ state, since: from, to }, index) => {
+      if (!isGap(state) || (to === now && !isLate(state))) return [];
+      const isOpen = spans.at(-1)?.to === now && spans.slice(index).every((span) => isLate(span.state));
+      return { watch, source: watch.source, cause: state, from, to, isOpen };
+    }),
+  );
+  return gapsOf(parts.flat(), now)
+    .filter(({ parts }) =>
+      parts.some(
+        ({ from, to, watch }) => to - from >= Math.min(SLIGHT.ms, SLIGHT.ofPromise * watch.promisedMs),
+      ),
+    )
+    .map(({ parts, ...gap }) => ({
+      ...gap,
+      isCaughtUp: parts.every(({ isOpen, watch }) => !isOpen && !isBehind(context, watch)),
+    }))
+    .sort((a, b) => b.to - b.from - (a.to - a.from));
+}
+
+/** A list is checked again as soon as its window is read, which may be long before the days that it missed are. */
+function isBehind({ store }: Uses<'store'>, { source, list }: Watch): boolean {
+  const stream = store.streams.get({ source, target: targetAt(list), method: 'catch-up' });
+  return isCatchingUp({ streams: stream ? [stream] : [] });
+}

@@ -1,0 +1,45 @@
+import { REFUSALS } from '../../vendor/failure.ts';
+
+// What the coverage record says of a watch. The keys are stored.
+
+/** Why a check is late. The next check ends it. */
+const LATE = {
+  ...REFUSALS,
+  'no-worker': 'no worker ran',
+  credits: 'the credits were spent',
+  fault: 'leakbell could not use its database or Redis',
+  late: 'polls were late',
+};
+
+/** Why checks do not keep the promise, though they come. */
+const LASTING = {
+  sandbox: "the data is made up by the vendor's sandbox",
+  unlisted: "not on the vendor's watchlist",
+  'first-read': 'the first read is not finished',
+  slow: 'findings are slower than the promised delay',
+  counts: 'some checks keep failing',
+  'customer-site': 'outside addresses are left out at a host that looks like a customer site',
+  'unreadable-rows': 'some rows cannot be read',
+};
+
+/** Lower-case phrases. */
+export const GAP_REASONS = { ...LATE, ...LASTING };
+
+export type GapCause = keyof typeof GAP_REASONS;
+
+/** `off`: outside the plan. `ended`: no longer in the config. */
+export type WatchState = 'watched' | 'off' | 'ended' | GapCause;
+
+/** A state that lasts until the next change. */
+export interface Change {
+  at: number;
+  state: WatchState;
+}
+
+export function isGap(state: WatchState): state is GapCause {
+  return state in GAP_REASONS;
+}
+
+export function isLate(state: WatchState): boolean {
+  return state in LATE;
+}

@@ -1,0 +1,100 @@
+import type { TonedFact } from '../../alerts/cards/model.ts';
+import { gapPhrase } from '../../alerts/cards/phrases.ts';
+import type { Coverage, CoverageGap } from '../../alerts/notice.ts';
+import { moment } from '../../base/text/dates.ts';
+import { facts, shown, shownList } from '../../base/text/phrases.ts';
+import { count, listSome } from '../../base/text/wording.ts';
+import { formatDuration } from '../../base/time.ts';
+import { sourcesPhrase } from '../../reports/report/formats/wording.ts';
+import type { RecentGap } from './spans.ts';
+import { GAP_REASONS } from './state.ts';
+
+const GAPS_SHOWN = 6;
+
+/** Only then may a digest say "coverage OK" or "all clear". */
+export function isCovered({ gaps, checkedAt, recent = [] }: Coverage): boolean {
+  return gaps.length === 0 && checkedAt !== null && recent.every(({ isCaughtUp }) => isCaughtUp);
+}
+
+export function coverageVerdict(coverage: Coverage): string {
+  if (isCovered(coverage)) return 'coverage OK';
+  if (coverage.gaps.length > 0) return count(coverage.gaps.length, 'coverage gap');
+  return coverage.checkedAt === null ? 'nothing checked yet' : 'still catching up after a gap';
+}
+
+/**
+ * `14d from 5 Jan 10:00 to 19 Jan 09:00, in 5 sources: no worker ran; caught up since`, of the gap that
+ * matters most; null if there is none. It names no domain.
+ */
+export function recentGapPhrase(gaps: RecentGap[], timezone: string): string | null {
+  const gap = gaps.find(({ isCaughtUp }) => !isCaughtUp) ?? gaps[0];
+  if (!gap) return null;
+  const { from, to, cause, sources, isOngoing, isCaughtUp } = gap;
+  const when = isOngoing
+    ? `since ${moment(from, timezone)}`
+    : `from ${moment(from, timezone)} to ${moment(to, timezone)}`;
+  const what = sources.length > 2 ? count(sources.length, 'source') : sourcesPhrase(sources);
+  const more = gaps.length > 1 ? `, and ${count(gaps.length - 1, 'other gap')}` : '';
+  return (
+    `${formatDuration(to - from)} ${when}, in ${what}: ${GAP_REASONS[cause]}; ` +
+    `${isCaughtUp ? 'caught up since' : 'not caught up yet'}${more}`
+  );
+}
+
+export function coverageFacts(coverage: Coverage, timezone: string, forClient = false): TonedFact[] {
+  const { domains, checkedAt, gaps, off } = coverage;
+  const lastCheck = (gap: CoverageGap) =>
+    gap.checkedAt === null ? ' (never checked)' : ` (last checked ${moment(gap.checkedAt, timezone)})`;
+  return [
+    ...facts({ Domains: shownList(domains, 5), 'Also watched': listSome(besidesOf(coverage), 3) }),
+    ...gapFacts('Gap', gaps, forClient, lastCheck),
+    ...facts({
+      'Recent gap': recentGapPhrase(coverage.recent ?? [], timezone),
+      Checked:
+        checkedAt === null
+          ? 'nothing yet'
+          : `${gaps.length > 0 ? 'everything else' : 'every source in use'}, ${moment(checkedAt, timezone)} or later`,
+      'Not in plan': sourcesPhrase(off),
+    }),
+  ];
+}
+
+/** The same in a few short phrases, for a quiet day. */
+export function coveragePhrases(coverage: Coverage, timezone: string): string[] {
+  const { domains, checkedAt, gaps, off } = coverage;
+  const own =
+    domains.length > 2 ? [count(domains.length, 'domain')] : domains.map((domain) => shown(domain, 80));
+  const what = gaps.length > 0 ? 'the rest' : listSome([...own, ...besidesOf(coverage)], 5);
+  const [gap] = gaps;
+  const recent = recentGapPhrase(coverage.recent ?? [], timezone);
+  return [
+    gap &&
+      `Not checked: ${gapPhrase(gap)}${gaps.length > 1 ? `, and ${count(gaps.length - 1, 'more gap')}` : ''}`,
+    checkedAt === null
+      ? 'No check has finished yet'
+      : `Checked ${what}, ${moment(checkedAt, timezone)} or later`,
+    recent && `Recent gap: ${recent}`,
+    off.length > 0 && `Not in your plan: ${sourcesPhrase(off)}`,
+  ].filter((phrase) => typeof phrase === 'string');
+}
+
+export function gapFacts(
+  label: string,
+  gaps: CoverageGap[],
+  forClient = false,
+  suffix = (_gap: CoverageGap) => '',
+): TonedFact[] {
+  const values = gaps.slice(0, GAPS_SHOWN).map((gap) => gapPhrase(gap) + suffix(gap));
+  if (gaps.length > GAPS_SHOWN)
+    values.push(`and ${gaps.length - GAPS_SHOWN} more${forClient ? '' : ': see "leakbell status"'}`);
+  return values.map((value) => ({ label, value, tone: 'medium' }));
+}
+
+function besidesOf({ besides }: Coverage): string[] {
+  const { host = 0, address = 0, supplier = 0 } = besides ?? {};
+  return [
+    ...(host > 0 ? [count(host, 'staff host')] : []),
+    ...(address > 0 ? [count(address, 'private address', 'private addresses')] : []),
+    ...(supplier > 0 ? [count(supplier, 'supplier')] : []),
+  ];
+}

@@ -1,0 +1,114 @@
+import type { Uses } from '../app/context.ts';
+import { DAY, formatDuration } from '../base/time.ts';
+import { adviceFor } from '../polling/planner/advice.ts';
+import { operationOf } from '../polling/planner/paging.ts';
+import type { List } from '../polling/tracker/list.ts';
+import { URGENT_REPLIES } from '../polling/tracker/method.ts';
+import { warnAfterOf } from '../polling/watched.ts';
+import { isRefusal } from '../vendor/failure.ts';
+import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
+import { SOURCE_NAMES, settingOf } from '../vendor/sources/registry.ts';
+import { knownSince } from './announce.ts';
+import { type CurrentProblem, domainsNamedFor, sourcesOf } from './problem.ts';
+
+/** Once reported, a delay has to fall this far below the limit, so that one near it is not reported again and again. */
+const RECOVERED = 0.95;
+
+export interface Slowness {
+  /** How long a new row has to wait: by the plan, or as long as one may have waited already. */
+  delayMs: number;
+  waitedMs: number;
+  warnAfterMs: number;
+  /** The next check will not end it, as it would an outage. */
+  isLasting: boolean;
+  /** The cause, and what would help. */
+  advice(): string;
+}
+
+/** When a count that covers for the lead began to fail, if that was longer ago than `warnAfter`. */
+export function coverFailingSince(
+  { settings, clock }: Uses<'settings' | 'clock'>,
+  { source, streams }: List,
+): number | null {
+  const { failure } =
+    streams.find(
+      ({ method, failure }) => (method === 'recent' || method === 'whole') && failure && !isRefusal(failure),
+    ) ?? {};
+  return failure && clock.now() - failure.since > warnAfterOf(settings, source) ? failure.since : null;
+}
+
+/** Answers, for a list whose delay is beyond its source's `warnAfter`, how far and why. */
+export function slownessTest(
+  context: Uses<'store' | 'settings'>,
+  asOf: number,
+): (list: List) => Slowness | null {
+  const margin = knownSince(context).has('slow') ? RECOVERED : 1;
+
+  return (list) => {
+    const { source, lead, checkedAt } = list;
+    // Before that, it is the first read that is reported as unfinished.
+    if (checkedAt === null) return null;
+    const warnAfterMs = warnAfterOf(context.settings, source);
+    const backlogMs = asOf - (backlogSince(list) ?? asOf);
+    const waitedMs = Math.max(asOf - checkedAt, backlogMs);
+    const isPlannedSlow = lead.intervalMs > warnAfterMs * margin && !isProvisional(context, list);
+    // One long gap is an outage. Two running are how the worker is run, as from cron.
+    const usualMs = lead.gaps.length > 1 ? Math.min(...lead.gaps) : 0;
+    const lastingMs = Math.max(backlogMs, usualMs, isPlannedSlow ? lead.intervalMs : 0);
+    const delayMs = Math.max(waitedMs, lastingMs);
+    if (delayMs <= warnAfterMs * margin) return null;
+
+    function advice(): string {
+      if (delayMs === backlogMs)
+        return 'A large change is being read with spare credits. A larger quota would help.';
+      if (isPlannedSlow || lead.limitedBy !== 'interval')
+        return adviceFor(context, lead).replace('NAME', source);
+      return 'Polls are running late. Check that the worker is running, or run "leakbell once --due" more often.';
+    }
+    return { delayMs, waitedMs, warnAfterMs, isLasting: lastingMs > warnAfterMs * margin, advice };
+  };
+}
+
+/** When the oldest change that is still being read, as spare credits allow, was found. */
+function backlogSince({ streams }: List): number | null {
+  const starts = streams
+    .filter(({ method, paid, failure }) => method !== 'read' && paid >= URGENT_REPLIES && !failure)
+    .flatMap(({ beganAt }) => beganAt ?? []);
+  return starts.length > 0 ? Math.min(...starts) : null;
+}
+
+// A new key's first plan pays for every probe, until the first few show that they are free.
+function isProvisional(context: Uses<'store' | 'settings'>, { lead }: List): boolean {
+  const isProbed = lead.method !== 'read' && lead.method !== 'scan';
+  return (
+    lead.limitedBy === 'credits' && isProbed && emptyRepliesOf(context, operationOf(lead)) === 'untested'
+  );
+}
+
+export function slowProblem(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  lists: List[],
+  asOf: number,
+): CurrentProblem[] {
+  const slownessOf = slownessTest(context, asOf);
+  const slow = lists.flatMap((list) => {
+    const slowness = slownessOf(list);
+    return slowness ? { list, ...slowness } : [];
+  });
+  const rank = ({ source }: List) => SOURCE_NAMES.indexOf(source);
+  const [worst] = slow.toSorted((a, b) => rank(a.list) - rank(b.list) || b.delayMs - a.delayMs);
+  if (!worst) return [];
+  const { source } = worst.list;
+  const affected = slow.map(({ list }) => list);
+  const delay = `A new ${source} row can wait ${formatDuration(worst.delayMs)}, and warnAfter is ${formatDuration(worst.warnAfterMs)}.`;
+  return [
+    {
+      key: 'slow',
+      blocking: slow.some(({ waitedMs, warnAfterMs }) => waitedMs > warnAfterMs + DAY),
+      title: `Findings from ${sourcesOf(affected)} are slow to be found`,
+      advice: `${delay} ${worst.advice()} If this delay is acceptable, raise sources.${settingOf(source)}.warnAfter.`,
+      since: context.clock.now(),
+      domains: domainsNamedFor(affected),
+    },
+  ];
+}

@@ -1,0 +1,100 @@
+import type { Channel, Message } from '../alerts/channels/channel.ts';
+import { newMessageId } from '../alerts/message-id.ts';
+import type { HealthNotice } from '../alerts/notice.ts';
+import { asHeardBy } from '../alerts/outbox/health-notices.ts';
+import type { Context } from '../app/context.ts';
+import { waitLeft } from '../base/retry.ts';
+import { DAY } from '../base/time.ts';
+import type { Fault, Faults } from '../db/faults.ts';
+import { noteRefusedWindow } from '../polling/planner/trust.ts';
+import { watchedLists } from '../polling/watched.ts';
+import { announce, healthIncident, markAnnounced } from './announce.ts';
+import { createRecorder } from './observe.ts';
+import type { CurrentProblem } from './problem.ts';
+import { currentProblems, faultProblems } from './problems.ts';
+
+/** A notice that goes around the outbox. `recorded` means that the store knows that it was sent. */
+interface DirectNotice {
+  message: Message & { notice: HealthNotice };
+  state: 'waiting' | 'sent' | 'recorded';
+  attemptedAt: number;
+  gapMs: number;
+}
+
+export function createHealth(context: Context, faults: Faults, heartbeat: () => Promise<void>) {
+  const { store, channels, clock } = context;
+  const direct = new Map<Channel, DirectNotice>();
+  const recordCoverage = createRecorder(context);
+  // Kept at hand for the notices that go out while the database fails.
+  let instanceId = store.slot('instance').get().id;
+
+  function review(asOf: number): boolean {
+    faults.publish();
+    instanceId = store.instanceId();
+    for (const [channel, told] of direct) {
+      const { problem } = told.message.notice;
+      // So that its recovery is announced in the usual way, and its start is not repeated.
+      if (told.state === 'sent') {
+        markAnnounced(context, channel, told.message.notice);
+        told.state = 'recorded';
+      }
+      if (!faults.own().some(({ cause }) => cause === problem.key)) direct.delete(channel);
+    }
+    const lists = watchedLists(context);
+    noteRefusedWindow(context, lists);
+    const problems = currentProblems(context, { asOf, lists });
+    announce(context, (scope) => {
+      if (scope === null) return problems;
+      const own = lists.filter(({ domains }) => domains.some((domain) => scope.includes(domain)));
+      return currentProblems(context, { asOf, lists: own });
+    });
+    recordCoverage();
+    return lists.some(({ checkedAt }) => checkedAt !== null) && !problems.some(({ blocking }) => blocking);
+  }
+
+  async function tellDirectly(channel: Channel, current: CurrentProblem): Promise<void> {
+    const problem = asHeardBy(channel, current);
+    if (!problem) return;
+    const now = clock.now();
+    let told = direct.get(channel);
+    const isKnown = told?.message.notice.problem.key === problem.key;
+    if (!told || !isKnown || Math.abs(now - told.message.createdAt) >= DAY) {
+      const incident = healthIncident(channel, problem.key, instanceId);
+      const notice: HealthNotice = {
+        type: 'health',
+        state: isKnown ? 'ongoing' : 'started',
+        problem,
+        incident,
+      };
+      const message = { id: newMessageId(), createdAt: now, notice, settledRecipients: [] };
+      told = { message, state: 'waiting', attemptedAt: now, gapMs: 0 };
+      direct.set(channel, told);
+    }
+    if (told.state !== 'waiting' || waitLeft(told.attemptedAt, told.gapMs, now) > 0) return;
+
+    const outcome = await channel.send(told.message);
+    const { accepted = [], refused = [] } = outcome.recipients ?? {};
+    told.message.settledRecipients.push(...accepted, ...refused);
+    told.attemptedAt = clock.now();
+    if (outcome.result !== 'retry') told.state = 'sent';
+    else told.gapMs = Math.max(channel.minGapMs, outcome.retryAfterMs ?? 0);
+  }
+
+  /** Tells of the first of `causes` that this process suffers from. */
+  async function tellOf(...causes: Fault['cause'][]): Promise<void> {
+    const problems = faultProblems(faults.own());
+    const [problem] = causes.flatMap((cause) => problems.filter(({ key }) => key === cause));
+    if (problem) await Promise.all(channels.map((channel) => tellDirectly(channel, problem)));
+  }
+
+  /** Announces what has changed, records coverage, and sends the heartbeat if polls and deliveries work. */
+  return async function checkHealth(asOf = clock.now()): Promise<void> {
+    await store.withLock('health', async () => {
+      // Word that the database fails never waits in it: a disk with room to queue it may have none to send it.
+      await tellOf('storage');
+      const isWorking = await faults.guard('health', () => review(asOf));
+      if (isWorking === true) await heartbeat();
+      if (isWorking === 'failing') await tellOf('storage', 'bug');
+    });
+  };
+}

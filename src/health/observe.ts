@@ -1,0 +1,79 @@
+import type { Uses } from '../app/context.ts';
+import { happenedWithin } from '../base/time.ts';
+import { quotasFor } from '../polling/planner/lanes.ts';
+import { type List, withoutOff } from '../polling/tracker/list.ts';
+import { baselineKeyOf, purviewOf, warnAfterOf, watchedLists } from '../polling/watched.ts';
+import { targetKey } from '../targets/target.ts';
+import { balanceOf } from '../vendor/quotas/credits.ts';
+import { QUOTAS } from '../vendor/quotas/quota.ts';
+import { unlistedDomains } from '../vendor/watchlist.ts';
+import { LONGEST_BETWEEN_RECORDS } from './coverage/changes.ts';
+import { partialBlindness } from './coverage/current.ts';
+import { type ObservedWatch, recordCoverage } from './coverage/record.ts';
+import type { GapCause, WatchState } from './coverage/state.ts';
+import { slownessTest } from './delay.ts';
+
+const RECORDS_PER_PROMISE = 10;
+
+/** Keeps the coverage record. Late checks are noted as they come, so it has no need to look often. */
+export function createRecorder(context: Uses<'store' | 'settings' | 'clock'>): () => void {
+  const { settings, clock } = context;
+  let recordedAt: number | null = null;
+  return () => {
+    const promises = Object.values(settings.sources).map(({ warnAfterMs }) => warnAfterMs);
+    const everyMs = Math.min(LONGEST_BETWEEN_RECORDS, Math.min(...promises) / RECORDS_PER_PROMISE);
+    if (happenedWithin(recordedAt, everyMs, clock.now())) return;
+    const hasBegun = recordCoverage(context, () => observe(context));
+    recordedAt = hasBegun ? clock.now() : null;
+  };
+}
+
+function observe(context: Uses<'store' | 'settings' | 'clock'>): ObservedWatch[] {
+  const { store, settings, clock } = context;
+  const now = clock.now();
+  const lists = watchedLists(context);
+  const inPlan = new Set(withoutOff(lists));
+  const unlisted = new Set(unlistedDomains(context));
+  const slownessOf = slownessTest(context, now);
+  const spent = QUOTAS.filter((quota) => balanceOf(context, quota).spendable < 1);
+  const isKeyRefused = store.slot('keyFailure').get().failure !== null;
+  const isMadeUp = store.slot('sandbox').get().since !== null;
+  const hasFault = Object.values(store.slot('faults').get()).some(
+    ({ cause }) => cause === 'storage' || cause === 'redis',
+  );
+
+  function obstacleOf({ source, failure }: List): GapCause | null {
+    if (isKeyRefused) return 'key';
+    if (hasFault) return 'fault';
+    return failure?.cause ?? (quotasFor(source).some((quota) => spent.includes(quota)) ? 'credits' : null);
+  }
+
+  function stateOf(list: List, obstacle: GapCause | null): WatchState | null {
+    if (!inPlan.has(list)) return 'off';
+    if (isMadeUp) return 'sandbox';
+    const isLate = now - (list.checkedAt ?? list.reader.createdAt) > warnAfterOf(settings, list.source);
+    if (list.checkedAt === null) return obstacle ?? (isLate ? 'first-read' : null);
+    // Its window may still be answered, but does not stand in for a lead that fails.
+    if (isLate && obstacle) return obstacle;
+    return slownessOf(list)?.isLasting ? 'slow' : (partialBlindness(context, list) ?? 'watched');
+  }
+
+  return lists.flatMap((list) => {
+    const obstacle = obstacleOf(list);
+    const state = stateOf(list, obstacle);
+    return (
+      purviewOf(settings, list)
+        // A keyword is only another name of its domain.
+        .watched.filter(({ target }) => target.is !== 'keyword')
+        .map((watched) => ({
+          ...baselineKeyOf(list.source, watched),
+          list: targetKey(list.target),
+          obstacle,
+          state:
+            list.source === 'lookalikes' && state !== 'off' && unlisted.has(watched.domain.name)
+              ? 'unlisted'
+              : state,
+        }))
+    );
+  });
+}

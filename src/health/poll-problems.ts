@@ -1,0 +1,211 @@
+import type { Context, Uses } from '../app/context.ts';
+import { count } from '../base/text/wording.ts';
+import { DAY } from '../base/time.ts';
+import { quotasFor } from '../polling/planner/lanes.ts';
+import { type List, withoutOff } from '../polling/tracker/list.ts';
+import { SANDBOX_WARNING } from '../vendor/client/page.ts';
+import { isRefusal } from '../vendor/failure.ts';
+import { balanceOf } from '../vendor/quotas/credits.ts';
+import type { Quota } from '../vendor/quotas/quota.ts';
+import { QUOTAS } from '../vendor/quotas/quota.ts';
+import { unlistedDomains } from '../vendor/watchlist.ts';
+import { hasUnreadableRows, isStale } from './coverage/current.ts';
+import { coverFailingSince, slowProblem } from './delay.ts';
+import { type CurrentProblem, domainsNamedFor, sourcesOf } from './problem.ts';
+
+const FULL_READ_OVERDUE = 8 * DAY;
+
+interface Rule {
+  key: string;
+  /** A blocking rule explains why a list is not polled, so no later rule reports that list again. */
+  blocking: boolean;
+  /** When it began to hold for this list; false or null if it does not. */
+  since(list: List): number | false | null;
+  title(sources: string, lists: List[]): string;
+  advice: string;
+}
+
+/**
+ * @param asOf the moment at which polls had to be on time: the start of a single sweep, or else now
+ * @param isExplained a fault of our own already says why polls are late
+ */
+export function pollProblems(
+  context: Context,
+  lists: List[],
+  asOf: number,
+  isExplained: boolean,
+): CurrentProblem[] {
+  const refusedKey = keyProblem(context);
+  const isLateExplained = isExplained || refusedKey.length > 0;
+  const problems = [...refusedKey, ...sandboxProblem(context)];
+  let unexplained = withoutOff(lists);
+  for (const { key, blocking, since, title, advice } of rules(context, asOf)) {
+    const affected = unexplained.filter((list) => typeof since(list) === 'number');
+    if (affected.length === 0 || (isLateExplained && key === 'stale')) continue;
+    if (blocking) unexplained = unexplained.filter((list) => typeof since(list) !== 'number');
+    problems.push({
+      key,
+      blocking,
+      advice,
+      title: title(sourcesOf(affected), affected),
+      detail: affected
+        .flatMap(
+          ({ failure, streams }) =>
+            failure ?? streams.flatMap((one) => (one.failure && !isRefusal(one.failure) ? one.failure : [])),
+        )
+        .at(0)?.message,
+      since: Math.min(...affected.map((list) => Number(since(list)))),
+      domains: domainsNamedFor(affected),
+    });
+  }
+  return [
+    ...problems,
+    ...(isLateExplained ? [] : slowProblem(context, unexplained, asOf)),
+    ...watchlistProblem(context),
+  ];
+}
+
+function rules(context: Uses<'store' | 'settings' | 'clock'>, asOf: number): Rule[] {
+  const now = context.clock.now();
+  const isOutOfFeedCredits = balanceOf(context, 'feed').spendable < 1;
+  return [
+    {
+      key: 'plan',
+      blocking: true,
+      since: ({ failure }) => (failure?.cause === 'lapsed' || failure?.cause === 'plan') && failure.since,
+      title: (sources) => `Your plan with the vendor does not cover ${sources}, so that is not being checked`,
+      advice:
+        'Ask the vendor whether the plan has lapsed. If this is intended, set each such source to false.',
+    },
+    {
+      key: 'query',
+      blocking: true,
+      since: ({ failure }) => failure?.cause === 'query' && failure.since,
+      title: (sources) => `The vendor refuses the ${sources} query`,
+      advice: 'If the domain is restricted, ask the vendor to allow it, or stop watching it.',
+    },
+    {
+      key: 'poll-bug',
+      blocking: true,
+      // Also of a stream that others cover for: the row that it fails on may be a leak.
+      since: ({ streams }) => streams.find(({ failure }) => failure?.cause === 'bug')?.failure?.since ?? null,
+      title: (sources) => `Polls of ${sources} fail with an unexpected error`,
+      advice: 'This is a fault in leakbell. Please report it, with the log.',
+    },
+    {
+      key: 'unreadable-reply',
+      blocking: true,
+      // One bad reply to a list that has worked is a blip, and its retry comes within a minute.
+      since: ({ failure, reader: { checkedAt } }) =>
+        (failure?.cause === 'endless' ||
+          (failure?.cause === 'unreadable' && (failure.count > 1 || checkedAt === null))) &&
+        failure.since,
+      title: (sources) => `The vendor's ${sources} replies cannot be read`,
+      advice:
+        'Check that api.url is right and that no proxy rewrites replies. If the API has changed, upgrade leakbell.',
+    },
+    {
+      key: 'feed-behind',
+      blocking: true,
+      since: (list) =>
+        list.lead.method === 'scan' &&
+        list.lead.step !== null &&
+        !list.failure &&
+        (isOutOfFeedCredits || isStale(list, asOf)) &&
+        list.checkedAt,
+      title: (sources) => `The ${sources} scan is falling behind`,
+      advice: 'The feed grows faster than its credits can read it. Ask the vendor for a larger feed quota.',
+    },
+    ...QUOTAS.map((quota) => reserveRule(context, quota)),
+    {
+      key: 'stale',
+      blocking: true,
+      since: (list) => isStale(list, list.failure ? now : asOf) && (list.checkedAt ?? list.reader.createdAt),
+      title: (sources) => `No successful ${sources} poll for three intervals`,
+      advice:
+        'Check that the worker is running and can reach the vendor. Nothing is lost: it catches up by itself.',
+    },
+    {
+      key: 'counts',
+      blocking: false,
+      since: (list) => !list.failure && coverFailingSince(context, list),
+      title: (sources) =>
+        `Some ${sources} checks keep failing, so a row that the others cannot see would be late`,
+      advice: '"leakbell status" shows which streams fail, and why. They are retried until they work.',
+    },
+    {
+      key: 'baseline',
+      blocking: false,
+      since: ({ reader: { checkedAt, createdAt } }) =>
+        checkedAt === null && now - createdAt > DAY && createdAt,
+      title: (sources) => `The first ${sources} read is unfinished after a day`,
+      advice:
+        'It goes on as credits allow; "leakbell status" shows how far it is. A larger quota would speed it up.',
+    },
+    {
+      key: 'full-read',
+      blocking: false,
+      since: ({ reader: { role, checkedAt }, rows }) =>
+        role === 'background' && rows > 0 && now - (checkedAt ?? now) > FULL_READ_OVERDUE && checkedAt,
+      title: (sources) => `The weekly full ${sources} read is overdue`,
+      advice:
+        'Until it is done, a removed row can hide a new one. See "leakbell plan" and the log for the cause.',
+    },
+    {
+      key: 'unreadable-rows',
+      blocking: false,
+      since: (list) => hasUnreadableRows(list, now) && list.unreadableGrewAt,
+      title: (sources, lists) =>
+        `${count(
+          lists.reduce((sum, { unreadable }) => sum + unreadable, 0),
+          `${sources} row`,
+        )} could not be read`,
+      advice:
+        "They lack the fields that identify a finding. The other rows were read; look these up on the vendor's site.",
+    },
+  ];
+}
+
+function reserveRule(context: Uses<'store' | 'settings' | 'clock'>, quota: Quota): Rule {
+  const now = context.clock.now();
+  const { spendable, remaining, ledger } = balanceOf(context, quota);
+  // The shorter of the two, since the lack of credits is itself what stretches the plan.
+  const isDue = ({ lead: { waitingSince, checkedAt, intervalMs, intervalAtCheck } }: List) =>
+    waitingSince !== null || (checkedAt ?? 0) + Math.min(intervalMs, intervalAtCheck) <= now;
+  return {
+    key: `reserve/${quota}`,
+    blocking: true,
+    since: (list) =>
+      spendable < 1 && quotasFor(list.source).includes(quota) && isDue(list) && (ledger.observedAt || now),
+    title: () =>
+      `The ${quota} credits ${remaining === 0 ? 'are used up' : 'are down to the reserve'}, so polls are paused`,
+    advice: `They resume when the quota resets. If this recurs, see "leakbell plan", and ask who else uses the key. ${
+      quota === 'username'
+        ? 'Only private addresses wait for these.'
+        : 'If the plan has shrunk, set api.quota.'
+    }`,
+  };
+}
+
+function keyProblem(context: Uses<'store'>): CurrentProblem[] {
+  const { failure } = context.store.slot('keyFailure').get();
+  if (!failure) return [];
+  const title = 'The vendor refuses the API key, so nothing is being checked';
+  const advice = 'Set a valid api.key (or WHITEINTEL_API_KEY) and reload or restart leakbell.';
+  return [{ key: 'key', title, advice, since: failure.since, domains: [], blocking: true }];
+}
+
+function sandboxProblem(context: Uses<'store'>): CurrentProblem[] {
+  const { since } = context.store.slot('sandbox').get();
+  if (since === null) return [];
+  const title = "The data is made up: it comes from the vendor's sandbox, so nothing real is being checked";
+  return [{ key: 'sandbox', title, advice: SANDBOX_WARNING, since, domains: [], blocking: true }];
+}
+
+function watchlistProblem(context: Uses<'store' | 'settings' | 'clock'>): CurrentProblem[] {
+  const domains = unlistedDomains(context);
+  if (domains.length === 0) return [];
+  const title = "Not on the vendor's lookalike watchlist, so no lookalikes will be found";
+  const advice = 'Run "leakbell watchlist --add-missing", or add each domain on the vendor\'s site.';
+  return [{ key: 'watchlist', title, advice, since: context.clock.now(), domains, blocking: false }];
+}

@@ -1,0 +1,121 @@
+import type { Credits } from '../alerts/notice.ts';
+import { CLIENT_ADVICE, narrowed } from '../alerts/outbox/health-notices.ts';
+import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
+import type { Context, Uses } from '../app/context.ts';
+import type { CaseFilter } from '../cases/filter.ts';
+import { IN_PROGRESS, TO_DO } from '../cases/filter.ts';
+import type { Fault } from '../db/faults.ts';
+import type { SourceName } from '../findings/finding.ts';
+import { sumTallies } from '../findings/totals.ts';
+import { type BaselineProgress, baselineProgress } from '../polling/baseline/progress.ts';
+import { isOff, type List } from '../polling/tracker/list.ts';
+import { watchedLists } from '../polling/watched.ts';
+import type { Actor } from '../targets/actor.ts';
+import { within } from '../targets/actor.ts';
+import { knownCredits } from '../vendor/quotas/credits.ts';
+import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
+import type { CurrentProblem } from './problem.ts';
+import { currentProblems, faultProblems } from './problems.ts';
+
+export interface SourceStatus {
+  source: SourceName;
+  isOff: boolean;
+  /** The last success of the list that has gone longest without; null while any has had none. */
+  checkedAt: number | null;
+  /** The same, counting a list that has had none from when it was added. */
+  blindSince: number;
+  unreadableRows: number;
+}
+
+export interface WorkerStatus {
+  /** False until a poll has succeeded: before that, having no problems means nothing. */
+  hasPolled: boolean;
+  problems: CurrentProblem[];
+  sources: SourceStatus[];
+  baseline: BaselineProgress | null;
+  credits: Credits[];
+  findings: { total: number; needingAction: number };
+  /** `needingAction`: open, critical or high, and not history. */
+  cases: { needingAction: number; inProgress: number; overdue: number };
+  outbox: ChannelBacklog[];
+}
+
+/** The lists that watch an actor's domains, with no word of anybody else's. */
+export function listsKnownTo(context: Uses<'store' | 'settings' | 'clock'>, { scope }: Actor): List[] {
+  const lists = watchedLists(context);
+  if (scope === null) return lists;
+  const own = new Set(scope);
+  return lists
+    .map((list) => ({ ...list, domains: list.domains.filter((domain) => own.has(domain)) }))
+    .filter(({ domains }) => domains.length > 0);
+}
+
+/**
+ * Credits, the outbox and the baseline's pace depend on every client, so an actor with a scope is given none.
+ * @param faults of this process, which it has not stored yet or cannot store
+ */
+export function statusOf(
+  context: Context,
+  actor: Actor,
+  faults: Fault[] = [],
+  lists = listsKnownTo(context, actor),
+): WorkerStatus {
+  const { store, settings, clock } = context;
+  const { scope } = actor;
+  // When a problem was first announced tells of whichever client had it first.
+  const stored = currentProblems(context, { lists, since: scope ? new Map() : undefined });
+  const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
+  const problems = [...unstored, ...stored];
+  const countCases = (filter: CaseFilter) => store.caseList.count(within(actor, filter));
+  const isInUse = (source: SourceName) =>
+    scope ? lists.some((list) => list.source === source) : source in settings.sources;
+  return {
+    hasPolled: lists.some(({ checkedAt }) => checkedAt !== null),
+    problems: scope ? problems.flatMap((problem) => asSeenFrom(context, scope, problem)) : problems,
+    sources: SOURCE_NAMES.filter(isInUse).map((source) =>
+      sourceStatus(
+        source,
+        lists.filter((list) => list.source === source),
+      ),
+    ),
+    baseline: scope ? null : baselineProgress(context, lists),
+    credits: scope ? [] : knownCredits(context),
+    findings: {
+      total: sumTallies(store.totals.current(within(actor, {}))),
+      needingAction: sumTallies(store.totals.current(within(actor, TO_DO))),
+    },
+    cases: {
+      needingAction: countCases(TO_DO),
+      inProgress: countCases(IN_PROGRESS),
+      overdue: countCases({ overdueAt: clock.now() }),
+    },
+    outbox: scope ? [] : backlogs(context),
+  };
+}
+
+/** Of the channels, only those that hear of nothing else are a client's own. */
+function asSeenFrom(
+  { channels }: Uses<'channels'>,
+  scope: string[],
+  problem: CurrentProblem,
+): CurrentProblem[] {
+  const heard = channels.find(({ name }) => name === problem.channel?.name)?.routing.scope;
+  if (problem.channel && !heard?.every((domain) => scope.includes(domain))) return [];
+  const own = narrowed(problem, scope);
+  return own ? [{ ...own, advice: CLIENT_ADVICE }] : [];
+}
+
+export function isHealthy({ hasPolled, problems }: WorkerStatus): boolean {
+  return hasPolled && problems.length === 0;
+}
+
+function sourceStatus(source: SourceName, lists: List[]): SourceStatus {
+  const blindSince = Math.min(...lists.map(({ checkedAt, reader }) => checkedAt ?? reader.createdAt));
+  return {
+    source,
+    isOff: lists.some(isOff),
+    checkedAt: lists.some(({ checkedAt }) => checkedAt === null) ? null : blindSince,
+    blindSince,
+    unreadableRows: lists.reduce((sum, { unreadable }) => sum + unreadable, 0),
+  };
+}

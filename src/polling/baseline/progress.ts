@@ -1,0 +1,63 @@
+import type { Uses } from '../../app/context.ts';
+import { count } from '../../base/text/wording.ts';
+import { DAY, formatDuration, SECOND } from '../../base/time.ts';
+import { isRefusal } from '../../vendor/failure.ts';
+import { slotMs } from '../../vendor/gate.ts';
+import { balanceOf } from '../../vendor/quotas/credits.ts';
+import { type List, streamOf } from '../tracker/list.ts';
+import { watchedLists } from '../watched.ts';
+
+const LOG_EVERY = 30 * SECOND;
+
+export interface BaselineProgress {
+  readsDone: number;
+  reads: number;
+  rows: number;
+  /** Rough, since the vendor gives no totals: a list is taken to be like those done, or to be half read. */
+  msLeft: number;
+}
+
+/** Null when no first read is under way. */
+export function baselineProgress(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  all = watchedLists(context),
+): BaselineProgress | null {
+  const lists = all.filter(({ failure }) => !isRefusal(failure));
+  const done = lists.filter(({ reader }) => reader.checkedAt !== null);
+  if (done.length === lists.length) return null;
+
+  const usual = done.length > 0 ? done.reduce((sum, list) => sum + requestsTaken(list), 0) / done.length : 1;
+  const left = lists.map(({ reader }) => (reader.checkedAt === null ? Math.max(usual, reader.paid) : 0));
+  const requests = Math.ceil(left.reduce((sum, pages) => sum + pages, 0));
+  const { spendable, allowance, dayLeft } = balanceOf(context, 'daily');
+  const shortfall = requests - Math.max(spendable, 0);
+  const waitForCredits = shortfall > 0 ? (dayLeft + Math.floor(shortfall / Math.max(allowance, 1))) * DAY : 0;
+  return {
+    readsDone: done.length,
+    reads: lists.length,
+    rows: lists.reduce((sum, { rows }) => sum + rows, 0),
+    msLeft: Math.round(Math.max(requests * slotMs(context), waitForCredits)),
+  };
+}
+
+function requestsTaken({ streams }: List): number {
+  return (
+    streamOf(streams, 'read')?.progress.requests ?? streamOf(streams, 'scan')?.progress.deepRequests ?? 1
+  );
+}
+
+export function describeProgress({ readsDone, reads, rows, msLeft }: BaselineProgress): string {
+  return `Baseline: ${readsDone} of ${count(reads, 'read')} done, ${count(rows, 'row')} so far, roughly ${formatDuration(msLeft)} to go`;
+}
+
+/** Call the result after each page of a first read; it logs now and then. */
+export function createProgressLog(context: Uses<'store' | 'settings' | 'clock' | 'log'>): () => void {
+  const { clock, log } = context;
+  let loggedAt = clock.now();
+  return () => {
+    if (clock.now() - loggedAt < LOG_EVERY) return;
+    loggedAt = clock.now();
+    const progress = baselineProgress(context);
+    if (progress) log.info({}, describeProgress(progress));
+  };
+}

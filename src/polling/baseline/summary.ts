@@ -1,0 +1,96 @@
+import type { Channel } from '../../alerts/channels/channel.ts';
+import { describeGroup } from '../../alerts/describe.ts';
+import type { BaselineNotice, CoverageGap } from '../../alerts/notice.ts';
+import { inScope, takesKind } from '../../alerts/routing.ts';
+import type { Uses } from '../../app/context.ts';
+import type { GroupSize } from '../../cases/members.ts';
+import type { SourceName } from '../../findings/finding.ts';
+import { severityRank } from '../../findings/finding.ts';
+import type { Kind } from '../../findings/kinds/kinds.ts';
+import { sumTallies } from '../../findings/totals.ts';
+import { mergeGaps } from '../../health/gaps.ts';
+import { within } from '../../targets/actor.ts';
+import { sourceOf } from '../../vendor/sources/registry.ts';
+import { watchedBy } from '../watched.ts';
+import type { Baseline } from './table.ts';
+
+const WORST_SHOWN = { people: 3, machines: 10 };
+
+const kindOf = ({ source }: { source: SourceName }) => sourceOf(source).kind;
+
+/** Null if the channel takes nothing of it. */
+export function summaryFor(
+  context: Uses<'store' | 'settings'>,
+  { routing, audience }: Channel,
+  ended: Baseline[],
+  gaps: CoverageGap[],
+): BaselineNotice | null {
+  const { totals, groups, findings } = context.store;
+  const own = ended.filter(({ domain }) => inScope(routing, domain));
+  const read = own.filter((one) => takesKind(routing, kindOf(one)));
+  const unread = gaps.filter(
+    (gap) => takesKind(routing, kindOf(gap)) && gap.domains.every((domain) => inScope(routing, domain)),
+  );
+  if (audience === 'pager' || !routing.bundle || own.length === 0 || read.length + unread.length === 0)
+    return null;
+
+  const unit = audience === 'people' ? 'case' : 'group';
+  const ofDomains = read.filter(({ domain, target }) => target === domain);
+  const counts: Partial<Record<Kind, number>> = {};
+  const added: (GroupSize & { afterSeq: number })[] = [];
+  for (const kind of new Set(read.map(kindOf))) {
+    const domains = ofDomains.filter((one) => kindOf(one) === kind).map(({ domain }) => domain);
+    // Where only a host, an address or a supplier is new, the domain's own history has been told before.
+    const later = read.filter((one) => kindOf(one) === kind && !domains.includes(one.domain));
+    const afterSeq = findings.lastSeqBefore(Math.min(...later.map(({ startedAt }) => startedAt)));
+    const sizes = groups.sizes(
+      unit,
+      within(routing, {
+        domains: later.map(({ domain }) => domain),
+        kinds: [kind],
+        baseline: true,
+        afterSeq,
+      }),
+    );
+    added.push(...sizes.slice(0, WORST_SHOWN[audience]).map((size) => ({ ...size, afterSeq })));
+    counts[kind] = sizes.reduce(
+      (sum, { count }) => sum + count,
+      sumTallies(totals.current(within(routing, { domains, kinds: [kind], baseline: true }))),
+    );
+  }
+
+  const whole = {
+    domains: [...new Set(ofDomains.map(({ domain }) => domain))],
+    kinds: [...new Set(ofDomains.map(kindOf))],
+  };
+  const worst = [
+    ...groups.worstOfHistory(unit, within(routing, whole), WORST_SHOWN[audience]).map((members) => ({
+      members,
+      count: groups.count(within(routing, { ...members, baseline: true })),
+      afterSeq: undefined,
+    })),
+    ...added.sort((a, b) => severityRank(b.severity) - severityRank(a.severity)),
+  ]
+    .slice(0, WORST_SHOWN[audience])
+    .flatMap(
+      ({ members, count, afterSeq }) =>
+        describeGroup(context, routing, { ...members, afterSeq, baseline: true, ignored: false }, count) ??
+        [],
+    );
+  return {
+    type: 'baseline',
+    domains: [...new Set([...read.map(({ domain }) => domain), ...unread.flatMap((gap) => gap.domains)])],
+    besides: besidesIn(context, read),
+    isAddition: ofDomains.length === 0 && read.length > 0,
+    counts,
+    worst,
+    unread: mergeGaps(unread),
+  };
+}
+
+function besidesIn({ settings }: Uses<'settings'>, baselines: Baseline[]): BaselineNotice['besides'] {
+  const watched = new Set(baselines.flatMap((baseline) => watchedBy(settings, baseline) ?? []));
+  return [...watched]
+    .filter(({ target }) => target.is !== 'domain')
+    .map(({ domain, label }) => ({ domain: domain.name, label }));
+}

@@ -1,0 +1,51 @@
+import { DAY, HOUR, happenedWithin } from '../base/time.ts';
+import { PlanError } from '../vendor/client/errors.ts';
+import { balanceOf, mayLookForReset } from '../vendor/quotas/credits.ts';
+import { emptiesAwaitingTest } from '../vendor/quotas/ledger.ts';
+import { bestEffort, type Chore, type Polling } from './polling.ts';
+
+// Empty replies carry no counter, so a quiet worker has to spend a credit to learn it: to see whether
+// those replies were free, and whether the quota has reset.
+
+const PROBED_OPERATIONS = ['corporate', 'consumer', 'last-leaks', 'breaches', 'username'];
+const TESTS_PER_DAY = 6;
+
+/** Once at least `empties` replies of unknown cost have come since the last counter. */
+export function nextCostTest(polling: Polling, empties: number): Chore | undefined {
+  const now = polling.clock.now();
+  const { ledger, spendable } = balanceOf(polling, 'daily');
+  if (spendable < 1 || emptiesAwaitingTest(ledger, PROBED_OPERATIONS, now) < empties) return undefined;
+  const { tests, failedAt } = polling.store.slot('counterChecks', polling.settings.keyId).get();
+  const today = tests.filter((time) => happenedWithin(time, DAY, now));
+  if (today.length >= TESTS_PER_DAY || Math.abs(now - failedAt) < HOUR) return undefined;
+  return async () => {
+    polling.store
+      .slot('counterChecks', polling.settings.keyId)
+      .update((checks) => ({ ...checks, tests: [...today, now] }));
+    await readCounter(polling);
+  };
+}
+
+/** For when work is waiting for credits. */
+export function nextResetCheck(polling: Polling, askedAt: number | null): Chore | undefined {
+  const now = polling.clock.now();
+  const { failedAt } = polling.store.slot('counterChecks', polling.settings.keyId).get();
+  const isResting = Math.abs(now - failedAt) < HOUR && (askedAt === null || failedAt >= askedAt);
+  if (isResting || !mayLookForReset(balanceOf(polling, 'daily'), now, askedAt)) return undefined;
+  return () => readCounter(polling);
+}
+
+async function readCounter(polling: Polling): Promise<void> {
+  const { client, settings, clock } = polling;
+  const [query = ''] = settings.domains.keys();
+  const reply = await bestEffort(polling, 'Reading the credit counter', () =>
+    client.lookalikes({ limit: 1 }).catch((error: unknown) => {
+      if (error instanceof PlanError) return client.stats({ query, metric: 'corporate_count' });
+      throw error;
+    }),
+  );
+  if (typeof reply?.remaining !== 'number')
+    polling.store
+      .slot('counterChecks', settings.keyId)
+      .update((checks) => ({ ...checks, failedAt: clock.now() }));
+}

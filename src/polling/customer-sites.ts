@@ -1,0 +1,99 @@
+import { hash } from 'node:crypto';
+import { note } from '../alerts/outbox/health-notices.ts';
+import type { Uses } from '../app/context.ts';
+import { personOf } from '../base/text/match.ts';
+import { number } from '../base/text/wording.ts';
+import type { WatchedDomain } from '../targets/domain.ts';
+import { accountDomainsOf, isMailWithin } from '../targets/domain.ts';
+import type { Target } from '../targets/target.ts';
+import { targetKey } from '../targets/target.ts';
+import { labelOf, watchedAt } from '../targets/watched.ts';
+import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
+import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
+import type { ListKey } from './tracker/stream.ts';
+import { baselineKeyOf, purviewOf } from './watched.ts';
+
+/** With so many outside addresses, a host is taken for one where customers sign in. */
+const MOST_OUTSIDERS = 1000;
+
+/**
+ * At a staff host that turns out to be a customer site, the rows of outside addresses make no sighting, which is
+ * said once. Usernames that are no address, and the organisation's own, go on being reported.
+ */
+export function withoutCustomers(
+  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
+  key: ListKey,
+  page: SourcePage,
+): SourcePage {
+  const { store, settings } = context;
+  const [watched] = purviewOf(settings, key).watched;
+  if (key.target.is !== 'host' || !watched) return page;
+  const { name: host, domain } = watched;
+  const outsiderIn = ({ sightings }: SourceRow) =>
+    sightings.find(({ subject }) => isOutsideAddress(subject, domain))?.subject;
+
+  if (!isCustomerSite(context, key)) {
+    const outsiders = new Set(page.rows.flatMap((row) => outsiderIn(row) ?? []).map(personOf));
+    const more = [...outsiders].filter(
+      (person) => !store.findings.hasLogin(domain.name, person, host),
+    ).length;
+    if (more === 0) return page;
+    store.write(() => {
+      slotOf(context, key).update(({ outsiders: before }) => ({
+        outsiders: before + more,
+        insiders: insidersOf(domain),
+      }));
+      if (isCustomerSite(context, key)) warn(context, host, [domain.name]);
+    });
+    if (!isCustomerSite(context, key)) return page;
+  }
+  // Under an id of its own, so that the row can still become a finding if it turns out to be a colleague's.
+  const leftOut = (row: SourceRow) => ({ ...row, sightings: [], countedAs: `-${row.countedAs}` });
+  return { ...page, rows: page.rows.map((row) => (outsiderIn(row) ? leftOut(row) : row)) };
+}
+
+/** Once other addresses count as the organisation's own, a customer site is judged afresh, with a new baseline. */
+export function reconsiderCustomerSites(context: Uses<'store' | 'settings'>): void {
+  const { store, settings } = context;
+  for (const watched of [...settings.domains.values()].flatMap(watchedAt)) {
+    if (
+      !isCustomerSite(context, watched) ||
+      slotOf(context, watched).get().insiders === insidersOf(watched.domain)
+    )
+      continue;
+    slotOf(context, watched).set({ outsiders: 0, insiders: '' });
+    for (const source of SOURCE_NAMES) store.baselines.remove(baselineKeyOf(source, watched));
+  }
+}
+
+export function isCustomerSite(context: Uses<'store'>, key: { target: Target }): boolean {
+  return key.target.is === 'host' && slotOf(context, key).get().outsiders >= MOST_OUTSIDERS;
+}
+
+function slotOf({ store }: Uses<'store'>, { target }: { target: Target }) {
+  return store.slot('staffHost', targetKey(target));
+}
+
+/** A hash, so that the slot names no domain. */
+function insidersOf(domain: WatchedDomain): string {
+  return hash('sha256', accountDomainsOf(domain).toSorted().join());
+}
+
+function isOutsideAddress(account: string, domain: WatchedDomain): boolean {
+  const own = accountDomainsOf(domain);
+  const isAddress = /@.+\./.test(account);
+  return (
+    isAddress && !own.some((name) => isMailWithin(account, name)) && labelOf(account, domain) === undefined
+  );
+}
+
+function warn(context: Uses<'store' | 'channels' | 'clock' | 'log'>, host: string, domains: string[]): void {
+  note(context, {
+    key: 'customer-site',
+    title:
+      'A staff host looks like a customer site, so logins of outside addresses there are no longer stored',
+    detail: `${host} has logins of ${number(MOST_OUTSIDERS)} or more outside addresses.`,
+    advice: 'Take it out of staffHosts. If those addresses are your own, add their domain to accountDomains.',
+    domains,
+  });
+}

@@ -1,0 +1,46 @@
+import { utcDay } from '../base/time.ts';
+import { InvalidRequestError } from '../vendor/client/errors.ts';
+import { REFUSED_PAGE } from '../vendor/client/page.ts';
+import { sourceOf } from '../vendor/sources/registry.ts';
+import type { PageQuery, SourcePage } from '../vendor/sources/source.ts';
+import type { Polling } from './polling.ts';
+import type { Filter, Step } from './tracker/method.ts';
+import { requestOf } from './tracker/methods.ts';
+import { mayBePageCap } from './tracker/paging.ts';
+import { daysOf } from './tracker/row-counts.ts';
+import type { StreamKey } from './tracker/stream.ts';
+import { purviewOf } from './watched.ts';
+
+export async function fetchPage(
+  { client, store, settings, clock }: Polling,
+  key: StreamKey,
+  step: Step,
+): Promise<SourcePage> {
+  const { asked, domains } = purviewOf(settings, key);
+  const { limit, page } = requestOf(step);
+  const query = { about: asked, limit, page, ...narrowedBy(step.filter, clock.now()) };
+  const watch = {
+    domains,
+    asked,
+    hasSeen: store.findings.hasSeen,
+    formerId: store.names.formerId,
+    stored: store.search.byId,
+  };
+  try {
+    return await sourceOf(key.source).read(client, query, watch);
+  } catch (error) {
+    // A vendor may refuse the page after the last. After a round number of full pages, though, it
+    // is more likely refusing to go any further, and rows remain.
+    const hitCap = step.stage === 'pages' && page > 1 && mayBePageCap(page - 1);
+    if (error instanceof InvalidRequestError && error.pastEnd && !hitCap)
+      return { ...REFUSED_PAGE, customers: [] };
+    throw error;
+  }
+}
+
+function narrowedBy(filter: Filter, now: number): Pick<PageQuery, 'dates' | 'arrival'> {
+  if (filter.by === 'arrival') return { arrival: filter };
+  if (!filter.range) return {};
+  const { first, last } = daysOf(filter.range, now);
+  return { dates: { startDate: utcDay(first), endDate: utcDay(last) } };
+}

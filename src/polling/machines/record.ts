@@ -1,0 +1,86 @@
+import type { Uses } from '../../app/context.ts';
+import type { Sighting } from '../../findings/finding.ts';
+import type { InfectionContext, StealerSighting } from '../../findings/kinds/stealer.ts';
+import type { MachineLogin } from '../../findings/machine.ts';
+import type { Filed } from '../../findings/seen-set.ts';
+import { type Standing, standingOf } from '../../targets/company-login.ts';
+import { labelOf } from '../../targets/watched.ts';
+import type { InfectionRow } from '../../vendor/rows/infection.ts';
+import { isOutsidePlan } from './ask.ts';
+
+const HOSTS_IN_DETAILS = 20;
+
+/** The vendor's whole records, by log id. */
+export type MachineRecords = Map<number, InfectionRow>;
+
+/** What one organisation may know of a machine. Of a person's private logins, that is only their number. */
+export interface MachineView {
+  /** It goes into each finding, so its size has a bound. */
+  details: InfectionContext;
+  logins: (MachineLogin & { url?: string })[];
+}
+
+/** @param lead one of the infection's sightings, which says whose view it is */
+export function viewOf(
+  { settings }: Uses<'settings'>,
+  { device, logins }: InfectionRow,
+  lead: StealerSighting,
+): MachineView {
+  const domain = settings.domains.get(lead.domain);
+  const isPrivate = lead.details.label !== undefined;
+  const standings = logins.map(({ site, url, username = '' }) =>
+    domain && site && !url?.startsWith('android:') ? standingOf(site, username, domain, isPrivate) : 'other',
+  );
+  const that = (standing: Standing) => logins.filter((_, index) => standings[index] === standing);
+  const company = that('named').map(({ site: host = '', url, username = '' }) => ({
+    username,
+    host,
+    url,
+    label: domain && labelOf(username, domain),
+  }));
+  return {
+    details: {
+      country: device?.country,
+      osUser: device?.osUser,
+      companyHosts: [...new Set(company.map(({ host }) => host))].slice(0, HOSTS_IN_DETAILS),
+      unnamedLogins: that('counted').length || undefined,
+      otherLogins: that('other').length,
+    },
+    logins: company.filter(({ username }) => username !== ''),
+  };
+}
+
+/** Sightings with the same key have the same view of their machine. */
+export function viewKeyOf({ domain, details }: StealerSighting): string {
+  return `${details.logId} ${domain} ${details.label !== undefined}`;
+}
+
+export function hasLogId<One extends Sighting>(
+  sighting: One,
+): sighting is One & StealerSighting & { details: { logId: number } } {
+  return sighting.kind === 'stealer' && (sighting.details.logId ?? 0) > 0;
+}
+
+/**
+ * Gives the cases of new findings their machines. One without a record waits to be read. Call it inside the `write`
+ * that stores the findings, so that no crash can come between the two.
+ */
+export function storeMachines(
+  context: Uses<'store' | 'settings'>,
+  filed: Filed<Sighting>[],
+  records: MachineRecords,
+): void {
+  const { machines } = context.store;
+  const done = new Set<string>();
+  for (const { sighting, arrival, caseId } of filed) {
+    if (!hasLogId(sighting)) continue;
+    const key = `${caseId} ${viewKeyOf(sighting)}`;
+    if (done.has(key)) continue;
+    done.add(key);
+    const { logId } = sighting.details;
+    const state = isOutsidePlan(context) ? 'outside-plan' : 'waiting';
+    machines.add({ caseId, logId, datedAt: sighting.occurredAt ?? arrival.firstSeenAt, state });
+    const record = records.get(logId);
+    if (record) machines.markRead(caseId, viewOf(context, record, sighting).logins);
+  }
+}

@@ -1,0 +1,138 @@
+import type { Uses } from '../../app/context.ts';
+import { personOf } from '../../base/text/match.ts';
+import { caseToJoin } from '../../cases/filing.ts';
+import { organisationAt } from '../../cases/summary.ts';
+import type { Sighting } from '../../findings/finding.ts';
+import { findingId } from '../../findings/identity.ts';
+import { findIgnoreRule } from '../../findings/ignore.ts';
+import type { StealerSighting } from '../../findings/kinds/stealer.ts';
+import { domainsBeside } from '../../targets/domain.ts';
+import { hostOf, nearestDomain } from '../../targets/usernames.ts';
+import type { InfectionRow } from '../../vendor/rows/infection.ts';
+import { stealerSighting } from '../../vendor/sources/stealer.ts';
+import { hasLogId, type MachineRecords, type MachineView, viewOf } from './record.ts';
+
+// An infection's first alert lists the accounts on its machine. When that alert has gone without them, or when there
+// is none because its findings are ignored, each becomes a finding. That alerts, pages and contains like any other.
+
+type Telling = Uses<'store' | 'settings' | 'clock'>;
+
+/** For the infections among a page's new sightings. */
+export function untoldOfPage(context: Telling, news: Sighting[], records: MachineRecords): Sighting[] {
+  const { settings, clock } = context;
+  const infections = new Map<string, { record: InfectionRow; own: StealerSighting[] }>();
+  for (const sighting of news.filter(hasLogId)) {
+    const record = records.get(sighting.details.logId);
+    if (!record) continue;
+    const key = `${record.logId} ${organisationAt(settings, sighting.domain)}`;
+    if (!infections.get(key)?.own.push(sighting)) infections.set(key, { record, own: [sighting] });
+  }
+  return [...infections.values()].flatMap(({ record, own }) => {
+    const lead = leadOf(own);
+    if (!lead) return [];
+    const alerts = own.some((one) => !findIgnoreRule(settings.ignore, one, clock.now()));
+    if (alerts && !alertedCase(context, lead)) return [];
+    const onPage = new Set(own.map(({ subject }) => personOf(subject)));
+    return untoldAccounts(context, lead, viewOf(context, record, lead)).filter(
+      ({ subject }) => !onPage.has(personOf(subject)),
+    );
+  });
+}
+
+/** For a case whose machine is read late. */
+export function untoldOfCase(
+  context: Telling,
+  lead: StealerSighting & { caseId: number },
+  view: MachineView,
+): Sighting[] {
+  const untold = untoldAccounts(context, lead, view);
+  const alerted = alertedCase(context, lead);
+  const { companyHosts, unnamedLogins = 0 } = view.details;
+  const isUnderrated =
+    companyHosts.length + unnamedLogins > 0 && alerted?.id === lead.caseId && alerted.severity !== 'critical';
+  if (untold.length > 0 || !isUnderrated) return untold;
+  // A company login makes an infection critical even if it names no new account, and only a finding raises a case.
+  const { kind, domain, groupKey, subject, occurredAt } = lead;
+  const details = { ...lead.details, ...view.details };
+  return [{ id: machineFindingId(lead), kind, domain, groupKey, subject, occurredAt, details }];
+}
+
+/** A work address shows more of a machine than a private one does. */
+export function leadOf<One extends StealerSighting>(own: One[]): One | undefined {
+  return own.find(({ details }) => details.label === undefined) ?? own[0];
+}
+
+/** A sighting for each account on the machine that no ignore rule covers, and that nobody has been told of. */
+function untoldAccounts(context: Telling, lead: StealerSighting, view: MachineView): Sighting[] {
+  const { store, settings, clock } = context;
+  const alerted = alertedCase(context, lead);
+  const accounts = alerted
+    ? [...store.caseList.accounts(alerted.id), ...store.machines.accounts(alerted.id)]
+    : [];
+  const logins = loginsOf(context, lead, view);
+  const told = new Set([
+    ...accounts.map(({ username }) => personOf(username)),
+    ...logins.filter(({ ids }) => ids.some(store.findings.hasSeen)).map(({ account }) => account),
+  ]);
+  return logins.flatMap(({ account, sighting }) => {
+    if (told.has(account) || findIgnoreRule(settings.ignore, sighting, clock.now())) return [];
+    told.add(account);
+    return sighting;
+  });
+}
+
+/** A record that is read after somebody was erased from its infection must not bring them back. */
+export function withoutErased(context: Telling, record: InfectionRow, lead: StealerSighting): InfectionRow {
+  const { findings, search } = context.store;
+  const everybody = record.logins.flatMap(({ username, site = '', url }) =>
+    username ? { username, host: site, url } : [],
+  );
+  const erased = new Set(
+    loginsOf(context, lead, { ...viewOf(context, record, lead), logins: everybody })
+      .filter(({ ids }) => ids.some((id) => findings.hasSeen(id) && !search.byId(id)))
+      .map(({ account }) => account),
+  );
+  if (erased.size === 0) return record;
+  return {
+    ...record,
+    device: record.device && { ...record.device, osUser: undefined },
+    logins: record.logins.filter(({ username = '' }) => !erased.has(personOf(username))),
+  };
+}
+
+/** The id of a finding that comes from a machine's record. It is no list's, since each list counts its own new rows. */
+function machineFindingId({ domain, subject, details }: StealerSighting): string {
+  return findingId('stealer', domain, ['machine', String(details.logId), personOf(subject)]);
+}
+
+/** The infection's case that is neither history nor ignored. */
+function alertedCase(context: Telling, lead: StealerSighting) {
+  return caseToJoin(context, lead, { baseline: false, ignored: false, firstSeenAt: context.clock.now() });
+}
+
+/** Each login as a sighting, with the `ids` under which it may be stored: its list's, and its machine's. */
+function loginsOf({ store, settings }: Telling, lead: StealerSighting, { details, logins }: MachineView) {
+  const { domains } = settings;
+  const leadDomain = domains.get(lead.domain);
+  if (!leadDomain) return [];
+  const watch = {
+    domains,
+    hasSeen: store.findings.hasSeen,
+    formerId: store.names.formerId,
+    stored: store.search.byId,
+  };
+  const { logId, hostname, ip, antivirus, label } = lead.details;
+  // On a private machine, these often spell out the address.
+  const { malwarePath, osUser } = label === undefined ? { ...lead.details, ...details } : {};
+  const machine = { date: lead.occurredAt, logId, hostname, ip, malwarePath, antivirus };
+
+  return logins.flatMap(({ username, host: site, url }) => {
+    const nearest = username.includes('@') ? nearestDomain(hostOf(username), domains) : undefined;
+    const domain = nearest && domainsBeside(leadDomain).includes(nearest.name) ? nearest : leadDomain;
+    const listed = stealerSighting({ ...machine, username, site, url, password: 'plaintext' }, domain, watch);
+    if (!hasLogId(listed)) return [];
+    const id = machineFindingId(listed);
+    const sighting = { ...listed, id, details: { ...listed.details, ...details, osUser } };
+    return { account: personOf(username), ids: [listed.id, id], sighting };
+  });
+}

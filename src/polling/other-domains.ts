@@ -1,0 +1,60 @@
+import type { Uses } from '../app/context.ts';
+import { MINUTE, SECOND } from '../base/time.ts';
+import type { Sighting } from '../findings/finding.ts';
+import type { Filed } from '../findings/seen-set.ts';
+import { domainsBeside } from '../targets/domain.ts';
+import { watchedAt } from '../targets/watched.ts';
+import { slotMs } from '../vendor/gate.ts';
+import { pagingOf } from './planner/paging.ts';
+import type { ListKey } from './tracker/stream.ts';
+import { listId } from './tracker/stream.ts';
+import { baselineKeyOf, listAt, listKeyFor, watchedBy } from './watched.ts';
+
+const SOURCES_ASKED = ['stealer', 'host-stealer'];
+/** More lists than this cannot be asked in the time that an alert may wait. */
+const MOST_LISTS = 4;
+/** A check, a read and the infection's context. */
+const REQUESTS_PER_LIST = 3;
+/** For the poll job's next tick. */
+const MARGIN = 2 * SECOND;
+const LONGEST_WAIT = MINUTE;
+
+/**
+ * A machine often has logins at several domains and hosts of one organisation. So a new infection has the others
+ * checked at once, where that is free. Answers how long each such case should wait for them, to be one alert.
+ */
+export function askOtherDomains(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  news: Filed<Sighting>[],
+  foundIn: ListKey,
+): Map<number, number> {
+  const { store, settings, clock } = context;
+  const waits = new Map<number, number>();
+  for (const { sighting, caseId, opens } of news) {
+    const watched = opens && sighting.kind === 'stealer' && settings.domains.get(sighting.domain);
+    if (!watched) continue;
+    const others = new Map(
+      domainsBeside(watched)
+        .flatMap((name) => settings.domains.get(name) ?? [])
+        .flatMap(watchedAt)
+        .flatMap((one) =>
+          SOURCES_ASKED.filter((source) => watchedBy(settings, baselineKeyOf(source, one))).map((source) =>
+            listKeyFor(source, one.target),
+          ),
+        )
+        .map((key) => [listId(key), key]),
+    );
+    others.delete(listId(foundIn));
+    if (others.size > MOST_LISTS) continue;
+    const leads = [...others.values()]
+      .map((key) => listAt(context, key).lead)
+      .filter((lead) => !lead.failure && pagingOf(context, lead).emptyReplies !== 'charged');
+    for (const lead of leads) store.streams.save({ ...lead, waitingSince: lead.waitingSince ?? clock.now() });
+    if (leads.length > 0)
+      waits.set(
+        caseId,
+        Math.min(LONGEST_WAIT, Math.ceil(leads.length * REQUESTS_PER_LIST * slotMs(context)) + MARGIN),
+      );
+  }
+  return waits;
+}

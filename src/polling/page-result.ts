@@ -1,0 +1,70 @@
+import { hash } from 'node:crypto';
+import { isMailWithin } from '../targets/domain.ts';
+import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
+import { MARKS_KEPT, type PageRead, type PageResult } from './tracker/page-read.ts';
+import { UNDATED, type Weeks, weekOf } from './tracker/row-counts.ts';
+
+export function weeksOf(rows: SourceRow[], now: number): Weeks {
+  const weeks: Weeks = {};
+  for (const { date } of rows) weeks[weekOf(date, now)] = (weeks[weekOf(date, now)] ?? 0) + 1;
+  return weeks;
+}
+
+/**
+ * The raw rows behind new findings, those of the read's last pages included. A row that one domain had seen
+ * has been counted, even if it is new to another.
+ */
+export function newRowsOf(
+  { rows }: SourcePage,
+  added: ReadonlySet<string>,
+  { lastUnseen }: PageRead,
+): SourceRow[] {
+  const earlier = new Set(lastUnseen.map((mark) => mark.split(' ')[0]));
+  return rows.filter((row) => {
+    const ids = idsOf(row);
+    const [first] = ids;
+    if (!first) return false;
+    return earlier.has(first) ? !lastUnseen.includes(markOf(row)) : ids.every((id) => added.has(id));
+  });
+}
+
+function idsOf({ sightings, countedAs }: SourceRow): string[] {
+  return countedAs ? [countedAs] : sightings.map(({ id }) => id);
+}
+
+function markOf(row: SourceRow): string {
+  const [first] = row.sightings;
+  const url = first && 'url' in first.details ? first.details.url : undefined;
+  return `${idsOf(row)[0]} ${hash('sha256', url ?? '').slice(0, 8)}`;
+}
+
+/** What a method is told of a reply. */
+export function resultOf(
+  page: SourcePage,
+  newRows: SourceRow[],
+  isOfThisRead: (id: string) => boolean,
+  now: number,
+): PageResult {
+  const { rows, rawCount, fingerprint, unreadable, customers } = page;
+  const served = weeksOf(rows, now);
+  if (unreadable > 0) served[UNDATED] = (served[UNDATED] ?? 0) + unreadable;
+  const lastKnown = rows.findLast((row) => idsOf(row).length > 0);
+  // Only a staff address is sure to be in all of a domain's lists, and only another username in all of a host's.
+  const witness = newRows
+    .flatMap(({ sightings }) => sightings)
+    .find(({ subject, domain, foundFor, alsoIn }) => (foundFor ? !alsoIn : isMailWithin(subject, domain)));
+  return {
+    rawCount,
+    fingerprint,
+    unreadable,
+    customers: customers.length,
+    atStaffHosts: 0,
+    served,
+    unseen: newRows.length,
+    lastUnseen: newRows.slice(-MARKS_KEPT).map(markOf),
+    endsSeen: lastKnown !== undefined && lastKnown !== newRows.at(-1) && !idsOf(lastKnown).some(isOfThisRead),
+    lastDate: rows.at(-1)?.date ?? null,
+    witness: witness ? { id: witness.id, date: witness.occurredAt } : null,
+    holds: (id) => rows.some(({ sightings }) => sightings.some((sighting) => sighting.id === id)),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Uses } from '../../app/context.ts';
+import { DAY, happenedWithin } from '../../base/time.ts';
+import type { Operation } from '../../vendor/client/gate.ts';
+import { emptyRepliesOf } from '../../vendor/quotas/credits.ts';
+import { sourceOf } from '../../vendor/sources/registry.ts';
+import { methodOf } from '../tracker/methods.ts';
+import type { Paging } from '../tracker/page-read.ts';
+import type { StreamKey } from '../tracker/stream.ts';
+
+type Asker = Pick<StreamKey, 'source' | 'method'>;
+
+export function operationOf(asker: Asker): Operation {
+  return methodOf(asker).isByArrival ? 'last-leaks' : sourceOf(asker.source).operation;
+}
+
+function servedSlot({ store, settings }: Uses<'store' | 'settings'>, asker: Asker) {
+  return store.slot('served', settings.keyId, operationOf(asker));
+}
+
+export function pagingOf(context: Uses<'store' | 'settings' | 'clock'>, asker: Asker): Paging {
+  const { hasEnded, ruledOutAt, ...served } = servedSlot(context, asker).get();
+  return {
+    ...served,
+    maxPageSize: sourceOf(asker.source).maxPageSize,
+    isEndless: !hasEnded && happenedWithin(ruledOutAt, DAY, context.clock.now()),
+    emptyReplies: emptyRepliesOf(context, operationOf(asker)),
+  };
+}
+
+/** @param isNextPage the reply follows on from the page before it, in a read */
+export function recordServed(
+  context: Uses<'store' | 'settings'>,
+  asker: Asker,
+  { limit, page }: { limit: number; page: number },
+  rows: number,
+  isNextPage: boolean,
+): void {
+  const slot = servedSlot(context, asker);
+  const before = slot.get();
+  const { largestPage, highestPage, isCut, hasEnded } = before;
+  const after =
+    rows === 0
+      ? { ...before, hasEnded: hasEnded || page > 1 }
+      : {
+          ...before,
+          largestPage: Math.max(largestPage, rows),
+          highestPage: Math.max(highestPage, page),
+          isCut:
+            rows <= largestPage &&
+            (isCut || (isNextPage && limit === largestPage && limit < sourceOf(asker.source).maxPageSize)),
+        };
+  if (JSON.stringify(after) !== JSON.stringify(before)) slot.set(after);
+}
+
+/** Where pages past the end are never empty, one stream's false hits save all the others theirs. */
+export function recordRuledOut(context: Uses<'store' | 'settings' | 'clock'>, asker: Asker): void {
+  servedSlot(context, asker).update((served) => ({ ...served, ruledOutAt: context.clock.now() }));
+}

@@ -1,0 +1,55 @@
+import { DAY } from '../../base/time.ts';
+import { targetKey } from '../../targets/target.ts';
+import type { List } from './list.ts';
+import type { Stream } from './stream.ts';
+
+const MEMORY = 14 * DAY;
+/** A guess from a list's length counts for as much as this many days of watching it. */
+const GUESS_DAYS = 2;
+/** But it is never more than this many times the average, or less than its inverse. */
+const BOLDEST_GUESS = 4;
+
+/** Changes a day over about two weeks: as measured, and as expected, which is never nothing. */
+export interface ChangeRate {
+  measured: number;
+  expected: number;
+}
+
+export function withChange(stream: Stream, now: number): Stream {
+  return { ...stream, changes: recentChanges(stream, now) + 1, changedAt: now };
+}
+
+/** For the lists of one source. Until a list has shown its own rate, a longer one is taken to change more often. */
+export function changeRates(lists: List[], now: number): (list: List) => ChangeRate {
+  const mean = (of: (list: List) => number) => lists.reduce((sum, list) => sum + of(list), 0) / lists.length;
+  const usualRate = mean((list) => (changesOf(list, now) + 0.5) / (daysOf(list, now) + 0.5));
+  const usualRows = mean(({ rows }) => rows + 1);
+  return (list) => {
+    const [changes, days] = [changesOf(list, now), daysOf(list, now)];
+    const length = Math.min(Math.max((list.rows + 1) / usualRows, 1 / BOLDEST_GUESS), BOLDEST_GUESS);
+    return {
+      measured: changes / Math.max(days, 1),
+      expected: (changes + GUESS_DAYS * usualRate * length) / (days + GUESS_DAYS),
+    };
+  };
+}
+
+function changesOf(list: List, now: number): number {
+  return list.streams.reduce(
+    (sum, stream) =>
+      sum + (targetKey(stream.target) === targetKey(list.target) ? recentChanges(stream, now) : 0),
+    0,
+  );
+}
+
+function daysOf({ reader }: List, now: number): number {
+  return (MEMORY / DAY) * (1 - fade(now - reader.createdAt));
+}
+
+function recentChanges({ changes, changedAt }: Stream, now: number): number {
+  return changes * fade(now - changedAt);
+}
+
+function fade(age: number): number {
+  return Math.exp(-Math.max(age, 0) / MEMORY);
+}

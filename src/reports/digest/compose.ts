@@ -1,0 +1,144 @@
+import { describeGroup, omittedOf } from '../../alerts/describe.ts';
+import type { Credits, DigestNotice } from '../../alerts/notice.ts';
+import { backlogs } from '../../alerts/outbox/outbox.ts';
+import type { Uses } from '../../app/context.ts';
+import { OPEN_HISTORY, TO_DO } from '../../cases/filter.ts';
+import { caseQueue } from '../../cases/queries.ts';
+import { changeOf, isCaseInScope } from '../../cases/summary.ts';
+import type { FindingFilter } from '../../findings/filter.ts';
+import type { Severity } from '../../findings/finding.ts';
+import { SEEN_BEFORE } from '../../findings/kinds/combolist.ts';
+import { sumTallies } from '../../findings/totals.ts';
+import { coverageOf } from '../../health/coverage/current.ts';
+import { recentGaps } from '../../health/coverage/recent.ts';
+import type { RecentGap } from '../../health/coverage/spans.ts';
+import { type Reader, within } from '../../targets/actor.ts';
+import { balanceOf, knownCredits } from '../../vendor/quotas/credits.ts';
+
+const NEW_SHOWN = 15;
+const SHOWN = 10;
+/** Credits are low at this part of their quota, or at the reserve if that is more. */
+const LOW_CREDITS = 0.2;
+
+export interface DigestPeriod {
+  from: number;
+  /** Findings are covered by their order of arrival, not by time, so none falls between two digests. */
+  afterSeq: number;
+  throughSeq: number;
+  afterEvent: number;
+}
+
+/** Machines get the whole record of the period, by group. People get cases, each under one heading. */
+export function composeDigest(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  reader: Reader,
+  timezone: string,
+  isForPeople: boolean,
+  { from, afterSeq, throughSeq, afterEvent }: DigestPeriod,
+): DigestNotice {
+  const { store, settings, clock } = context;
+  const now = clock.now();
+  const { scope } = reader;
+  const domains = scope ?? [...settings.domains.keys()];
+  const period: FindingFilter = within(reader, { afterSeq, throughSeq });
+  const news = { ...period, baseline: false, ignored: false };
+  const notable: FindingFilter = { ...news, severities: ['medium', 'high', 'critical'] };
+
+  const tallies = store.totals.scan(news);
+  const countOf = (severity: Severity) => sumTallies(tallies, (tally) => tally.severity === severity);
+  const repeats = sumTallies(store.totals.scan({ ...news, severities: ['low'], firstReason: SEEN_BEFORE }));
+  const newCases = store.groups.sizes('case', news);
+  const sizes = isForPeople
+    ? store.groups
+        .sizes('case', notable)
+        .filter(({ members }) => 'caseId' in members && store.cases.get(members.caseId)?.status === 'open')
+    : store.groups.sizes('group', notable);
+  const closings = store.events
+    .closingsAfter(afterEvent, from)
+    .filter(({ event }) => isCaseInScope(context, reader, event.caseId));
+  const toDo = caseQueue(context, reader, 'toDo', SHOWN);
+  return {
+    type: 'digest',
+    from,
+    to: now,
+    timezone,
+    coverage: { ...coverageOf(context, domains), recent: gapsSince(context, domains, from) },
+    counts: bySeverity(countOf),
+    groups: sizes
+      .slice(0, NEW_SHOWN)
+      .flatMap(
+        ({ members, count }) => describeGroup(context, reader, { ...notable, ...members }, count) ?? [],
+      ),
+    omitted: omittedOf(sizes.slice(NEW_SHOWN)),
+    cases: {
+      toDo: toDo.total,
+      new: bySeverity((severity) => newCases.filter((size) => size.severity === severity).length),
+      inProgress: caseQueue(context, reader, 'inProgress', isForPeople ? SHOWN : 0),
+      closed: {
+        total: closings.length,
+        shown: closings
+          .slice(0, isForPeople ? SHOWN : 0)
+          .flatMap(
+            (change) =>
+              changeOf(context, reader, { ...change, event: { ...change.event, note: null } }) ?? [],
+          ),
+      },
+      openHistory: store.caseList.count(within(reader, OPEN_HISTORY)),
+    },
+    counted: {
+      repeats,
+      otherLow: countOf('low') - repeats,
+      ignored: sumTallies(store.totals.scan({ ...period, baseline: false, ignored: true })),
+      history: sumTallies(store.totals.scan({ ...period, baseline: true })),
+    },
+    needAction: isForPeople
+      ? {
+          total: toDo.total,
+          groups: toDo.shown.flatMap(({ id }) => describeGroup(context, reader, { caseId: id }) ?? []),
+        }
+      : groupsToDo(context, reader),
+    openHistory: sumTallies(store.totals.current(within(reader, OPEN_HISTORY))),
+    trend: store.totals.trend(within(reader, {}), now),
+    operations: scope === null ? operationsOf(context, isForPeople) : undefined,
+  };
+}
+
+/** One that goes on is in the digest already, as what is wrong now, unless it is that no worker ran. */
+function gapsSince(context: Uses<'store' | 'clock'>, domains: string[], from: number): RecentGap[] {
+  return recentGaps(context, domains, from).filter(
+    ({ isOngoing, cause }) => !isOngoing || cause === 'no-worker',
+  );
+}
+
+function bySeverity(countOf: (severity: Severity) => number): Record<Severity, number> {
+  return {
+    critical: countOf('critical'),
+    high: countOf('high'),
+    medium: countOf('medium'),
+    low: countOf('low'),
+  };
+}
+
+function groupsToDo(context: Uses<'store' | 'settings'>, reader: Reader): DigestNotice['needAction'] {
+  const keys = context.store.groups.keys(within(reader, TO_DO));
+  const groups = keys
+    .slice(0, SHOWN)
+    .flatMap((groupKey) => describeGroup(context, reader, { ...TO_DO, groupKey }) ?? []);
+  return { total: keys.length, groups };
+}
+
+// Only what has failed or is parked: another channel's digest, queued a moment ago, is not undelivered.
+function operationsOf(
+  context: Uses<'store' | 'settings' | 'clock'>,
+  isForPeople: boolean,
+): DigestNotice['operations'] {
+  const failing = backlogs(context).filter(({ lastError }) => lastError !== null);
+  return {
+    credits: knownCredits(context).filter((credits) => !isForPeople || isLow(context, credits)),
+    undelivered: failing.reduce((sum, { pending, parked }) => sum + pending + parked, 0),
+  };
+}
+
+function isLow(context: Uses<'store' | 'settings' | 'clock'>, { quota, remaining, size }: Credits): boolean {
+  return remaining <= Math.max(size * LOW_CREDITS, balanceOf(context, quota).reserve);
+}

@@ -1,0 +1,139 @@
+import type { Uses } from '../../app/context.ts';
+import { scopedNote } from '../../cases/scoped-note.ts';
+import { titleOf } from '../../cases/summary.ts';
+import { severityRank } from '../../findings/finding.ts';
+import type { Reader } from '../../targets/actor.ts';
+import { type Course, courseOf, isWithin, type LoggedCase } from './course.ts';
+import type { Covered } from './organisations.ts';
+import type { Repeat } from './repeats.ts';
+import type { CaseCounts, Period, Report, ReportCase } from './report.ts';
+import { countIn, createTally, isOpenAtEnd, noCases } from './tally.ts';
+import { createTrend } from './trend.ts';
+
+const ACCOUNTS_LISTED = 100;
+
+/** Enough to put a case in order, and to read the rest of it later. */
+interface Mark extends Omit<ReportCase, 'organisation' | 'domain' | 'title' | 'events'> {
+  covered: Covered;
+}
+
+/** Counts a report's cases, an organisation at a time. */
+export function createCaseCounter(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  { period, before, timezone }: { period: Period; before: Period; timezone: string },
+) {
+  const [tally, tallyBefore] = [createTally(period), createTally(before)];
+  const trend = createTrend(period, timezone);
+  const history = { ...noCases(), openCriticalOrHigh: 0 };
+  const repeated = { total: 0, worst: [] as Repeat[] };
+  const marks: Mark[] = [];
+  let ignored = 0;
+
+  function addNew(one: LoggedCase, course: Course, covered: Covered): void {
+    const { id, kind } = one;
+    const { severity, status, openedAt, closedAt, missed } = course;
+    tally.add(kind, course);
+    if (isWithin(openedAt, period)) trend.add(course);
+    if (isCriticalOrHigh(course) && (isOpenAtEnd(course, period) || isWithin(closedAt, period)))
+      marks.push({
+        id,
+        kind,
+        covered,
+        severity,
+        status,
+        openedAt,
+        missedDeadline: missed.length > 0,
+      });
+    const earlier = courseOf(one, before.to);
+    if (earlier) tallyBefore.add(kind, earlier);
+  }
+
+  return {
+    /** Answers the organisation's own counts. */
+    add(covered: Covered): CaseCounts {
+      const counts = noCases();
+      const grown: number[] = [];
+      for (const one of casesOf(context, covered, period.to)) {
+        const course = courseOf(one, period.to);
+        if (!course) ignored += Number(isWithin(one.entries[0]?.at ?? null, period));
+        else if (one.history) {
+          countIn(history, course, period);
+          history.openCriticalOrHigh += Number(isOpenAtEnd(course, period) && isCriticalOrHigh(course));
+        } else {
+          countIn(counts, course, period);
+          addNew(one, course, covered);
+          if (one.entries.some(({ at }) => at >= period.from)) grown.push(one.id);
+        }
+      }
+      const repeats = context.store.repeats.within(covered.key, covered.part, grown, period);
+      repeated.total += repeats.length;
+      repeated.worst = [...repeated.worst, ...repeats]
+        .sort((a, b) => b.cases - a.cases || a.last - b.last)
+        .slice(0, ACCOUNTS_LISTED);
+      return counts;
+    },
+
+    before: tallyBefore.figures,
+
+    sums() {
+      marks.sort((a, b) => severityRank(b.severity) - severityRank(a.severity) || a.id - b.id);
+      const listed = {
+        *[Symbol.iterator]() {
+          for (const mark of marks) yield describe(context, reader, mark, period.to);
+        },
+      };
+      return {
+        ...tally.figures(),
+        trend: trend.bars,
+        criticalAndHigh: { total: marks.length, listed },
+        repeatedAccounts: {
+          total: repeated.total,
+          listed: repeated.worst.map(({ last, ...account }) => account),
+        },
+        history,
+        ignored,
+      } satisfies Partial<Report>;
+    },
+  };
+}
+
+function* casesOf(
+  { store: { caseLog } }: Uses<'store'>,
+  { key, part }: Covered,
+  until: number,
+): Generator<LoggedCase> {
+  for (const one of caseLog.casesOf(key, until)) if (!part || caseLog.reaches(one.id, part, until)) yield one;
+}
+
+function describe(
+  context: Uses<'store' | 'settings'>,
+  reader: Reader,
+  mark: Mark,
+  until: number,
+): ReportCase {
+  const { caseLog } = context.store;
+  const { id, kind, severity, status, openedAt, missedDeadline, covered } = mark;
+  const first = caseLog.firstFinding(id, covered.part);
+  const title = first ? titleOf(first) : null;
+  const events = caseLog.eventsOf(covered.key, id, until).map(({ seq, ...event }) => ({
+    ...event,
+    note: scopedNote(context, reader, { ...event, caseId: id, seq }),
+  }));
+  return {
+    id,
+    organisation: covered.key,
+    domain: first?.domain ?? '',
+    kind,
+    title,
+    severity,
+    status,
+    openedAt,
+    missedDeadline,
+    events,
+  };
+}
+
+function isCriticalOrHigh({ severity }: Course): boolean {
+  return severityRank(severity) >= severityRank('high');
+}

@@ -1,0 +1,56 @@
+import type { Uses } from '../../app/context.ts';
+import { refang } from '../../base/text/match.ts';
+import { organisationAt } from '../../cases/summary.ts';
+import { knownWord, UnknownName } from '../../findings/filter-words.ts';
+import type { Span } from '../../health/coverage/spans.ts';
+import { partOf, type Reader } from '../../targets/actor.ts';
+import { asciiHost, organisationKeyOf } from '../../targets/domain.ts';
+import type { Tenure } from '../../targets/moves.ts';
+
+/** As much of an organisation as a report may tell of. */
+export interface Covered {
+  key: string;
+  name: string;
+  /** The only domains of it that the reader may know of; absent for the whole organisation. */
+  part?: string[];
+  /** A domain's coverage counts for the organisation that had it at the time. */
+  tenures: Pick<Tenure, 'domain' | 'since' | 'until'>[];
+}
+
+/** By key. With no scope, also the organisations that have left the config. */
+export function organisationsIn({ store, settings }: Uses<'store' | 'settings'>, reader: Reader): Covered[] {
+  const recorded = store.organisations.tenures();
+  const isRecorded = new Set(recorded.map(({ domain }) => domain));
+  const unrecorded = [...new Set([...settings.domains.keys(), ...store.coverage.domains()])]
+    .filter((domain) => !isRecorded.has(domain))
+    .map((domain) => ({ domain, organisation: organisationAt(settings, domain), since: 0, until: null }));
+  const tenures = [...recorded, ...unrecorded];
+  const names = new Map(
+    [...settings.domains.values()].map((domain) => [organisationKeyOf(domain), domain.organisation?.name]),
+  );
+  const keys = reader.organisations ?? [
+    ...names.keys(),
+    ...tenures.map(({ organisation }) => organisation),
+    ...store.caseLog.organisations(),
+  ];
+  return [...new Set(keys)].sort().map((key) => {
+    const part = partOf(reader, key);
+    const own = tenures.filter(
+      ({ organisation, domain }) => organisation === key && (part?.includes(domain) ?? true),
+    );
+    return { key, name: names.get(key) ?? key, part, tenures: own };
+  });
+}
+
+/** The domains that it had at some time in a period. */
+export function domainsDuring({ tenures }: Covered, { from, to }: Span): string[] {
+  const during = tenures.filter(({ since, until }) => since <= to && (until ?? Infinity) > from);
+  return [...new Set(during.map(({ domain }) => domain))];
+}
+
+/** @throws UnknownName */
+export function organisationNamed(known: Covered[], typed: string): Covered[] {
+  const keys = known.map(({ key }) => key);
+  const key = knownWord('org', keys, asciiHost(refang(typed)), UnknownName);
+  return known.filter((one) => one.key === key);
+}

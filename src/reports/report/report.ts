@@ -1,0 +1,148 @@
+import { HOUR } from '../../base/time.ts';
+import type { Severity, SourceName, Status } from '../../findings/finding.ts';
+import type { Kind } from '../../findings/kinds/kinds.ts';
+import type { Gap, Span } from '../../health/coverage/spans.ts';
+import type { Target } from '../../targets/target.ts';
+
+// A report, as data. The outbox stores it, so fields can be added but not renamed or removed. Everything in it
+// is as it stood at the end of the period. Titles, accounts, notes and actors are other people's text.
+
+/** An alert that took longer than this to arrive was late. */
+export const LATE_ALERT = HOUR;
+
+export interface Period extends Span {
+  /** Set when the period is one calendar month, or as much of it as has passed. */
+  month: string | null;
+  /** It ends now, which is earlier than was asked for. */
+  isUnfinished: boolean;
+}
+
+export interface CaseCounts {
+  opened: number;
+  closed: number;
+  /** Not closed: waiting or acknowledged. */
+  open: number;
+}
+
+export interface Minutes {
+  count: number;
+  /** Null with no case. */
+  median: number | null;
+  p90: number | null;
+  /** The cases that had not got that far, and the longest that one of them had waited. */
+  waiting: number;
+  longestWait: number | null;
+}
+
+/** What is counted for the period before, too. History and ignored cases are in none of it. */
+export interface Figures {
+  /** `removed` are those of `open` that were erased or pruned in the period. */
+  cases: CaseCounts & { reopened: number; removed: number };
+  bySeverity: Record<Severity, CaseCounts>;
+  byKind: Record<Kind, CaseCounts>;
+  minutesToAcknowledge: Minutes;
+  minutesToResolve: Minutes;
+  deadlines: { met: number; missed: number; running: number };
+}
+
+export interface ReportEvent {
+  at: number;
+  actor: string;
+  /** An event's, or `removed`. */
+  type: string;
+  /** The case's, after it. */
+  owner: string | null;
+  note: string | null;
+}
+
+export interface ReportCase {
+  id: number;
+  organisation: string;
+  /** That of the finding which gave its title, for erasure. It is never shown. */
+  domain: string;
+  kind: Kind;
+  /** Null once the case has been erased or pruned. */
+  title: string | null;
+  severity: Severity;
+  status: Status;
+  openedAt: number;
+  missedDeadline: boolean;
+  events: ReportEvent[];
+}
+
+export interface RepeatedAccount {
+  /** A private address goes by its label. */
+  account: string;
+  domain: string;
+  cases: number;
+}
+
+export interface AlertCounts {
+  queued: number;
+  undelivered: number;
+  late: number;
+}
+
+export interface WatchedTarget {
+  type: Target['is'];
+  /** Null for one that is known only by its hash, having left the config. */
+  name: string | null;
+  /** What its findings are filed under. */
+  domain: string;
+  sources: SourceName[];
+  percent: number;
+  /** For some of the time, a source watched others and not this. */
+  partlyWatched: boolean;
+}
+
+export interface ReportCoverage {
+  /** Of the whole period, so time that is not recorded lowers it. */
+  percent: number;
+  /** Null if nothing was recorded. */
+  percentOfRecorded: number | null;
+  notRecorded: Span[];
+  gaps: (Gap & { domains: string[] })[];
+  /** `blind` is when any of its watches had a gap. */
+  sources: {
+    source: SourceName;
+    promisedMs: number | null;
+    percent: number;
+    /** For some of the time, others were in use and this was not. */
+    partlyWatched: boolean;
+    recorded: Span[];
+    blind: Span[];
+  }[];
+  watched: WatchedTarget[];
+  outsidePlan: SourceName[];
+  switchedOff: SourceName[];
+}
+
+export interface OrganisationLine extends CaseCounts {
+  key: string;
+  name: string;
+  domains: string[];
+  coveragePercent: number;
+}
+
+export interface Report<Cases extends Iterable<ReportCase> = Iterable<ReportCase>> extends Figures {
+  /** Null when it is about several. */
+  organisation: { key: string; name: string } | null;
+  /** All that it is about. */
+  domains: string[];
+  timezone: string;
+  period: Period;
+  reachesPastRetention: boolean;
+  previous: Figures & { period: Period; reachesPastRetention: boolean; coveragePercent: number | null };
+  /** Cases opened on each day, or in each month of a long period. */
+  trend: { label: string; opened: Record<Severity, number> }[];
+  /** The worst first, and then the oldest. `listed` may be read from the store as it is iterated. */
+  criticalAndHigh: { total: number; listed: Cases };
+  /** Those in the most cases first. */
+  repeatedAccounts: { total: number; listed: RepeatedAccount[] };
+  history: CaseCounts & { openCriticalOrHigh: number };
+  ignored: number;
+  alerts: AlertCounts;
+  coverage: ReportCoverage;
+  /** Empty when it is about one. */
+  organisations: OrganisationLine[];
+}

@@ -1,0 +1,76 @@
+import { domainToASCII } from 'node:url';
+import type { ContainPolicy } from '../directories/containment/action.ts';
+import type { Owners } from './owners.ts';
+
+/** `name` and `loginHosts` are lower-case punycode, with no trailing dot. */
+export interface WatchedDomain {
+  name: string;
+  tags: string[];
+  keywords: string[];
+  /** Those of its whole organisation, with the host of its Okta. */
+  loginHosts: string[];
+  /** Sources that are on or off for this domain, whatever they are for the others. */
+  sources?: Partial<Record<string, boolean>>;
+  /** Absent for a domain that is an organisation by itself. */
+  organisation?: Organisation;
+  /** Those of the whole config. Absent for a domain that is looked at alone. */
+  owners?: Owners;
+}
+
+/** One company. A login at any of its domains is a company login for all of them. */
+export interface Organisation {
+  /** Permanent, like a channel's name. */
+  key: string;
+  name: string;
+  domains: string[];
+  /** Usernames here are its own too, but these are not polled. */
+  accountDomains: string[];
+  /** Only staff sign in at these, so every login there is a company login. */
+  staffHosts: string[];
+  /** Private ones, in lower case. Messages for people say `label` in place of the address. */
+  addresses: { address: string; label: string }[];
+  suppliers: Supplier[];
+  /** Absent where it has no directory, or that is only read. */
+  contain?: ContainPolicy;
+}
+
+export interface Supplier {
+  domain: string;
+  keywords: string[];
+}
+
+export function organisationKeyOf({ name, organisation }: WatchedDomain): string {
+  return organisation?.key ?? name;
+}
+
+/** The watched domains of the same organisation, this one included. */
+export function domainsBeside({ name, organisation }: WatchedDomain): string[] {
+  return organisation?.domains ?? [name];
+}
+
+/** An address at any of these is the organisation's own. */
+export function accountDomainsOf(domain: WatchedDomain): string[] {
+  return [...domainsBeside(domain), ...(domain.organisation?.accountDomains ?? [])];
+}
+
+/** Lower-case punycode with no trailing dot. Text that is no host name is only put in lower case. */
+export function asciiHost(host: string): string {
+  const lowered = host.trim().normalize('NFC').toLowerCase().replace(/\.$/, '');
+  return /^[ -~]*$/.test(lowered) ? lowered : domainToASCII(lowered) || lowered;
+}
+
+/** Whether `account` is an address at `domain`, or at a subdomain of it. */
+export function isMailWithin(account: string, domain: string): boolean {
+  const at = account.lastIndexOf('@');
+  return at >= 0 && isWithin(asciiHost(account.slice(at + 1)), domain);
+}
+
+/** Matches at label boundaries: `vpn.example.com` is within `example.com`, `notexample.com` is not. */
+export function isWithin(host: string, domain: string): boolean {
+  return host.endsWith(domain) && (host.at(-domain.length - 1) ?? '.') === '.';
+}
+
+/** With nothing but its name. */
+export function bareDomain(name: string): WatchedDomain {
+  return { name, tags: [], keywords: [], loginHosts: [] };
+}

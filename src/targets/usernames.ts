@@ -1,0 +1,64 @@
+import { normalise, personOf } from '../base/text/match.ts';
+import { isGuess } from '../findings/guess.ts';
+import { matchesPattern } from '../findings/ignore.ts';
+import { accountDomainsOf, asciiHost, isWithin, organisationKeyOf, type WatchedDomain } from './domain.ts';
+
+const LONGEST_NAME = 254;
+const ADDRESS = /^[^\s@\p{C}]+@[^\s@\p{C}]+$/u;
+/** `jdoe` or `CORP\jdoe` */
+const BARE_NAME = /^(?:[^\s@\\]+\\)?([\p{L}\p{N}_][^\s@\\\p{C}]*)$/u;
+
+/** What to ask an organisation's directory for, in turn. */
+export interface Query {
+  names: string[];
+  /** Null for a bare name, which may be anybody's. */
+  mailDomain: string | null;
+}
+
+type Domains = ReadonlyMap<string, WatchedDomain>;
+
+/** Null for somebody else's address, a guess, or text that is no username. None is ever sent to a directory. */
+export function queryFor(username: string, domain: WatchedDomain, domains: Domains): Query | null {
+  const spelled = normalise(username);
+  if (spelled.length > LONGEST_NAME || isGuess(spelled)) return null;
+  const bare = BARE_NAME.exec(spelled)?.[1];
+  if (bare) return { names: [bare], mailDomain: null };
+  if (!ADDRESS.test(spelled) || !isOwnAddress(spelled, domain, domains)) return null;
+  // `boss+admin@example.com` may be an account of its own.
+  const names = new Set([spelled.replace(/^[^\\]+\\(?=[^@]+@)/, ''), personOf(spelled)]);
+  return { names: [...names], mailDomain: hostOf(spelled) };
+}
+
+/** A subdomain may be watched for another organisation, whose addresses those then are. */
+export function isOwnAddress(address: string, domain: WatchedDomain, domains: Domains): boolean {
+  const host = hostOf(address);
+  const owner = nearestDomain(host, domains);
+  const isOthers = owner !== undefined && organisationKeyOf(owner) !== organisationKeyOf(domain);
+  return accountDomainsOf(domain).some(
+    (name) => isWithin(host, name) && !(isOthers && isWithin(owner.name, name)),
+  );
+}
+
+/** Whether an address is not the organisation's own, but another watched one's. */
+export function isOthersAddress(address: string, domain: WatchedDomain, domains: Domains): boolean {
+  return (
+    !isOwnAddress(address, domain, domains) &&
+    [...domains.values()].some((other) => isOwnAddress(address, other, domains))
+  );
+}
+
+/** The most specific watched domain that holds a host. */
+export function nearestDomain(host: string, domains: Domains): WatchedDomain | undefined {
+  const labels = host.split('.');
+  return labels.map((_, index) => domains.get(labels.slice(index).join('.'))).find(Boolean);
+}
+
+/** A pattern is held against each name as a whole, and against the part before its `@`. */
+export function isExcepted(patterns: string[], names: string[]): boolean {
+  const spellings = names.map(normalise).flatMap((name) => [name, name.replace(/@.*/, '')]);
+  return patterns.some((pattern) => spellings.some((name) => matchesPattern(normalise(pattern), name)));
+}
+
+export function hostOf(address: string): string {
+  return asciiHost(address.slice(address.lastIndexOf('@') + 1));
+}

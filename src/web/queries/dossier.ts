@@ -1,0 +1,50 @@
+import type { Uses } from '../../app/context.ts';
+import { findingHistory, findingsStartingWith } from '../../cases/findings.ts';
+import type { TriageEntry } from '../../cases/marks.ts';
+import { caseOf } from '../../cases/queries.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { StoredFinding } from '../../findings/row.ts';
+import type { Actor } from '../../targets/actor.ts';
+import { within } from '../../targets/actor.ts';
+import type { CaseLine } from './case-line.ts';
+import { lineOf } from './case-line.ts';
+
+const RELATED_SHOWN = 8;
+
+/** A finding, with what one needs to decide on it. */
+export interface Dossier {
+  finding: StoredFinding;
+  case: CaseLine;
+  /** The same account in other cases, newest first. Null when the subject is no account. */
+  elsewhere: StoredFinding[] | null;
+  history: TriageEntry[];
+}
+
+/** @param id whole, or a start that only one stored finding has */
+export function dossierOf(
+  context: Uses<'store' | 'settings'>,
+  actor: Actor,
+  id: string,
+): Dossier | undefined {
+  const { search } = context.store;
+  const [finding, rival] = findingsStartingWith(context, actor, id.toLowerCase()).findings;
+  if (!finding || rival) return undefined;
+  const { caseId, kind, subject } = finding;
+  const summary = caseOf(context, actor, caseId);
+  const line = summary && lineOf(context, actor, summary);
+  if (!line) return undefined;
+  return {
+    finding,
+    case: line,
+    elsewhere:
+      traitsOf(kind).subjectIs === 'account'
+        ? search.list(within(actor, { account: subject, outsideCase: caseId }), RELATED_SHOWN)
+        : null,
+    history: findingHistory(context, finding),
+  };
+}
+
+/** Whether a finding has joined its case since the one with this `seq`. */
+export function hasCaseGrown({ store }: Uses<'store'>, { caseId }: StoredFinding, afterSeq: number): boolean {
+  return store.search.list({ caseId, afterSeq }, 1).length > 0;
+}

@@ -1,0 +1,118 @@
+import type { Tone } from '../../alerts/cards/model.ts';
+import type { Channel } from '../../alerts/channels/channel.ts';
+import type { Coverage, CoverageGap } from '../../alerts/notice.ts';
+import type { SourceName } from '../../findings/finding.ts';
+import type { CurrentProblem } from '../../health/problem.ts';
+import { isCatchingUp, isOff, type List } from '../../polling/tracker/list.ts';
+import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
+import { SETTING_NAMES, settingOf } from '../../vendor/sources/registry.ts';
+
+/** Of cases. */
+type Counted = 'action' | 'progress' | 'overdue' | 'active';
+
+/** What a verdict on one organisation rests on. */
+interface Standing {
+  /** Those that stop its polls or its alerts. */
+  problems: CurrentProblem[];
+  lists: List[];
+  gaps: CoverageGap[];
+  /** Every source in use was checked at this time or later; null if one has never been. */
+  checkedAt: number | null;
+  counts: Record<Counted, number>;
+}
+
+/** The worst first, and the first that holds is the verdict. */
+const VERDICTS = [
+  ['Blind', 'critical', ({ problems }) => problems.some(({ channel }) => !channel)],
+  ['Overdue', 'critical', ({ counts }) => counts.overdue > 0],
+  ['Needs action', 'high', ({ counts }) => counts.action > 0],
+  ['Alerts are stuck', 'critical', ({ problems }) => problems.length > 0],
+  ['Not watched', 'medium', ({ lists }) => lists.every(isOff)],
+  ['Not checked yet', 'medium', ({ checkedAt }) => checkedAt === null],
+  ['Partly watched', 'medium', ({ gaps }) => gaps.length > 0],
+  ['Catching up', 'medium', ({ lists }) => lists.some(isCatchingUp)],
+  ['In progress', 'low', ({ counts }) => counts.progress > 0],
+  ['Nothing urgent', 'low', ({ counts }) => counts.active > 0],
+  ['All clear', 'good', () => true],
+] as const satisfies [string, Tone, (standing: Standing) => boolean][];
+
+export interface OrganisationState extends Pick<Standing, 'gaps' | 'checkedAt' | 'counts'> {
+  key: string;
+  name: string;
+  verdict: (typeof VERDICTS)[number][0];
+  tone: Tone;
+  /** By the config. */
+  off: SourceName[];
+}
+
+interface Known {
+  coverage: Coverage;
+  problems: CurrentProblem[];
+  channels: Channel[];
+  /** By the organisation's key. */
+  counts: Record<Counted, Map<string, number>>;
+}
+
+export function sourcesOff(lists: List[]): SourceName[] {
+  const inUse = new Set(lists.map(({ source }) => settingOf(source)));
+  return SETTING_NAMES.filter((name) => !inUse.has(name));
+}
+
+/** By verdict, and then those with the most to do. */
+export function organisationStates(
+  domains: WatchedDomain[],
+  lists: List[],
+  known: Known,
+): OrganisationState[] {
+  const keys = new Map(domains.map((domain) => [domain.name, organisationKeyOf(domain)]));
+
+  function byOrganisation<Thing>(things: Thing[], domainsOf: (thing: Thing) => Iterable<string>) {
+    const groups = new Map([...keys.values()].map((key) => [key, new Set<Thing>()]));
+    for (const thing of things)
+      for (const domain of domainsOf(thing)) groups.get(keys.get(domain) ?? '')?.add(thing);
+    return (key: string) => [...(groups.get(key) ?? [])];
+  }
+
+  const blocking = known.problems.filter((problem) => problem.blocking);
+  const problemsOf = byOrganisation(blocking, ({ channel, domains: named }) => {
+    const heard = known.channels.find(({ name }) => name === channel?.name)?.routing.scope;
+    return heard ?? (named.length > 0 ? named : keys.keys());
+  });
+  const gapsOf = byOrganisation(known.coverage.gaps, (gap) => gap.domains);
+  const listsOf = byOrganisation(lists, (list) => list.domains);
+  const domainsOf = byOrganisation(domains, ({ name }) => [name]);
+
+  const ranked = [...new Set(keys.values())].map((key) => {
+    const own = domainsOf(key);
+    const oldest = Math.min(
+      ...listsOf(key).flatMap((list) => (isOff(list) ? [] : (list.checkedAt ?? Number.NaN))),
+    );
+    const sum = (what: Counted) => known.counts[what].get(key) ?? 0;
+    const shown = {
+      gaps: gapsOf(key),
+      checkedAt: Number.isFinite(oldest) ? oldest : null,
+      counts: {
+        action: sum('action'),
+        progress: sum('progress'),
+        overdue: sum('overdue'),
+        active: sum('active'),
+      },
+    };
+    const rank = VERDICTS.findIndex(([, , holds]) =>
+      holds({ ...shown, problems: problemsOf(key), lists: listsOf(key) }),
+    );
+    const [verdict, tone] = VERDICTS[rank] ?? VERDICTS[0];
+    return {
+      ...shown,
+      key,
+      name: own[0]?.organisation?.name ?? key,
+      verdict,
+      tone,
+      off: sourcesOff(listsOf(key)),
+      rank,
+    };
+  });
+  return ranked.sort(
+    (a, b) => a.rank - b.rank || b.counts.action - a.counts.action || b.counts.active - a.counts.active,
+  );
+}

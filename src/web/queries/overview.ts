@@ -1,0 +1,72 @@
+import type { Context } from '../../app/context.ts';
+import { DAY, utcDay } from '../../base/time.ts';
+import { OPEN_HISTORY } from '../../cases/filter.ts';
+import type { Fault } from '../../db/faults.ts';
+import { domainsKnownTo } from '../../findings/filter-words.ts';
+import { SEVERITIES } from '../../findings/finding.ts';
+import { TREND_DAYS } from '../../findings/totals.ts';
+import { coverageOf } from '../../health/coverage/current.ts';
+import { recentGaps } from '../../health/coverage/recent.ts';
+import { listsKnownTo, statusOf } from '../../health/status.ts';
+import { type Actor, within } from '../../targets/actor.ts';
+import { balanceOf } from '../../vendor/quotas/credits.ts';
+import { organisationStates, sourcesOff } from './organisations.ts';
+import { inView, queuePage, type ViewName } from './queue.ts';
+
+const CASES_SHOWN = 10;
+
+export type Overview = ReturnType<typeof overviewOf>;
+
+/** It reads running counts, so it takes about as long for a million findings as for a thousand. */
+export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
+  const { caseList } = context.store;
+  const now = context.clock.now();
+  const domains = domainsKnownTo(context.settings, actor);
+  const lists = listsKnownTo(context, actor);
+  const status = statusOf(context, actor, faults, lists);
+  const coverage = coverageOf(
+    context,
+    domains.map(({ name }) => name),
+    lists,
+  );
+  const byOrganisation = (view: ViewName) => caseList.countByOrganisation(inView(context, actor, view));
+  const counts = {
+    action: byOrganisation('action'),
+    progress: byOrganisation('progress'),
+    overdue: byOrganisation('overdue'),
+    active: byOrganisation('active'),
+  };
+  const queue = (view: ViewName) =>
+    queuePage(context, actor, inView(context, actor, view), CASES_SHOWN).items;
+
+  const days = Array.from({ length: TREND_DAYS }, (_, index) => utcDay(now - (TREND_DAYS - 1 - index) * DAY));
+  const opened = caseList.openedByDay(days[0] ?? '', actor.organisations ?? undefined);
+
+  return {
+    status,
+    coverage,
+    recentGaps: recentGaps(context, actor.scope),
+    isScoped: actor.scope !== null,
+    switchedOff: sourcesOff(lists),
+    organisations: organisationStates(domains, lists, {
+      coverage,
+      problems: status.problems,
+      channels: context.channels,
+      counts,
+    }),
+    unassigned: caseList.count(inView(context, actor, 'unassigned')),
+    active: caseList.count(inView(context, actor, 'active')),
+    openHistory: caseList.count(within(actor, OPEN_HISTORY)),
+    toDo: queue('action'),
+    inProgress: queue('progress'),
+    /** Oldest first, and each day's worst first. */
+    trend: days.map((day) => ({
+      day,
+      counts: SEVERITIES.toReversed().map((severity) => ({
+        severity,
+        count: opened.find((one) => one.day === day && one.severity === severity)?.count ?? 0,
+      })),
+    })),
+    credits: status.credits.map(({ quota }) => balanceOf(context, quota)),
+  };
+}
