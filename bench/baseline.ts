@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { openStore } from '../src/app/store.ts';
+import { openDatabase } from '../src/db/database.ts';
+import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import { startSimulator } from '../src/simulator/simulator.ts';
 import { onlySources } from '../test/support/rig.ts';
 import { BIN, measure, withConfig } from './processes.ts';
@@ -40,10 +41,9 @@ async function timeBaseline(rows: number) {
     const bare = await measure([BARE_LOOP, vendor.url, vendor.key]).result;
     const leakbell = await withConfig(config, async (file) => {
       const result = await measure([BIN, 'once', '--config', file]).result;
-      const store = openStore(join(dirname(file), 'data'));
-      if (store.findings.lastSeq() !== rows)
-        throw new Error(`Only ${store.findings.lastSeq()} rows were stored`);
-      store.close();
+      const db = openDatabase(join(dirname(file), 'data'));
+      if (lastFindingSeq(db) !== rows) throw new Error(`Only ${lastFindingSeq(db)} rows were stored`);
+      db.close();
       return result;
     });
     runs.push({ bare: bare.seconds, ...leakbell });

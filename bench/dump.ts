@@ -2,7 +2,10 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { openStore } from '../src/app/store.ts';
+import { countMembers } from '../src/cases/members.ts';
+import { getCase } from '../src/cases/table.ts';
+import { openDatabase } from '../src/db/database.ts';
+import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import type { Simulator } from '../src/simulator/simulator.ts';
 import { startSimulator } from '../src/simulator/simulator.ts';
 import { startBin } from '../test/support/bin.ts';
@@ -58,13 +61,13 @@ async function timePageCommit(): Promise<number> {
   const rig = await openRig({ sources: onlySources('combolist'), channels: { chat: { type: 'slack' } } });
   await rig.sweep();
   addDump(rig.vendor);
-  const { store } = rig.context;
-  const { write } = store;
+  const { db } = rig.context;
+  const { write } = db;
   const times: number[] = [];
-  store.write = (work) => {
-    const [startedAt, before] = [performance.now(), store.findings.lastSeq()];
+  db.write = (work) => {
+    const [startedAt, before] = [performance.now(), lastFindingSeq(db)];
     const result = write(work);
-    if (store.findings.lastSeq() - before === PAGE_ROWS) times.push(performance.now() - startedAt);
+    if (lastFindingSeq(db) - before === PAGE_ROWS) times.push(performance.now() - startedAt);
     return result;
   };
   await rig.sweep();
@@ -87,7 +90,7 @@ async function timeHolds() {
     const { url } = JSON.parse(await worker.logged(/Listening/));
     await receiver.waitFor();
     const probe = new Worker(PROBE, { eval: true, workerData: `${url}/healthz` });
-    const store = openStore(join(dirname(file), 'data'));
+    const db = openDatabase(join(dirname(file), 'data'));
 
     async function longestWait(): Promise<number> {
       probe.postMessage('');
@@ -110,7 +113,7 @@ async function timeHolds() {
           redirect: 'manual',
         });
       const cookie = (await post('/sign-in', { token: TOKEN })).headers.get('set-cookie')?.split(';')[0];
-      const form = { status: 'resolved', note: 'Passwords reset', version: `${store.cases.get(1)?.version}` };
+      const form = { status: 'resolved', note: 'Passwords reset', version: `${getCase(db, 1)?.version}` };
       assert.equal((await post('/cases/C-1', form, cookie)).status, 303);
     }
 
@@ -123,8 +126,8 @@ async function timeHolds() {
       ),
       await during('the worker resolves it', 'resolved', resolveOnPage),
     ];
-    assert.equal(store.groups.count({ caseId: 1, statuses: ['resolved'] }), ROWS);
-    store.close();
+    assert.equal(countMembers(db, { caseId: 1, statuses: ['resolved'] }), ROWS);
+    db.close();
     await probe.terminate();
     await worker.stop();
     return measured;

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { openStore } from '../src/app/store.ts';
 import { DAY } from '../src/base/time.ts';
-import { databasePath } from '../src/db/database.ts';
+import { countMembers } from '../src/cases/members.ts';
+import { lastCaseId } from '../src/cases/table.ts';
+import { databasePath, openDatabase } from '../src/db/database.ts';
 import { severityRank } from '../src/findings/finding.ts';
 import { FROZEN_AT, putReleasedDatabase } from '../test/support/released.ts';
 import { planted } from './planted.ts';
@@ -35,10 +36,10 @@ function timeUpgrade(findings: number) {
     putReleasedDatabase(dataDir);
     const stored = addFindings(databasePath(dataDir), findings);
     const result = await measure([BIN, 'cases', '--config', file]).result;
-    const store = openStore(dataDir);
-    const cases = store.cases.lastId();
-    const filed = Array.from({ length: cases }, (_, index) => store.groups.count({ caseId: index + 1 }));
-    store.close();
+    const db = openDatabase(dataDir);
+    const cases = lastCaseId(db);
+    const filed = Array.from({ length: cases }, (_, index) => countMembers(db, { caseId: index + 1 }));
+    db.close();
     assert.equal(
       filed.reduce((sum, count) => sum + count),
       stored,

@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
 import { FLOOD_WINDOW } from '../src/alerts/bundling.ts';
 import { createDelivery } from '../src/alerts/outbox/deliver.ts';
+import { openIncident } from '../src/alerts/outbox/incident-table.ts';
+import { itemBacklogs } from '../src/alerts/outbox/items.ts';
+import { addMessage, messageBacklogs } from '../src/alerts/outbox/messages.ts';
 import type { Context } from '../src/app/context.ts';
 import { infections, readWhole } from '../test/support/infections.ts';
 import { openRig } from '../test/support/rig.ts';
@@ -20,14 +23,14 @@ interface Queue {
 const QUEUES: Record<string, Queue> = {
   'sealed messages to a pager': {
     channel: PAGER,
-    fill({ store, clock }, count) {
-      store.write(() => {
+    fill({ db, clock }, count) {
+      db.write(() => {
         for (let index = 0; index < count; index++) {
           const groupKey = `group-${index}`;
-          store.incidents.open({ channel: 'out', key: `open-${index}` }, null, [
+          openIncident(db, { channel: 'out', key: `open-${index}` }, null, [
             { caseId: -index, mildest: null },
           ]);
-          store.messages.add('out', { type: 'resolved', groupKey }, clock.now(), groupKey);
+          addMessage(db, 'out', { type: 'resolved', groupKey }, clock.now(), groupKey);
         }
       });
     },
@@ -36,7 +39,7 @@ const QUEUES: Record<string, Queue> = {
     channel: { type: 'slack' },
     // Ten to a read, so that each waits by itself and not as part of a summary.
     fill(context, count) {
-      context.store.write(() => {
+      context.db.write(() => {
         for (let read = 0; read < count / 10; read++) readWhole(context, infections(context, 10, LESSER));
       });
     },
@@ -70,10 +73,9 @@ export async function benchOutbox(): Promise<Target[]> {
 async function openOutbox({ channel, fill }: Queue, size: number) {
   const rig = await openRig({ channels: { out: channel } });
   const { context, clock } = rig;
-  const { store } = context;
+  const { db } = context;
   fill(context, size);
-  const waiting = () =>
-    (store.items.backlogs()[0]?.count ?? 0) + (store.messages.backlogs()[0]?.pending ?? 0);
+  const waiting = () => (itemBacklogs(db)[0]?.count ?? 0) + (messageBacklogs(db)[0]?.pending ?? 0);
 
   return {
     async timeOne(): Promise<number> {

@@ -30,7 +30,7 @@ export async function benchQuietMonth(): Promise<Target[]> {
     await rig.app.monitor.prune();
     if (day % SETTLED_DAY > 0) continue;
     collectGarbage();
-    const bytes = statSync(databasePath(rig.context.store.dataDir)).size;
+    const bytes = statSync(databasePath(rig.context.db.dataDir)).size;
     samples.push({ day, heapMb: process.memoryUsage().heapUsed / 1e6, databaseKb: bytes / 1000 });
   }
   const digests = rig.notices('chat', 'digest').length;

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hasItems } from '../src/alerts/outbox/items.ts';
 import { systemClock } from '../src/app/wiring.ts';
 import { MINUTE, SECOND } from '../src/base/time.ts';
+import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import { onlySources, type Rig } from '../test/support/rig.ts';
 import { atMost, mean, percentile, rounded, show, type Target } from './report.ts';
 import { DAILY_CREDITS, ORGANISATIONS, openFilledRig, serve, TOKENS } from './site.ts';
@@ -69,15 +71,15 @@ export async function benchReaders(): Promise<Target[]> {
 }
 
 /** The simulator answers at once, so a request's arrival stands for its reply. The time includes fetching the infection's record. */
-function alertTimer({ vendor, context: { store }, clock, app: { monitor } }: Rig) {
-  let [repliedAt, lastSeq] = [0, store.findings.lastSeq()];
+function alertTimer({ vendor, context: { db }, clock, app: { monitor } }: Rig) {
+  let [repliedAt, lastSeq] = [0, lastFindingSeq(db)];
   let times: number[] = [];
   vendor.onRequest(({ body }) => {
     if (Object.values(body).includes(WATCHED)) repliedAt = performance.now();
   });
   monitor.onPoll(() => {
-    if (store.findings.lastSeq() > lastSeq) times.push(performance.now() - repliedAt);
-    lastSeq = store.findings.lastSeq();
+    if (lastFindingSeq(db) > lastSeq) times.push(performance.now() - repliedAt);
+    lastSeq = lastFindingSeq(db);
   });
 
   return async (): Promise<number[]> => {
@@ -92,7 +94,7 @@ function alertTimer({ vendor, context: { store }, clock, app: { monitor } }: Rig
         await monitor.pollDue();
       }
     }
-    assert.ok(store.items.any('hook'));
+    assert.ok(hasItems(db, 'hook'));
     return times;
   };
 }

@@ -2,10 +2,13 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { DAY, HOUR, MINUTE } from '../src/base/time.ts';
 import { fileFindings } from '../src/cases/filing.ts';
+import { getCase, lastCaseId } from '../src/cases/table.ts';
 import { triage } from '../src/cases/triage.ts';
 import type { Status } from '../src/findings/finding.ts';
+import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import { recentGaps } from '../src/health/coverage/recent.ts';
 import { recordCoverage } from '../src/health/coverage/record.ts';
+import { markCoverageRecorded } from '../src/health/coverage/table.ts';
 import { baselineKeyOf, purviewOf, watchedLists } from '../src/polling/watched.ts';
 import { reportAtOnce } from '../src/reports/report/compose.ts';
 import { renderHtml } from '../src/reports/report/formats/html/page.ts';
@@ -42,7 +45,7 @@ export async function benchReports(): Promise<Target[]> {
   const all = reportAtOnce(rigs[1].context, operator(), { since: `${YEAR}-01-01`, timezone: 'UTC' });
 
   // The rig's store admits no other process.
-  rigs[1].context.store.close();
+  rigs[1].context.db.close();
   const years = [];
   for (const format of ['html', 'json', 'csv']) {
     const period = ['--since', `${YEAR}-01-01`, '--until', `${YEAR}-12-31`];
@@ -78,7 +81,7 @@ async function openYear(findings: number): Promise<Rig> {
   const start = Date.UTC(YEAR, 0, 1);
   const rig = await openRig({ domains: DOMAINS, deadlines: { critical: '1h' } }, {}, start, { fast: true });
   const { context, clock } = rig;
-  const { store } = context;
+  const { db } = context;
   const others = findings - OWN_PER_DAY * DAYS;
   const arrive = ({ severity, baseline }: Planted) => ({
     severity,
@@ -94,9 +97,9 @@ async function openYear(findings: number): Promise<Rig> {
     const own = range(day * OWN_PER_DAY, (day + 1) * OWN_PER_DAY).map((index) => movedTo(DOMAINS[0], index));
     const [from, to] = [day, day + 1].map((days) => Math.floor((others * days) / DAYS));
     const rest = range(from, to).map((index) => movedTo(DOMAINS[1 + (Math.floor(index / 50) % 499)], index));
-    const before = store.cases.lastId();
-    store.write(() => fileFindings(context, [...own, ...rest], arrive));
-    const cases = range(before + 1, store.cases.lastId() + 1).flatMap((id) => store.cases.get(id) ?? []);
+    const before = lastCaseId(db);
+    db.write(() => fileFindings(context, [...own, ...rest], arrive));
+    const cases = range(before + 1, lastCaseId(db) + 1).flatMap((id) => getCase(db, id) ?? []);
     const targets = cases.filter(({ history }) => !history && day % 10 > 0).map(({ id }) => ({ caseId: id }));
     for (const status of ['acknowledged', 'resolved'] satisfies Status[]) {
       clock.advance(40 * MINUTE);
@@ -104,7 +107,7 @@ async function openYear(findings: number): Promise<Rig> {
     }
     if (day % DAYS_BETWEEN_OUTAGES === 0) recordOutage(rig);
   }
-  assert.equal(store.findings.lastSeq(), findings);
+  assert.equal(lastFindingSeq(db), findings);
   return rig;
 }
 
@@ -123,7 +126,7 @@ function movedTo(domain: string, index: number): Planted {
 
 /** Every watch has a gap of three hours, and is then watched until the next. */
 function recordOutage({ context, clock }: Rig): void {
-  const { store, settings } = context;
+  const { db, settings } = context;
   const watches = watchedLists(context).flatMap((list) =>
     purviewOf(settings, list).watched.map((watched) => ({
       ...baselineKeyOf(list.source, watched),
@@ -131,7 +134,7 @@ function recordOutage({ context, clock }: Rig): void {
     })),
   );
   for (const state of ['network', 'watched'] as const) {
-    store.coverage.markRecorded(clock.now());
+    markCoverageRecorded(db, clock.now());
     recordCoverage(context, () => watches.map((watch) => ({ ...watch, state, obstacle: null })));
     clock.advance(3 * HOUR);
   }

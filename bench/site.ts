@@ -61,7 +61,7 @@ function file(
     reasons: ['Planted for the benchmark'],
     firstSeenAt: Math.round(now - ageOf(finding, index)),
   }));
-  context.store.write(() => fileFindings(context, arrivals, (arrival) => arrival));
+  context.db.write(() => fileFindings(context, arrivals, (arrival) => arrival));
 }
 
 /** @param clock on the rig's own, which stands still, the API never has to rest */

@@ -1,11 +1,16 @@
+import { z } from 'zod';
 import { note } from '../src/alerts/outbox/health-notices.ts';
-import type { Context, Uses } from '../src/app/context.ts';
+import type { Context } from '../src/app/context.ts';
 import type { Monitor } from '../src/app/monitor.ts';
 import { DAY, SECOND } from '../src/base/time.ts';
+import { instanceIdOf } from '../src/db/instance.ts';
+import { defineSlot, field } from '../src/db/slot.ts';
 import { shortestInterval } from '../src/polling/watched.ts';
 import { startEmbeddedEngine } from './embedded-engine.ts';
 import type { Engine, Timer } from './job.ts';
 import { JOBS } from './list.ts';
+
+const redisEmptiedSlot = defineSlot('redis-emptied', z.object({ at: field.amount }));
 
 const HEALTH_TICK = 30 * SECOND;
 const REDIS_TICK = 5 * SECOND;
@@ -56,7 +61,7 @@ export async function runWorker(context: Context, monitor: Monitor, redisUrl: st
   log.info({}, 'Worker stopped');
 }
 
-function tickFor({ settings }: Uses<'settings'>, tickMs: number): number {
+function tickFor({ settings }: Context, tickMs: number): number {
   return Math.max(SHORTEST_TICK_MS, Math.min(tickMs, shortestInterval(settings)));
 }
 
@@ -69,7 +74,7 @@ async function startOnRedis(
   const { startBullmqEngine } = await import('./bullmq-engine.ts');
   return startBullmqEngine(timers, {
     url,
-    instanceId: context.store.instanceId(),
+    instanceId: instanceIdOf(context.db),
     // Each channel can keep one delivery run busy.
     concurrency: 2 * timers.length + context.channels.length,
     checkEveryMs: tickFor(context, REDIS_TICK),
@@ -83,14 +88,14 @@ async function startOnRedis(
 }
 
 /** Once a day at most, since a Redis that evicts keys would be found empty again and again. */
-function noteEmptied(context: Uses<'store' | 'channels' | 'clock' | 'log'>): void {
-  const { store, clock, log } = context;
+function noteEmptied(context: Context): void {
+  const { db, clock, log } = context;
   const title = 'Redis had lost the job schedulers, so they were set up again';
   const advice =
     'No data is kept there, and polling goes on. If this recurs, set its maxmemory-policy to noeviction.';
-  const noted = store.slot('redisEmptied');
+  const noted = redisEmptiedSlot(db);
   try {
-    store.write(() => {
+    db.write(() => {
       if (Math.abs(clock.now() - noted.get().at) < DAY) return log.warn({}, title);
       noted.set({ at: clock.now() });
       note(context, { key: 'redis-emptied', title, advice });

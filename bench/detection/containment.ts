@@ -1,4 +1,6 @@
 import { SECOND } from '../../src/base/time.ts';
+import { actionsOf, organisationsWithActions } from '../../src/directories/containment/action-table.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import type { Rig } from '../../test/support/rig.ts';
 import type { Result } from './arrivals.ts';
@@ -45,12 +47,12 @@ export async function openContainment(arrivals: Arrival[]) {
     },
 
     async tick({ context, clock, app }: Rig): Promise<void> {
-      if (context.store.actions.organisationsWithWork().length === 0) return;
+      if (organisationsWithActions(context.db).length === 0) return;
       clock.advance(TICK);
       await app.monitor.deliverDue();
     },
 
-    result({ context: { store } }: Rig, found: Result['found'], start: number): Contained {
+    result({ context: { db } }: Rig, found: Result['found'], start: number): Contained {
       const endedAt = new Map(directory.changes.toReversed().map(({ login, at }) => [login, at]));
       // An old-dated one holds no company login here, and so is not critical.
       const critical = found.filter(({ ageMs }) => ageMs === 0);
@@ -59,8 +61,8 @@ export async function openContainment(arrivals: Arrival[]) {
         return at === undefined ? [] : { alertMs: delay, endedMs: at - start - afterMs };
       });
       const overLimit = critical.filter(({ username }) => {
-        const [{ caseId }] = store.search.list({ account: username }, 1);
-        return store.actions.of(caseId).some(({ reason }) => reason?.startsWith('the limit of'));
+        const [{ caseId }] = newestFindings(db, { account: username }, 1);
+        return actionsOf(db, caseId).some(({ reason }) => reason?.startsWith('the limit of'));
       }).length;
       return {
         ended,

@@ -1,5 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { newestFindings } from '../../src/findings/search.ts';
+import { unsummarisedBaselines } from '../../src/polling/baseline/table.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
 import { openRig, type Rig } from '../../test/support/rig.ts';
 import { beginArrivals, type Result } from './arrivals.ts';
@@ -94,10 +96,11 @@ async function watchArrivals(rig: Rig, scenario: Setup, arrivals: Arrival[], con
     await watchUntil(() => clock.now() >= measure.start + (scenario.days * DAY) / 2);
     await rig.restart(watching(scenario, everyDomain(scenario), containing));
   }
-  const { search } = rig.context.store;
   await watchUntil(() =>
     measure.isOver(({ username, site }) =>
-      search.list({ account: username }, 1000).some(({ details }) => details.site === site),
+      newestFindings(rig.context.db, { account: username }, 1000).some(
+        ({ details }) => details.site === site,
+      ),
     ),
   );
 
@@ -131,7 +134,7 @@ async function pollUntil(rig: Rig, isDone: () => boolean, containing?: Containin
 }
 
 function baselinesLeft({ context }: Rig): number {
-  return context.store.baselines.unsummarised().filter(({ endedAt }) => endedAt === null).length;
+  return unsummarisedBaselines(context.db).filter(({ endedAt }) => endedAt === null).length;
 }
 
 function statedDelay({ context }: Rig): number {

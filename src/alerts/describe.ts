@@ -1,11 +1,16 @@
 import { accountsOfCase } from '../accounts/of-case.ts';
-import type { Uses } from '../app/context.ts';
+import { privateLoginsOf } from '../cases/list.ts';
+import { machineStateOf } from '../cases/machines.ts';
 import type { Members } from '../cases/members.ts';
+import { countMembers, measureMembers, worstFindings } from '../cases/members.ts';
 import { linkTo, summaryOf, tagged } from '../cases/summary.ts';
+import { getCase } from '../cases/table.ts';
 import type { Accounts } from '../findings/company-accounts.ts';
 import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
 import type { FindingFilter } from '../findings/filter.ts';
 import { type Reader, within } from '../targets/actor.ts';
+import type { AlertContext } from './context.ts';
+
 import type { Group, Omitted } from './notice.ts';
 
 /** Counting the accounts of more findings than this would hold up the worker. A webhook is owed the number. */
@@ -16,19 +21,19 @@ const MOST_MEASURED = 50_000;
  * @param count how many those are, for a filter that the running counts cannot answer
  */
 export function describeGroup(
-  context: Uses<'store' | 'settings'>,
+  context: AlertContext,
   reader: Reader,
   filter: FindingFilter & Members,
-  count = context.store.groups.count(within(reader, filter)),
+  count = countMembers(context.db, within(reader, filter)),
 ): Group | null {
-  const { store, settings } = context;
+  const { db, settings } = context;
   const members = within(reader, filter);
-  const stored = store.groups.worstFindings(members);
+  const stored = worstFindings(db, members);
   const findings = stored.map((finding) => tagged(settings, finding));
   const [worst] = stored;
   if (!worst) return null;
   const { groupKey: key, kind, domain, severity } = worst;
-  const one = filter.caseId === undefined ? undefined : store.cases.get(filter.caseId);
+  const one = filter.caseId === undefined ? undefined : getCase(db, filter.caseId);
   return {
     key,
     kind,
@@ -36,7 +41,7 @@ export function describeGroup(
     severity,
     ...(one && count > MOST_MEASURED
       ? { count, subjects: null, newSubjects: 0 }
-      : store.groups.measure(members)),
+      : measureMembers(db, members)),
     accounts:
       one?.kind === 'stealer' && count <= MOST_MEASURED ? accountsOnCard(context, reader, one.id) : undefined,
     findings,
@@ -45,15 +50,15 @@ export function describeGroup(
   };
 }
 
-function accountsOnCard(context: Uses<'store'>, reader: Reader, caseId: number): Accounts {
+function accountsOnCard(context: AlertContext, reader: Reader, caseId: number): Accounts {
   const all = accountsOfCase(context, reader, caseId);
-  const privateLogins = context.store.caseList.privateLogins(caseId, reader.parts);
+  const privateLogins = privateLoginsOf(context.db, caseId, reader.parts);
   const states = all.flatMap(({ sessions }) => sessions?.state ?? []);
   const amount = (wanted: string) => states.filter((state) => state === wanted).length;
   const sessions = states.length > 0 && {
     sessions: { ended: amount('done'), underWay: amount('under way') },
   };
-  const machine = context.store.machines.stateOf(caseId);
+  const machine = machineStateOf(context.db, caseId);
   return { shown: all.slice(0, MOST_ACCOUNTS), total: all.length, privateLogins, machine, ...sessions };
 }
 

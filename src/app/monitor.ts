@@ -2,7 +2,7 @@ import { createDelivery } from '../alerts/outbox/deliver.ts';
 import { adoptIncidents } from '../alerts/outbox/incidents.ts';
 import { beginUpdates } from '../alerts/outbox/updates.ts';
 import { markOverdue } from '../cases/deadlines.ts';
-import { createFaults } from '../db/faults.ts';
+import { createFaults, faultsSlot } from '../db/faults.ts';
 import { createContainment } from '../directories/containment/containment.ts';
 import { beginContainment } from '../directories/containment/queue.ts';
 import { createDirectoryLookups } from '../directories/lookups.ts';
@@ -17,6 +17,7 @@ import { register, unpause } from '../polling/register.ts';
 import { type List, withoutOff } from '../polling/tracker/list.ts';
 import { laneOf } from '../polling/tracker/methods.ts';
 import type { Stream } from '../polling/tracker/stream.ts';
+import { wakeChecks } from '../polling/tracker/stream-table.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { beginDigests, queueDueDigests } from '../reports/digest/digests.ts';
 import type { Client } from '../vendor/client/client.ts';
@@ -32,11 +33,11 @@ export interface Connections {
 export type Monitor = ReturnType<typeof createMonitor>;
 
 /**
- * The worker's use cases. Each does only what the store says is due and is safe to call at any time,
+ * The worker's use cases. Each does only what the database says is due and is safe to call at any time,
  * from any number of processes, so whatever calls them is only a timer.
  */
 export function createMonitor(context: Context, { client, heartbeat }: Connections) {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const faults = createFaults(context);
   const listeners: PollListener[] = [];
   const budget = createBudget(context);
@@ -50,7 +51,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
   const checkDeadlines = () => faults.guard('deadlines', () => markOverdue(context));
 
   function prepare(): void {
-    store.write(() => {
+    db.write(() => {
       register(context);
       beginDigests(context);
       beginUpdates(context);
@@ -97,7 +98,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
     start(): void {
       prepare();
       unpause(context);
-      store.slot('faults').update(() => ({}));
+      faultsSlot(db).update(() => ({}));
     },
 
     /** Polls what is due, or every list, to the end. Answers the lists that it had to leave unfinished. */
@@ -108,10 +109,10 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
       const startedAt = clock.now();
       if (what === 'everything') {
         unpause(context);
-        store.write(() => store.streams.wakeChecks(startedAt));
+        db.write(() => wakeChecks(db, startedAt));
       }
       await poller.sweep(what === 'everything' ? startedAt : null);
-      store.write(() => summariseBaselines(context, 'now'));
+      db.write(() => summariseBaselines(context, 'now'));
       // Any other poll that is under way now is one that a worker beside this sweep has just begun.
       const isLeft = (stream: Stream) =>
         context.signal.aborted || shortOf(budget, stream.source, laneOf(stream)) !== undefined;

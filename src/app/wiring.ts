@@ -7,9 +7,13 @@ import { createHttp, type Http } from '../base/http/http.ts';
 import { createRedactor } from '../base/text/redact.ts';
 import type { Clock } from '../base/time.ts';
 import type { Config } from '../config/config.ts';
+import { type Database, openDatabase } from '../db/database.ts';
 import { createDirectory } from '../directories/clients/registry.ts';
+import { maskTag } from '../findings/masked-names.ts';
 import { sendHeartbeat } from '../health/heartbeat.ts';
 import { adoptUpgradedCases } from '../polling/register.ts';
+import { isReadingInfections } from '../polling/watched.ts';
+
 import { type Client, createClient } from '../vendor/client/client.ts';
 import { type Caller, createGate } from '../vendor/gate.ts';
 import type { Context, Settings } from './context.ts';
@@ -17,7 +21,6 @@ import type { Io } from './io.ts';
 import { createLogger, type LogLevel } from './logger.ts';
 import { createMonitor, type Monitor } from './monitor.ts';
 import { renumberIfRestored } from './restore/renumber.ts';
-import { openStore, type Store } from './store.ts';
 
 export const systemClock: Clock = {
   now: Date.now,
@@ -43,8 +46,8 @@ export interface AppOptions {
   clock?: Clock;
   /** How the vendor is reached, if not over the network. */
   vendorFetch?: Http['fetch'];
-  /** In place of the store in the config's data folder. The app closes it. */
-  store?: Store;
+  /** In place of the database in the config's data folder. The app closes it. */
+  db?: Database;
   /** Those of the app that this one replaces. They keep their last good version of a file that is broken now. */
   peopleFiles?: PeopleFile[];
 }
@@ -60,7 +63,8 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     channels: await openChannels(config, io, http, clock),
     peopleFiles: await openPeopleFiles(config, options.peopleFiles),
     directories: await openDirectories(config, http, clock),
-    store: options.store ?? openStore(config.dataDir),
+    db: options.db ?? openDatabase(config.dataDir),
+    isReadingInfections: (organisation) => isReadingInfections(context, organisation),
     settings: settingsOf(config),
     clock,
     log,
@@ -77,7 +81,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
       key,
       fetch: options.vendorFetch ?? http.fetch,
       gate: createGate(context, caller),
-      tag: context.store.names.tag,
+      tag: (username) => maskTag(context.db, username),
       signal,
     });
   const heartbeat = async () => {
@@ -92,7 +96,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     stop: () => stopping.abort(),
     async close() {
       await http.close();
-      context.store.close();
+      context.db.close();
     },
   };
 }

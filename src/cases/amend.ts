@@ -1,10 +1,12 @@
-import type { Uses } from '../app/context.ts';
 import { happenedWithin, MINUTE } from '../base/time.ts';
 import { isClosed, type Status } from '../findings/finding.ts';
 import type { Actor } from '../targets/actor.ts';
 import { type Case, caseName } from './case.ts';
+import type { CaseContext } from './context.ts';
 import { addNote, assign } from './edits.ts';
+import { eventsOfCase } from './history.ts';
 import { type CaseRef, caseToChange, checkedNote, Refused } from './refusal.ts';
+import { getCase } from './table.ts';
 import { oneAtATime } from './transactions.ts';
 import { decide } from './triage.ts';
 import type { Done } from './undo.ts';
@@ -30,16 +32,16 @@ export function amend(...asked: Parameters<typeof carryOut>): Promise<Done[]> {
 }
 
 async function carryOut(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: CaseContext,
   actor: Actor,
   refs: CaseRef[],
   { status, owner, note: typed }: Amendment,
 ): Promise<Done[]> {
-  const { store } = context;
+  const { db } = context;
   const note = checkedNote(typed) ?? undefined;
-  const now = (one: Case) => store.cases.get(one.id) ?? one;
+  const now = (one: Case) => getCase(db, one.id) ?? one;
 
-  const { cases, targets } = store.write(() => {
+  const { cases, targets } = db.write(() => {
     const cases = refs.map((ref) => caseToChange(context, actor, ref));
     const finished = status === 'acknowledged' && cases.find((one) => isClosed(one.status));
     if (finished)
@@ -68,12 +70,12 @@ async function carryOut(
 
 /** @param status what came with the note, and is in effect already */
 function isRepeat(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: CaseContext,
   { name }: Actor,
   { id }: Case,
   note: string,
   status: Status | undefined,
 ): boolean {
-  const last = store.events.of(id).findLast((event) => event.actor === name && event.note !== null);
+  const last = eventsOfCase(db, id).findLast((event) => event.actor === name && event.note !== null);
   return last?.note === note && (status !== undefined || happenedWithin(last.at, REPEAT_WITHIN, clock.now()));
 }

@@ -1,29 +1,33 @@
 import { updateIncidents } from '../alerts/outbox/incidents.ts';
-import type { Uses } from '../app/context.ts';
+import { removeOverdueItems } from '../alerts/outbox/items.ts';
 import { isClosed } from '../findings/finding.ts';
 import type { Case } from './case.ts';
 import { statusByFindings, withStatus, worse } from './case.ts';
+import type { CaseContext } from './context.ts';
 import { eventOfStatus, LEAKBELL } from './event.ts';
 import type { NewEvent } from './history.ts';
+import { addEvent } from './history.ts';
+import { cellsOf } from './list.ts';
+import { getCase, removeCase, saveCase } from './table.ts';
 
 /** Stores a change to a case together with its event. Call it inside `write`, and `updateIncidents` after it. */
-export function recordChange({ store }: Uses<'store'>, changed: Case, event: NewEvent): Case {
+export function recordChange({ db }: CaseContext, changed: Case, event: NewEvent): Case {
   const after = { ...changed, version: changed.version + 1 };
-  store.cases.save(after);
-  store.events.add(after, event);
-  if (after.overdueAt === null || after.status !== 'open') store.items.removeOverdue(after.id);
+  saveCase(db, after);
+  addEvent(db, after, event);
+  if (after.overdueAt === null || after.status !== 'open') removeOverdueItems(db, after.id);
   return after;
 }
 
 /** Brings cases in line with what is left of their findings. Those with none go, and it answers how many. Call it inside `write`. */
-export function afterRemoval(context: Uses<'store' | 'settings' | 'clock'>, caseIds: number[]): number {
-  const { store, settings, clock } = context;
+export function afterRemoval(context: CaseContext, caseIds: number[]): number {
+  const { db, settings, clock } = context;
   const ids = [...new Set(caseIds)];
   let removed = 0;
-  for (const before of ids.flatMap((id) => store.cases.get(id) ?? [])) {
-    const cells = store.caseList.cells(before.id);
+  for (const before of ids.flatMap((id) => getCase(db, id) ?? [])) {
+    const cells = cellsOf(db, before.id);
     if (cells.length === 0) {
-      store.cases.remove(before.id);
+      removeCase(db, before.id);
       removed += 1;
       continue;
     }

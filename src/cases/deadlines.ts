@@ -1,30 +1,31 @@
+import type { AlertContext } from '../alerts/context.ts';
 import { queueOverdue } from '../alerts/outbox/queue.ts';
-import type { Uses } from '../app/context.ts';
 import { SEVERITIES } from '../findings/finding.ts';
 import { recordChange } from './changes.ts';
 import { LEAKBELL } from './event.ts';
+import { limitDeadlines, newlyOverdue } from './table.ts';
 
 const CASES_PER_TRANSACTION = 500;
 const PAUSE_MS = 10;
 
 /** Records each open case that has passed its deadline, once, and queues word of it in the same transaction. */
-export async function markOverdue(context: Uses<'store' | 'settings' | 'channels' | 'clock'>): Promise<void> {
-  const { store, settings, clock } = context;
+export async function markOverdue(context: AlertContext): Promise<void> {
+  const { db, settings, clock } = context;
   // A deadline further off than any can be was set by a clock that ran ahead.
   for (const severity of SEVERITIES) {
     const allowed = settings.deadlines[severity];
-    if (allowed !== undefined) store.cases.limitDeadlines(severity, clock.now() + allowed);
+    if (allowed !== undefined) limitDeadlines(db, severity, clock.now() + allowed);
   }
-  while (store.cases.newlyOverdue(clock.now(), 1).length > 0) {
-    const marked = store.write(() => markSomeOverdue(context, CASES_PER_TRANSACTION));
+  while (newlyOverdue(db, clock.now(), 1).length > 0) {
+    const marked = db.write(() => markSomeOverdue(context, CASES_PER_TRANSACTION));
     if (marked === CASES_PER_TRANSACTION) await clock.sleep(PAUSE_MS);
   }
 }
 
 /** Answers how many it recorded. Call it inside `write`. */
-export function markSomeOverdue(context: Uses<'store' | 'channels' | 'clock'>, most: number): number {
+export function markSomeOverdue(context: AlertContext, most: number): number {
   const at = context.clock.now();
-  const cases = context.store.cases.newlyOverdue(at, most);
+  const cases = newlyOverdue(context.db, at, most);
   for (const one of cases) {
     recordChange(context, { ...one, overdueAt: at }, { at, actor: LEAKBELL, type: 'overdue' });
     queueOverdue(context, one);

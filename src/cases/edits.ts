@@ -1,6 +1,6 @@
-import type { Uses } from '../app/context.ts';
 import type { Actor } from '../targets/actor.ts';
 import { recordChange } from './changes.ts';
+import type { CaseContext } from './context.ts';
 import { actedOn } from './joining.ts';
 import type { CaseRef } from './refusal.ts';
 import { caseToChange, checkedName, checkedNote, Refused } from './refusal.ts';
@@ -10,14 +10,9 @@ import { caseToChange, checkedName, checkedNote, Refused } from './refusal.ts';
  * @param name null for nobody
  * @throws Refused
  */
-export function assign(
-  context: Uses<'store' | 'clock'>,
-  actor: Actor,
-  ref: CaseRef,
-  name: string | null,
-): boolean {
+export function assign(context: CaseContext, actor: Actor, ref: CaseRef, name: string | null): boolean {
   const owner = name === null ? null : checkedName(name);
-  return context.store.write(() => {
+  return context.db.write(() => {
     const before = caseToChange(context, actor, ref);
     if (before.owner === owner) return false;
     recordChange(
@@ -35,10 +30,10 @@ export function assign(
 }
 
 /** @throws Refused */
-export function addNote(context: Uses<'store' | 'clock'>, actor: Actor, ref: CaseRef, text: string): void {
+export function addNote(context: CaseContext, actor: Actor, ref: CaseRef, text: string): void {
   const note = checkedNote(text);
   if (note === null) throw new Refused('invalid', 'The note is empty.');
-  context.store.write(() => {
+  context.db.write(() => {
     const event = { at: context.clock.now(), actor: actor.name, type: 'noted', note } as const;
     recordChange(context, caseToChange(context, actor, ref), event);
   });

@@ -1,16 +1,19 @@
-import type { Uses } from '../app/context.ts';
 import { dotted } from '../base/text/phrases.ts';
 import { count } from '../base/text/wording.ts';
 import type { Severity, Sighting } from '../findings/finding.ts';
 import { isClosed } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { Arrival, Filed } from '../findings/seen-set.ts';
+import { addToCounts, addUnseen, caseHasAccount, lastFindingSeq } from '../findings/seen-set.ts';
+
 import type { Case } from './case.ts';
 import { withStatus, worse } from './case.ts';
 import { recordChange } from './changes.ts';
+import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from './joining.ts';
 import { organisationAt } from './summary.ts';
+import { caseWithJoinKey, insertCases, lastCaseId, saveCase } from './table.ts';
 
 /** What one page adds to a case. */
 interface Growth {
@@ -26,19 +29,19 @@ interface Growth {
 /**
  * Stores the sightings that are unseen, each in its case, with the cases' events. Call it inside `write`.
  * Answers their ids, and those that are no history: `news`, and the `ignored`.
- * @param arrive sees every finding before its own in the store
+ * @param arrive sees every finding before its own in the database
  */
 export function fileFindings<One extends Sighting>(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: CaseContext,
   sightings: One[],
   arrive: (sighting: One) => Arrival,
 ): { ids: Set<string>; news: Filed<One>[]; ignored: Filed<One>[] } {
-  const { store, settings } = context;
+  const { db, settings } = context;
   const growths = new Map<string, Growth>();
   const ids = new Set<string>();
   const news: Filed<One>[] = [];
   const ignored: Filed<One>[] = [];
-  let lastId = store.cases.lastId();
+  let lastId = lastCaseId(db);
 
   function begin(sighting: One, arrival: Arrival, seq: number): Growth {
     const before = caseToJoin(context, sighting, arrival);
@@ -56,8 +59,8 @@ export function fileFindings<One extends Sighting>(
     return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
   }
 
-  const afterSeq = store.findings.lastSeq();
-  store.findings.addUnseen(sightings, (sighting, seq) => {
+  const afterSeq = lastFindingSeq(db);
+  addUnseen(db, sightings, (sighting, seq) => {
     const arrival = arrive(sighting);
     // Hashing is left to `begin`, since a baseline has a million rows.
     const place = `${organisationAt(settings, sighting.domain)} ${joinPartsOf(sighting, arrival).join('\0')}`;
@@ -70,7 +73,7 @@ export function fileFindings<One extends Sighting>(
     growth.worst = worse(growth.worst, arrival.severity);
     growth.findings += 1;
     if (growth.before && growth.isNews && traitsOf(sighting.kind).subjectIs === 'account')
-      growth.newAccounts += Number(!store.findings.hasAccount(caseId, sighting.subject));
+      growth.newAccounts += Number(!caseHasAccount(db, caseId, sighting.subject));
     ids.add(sighting.id);
     if (!arrival.baseline)
       (growth.isNews ? news : ignored).push({ sighting, arrival, caseId, seq, opens: seq === firstSeq });
@@ -82,25 +85,25 @@ export function fileFindings<One extends Sighting>(
     const grown = { ...growth.after, severity: worse(growth.after.severity, growth.worst) };
     if (!growth.before) opened.push(withStatus(grown, grown.status, settings.deadlines, grown.openedAt));
     else if (growth.isNews) recordGrowth(context, growth.before, grown, growth);
-    else store.cases.save({ ...grown, version: grown.version + 1 });
+    else saveCase(db, { ...grown, version: grown.version + 1 });
   }
-  store.cases.open(opened, LEAKBELL);
-  if (ids.size > 0) store.findings.count(afterSeq);
+  insertCases(db, opened, LEAKBELL);
+  if (ids.size > 0) addToCounts(db, afterSeq);
   return { ids, news, ignored };
 }
 
 /** The case that a sighting belongs in; null if it would open one. */
 export function caseToJoin(
-  { store, settings }: Uses<'store' | 'settings'>,
+  { db, settings }: CaseContext,
   sighting: Sighting,
   arrival: Pick<Arrival, 'baseline' | 'ignored' | 'firstSeenAt'>,
 ): Case | null {
   const organisation = organisationAt(settings, sighting.domain);
   // The first release kept no vendor's id, so the cases made of its findings go by their own ids.
   const last =
-    store.cases.withJoinKey(joinKeyOf(sighting, arrival), organisation) ??
+    caseWithJoinKey(db, joinKeyOf(sighting, arrival), organisation) ??
     (sighting.joins &&
-      store.cases.withJoinKey(joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
+      caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   return last && takesMore(last, arrival.firstSeenAt) ? last : null;
 }
 
@@ -135,7 +138,7 @@ function newCase(
 
 /** A case that was closed, or has got worse, needs a person again. */
 function recordGrowth(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: CaseContext,
   before: Case,
   grown: Case,
   { worst, findings, newAccounts }: Growth,

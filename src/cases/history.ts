@@ -9,6 +9,8 @@ import type { CaseEvent, EventType } from './event.ts';
 import type { CaseFilter } from './filter.ts';
 import { caseClause } from './filter.ts';
 
+// The history of cases. It is only ever added to.
+
 export interface NewEvent extends Pick<CaseEvent, 'at' | 'actor' | 'type'> {
   note?: string | null;
   /** The one finding that a decision was about. */
@@ -54,50 +56,56 @@ function fromRow({ kind, state, news, ...event }: ChangeRow): Change {
   return { event, kind, state: JSON.parse(state), news: news === null ? null : severityAt(news) };
 }
 
-/** The history of cases. It is only ever added to. */
-export function createEvents({ sql }: Database) {
-  return {
-    /** @param after the case as the event leaves it */
-    add(after: Case, { at, actor, type, note = null, finding, news, restores }: NewEvent): void {
-      sql(`
-        INSERT INTO events (case_id, organisation, at, actor, type, note, finding, state, news)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-      `).run(
-        ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
-        JSON.stringify({ ...stateOf(after), restores }),
-        news ? severityRank(news) : null,
-      );
-    },
+/** @param after the case as the event leaves it */
+export function addEvent(
+  db: Database,
+  after: Case,
+  { at, actor, type, note = null, finding, news, restores }: NewEvent,
+): void {
+  db.sql(`
+    INSERT INTO events (case_id, organisation, at, actor, type, note, finding, state, news)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+  `).run(
+    ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
+    JSON.stringify({ ...stateOf(after), restores }),
+    news ? severityRank(news) : null,
+  );
+}
 
-    lastSeq: (): number =>
-      sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'events'").get()?.seq ?? 0,
+export function lastEventSeq(db: Database): number {
+  return db.sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'events'").get()?.seq ?? 0;
+}
 
-    /** Oldest first, like all that follow. */
-    list(filter: EventFilter, limit: number): CaseEvent[] {
-      const own = whereClause(filter, CONDITIONS);
-      const ofCase = caseClause({ ...filter, since: undefined, until: undefined });
-      const index = filter.caseId
-        ? 'INDEXED BY events_by_case'
-        : filter.organisations && 'INDEXED BY events_by_organisation';
-      return sql<CaseEvent>(`
-        SELECT ${COLUMNS} FROM events ${index ?? 'NOT INDEXED'}
-        WHERE ${own.where} AND EXISTS (SELECT 1 FROM cases WHERE id = events.case_id AND ${ofCase.where})
-        ORDER BY seq LIMIT +:limit
-      `).all({ ...own.values, ...ofCase.values, limit });
-    },
+/** Oldest first, like all that follow. */
+export function listEvents(db: Database, filter: EventFilter, limit: number): CaseEvent[] {
+  const own = whereClause(filter, CONDITIONS);
+  const ofCase = caseClause({ ...filter, since: undefined, until: undefined });
+  const index = filter.caseId
+    ? 'INDEXED BY events_by_case'
+    : filter.organisations && 'INDEXED BY events_by_organisation';
+  return db
+    .sql<CaseEvent>(`
+      SELECT ${COLUMNS} FROM events ${index ?? 'NOT INDEXED'}
+      WHERE ${own.where} AND EXISTS (SELECT 1 FROM cases WHERE id = events.case_id AND ${ofCase.where})
+      ORDER BY seq LIMIT +:limit
+    `)
+    .all({ ...own.values, ...ofCase.values, limit });
+}
 
-    of: (caseId: number): CaseEvent[] =>
-      sql<CaseEvent>(`SELECT ${COLUMNS} FROM events WHERE case_id = ? ORDER BY seq`).all(caseId),
+export function eventsOfCase(db: Database, caseId: number): CaseEvent[] {
+  return db.sql<CaseEvent>(`SELECT ${COLUMNS} FROM events WHERE case_id = ? ORDER BY seq`).all(caseId);
+}
 
-    changesAfter: (afterSeq: number, limit: number): Change[] =>
-      sql<ChangeRow>(`${CHANGES} ORDER BY seq LIMIT +:limit`).all({ afterSeq, limit }).map(fromRow),
+export function changesAfter(db: Database, afterSeq: number, limit: number): Change[] {
+  return db.sql<ChangeRow>(`${CHANGES} ORDER BY seq LIMIT +:limit`).all({ afterSeq, limit }).map(fromRow);
+}
 
-    /** The last closing of each case that is still closed. */
-    closingsAfter(afterSeq: number, since: number): Change[] {
-      const closings = sql<ChangeRow>(`
-        ${CHANGES} AND at >= :since AND type IN ('resolved', 'dismissed') AND closed_at IS NOT NULL ORDER BY seq
-      `).all({ afterSeq, since });
-      return [...new Map(closings.map((row) => [row.caseId, row])).values()].map(fromRow);
-    },
-  };
+/** The last closing of each case that is still closed. */
+export function closingsAfter(db: Database, afterSeq: number, since: number): Change[] {
+  const closings = db
+    .sql<ChangeRow>(`
+      ${CHANGES} AND at >= :since AND type IN ('resolved', 'dismissed') AND closed_at IS NOT NULL ORDER BY seq
+    `)
+    .all({ afterSeq, since });
+  return [...new Map(closings.map((row) => [row.caseId, row])).values()].map(fromRow);
 }

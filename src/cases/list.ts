@@ -1,4 +1,3 @@
-import { normalise } from '../base/text/match.ts';
 import type { Database } from '../db/database.ts';
 import type { CompanyAccount } from '../findings/company-accounts.ts';
 import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
@@ -13,120 +12,121 @@ import type { Cell } from './reasons.ts';
 import type { CaseRow } from './table.ts';
 import { CASE_COLUMNS, fromCaseRow } from './table.ts';
 
+// Reading cases. All but a search for text is answered without their findings.
+
 const CASES_PER_READ = 200;
 
 /** Where a case stands in a list that has the worst first. */
 export type Place = Pick<Case, 'severity' | 'id'>;
 
-/** Reading cases. All but a search for text is answered without their findings. */
-export function createCaseList({ sql, connection }: Database) {
-  connection.function(
-    'normalised',
-    { deterministic: true },
-    (text: string | null) => text && normalise(text),
+export function countCases(db: Database, filter: CaseFilter): number {
+  return [...countCasesByOrganisation(db, filter).values()].reduce((sum, one) => sum + one, 0);
+}
+
+/** It reads no case if the running counts can answer. */
+export function countCasesByOrganisation(db: Database, filter: CaseFilter): Map<string, number> {
+  if (filter.isOwned === false) {
+    const owned = countCasesByOrganisation(db, { ...filter, isOwned: true });
+    const all = countCasesByOrganisation(db, { ...filter, isOwned: undefined });
+    return new Map([...all].map(([key, count]) => [key, count - (owned.get(key) ?? 0)]));
+  }
+  const { count, from, where, values } = isCounted(filter)
+    ? { count: 'sum(count)', from: 'case_totals', ...caseClause(filter) }
+    : { count: 'count(*)', ...caseSelection(filter) };
+  const select = db.sql<[string, number]>(
+    `SELECT organisation, ${count} FROM ${from} WHERE ${where} GROUP BY 1`,
   );
+  return new Map(select.raw().all(values));
+}
 
-  function ordered(filter: CaseFilter, order: 'ASC' | 'DESC', limit: number): Case[] {
-    const { from, where, values } = caseSelection(filter);
-    const select = sql<CaseRow>(
-      `SELECT ${CASE_COLUMNS} FROM ${from} WHERE ${where} ORDER BY id ${order} LIMIT :limit`,
-    );
-    return select.all({ ...values, limit }).map(fromCaseRow);
+export function newestCases(db: Database, filter: CaseFilter, limit: number): Case[] {
+  return ordered(db, filter, 'DESC', limit);
+}
+
+/** Newest first, in many short reads. */
+export function* iterateCases(db: Database, filter: CaseFilter): Generator<Case> {
+  for (let { throughId } = filter; ; ) {
+    const cases = ordered(db, { ...filter, throughId }, 'DESC', CASES_PER_READ);
+    yield* cases;
+    const last = cases[CASES_PER_READ - 1];
+    if (!last) return;
+    throughId = last.id - 1;
   }
+}
 
-  /** It reads no case if the running counts can answer. */
-  function countByOrganisation(filter: CaseFilter): Map<string, number> {
-    if (filter.isOwned === false) {
-      const owned = countByOrganisation({ ...filter, isOwned: true });
-      const all = countByOrganisation({ ...filter, isOwned: undefined });
-      return new Map([...all].map(([key, count]) => [key, count - (owned.get(key) ?? 0)]));
-    }
-    const { count, from, where, values } = isCounted(filter)
-      ? { count: 'sum(count)', from: 'case_totals', ...caseClause(filter) }
-      : { count: 'count(*)', ...caseSelection(filter) };
-    const select = sql<[string, number]>(
-      `SELECT organisation, ${count} FROM ${from} WHERE ${where} GROUP BY 1`,
-    );
-    return new Map(select.raw().all(values));
+/** The worst first, and those of one severity in the order of their ids. `after` is for a list that descends. */
+export function worstCases(
+  db: Database,
+  filter: CaseFilter,
+  order: 'ASC' | 'DESC',
+  limit: number,
+  after?: Place,
+): Case[] {
+  const cases: Case[] = [];
+  for (const severity of SEVERITIES.toReversed()) {
+    const isPassed = after && severityRank(severity) > severityRank(after.severity);
+    if (isPassed || !(filter.severities?.includes(severity) ?? true)) continue;
+    const past = after?.severity === severity && { throughId: after.id - 1 };
+    cases.push(...ordered(db, { ...filter, severities: [severity], ...past }, order, limit - cases.length));
   }
+  return cases;
+}
 
-  const count = (filter: CaseFilter) =>
-    [...countByOrganisation(filter).values()].reduce((sum, one) => sum + one, 0);
+/** Cases that are no history, from this UTC day on. */
+export function casesOpenedByDay(
+  db: Database,
+  from: string,
+  organisations?: string[],
+): { day: string; severity: Severity; count: number }[] {
+  const { where, values } = whereClause({ organisations }, COUNT_CONDITIONS);
+  return db
+    .sql<{ day: string; severity: number; count: number }>(
+      `SELECT day, severity, sum(count) AS count FROM case_days WHERE day >= :from AND ${where} GROUP BY 1, 2`,
+    )
+    .all({ ...values, from })
+    .map((row) => ({ ...row, severity: severityAt(row.severity) }));
+}
 
-  return {
-    count,
-    countByOrganisation,
-    newest: (filter: CaseFilter, limit: number) => ordered(filter, 'DESC', limit),
+export function cellsOf(db: Database, caseId: number, parts?: Part[]): Cell[] {
+  const { where, values } = whereClause({ caseId, parts });
+  return db
+    .sql<Omit<Cell, 'severity' | 'reasons'> & { severity: number; reasons: string }>(
+      `SELECT domain, severity, status, reasons, count FROM case_counts WHERE ${where}`,
+    )
+    .all(values)
+    .map((row) => ({ ...row, severity: severityAt(row.severity), reasons: JSON.parse(row.reasons) }));
+}
 
-    /** Newest first, in many short reads. */
-    *iterate(filter: CaseFilter): Generator<Case> {
-      for (let { throughId } = filter; ; ) {
-        const cases = ordered({ ...filter, throughId }, 'DESC', CASES_PER_READ);
-        yield* cases;
-        const last = cases[CASES_PER_READ - 1];
-        if (!last) return;
-        throughId = last.id - 1;
-      }
-    },
+/** Each account that has a finding, with the hosts of its company logins. Private logins are left out. */
+export function storedAccountsOf(db: Database, caseId: number, parts?: Part[]): CompanyAccount[] {
+  const { where, values } = whereClause({ caseId, parts });
+  const own = db.sql<{ username: string; hosts: string; label: string | null }>(`
+    SELECT subject AS username, details ->> 'label' AS label,
+      json_group_array(DISTINCT site) FILTER (WHERE company_login AND site <> '') AS hosts
+    FROM findings INDEXED BY findings_by_case WHERE ${where} GROUP BY account
+    ORDER BY max(company_login) DESC, max(severity) DESC, account
+  `);
+  return own.all(values).map(({ username, hosts, label }) => ({
+    username,
+    hosts: JSON.parse(hosts),
+    label: label ?? undefined,
+  }));
+}
 
-    /** The worst first, and those of one severity in the order of their ids. `after` is for a list that descends. */
-    worst(filter: CaseFilter, order: 'ASC' | 'DESC', limit: number, after?: Place): Case[] {
-      const cases: Case[] = [];
-      for (const severity of SEVERITIES.toReversed()) {
-        const isPassed = after && severityRank(severity) > severityRank(after.severity);
-        if (isPassed || !(filter.severities?.includes(severity) ?? true)) continue;
-        const past = after?.severity === severity && { throughId: after.id - 1 };
-        cases.push(...ordered({ ...filter, severities: [severity], ...past }, order, limit - cases.length));
-      }
-      return cases;
-    },
+/** The whole infection record, where there is one, knows of more than the findings do. */
+export function privateLoginsOf(db: Database, caseId: number, parts?: Part[]): number {
+  const { where, values } = whereClause({ caseId, parts });
+  const select = db.sql<number>(`
+    SELECT coalesce(max(details ->> 'otherLogins'), total(NOT company_login))
+    FROM findings INDEXED BY findings_by_case WHERE ${where}
+  `);
+  return select.pluck().get(values) ?? 0;
+}
 
-    /** Cases that are no history, from this UTC day on. */
-    openedByDay(
-      from: string,
-      organisations?: string[],
-    ): { day: string; severity: Severity; count: number }[] {
-      const { where, values } = whereClause({ organisations }, COUNT_CONDITIONS);
-      return sql<{ day: string; severity: number; count: number }>(
-        `SELECT day, severity, sum(count) AS count FROM case_days WHERE day >= :from AND ${where} GROUP BY 1, 2`,
-      )
-        .all({ ...values, from })
-        .map((row) => ({ ...row, severity: severityAt(row.severity) }));
-    },
-
-    cells(caseId: number, parts?: Part[]): Cell[] {
-      const { where, values } = whereClause({ caseId, parts });
-      return sql<Omit<Cell, 'severity' | 'reasons'> & { severity: number; reasons: string }>(
-        `SELECT domain, severity, status, reasons, count FROM case_counts WHERE ${where}`,
-      )
-        .all(values)
-        .map((row) => ({ ...row, severity: severityAt(row.severity), reasons: JSON.parse(row.reasons) }));
-    },
-
-    /** Each account that has a finding, with the hosts of its company logins. Private logins are left out. */
-    accounts(caseId: number, parts?: Part[]): CompanyAccount[] {
-      const { where, values } = whereClause({ caseId, parts });
-      const own = sql<{ username: string; hosts: string; label: string | null }>(`
-        SELECT subject AS username, details ->> 'label' AS label,
-          json_group_array(DISTINCT site) FILTER (WHERE company_login AND site <> '') AS hosts
-        FROM findings INDEXED BY findings_by_case WHERE ${where} GROUP BY account
-        ORDER BY max(company_login) DESC, max(severity) DESC, account
-      `);
-      return own.all(values).map(({ username, hosts, label }) => ({
-        username,
-        hosts: JSON.parse(hosts),
-        label: label ?? undefined,
-      }));
-    },
-
-    /** The whole infection record, where there is one, knows of more than the findings do. */
-    privateLogins(caseId: number, parts?: Part[]): number {
-      const { where, values } = whereClause({ caseId, parts });
-      const select = sql<number>(`
-        SELECT coalesce(max(details ->> 'otherLogins'), total(NOT company_login))
-        FROM findings INDEXED BY findings_by_case WHERE ${where}
-      `);
-      return select.pluck().get(values) ?? 0;
-    },
-  };
+function ordered(db: Database, filter: CaseFilter, order: 'ASC' | 'DESC', limit: number): Case[] {
+  const { from, where, values } = caseSelection(filter);
+  const select = db.sql<CaseRow>(
+    `SELECT ${CASE_COLUMNS} FROM ${from} WHERE ${where} ORDER BY id ${order} LIMIT :limit`,
+  );
+  return select.all({ ...values, limit }).map(fromCaseRow);
 }

@@ -12,6 +12,8 @@ import type { LogEntry, LoggedCase } from '../reports/report/course.ts';
 import type { ReportEvent } from '../reports/report/report.ts';
 import { LEAKBELL } from './event.ts';
 
+// Each state that a case has had. Triggers write it, and it outlives the case.
+
 type Row = [
   id: number,
   kind: Kind,
@@ -29,90 +31,102 @@ const IN_DOMAINS = '(:domains IS NULL OR domain IN (SELECT value FROM json_each(
 /** The types of event whose note is in the words of whoever acted. */
 const TYPED_BY_PEOPLE = "'acknowledged', 'resolved', 'dismissed', 'reopened', 'noted'";
 
-/** Each state that a case has had. Triggers write it, and it outlives the case. */
-export function createCaseLog({ sql }: Database) {
-  return {
-    /** An organisation's cases, with their entries from before `until`. It holds one in memory at a time. */
-    *casesOf(organisation: string, until: number): Generator<LoggedCase> {
-      const select = sql<Row>(`
-        SELECT case_id, kind, history, severity, status, due_at, at, type, version, restores FROM case_log
-        WHERE organisation = ? AND at < ? ORDER BY case_id, rowid
-      `);
-      let one: LoggedCase | undefined;
-      for (const [id, kind, history, severity, status, dueAt, at, type, version, restores] of select
-        .raw()
-        .iterate(organisation, until)) {
-        if (one?.id !== id) {
-          if (one) yield one;
-          one = { id, kind, history: history === 1, entries: [] };
-        }
-        one.entries.push({ at, type, status, dueAt, version, restores, severity: severityAt(severity) });
-      }
+/** An organisation's cases, with their entries from before `until`. It holds one in memory at a time. */
+export function* loggedCases(db: Database, organisation: string, until: number): Generator<LoggedCase> {
+  const select = db.sql<Row>(`
+    SELECT case_id, kind, history, severity, status, due_at, at, type, version, restores FROM case_log
+    WHERE organisation = ? AND at < ? ORDER BY case_id, rowid
+  `);
+  let one: LoggedCase | undefined;
+  for (const [id, kind, history, severity, status, dueAt, at, type, version, restores] of select
+    .raw()
+    .iterate(organisation, until)) {
+    if (one?.id !== id) {
       if (one) yield one;
-    },
+      one = { id, kind, history: history === 1, entries: [] };
+    }
+    one.entries.push({ at, type, status, dueAt, version, restores, severity: severityAt(severity) });
+  }
+  if (one) yield one;
+}
 
-    /** Who did what before `until`, each with the owner that it left. People's notes are left out. */
-    eventsOf: (organisation: string, id: number, until: number) =>
-      sql<ReportEvent & { seq: number | null }>(`
-        SELECT seq, log.at, log.actor, log.type, owner,
-          iif(log.actor = :leakbell OR log.type NOT IN (${TYPED_BY_PEOPLE}), note, NULL) AS note
-        FROM case_log AS log LEFT JOIN events ON seq = event
-        WHERE log.organisation = :organisation AND log.case_id = :id AND log.at < :until ORDER BY log.rowid
-      `).all({ organisation, id, until, leakbell: LEAKBELL }),
+/** Who did what before `until`, each with the owner that it left. People's notes are left out. */
+export function loggedEvents(
+  db: Database,
+  organisation: string,
+  id: number,
+  until: number,
+): (ReportEvent & { seq: number | null })[] {
+  return db
+    .sql<ReportEvent & { seq: number | null }>(`
+      SELECT seq, log.at, log.actor, log.type, owner,
+        iif(log.actor = :leakbell OR log.type NOT IN (${TYPED_BY_PEOPLE}), note, NULL) AS note
+      FROM case_log AS log LEFT JOIN events ON seq = event
+      WHERE log.organisation = :organisation AND log.case_id = :id AND log.at < :until ORDER BY log.rowid
+    `)
+    .all({ organisation, id, until, leakbell: LEAKBELL });
+}
 
-    /** Whether one of a case's findings from before `until` is at one of `domains`, or was until its removal. */
-    reaches: (id: number, domains: string[], until: number): boolean =>
-      sql(`
+/** Whether one of a case's findings from before `until` is at one of `domains`, or was until its removal. */
+export function caseReaches(db: Database, id: number, domains: string[], until: number): boolean {
+  return (
+    db
+      .sql(`
         SELECT 1 FROM findings INDEXED BY findings_by_case
         WHERE case_id = :id AND ${IN_DOMAINS} AND first_seen_at < :until
         UNION ALL SELECT 1 FROM case_reach WHERE case_id = :id AND ${IN_DOMAINS} AND at < :until
-      `).get({ id, until, domains: JSON.stringify(domains) }) !== undefined,
-
-    /** Call it before removing findings, so that `reaches` answers the same afterwards. */
-    keepReach(seqs: number[]): void {
-      sql(`
-        INSERT INTO case_reach SELECT case_id, domain, min(first_seen_at) FROM findings
-        WHERE seq IN (SELECT value FROM json_each(?)) GROUP BY 1, 2
-        ON CONFLICT DO UPDATE SET at = min(at, excluded.at)
-      `).run(JSON.stringify(seqs));
-    },
-
-    /** The earliest that a case still has, at one of `domains` if those are given. */
-    firstFinding(id: number, domains?: string[]): StoredFinding | undefined {
-      const row = sql<FindingRow>(`
-        SELECT ${FINDING_COLUMNS} FROM findings WHERE seq = coalesce(
-          (SELECT seq FROM cases JOIN findings ON seq = first_seq WHERE cases.id = :id AND ${IN_DOMAINS}),
-          (SELECT min(seq) FROM findings INDEXED BY findings_by_case WHERE case_id = :id AND ${IN_DOMAINS})
-        )
-      `).get({ id, domains: domains ? JSON.stringify(domains) : null });
-      return row && fromFindingRow(row);
-    },
-
-    /** It steps through the index from one organisation to the next. */
-    organisations: (): string[] =>
-      sql<string>(`
-        WITH RECURSIVE found (name) AS (
-          SELECT min(organisation) FROM case_log
-          UNION ALL SELECT (SELECT min(organisation) FROM case_log WHERE organisation > name) FROM found WHERE name IS NOT NULL
-        ) SELECT name FROM found WHERE name IS NOT NULL
       `)
-        .pluck()
-        .all(),
+      .get({ id, until, domains: JSON.stringify(domains) }) !== undefined
+  );
+}
 
-    /** Call it in each transaction that may have removed a case. */
-    dateRemovals(now: number): void {
-      sql("UPDATE case_log SET at = ? WHERE type = 'removed' AND at IS NULL").run(now);
-    },
+/** Call it before removing findings, so that `reaches` answers the same afterwards. */
+export function keepReach(db: Database, seqs: number[]): void {
+  db.sql(`
+    INSERT INTO case_reach SELECT case_id, domain, min(first_seen_at) FROM findings
+    WHERE seq IN (SELECT value FROM json_each(?)) GROUP BY 1, 2
+    ON CONFLICT DO UPDATE SET at = min(at, excluded.at)
+  `).run(JSON.stringify(seqs));
+}
 
-    /** Forgets the cases that were removed before a time. */
-    removeBefore(time: number): void {
-      sql(`
-        DELETE FROM case_reach WHERE case_id IN (SELECT case_id FROM case_log WHERE type = 'removed' AND at < ?)
-      `).run(time);
-      sql(`
-        DELETE FROM case_log
-        WHERE (organisation, case_id) IN (SELECT organisation, case_id FROM case_log WHERE type = 'removed' AND at < ?)
-      `).run(time);
-    },
-  };
+/** The earliest that a case still has, at one of `domains` if those are given. */
+export function firstFindingAt(db: Database, id: number, domains?: string[]): StoredFinding | undefined {
+  const row = db
+    .sql<FindingRow>(`
+      SELECT ${FINDING_COLUMNS} FROM findings WHERE seq = coalesce(
+        (SELECT seq FROM cases JOIN findings ON seq = first_seq WHERE cases.id = :id AND ${IN_DOMAINS}),
+        (SELECT min(seq) FROM findings INDEXED BY findings_by_case WHERE case_id = :id AND ${IN_DOMAINS})
+      )
+    `)
+    .get({ id, domains: domains ? JSON.stringify(domains) : null });
+  return row && fromFindingRow(row);
+}
+
+/** It steps through the index from one organisation to the next. */
+export function loggedOrganisations(db: Database): string[] {
+  return db
+    .sql<string>(`
+      WITH RECURSIVE found (name) AS (
+        SELECT min(organisation) FROM case_log
+        UNION ALL SELECT (SELECT min(organisation) FROM case_log WHERE organisation > name) FROM found WHERE name IS NOT NULL
+      ) SELECT name FROM found WHERE name IS NOT NULL
+    `)
+    .pluck()
+    .all();
+}
+
+/** Call it in each transaction that may have removed a case. */
+export function dateRemovals(db: Database, now: number): void {
+  db.sql("UPDATE case_log SET at = ? WHERE type = 'removed' AND at IS NULL").run(now);
+}
+
+/** Forgets the cases that were removed before a time. */
+export function pruneCaseLog(db: Database, time: number): void {
+  db.sql(`
+    DELETE FROM case_reach WHERE case_id IN (SELECT case_id FROM case_log WHERE type = 'removed' AND at < ?)
+  `).run(time);
+  db.sql(`
+    DELETE FROM case_log
+    WHERE (organisation, case_id) IN (SELECT organisation, case_id FROM case_log WHERE type = 'removed' AND at < ?)
+  `).run(time);
 }

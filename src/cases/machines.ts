@@ -6,6 +6,8 @@ import { type Eraser, otherAccounts } from '../findings/eraser.ts';
 import type { InfectionContext } from '../findings/kinds/stealer.ts';
 import type { MachineLogin, MachineState } from '../findings/machine.ts';
 
+// The machine of each infection that is news, by its case, with the company logins in its record.
+
 export interface Machine {
   caseId: number;
   logId: number;
@@ -18,111 +20,119 @@ export interface Machine {
 
 const COLUMNS = 'case_id AS caseId, log_id AS logId, dated_at AS datedAt, state, tries';
 
-/** The machine of each infection that is news, by its case, with the company logins in its record. */
-export function createMachines({ sql }: Database) {
-  const get = (caseId: number) =>
-    sql<Machine>(`SELECT ${COLUMNS} FROM machines WHERE case_id = ?`).get(caseId);
+export function getMachine(db: Database, caseId: number): Machine | undefined {
+  return db.sql<Machine>(`SELECT ${COLUMNS} FROM machines WHERE case_id = ?`).get(caseId);
+}
 
-  function setState(caseId: number, state: MachineState): void {
-    sql('UPDATE machines SET state = ? WHERE case_id = ?').run(state, caseId);
-  }
+export function setMachineState(db: Database, caseId: number, state: MachineState): void {
+  db.sql('UPDATE machines SET state = ? WHERE case_id = ?').run(state, caseId);
+}
 
-  return {
-    get,
-    setState,
+/** History has no machine that could be read, and nor has an infection without a log id. */
+export function machineStateOf(db: Database, caseId: number): MachineState {
+  return getMachine(db, caseId)?.state ?? 'unavailable';
+}
 
-    /** History has no machine that could be read, and nor has an infection without a log id. */
-    stateOf: (caseId: number): MachineState => get(caseId)?.state ?? 'unavailable',
+/** A case that has its machine keeps it as it is. */
+export function addMachine(db: Database, machine: Omit<Machine, 'tries'>): void {
+  db.sql(`
+    INSERT OR IGNORE INTO machines (case_id, log_id, dated_at, state) VALUES (:caseId, :logId, :datedAt, :state)
+  `).run(machine);
+}
 
-    /** A case that has its machine keeps it as it is. */
-    add(machine: Omit<Machine, 'tries'>): void {
-      sql(`
-        INSERT OR IGNORE INTO machines (case_id, log_id, dated_at, state) VALUES (:caseId, :logId, :datedAt, :state)
-      `).run(machine);
-    },
+/** The logins are added to those of earlier reads. */
+export function markMachineRead(db: Database, caseId: number, logins: MachineLogin[]): void {
+  setMachineState(db, caseId, 'read');
+  const insert = db.sql('INSERT OR IGNORE INTO machine_logins VALUES (?, ?, ?, ?, ?)');
+  for (const { username, host, label = null } of logins)
+    insert.run(caseId, personOf(username), username, host, label);
+}
 
-    /** The logins are added to those of earlier reads. */
-    markRead(caseId: number, logins: MachineLogin[]): void {
-      setState(caseId, 'read');
-      const insert = sql('INSERT OR IGNORE INTO machine_logins VALUES (?, ?, ?, ?, ?)');
-      for (const { username, host, label = null } of logins)
-        insert.run(caseId, personOf(username), username, host, label);
-    },
+/** For the findings that were stored before their machine was read. */
+export function addMachineToFindings(db: Database, caseId: number, learned: InfectionContext): void {
+  db.sql(`
+    UPDATE findings INDEXED BY findings_by_case SET details = json_patch(details, ?)
+    WHERE case_id = ? AND details -> 'otherLogins' IS NULL
+  `).run(JSON.stringify(learned), caseId);
+}
 
-    /** For the findings that were stored before their machine was read. */
-    addToFindings(caseId: number, learned: InfectionContext): void {
-      sql(`
-        UPDATE findings INDEXED BY findings_by_case SET details = json_patch(details, ?)
-        WHERE case_id = ? AND details -> 'otherLogins' IS NULL
-      `).run(JSON.stringify(learned), caseId);
-    },
+/** The cases whose machines may have been read, each with its organisation. */
+export function casesWithMachines(db: Database): { caseId: number; organisation: string }[] {
+  return db
+    .sql<{ caseId: number; organisation: string }>(
+      'SELECT case_id AS caseId, organisation FROM machines JOIN cases ON id = case_id',
+    )
+    .all();
+}
 
-    /** The cases whose machines may have been read, each with its organisation. */
-    cases: () =>
-      sql<{ caseId: number; organisation: string }>(
-        'SELECT case_id AS caseId, organisation FROM machines JOIN cases ON id = case_id',
-      ).all(),
+export function removeMachineLogins(
+  db: Database,
+  caseId: number,
+  isUnwanted: (login: MachineLogin) => boolean,
+): void {
+  const logins = db
+    .sql<MachineLogin & { row: number }>(
+      'SELECT rowid AS row, username, host FROM machine_logins WHERE case_id = ?',
+    )
+    .all(caseId);
+  for (const { row } of logins.filter(isUnwanted))
+    db.sql('DELETE FROM machine_logins WHERE rowid = ?').run(row);
+}
 
-    removeLogins(caseId: number, isUnwanted: (login: MachineLogin) => boolean): void {
-      const logins = sql<MachineLogin & { row: number }>(
-        'SELECT rowid AS row, username, host FROM machine_logins WHERE case_id = ?',
-      ).all(caseId);
-      for (const { row } of logins.filter(isUnwanted))
-        sql('DELETE FROM machine_logins WHERE rowid = ?').run(row);
-    },
-
-    /** In the order of the record. */
-    accounts: (caseId: number): CompanyAccount[] =>
-      mergeAccounts(
-        sql<{ username: string; host: string; label: string | null }>(
-          'SELECT username, host, label FROM machine_logins WHERE case_id = ? ORDER BY rowid',
-        )
-          .all(caseId)
-          .map(({ username, host, label }) => ({
-            username,
-            hosts: host ? [host] : [],
-            label: label ?? undefined,
-          })),
-      ),
-
-    /** The newest first. A wait that is longer than any that is ever set was timed by a wrong clock. */
-    due: (now: number, limit: number): Machine[] =>
-      sql<Machine>(`
-        SELECT ${COLUMNS} FROM machines INDEXED BY machines_waiting
-        WHERE state = 'waiting' AND retry_at NOT BETWEEN :now + 1 AND :now + ${LONGEST_MACHINE_BACKOFF}
-        ORDER BY dated_at DESC, case_id DESC LIMIT +:limit
-      `).all({ now, limit }),
-
-    countTry(caseId: number, retryAt: number): void {
-      sql('UPDATE machines SET tries = tries + 1, retry_at = ? WHERE case_id = ?').run(retryAt, caseId);
-    },
-
-    markOutsidePlan(): void {
-      sql("UPDATE machines SET state = 'outside-plan' WHERE state = 'waiting'").run();
-    },
-
-    /** The plan reads machines after all, so those of cases that still need work wait again. */
-    markWithinPlan(): void {
-      sql(`
-        UPDATE machines SET state = 'waiting' WHERE state = 'outside-plan'
-          AND (SELECT status FROM cases WHERE id = case_id) IN ('open', 'acknowledged')
-      `).run();
-    },
-
-    /** The writes that take the erased out of the logins. An account stays when only its host has to go. */
-    erasures(eraser: Eraser): (() => void)[] {
-      return sql<{ row: number; username: string; host: string }>(
-        'SELECT rowid AS row, username, host FROM machine_logins',
+/** In the order of the record. */
+export function machineAccounts(db: Database, caseId: number): CompanyAccount[] {
+  return mergeAccounts(
+    db
+      .sql<{ username: string; host: string; label: string | null }>(
+        'SELECT username, host, label FROM machine_logins WHERE case_id = ? ORDER BY rowid',
       )
-        .all()
-        .flatMap(({ row, username, host }) => {
-          const [kept] = otherAccounts(eraser, [{ username, hosts: [host] }]);
-          if (kept?.hosts.length) return [];
-          const change = kept
-            ? "UPDATE OR REPLACE machine_logins SET host = ''"
-            : 'DELETE FROM machine_logins';
-          return () => void sql(`${change} WHERE rowid = ?`).run(row);
-        });
-    },
-  };
+      .all(caseId)
+      .map(({ username, host, label }) => ({
+        username,
+        hosts: host ? [host] : [],
+        label: label ?? undefined,
+      })),
+  );
+}
+
+/** The newest first. A wait that is longer than any that is ever set was timed by a wrong clock. */
+export function dueMachines(db: Database, now: number, limit: number): Machine[] {
+  return db
+    .sql<Machine>(`
+      SELECT ${COLUMNS} FROM machines INDEXED BY machines_waiting
+      WHERE state = 'waiting' AND retry_at NOT BETWEEN :now + 1 AND :now + ${LONGEST_MACHINE_BACKOFF}
+      ORDER BY dated_at DESC, case_id DESC LIMIT +:limit
+    `)
+    .all({ now, limit });
+}
+
+export function countMachineTry(db: Database, caseId: number, retryAt: number): void {
+  db.sql('UPDATE machines SET tries = tries + 1, retry_at = ? WHERE case_id = ?').run(retryAt, caseId);
+}
+
+export function markMachinesOutsidePlan(db: Database): void {
+  db.sql("UPDATE machines SET state = 'outside-plan' WHERE state = 'waiting'").run();
+}
+
+/** The plan reads machines after all, so those of cases that still need work wait again. */
+export function markMachinesWithinPlan(db: Database): void {
+  db.sql(`
+    UPDATE machines SET state = 'waiting' WHERE state = 'outside-plan'
+      AND (SELECT status FROM cases WHERE id = case_id) IN ('open', 'acknowledged')
+  `).run();
+}
+
+/** The writes that take the erased out of the logins. An account stays when only its host has to go. */
+export function machineErasures(db: Database, eraser: Eraser): (() => void)[] {
+  return db
+    .sql<{ row: number; username: string; host: string }>(
+      'SELECT rowid AS row, username, host FROM machine_logins',
+    )
+    .all()
+    .flatMap(({ row, username, host }) => {
+      const [kept] = otherAccounts(eraser, [{ username, hosts: [host] }]);
+      if (kept?.hosts.length) return [];
+      const change = kept ? "UPDATE OR REPLACE machine_logins SET host = ''" : 'DELETE FROM machine_logins';
+      return () => void db.sql(`${change} WHERE rowid = ?`).run(row);
+    });
 }

@@ -1,5 +1,4 @@
 import { accountsOfCase } from '../accounts/of-case.ts';
-import type { Uses } from '../app/context.ts';
 import type { IdRange } from '../db/id-ranges.ts';
 import type { Page, Reading } from '../db/slices.ts';
 import { inSlices, pageOf } from '../db/slices.ts';
@@ -9,15 +8,23 @@ import { SEVERITIES } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { MachineState } from '../findings/machine.ts';
 import type { StoredFinding } from '../findings/row.ts';
+import { caseIdsMatching } from '../findings/search.ts';
+import { lastFindingSeq } from '../findings/seen-set.ts';
 import type { Actor } from '../targets/actor.ts';
 import { mayKnow, type Reader, within } from '../targets/actor.ts';
 import type { CaseSummary } from './case.ts';
+import type { CaseContext } from './context.ts';
 import type { CaseEvent } from './event.ts';
 import type { CaseFilter } from './filter.ts';
 import { IN_PROGRESS, TO_DO } from './filter.ts';
 import type { EventFilter } from './history.ts';
+import { eventsOfCase, lastEventSeq, listEvents } from './history.ts';
+import { countCases, iterateCases, newestCases, worstCases } from './list.ts';
+import { machineStateOf } from './machines.ts';
+import { worstFindings } from './members.ts';
 import { scopedNote } from './scoped-note.ts';
 import { summaryOf } from './summary.ts';
+import { getCase, lastCaseId } from './table.ts';
 
 /** For the worker's own process, which an alert may be waiting for. */
 export const MOST_FINDINGS_READ = 5000;
@@ -33,12 +40,8 @@ export interface CaseDetails extends CaseSummary {
 }
 
 /** Newest first. */
-export function* listCases(
-  context: Uses<'store' | 'settings'>,
-  actor: Actor,
-  filter: CaseFilter,
-): Generator<CaseSummary> {
-  for (const one of context.store.caseList.iterate(within(actor, filter))) {
+export function* listCases(context: CaseContext, actor: Actor, filter: CaseFilter): Generator<CaseSummary> {
+  for (const one of iterateCases(context.db, within(actor, filter))) {
     const summary = summaryOf(context, actor, one);
     if (summary) yield summary;
   }
@@ -46,17 +49,16 @@ export function* listCases(
 
 /** Newest first, from before the case with this id. */
 export async function casesPage(
-  context: Reading,
+  context: CaseContext & Reading,
   actor: Actor,
   typed: CaseFilter,
   limit: number,
   before = Infinity,
 ): Promise<Page<CaseSummary>> {
-  const { cases, caseList } = context.store;
   const filter = await withTextFound(context, actor, typed);
-  const through = Math.min(before - 1, cases.lastId());
+  const through = Math.min(before - 1, lastCaseId(context.db));
   const read = (slice: IdRange, most: number) =>
-    caseList.newest({ ...filter, afterId: slice.after, throughId: slice.through }, most);
+    newestCases(context.db, { ...filter, afterId: slice.after, throughId: slice.through }, most);
   const whole = { after: 0, through };
   const rows = isIndexed(filter)
     ? read(whole, limit + 1)
@@ -67,29 +69,24 @@ export async function casesPage(
 
 /** Oldest first, from after the event with this `seq`. `next` is never null, since more will come. */
 export async function eventsPage(
-  context: Reading,
+  context: CaseContext & Reading,
   actor: Actor,
   { types, ...typed }: CaseFilter & Pick<EventFilter, 'types'>,
   limit: number,
   after = 0,
 ): Promise<{ items: CaseEvent[]; next: number }> {
-  const { events } = context.store;
-  const whole = { after, through: events.lastSeq() };
+  const whole = { after, through: lastEventSeq(context.db) };
   if (after > whole.through)
     throw new FilterRefused('after lies beyond the last event, so it is from another database.');
   const filter = await withTextFound(context, actor, typed);
   const read = (slice: IdRange, most: number) =>
-    events.list({ ...filter, types, afterSeq: slice.after, throughSeq: slice.through }, most);
+    listEvents(context.db, { ...filter, types, afterSeq: slice.after, throughSeq: slice.through }, most);
   const isFew = filter.organisations || filter.caseId;
   const items = isFew ? read(whole, limit) : await inSlices(context, 'events', whole, 'oldest', limit, read);
   return { items: asKnownTo(context, actor, items), next: items[limit - 1]?.seq ?? whole.through };
 }
 
-export function asKnownTo(
-  context: Uses<'store' | 'settings'>,
-  actor: Actor,
-  events: CaseEvent[],
-): CaseEvent[] {
+export function asKnownTo(context: CaseContext, actor: Actor, events: CaseEvent[]): CaseEvent[] {
   return events.map((event) => ({ ...event, note: scopedNote(context, actor, event) }));
 }
 
@@ -100,19 +97,22 @@ function isIndexed({ organisations, caseId, caseIds, groupKey, overdueAt, owner 
 }
 
 /** The filter within the actor's scope, with the cases that hold its text in place of that text. */
-export async function withTextFound(context: Reading, actor: Actor, typed: CaseFilter): Promise<CaseFilter> {
-  const { search, findings } = context.store;
+export async function withTextFound(
+  context: CaseContext & Reading,
+  actor: Actor,
+  typed: CaseFilter,
+): Promise<CaseFilter> {
   const { text, ...filter } = within(actor, typed);
   if (text === undefined) return filter;
   const { domains, organisations, kinds } = filter;
   const found = await inSlices(
     context,
     'findings',
-    { after: 0, through: findings.lastSeq() },
+    { after: 0, through: lastFindingSeq(context.db) },
     'newest',
     Infinity,
     (slice) =>
-      search.caseIds({
+      caseIdsMatching(context.db, {
         text,
         domains,
         organisations,
@@ -125,48 +125,48 @@ export async function withTextFound(context: Reading, actor: Actor, typed: CaseF
 }
 
 /** Another organisation's case is as unknown as one that does not exist. */
-export function caseOf(context: Uses<'store' | 'settings'>, actor: Actor, id: number): CaseSummary | null {
-  const one = context.store.cases.get(id);
+export function caseOf(context: CaseContext, actor: Actor, id: number): CaseSummary | null {
+  const one = getCase(context.db, id);
   return one && mayKnow(actor, one.organisation) ? summaryOf(context, actor, one) : null;
 }
 
 /** As far as a channel may hear of it. */
-export function caseSummary(
-  context: Uses<'store' | 'settings'>,
-  reader: Reader,
-  id: number,
-): CaseSummary | null {
-  const one = context.store.cases.get(id);
+export function caseSummary(context: CaseContext, reader: Reader, id: number): CaseSummary | null {
+  const one = getCase(context.db, id);
   return one ? summaryOf(context, reader, one) : null;
 }
 
 /** @param mostFindings the accounts of a larger case go unread, since that takes all its findings */
 export function caseDetails(
-  context: Uses<'store' | 'settings'>,
+  context: CaseContext,
   actor: Actor,
   summary: CaseSummary,
   mostFindings = Infinity,
 ): CaseDetails {
-  const { events, groups, machines } = context.store;
-  const [lead] = groups.worstFindings(within(actor, { caseId: summary.id }), 1);
+  const [lead] = worstFindings(context.db, within(actor, { caseId: summary.id }), 1);
   const hasAccounts = traitsOf(summary.kind).subjectIs === 'account' && summary.count <= mostFindings;
   const accounts = hasAccounts ? accountsOfCase(context, actor, summary.id) : [];
-  const machine = summary.kind === 'stealer' ? machines.stateOf(summary.id) : undefined;
-  return { ...summary, accounts, machine, lead, events: asKnownTo(context, actor, events.of(summary.id)) };
+  const machine = summary.kind === 'stealer' ? machineStateOf(context.db, summary.id) : undefined;
+  return {
+    ...summary,
+    accounts,
+    machine,
+    lead,
+    events: asKnownTo(context, actor, eventsOfCase(context.db, summary.id)),
+  };
 }
 
 /** The worst first, and then the oldest. */
 export function caseQueue(
-  context: Uses<'store' | 'settings'>,
+  context: CaseContext,
   reader: Reader,
   name: 'toDo' | 'inProgress',
   most: number,
 ): { total: number; shown: CaseSummary[] } {
-  const { caseList } = context.store;
   const filter = within(reader, name === 'toDo' ? TO_DO : IN_PROGRESS);
-  const cases = caseList.worst(filter, 'ASC', most);
+  const cases = worstCases(context.db, filter, 'ASC', most);
   return {
-    total: caseList.count({ severities: [...SEVERITIES], ...filter }),
+    total: countCases(context.db, { severities: [...SEVERITIES], ...filter }),
     shown: cases.flatMap((one) => summaryOf(context, reader, one) ?? []),
   };
 }

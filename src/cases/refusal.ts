@@ -1,11 +1,13 @@
-import type { Uses } from '../app/context.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { count } from '../base/text/wording.ts';
 import type { Actor } from '../targets/actor.ts';
 import { mayKnow } from '../targets/actor.ts';
 import type { Case } from './case.ts';
 import { caseName } from './case.ts';
+import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
+import { eventsOfCase } from './history.ts';
+import { getCase } from './table.ts';
 
 // What every command on a case checks first.
 
@@ -29,14 +31,14 @@ export interface CaseRef {
   version?: number;
 }
 
-export function caseToChange(context: Uses<'store'>, actor: Actor, { caseId, version }: CaseRef): Case {
-  const { cases, events } = context.store;
-  const one = cases.get(caseId);
+export function caseToChange(context: CaseContext, actor: Actor, { caseId, version }: CaseRef): Case {
+  const one = getCase(context.db, caseId);
   const name = caseName(caseId);
   if (!one || !mayKnow(actor, one.organisation)) throw new Refused('unknown', `There is no case ${name}.`);
   if (actor.role !== 'responder') throw new Refused('forbidden', `${actor.name} may not change ${name}.`);
   if (version !== undefined && version !== one.version) {
-    const { actor: who = LEAKBELL } = events.of(caseId).findLast(({ type }) => type !== 'alerted') ?? {};
+    const { actor: who = LEAKBELL } =
+      eventsOfCase(context.db, caseId).findLast(({ type }) => type !== 'alerted') ?? {};
     const by = who === LEAKBELL ? '' : ` by ${inert(who)}`;
     throw new Refused(
       'stale',

@@ -1,15 +1,19 @@
 import type { CaseChange } from '../alerts/notice.ts';
-import type { Settings, Uses } from '../app/context.ts';
 import { inert } from '../base/text/inert-text.ts';
 import type { Sighting, TaggedFinding } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../findings/row.ts';
+import { findingBySeq } from '../findings/search.ts';
 import { partOf, type Reader, within } from '../targets/actor.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import type { Case, CaseSummary } from './case.ts';
 import { caseName, stateOf } from './case.ts';
+import type { CaseContext, CaseSettings } from './context.ts';
 import type { Change } from './history.ts';
+import { cellsOf } from './list.ts';
+import { countMembers, worstFindings } from './members.ts';
 import { reasonsOfCase } from './reasons.ts';
+import { getCase } from './table.ts';
 
 const LONGEST_TITLE = 200;
 
@@ -19,14 +23,14 @@ export function titleOf(first: Sighting): string {
 }
 
 /** The key of the organisation in which a new case at this domain opens. */
-export function organisationAt({ domains }: Settings, name: string): string {
+export function organisationAt({ domains }: CaseSettings, name: string): string {
   const domain = domains.get(name);
   return domain ? organisationKeyOf(domain) : name;
 }
 
 /** Whether a finding's domain is still watched for the organisation of its case. */
 export function isWatchedFor(
-  { domains }: Settings,
+  { domains }: CaseSettings,
   finding: { domain: string; organisation: string },
 ): boolean {
   const domain = domains.get(finding.domain);
@@ -34,18 +38,17 @@ export function isWatchedFor(
 }
 
 /** What the config says of a finding's domain now, unless that has gone to another organisation. */
-export function tagsOf(settings: Settings, finding: StoredFinding): string[] {
+export function tagsOf(settings: CaseSettings, finding: StoredFinding): string[] {
   return isWatchedFor(settings, finding) ? (settings.domains.get(finding.domain)?.tags ?? []) : [];
 }
-
-export function tagged(settings: Settings, stored: StoredFinding): TaggedFinding {
+export function tagged(settings: CaseSettings, stored: StoredFinding): TaggedFinding {
   const { seq, baseline, status, ...finding } = stored;
   return { ...finding, tags: tagsOf(settings, stored) };
 }
 
 /** The page of a finding's case. A reader with a scope gets none, unless a client could sign in to see it. */
 export function linkTo(
-  { pagesUrl, clients }: Settings,
+  { pagesUrl, clients }: CaseSettings,
   { scope }: Reader,
   { caseId, organisation }: Pick<StoredFinding, 'caseId' | 'organisation'>,
 ): string | null {
@@ -55,20 +58,16 @@ export function linkTo(
 }
 
 /** A case as far as a reader may know it; null if none of its findings is in their scope. */
-export function summaryOf(
-  { store, settings }: Uses<'store' | 'settings'>,
-  reader: Reader,
-  one: Case,
-): CaseSummary | null {
+export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Case): CaseSummary | null {
   const { id, kind, organisation, history, openedAt } = one;
   const scope = partOf(reader, organisation);
-  const stored = store.search.bySeq(one.firstSeq);
+  const stored = findingBySeq(db, one.firstSeq);
   const first =
     stored && (scope?.includes(stored.domain) ?? true)
       ? stored
-      : store.groups.worstFindings({ caseId: id, domains: scope }, 1)[0];
+      : worstFindings(db, { caseId: id, domains: scope }, 1)[0];
   if (!first) return null;
-  const cells = store.caseList.cells(id, reader.parts);
+  const cells = cellsOf(db, id, reader.parts);
   return {
     ...stateOf(one),
     id,
@@ -85,17 +84,13 @@ export function summaryOf(
 }
 
 /** An event with its case, as the event left it. */
-export function changeOf(
-  context: Uses<'store' | 'settings'>,
-  reader: Reader,
-  { event, state }: Change,
-): CaseChange | null {
-  const one = context.store.cases.get(event.caseId);
+export function changeOf(context: CaseContext, reader: Reader, { event, state }: Change): CaseChange | null {
+  const one = getCase(context.db, event.caseId);
   const summary = one && summaryOf(context, reader, { ...one, ...state });
   return summary ? { case: summary, event } : null;
 }
 
 /** It costs less than a summary. */
-export function isCaseInScope({ store }: Uses<'store'>, reader: Reader, caseId: number): boolean {
-  return reader.scope === null || store.groups.count(within(reader, { caseId })) > 0;
+export function isCaseInScope({ db }: CaseContext, reader: Reader, caseId: number): boolean {
+  return reader.scope === null || countMembers(db, within(reader, { caseId })) > 0;
 }

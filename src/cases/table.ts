@@ -21,67 +21,71 @@ function toRow(one: Case): CaseRow {
 const WAITING =
   "cases INDEXED BY cases_by_deadline WHERE status = 'open' AND due_at IS NOT NULL AND overdue_at IS NULL";
 
-export function createCases({ sql }: Database) {
-  function one(where: string, ...values: unknown[]): Case | undefined {
-    const row = sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM cases WHERE ${where} ORDER BY id DESC LIMIT 1`).get(
-      ...values,
-    );
-    return row && fromCaseRow(row);
-  }
+export function getCase(db: Database, id: number): Case | undefined {
+  return one(db, 'id = ?', id);
+}
 
-  return {
-    get: (id: number) => one('id = ?', id),
+export function caseWithIncidentKey(db: Database, key: string): Case | undefined {
+  return one(db, 'incident_key = ?', key);
+}
 
-    withIncidentKey: (key: string) => one('incident_key = ?', key),
+/** An organisation's latest with this key. */
+export function caseWithJoinKey(db: Database, key: string, organisation: string): Case | undefined {
+  return one(db, 'join_key = ? AND +organisation =?', key, organisation);
+}
 
-    /** An organisation's latest with this key. */
-    withJoinKey: (key: string, organisation: string) =>
-      one('join_key = ? AND +organisation = ?', key, organisation),
+/** Ids are never used again, even after a case is removed. */
+export function lastCaseId(db: Database): number {
+  return db.sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'cases'").get()?.seq ?? 0;
+}
 
-    /** Ids are never used again, even after a case is removed. */
-    lastId: (): number =>
-      sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'cases'").get()?.seq ?? 0,
+/** Stores new cases, each with its `opened` event. */
+export function insertCases(db: Database, cases: Case[], actor: string): void {
+  const insert = db.sql(`
+    INSERT INTO cases VALUES (:id, :kind, :organisation, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
+      :owner, :version, :openedAt, :alertedAt, :dueAt, :overdueAt, :acknowledgedAt, :closedAt)
+  `);
+  for (const opened of cases) insert.run(toRow(opened));
+  db.sql(`
+    INSERT INTO events (case_id, organisation, at, actor, type)
+    SELECT id, organisation, opened_at, ?, 'opened' FROM cases WHERE id >= ?
+  `).run(actor, cases[0]?.id ?? null);
+}
 
-    /** Stores new cases, each with its `opened` event. */
-    open(cases: Case[], actor: string): void {
-      const insert = sql(`
-        INSERT INTO cases VALUES (:id, :kind, :organisation, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
-          :owner, :version, :openedAt, :alertedAt, :dueAt, :overdueAt, :acknowledgedAt, :closedAt)
-      `);
-      for (const opened of cases) insert.run(toRow(opened));
-      sql(`
-        INSERT INTO events (case_id, organisation, at, actor, type)
-        SELECT id, organisation, opened_at, ?, 'opened' FROM cases WHERE id >= ?
-      `).run(actor, cases[0]?.id ?? null);
-    },
+export function saveCase(db: Database, changed: Case): void {
+  db.sql(`
+    UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
+      version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
+      acknowledged_at = :acknowledgedAt, closed_at = :closedAt
+    WHERE id = :id
+  `).run(toRow(changed));
+}
 
-    save(changed: Case): void {
-      sql(`
-        UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
-          version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
-          acknowledged_at = :acknowledgedAt, closed_at = :closedAt
-        WHERE id = :id
-      `).run(toRow(changed));
-    },
+/** With its events. */
+export function removeCase(db: Database, id: number): void {
+  db.sql('DELETE FROM cases WHERE id = ?').run(id);
+}
 
-    /** With its events. */
-    remove(id: number): void {
-      sql('DELETE FROM cases WHERE id = ?').run(id);
-    },
+/** Open cases that are past their deadline, and not yet recorded as overdue. */
+export function newlyOverdue(db: Database, now: number, limit: number): Case[] {
+  return db
+    .sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= ? ORDER BY due_at LIMIT +?`)
+    .all(now, limit)
+    .map(fromCaseRow);
+}
 
-    /** Open cases that are past their deadline, and not yet recorded as overdue. */
-    newlyOverdue: (now: number, limit: number): Case[] =>
-      sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= ? ORDER BY due_at LIMIT +?`)
-        .all(now, limit)
-        .map(fromCaseRow),
+/** Pulls in the deadlines of one severity that lie beyond `latest`. */
+export function limitDeadlines(db: Database, severity: Severity, latest: number): void {
+  const values = { latest, severity: severityRank(severity) };
+  const beyond = `${WAITING} AND due_at > :latest AND severity = :severity`;
+  // Asked first, since even an update that changes nothing waits for the write lock.
+  if (db.sql(`SELECT 1 FROM ${beyond}`).get(values))
+    db.sql(`UPDATE cases SET due_at = :latest WHERE id IN (SELECT id FROM ${beyond})`).run(values);
+}
 
-    /** Pulls in the deadlines of one severity that lie beyond `latest`. */
-    limitDeadlines(severity: Severity, latest: number): void {
-      const values = { latest, severity: severityRank(severity) };
-      const beyond = `${WAITING} AND due_at > :latest AND severity = :severity`;
-      // Asked first, since even an update that changes nothing waits for the write lock.
-      if (sql(`SELECT 1 FROM ${beyond}`).get(values))
-        sql(`UPDATE cases SET due_at = :latest WHERE id IN (SELECT id FROM ${beyond})`).run(values);
-    },
-  };
+function one(db: Database, where: string, ...values: unknown[]): Case | undefined {
+  const row = db
+    .sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM cases WHERE ${where} ORDER BY id DESC LIMIT 1`)
+    .get(...values);
+  return row && fromCaseRow(row);
 }

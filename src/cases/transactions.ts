@@ -1,6 +1,7 @@
-import type { Uses } from '../app/context.ts';
 import type { Status } from '../findings/finding.ts';
+import type { CaseContext } from './context.ts';
 import type { Moved, TriageEntry } from './marks.ts';
+import { setFindingStatus } from './marks.ts';
 
 /** Small enough, and far enough apart, that no poll or health check waits long for the write lock. */
 const FINDINGS_PER_TRANSACTION = 2000;
@@ -11,7 +12,7 @@ type SetStatus = (seqs: number[], from: readonly Status[], entry: TriageEntry) =
 
 /** Runs `work` in as many transactions as the findings that it changes need. */
 export async function inTransactions(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: CaseContext,
   work: (setStatus: SetStatus) => Generator<void>,
 ): Promise<void> {
   let room = FINDINGS_PER_TRANSACTION;
@@ -23,13 +24,13 @@ export async function inTransactions(
         room = FINDINGS_PER_TRANSACTION;
       }
       const some = seqs.slice(done, done + room);
-      moved.push(...store.triage.set(some, from, entry));
+      moved.push(...setFindingStatus(db, some, from, entry));
       done += some.length;
       room -= some.length;
     }
     return moved;
   });
-  while (!store.write(() => steps.next().done)) await clock.sleep(PAUSE_MS);
+  while (!db.write(() => steps.next().done)) await clock.sleep(PAUSE_MS);
 }
 
 /**
@@ -37,11 +38,11 @@ export async function inTransactions(
  * transaction, so without this a second decision would pass for current, and the two would interleave.
  */
 export async function oneAtATime<Result>(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: CaseContext,
   decide: () => Promise<Result>,
 ): Promise<Result> {
   for (;;) {
-    const held = await store.withLock('triage', async () => ({ result: await decide() }));
+    const held = await db.withLock('triage', async () => ({ result: await decide() }));
     if (held !== 'busy') return held.result;
     await clock.sleep(PAUSE_MS);
   }

@@ -1,5 +1,4 @@
 import { updateIncidents } from '../alerts/outbox/incidents.ts';
-import type { Uses } from '../app/context.ts';
 import { count } from '../base/text/wording.ts';
 import type { Status } from '../findings/finding.ts';
 import { isClosed, NOT_CLOSED, STATUSES } from '../findings/finding.ts';
@@ -9,11 +8,16 @@ import { within } from '../targets/actor.ts';
 import type { Case } from './case.ts';
 import { statusByFindings, withStatus } from './case.ts';
 import { recordChange } from './changes.ts';
+import type { CaseContext } from './context.ts';
 import { eventOfStatus } from './event.ts';
 import { actedOn } from './joining.ts';
+import { cellsOf, iterateCases } from './list.ts';
 import type { Moved, TriageEntry } from './marks.ts';
+import { findingSeqs } from './marks.ts';
+import { countMembers } from './members.ts';
 import type { CaseRef } from './refusal.ts';
 import { caseToChange, checkedNote } from './refusal.ts';
+import { getCase } from './table.ts';
 import { inTransactions, oneAtATime } from './transactions.ts';
 
 /** A case, one finding, or every finding of a group, in whatever cases they are. */
@@ -51,17 +55,13 @@ interface Part extends CaseRef {
  * short leaves it as it was, with some findings done, and can be made again.
  * @throws Refused
  */
-export function triage(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  actor: Actor,
-  decision: Decision,
-): Promise<Triaged[]> {
+export function triage(context: CaseContext, actor: Actor, decision: Decision): Promise<Triaged[]> {
   return oneAtATime(context, () => decide(context, actor, decision));
 }
 
 /** The same, for a caller that is inside `oneAtATime`. */
 export async function decide(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: CaseContext,
   actor: Actor,
   { targets, status, note, keepsOwner = false }: Decision,
 ): Promise<Triaged[]> {
@@ -80,7 +80,7 @@ export async function decide(
 }
 
 /** Findings that arrive after this are no part of the decision. */
-function partsOf({ store }: Uses<'store'>, actor: Actor, targets: TriageTarget[]): Part[] {
+function partsOf({ db }: CaseContext, actor: Actor, targets: TriageTarget[]): Part[] {
   const parts = new Map<number, Part>();
   function add(part: Part): void {
     const { seqs = [], isWhole = false } = parts.get(part.caseId) ?? {};
@@ -99,11 +99,11 @@ function partsOf({ store }: Uses<'store'>, actor: Actor, targets: TriageTarget[]
       add({
         ...target,
         isWhole: true,
-        seqs: store.triage.seqsOf({ caseId: target.caseId, statuses: NOT_CLOSED }),
+        seqs: findingSeqs(db, { caseId: target.caseId, statuses: NOT_CLOSED }),
       });
     else {
-      for (const { id: caseId } of store.caseList.iterate(within(actor, target)))
-        add({ caseId, isWhole: false, seqs: store.triage.seqsOf({ ...target, caseId }) });
+      for (const { id: caseId } of iterateCases(db, within(actor, target)))
+        add({ caseId, isWhole: false, seqs: findingSeqs(db, { ...target, caseId }) });
     }
   }
   return [...parts.values()];
@@ -111,18 +111,18 @@ function partsOf({ store }: Uses<'store'>, actor: Actor, targets: TriageTarget[]
 
 /** Gives the case the status that follows, with its events. Nothing, if it has been erased meanwhile. */
 function settle(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: CaseContext,
   part: Part,
   entry: TriageEntry & { actor: string },
   moved: Moved[],
   keepsOwner: boolean,
 ): Triaged[] {
-  const { store, settings } = context;
-  const before = store.cases.get(part.caseId);
+  const { db, settings } = context;
+  const before = getCase(db, part.caseId);
   if (!before) return [];
   const { at, actor, note } = entry;
   const changed = moved.length;
-  const statuses = store.caseList.cells(before.id).map(({ status }) => status);
+  const statuses = cellsOf(db, before.id).map(({ status }) => status);
   const status = statusAfter(before.status, entry.status, statuses, part.isWhole, changed);
   const event = { at, actor, finding: !part.isWhole && part.seqs.length === 1 ? part.seqs[0] : undefined };
 
@@ -138,7 +138,7 @@ function settle(
     if (note !== null) after = recordChange(context, after, { ...event, type: 'noted', note });
   }
   updateIncidents(context, [before.id]);
-  const leftOpen = store.groups.count({ caseId: before.id, statuses: ['open'] });
+  const leftOpen = countMembers(db, { caseId: before.id, statuses: ['open'] });
   return [{ before, after, changed, moved, leftOpen, isWhole: part.isWhole }];
 }
 

@@ -1,12 +1,13 @@
 import { updateIncidents } from '../alerts/outbox/incidents.ts';
-import type { Uses } from '../app/context.ts';
 import { STATUSES } from '../findings/finding.ts';
 import type { Actor } from '../targets/actor.ts';
 import type { Case } from './case.ts';
 import { recordChange } from './changes.ts';
+import type { CaseContext } from './context.ts';
 import { type EventType, eventOfStatus } from './event.ts';
 import type { Moved } from './marks.ts';
 import { caseToChange } from './refusal.ts';
+import { getCase } from './table.ts';
 import { inTransactions, oneAtATime } from './transactions.ts';
 
 /** What a person's decision did to one case. */
@@ -24,12 +25,12 @@ export function canUndo({ before, after, moved }: Done): boolean {
  * Puts cases and their findings back as they were, deadlines included. The history keeps both steps.
  * @throws Refused if any of them has changed since
  */
-export function undo(context: Uses<'store' | 'clock'>, actor: Actor, decision: Done[]): Promise<void> {
+export function undo(context: CaseContext, actor: Actor, decision: Done[]): Promise<void> {
   return oneAtATime(context, () => putBack(context, actor, decision));
 }
 
-async function putBack(context: Uses<'store' | 'clock'>, actor: Actor, decision: Done[]): Promise<void> {
-  const { store, clock } = context;
+async function putBack(context: CaseContext, actor: Actor, decision: Done[]): Promise<void> {
+  const { db, clock } = context;
   const entry = { at: clock.now(), actor: actor.name, note: null };
   const changes = decision.filter(canUndo);
 
@@ -42,7 +43,7 @@ async function putBack(context: Uses<'store' | 'clock'>, actor: Actor, decision:
         yield* setStatus(seqs, STATUSES, { ...entry, status });
       }
       // Findings that have joined a huge case meanwhile have given it the status that it needs.
-      const current = store.cases.get(after.id);
+      const current = getCase(db, after.id);
       if (current?.version !== after.version) continue;
       const restored = {
         ...before,

@@ -22,7 +22,7 @@ function backUp(dataDir: string, target: string, io: Io): void {
   const path = databasePath(dataDir);
   refuseEmptied(path);
   try {
-    // Not through the store, which would migrate the database under an older worker.
+    // Not through the database, which would migrate the database under an older worker.
     createWhole(target, (partial) => copyDatabase(path, partial));
   } catch (error) {
     throw new CommandFailure(

@@ -3,6 +3,8 @@ import type { Io } from '../app/io.ts';
 import { shown } from '../base/text/phrases.ts';
 import { count } from '../base/text/wording.ts';
 import { caseName } from '../cases/case.ts';
+import { getCase } from '../cases/table.ts';
+import { defineSlot, field } from '../db/slot.ts';
 import { ACTIONS, type ActionName } from '../directories/containment/action.ts';
 import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import {
@@ -26,6 +28,9 @@ import { print } from './output.ts';
 import { formatTable } from './table.ts';
 import { useApp } from './with-app.ts';
 import { configWithDatabase } from './with-database.ts';
+
+/** By the id of a system user, and in that by case: the accounts that `leakbell contain` last offered, as digests. */
+const commandPreviewsSlot = defineSlot('command-previews', field.byKey(field.listOf(field.text)));
 
 interface Flags {
   yes?: boolean;
@@ -69,15 +74,15 @@ export function registerContain(program: Command, io: Io): void {
 }
 
 /** By the system's user, since `--as` is often given only with `--yes`. */
-function previewsOf({ store }: Containing) {
-  return store.slot('commandPreviews', String(process.getuid?.() ?? 0));
+function previewsOf({ db }: Containing) {
+  return commandPreviewsSlot(db, String(process.getuid?.() ?? 0));
 }
 
 /** Keeps what it offers, for the `--yes` that follows. */
 async function preview(context: Containing, actor: Actor, caseId: number, action: ActionName) {
   const result = await previewContainment(context, actor, { caseId }, action);
   previewsOf(context).update((before) => ({
-    ...Object.fromEntries(Object.entries(before).filter(([id]) => context.store.cases.get(Number(id)))),
+    ...Object.fromEntries(Object.entries(before).filter(([id]) => getCase(context.db, Number(id)))),
     [caseId]: offerOf(result).accounts,
   }));
   return result;

@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { contentOf } from '../alerts/cards/content.ts';
 import { renderText } from '../alerts/cards/text.ts';
 import { backlogs } from '../alerts/outbox/outbox.ts';
-import type { Uses } from '../app/context.ts';
+import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';
 import type { App } from '../app/wiring.ts';
 import { count } from '../base/text/wording.ts';
@@ -34,11 +34,7 @@ export function registerDigest(program: Command, io: Io): void {
   addExamples(command, 'digest --html digest.html', 'digest --send');
 }
 
-async function preview(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock'>,
-  { channel, html }: PreviewOptions,
-  io: Io,
-): Promise<void> {
+async function preview(context: Context, { channel, html }: PreviewOptions, io: Io): Promise<void> {
   const chosen = channel ? channelNamed(context.channels, channel) : digestChannels(context)[0]?.channel;
   const content = contentOf(previewDigest(context, chosen), context.clock.now());
   io.stdout.write(renderText(content, io));

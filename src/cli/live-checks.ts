@@ -1,5 +1,6 @@
 import type { App } from '../app/wiring.ts';
 import { listSome } from '../base/text/wording.ts';
+import { instanceIdOf } from '../db/instance.ts';
 import {
   asDirectoryError,
   type Directory,
@@ -28,7 +29,7 @@ interface Result {
 /** Results come one by one, since the throttle makes the vendor's take a while. */
 export async function* liveChecks(app: App): AsyncGenerator<Result> {
   yield* checkVendor(app);
-  if (app.config.redis) yield await checkRedis(app.config.redis, app.context.store.instanceId());
+  if (app.config.redis) yield await checkRedis(app.config.redis, instanceIdOf(app.context.db));
   for (const channel of app.context.channels) {
     const { name } = channel;
     const outcome = await channel.verify?.();

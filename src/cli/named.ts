@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import type { Channel } from '../alerts/channels/channel.ts';
-import type { Uses } from '../app/context.ts';
+import type { Context } from '../app/context.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { normalise, refang } from '../base/text/match.ts';
 import { listSome } from '../base/text/wording.ts';
@@ -23,7 +23,7 @@ import { CommandFailure, UsageError } from './errors.ts';
 const IDS_SHOWN = 5;
 
 /** The one finding whose id is, or starts with, what was typed. */
-export function findingNamed(context: Uses<'store'>, actor: Actor, typed: string): StoredFinding {
+export function findingNamed(context: Context, actor: Actor, typed: string): StoredFinding {
   const prefix = normalise(typed);
   if (!/^[\da-f]{1,16}$/.test(prefix)) {
     throw new UsageError(
@@ -45,7 +45,7 @@ export function findingNamed(context: Uses<'store'>, actor: Actor, typed: string
   );
 }
 
-export function caseNamed(context: Uses<'store' | 'settings'>, actor: Actor, typed: string): CaseSummary {
+export function caseNamed(context: Context, actor: Actor, typed: string): CaseSummary {
   const id = caseIdOf(typed);
   if (id === null) throw new UsageError(`"${inert(typed, 40)}" is not a case's id, which looks like C-12.`);
   const summary = caseOf(context, actor, id);
@@ -54,7 +54,7 @@ export function caseNamed(context: Uses<'store' | 'settings'>, actor: Actor, typ
 }
 
 /** A group by its key or by one of its findings, or a case by its id or its `dedup_key`. */
-export function groupNamed(context: Uses<'store' | 'settings'>, actor: Actor, typed: string): Members {
+export function groupNamed(context: Context, actor: Actor, typed: string): Members {
   if (caseIdOf(typed) !== null) return { caseId: caseNamed(context, actor, typed).id };
   return (
     membersWithKey(context, actor, normalise(typed)) ?? {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { backlogs } from '../alerts/outbox/outbox.ts';
-import type { Uses } from '../app/context.ts';
+import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';
 import type { App } from '../app/wiring.ts';
 import { inert } from '../base/text/inert-text.ts';
@@ -8,6 +8,7 @@ import { count, listSome } from '../base/text/wording.ts';
 import { SECOND } from '../base/time.ts';
 import type { List } from '../polling/tracker/list.ts';
 import { purviewOf } from '../polling/watched.ts';
+import { keyFailureSlot } from '../vendor/gate.ts';
 import { describeBacklog } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
@@ -53,9 +54,9 @@ async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> 
   if (undone.length > 0) throw new CommandFailure([...new Set(undone)].join('\n  '));
 }
 
-function pollsUndone(context: Uses<'store' | 'settings' | 'signal'>, lists: List[]): string[] {
+function pollsUndone(context: Context, lists: List[]): string[] {
   if (lists.length === 0) return [];
-  const { failure } = context.store.slot('keyFailure').get();
+  const { failure } = keyFailureSlot(context.db).get();
   const causes = new Set(
     [failure, ...lists.map((list) => list.failure)].flatMap((one) => one?.message ?? []),
   );
@@ -69,7 +70,7 @@ function pollsUndone(context: Uses<'store' | 'settings' | 'signal'>, lists: List
 }
 
 /** What a worker beside this command has queued since `flushedAt` is that worker's to send. */
-function deliveriesUndone(context: Uses<'store' | 'channels' | 'clock'>, flushedAt: number): string[] {
+function deliveriesUndone(context: Context, flushedAt: number): string[] {
   return backlogs(context)
     .filter(({ lastError, waitingSince }) => lastError !== null || (waitingSince ?? 0) <= flushedAt)
     .filter(({ channel }) => context.channels.some(({ name }) => name === channel))

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
+import { any } from '../alerts/outbox/incident-table.ts';
 import type { OutboxEntry } from '../alerts/outbox/messages.ts';
+import { undeliveredMessages } from '../alerts/outbox/messages.ts';
 import { backlogs, drop, requeue } from '../alerts/outbox/outbox.ts';
-import type { Context, Uses } from '../app/context.ts';
+import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';
 import { LONGEST_BACKOFF, waitLeft } from '../base/retry.ts';
 import { ago, count } from '../base/text/wording.ts';
@@ -44,8 +46,7 @@ export function registerOutbox(program: Command, io: Io): void {
     .action((channel: string) =>
       withContext((context) => {
         const isKnown =
-          backlogs(context).some((backlog) => backlog.channel === channel) ||
-          context.store.incidents.any(channel);
+          backlogs(context).some((backlog) => backlog.channel === channel) || any(context.db, channel);
         const name = isKnown ? channel : channelNamed(context.channels, channel).name;
         const { messages, findings, incidents } = drop(context, name);
         if (messages + findings + incidents === 0)
@@ -61,10 +62,10 @@ export function registerOutbox(program: Command, io: Io): void {
   addExamples(outbox, 'outbox', 'outbox retry');
 }
 
-function show(context: Uses<'store' | 'clock'>, io: Io): void {
+function show(context: Context, io: Io): void {
   const now = context.clock.now();
   const waiting = backlogs(context);
-  const messages = context.store.messages.undelivered(MESSAGES_SHOWN);
+  const messages = undeliveredMessages(context.db, MESSAGES_SHOWN);
   const more = waiting.reduce((sum, { pending, parked }) => sum + pending + parked, 0) - messages.length;
   const headers = ['message', 'channel', 'type', 'made', 'attempts', 'next try', 'why'];
   print(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Settings, Uses } from '../app/context.ts';
+import type { Context, Settings } from '../app/context.ts';
 import { type Erasable, type Extent, planErasure, wipeFiles } from '../app/erasure/erase.ts';
 import type { Io } from '../app/io.ts';
 import { inert } from '../base/text/inert-text.ts';
@@ -51,12 +51,7 @@ function targetOf({ domain = [], subject = [] }: Flags): Erasable {
   return { subject: typed.trim().replace(/^(?:mailto:|<)(\S+@[^\s>]+)>?$/i, '$1') };
 }
 
-async function purge(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock'>,
-  target: Erasable,
-  { yes }: Flags,
-  io: Io,
-): Promise<void> {
+async function purge(context: Context, target: Erasable, { yes }: Flags, io: Io): Promise<void> {
   const name = 'domain' in target ? target.domain : inert(target.subject);
   const { extent, carryOut } = planErasure(context, target);
   const summary = (verb: string, lines: string[]) =>

@@ -1,7 +1,12 @@
+import { z } from 'zod';
 import type { App } from '../app/wiring.ts';
 import type { Config } from '../config/config.ts';
 import { ConfigError } from '../config/config-error.ts';
+import { defineSlot, field } from '../db/slot.ts';
 import { asStorageError } from '../db/storage-error.ts';
+
+/** Of the config that the running worker has loaded; empty once it has stopped. */
+const configSlot = defineSlot('config', z.object({ fingerprint: field.text }));
 
 /** Opens an app on the config as it is now. If that fails, the answer is null, and `running` has the problem. */
 export async function reload(
@@ -38,19 +43,19 @@ function listeningAs({ host, port }: NonNullable<Config['http']>, wanted: Config
 
 /** Lets `status` tell that the file has changed since. */
 export function markLoaded({ config, context }: App): void {
-  context.store.slot('config').update(() => ({ fingerprint: config.fingerprint }));
+  configSlot(context.db).update(() => ({ fingerprint: config.fingerprint }));
 }
 
 /** A database that cannot be written is no reason not to stop. */
 export function markStopped({ context }: App): void {
   try {
-    context.store.slot('config').set({ fingerprint: '' });
+    configSlot(context.db).set({ fingerprint: '' });
   } catch (error) {
-    if (!asStorageError(error, context.store.dataDir)) throw error;
+    if (!asStorageError(error, context.db.dataDir)) throw error;
   }
 }
 
 export function hasConfigChanged({ config, context }: App): boolean {
-  const { fingerprint } = context.store.slot('config').get();
+  const { fingerprint } = configSlot(context.db).get();
   return fingerprint !== '' && fingerprint !== config.fingerprint;
 }

@@ -7,7 +7,7 @@ import { InvalidRequestError, isApiError } from '../vendor/client/errors.ts';
 import { REFUSED_PAGE } from '../vendor/client/page.ts';
 import { MAX_WATCHLIST_PAGE } from '../vendor/client/parameters.ts';
 import { watchlistName } from '../vendor/sources/lookalikes.ts';
-import { lookalikeDomains } from '../vendor/watchlist.ts';
+import { lookalikeDomains, watchlistSlot } from '../vendor/watchlist.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
 import { print } from './output.ts';
@@ -78,6 +78,6 @@ async function addAll({ client, context }: App, io: Io, domains: string[]): Prom
     const left = rows[0]?.slotsLeft;
     print(io, `Added ${entry}${left === undefined ? '' : `; ${count(left, 'slot')} left`}.`);
     // The worker looks at the watchlist again, which ends its problem.
-    context.store.slot('watchlist').update((watchlist) => ({ ...watchlist, nextAt: 0 }));
+    watchlistSlot(context.db).update((watchlist) => ({ ...watchlist, nextAt: 0 }));
   }
 }

@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { caseless, normalise, textsIn } from '../base/text/match.ts';
 import { count } from '../base/text/wording.ts';
 import { createWhole, LOCK_PATIENCE, withConnection } from './files.ts';
-import { waitForLock } from './locks.ts';
+import { createLocks, waitForLock } from './locks.ts';
 import { type Migration, migrate, refuseNewerVersion } from './migrate.ts';
+import { MIGRATIONS } from './migrations.ts';
 import { markIfRestored } from './restore.ts';
-import { isBusy, StorageError } from './storage-error.ts';
+import { asStorageError, isBusy, StorageError } from './storage-error.ts';
 
 const SMALLEST_PAGE_BYTES = 512;
 /** More than a page of findings writes, or the log would be cut and grown again for each one. */
@@ -14,9 +16,8 @@ const LOG_BYTES_KEPT = 64 * 1024 * 1024;
 /** About 40 MB. At SQLite's default, every page of a baseline would write the same index pages twice. */
 const PAGES_PER_CHECKPOINT = 10_000;
 
-export type { Migration };
-
 export interface Database {
+  dataDir: string;
   connection: Sqlite.Database;
   /**
    * A prepared statement, kept for the next call with the same text. SQLite compiles one with `LIMIT ?` again at
@@ -25,22 +26,55 @@ export interface Database {
   sql<Row = unknown>(text: string): Sqlite.Statement<unknown[], Row>;
   /** One transaction that takes the write lock first, so that it waits for others instead of failing midway. */
   write<Result>(work: () => Result): Result;
+  /** Several reads that see the database at one moment. */
+  read<Result>(work: () => Result): Result;
+  /** Runs `work` under a lock that other processes share, or answers `'busy'` at once if somebody holds it. */
+  withLock<Result>(name: string, work: () => Promise<Result>): Promise<Result | 'busy'>;
+  close(): void;
 }
 
 export function databasePath(dataDir: string): string {
   return join(dataDir, 'leakbell.db');
 }
 
-export function openDatabase(dataDir: string, migrations: Migration[]): Database {
-  const path = databasePath(dataDir);
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-  if (!existsSync(path)) waitForLock(dataDir, 'create', () => createDatabase(path));
-  refuseEmptied(path);
-  // A connection that can write folds the log that a killed process left into the file when it closes.
-  if (existsSync(`${path}-wal`))
-    withConnection(path, { readonly: true }, (reader) => refuseNewerVersion(reader, migrations));
-  const connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
+/** @throws StorageError */
+export function openDatabase(dataDir: string, migrations: Migration[] = MIGRATIONS): Database {
+  const connection = connect(dataDir, migrations);
+  const locks = createLocks(dataDir);
+  const statements = new Map<string, Sqlite.Statement<unknown[], unknown>>();
+  const transaction = connection.transaction((work: () => unknown) => work());
+  return {
+    dataDir,
+    connection,
+    sql<Row>(text: string) {
+      let statement = statements.get(text);
+      if (!statement) {
+        statement = connection.prepare(text);
+        statements.set(text, statement);
+      }
+      return statement as Sqlite.Statement<unknown[], Row>;
+    },
+    write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
+    read: <Result>(work: () => Result) => transaction(work) as Result,
+    withLock: locks.hold,
+    close() {
+      locks.close();
+      connection.close();
+    },
+  };
+}
+
+function connect(dataDir: string, migrations: Migration[]): Sqlite.Database {
+  let connection: Sqlite.Database | undefined;
   try {
+    const path = databasePath(dataDir);
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    if (!existsSync(path)) waitForLock(dataDir, 'create', () => createDatabase(path));
+    refuseEmptied(path);
+    // A connection that can write folds the log that a killed process left into the file when it closes.
+    if (existsSync(`${path}-wal`))
+      withConnection(path, { readonly: true }, (reader) => refuseNewerVersion(reader, migrations));
+    connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
     refuseNewerVersion(connection, migrations);
     connection.pragma('synchronous = FULL');
     connection.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
@@ -49,22 +83,27 @@ export function openDatabase(dataDir: string, migrations: Migration[]): Database
     // After the migration, or the copy that it keeps would carry the mark into an older version.
     markIfRestored(connection);
     useWriteAheadLog(connection);
+    defineFunctions(connection);
+    return connection;
   } catch (error) {
-    connection.close();
-    throw error;
+    connection?.close();
+    throw asStorageError(error, dataDir) ?? error;
   }
+}
 
-  const statements = new Map<string, Sqlite.Statement<unknown[], unknown>>();
-  const transaction = connection.transaction((work: () => unknown) => work());
-  return {
-    connection,
-    sql<Row>(text: string) {
-      const statement = statements.get(text) ?? connection.prepare(text);
-      statements.set(text, statement);
-      return statement as Sqlite.Statement<unknown[], Row>;
-    },
-    write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
-  };
+/** SQLite's own LIKE and lower() know the letter case of ASCII only. */
+function defineFunctions(connection: Sqlite.Database): void {
+  connection.function(
+    'normalised',
+    { deterministic: true },
+    (text: string | null) => text && normalise(text),
+  );
+  connection.function(
+    'holds_text',
+    { deterministic: true },
+    (text: string, id: string, subject: string, details: string) =>
+      Number(caseless([id, subject, ...textsIn(JSON.parse(details))].join('\0')).includes(text)),
+  );
 }
 
 /** SQLite takes an empty file for a new database, whose baseline would turn unsent alerts into history. */

@@ -1,10 +1,25 @@
+import { z } from 'zod';
 import type { Context } from '../app/context.ts';
 import { taskBackoff, waitLeft } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { MINUTE } from '../base/time.ts';
 import { shortestInterval } from '../polling/watched.ts';
-import type { SlotValue } from './state.ts';
+import type { SlotValue } from './slot.ts';
+import { defineSlot, field } from './slot.ts';
 import { asStorageError } from './storage-error.ts';
+
+/** Failures of leakbell's own machinery, by task. */
+export const faultsSlot = defineSlot(
+  'faults',
+  field.byKey(
+    z.object({
+      cause: z.enum(['storage', 'redis', 'bug', 'config', 'restart']),
+      detail: field.text,
+      since: field.amount,
+      renewedAt: field.amount,
+    }),
+  ),
+);
 
 /** Only a failed poll can cost a credit. The other tasks should soon find out that they work again. */
 const LONGEST_FREE_REST = MINUTE;
@@ -14,7 +29,7 @@ const ABANDONED_AFTER = 3 * MINUTE;
 
 /** A failure of leakbell's own machinery, as opposed to the vendor's or a channel's. */
 export interface Fault {
-  cause: SlotValue<'faults'>[string]['cause'];
+  cause: SlotValue<typeof faultsSlot>[string]['cause'];
   detail: string;
   since: number;
 }
@@ -23,7 +38,7 @@ export type Faults = ReturnType<typeof createFaults>;
 
 /** Faults are kept in memory, since storage may be what fails, and copied to it for other processes to see. */
 export function createFaults(context: Context) {
-  const { store, settings, clock, log, redact, signal } = context;
+  const { db, settings, clock, log, redact, signal } = context;
   const active = new Map<string, Fault & { count: number; failedAt: number; restMs: number }>();
   const ended = new Set<string>();
 
@@ -58,7 +73,7 @@ export function createFaults(context: Context) {
         clear(task);
         return result;
       } catch (error) {
-        const storage = asStorageError(error, store.dataDir);
+        const storage = asStorageError(error, db.dataDir);
         if (storage) report(task, 'storage', storage.message);
         else if (!signal.aborted)
           report(task, 'bug', error instanceof Error ? (error.stack ?? error.message) : String(error));
@@ -68,7 +83,7 @@ export function createFaults(context: Context) {
 
     publish(): void {
       const now = clock.now();
-      const slot = store.slot('faults');
+      const slot = faultsSlot(db);
       const ageOf = ({ renewedAt }: { renewedAt: number }) => Math.abs(now - renewedAt);
       const stored = slot.get();
       const isPublished = ([task, { detail }]: [string, Fault]) =>

@@ -1,4 +1,4 @@
-import type { Migration } from './database.ts';
+import type { Migration } from './migrate.ts';
 import { actions } from './migrations/actions.ts';
 import { byOrganisation } from './migrations/by-organisation.ts';
 import { caseOrganisations } from './migrations/case-organisations.ts';

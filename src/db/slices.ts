@@ -1,17 +1,19 @@
-import type { Uses } from '../app/context.ts';
+import type { Database } from './database.ts';
 import type { IdRange, NumberedTable } from './id-ranges.ts';
+import { splitIdRange } from './id-ranges.ts';
 
 const ROWS_PER_SLICE = 2000;
 
 /** For a query that runs in the worker's own process. */
-export type Reading = Uses<'store' | 'settings' | 'clock'> & {
+export interface Reading {
+  db: Database;
   /** Lets polls and deliveries go on. It rejects when the listener closes. */
   pause(): Promise<void>;
-};
+}
 
 /** Up to `limit` rows that no index leads to. A scan of them all at once would hold up an alert. */
 export async function inSlices<Row>(
-  { store, pause }: Pick<Reading, 'store' | 'pause'>,
+  { db, pause }: Reading,
   table: NumberedTable,
   whole: IdRange,
   start: 'oldest' | 'newest',
@@ -21,7 +23,7 @@ export async function inSlices<Row>(
   const rows: Row[] = [];
   for (let rest = whole; rest.after < rest.through && rows.length < limit; ) {
     if (rest !== whole) await pause();
-    const [slice, left] = store.idRanges.split(table, rest, start, ROWS_PER_SLICE);
+    const [slice, left] = splitIdRange(db, table, rest, start, ROWS_PER_SLICE);
     rest = left;
     rows.push(...read(slice, limit - rows.length));
   }

@@ -1,4 +1,3 @@
-import type { Uses } from '../app/context.ts';
 import { SECOND } from '../base/time.ts';
 import { type DirectoryFacts, UNCHECKED } from '../findings/directory-facts.ts';
 import type { Enricher, Learned } from '../findings/enrich.ts';
@@ -7,6 +6,7 @@ import { findIgnoreRule } from '../findings/ignore.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { queryFor } from '../targets/usernames.ts';
+import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, DirectoryError } from './directory.ts';
 import { factsOf, forEachAtOnce, matchAccount, moreFactsOf, type Search } from './match.ts';
 import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
@@ -14,7 +14,7 @@ import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
 const DEADLINE = 5 * SECOND;
 const ACCOUNTS_PER_READ = 50;
 
-type Looking = Uses<'store' | 'settings' | 'directories' | 'clock' | 'log'>;
+type Looking = DirectoryContext;
 
 /** What all pages of one read share with one directory. A failure or a missed deadline uses it up, so no alert waits twice. */
 interface Allowance {

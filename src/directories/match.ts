@@ -1,8 +1,8 @@
-import type { Uses } from '../app/context.ts';
 import { isoSeconds } from '../base/time.ts';
 import type { DirectoryFacts } from '../findings/directory-facts.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 import { isOthersAddress, isOwnAddress, type Query } from '../targets/usernames.ts';
+import type { DirectoryContext } from './context.ts';
 import type { Account, Directory } from './directory.ts';
 
 const CALLS_AT_ONCE = 5;
@@ -20,7 +20,7 @@ export type Match =
 
 /** @throws DirectoryError */
 export async function matchAccount(
-  { settings }: Uses<'settings'>,
+  { settings }: DirectoryContext,
   { query, domain, directory }: Search,
   signal: AbortSignal,
 ): Promise<Match> {

@@ -1,26 +1,27 @@
-import type { Uses } from '../app/context.ts';
 import { happenedWithin, MINUTE, SECOND } from '../base/time.ts';
 import type { Action } from './containment/action.ts';
+import type { DirectoryContext } from './context.ts';
 import { type Directory, type DirectoryError, Forbidden } from './directory.ts';
+import { directorySlot } from './status.ts';
 
 // Whether sessions may be ended in each organisation's directory. That users can be read says nothing of it.
 
 const TIMEOUT = 5 * SECOND;
 
-export function recordActing({ store }: Uses<'store'>, { organisation, action }: Action): void {
-  const slot = store.slot('directory', organisation);
+export function recordActing({ db }: DirectoryContext, { organisation, action }: Action): void {
+  const slot = directorySlot(db, organisation);
   if (action === 'revoke-sessions' && slot.get().cannotAct)
     slot.update((before) => ({ ...before, cannotAct: null }));
 }
 
 /** A refusal is the whole directory's if the permission is missing, or if it was for somebody who is no admin. */
 export async function recordRefusal(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: DirectoryContext,
   directory: Directory,
   { organisation, action, accountId }: Action,
   refusal: DirectoryError,
 ): Promise<void> {
-  const slot = store.slot('directory', organisation);
+  const slot = directorySlot(db, organisation);
   if (action !== 'revoke-sessions' || accountId === null || slot.get().cannotAct) return;
   const isMissing = (await mayEndSessions(directory)) === false;
   const isOrdinary = async () =>
@@ -32,13 +33,9 @@ export async function recordRefusal(
 }
 
 /** Asks once a minute whether a missing permission has been granted. */
-export async function probePermissions({
-  store,
-  clock,
-  directories,
-}: Uses<'store' | 'clock' | 'directories'>): Promise<void> {
+export async function probePermissions({ db, clock, directories }: DirectoryContext): Promise<void> {
   const probes = [...directories].map(async ([organisation, directory]) => {
-    const slot = store.slot('directory', organisation);
+    const slot = directorySlot(db, organisation);
     const checkedAt = slot.get().cannotAct?.checkedAt ?? null;
     if (checkedAt === null || happenedWithin(checkedAt, MINUTE, clock.now())) return;
     const isGranted = await mayEndSessions(directory);

@@ -1,7 +1,28 @@
-import type { Uses } from '../app/context.ts';
+import { z } from 'zod';
 import { waitLeft } from '../base/retry.ts';
 import { DAY, HOUR, happenedWithin, MINUTE, SECOND } from '../base/time.ts';
+import { defineSlot, field } from '../db/slot.ts';
+import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, DirectoryError } from './directory.ts';
+
+/** By organisation: how its last call went, and when people were last told that `perHour` was reached. */
+export const directorySlot = defineSlot(
+  'directory',
+  z.object({
+    failure: z
+      .object({ reason: field.text, isFinal: field.flag, since: field.amount, count: field.amount })
+      .nullable()
+      .catch(null),
+    triedAt: field.amount,
+    retryAfterMs: field.amount,
+    limitToldAt: field.amount,
+    /** Why sessions cannot be ended. `checkedAt` is null unless the directory says that the permission is missing. */
+    cannotAct: z
+      .object({ reason: field.text, since: field.amount, checkedAt: field.amount.nullable() })
+      .nullable()
+      .catch(null),
+  }),
+);
 
 // Whether each organisation's directory works. It is stored, so that every process heeds a request to wait.
 
@@ -12,17 +33,17 @@ const PROBE_TIMEOUT = 5 * SECOND;
 /** Longer than from one probe to the next, which either renews the failure or clears it. */
 const RECENT_FAILURE = 3 * MINUTE;
 
-type Keeping = Uses<'store' | 'clock' | 'log'>;
+type Keeping = DirectoryContext;
 
 /** What is left of a wait that the directory has asked for. */
-function throttledFor({ store, clock }: Uses<'store' | 'clock'>, organisation: string): number {
-  const { triedAt, retryAfterMs } = store.slot('directory', organisation).get();
+function throttledFor({ db, clock }: DirectoryContext, organisation: string): number {
+  const { triedAt, retryAfterMs } = directorySlot(db, organisation).get();
   return waitLeft(triedAt, retryAfterMs, clock.now());
 }
 
 /** Whether it has asked for a wait, or has failed so lately that an alert should not wait for it again. */
-export function isBestLeftAlone(context: Uses<'store' | 'clock'>, organisation: string): boolean {
-  const { failure, triedAt } = context.store.slot('directory', organisation).get();
+export function isBestLeftAlone(context: DirectoryContext, organisation: string): boolean {
+  const { failure, triedAt } = directorySlot(context.db, organisation).get();
   const hasJustFailed = failure !== null && happenedWithin(triedAt, RECENT_FAILURE, context.clock.now());
   return hasJustFailed || throttledFor(context, organisation) > 0;
 }
@@ -31,7 +52,7 @@ export function recordFailure(context: Keeping, organisation: string, error: Dir
   const { message: reason, kind, retryAfterMs } = error;
   const now = context.clock.now();
   const owed = throttledFor(context, organisation);
-  context.store.slot('directory', organisation).update((before) => {
+  directorySlot(context.db, organisation).update((before) => {
     const { since = now, count = 0, reason: last } = before.failure ?? {};
     if (reason !== last) context.log.warn({ organisation, error: reason }, 'A call to the directory failed');
     const failure = { reason, isFinal: kind === 'refused', since: Math.min(since, now), count: count + 1 };
@@ -40,7 +61,7 @@ export function recordFailure(context: Keeping, organisation: string, error: Dir
 }
 
 export function recordWorking(context: Keeping, organisation: string): void {
-  const slot = context.store.slot('directory', organisation);
+  const slot = directorySlot(context.db, organisation);
   const { failure, triedAt } = slot.get();
   const now = context.clock.now();
   if (failure ? throttledFor(context, organisation) > 0 : happenedWithin(triedAt, HOUR, now)) return;
@@ -49,7 +70,7 @@ export function recordWorking(context: Keeping, organisation: string): void {
 
 /** Tries again after a passing failure, a few times and not for long. Answers the last failure, if it stays. */
 export async function withRetries<Result>(
-  context: Keeping & Uses<'signal'>,
+  context: Keeping & DirectoryContext,
   organisation: string,
   work: () => Promise<Result>,
   mostTries = MOST_TRIES,
@@ -78,13 +99,13 @@ export async function withRetries<Result>(
  * Reads one user of each directory that is failing, once a minute, and of each that has had no call for a day.
  * So a problem ends without a new finding, and an expired secret is found before an infection needs it.
  */
-export async function probeDirectories(context: Keeping & Uses<'directories'>): Promise<void> {
-  const { store, directories, clock } = context;
+export async function probeDirectories(context: Keeping & DirectoryContext): Promise<void> {
+  const { db, directories, clock } = context;
   const probes = [...directories].map(async ([organisation, directory]) => {
-    const { failure, triedAt, retryAfterMs } = store.slot('directory', organisation).get();
+    const { failure, triedAt, retryAfterMs } = directorySlot(db, organisation).get();
     if (triedAt === 0) return recordWorking(context, organisation);
     if (waitLeft(triedAt, failure ? Math.max(MINUTE, retryAfterMs) : DAY, clock.now()) > 0) return;
-    await store.withLock(`probe/${organisation}`, () =>
+    await db.withLock(`probe/${organisation}`, () =>
       directory.anyAccount(AbortSignal.timeout(PROBE_TIMEOUT)).then(
         () => recordWorking(context, organisation),
         (error) => recordFailure(context, organisation, asDirectoryError(error)),

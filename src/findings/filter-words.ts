@@ -1,4 +1,3 @@
-import type { Settings, Uses } from '../app/context.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { normalise, refang } from '../base/text/match.ts';
 import { listSome } from '../base/text/wording.ts';
@@ -6,6 +5,8 @@ import type { Actor } from '../targets/actor.ts';
 import { mayKnow, within } from '../targets/actor.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 import { asciiHost, organisationKeyOf } from '../targets/domain.ts';
+import type { FindingContext, FindingSettings } from './context.ts';
+import { countedTallies } from './totals.ts';
 
 // What people type into a filter, on a page or a command line. A slip must not pass for an empty result,
 // so a word that leakbell has never heard of is refused.
@@ -29,18 +30,14 @@ export function knownWord<Word extends string>(
   throw new Refusal(`${filter} "${inert(typed, 40)}" is unknown. ${choices}`);
 }
 
-export function domainsKnownTo({ domains }: Settings, actor: Actor): WatchedDomain[] {
+export function domainsKnownTo({ domains }: FindingSettings, actor: Actor): WatchedDomain[] {
   return [...domains.values()].filter((domain) => mayKnow(actor, organisationKeyOf(domain)));
 }
 
 /** One that has left the config is known for as long as it has findings. */
-export function knownOrganisation(
-  { settings, store }: Uses<'store' | 'settings'>,
-  actor: Actor,
-  typed: string,
-): string {
+export function knownOrganisation({ settings, db }: FindingContext, actor: Actor, typed: string): string {
   const key = asciiHost(refang(typed));
-  if (store.totals.current(within(actor, { organisations: [key] })).length > 0) return key;
+  if (countedTallies(db, within(actor, { organisations: [key] })).length > 0) return key;
   return knownWord(
     'org',
     [...new Set(domainsKnownTo(settings, actor).map(organisationKeyOf))],
@@ -49,7 +46,7 @@ export function knownOrganisation(
   );
 }
 
-export function knownTag(settings: Settings, actor: Actor, typed: string): string {
+export function knownTag(settings: FindingSettings, actor: Actor, typed: string): string {
   return knownWord(
     'tag',
     [...new Set(domainsKnownTo(settings, actor).flatMap(({ tags }) => tags))],
@@ -58,19 +55,19 @@ export function knownTag(settings: Settings, actor: Actor, typed: string): strin
   );
 }
 
-export function knownDomain(
-  { settings, store }: Uses<'store' | 'settings'>,
-  actor: Actor,
-  typed: string,
-): string {
+export function knownDomain({ settings, db }: FindingContext, actor: Actor, typed: string): string {
   const domain = asciiHost(refang(typed));
   const isWatched = domainsKnownTo(settings, actor).some(({ name }) => name === domain);
-  if (isWatched || store.totals.current(within(actor, { domains: [domain] })).length > 0) return domain;
+  if (isWatched || countedTallies(db, within(actor, { domains: [domain] })).length > 0) return domain;
   throw new UnknownName(`domain ${inert(domain, 80)} is not a watched domain, and has no stored findings.`);
 }
 
 /** Those of `named` that have one of `tags`. A list that is left out sets no condition. */
-export function domainsMatching(settings: Settings, named?: string[], tags?: string[]): string[] | undefined {
+export function domainsMatching(
+  settings: FindingSettings,
+  named?: string[],
+  tags?: string[],
+): string[] | undefined {
   if (!tags) return named;
   const wanted = tags.map(normalise);
   return [...settings.domains.values()]

@@ -1,6 +1,6 @@
-import { caseless, personOf, textsIn } from '../base/text/match.ts';
-import type { Database } from '../db/database.ts';
+import { caseless, personOf } from '../base/text/match.ts';
 import type { Part } from '../targets/actor.ts';
+
 import { type Severity, type Status, severityRank } from './finding.ts';
 import type { Kind } from './kinds/kinds.ts';
 
@@ -79,16 +79,6 @@ const CONDITIONS: Conditions = {
   ))`,
 };
 
-/** For a table of counts or a log, which has its own column for the organisation. */
-export const COUNT_CONDITIONS = { ...CONDITIONS, ...ownerConditions('organisation') };
-
-/** SQLite's own LIKE and lower() know the letter case of ASCII only. */
-export function defineTextSearch({ connection }: Database): void {
-  const holdsText = (text: string, id: string, subject: string, details: string) =>
-    Number(caseless([id, subject, ...textsIn(JSON.parse(details))].join('\0')).includes(text));
-  connection.function('holds_text', { deterministic: true }, holdsText);
-}
-
 /** The SQL depends only on which conditions are present; every value is bound. */
 export function whereClause(
   filter: FindingFilter,
@@ -117,3 +107,6 @@ export function whereClause(
   }
   return { where: conditions.join(' AND '), values };
 }
+
+/** For a table of counts or a log, which has its own column for the organisation. */
+export const COUNT_CONDITIONS = { ...CONDITIONS, ...ownerConditions('organisation') };

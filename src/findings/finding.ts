@@ -1,6 +1,6 @@
 import type { DetailsOf, Kind } from './kinds/kinds.ts';
 
-/** Least to most severe. The store keeps the index, so the order is permanent. */
+/** Least to most severe. The database keeps the index, so the order is permanent. */
 export const SEVERITIES = ['low', 'medium', 'high', 'critical'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 

@@ -5,53 +5,52 @@ import { releasedNames } from '../db/migrations/released-names.ts';
 import type { Sent } from '../vendor/rows/account.ts';
 import { MASK_START, namedIn } from './guess.ts';
 
+// What this database knows about usernames that were not kept as they came.
+
 const TAG_LENGTH = 12;
 /** Words and a number, as in `Student 100002`, `Lee,Bob` or `bob,lee@example.com`. */
 const MAY_BE_ALL_NAME = /^[\p{L}\p{M} ,.'-]+(?:(?<=[ ,])\d+|@[^\s:|;,]+)?$/u;
 
-/** What this database knows about usernames that were not kept as they came. */
-export function createNames({ sql }: Database) {
-  const key = sql<Buffer>('SELECT key FROM mask_key').pluck().get();
+export function maskTag(db: Database, username: string): string {
+  const key = db.sql<Buffer>('SELECT key FROM mask_key').pluck().get();
   if (!key) throw new Error('The table mask_key has lost its row');
+  return createHmac('sha256', key).update(username).digest('hex').slice(0, TAG_LENGTH);
+}
 
-  const tag = (username: string) =>
-    createHmac('sha256', key).update(username).digest('hex').slice(0, TAG_LENGTH);
+/** As `Watch.formerId` describes it. */
+export function inheritedId(
+  db: Database,
+  { written, secrets, asked }: Sent,
+  name: string,
+  idsOf: (name: string) => string[],
+): string | undefined {
+  return releasedNames(written, secrets, asked)
+    .filter((former) => former !== name)
+    .flatMap(idsOf)
+    .find((id) => inherits(db, id, name, written));
+}
 
-  /**
-   * An earlier release gave some colleagues one id. It stays with the first whose row is read again, so the others
-   * are news. Rows that may differ only in a password go on sharing it.
-   */
-  function inherits(id: string, name: string, written: string): boolean {
-    const heir = sql<string | null>('SELECT heir FROM seen WHERE id = ?').pluck().get(id);
-    if (heir === undefined || heir === '') return false;
-    if (!MAY_BE_ALL_NAME.test(written)) return true;
-    const own = tag(normalise(name));
-    if (heir !== null) return heir === own;
-    return sql('UPDATE seen SET heir = ? WHERE id = ? AND heir IS NULL').run(own, id).changes > 0;
-  }
+/** The stored accounts that are guesses, and that show this person's name beside their mask. */
+export function guessesNaming(db: Database, person: string): string[] {
+  return db
+    .sql<string>(`
+      SELECT DISTINCT account FROM findings WHERE account > :first AND account < :first || '~'
+      UNION SELECT account FROM findings WHERE account > :last AND account < :last || '~'
+    `)
+    .pluck()
+    .all({ first: MASK_START, last: `${person} ${MASK_START}` })
+    .filter((account) => namedIn(account) === person);
+}
 
-  return {
-    tag,
-
-    /** As `Watch.formerId` describes it. */
-    formerId: (
-      { written, secrets, asked }: Sent,
-      name: string,
-      idsOf: (name: string) => string[],
-    ): string | undefined =>
-      releasedNames(written, secrets, asked)
-        .filter((former) => former !== name)
-        .flatMap(idsOf)
-        .find((id) => inherits(id, name, written)),
-
-    /** The stored accounts that are guesses, and that show this person's name beside their mask. */
-    guessesNaming: (person: string): string[] =>
-      sql<string>(`
-        SELECT DISTINCT account FROM findings WHERE account > :first AND account < :first || '~'
-        UNION SELECT account FROM findings WHERE account > :last AND account < :last || '~'
-      `)
-        .pluck()
-        .all({ first: MASK_START, last: `${person} ${MASK_START}` })
-        .filter((account) => namedIn(account) === person),
-  };
+/**
+ * An earlier release gave some colleagues one id. It stays with the first whose row is read again, so the others
+ * are news. Rows that may differ only in a password go on sharing it.
+ */
+function inherits(db: Database, id: string, name: string, written: string): boolean {
+  const heir = db.sql<string | null>('SELECT heir FROM seen WHERE id = ?').pluck().get(id);
+  if (heir === undefined || heir === '') return false;
+  if (!MAY_BE_ALL_NAME.test(written)) return true;
+  const own = maskTag(db, normalise(name));
+  if (heir !== null) return heir === own;
+  return db.sql('UPDATE seen SET heir = ? WHERE id = ? AND heir IS NULL').run(own, id).changes > 0;
 }

@@ -19,36 +19,40 @@ export function sumTallies(tallies: Tally[], counts: (tally: Tally) => boolean =
   return tallies.reduce((sum, tally) => sum + (counts(tally) ? tally.count : 0), 0);
 }
 
-export function createTotals({ sql }: Database) {
-  function tallies(table: string, count: string, { where, values }: ReturnType<typeof whereClause>): Tally[] {
-    return sql<TallyRow>(
-      `SELECT kind, severity, ${count} AS count FROM ${table} WHERE ${where} GROUP BY 1, 2`,
+/** From the running counts: as quick for a million findings as for ten. */
+export function countedTallies(db: Database, filter: CountFilter): Tally[] {
+  return tallies(db, 'totals', 'sum(count)', whereClause(filter, COUNT_CONDITIONS));
+}
+
+/** From the findings themselves, so bound them by `seq`. */
+export function scanTallies(db: Database, filter: FindingFilter): Tally[] {
+  return tallies(db, 'findings', 'count(*)', whereClause(filter));
+}
+
+/** New findings on each of the last 30 UTC days, oldest first. */
+export function findingTrend(
+  db: Database,
+  filter: Pick<CountFilter, 'organisations' | 'parts'>,
+  now: number,
+): { day: string; count: number }[] {
+  const days = Array.from({ length: TREND_DAYS }, (_, index) => utcDay(now - (TREND_DAYS - 1 - index) * DAY));
+  const { where, values } = whereClause(filter, COUNT_CONDITIONS);
+  const rows = db
+    .sql<{ day: string; count: number }>(
+      `SELECT day, sum(count) AS count FROM daily_counts WHERE day >= :from AND ${where} GROUP BY 1`,
     )
-      .all(values)
-      .map((row) => ({ ...row, severity: severityAt(row.severity) }));
-  }
+    .all({ ...values, from: days[0] });
+  return days.map((day) => ({ day, count: rows.find((row) => row.day === day)?.count ?? 0 }));
+}
 
-  return {
-    /** From the running counts: as quick for a million findings as for ten. */
-    current: (filter: CountFilter): Tally[] =>
-      tallies('totals', 'sum(count)', whereClause(filter, COUNT_CONDITIONS)),
-
-    /** From the findings themselves, so bound them by `seq`. */
-    scan: (filter: FindingFilter): Tally[] => tallies('findings', 'count(*)', whereClause(filter)),
-
-    /** New findings on each of the last 30 UTC days, oldest first. */
-    trend(
-      filter: Pick<CountFilter, 'organisations' | 'parts'>,
-      now: number,
-    ): { day: string; count: number }[] {
-      const days = Array.from({ length: TREND_DAYS }, (_, index) =>
-        utcDay(now - (TREND_DAYS - 1 - index) * DAY),
-      );
-      const { where, values } = whereClause(filter, COUNT_CONDITIONS);
-      const rows = sql<{ day: string; count: number }>(
-        `SELECT day, sum(count) AS count FROM daily_counts WHERE day >= :from AND ${where} GROUP BY 1`,
-      ).all({ ...values, from: days[0] });
-      return days.map((day) => ({ day, count: rows.find((row) => row.day === day)?.count ?? 0 }));
-    },
-  };
+function tallies(
+  db: Database,
+  table: string,
+  count: string,
+  { where, values }: ReturnType<typeof whereClause>,
+): Tally[] {
+  return db
+    .sql<TallyRow>(`SELECT kind, severity, ${count} AS count FROM ${table} WHERE ${where} GROUP BY 1, 2`)
+    .all(values)
+    .map((row) => ({ ...row, severity: severityAt(row.severity) }));
 }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { Uses } from '../app/context.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { parseDuration, searchText } from '../base/text/typed.ts';
 import { DAY } from '../base/time.ts';
 import type { Actor } from '../targets/actor.ts';
+import type { FindingContext } from './context.ts';
 import type { FindingFilter } from './filter.ts';
 import {
   domainsMatching,
@@ -46,11 +46,7 @@ export function plainFilterOf(typed: TypedFilter, now: number): FindingFilter {
 }
 
 /** @throws FilterRefused */
-export function filterOf(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  actor: Actor,
-  typed: TypedFilter,
-): FindingFilter {
+export function filterOf(context: FindingContext, actor: Actor, typed: TypedFilter): FindingFilter {
   const domains = typed.domain?.map((name) => knownDomain(context, actor, name));
   const tags = typed.tag?.map((tag) => knownTag(context.settings, actor, tag));
   return {

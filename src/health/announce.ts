@@ -1,9 +1,12 @@
 import type { Channel } from '../alerts/channels/channel.ts';
 import type { HealthNotice, Problem } from '../alerts/notice.ts';
+import { announcedSlot } from '../alerts/outbox/backlog.ts';
 import { asHeardBy } from '../alerts/outbox/health-notices.ts';
-import type { Uses } from '../app/context.ts';
+import { addMessage } from '../alerts/outbox/messages.ts';
 import { DAY, HOUR } from '../base/time.ts';
-import type { SlotValue } from '../db/state.ts';
+import { instanceIdOf } from '../db/instance.ts';
+import type { SlotValue } from '../db/slot.ts';
+import type { PollingContext } from '../polling/context.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { CurrentProblem } from './problem.ts';
 
@@ -30,17 +33,17 @@ const TAKEN_OVER_BY: Record<string, string[]> = {
   'feed-behind': ['reserve/feed'],
 };
 
-type Announced = SlotValue<'announced'>;
+type Announced = SlotValue<typeof announcedSlot>;
 
 /** The log hears of every problem, as a channel would. */
-function announcedSlot({ store }: Uses<'store'>, channel: Channel | 'log') {
-  return channel === 'log' ? store.slot('announced') : store.slot('announced', channel.name);
+function announcedTo({ db }: PollingContext, channel: Channel | 'log') {
+  return channel === 'log' ? announcedSlot(db) : announcedSlot(db, channel.name);
 }
 
 /** When each announced problem began, for those whose start cannot be read from their cause. */
-export function knownSince(context: Uses<'store'>): Map<string, number> {
+export function knownSince(context: PollingContext): Map<string, number> {
   return new Map(
-    Object.values(announcedSlot(context, 'log').get()).map(({ problem }) => [problem.key, problem.since]),
+    Object.values(announcedTo(context, 'log').get()).map(({ problem }) => [problem.key, problem.since]),
   );
 }
 
@@ -49,14 +52,14 @@ export function knownSince(context: Uses<'store'>): Map<string, number> {
  * @param problemsIn those of some domains, or of all, so that no count or name comes from outside a scope
  */
 export function announce(
-  context: Uses<'store' | 'channels' | 'clock' | 'log'>,
+  context: PollingContext,
   problemsIn: (scope: string[] | null) => CurrentProblem[],
 ): void {
-  const { store, channels, clock, log } = context;
+  const { db, channels, clock, log } = context;
   const now = clock.now();
   const everything = problemsIn(null);
 
-  const logged = announcedSlot(context, 'log');
+  const logged = announcedTo(context, 'log');
   const { notices, announced } = compare(logged.get(), everything, now);
   if (notices.length > 0) logged.update(() => announced);
   for (const { state, problem } of notices) {
@@ -68,15 +71,15 @@ export function announce(
   for (const channel of channels) {
     const { scope, health } = channel.routing;
     const problems = scope && health ? problemsIn(scope) : everything;
-    const slot = announcedSlot(context, channel);
+    const slot = announcedTo(context, channel);
     const change = compare(
       slot.get(),
       problems.flatMap((problem) => asHeardBy(channel, problem) ?? []),
       now,
-      (key) => healthIncident(channel, key, store.instanceId()),
+      (key) => healthIncident(channel, key, instanceIdOf(db)),
     );
     if (change.notices.length === 0) continue;
-    store.write(() => {
+    db.write(() => {
       slot.set(change.announced);
       for (const notice of change.notices) queueNotice(context, channel, notice);
     });
@@ -88,17 +91,13 @@ export function healthIncident({ audience }: Channel, key: string, instanceId: s
   return audience === 'pager' ? `${key}/${instanceId}` : undefined;
 }
 
-function queueNotice(
-  { store, clock }: Uses<'store' | 'clock'>,
-  channel: Channel,
-  notice: HealthNotice,
-): void {
+function queueNotice({ db, clock }: PollingContext, channel: Channel, notice: HealthNotice): void {
   // Asked again for one that has ended, since the channel's scope may have changed since it began.
   const problem = asHeardBy(channel, notice.problem);
   if (!problem) return;
   // A message for people may come to hold several problems, so `healthLine` keeps those in order.
   const thread = channel.audience === 'people' ? null : `health/${problem.key}`;
-  store.messages.add(channel.name, { ...notice, problem }, clock.now(), thread);
+  addMessage(db, channel.name, { ...notice, problem }, clock.now(), thread);
 }
 
 function endOf({ problem, incident }: Announced[string]): HealthNotice {
@@ -133,11 +132,11 @@ function compare(
 
 /** For a notice that went around the outbox. Its incident replaces any other that the problem had. */
 export function markAnnounced(
-  context: Uses<'store' | 'clock'>,
+  context: PollingContext,
   channel: Channel,
   { problem, incident }: HealthNotice,
 ): void {
-  announcedSlot(context, channel).update((before) => {
+  announcedTo(context, channel).update((before) => {
     const last = before[problem.key];
     if (last && last.incident !== incident) queueNotice(context, channel, endOf(last));
     return { ...before, [problem.key]: { problem, at: context.clock.now(), incident } };

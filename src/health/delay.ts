@@ -1,5 +1,5 @@
-import type { Uses } from '../app/context.ts';
 import { DAY, formatDuration } from '../base/time.ts';
+import type { PollingContext } from '../polling/context.ts';
 import { adviceFor } from '../polling/planner/advice.ts';
 import { operationOf } from '../polling/planner/paging.ts';
 import type { List } from '../polling/tracker/list.ts';
@@ -27,7 +27,7 @@ export interface Slowness {
 
 /** When a count that covers for the lead began to fail, if that was longer ago than `warnAfter`. */
 export function coverFailingSince(
-  { settings, clock }: Uses<'settings' | 'clock'>,
+  { settings, clock }: PollingContext,
   { source, streams }: List,
 ): number | null {
   const { failure } =
@@ -38,10 +38,7 @@ export function coverFailingSince(
 }
 
 /** Answers, for a list whose delay is beyond its source's `warnAfter`, how far and why. */
-export function slownessTest(
-  context: Uses<'store' | 'settings'>,
-  asOf: number,
-): (list: List) => Slowness | null {
+export function slownessTest(context: PollingContext, asOf: number): (list: List) => Slowness | null {
   const margin = knownSince(context).has('slow') ? RECOVERED : 1;
 
   return (list) => {
@@ -78,18 +75,14 @@ function backlogSince({ streams }: List): number | null {
 }
 
 // A new key's first plan pays for every probe, until the first few show that they are free.
-function isProvisional(context: Uses<'store' | 'settings'>, { lead }: List): boolean {
+function isProvisional(context: PollingContext, { lead }: List): boolean {
   const isProbed = lead.method !== 'read' && lead.method !== 'scan';
   return (
     lead.limitedBy === 'credits' && isProbed && emptyRepliesOf(context, operationOf(lead)) === 'untested'
   );
 }
 
-export function slowProblem(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  lists: List[],
-  asOf: number,
-): CurrentProblem[] {
+export function slowProblem(context: PollingContext, lists: List[], asOf: number): CurrentProblem[] {
   const slownessOf = slownessTest(context, asOf);
   const slow = lists.flatMap((list) => {
     const slowness = slownessOf(list);

@@ -2,10 +2,11 @@ import type { Channel, Message } from '../alerts/channels/channel.ts';
 import { newMessageId } from '../alerts/message-id.ts';
 import type { HealthNotice } from '../alerts/notice.ts';
 import { asHeardBy } from '../alerts/outbox/health-notices.ts';
-import type { Context } from '../app/context.ts';
 import { waitLeft } from '../base/retry.ts';
 import { DAY } from '../base/time.ts';
 import type { Fault, Faults } from '../db/faults.ts';
+import { instanceIdOf, instanceSlot } from '../db/instance.ts';
+import type { PollingContext } from '../polling/context.ts';
 import { noteRefusedWindow } from '../polling/planner/trust.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { announce, healthIncident, markAnnounced } from './announce.ts';
@@ -13,7 +14,7 @@ import { createRecorder } from './observe.ts';
 import type { CurrentProblem } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
 
-/** A notice that goes around the outbox. `recorded` means that the store knows that it was sent. */
+/** A notice that goes around the outbox. `recorded` means that the database knows that it was sent. */
 interface DirectNotice {
   message: Message & { notice: HealthNotice };
   state: 'waiting' | 'sent' | 'recorded';
@@ -21,16 +22,16 @@ interface DirectNotice {
   gapMs: number;
 }
 
-export function createHealth(context: Context, faults: Faults, heartbeat: () => Promise<void>) {
-  const { store, channels, clock } = context;
+export function createHealth(context: PollingContext, faults: Faults, heartbeat: () => Promise<void>) {
+  const { db, channels, clock } = context;
   const direct = new Map<Channel, DirectNotice>();
   const recordCoverage = createRecorder(context);
   // Kept at hand for the notices that go out while the database fails.
-  let instanceId = store.slot('instance').get().id;
+  let instanceId = instanceSlot(db).get().id;
 
   function review(asOf: number): boolean {
     faults.publish();
-    instanceId = store.instanceId();
+    instanceId = instanceIdOf(db);
     for (const [channel, told] of direct) {
       const { problem } = told.message.notice;
       // So that its recovery is announced in the usual way, and its start is not repeated.
@@ -89,7 +90,7 @@ export function createHealth(context: Context, faults: Faults, heartbeat: () => 
 
   /** Announces what has changed, records coverage, and sends the heartbeat if polls and deliveries work. */
   return async function checkHealth(asOf = clock.now()): Promise<void> {
-    await store.withLock('health', async () => {
+    await db.withLock('health', async () => {
       // Word that the database fails never waits in it: a disk with room to queue it may have none to send it.
       await tellOf('storage');
       const isWorking = await faults.guard('health', () => review(asOf));

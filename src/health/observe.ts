@@ -1,9 +1,12 @@
-import type { Uses } from '../app/context.ts';
 import { happenedWithin } from '../base/time.ts';
+import { faultsSlot } from '../db/faults.ts';
+import type { PollingContext } from '../polling/context.ts';
 import { quotasFor } from '../polling/planner/lanes.ts';
+import { sandboxSlot } from '../polling/sandbox.ts';
 import { type List, withoutOff } from '../polling/tracker/list.ts';
 import { baselineKeyOf, purviewOf, warnAfterOf, watchedLists } from '../polling/watched.ts';
 import { targetKey } from '../targets/target.ts';
+import { keyFailureSlot } from '../vendor/gate.ts';
 import { balanceOf } from '../vendor/quotas/credits.ts';
 import { QUOTAS } from '../vendor/quotas/quota.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
@@ -16,7 +19,7 @@ import { slownessTest } from './delay.ts';
 const RECORDS_PER_PROMISE = 10;
 
 /** Keeps the coverage record. Late checks are noted as they come, so it has no need to look often. */
-export function createRecorder(context: Uses<'store' | 'settings' | 'clock'>): () => void {
+export function createRecorder(context: PollingContext): () => void {
   const { settings, clock } = context;
   let recordedAt: number | null = null;
   return () => {
@@ -28,17 +31,17 @@ export function createRecorder(context: Uses<'store' | 'settings' | 'clock'>): (
   };
 }
 
-function observe(context: Uses<'store' | 'settings' | 'clock'>): ObservedWatch[] {
-  const { store, settings, clock } = context;
+function observe(context: PollingContext): ObservedWatch[] {
+  const { db, settings, clock } = context;
   const now = clock.now();
   const lists = watchedLists(context);
   const inPlan = new Set(withoutOff(lists));
   const unlisted = new Set(unlistedDomains(context));
   const slownessOf = slownessTest(context, now);
   const spent = QUOTAS.filter((quota) => balanceOf(context, quota).spendable < 1);
-  const isKeyRefused = store.slot('keyFailure').get().failure !== null;
-  const isMadeUp = store.slot('sandbox').get().since !== null;
-  const hasFault = Object.values(store.slot('faults').get()).some(
+  const isKeyRefused = keyFailureSlot(db).get().failure !== null;
+  const isMadeUp = sandboxSlot(db).get().since !== null;
+  const hasFault = Object.values(faultsSlot(db).get()).some(
     ({ cause }) => cause === 'storage' || cause === 'redis',
   );
 

@@ -1,10 +1,12 @@
-import type { Context, Uses } from '../app/context.ts';
 import { count } from '../base/text/wording.ts';
 import { DAY } from '../base/time.ts';
+import type { PollingContext } from '../polling/context.ts';
 import { quotasFor } from '../polling/planner/lanes.ts';
+import { sandboxSlot } from '../polling/sandbox.ts';
 import { type List, withoutOff } from '../polling/tracker/list.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
 import { isRefusal } from '../vendor/failure.ts';
+import { keyFailureSlot } from '../vendor/gate.ts';
 import { balanceOf } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { QUOTAS } from '../vendor/quotas/quota.ts';
@@ -30,7 +32,7 @@ interface Rule {
  * @param isExplained a fault of our own already says why polls are late
  */
 export function pollProblems(
-  context: Context,
+  context: PollingContext,
   lists: List[],
   asOf: number,
   isExplained: boolean,
@@ -65,7 +67,7 @@ export function pollProblems(
   ];
 }
 
-function rules(context: Uses<'store' | 'settings' | 'clock'>, asOf: number): Rule[] {
+function rules(context: PollingContext, asOf: number): Rule[] {
   const now = context.clock.now();
   const isOutOfFeedCredits = balanceOf(context, 'feed').spendable < 1;
   return [
@@ -166,7 +168,7 @@ function rules(context: Uses<'store' | 'settings' | 'clock'>, asOf: number): Rul
   ];
 }
 
-function reserveRule(context: Uses<'store' | 'settings' | 'clock'>, quota: Quota): Rule {
+function reserveRule(context: PollingContext, quota: Quota): Rule {
   const now = context.clock.now();
   const { spendable, remaining, ledger } = balanceOf(context, quota);
   // The shorter of the two, since the lack of credits is itself what stretches the plan.
@@ -187,22 +189,22 @@ function reserveRule(context: Uses<'store' | 'settings' | 'clock'>, quota: Quota
   };
 }
 
-function keyProblem(context: Uses<'store'>): CurrentProblem[] {
-  const { failure } = context.store.slot('keyFailure').get();
+function keyProblem(context: PollingContext): CurrentProblem[] {
+  const { failure } = keyFailureSlot(context.db).get();
   if (!failure) return [];
   const title = 'The vendor refuses the API key, so nothing is being checked';
   const advice = 'Set a valid api.key (or WHITEINTEL_API_KEY) and reload or restart leakbell.';
   return [{ key: 'key', title, advice, since: failure.since, domains: [], blocking: true }];
 }
 
-function sandboxProblem(context: Uses<'store'>): CurrentProblem[] {
-  const { since } = context.store.slot('sandbox').get();
+function sandboxProblem(context: PollingContext): CurrentProblem[] {
+  const { since } = sandboxSlot(context.db).get();
   if (since === null) return [];
   const title = "The data is made up: it comes from the vendor's sandbox, so nothing real is being checked";
   return [{ key: 'sandbox', title, advice: SANDBOX_WARNING, since, domains: [], blocking: true }];
 }
 
-function watchlistProblem(context: Uses<'store' | 'settings' | 'clock'>): CurrentProblem[] {
+function watchlistProblem(context: PollingContext): CurrentProblem[] {
   const domains = unlistedDomains(context);
   if (domains.length === 0) return [];
   const title = "Not on the vendor's lookalike watchlist, so no lookalikes will be found";

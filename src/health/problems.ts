@@ -1,8 +1,11 @@
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
-import type { Context, Settings, Uses } from '../app/context.ts';
 import { count } from '../base/text/wording.ts';
 import { MINUTE } from '../base/time.ts';
 import type { Fault } from '../db/faults.ts';
+import { faultsSlot } from '../db/faults.ts';
+import { unsettledActions } from '../directories/containment/action-table.ts';
+import { directorySlot } from '../directories/status.ts';
+import type { PollingContext, PollingSettings } from '../polling/context.ts';
 import type { List } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
@@ -41,16 +44,16 @@ const FAULT_WORDING: Record<Fault['cause'], Pick<CurrentProblem, 'title' | 'advi
   },
 };
 
-/** Everything that is wrong now. It reads only the store, so every process gives the same answer. */
+/** Everything that is wrong now. It reads only the database, so every process gives the same answer. */
 export function currentProblems(
-  context: Context,
+  context: PollingContext,
   {
     asOf = context.clock.now(),
     lists = watchedLists(context),
     since = knownSince(context),
   }: { asOf?: number; lists?: List[]; since?: Map<string, number> } = {},
 ): CurrentProblem[] {
-  const faults = faultProblems(Object.values(context.store.slot('faults').get()));
+  const faults = faultProblems(Object.values(faultsSlot(context.db).get()));
   return [
     ...faults,
     ...pollProblems(
@@ -78,10 +81,7 @@ export function faultProblems(faults: Fault[]): CurrentProblem[] {
   }));
 }
 
-function deliveryProblems(
-  { channels, clock }: Uses<'channels' | 'clock'>,
-  backlog: ChannelBacklog,
-): CurrentProblem[] {
+function deliveryProblems({ channels, clock }: PollingContext, backlog: ChannelBacklog): CurrentProblem[] {
   const { channel: name, refused, refusedSince, waitingSince, lastError } = backlog;
   const shared = { detail: lastError ?? undefined, domains: [], blocking: true };
   const problems: CurrentProblem[] = [];
@@ -122,11 +122,7 @@ function deliveryProblems(
   return problems;
 }
 
-function peopleProblems({
-  peopleFiles,
-  settings,
-  clock,
-}: Uses<'settings' | 'peopleFiles' | 'clock'>): CurrentProblem[] {
+function peopleProblems({ peopleFiles, settings, clock }: PollingContext): CurrentProblem[] {
   return peopleFiles.flatMap(({ organisation, read }) => {
     const { error } = read();
     if (error === null) return [];
@@ -143,13 +139,9 @@ function peopleProblems({
   });
 }
 
-function directoryProblems({
-  store,
-  settings,
-  directories,
-}: Uses<'store' | 'settings' | 'directories'>): CurrentProblem[] {
+function directoryProblems({ db, settings, directories }: PollingContext): CurrentProblem[] {
   return [...directories].flatMap(([organisation, { label }]) => {
-    const { failure, triedAt } = store.slot('directory', organisation).get();
+    const { failure, triedAt } = directorySlot(db, organisation).get();
     if (!failure || (!failure.isFinal && triedAt - failure.since < DIRECTORY_FAILING_TOO_LONG)) return [];
     return {
       key: `directory/${organisation}`,
@@ -165,15 +157,10 @@ function directoryProblems({
 }
 
 /** Reads may work all the while, so these are apart from the directory's own problem. */
-function containmentProblems({
-  store,
-  settings,
-  directories,
-  clock,
-}: Uses<'store' | 'settings' | 'directories' | 'clock'>): CurrentProblem[] {
+function containmentProblems({ db, settings, directories, clock }: PollingContext): CurrentProblem[] {
   return [...directories].flatMap(([organisation, { label }]) => {
-    const { cannotAct } = store.slot('directory', organisation).get();
-    const [oldest] = store.actions.unsettled(organisation, 1);
+    const { cannotAct } = directorySlot(db, organisation).get();
+    const [oldest] = unsettledActions(db, organisation, 1);
     const isStuck = oldest && oldest.sends > 0 && clock.now() - oldest.queuedAt >= DIRECTORY_FAILING_TOO_LONG;
     const trouble = cannotAct ?? (isStuck && { reason: oldest.reason, since: oldest.queuedAt });
     if (!trouble) return [];
@@ -193,7 +180,7 @@ function containmentProblems({
   });
 }
 
-function domainsOf({ domains }: Settings, organisation: string | null): string[] {
+function domainsOf({ domains }: PollingSettings, organisation: string | null): string[] {
   return [...domains.values()]
     .filter((domain) => organisationKeyOf(domain) === organisation)
     .map(({ name }) => name);

@@ -1,13 +1,14 @@
 import type { Credits } from '../alerts/notice.ts';
 import { CLIENT_ADVICE, narrowed } from '../alerts/outbox/health-notices.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
-import type { Context, Uses } from '../app/context.ts';
 import type { CaseFilter } from '../cases/filter.ts';
 import { IN_PROGRESS, TO_DO } from '../cases/filter.ts';
+import { countCases } from '../cases/list.ts';
 import type { Fault } from '../db/faults.ts';
 import type { SourceName } from '../findings/finding.ts';
-import { sumTallies } from '../findings/totals.ts';
+import { countedTallies, sumTallies } from '../findings/totals.ts';
 import { type BaselineProgress, baselineProgress } from '../polling/baseline/progress.ts';
+import type { PollingContext } from '../polling/context.ts';
 import { isOff, type List } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
 import type { Actor } from '../targets/actor.ts';
@@ -41,7 +42,7 @@ export interface WorkerStatus {
 }
 
 /** The lists that watch an actor's domains, with no word of anybody else's. */
-export function listsKnownTo(context: Uses<'store' | 'settings' | 'clock'>, { scope }: Actor): List[] {
+export function listsKnownTo(context: PollingContext, { scope }: Actor): List[] {
   const lists = watchedLists(context);
   if (scope === null) return lists;
   const own = new Set(scope);
@@ -55,18 +56,18 @@ export function listsKnownTo(context: Uses<'store' | 'settings' | 'clock'>, { sc
  * @param faults of this process, which it has not stored yet or cannot store
  */
 export function statusOf(
-  context: Context,
+  context: PollingContext,
   actor: Actor,
   faults: Fault[] = [],
   lists = listsKnownTo(context, actor),
 ): WorkerStatus {
-  const { store, settings, clock } = context;
+  const { db, settings, clock } = context;
   const { scope } = actor;
   // When a problem was first announced tells of whichever client had it first.
   const stored = currentProblems(context, { lists, since: scope ? new Map() : undefined });
   const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
   const problems = [...unstored, ...stored];
-  const countCases = (filter: CaseFilter) => store.caseList.count(within(actor, filter));
+  const count = (filter: CaseFilter) => countCases(db, within(actor, filter));
   const isInUse = (source: SourceName) =>
     scope ? lists.some((list) => list.source === source) : source in settings.sources;
   return {
@@ -81,13 +82,13 @@ export function statusOf(
     baseline: scope ? null : baselineProgress(context, lists),
     credits: scope ? [] : knownCredits(context),
     findings: {
-      total: sumTallies(store.totals.current(within(actor, {}))),
-      needingAction: sumTallies(store.totals.current(within(actor, TO_DO))),
+      total: sumTallies(countedTallies(db, within(actor, {}))),
+      needingAction: sumTallies(countedTallies(db, within(actor, TO_DO))),
     },
     cases: {
-      needingAction: countCases(TO_DO),
-      inProgress: countCases(IN_PROGRESS),
-      overdue: countCases({ overdueAt: clock.now() }),
+      needingAction: count(TO_DO),
+      inProgress: count(IN_PROGRESS),
+      overdue: count({ overdueAt: clock.now() }),
     },
     outbox: scope ? [] : backlogs(context),
   };
@@ -95,7 +96,7 @@ export function statusOf(
 
 /** Of the channels, only those that hear of nothing else are a client's own. */
 function asSeenFrom(
-  { channels }: Uses<'channels'>,
+  { channels }: PollingContext,
   scope: string[],
   problem: CurrentProblem,
 ): CurrentProblem[] {

@@ -1,4 +1,5 @@
-import type { Uses } from '../app/context.ts';
+import { releaseItems } from '../alerts/outbox/items.ts';
+import type { PollingContext } from './context.ts';
 import { applyEffect } from './effects.ts';
 import { advanceFirstCheck } from './first-checks.ts';
 import { recordRuledOut, recordServed } from './planner/paging.ts';
@@ -11,6 +12,7 @@ import { methodOf, requestOf } from './tracker/methods.ts';
 import { isInOrder, type PageResult } from './tracker/page-read.ts';
 import { rolesOf } from './tracker/roles.ts';
 import { type Stream, streamId } from './tracker/stream.ts';
+import { saveStream } from './tracker/stream-table.ts';
 import { listAt, listKeyOf } from './watched.ts';
 
 /**
@@ -18,7 +20,7 @@ import { listAt, listKeyOf } from './watched.ts';
  * Answers why the read cannot go on, if it cannot.
  */
 export function commitStep(polling: Polling, stream: Stream, step: Step, result: PageResult): string | null {
-  const { store, budget, clock } = polling;
+  const { db, budget, clock } = polling;
   const isNextPage = step.stage === 'pages' && step.cursor.page > 1 && isInOrder(step, result);
   recordServed(polling, stream, requestOf(step), result.rawCount, isNextPage);
 
@@ -26,9 +28,9 @@ export function commitStep(polling: Polling, stream: Stream, step: Step, result:
   const advance = methodOf(stream).advance(counted, step, result, situationOf(polling, stream));
   const { changes, effects = [] } = advance;
   const next = scheduled(counted, advance, clock.now());
-  store.streams.save(next);
+  saveStream(db, next);
   if (changes?.ruledOutAt) recordRuledOut(polling, stream);
-  if (!next.step && counted.paid > 0) store.items.release(streamId(stream));
+  if (!next.step && counted.paid > 0) releaseItems(db, streamId(stream));
 
   let stuck: string | null = null;
   for (const effect of effects) {
@@ -73,7 +75,7 @@ function gapsAfterCheck({ role, checkedAt, gaps }: Stream, now: number): number[
   return role === 'lead' && checkedAt !== null ? [...gaps.slice(-1), now - checkedAt] : [];
 }
 
-function haveRolesChanged(context: Uses<'store' | 'settings' | 'clock'>, stream: Stream): boolean {
+function haveRolesChanged(context: PollingContext, stream: Stream): boolean {
   const list = listAt(context, listKeyOf(stream));
   const roleOf = rolesOf(list, conditionsOf(context, list.source));
   return list.streams.some((one) => one.role !== roleOf(one));

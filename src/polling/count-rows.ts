@@ -1,9 +1,10 @@
-import type { Uses } from '../app/context.ts';
 import { DAY } from '../base/time.ts';
 import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
+import type { PollingContext } from './context.ts';
 import { weeksOf } from './page-result.ts';
 import { trustOf } from './planner/trust.ts';
 import { streamOf } from './tracker/list.ts';
+import { listCounts, saveListCounts } from './tracker/list-table.ts';
 import { methodOf } from './tracker/methods.ts';
 import { addWeeks, UNDATED, type Weeks } from './tracker/row-counts.ts';
 import type { Stream } from './tracker/stream.ts';
@@ -14,13 +15,12 @@ import { listAt } from './watched.ts';
  * Where it may have been counted before, they stay as they are: too low only costs a read.
  */
 export function countRows(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   stream: Stream,
   page: SourcePage,
   newRows: SourceRow[],
 ): void {
   if (stream.method === 'search' || stream.method === 'scan') return;
-  const { lists } = context.store;
   const own = streamOf([stream], 'read');
   const unreadable = own?.checkedAt === null && own.progress.rereadsFrom === null ? page.unreadable : 0;
   if (newRows.length + unreadable === 0) return;
@@ -28,14 +28,14 @@ export function countRows(
   const { reader } = listAt(context, stream);
   if (reader.checkedAt !== null && reader.role === 'background' && reader.waitingSince !== null) return;
 
-  const counts = lists.counts(stream);
+  const counts = listCounts(context.db, stream);
   const added = addWeeks(weeksFor(context, stream, newRows), { [UNDATED]: unreadable });
-  lists.saveCounts(stream, { ...counts, read: addWeeks(counts.read, added) });
+  saveListCounts(context.db, stream, { ...counts, read: addWeeks(counts.read, added) });
 }
 
 // Last leaks may date a row by the day that it was indexed. Filed under that day, it would blind the
 // recent count, which matters while that leads.
-function weeksFor(context: Uses<'store' | 'settings' | 'clock'>, stream: Stream, rows: SourceRow[]): Weeks {
+function weeksFor(context: PollingContext, stream: Stream, rows: SourceRow[]): Weeks {
   const now = context.clock.now();
   const weeks = weeksOf(rows, now);
   if (!methodOf(stream).isByArrival) return weeks;

@@ -1,8 +1,16 @@
+import { z } from 'zod';
 import { DAY, HOUR, happenedWithin } from '../base/time.ts';
+import { defineSlot, field } from '../db/slot.ts';
 import { PlanError } from '../vendor/client/errors.ts';
 import { balanceOf, mayLookForReset } from '../vendor/quotas/credits.ts';
 import { emptiesAwaitingTest } from '../vendor/quotas/ledger.ts';
 import { bestEffort, type Chore, type Polling } from './polling.ts';
+
+/** By key id: when the credit counter was read for its own sake. */
+const counterChecksSlot = defineSlot(
+  'counter-checks',
+  z.object({ tests: field.listOf(field.amount), failedAt: field.amount }),
+);
 
 // Empty replies carry no counter, so a quiet worker has to spend a credit to learn it: to see whether
 // those replies were free, and whether the quota has reset.
@@ -15,13 +23,14 @@ export function nextCostTest(polling: Polling, empties: number): Chore | undefin
   const now = polling.clock.now();
   const { ledger, spendable } = balanceOf(polling, 'daily');
   if (spendable < 1 || emptiesAwaitingTest(ledger, PROBED_OPERATIONS, now) < empties) return undefined;
-  const { tests, failedAt } = polling.store.slot('counterChecks', polling.settings.keyId).get();
+  const { tests, failedAt } = counterChecksSlot(polling.db, polling.settings.keyId).get();
   const today = tests.filter((time) => happenedWithin(time, DAY, now));
   if (today.length >= TESTS_PER_DAY || Math.abs(now - failedAt) < HOUR) return undefined;
   return async () => {
-    polling.store
-      .slot('counterChecks', polling.settings.keyId)
-      .update((checks) => ({ ...checks, tests: [...today, now] }));
+    counterChecksSlot(polling.db, polling.settings.keyId).update((checks) => ({
+      ...checks,
+      tests: [...today, now],
+    }));
     await readCounter(polling);
   };
 }
@@ -29,7 +38,7 @@ export function nextCostTest(polling: Polling, empties: number): Chore | undefin
 /** For when work is waiting for credits. */
 export function nextResetCheck(polling: Polling, askedAt: number | null): Chore | undefined {
   const now = polling.clock.now();
-  const { failedAt } = polling.store.slot('counterChecks', polling.settings.keyId).get();
+  const { failedAt } = counterChecksSlot(polling.db, polling.settings.keyId).get();
   const isResting = Math.abs(now - failedAt) < HOUR && (askedAt === null || failedAt >= askedAt);
   if (isResting || !mayLookForReset(balanceOf(polling, 'daily'), now, askedAt)) return undefined;
   return () => readCounter(polling);
@@ -45,7 +54,5 @@ async function readCounter(polling: Polling): Promise<void> {
     }),
   );
   if (typeof reply?.remaining !== 'number')
-    polling.store
-      .slot('counterChecks', settings.keyId)
-      .update((checks) => ({ ...checks, failedAt: clock.now() }));
+    counterChecksSlot(polling.db, settings.keyId).update((checks) => ({ ...checks, failedAt: clock.now() }));
 }

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
+import { z } from 'zod';
 import { note } from '../alerts/outbox/health-notices.ts';
-import type { Uses } from '../app/context.ts';
 import { personOf } from '../base/text/match.ts';
 import { number } from '../base/text/wording.ts';
+import { defineSlot, field } from '../db/slot.ts';
+import { hasLogin } from '../findings/seen-set.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 import { accountDomainsOf, isMailWithin } from '../targets/domain.ts';
 import type { Target } from '../targets/target.ts';
@@ -10,8 +12,13 @@ import { targetKey } from '../targets/target.ts';
 import { labelOf, watchedAt } from '../targets/watched.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
+import { removeBaseline } from './baseline/table.ts';
+import type { PollingContext } from './context.ts';
 import type { ListKey } from './tracker/stream.ts';
 import { baselineKeyOf, purviewOf } from './watched.ts';
+
+/** By target: how many outside addresses have had a login there, and a hash of the domains that were not outside. */
+const staffHostSlot = defineSlot('staff-host', z.object({ outsiders: field.amount, insiders: field.text }));
 
 /** With so many outside addresses, a host is taken for one where customers sign in. */
 const MOST_OUTSIDERS = 1000;
@@ -20,12 +27,8 @@ const MOST_OUTSIDERS = 1000;
  * At a staff host that turns out to be a customer site, the rows of outside addresses make no sighting, which is
  * said once. Usernames that are no address, and the organisation's own, go on being reported.
  */
-export function withoutCustomers(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
-  key: ListKey,
-  page: SourcePage,
-): SourcePage {
-  const { store, settings } = context;
+export function withoutCustomers(context: PollingContext, key: ListKey, page: SourcePage): SourcePage {
+  const { db, settings } = context;
   const [watched] = purviewOf(settings, key).watched;
   if (key.target.is !== 'host' || !watched) return page;
   const { name: host, domain } = watched;
@@ -34,11 +37,9 @@ export function withoutCustomers(
 
   if (!isCustomerSite(context, key)) {
     const outsiders = new Set(page.rows.flatMap((row) => outsiderIn(row) ?? []).map(personOf));
-    const more = [...outsiders].filter(
-      (person) => !store.findings.hasLogin(domain.name, person, host),
-    ).length;
+    const more = [...outsiders].filter((person) => !hasLogin(db, domain.name, person, host)).length;
     if (more === 0) return page;
-    store.write(() => {
+    db.write(() => {
       slotOf(context, key).update(({ outsiders: before }) => ({
         outsiders: before + more,
         insiders: insidersOf(domain),
@@ -53,8 +54,8 @@ export function withoutCustomers(
 }
 
 /** Once other addresses count as the organisation's own, a customer site is judged afresh, with a new baseline. */
-export function reconsiderCustomerSites(context: Uses<'store' | 'settings'>): void {
-  const { store, settings } = context;
+export function reconsiderCustomerSites(context: PollingContext): void {
+  const { db, settings } = context;
   for (const watched of [...settings.domains.values()].flatMap(watchedAt)) {
     if (
       !isCustomerSite(context, watched) ||
@@ -62,16 +63,16 @@ export function reconsiderCustomerSites(context: Uses<'store' | 'settings'>): vo
     )
       continue;
     slotOf(context, watched).set({ outsiders: 0, insiders: '' });
-    for (const source of SOURCE_NAMES) store.baselines.remove(baselineKeyOf(source, watched));
+    for (const source of SOURCE_NAMES) removeBaseline(db, baselineKeyOf(source, watched));
   }
 }
 
-export function isCustomerSite(context: Uses<'store'>, key: { target: Target }): boolean {
+export function isCustomerSite(context: PollingContext, key: { target: Target }): boolean {
   return key.target.is === 'host' && slotOf(context, key).get().outsiders >= MOST_OUTSIDERS;
 }
 
-function slotOf({ store }: Uses<'store'>, { target }: { target: Target }) {
-  return store.slot('staffHost', targetKey(target));
+function slotOf({ db }: PollingContext, { target }: { target: Target }) {
+  return staffHostSlot(db, targetKey(target));
 }
 
 /** A hash, so that the slot names no domain. */
@@ -87,7 +88,7 @@ function isOutsideAddress(account: string, domain: WatchedDomain): boolean {
   );
 }
 
-function warn(context: Uses<'store' | 'channels' | 'clock' | 'log'>, host: string, domains: string[]): void {
+function warn(context: PollingContext, host: string, domains: string[]): void {
   note(context, {
     key: 'customer-site',
     title:

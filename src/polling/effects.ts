@@ -1,9 +1,10 @@
-import type { Uses } from '../app/context.ts';
 import { DAY, happenedWithin } from '../base/time.ts';
 import { endBaselines, summariseBaselines } from './baseline/baselines.ts';
+import type { PollingContext } from './context.ts';
 import { pagingOf } from './planner/paging.ts';
 import { recordHeld, recordMiss, trustOf } from './planner/trust.ts';
 import { isCatchingUp, streamOf } from './tracker/list.ts';
+import { listTally, saveListCounts, saveUnreadable } from './tracker/list-table.ts';
 import type { Effect, Filter } from './tracker/method.ts';
 import { withGap } from './tracker/methods/catch-up.ts';
 import { rowsInWindow } from './tracker/methods/window-count.ts';
@@ -11,37 +12,38 @@ import { isStaffOnly, windowFilter } from './tracker/methods/window-poll.ts';
 import { beginRead, type PageRead } from './tracker/page-read.ts';
 import { holds, recentRange, rowsIn, weekOf } from './tracker/row-counts.ts';
 import type { Stream } from './tracker/stream.ts';
+import { saveStream } from './tracker/stream-table.ts';
 import { listAt } from './watched.ts';
 
 /** Carries out what a stream's step means for the rest of its list. Call it inside `write`, once that is saved. */
 export function applyEffect(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
+  context: PollingContext,
   stream: Stream,
   effect: Exclude<Effect, { is: 'stuck' }>,
 ): void {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const now = clock.now();
   switch (effect.is) {
     case 'recounted': {
       const { streams, rows } = listAt(context, stream);
       const whole = streamOf(streams, 'whole');
-      store.lists.saveCounts(stream, effect.counts);
+      saveListCounts(db, stream, effect.counts);
       // Its pages stopped short because rows were removed, which the count now knows.
       if (whole?.ruledOutAt && whole.falseHits === 0 && rowsIn(effect.counts.read) < rows)
-        store.streams.save({ ...whole, ruledOutAt: null });
+        saveStream(db, { ...whole, ruledOutAt: null });
       return;
     }
     case 'unreadable': {
-      const { unreadable, unreadableGrewAt } = store.lists.tally(stream);
-      if (effect.rows > unreadable) store.lists.saveUnreadable(stream, effect.rows, now);
-      else if (effect.ofWholeList) store.lists.saveUnreadable(stream, effect.rows, unreadableGrewAt);
+      const { unreadable, unreadableGrewAt } = listTally(db, stream);
+      if (effect.rows > unreadable) saveUnreadable(db, stream, effect.rows, now);
+      else if (effect.ofWholeList) saveUnreadable(db, stream, effect.rows, unreadableGrewAt);
       return;
     }
     case 'read-through': {
       const { reader } = listAt(context, stream);
       const { ended, left } = endBaselines(context, stream, effect.asOf);
       if (!reader.step && !reader.failure)
-        store.streams.save({ ...reader, checkedAt: now, waitingSince: left > 0 ? now : null });
+        saveStream(db, { ...reader, checkedAt: now, waitingSince: left > 0 ? now : null });
       if (ended > 0) summariseBaselines(context);
       return;
     }
@@ -50,12 +52,12 @@ export function applyEffect(
       const [window, catchUp] = [streamOf(streams, 'window'), streamOf(streams, 'catch-up')];
       if (!window || !catchUp) return;
       const waitingSince = catchUp.waitingSince ?? now;
-      store.streams.save({ ...withGap(catchUp, effect.since, isStaffOnly(window, now)), waitingSince });
+      saveStream(db, { ...withGap(catchUp, effect.since, isStaffOnly(window, now)), waitingSince });
       return;
     }
     case 'dump': {
       const whole = streamOf(listAt(context, stream).streams, 'whole');
-      if (whole) store.streams.save({ ...whole, waitingSince: whole.waitingSince ?? now });
+      if (whole) saveStream(db, { ...whole, waitingSince: whole.waitingSince ?? now });
       return;
     }
     case 'found':
@@ -73,7 +75,7 @@ export function applyEffect(
 // A slower stream may only have been the first to ask. So each faster one is asked for the row, and loses
 // trust only if it cannot show it.
 function crossCheck(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   stream: Stream,
   { witness, rows, range, isFresh }: Extract<Effect, { is: 'found' }>,
 ): void {
@@ -86,7 +88,7 @@ function crossCheck(
       ...beginRead(filter, pagingOf(context, other).maxPageSize, now, hit),
       expects: witness.id,
     };
-    context.store.streams.save({ ...other, step, waitingSince: now });
+    saveStream(context.db, { ...other, step, waitingSince: now });
   }
 
   const window = streamOf(streams, 'window');

@@ -1,8 +1,11 @@
 import { utcDay } from '../base/time.ts';
+import { inheritedId } from '../findings/masked-names.ts';
+import { findingById } from '../findings/search.ts';
+import { hasSeen } from '../findings/seen-set.ts';
 import { InvalidRequestError } from '../vendor/client/errors.ts';
 import { REFUSED_PAGE } from '../vendor/client/page.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
-import type { PageQuery, SourcePage } from '../vendor/sources/source.ts';
+import type { PageQuery, SourcePage, Watch } from '../vendor/sources/source.ts';
 import type { Polling } from './polling.ts';
 import type { Filter, Step } from './tracker/method.ts';
 import { requestOf } from './tracker/methods.ts';
@@ -12,19 +15,19 @@ import type { StreamKey } from './tracker/stream.ts';
 import { purviewOf } from './watched.ts';
 
 export async function fetchPage(
-  { client, store, settings, clock }: Polling,
+  { client, db, settings, clock }: Polling,
   key: StreamKey,
   step: Step,
 ): Promise<SourcePage> {
   const { asked, domains } = purviewOf(settings, key);
   const { limit, page } = requestOf(step);
   const query = { about: asked, limit, page, ...narrowedBy(step.filter, clock.now()) };
-  const watch = {
+  const watch: Watch = {
     domains,
     asked,
-    hasSeen: store.findings.hasSeen,
-    formerId: store.names.formerId,
-    stored: store.search.byId,
+    hasSeen: (id) => hasSeen(db, id),
+    formerId: (...row) => inheritedId(db, ...row),
+    stored: (id) => findingById(db, id),
   };
   try {
     return await sourceOf(key.source).read(client, query, watch);

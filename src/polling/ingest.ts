@@ -1,6 +1,5 @@
 import { type People, peopleFileFor, weighPerson } from '../accounts/person.ts';
 import { queueAlerts } from '../alerts/outbox/queue.ts';
-import type { Context, Uses } from '../app/context.ts';
 import { normalise } from '../base/text/match.ts';
 import { fileFindings } from '../cases/filing.ts';
 import { queueContainment } from '../directories/containment/queue.ts';
@@ -11,8 +10,10 @@ import { MADE_UP } from '../findings/finding.ts';
 import { namedIn } from '../findings/guess.ts';
 import { findIgnoreRule } from '../findings/ignore.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
+import { accountResolvedAt, hasLogin, markSeen } from '../findings/seen-set.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 import type { SourceSighting } from '../vendor/sources/source.ts';
+import type { PollingContext } from './context.ts';
 import { type MachineRecords, storeMachines } from './machines/record.ts';
 import { askOtherDomains } from './other-domains.ts';
 import type { ListKey } from './tracker/stream.ts';
@@ -34,19 +35,19 @@ export interface Intake {
 
 /**
  * Turns one page's unseen sightings into findings, cases and outbox items, and answers their ids.
- * Call it inside `store.write`, along with saving how far the read has got.
+ * Call it inside `db.write`, along with saving how far the read has got.
  */
 export function ingest(
-  context: Context,
+  context: PollingContext,
   sightings: SourceSighting[],
   { isHistory, heldBy, foundIn, isMadeUp, isRestored, machines }: Intake,
 ): Set<string> {
-  const { store, settings, clock, log } = context;
+  const { db, settings, clock, log } = context;
   const now = clock.now();
   const peopleAt = peopleByDomain(context);
 
   const { ids, news, ignored } = fileFindings(context, sightings, (sighting) => {
-    if (sighting.alsoSeenAs) store.findings.markSeen(sighting.alsoSeenAs);
+    if (sighting.alsoSeenAs) markSeen(db, sighting.alsoSeenAs);
     const { severity, reasons } = rate(context, sighting, peopleAt, now);
     const rule = findIgnoreRule(settings.ignore, sighting, now);
     if ('label' in sighting.details && sighting.details.label) reasons.push('A watched private address');
@@ -71,7 +72,7 @@ export function ingest(
 }
 
 /** Each file is looked at once for a page, not for each row. */
-function peopleByDomain({ peopleFiles }: Uses<'peopleFiles'>): (domain: WatchedDomain) => People | undefined {
+function peopleByDomain({ peopleFiles }: PollingContext): (domain: WatchedDomain) => People | undefined {
   const known = new Map<WatchedDomain, People | undefined>();
   return (domain) => {
     if (!known.has(domain)) known.set(domain, peopleFileFor(peopleFiles, domain)?.read().people);
@@ -80,7 +81,7 @@ function peopleByDomain({ peopleFiles }: Uses<'peopleFiles'>): (domain: WatchedD
 }
 
 function rate(
-  { store, settings }: Uses<'store' | 'settings'>,
+  { db, settings }: PollingContext,
   sighting: Sighting,
   peopleAt: ReturnType<typeof peopleByDomain>,
   now: number,
@@ -92,8 +93,8 @@ function rate(
   const assessment = rate(sighting, {
     domain,
     now,
-    hasLoginAt: (site, since) => store.findings.hasLogin(domain.name, subject, site, since),
-    resolvedBefore: (time) => store.findings.resolvedAt(domain.name, subject, time),
+    hasLoginAt: (site, since) => hasLogin(db, domain.name, subject, site, since),
+    resolvedBefore: (time) => accountResolvedAt(db, domain.name, subject, time),
   });
   const people = subjectIs === 'account' ? peopleAt(domain) : undefined;
   const facts = 'directory' in sighting.details ? sighting.details.directory : undefined;

@@ -1,16 +1,17 @@
-import type { Uses } from '../app/context.ts';
 import { happenedWithin, SECOND } from '../base/time.ts';
 import type { SourceName } from '../findings/finding.ts';
 import { isKeyResting, slotMs } from '../vendor/gate.ts';
 import { balanceOf, mayLookForReset } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
+import type { PollingContext } from './context.ts';
 import { nextCostTest, nextResetCheck } from './counter-check.ts';
 import { nextMachineRead } from './machines/read.ts';
 import { quotasFor, shortOf } from './planner/lanes.ts';
 import type { Chore, Polling } from './polling.ts';
 import type { Lane } from './tracker/method.ts';
 import type { StreamKey } from './tracker/stream.ts';
+import { firstDueStream } from './tracker/stream-table.ts';
 import { listAt, purviewOf } from './watched.ts';
 import { nextWatchlistCheck } from './watchlist-check.ts';
 
@@ -39,13 +40,14 @@ export type Choice =
 
 /** The account allows one request at a time. This decides which is next: a stream's, or a chore. */
 export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Choice {
-  const { store, settings, budget, clock } = polling;
+  const { db, settings, budget, clock } = polling;
   const now = clock.now();
   if (isKeyResting(polling, dueBy)) return { to: 'wait', reason: 'key-refused' };
   const short = new Set<Quota>();
 
   function poll(lane: Lane, except: SourceName[] = []): Choice | undefined {
-    const key = store.streams.firstDue(
+    const key = firstDueStream(
+      db,
       { lane, now, dueBy, except },
       (one) => purviewOf(settings, one).watched.length > 0,
     );
@@ -84,7 +86,7 @@ export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Ch
 }
 
 // A faster method reads a change for fewer credits, so it gets to see one before a count that would too.
-function fasterFirst(context: Uses<'store' | 'settings' | 'clock'>, key: StreamKey): StreamKey | null {
+function fasterFirst(context: PollingContext, key: StreamKey): StreamKey | null {
   if (key.method !== 'recent' && key.method !== 'whole') return null;
   const { streams, lead } = listAt(context, key);
   // Where the whole count leads, that would double the list's requests.
@@ -98,10 +100,6 @@ function fasterFirst(context: Uses<'store' | 'settings' | 'clock'>, key: StreamK
 }
 
 // Every feed reply carries its counter, so there the scan itself can look for a reset.
-function looksForReset(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  { method }: StreamKey,
-  askedAt: number | null,
-): boolean {
+function looksForReset(context: PollingContext, { method }: StreamKey, askedAt: number | null): boolean {
   return method === 'scan' && mayLookForReset(balanceOf(context, 'feed'), context.clock.now(), askedAt);
 }

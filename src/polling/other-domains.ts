@@ -1,13 +1,14 @@
-import type { Uses } from '../app/context.ts';
 import { MINUTE, SECOND } from '../base/time.ts';
 import type { Sighting } from '../findings/finding.ts';
 import type { Filed } from '../findings/seen-set.ts';
 import { domainsBeside } from '../targets/domain.ts';
 import { watchedAt } from '../targets/watched.ts';
 import { slotMs } from '../vendor/gate.ts';
+import type { PollingContext } from './context.ts';
 import { pagingOf } from './planner/paging.ts';
 import type { ListKey } from './tracker/stream.ts';
 import { listId } from './tracker/stream.ts';
+import { saveStream } from './tracker/stream-table.ts';
 import { baselineKeyOf, listAt, listKeyFor, watchedBy } from './watched.ts';
 
 const SOURCES_ASKED = ['stealer', 'host-stealer'];
@@ -24,11 +25,11 @@ const LONGEST_WAIT = MINUTE;
  * checked at once, where that is free. Answers how long each such case should wait for them, to be one alert.
  */
 export function askOtherDomains(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   news: Filed<Sighting>[],
   foundIn: ListKey,
 ): Map<number, number> {
-  const { store, settings, clock } = context;
+  const { db, settings, clock } = context;
   const waits = new Map<number, number>();
   for (const { sighting, caseId, opens } of news) {
     const watched = opens && sighting.kind === 'stealer' && settings.domains.get(sighting.domain);
@@ -49,7 +50,7 @@ export function askOtherDomains(
     const leads = [...others.values()]
       .map((key) => listAt(context, key).lead)
       .filter((lead) => !lead.failure && pagingOf(context, lead).emptyReplies !== 'charged');
-    for (const lead of leads) store.streams.save({ ...lead, waitingSince: lead.waitingSince ?? clock.now() });
+    for (const lead of leads) saveStream(db, { ...lead, waitingSince: lead.waitingSince ?? clock.now() });
     if (leads.length > 0)
       waits.set(
         caseId,

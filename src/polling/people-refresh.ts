@@ -1,9 +1,9 @@
 import { nameOfFile, type PeopleNotes } from '../accounts/person.ts';
-import type { Uses } from '../app/context.ts';
 import { count } from '../base/text/wording.ts';
+import type { PollingContext } from './context.ts';
 
 /** Reads the people files that have changed, and logs each version's warnings once. */
-export function createPeopleRefresh({ peopleFiles, log }: Uses<'peopleFiles' | 'log'>): () => void {
+export function createPeopleRefresh({ peopleFiles, log }: PollingContext): () => void {
   const logged = new WeakSet<PeopleNotes>();
   return () => {
     for (const file of peopleFiles) {

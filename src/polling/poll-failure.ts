@@ -1,17 +1,21 @@
 import type { Problem } from '../alerts/notice.ts';
 import { note } from '../alerts/outbox/health-notices.ts';
-import type { Uses } from '../app/context.ts';
+import { releaseItems } from '../alerts/outbox/items.ts';
 import { pollBackoff } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { type AnyApiError, isApiError } from '../vendor/client/errors.ts';
 import { type Failure, isRefusal, repeated } from '../vendor/failure.ts';
+import { keyFailureSlot } from '../vendor/gate.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
+import { postponeBaseline } from './baseline/table.ts';
+import type { PollingContext } from './context.ts';
 import type { Polling } from './polling.ts';
 import { isOff } from './tracker/list.ts';
 import { methodOf } from './tracker/methods.ts';
 import type { ListKey } from './tracker/stream.ts';
 import { type Stream, type StreamKey, streamId } from './tracker/stream.ts';
+import { saveStream } from './tracker/stream-table.ts';
 import { flatKey, floorOf, streamAt, watchedLists } from './watched.ts';
 
 const CAUSES: Record<Exclude<AnyApiError['kind'], 'quota'>, Failure['cause']> = {
@@ -33,16 +37,16 @@ export function recordPollFailure(
   key: StreamKey,
   error: unknown,
 ): Failure['cause'] | 'quota' {
-  const { store, budget, log, redact } = polling;
+  const { db, budget, log, redact } = polling;
   const cause = causeOf(error);
   const message = inert(redact(error instanceof Error ? error.message : String(error)), 300);
 
-  store.write(() => {
+  db.write(() => {
     if (cause === 'key') pauseAccount(polling, key, message);
     else if (cause === 'plan') switchOff(polling, key, message);
     else if (cause !== 'quota') rest(polling, streamAt(polling, key), cause, message);
     if (cause !== 'key' && cause !== 'quota') summariseBaselines(polling);
-    if (cause !== 'network') store.items.release(streamId(key));
+    if (cause !== 'network') releaseItems(db, streamId(key));
   });
   budget.invalidate();
   if (cause === 'bug')
@@ -64,39 +68,26 @@ function causeOf(error: unknown): Failure['cause'] | 'quota' {
   return error instanceof EndlessListError ? 'endless' : 'bug';
 }
 
-function rest(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  stream: Stream,
-  cause: Failure['cause'],
-  message: string,
-): void {
-  const { store, settings, clock } = context;
+function rest(context: PollingContext, stream: Stream, cause: Failure['cause'], message: string): void {
+  const { db, settings, clock } = context;
   const now = clock.now();
   const failure = repeated(stream.failure, cause, message, now);
   const pausedUntil = now + pollBackoff(failure, floorOf(settings, stream.source), stream.intervalMs);
-  store.streams.save({ ...stream, failure, waitingSince: now, pausedUntil });
+  saveStream(db, { ...stream, failure, waitingSince: now, pausedUntil });
   if (!isRefusal(failure) || stream.step || methodOf(stream).isOptional) return;
-  for (const baseline of baselinesUnderWay(context, stream)) store.baselines.postpone(baseline, now);
+  for (const baseline of baselinesUnderWay(context, stream)) postponeBaseline(db, baseline, now);
 }
 
-function pauseAccount(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  { source }: StreamKey,
-  message: string,
-): void {
+function pauseAccount(context: PollingContext, { source }: StreamKey, message: string): void {
   const now = context.clock.now();
   const floor = floorOf(context.settings, source);
-  context.store.slot('keyFailure').update((before) => {
+  keyFailureSlot(context.db).update((before) => {
     const failure = repeated(before.failure, 'key', message, now);
     return { failure, pausedUntil: now + pollBackoff(failure, floor, floor) };
   });
 }
 
-function switchOff(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
-  key: StreamKey,
-  message: string,
-): void {
+function switchOff(context: PollingContext, key: StreamKey, message: string): void {
   const { source, method } = key;
   const all = watchedLists(context);
   const lists = all.filter((list) => list.source === source);

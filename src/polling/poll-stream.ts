@@ -1,9 +1,10 @@
-import type { Uses } from '../app/context.ts';
 import { type Enricher, enrich } from '../findings/enrich.ts';
+import { hasSeen, isStoredSince, markSeen } from '../findings/seen-set.ts';
 import { InvalidRequestError } from '../vendor/client/errors.ts';
 import type { SourceSighting } from '../vendor/sources/source.ts';
 import { historyTest } from './baseline/baselines.ts';
 import { commitStep } from './commit.ts';
+import type { PollingContext } from './context.ts';
 import { countRows } from './count-rows.ts';
 import { withoutCustomers } from './customer-sites.ts';
 import { fetchPage } from './fetch-page.ts';
@@ -19,23 +20,25 @@ import { renumbered } from './same-record.ts';
 import { hasLeftSandbox } from './sandbox.ts';
 import { situationOf } from './situation.ts';
 import { wakeStaffHosts } from './staff-hosts.ts';
+import { listTally } from './tracker/list-table.ts';
 import type { Step } from './tracker/method.ts';
 import { rangeOf } from './tracker/methods/count.ts';
 import { methodOf } from './tracker/methods.ts';
 import type { Stream, StreamKey } from './tracker/stream.ts';
 import { streamId } from './tracker/stream.ts';
+import { saveStream } from './tracker/stream-table.ts';
 import { streamAt } from './watched.ts';
 
 /** Makes a stream's next request, and commits what it brought together with the stream's new state. */
 export async function pollStream(polling: Polling, key: StreamKey): Promise<void> {
-  const { store, budget, clock } = polling;
+  const { db, budget, clock } = polling;
   const stream = streamAt(polling, key);
   const planned = methodOf(stream).next(stream, situationOf(polling, stream));
   const fetched = await fetchPage(polling, key, planned).catch((error: unknown) => {
     if (!isRefusalOfDates(polling, stream, planned, error)) throw error;
-    store.write(() => {
+    db.write(() => {
       recordMiss(polling, stream.source, 'dates', true);
-      store.streams.save({ ...stream, step: null, paid: 0, waitingSince: null, failure: null });
+      saveStream(db, { ...stream, step: null, paid: 0, waitingSince: null, failure: null });
     });
   });
   if (!fetched || hasLeftSandbox(polling, fetched)) return budget.invalidate();
@@ -50,14 +53,13 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
   const step = { ...planned };
   const records: MachineRecords = new Map();
   const enrichers = enrichersOf(polling, stream, step, { isFirstRead, isMadeUp: page.sandbox, records });
-  const isNews = (one: SourceSighting) =>
-    !repeats.has(one.id) && !isHistory(one) && !store.findings.hasSeen(one.id);
+  const isNews = (one: SourceSighting) => !repeats.has(one.id) && !isHistory(one) && !hasSeen(db, one.id);
   const enriched = await enrich(enrichers, enrichers.length > 0 ? sightings.filter(isNews) : [], polling.log);
   // A stop cuts the enrichers short. The next worker reads the page anew, so that the alert is whole.
   polling.signal.throwIfAborted();
 
-  const stuck = store.write(() => {
-    for (const id of repeats) store.findings.markSeen(id);
+  const stuck = db.write(() => {
+    for (const id of repeats) markSeen(db, id);
     const intake = {
       isHistory,
       heldBy: streamId(stream),
@@ -77,12 +79,12 @@ export async function pollStream(polling: Polling, key: StreamKey): Promise<void
     const machines = page.sandbox ? undefined : records;
     const added = ingest(polling, [...untold, ...sightings.map(enriched)], { ...intake, machines });
     for (const { countedAs, sightings: own } of page.rows) {
-      const isNew = countedAs && store.findings.markSeen(countedAs);
+      const isNew = countedAs && markSeen(db, countedAs);
       if (isNew && !own.some(({ id }) => repeats.has(id))) added.add(countedAs);
     }
     const newRows = newRowsOf(page, added, step);
     countRows(polling, stream, page, newRows);
-    const isOfThisRead = (id: string) => store.findings.isStoredSince(id, step.startedAt);
+    const isOfThisRead = (id: string) => isStoredSince(db, id, step.startedAt);
     const result = resultOf(page, newRows, isOfThisRead, clock.now());
     return commitStep(polling, stream, step, { ...result, atStaffHosts: wakeStaffHosts(polling, page) });
   });
@@ -105,6 +107,6 @@ function enrichersOf(
 }
 
 // Only where the same list has been served without them, or it may be the domain that is refused.
-function isRefusalOfDates({ store }: Uses<'store'>, stream: Stream, step: Step, error: unknown): boolean {
-  return error instanceof InvalidRequestError && rangeOf(step) !== null && store.lists.tally(stream).rows > 0;
+function isRefusalOfDates({ db }: PollingContext, stream: Stream, step: Step, error: unknown): boolean {
+  return error instanceof InvalidRequestError && rangeOf(step) !== null && listTally(db, stream).rows > 0;
 }

@@ -1,6 +1,7 @@
 import type { Faults } from '../db/faults.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import type { SourceName } from '../findings/finding.ts';
+import { keyFailureSlot } from '../vendor/gate.ts';
 import { createProgressLog } from './baseline/progress.ts';
 import { nextStep, type Round } from './next-step.ts';
 import { createPeopleRefresh } from './people-refresh.ts';
@@ -21,7 +22,7 @@ export type Work = 'check' | 'read' | 'baseline' | 'full-read';
 export type PollListener = (source: SourceName, outcome: PollOutcome, work: Work) => void;
 
 export function createPoller(polling: Polling, faults: Faults, onPoll: PollListener) {
-  const { store, budget, clock, signal } = polling;
+  const { db, budget, clock, signal } = polling;
   const logProgress = createProgressLog(polling);
   const refreshPeople = createPeopleRefresh(polling);
   let steps = 0;
@@ -32,10 +33,10 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
       await pollStream(polling, key);
     } catch (error) {
       // A failing disk is not the vendor's fault, and neither is our own stop.
-      if (signal.aborted || asStorageError(error, store.dataDir)) throw error;
+      if (signal.aborted || asStorageError(error, db.dataDir)) throw error;
       return recordPollFailure(polling, key, error);
     }
-    const keyFailure = store.slot('keyFailure');
+    const keyFailure = keyFailureSlot(db);
     if (keyFailure.get().failure) keyFailure.update(() => ({ failure: null, pausedUntil: 0 }));
     return 'ok';
   }
@@ -64,7 +65,7 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
 
   // The lock is taken for each request, so that another process can take a turn or take over.
   const step = (round: Omit<Round, 'steps'>) =>
-    store.withLock('poll', () => faults.guard('poll', () => work(round)));
+    db.withLock('poll', () => faults.guard('poll', () => work(round)));
 
   return {
     /** Works until nothing is due. It returns at once if another run is at work. */

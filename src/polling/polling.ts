@@ -1,11 +1,11 @@
-import type { Context, Uses } from '../app/context.ts';
 import type { DirectoryLookups } from '../directories/lookups.ts';
 import type { Client } from '../vendor/client/client.ts';
 import { isApiError } from '../vendor/client/errors.ts';
+import type { PollingContext } from './context.ts';
 import type { Budget } from './planner/budget.ts';
 
 /** The context of everything that calls the vendor. */
-export interface Polling extends Context {
+export interface Polling extends PollingContext {
   client: Client;
   budget: Budget;
   lookups: DirectoryLookups;
@@ -16,7 +16,7 @@ export type Chore = () => Promise<void>;
 
 /** For a call that the polls can do without. Null when the vendor fails it, which the polls will report. */
 export async function bestEffort<Result>(
-  { log }: Uses<'log'>,
+  { log }: PollingContext,
   what: string,
   call: () => Promise<Result>,
 ): Promise<Result | null> {

@@ -2,6 +2,7 @@ import { baselinesUnderWay } from './baseline/baselines.ts';
 import { pagingOf } from './planner/paging.ts';
 import { usesDates } from './planner/trust.ts';
 import type { Polling } from './polling.ts';
+import { listCounts } from './tracker/list-table.ts';
 import type { Situation } from './tracker/method.ts';
 import { methodOf } from './tracker/methods.ts';
 import { NO_ROWS } from './tracker/row-counts.ts';
@@ -12,7 +13,7 @@ export function situationOf(polling: Polling, stream: Stream): Situation {
   return {
     now: polling.clock.now(),
     paging: pagingOf(polling, stream),
-    counts: methodOf(stream).isByArrival ? NO_ROWS : polling.store.lists.counts(stream),
+    counts: methodOf(stream).isByArrival ? NO_ROWS : listCounts(polling.db, stream),
     usesDates: !methodOf(stream).isByArrival && usesDates(polling, stream.source),
     isInBaseline: stream.method === 'scan' && baselinesUnderWay(polling, stream).length > 0,
     wholeCount:

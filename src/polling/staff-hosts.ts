@@ -1,18 +1,16 @@
-import type { Uses } from '../app/context.ts';
 import { otherTarget } from '../targets/target.ts';
 import type { SourcePage } from '../vendor/sources/source.ts';
+import type { PollingContext } from './context.ts';
 import { isCustomerSite } from './customer-sites.ts';
 import { pagingOf } from './planner/paging.ts';
+import { saveStream } from './tracker/stream-table.ts';
 import { listAt, purviewOf } from './watched.ts';
 
 // A domain's window lists every login at its sites, so it shows a new one at a staff host there for no more credits.
 
 /** Has each staff host on the page checked at once. Answers how many of the page's customers are its staff. */
-export function wakeStaffHosts(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  { customers }: SourcePage,
-): number {
-  const { store, settings, clock } = context;
+export function wakeStaffHosts(context: PollingContext, { customers }: SourcePage): number {
+  const { db, settings, clock } = context;
   if (!('host-stealer' in settings.sources)) return 0;
   const staffHosts = new Set<string>();
   for (const site of new Set(customers)) {
@@ -21,7 +19,7 @@ export function wakeStaffHosts(
     staffHosts.add(site);
     const { lead } = listAt(context, key);
     if (!lead.failure && pagingOf(context, lead).emptyReplies !== 'charged')
-      store.streams.save({ ...lead, waitingSince: lead.waitingSince ?? clock.now() });
+      saveStream(db, { ...lead, waitingSince: lead.waitingSince ?? clock.now() });
   }
   return customers.filter((site) => staffHosts.has(site)).length;
 }

@@ -1,19 +1,23 @@
-import type { Settings, Uses } from '../app/context.ts';
 import { HOUR } from '../base/time.ts';
 import type { SourceName } from '../findings/finding.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
+import { organisationKeyOf } from '../targets/domain.ts';
 import type { Target } from '../targets/target.ts';
 import { EVERYTHING, targetKey } from '../targets/target.ts';
 import type { Watched } from '../targets/watched.ts';
 import { watchedAt } from '../targets/watched.ts';
+import type { VendorSettings } from '../vendor/context.ts';
 import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import type { BaselineKey } from './baseline/table.ts';
+import type { PollingContext } from './context.ts';
 import { type List, listOf, NO_TALLY } from './tracker/list.ts';
+import { listTallies, listTally } from './tracker/list-table.ts';
 import type { MethodName } from './tracker/method.ts';
 import { newStream } from './tracker/methods.ts';
 import { type ListKey, listId, type Stream, type StreamKey, streamId } from './tracker/stream.ts';
+import { allStreams, busyLists, getStream } from './tracker/stream-table.ts';
 
-// The store also holds the streams of domains and sources that are no longer configured.
+// The database also holds the streams of domains and sources that are no longer configured.
 
 /** The vendor refuses a shorter search. */
 const SHORTEST_SEARCH = 4;
@@ -36,9 +40,9 @@ interface Layout {
   byBaseline: Map<string, Watched>;
 }
 
-const layouts = new WeakMap<Settings, Layout>();
+const layouts = new WeakMap<VendorSettings, Layout>();
 
-function layoutOf(settings: Settings): Layout {
+function layoutOf(settings: VendorSettings): Layout {
   const known = layouts.get(settings);
   if (known) return known;
   const layout: Layout = { lists: new Map(), purviews: new Map(), byBaseline: new Map() };
@@ -104,28 +108,28 @@ export function listKeyOf({ source, target, method }: StreamKey): ListKey {
 }
 
 /** Nothing if the config no longer asks for it. */
-export function watchedBy(settings: Settings, baseline: BaselineKey): Watched | undefined {
+export function watchedBy(settings: VendorSettings, baseline: BaselineKey): Watched | undefined {
   return layoutOf(settings).byBaseline.get(baselineId(baseline));
 }
 
 /** Empty if the config no longer asks for the stream or list. */
-export function purviewOf(settings: Settings, key: ListKey): Purview {
+export function purviewOf(settings: VendorSettings, key: ListKey): Purview {
   return layoutOf(settings).purviews.get(listId(key)) ?? { watched: [], domains: new Map() };
 }
 
 /** A key as logs and reports give it. `domain` is what it is about, and empty for a list of everything. */
 export function flatKey(
-  settings: Settings,
+  settings: VendorSettings,
   key: StreamKey,
 ): { source: SourceName; domain: string; method: MethodName } {
   return { source: key.source, domain: purviewOf(settings, key).label ?? '', method: key.method };
 }
 
 /** Every watched list, including streams that no worker has stored yet. */
-export function watchedLists(context: Uses<'store' | 'settings' | 'clock'>): List[] {
-  const { store, settings } = context;
-  const stored = new Map(store.streams.all().map((stream) => [streamId(stream), stream]));
-  const tallies = new Map(store.lists.tallies().map((tally) => [listId(tally), tally]));
+export function watchedLists(context: PollingContext): List[] {
+  const { db, settings } = context;
+  const stored = new Map(allStreams(db).map((stream) => [streamId(stream), stream]));
+  const tallies = new Map(listTallies(db).map((tally) => [listId(tally), tally]));
   return [...layoutOf(settings).lists].map(([id, wanted]) => {
     const streams = wanted.streams.map((key) => stored.get(streamId(key)) ?? unstored(context, key));
     return listOf(
@@ -138,36 +142,43 @@ export function watchedLists(context: Uses<'store' | 'settings' | 'clock'>): Lis
 }
 
 /** Without a feed's searches, of which there may be hundreds. */
-export function listAt(context: Uses<'store' | 'settings' | 'clock'>, key: ListKey): List {
-  const { store, settings } = context;
+export function listAt(context: PollingContext, key: ListKey): List {
+  const { db, settings } = context;
   const streams = sourceOf(key.source)
     .methods.filter((method) => method !== 'search')
     .map((method) => streamAt(context, { source: key.source, target: key.target, method }));
   const domains = purviewOf(settings, key).domains.keys();
-  return listOf(key, [...domains], streams, store.lists.tally(key));
+  return listOf(key, [...domains], streams, listTally(db, key));
 }
 
-export function streamAt(context: Uses<'store' | 'settings' | 'clock'>, key: StreamKey): Stream {
-  return context.store.streams.get(key) ?? unstored(context, key);
+export function streamAt(context: PollingContext, key: StreamKey): Stream {
+  return getStream(context.db, key) ?? unstored(context, key);
 }
 
-function unstored({ settings, clock }: Uses<'settings' | 'clock'>, key: StreamKey): Stream {
+function unstored({ settings, clock }: PollingContext, key: StreamKey): Stream {
   return newStream(key, floorOf(settings, key.source), clock.now());
 }
 
-export function floorOf({ sources }: Settings, source: SourceName): number {
+export function floorOf({ sources }: VendorSettings, source: SourceName): number {
   return (sources[source] ?? sourceOf(source)).everyMs;
 }
 
-export function warnAfterOf({ sources }: Settings, source: SourceName): number {
+export function warnAfterOf({ sources }: VendorSettings, source: SourceName): number {
   return (sources[source] ?? sourceOf(source)).warnAfterMs;
 }
 
 /** The longest that is ever planned, if it can be helped. It leaves a poll time to wait its turn. */
-export function longestWait(settings: Settings, source: SourceName): number {
+export function longestWait(settings: VendorSettings, source: SourceName): number {
   return 0.9 * warnAfterOf(settings, source);
 }
 
-export function shortestInterval({ sources }: Settings): number {
+export function shortestInterval({ sources }: VendorSettings): number {
   return Math.min(HOUR, ...Object.values(sources).map(({ everyMs }) => everyMs));
+}
+
+export function isReadingInfections({ db, settings }: PollingContext, organisation: string): boolean {
+  return busyLists(db)
+    .filter(({ source }) => sourceOf(source).kind === 'stealer')
+    .flatMap((list) => [...purviewOf(settings, list).domains.values()])
+    .some((domain) => organisationKeyOf(domain) === organisation);
 }

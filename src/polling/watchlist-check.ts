@@ -1,18 +1,19 @@
 import { DAY, HOUR } from '../base/time.ts';
 import { EVERYTHING } from '../targets/target.ts';
-import { fetchWatchlist, unlistedDomains } from '../vendor/watchlist.ts';
+import { fetchWatchlist, unlistedDomains, watchlistSlot } from '../vendor/watchlist.ts';
 import { bestEffort, type Chore, type Polling } from './polling.ts';
+import { getStream } from './tracker/stream-table.ts';
 
 /** Daily, and whenever a person asks for a poll while a domain is missing from the list. */
 export function nextWatchlistCheck(polling: Polling, askedAt: number | null): Chore | undefined {
-  const { store, settings, budget, clock } = polling;
-  const slot = store.slot('watchlist');
+  const { db, settings, budget, clock } = polling;
+  const slot = watchlistSlot(db);
   const { triedAt, nextAt } = slot.get();
   const isDue = clock.now() >= nextAt || clock.now() < triedAt;
   const isAsked = askedAt !== null && triedAt < askedAt && unlistedDomains(polling).length > 0;
   if (!settings.sources.lookalikes || !(isDue || isAsked) || !budget.allows('daily', 'poll'))
     return undefined;
-  const lookalikes = store.streams.get({ source: 'lookalikes', target: EVERYTHING, method: 'read' });
+  const lookalikes = getStream(db, { source: 'lookalikes', target: EVERYTHING, method: 'read' });
   if (!lookalikes?.checkedAt || lookalikes.failure) return undefined;
 
   return async () => {

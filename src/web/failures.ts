@@ -1,4 +1,4 @@
-import type { Uses } from '../app/context.ts';
+import type { Context } from '../app/context.ts';
 import { asStorageError } from '../db/storage-error.ts';
 
 // How a request fails, on a page and in the API alike.
@@ -12,8 +12,8 @@ export const STATUS_OF_REFUSAL = {
 } as const;
 
 /** The cause goes to the log alone, since it may name a path or another client. */
-export function reportFailure({ store, log }: Uses<'store' | 'log'>, error: Error) {
-  const storage = asStorageError(error, store.dataDir);
+export function reportFailure({ db, log }: Context, error: Error) {
+  const storage = asStorageError(error, db.dataDir);
   log.error({ error: storage?.message ?? error.stack }, 'A request failed');
   return storage
     ? ({ status: 503, reason: 'The database cannot be used. The log says why.' } as const)

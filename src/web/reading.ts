@@ -3,6 +3,7 @@ import type { Faults } from '../db/faults.ts';
 import type { Status } from '../findings/finding.ts';
 import { STATUSES } from '../findings/finding.ts';
 import type { Tally } from '../findings/totals.ts';
+import { countedTallies } from '../findings/totals.ts';
 import type { WorkerStatus } from '../health/status.ts';
 import { statusOf } from '../health/status.ts';
 import { operator } from '../targets/actor.ts';
@@ -20,11 +21,11 @@ export interface Reading {
 }
 
 export function takeReading(context: Context, faults: Faults): Reading {
-  const { store, clock, log } = context;
+  const { db, clock, log } = context;
   try {
     const { problems, ...rest } = statusOf(context, operator(), faults.own());
     const tallies = STATUSES.flatMap((status) =>
-      store.totals.current({ statuses: [status] }).map((tally) => ({ ...tally, status })),
+      countedTallies(db, { statuses: [status] }).map((tally) => ({ ...tally, status })),
     );
     return {
       // After its slash, a key may hold a channel's name, which is often a client's.

@@ -1,10 +1,14 @@
 import { describe, expect, test } from 'vitest';
+import { isIncidentOpen } from '../../src/alerts/outbox/incident-table.ts';
 import { backlogs } from '../../src/alerts/outbox/outbox.ts';
+import { paceSlot } from '../../src/alerts/outbox/pace.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { incidentKeyOf } from '../../src/cases/joining.ts';
 import { StorageError } from '../../src/db/storage-error.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { operator } from '../../src/targets/actor.ts';
+import { failStatements } from '../support/failing-database.ts';
 import { infections, readPage, readWhole } from '../support/infections.ts';
 import { CHAT, groupsIn, HOOK, PAGER, startOutboxRig } from '../support/outbox-rig.ts';
 import { releasedRows, startReleasedRig } from '../support/released.ts';
@@ -19,12 +23,12 @@ function arrive(rig, traits = {}) {
 
 test('a refusal is never stored without its Retry-After', async () => {
   const rig = await startOutboxRig({ hook: HOOK });
-  const { store } = rig.context;
-  const { write } = store;
+  const { db } = rig.context;
+  const { write } = db;
   const commits = [];
-  store.write = (work) => {
+  db.write = (work) => {
     const result = write(work);
-    if (backlogs(rig.context)[0]?.lastError) commits.push(store.slot('pace', 'hook').get().gapMs);
+    if (backlogs(rig.context)[0]?.lastError) commits.push(paceSlot(db, 'hook').get().gapMs);
     return result;
   };
   rig.receiver.replyNext({ status: 429, headers: { 'retry-after': '600' } });
@@ -164,9 +168,7 @@ describe('a clock that ran three days ahead', () => {
     const rig = await startOutboxRig({ hook: { type: 'webhook' } });
     const { monitor } = rig.app;
     await monitor.faults.guard('poll', () => Promise.reject(new StorageError('The disk is full.')));
-    rig.context.store.messages.backlogs = () => {
-      throw new StorageError('The disk is full.');
-    };
+    failStatements(rig.context.db, /AS refusedSince/, new StorageError('The disk is full.'));
     rig.receiver.replyWith(503);
     await ahead(rig, monitor.checkHealth);
     rig.receiver.replyWith(200);
@@ -182,7 +184,7 @@ describe('a clock that ran three days ahead', () => {
     await rig.deliver();
     rig.clock.advance(2 * DAY);
     await rig.app.monitor.prune();
-    const left = rig.context.store.search.list({}, 10);
+    const left = newestFindings(rig.context.db, {}, 10);
     expect(left).toHaveLength(1);
     expect(left[0].id).not.toBe(later.id);
   });
@@ -226,6 +228,6 @@ describe('`outbox drop` on a pager', () => {
     );
     await rig.cli('outbox', 'drop', incidents[0].channel);
     for (const { waits, ...incident } of incidents)
-      expect(rig.context.store.incidents.isOpen(incident)).toBe(!waits);
+      expect(isIncidentOpen(rig.context.db, incident)).toBe(!waits);
   });
 });

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, MINUTE, utcDay } from '../../src/base/time.ts';
+import { newestFindings } from '../../src/findings/search.ts';
+import { wakeChecks } from '../../src/polling/tracker/stream-table.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 const CHANNELS = {
@@ -18,8 +20,8 @@ async function start(settings = {}, vendorOptions = {}) {
 
 /** Like the worker, which delivers between the pages of a read. */
 async function sweepWhileDelivering(rig) {
-  const { withLock } = rig.context.store;
-  rig.context.store.withLock = async (name, work) => {
+  const { withLock } = rig.context.db;
+  rig.context.db.withLock = async (name, work) => {
     const result = await withLock(name, work);
     if (name === 'poll') await rig.app.monitor.deliverDue();
     return result;
@@ -54,7 +56,7 @@ describe('groups', () => {
     const stop = rig.vendor.onRequest(({ body }) => {
       if (body.type !== 'combolist' || body.page !== 2) return;
       data.addStealer('example.com');
-      rig.context.store.streams.wakeChecks(rig.clock.now());
+      wakeChecks(rig.context.db, rig.clock.now());
       stop();
     });
     await sweepWhileDelivering(rig);
@@ -200,7 +202,7 @@ describe('routing', () => {
     await rig.sweep();
 
     expect(rig.alerted().map(({ subject }) => subject)).toEqual(['test-2@example.com']);
-    expect(rig.context.store.search.list({ ignored: true }, 10)).toMatchObject([
+    expect(newestFindings(rig.context.db, { ignored: true }, 10)).toMatchObject([
       {
         subject: 'test-1@example.com',
         status: 'dismissed',

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { contentOf } from '../../src/alerts/cards/content.ts';
 import { renderText } from '../../src/alerts/cards/text.ts';
+import { announcedSlot } from '../../src/alerts/outbox/backlog.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { instanceIdOf } from '../../src/db/instance.ts';
 import { announce } from '../../src/health/announce.ts';
 import { PAGER, startOutboxRig } from '../support/outbox-rig.ts';
 import { startRig } from '../support/rig.ts';
@@ -59,7 +61,7 @@ describe('health notices that wait together', () => {
     expect(rig.notices('hook', 'health')).toHaveLength(12);
     for (const events of [rig.triggers(), rig.resolves()])
       expect(events.map(({ dedup_key }) => dedup_key)).toEqual(
-        keys.map((key) => `${key}/${rig.context.store.instanceId()}`),
+        keys.map((key) => `${key}/${instanceIdOf(rig.context.db)}`),
       );
   });
 
@@ -113,7 +115,7 @@ describe("a pager's health incident", () => {
   test("that was opened under the problem's own key is reminded of and resolved under it", async () => {
     const { rig, check } = await start();
     const problem = { key: 'a', title: 'Trouble a', advice: 'Mend a.', since: 1, domains: [] };
-    rig.context.store.slot('announced', 'pager').set({ a: { problem, at: rig.clock.now() - DAY } });
+    announcedSlot(rig.context.db, 'pager').set({ a: { problem, at: rig.clock.now() - DAY } });
     await check('a');
     await check();
     await check('a');

@@ -3,6 +3,8 @@ import { contentOf } from '../../src/alerts/cards/content.ts';
 import { renderText } from '../../src/alerts/cards/text.ts';
 import { backlogs } from '../../src/alerts/outbox/outbox.ts';
 import { DAY, MINUTE } from '../../src/base/time.ts';
+import { getCase } from '../../src/cases/table.ts';
+import { findingById } from '../../src/findings/search.ts';
 import { announce } from '../../src/health/announce.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { infections, readWhole } from '../support/infections.ts';
@@ -104,8 +106,8 @@ test('refused alerts of open cases keep to the flood limit, and their summary is
   await recover();
   expect([rig.alerts().length, groupsIn(rig.alerts())]).toEqual([11, 24]);
   expect([rig.triggers().length, groupsIn(rig.alerts('pager'))]).toEqual([21, 24]);
-  const { cases, search } = rig.context.store;
-  for (const { id } of sightings) expect(cases.get(search.byId(id).caseId).alertedAt).not.toBeNull();
+  for (const { id } of sightings)
+    expect(getCase(rig.context.db, findingById(rig.context.db, id).caseId).alertedAt).not.toBeNull();
 
   await rig.resolve(sightings.slice(0, -1));
   await rig.deliver();

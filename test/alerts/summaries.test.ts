@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { hasItems } from '../../src/alerts/outbox/items.ts';
 import { HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { incidentKeyOf } from '../../src/cases/joining.ts';
+import { markSeen } from '../../src/findings/seen-set.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { endRead, infections, readPage, readWhole } from '../support/infections.ts';
@@ -59,7 +61,7 @@ describe('old-dated infections', () => {
     readWhole(rig.context, infections(rig.context, 20, OLD));
     await rig.deliver();
     const [known, lone] = infections(rig.context, 2, OLD);
-    rig.context.store.findings.markSeen(known.id);
+    markSeen(rig.context.db, known.id);
     readPage(rig.context, [lone, known]);
     await rig.deliver();
     expect(keysOf(rig.triggers())).toEqual([expect.any(String), incidentKeyOf(lone)]);
@@ -137,7 +139,7 @@ describe('old-dated infections', () => {
     await rig.resolve(sightings);
     await rig.deliver();
     expect([rig.triggers(), rig.resolves()]).toEqual([[], []]);
-    expect(rig.context.store.items.any('pager')).toBe(false);
+    expect(hasItems(rig.context.db, 'pager')).toBe(false);
   });
 });
 

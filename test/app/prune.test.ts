@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { DAY } from '../../src/base/time.ts';
 import { databasePath } from '../../src/db/database.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { startRig } from '../support/rig.ts';
@@ -24,7 +25,7 @@ test('pruning removes findings past their retention, and they do not come back',
   await rig.restart({ api: { probe: false } });
   await rig.sweep();
 
-  expect(rig.context.store.search.list({}, 10).map(({ subject }) => subject)).toEqual([young.username]);
+  expect(newestFindings(rig.context.db, {}, 10).map(({ subject }) => subject)).toEqual([young.username]);
   expect(statusOf(rig.context, operator()).findings).toEqual({ total: 1, needingAction: 1 });
   expect(rig.alerted()).toHaveLength(2);
 });
@@ -48,7 +49,7 @@ test('pruning drops delivered messages after 30 days, and undelivered ones never
   async function statesAfter(days) {
     rig.clock.advance(days * DAY);
     await rig.app.monitor.prune();
-    const database = new Sqlite(databasePath(rig.context.store.dataDir), { readonly: true });
+    const database = new Sqlite(databasePath(rig.context.db.dataDir), { readonly: true });
     const states = database.prepare('SELECT state FROM messages ORDER BY seq').pluck().all();
     database.close();
     return states;

@@ -2,9 +2,12 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
+import { itemBacklogs } from '../../src/alerts/outbox/items.ts';
+import { undeliveredMessages } from '../../src/alerts/outbox/messages.ts';
 import { planErasure } from '../../src/app/erasure/erase.ts';
 import { DAY, HOUR } from '../../src/base/time.ts';
-import { sumTallies } from '../../src/findings/totals.ts';
+import { triageHistory } from '../../src/cases/marks.ts';
+import { countedTallies, sumTallies } from '../../src/findings/totals.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { allFindings, filesHolding, PAGER, plant, watchingRig } from '../findings/stored.ts';
 import { startRig } from '../support/rig.ts';
@@ -68,12 +71,12 @@ describe('purging a person', () => {
       stdout: expect.stringContaining('3 findings'),
     });
     for (const secret of secrets) expect(filesHolding(rig, secret), secret).toEqual([]);
-    expect(rig.context.store.triage.history(colleague.seq).map(({ note }) => note)).toEqual([
+    expect(triageHistory(rig.context.db, colleague.seq).map(({ note }) => note)).toEqual([
       '[erased]',
       '[erased]',
       'Ticket 4711',
     ]);
-    expect(sumTallies(rig.context.store.totals.current({}))).toBe(2);
+    expect(sumTallies(countedTallies(rig.context.db, {}))).toBe(2);
 
     expect(await recover(rig)).not.toContain('gone');
     expect(subjectsOf(rig.alerted())).toEqual(subjectsOf(others));
@@ -90,7 +93,7 @@ describe('purging a person', () => {
     await rig.app.monitor.sweep('everything');
 
     expect((await purgePerson(rig)).stdout).toContain('3 waiting alerts');
-    expect(rig.context.store.items.backlogs()).toEqual([]);
+    expect(itemBacklogs(rig.context.db)).toEqual([]);
     expect(await recover(rig)).not.toContain('gone');
     expect(rig.notices('pager', 'resolved')).toHaveLength(1);
   });
@@ -125,12 +128,12 @@ describe('purging a person', () => {
         rig.vendor.data.addStealer('example.com', { username: 'b.user@example.com', url, ...machine });
       }
       await rig.sweep();
-      const { store } = rig.context;
+      const { db } = rig.context;
       await rig.cli('ack', allFindings(rig)[0].id, '--note', 'Reset the Windows login');
       const others = () => [
         allFindings(rig, { kinds: ['stealer'] }),
-        store.triage.history(2),
-        store.messages.undelivered(10),
+        triageHistory(db, 2),
+        undeliveredMessages(db, 10),
       ];
       const before = others();
       plant(rig, { subject: username });

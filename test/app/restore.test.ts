@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { addNote } from '../../src/cases/edits.ts';
+import { lastEventSeq } from '../../src/cases/history.ts';
 import { casesPage, eventsPage } from '../../src/cases/queries.ts';
+import { lastCaseId } from '../../src/cases/table.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { AUTO, fail, isChange, startDirectoryRig, USER } from '../directories/support.ts';
@@ -24,8 +26,8 @@ const CHANNELS = {
 
 /** Does what the manual says, and forgets what was sent before. */
 async function restore(rig, backup = join(rig.folder, 'backup.db')) {
-  const path = databasePath(rig.context.store.dataDir);
-  rig.context.store.close();
+  const path = databasePath(rig.context.db.dataDir);
+  rig.context.db.close();
   for (const side of ['wal', 'shm']) rmSync(`${path}-${side}`, { force: true });
   copyFileSync(backup, path);
   rig.attempts.length = 0;
@@ -84,16 +86,16 @@ describe('a restored backup', () => {
     await rig.sweep();
     await rig.backUp();
     await rig.restart();
-    expect(rig.context.store.cases.lastId()).toBe(1);
+    expect(lastCaseId(rig.context.db)).toBe(1);
 
-    const { store } = rig.context;
-    store.close();
-    copyFileSync(join(rig.folder, 'backup.db'), databasePath(store.dataDir));
+    const { db } = rig.context;
+    db.close();
+    copyFileSync(join(rig.folder, 'backup.db'), databasePath(db.dataDir));
     await rig.cli('note', 'C-1', 'Restored');
     const { seq } = (await rig.cases('C-1')).events.at(-1);
     expect(seq).toBeGreaterThan(1_000_000);
     await rig.restart();
-    expect(rig.context.store.events.lastSeq()).toBe(seq);
+    expect(lastEventSeq(rig.context.db)).toBe(seq);
   });
 
   test.each(['sweep', 'run'])(
@@ -180,7 +182,7 @@ describe('a restored backup', () => {
 
   test('is known for one when it is the copy from before an upgrade', async () => {
     const rig = await SCHEMA_10.startRig();
-    await restore(rig, `${databasePath(rig.context.store.dataDir)}.schema-10.bak`);
+    await restore(rig, `${databasePath(rig.context.db.dataDir)}.schema-10.bak`);
     await rig.sweep();
     expect(rig.directory.changes).toEqual([]);
     expect(rig.notices('chat', 'alert')).toMatchObject([{ restored: true }]);

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { addNote, assign } from '../../src/cases/edits.ts';
 import { listFindings } from '../../src/cases/findings.ts';
 import { caseSummary, listCases } from '../../src/cases/queries.ts';
+import { getCase, saveCase } from '../../src/cases/table.ts';
 import { triage } from '../../src/cases/triage.ts';
 import { knownOrganisation } from '../../src/findings/filter-words.ts';
 import { operator } from '../../src/targets/actor.ts';
@@ -68,8 +69,7 @@ describe('`cases`', () => {
     const rig = await start();
     await rig.cli('assign', 'C-3', 'Analyst-1');
     await rig.cli('dismiss', 'C-2');
-    const { cases } = rig.context.store;
-    cases.save({ ...cases.get(1), dueAt: 1 });
+    saveCase(rig.context.db, { ...getCase(rig.context.db, 1), dueAt: 1 });
     for (const [flags, ids] of Object.entries({
       '--org ACME': 'C-2 C-1',
       '--org acme,example.net --kind combolist': 'C-3 C-2',

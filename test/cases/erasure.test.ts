@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR } from '../../src/base/time.ts';
+import { eventsOfCase } from '../../src/cases/history.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { filesHolding } from '../findings/stored.ts';
 import { CHAT, HOOK, PAGER } from '../support/outbox-rig.ts';
@@ -78,6 +79,6 @@ test('retention takes a case with its last finding, and its id is not used again
   await rig.app.monitor.prune();
   rig.vendor.data.addStealer('example.com');
   await rig.sweep();
-  expect([await rig.cases(), rig.context.store.events.of(1)]).toMatchObject([[{ id: 'C-2' }], []]);
+  expect([await rig.cases(), eventsOfCase(rig.context.db, 1)]).toMatchObject([[{ id: 'C-2' }], []]);
   expect(rig.paged().sort()).toEqual(['resolve 1', 'trigger 1', 'trigger 2']);
 });

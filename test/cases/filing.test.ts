@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { lastEventSeq } from '../../src/cases/history.ts';
 import { StorageError } from '../../src/db/storage-error.ts';
 import { allFindings } from '../findings/stored.ts';
+import { failStatements } from '../support/failing-database.ts';
 import { PAGER } from '../support/outbox-rig.ts';
 import { onlySources } from '../support/rig.ts';
 import { ACME, startCaseRig } from './support.ts';
@@ -214,15 +216,11 @@ describe('a critical-only pager', () => {
 
 test('a case and its events are stored with the finding, or not at all', async () => {
   const rig = await startCaseRig();
-  const { items } = rig.context.store;
-  const { add } = items;
-  items.add = () => {
-    throw new StorageError('The disk is full');
-  };
+  const mend = failStatements(rig.context.db, /INSERT INTO items/, new StorageError('The disk is full'));
   rig.vendor.data.addStealer('example.com');
   await rig.sweep();
-  expect([await rig.cases(), rig.context.store.events.lastSeq()]).toEqual([[], 0]);
-  items.add = add;
+  expect([await rig.cases(), lastEventSeq(rig.context.db)]).toEqual([[], 0]);
+  mend();
   await rig.run(HOUR);
   expect(await rig.history('C-1')).toEqual(['opened', 'alerted']);
 });

@@ -5,6 +5,7 @@ import { removeFindings } from '../../src/app/erasure/removal.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { canContain } from '../../src/directories/containment/preview.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { AUTO, startDirectoryRig, USER } from '../directories/support.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -292,7 +293,7 @@ describe('a machine with many accounts', () => {
         rig.vendor.data.addStealer('example.com', { log_id, ...atVpn(username) });
       await rig.sweep();
       expect(rig.alerted()).toHaveLength(amount + 1);
-      return [rig.said('hook').join().length, JSON.stringify(rig.context.store.search.list({}, 999)).length];
+      return [rig.said('hook').join().length, JSON.stringify(newestFindings(rig.context.db, {}, 999)).length];
     }
     const [few, many] = [await bytesFor(15), await bytesFor(150)];
     expect(many[0] / few[0]).toBeLessThan(11);
@@ -304,15 +305,15 @@ test("a machine's logins go with an erased person, and with their case", async (
   const rig = await start();
   rig.infect([ADMIN, 'CORP\\svc-backup']);
   await rig.sweep();
-  const { store } = rig.context;
+  const { db } = rig.context;
   const stored = async () => {
     await wipeFiles(rig.context);
-    return readFileSync(databasePath(store.dataDir), 'latin1');
+    return readFileSync(databasePath(db.dataDir), 'latin1');
   };
 
   await planErasure(rig.context, { subject: ADMIN }).carryOut();
   expect(await stored()).not.toContain('domainadmin');
   expect(await stored()).toContain('svc-backup');
-  store.write(() => removeFindings(rig.context, [1]));
+  db.write(() => removeFindings(rig.context, [1]));
   expect(await stored()).not.toContain('svc-backup');
 });

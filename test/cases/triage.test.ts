@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR } from '../../src/base/time.ts';
 import { incidentKeyOf } from '../../src/cases/joining.ts';
+import { triageHistory } from '../../src/cases/marks.ts';
 import { LONGEST_NOTE } from '../../src/cases/refusal.ts';
 import { triage } from '../../src/cases/triage.ts';
+import { findingById } from '../../src/findings/search.ts';
 import { previewDigest } from '../../src/reports/digest/digests.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { allFindings, PAGER, plant, watchingRig } from '../findings/stored.ts';
@@ -27,8 +29,8 @@ describe('triage', () => {
     }
     expect((await rig.cli('dismiss', id)).stdout).toContain('nothing changed');
     expect((await rig.cli('dismiss', id, '--note', 'later')).stdout).toContain('the note was added');
-    const { store } = rig.context;
-    expect(store.triage.history(store.search.byId(id).seq).map(({ note }) => note)).toEqual([
+    const { db } = rig.context;
+    expect(triageHistory(db, findingById(db, id).seq).map(({ note }) => note)).toEqual([
       'by ack',
       'by resolve',
       'by reopen',

@@ -3,8 +3,10 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/base/time.ts';
+import { eventsOfCase } from '../../src/cases/history.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { SEVERITIES, STATUSES } from '../../src/findings/finding.ts';
+import { findingBySeq } from '../../src/findings/search.ts';
 import { allFindings } from '../findings/stored.ts';
 import { putReleasedDatabase, RELEASED_CONFIG, releasedRows, startReleasedRig } from '../support/released.ts';
 import { withCases } from './support.ts';
@@ -24,9 +26,10 @@ describe("the first release's findings", () => {
     }
     const notes = releasedRows("SELECT finding, note FROM triage WHERE note NOT LIKE '%Glued%'");
     expect(notes.length).toBeGreaterThan(2);
-    const { search, events } = rig.context.store;
     for (const { finding, note } of notes)
-      expect(events.of(search.bySeq(finding).caseId).map((event) => event.note)).toContain(note);
+      expect(
+        eventsOfCase(rig.context.db, findingBySeq(rig.context.db, finding).caseId).map((event) => event.note),
+      ).toContain(note);
   });
 
   test('give a channel with updates nothing to tell', async () => {
@@ -49,21 +52,21 @@ describe("the first release's findings", () => {
 
   test('are as they were after a migration that is killed, and migrate at the next start', async () => {
     const rig = await startReleasedRig();
-    const { store } = rig.context;
-    store.close();
-    putReleasedDatabase(store.dataDir);
+    const { db } = rig.context;
+    db.close();
+    putReleasedDatabase(db.dataDir);
     const script = `
-      import { openDatabase } from './src/store/database.ts';
-      import { MIGRATIONS } from './src/store/migrations.ts';
+      import { openDatabase } from './src/db/database.ts';
+      import { MIGRATIONS } from './src/db/migrations.ts';
       openDatabase(process.argv[1], [...MIGRATIONS, () => process.kill(process.pid, 'SIGKILL')]);
     `;
-    const args = ['--import', 'tsx', '--input-type=module', '--eval', script, store.dataDir];
+    const args = ['--import', 'tsx', '--input-type=module', '--eval', script, db.dataDir];
     expect(spawnSync(process.execPath, args, { cwd: join(import.meta.dirname, '../..') }).signal).toBe(
       'SIGKILL',
     );
 
     const query = 'SELECT * FROM findings ORDER BY seq';
-    const connection = new Sqlite(databasePath(store.dataDir));
+    const connection = new Sqlite(databasePath(db.dataDir));
     expect([connection.pragma('user_version', { simple: true }), connection.prepare(query).all()]).toEqual([
       1,
       releasedRows(query),

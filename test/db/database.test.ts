@@ -16,7 +16,7 @@ import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import Sqlite from 'better-sqlite3';
 import { expect, it, onTestFinished } from 'vitest';
-import { openStore } from '../../src/app/store.ts';
+
 import { databasePath, openDatabase } from '../../src/db/database.ts';
 import { createLocks } from '../../src/db/locks.ts';
 
@@ -96,9 +96,9 @@ it.each([0, 1, 100, 4096, 20_000])(
   'takes a database cut to %i bytes for no new install, and leaves it alone',
   (size) => {
     const folder = newFolder();
-    openStore(folder).close();
+    openDatabase(folder).close();
     truncateSync(databasePath(folder), size);
-    expect(() => openStore(folder)).toThrow(/restore a backup/i);
+    expect(() => openDatabase(folder)).toThrow(/restore a backup/i);
     expect(statSync(databasePath(folder)).size).toBe(size);
   },
 );
@@ -137,7 +137,7 @@ it('says that a file which is no database needs a restore, and leaves it alone',
   const folder = newFolder();
   const text = 'not a database\n'.repeat(100);
   writeFileSync(databasePath(folder), text);
-  expect(() => openStore(folder)).toThrow(/Cannot use the data folder .* restore a backup/);
+  expect(() => openDatabase(folder)).toThrow(/Cannot use the data folder .* restore a backup/);
   expect(readFileSync(databasePath(folder), 'utf8')).toBe(text);
 });
 

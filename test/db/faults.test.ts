@@ -2,6 +2,7 @@ import { expect, it } from 'vitest';
 import { MINUTE } from '../../src/base/time.ts';
 import { createFaults } from '../../src/db/faults.ts';
 import { StorageError } from '../../src/db/storage-error.ts';
+import { failStatements } from '../support/failing-database.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 const told = (rig) => rig.notices('hook', 'health').map(({ problem, state }) => `${problem.key} ${state}`);
@@ -22,15 +23,15 @@ it("keeps another process's fault while it lives, and ends it once that process 
 
 it('tells of a failing disk that still has room to queue the notice, once', async () => {
   const rig = await startRig({ sources: onlySources('combolist') });
-  const { messages } = rig.context.store;
-  const { countAttempt } = messages;
-  messages.countAttempt = () => {
-    throw new StorageError('The disk is full.');
-  };
+  const mend = failStatements(
+    rig.context.db,
+    /UPDATE messages SET\s+attempts/,
+    new StorageError('The disk is full.'),
+  );
   await rig.run(10 * MINUTE);
   expect(told(rig)).toEqual(['storage started']);
 
-  messages.countAttempt = countAttempt;
+  mend();
   await rig.run(20 * MINUTE);
   expect(told(rig)).toEqual(['storage started', 'storage ended']);
 });

@@ -1,18 +1,20 @@
 import { expect, test } from 'vitest';
+import { machineAccounts, machineStateOf } from '../../src/cases/machines.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 
 test("an upgrade moves each machine's accounts from its findings to its case", async () => {
-  const { store } = (await SCHEMA_10.startRig()).context;
+  const { db } = (await SCHEMA_10.startRig()).context;
   const lists = SCHEMA_10.rows(`
     SELECT DISTINCT case_id AS caseId, details -> 'companyAccounts' AS accounts FROM findings
     WHERE json_array_length(accounts) > 0 AND case_id IN (8, 9, 10, 22, 26)
   `);
   expect(lists.length).toBeGreaterThan(2);
   for (const { caseId, accounts } of lists) {
-    expect(store.machines.stateOf(caseId)).toBe('read');
-    expect(store.machines.accounts(caseId)).toEqual(expect.arrayContaining(JSON.parse(accounts)));
+    expect(machineStateOf(db, caseId)).toBe('read');
+    expect(machineAccounts(db, caseId)).toEqual(expect.arrayContaining(JSON.parse(accounts)));
   }
-  expect(store.search.list({}, 999).filter(({ details }) => 'companyAccounts' in details)).toEqual([]);
+  expect(newestFindings(db, {}, 999).filter(({ details }) => 'companyAccounts' in details)).toEqual([]);
 });
 
 test('after an upgrade, an unread machine is read if its case still needs work', async () => {
@@ -21,7 +23,7 @@ test('after an upgrade, an unread machine is read if its case still needs work',
     WHERE case_id IN (8, 22)
   `;
   const rig = await SCHEMA_10.startRig({}, (connection) => connection.exec(forget));
-  const states = () => [8, 22].map(rig.context.store.machines.stateOf);
+  const states = () => [8, 22].map((one) => machineStateOf(rig.context.db, one));
   expect(states()).toEqual(['unavailable', 'waiting']);
   await rig.sweep();
   expect(states()).toEqual(['unavailable', 'read']);

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { findingId } from '../../src/findings/identity.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { allFindings, filesHolding } from '../findings/stored.ts';
 import { SCHEMA_1, SCHEMA_10 } from '../support/released.ts';
 
@@ -73,7 +74,7 @@ describe.each([
         connection.prepare('INSERT INTO seen (id, finding) VALUES (?, ?)').run(id, seqs[index]);
       });
     });
-    const afterSeq = rig.context.store.findings.lastSeq();
+    const afterSeq = lastFindingSeq(rig.context.db);
     const nobody = { victim_domain: null, victim_site: null, victim_organization: null };
     for (const [index, [title]] of titles.entries())
       rig.vendor.data.addPost({ ...nobody, uuid: uuid(index), title });

@@ -1,7 +1,9 @@
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
+import { eventsOfCase } from '../../src/cases/history.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { MIGRATIONS } from '../../src/db/migrations.ts';
+import { hasSeen } from '../../src/findings/seen-set.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 
 const only = (keys: string[]) => (rows) =>
@@ -12,7 +14,7 @@ const ofFindings = only(['id', 'kind', 'domain', 'case', 'status', 'firstSeenAt'
 describe('the database of the release with schema 10', () => {
   test('opens whole', async () => {
     const rig = await SCHEMA_10.startRig();
-    const { store } = rig.context;
+    const { db } = rig.context;
     const printed = async (command) => JSON.parse((await rig.cli(command, '--json')).stdout);
 
     expect(ofCases(await printed('cases'))).toEqual(ofCases(SCHEMA_10.printed('cases')));
@@ -20,10 +22,10 @@ describe('the database of the release with schema 10', () => {
     for (const { caseId, ...event } of SCHEMA_10.rows(
       'SELECT case_id AS caseId, seq, at, actor, type FROM events',
     ))
-      expect(store.events.of(caseId)).toContainEqual(expect.objectContaining(event));
-    for (const { id } of SCHEMA_10.rows('SELECT id FROM seen')) expect(store.findings.hasSeen(id)).toBe(true);
+      expect(eventsOfCase(db, caseId)).toContainEqual(expect.objectContaining(event));
+    for (const { id } of SCHEMA_10.rows('SELECT id FROM seen')) expect(hasSeen(db, id)).toBe(true);
 
-    const connection = new Sqlite(databasePath(store.dataDir), { readonly: true });
+    const connection = new Sqlite(databasePath(db.dataDir), { readonly: true });
     expect(connection.pragma('integrity_check', { simple: true })).toBe('ok');
     expect(connection.pragma('user_version', { simple: true })).toBe(MIGRATIONS.length);
     connection.close();

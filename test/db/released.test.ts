@@ -1,11 +1,15 @@
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { triageHistory } from '../../src/cases/marks.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { MIGRATIONS } from '../../src/db/migrations.ts';
 import { STATUSES } from '../../src/findings/finding.ts';
 import { KINDS } from '../../src/findings/kinds/kinds.ts';
+import { findingById } from '../../src/findings/search.ts';
+import { hasLogin, hasSeen, lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { cursorAt } from '../../src/polling/tracker/paging.ts';
+import { getStream } from '../../src/polling/tracker/stream-table.ts';
 import { domainTarget } from '../../src/targets/target.ts';
 import {
   FROZEN_AT,
@@ -20,24 +24,24 @@ const FINDINGS = `SELECT id, kind, domain, group_key AS groupKey, status, first_
 
 describe("the first release's database", () => {
   test('opens whole', async () => {
-    const { store } = (await startReleasedRig()).context;
+    const { db } = (await startReleasedRig()).context;
     const findings = releasedRows(FINDINGS);
     expect(new Set(findings.map(({ kind }) => kind))).toEqual(new Set(KINDS));
     expect(new Set(findings.map(({ status }) => status))).toEqual(new Set(STATUSES));
 
     for (const { subject, details, ...identity } of findings) {
-      const stored = store.search.byId(identity.id);
+      const stored = findingById(db, identity.id);
       expect(stored).toMatchObject(identity);
       if (!`${subject}${details}`.includes(GLUED_PASSWORD))
         expect(stored).toMatchObject({ subject, details: JSON.parse(details) });
     }
-    for (const { id } of releasedRows('SELECT id FROM seen')) expect(store.findings.hasSeen(id)).toBe(true);
+    for (const { id } of releasedRows('SELECT id FROM seen')) expect(hasSeen(db, id)).toBe(true);
     for (const { finding, note, ...entry } of releasedRows('SELECT * FROM triage')) {
       const kept = note?.includes(GLUED_PASSWORD) ? entry : { ...entry, note };
-      expect(store.triage.history(finding)).toMatchObject([kept]);
+      expect(triageHistory(db, finding)).toMatchObject([kept]);
     }
 
-    const connection = new Sqlite(databasePath(store.dataDir), { readonly: true });
+    const connection = new Sqlite(databasePath(db.dataDir), { readonly: true });
     expect(connection.pragma('integrity_check', { simple: true })).toBe('ok');
     expect(connection.pragma('user_version', { simple: true })).toBe(MIGRATIONS.length);
     connection.close();
@@ -86,15 +90,15 @@ describe("the first release's database", () => {
       SELECT value ->> 'id' AS id FROM messages, json_each(notice, '$.findings') WHERE state = 'pending'
       UNION SELECT id FROM items JOIN findings ON seq = finding WHERE channel = 'hook'
     `).map(({ id }) => id);
-    const lastSeq = rig.context.store.findings.lastSeq();
+    const lastSeq = lastFindingSeq(rig.context.db);
     await rig.run(2 * DAY, 2 * HOUR);
 
     const alerted = rig.alerted();
     const fresh = alerted.filter(({ id }) => !waiting.includes(id));
     expect(fresh.map(({ subject }) => subject).sort()).toEqual([1, 2, 3].map((n) => `dump${n}@example.com`));
     expect(alerted).toHaveLength(waiting.length + 3);
-    expect(rig.context.store.findings.lastSeq()).toBe(lastSeq + 3);
-    const stealer = rig.context.store.streams.get({
+    expect(lastFindingSeq(rig.context.db)).toBe(lastSeq + 3);
+    const stealer = getStream(rig.context.db, {
       source: 'stealer',
       target: domainTarget('example.com'),
       method: 'read',
@@ -171,9 +175,7 @@ describe("the first release's polling", () => {
     );
     const row = rig.vendor.data.addCombolist('example.org', { log_date: utcDay(FROZEN_AT - 40 * DAY) });
     await rig.run(HOUR);
-    expect(rig.context.store.findings.hasLogin('example.org', row.username, new URL(row.url).host)).toBe(
-      true,
-    );
+    expect(hasLogin(rig.context.db, 'example.org', row.username, new URL(row.url).host)).toBe(true);
     expect(alertedAt(rig, 'example.org')).not.toContain(row.username);
   });
 });

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { organisationsWithActions } from '../../src/directories/containment/action-table.ts';
 import { contain } from '../../src/directories/containment/contain.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { HOURLY } from '../reports/support.ts';
@@ -285,7 +286,7 @@ it('a flood of names that match nobody makes a bounded number of calls', async (
   for (let index = 0; index < 300; index++) rig.vendor.data.addStealer('example.com');
   await rig.sweep();
   expect(rig.directory.requests.length).toBeLessThanOrEqual(2 * (50 + 105));
-  expect(rig.context.store.actions.organisationsWithWork()).toEqual([]);
+  expect(organisationsWithActions(rig.context.db)).toEqual([]);
   expect(rig.outcomes(300)[0]).toContain('the limit of 105 lookups an hour');
 });
 

@@ -1,7 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { eventsOfCase } from '../../src/cases/history.ts';
+import { removeCase } from '../../src/cases/table.ts';
 import { databasePath } from '../../src/db/database.ts';
+import { actionErasures, actionsOf } from '../../src/directories/containment/action-table.ts';
 import { contain } from '../../src/directories/containment/contain.ts';
 import { canContain, previewContainment } from '../../src/directories/containment/preview.ts';
 import { domainEraser, subjectEraser } from '../../src/findings/eraser.ts';
@@ -180,26 +183,23 @@ it('says why a case cannot be contained', async () => {
 it("erasure finds a person's actions and events under each of their names, and nobody else's", async () => {
   const rig = await infected('entra', ['sales@example.com', 'jdoe', ADMIN]);
   await contain(rig.context, operator('analyst1@example.net'), { caseId: 1 }, 'revoke-sessions');
-  const { actions, events } = rig.context.store;
   const notesOf = (eraser) =>
-    events
-      .of(1)
-      .filter(({ seq }) => actions.erasures(eraser).events.includes(seq))
+    eventsOfCase(rig.context.db, 1)
+      .filter(({ seq }) => actionErasures(rig.context.db, eraser).events.includes(seq))
       .map(({ note }) => note);
   expect(notesOf(subjectEraser([USER], []))).toEqual([`End sessions for sales@example.com (${USER}): done`]);
   expect(notesOf(subjectEraser(['jdoe'], []))).toEqual([expect.stringContaining('for jdoe:')]);
   expect(notesOf(domainEraser('example.com', []))).toHaveLength(2);
 
   for (const account of [USER, 'jdoe', 'analyst1@example.net'])
-    for (const write of actions.erasures(subjectEraser([account], [])).writes) write();
+    for (const write of actionErasures(rig.context.db, subjectEraser([account], [])).writes) write();
   expect(
-    actions
-      .of(1)
+    actionsOf(rig.context.db, 1)
       .map(({ username, signInName, actor }) => `${username} ${signInName} ${actor}`)
       .sort(),
   ).toEqual(['[erased] null [erased]', `${ADMIN} ${ADMIN} [erased]`, 'sales@example.com null [erased]']);
-  rig.context.store.cases.remove(1);
-  expect(actions.of(1)).toEqual([]);
+  removeCase(rig.context.db, 1);
+  expect(actionsOf(rig.context.db, 1)).toEqual([]);
 });
 
 it('purge takes a person out of the actions, their events and the messages that wait', async () => {
@@ -210,7 +210,7 @@ it('purge takes a person out of the actions, their events and the messages that 
   await rig.sweep();
   expect((await rig.cli('purge', '--subject', USER, '--yes')).status).toBe(0);
   expect(rig.outcomes().sort()).toEqual([`End sessions for ${ADMIN}: done`, '[erased]']);
-  expect(readFileSync(databasePath(rig.context.store.dataDir), 'latin1')).not.toContain('a.user');
+  expect(readFileSync(databasePath(rig.context.db.dataDir), 'latin1')).not.toContain('a.user');
 });
 
 it("cases shows what the directory said and what was done, without the directory's secret", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, MINUTE, utcDay } from '../../src/base/time.ts';
+import { directorySlot } from '../../src/directories/status.ts';
 import { fieldIn, serve, TEAM, textOf } from '../web/site.ts';
 import { ADMIN, AUTO, fail, isChange, startDirectoryRig, USER } from './support.ts';
 
@@ -51,7 +52,7 @@ describe.each(Object.entries(WAYS))('a confirmation in %s', (_, preview) => {
     const recover = fail(rig.directory, { status: 429, headers: { 'retry-after': '60' } }, isOfAnother);
     const confirm = await preview(rig);
     recover();
-    rig.context.store.slot('directory', 'acme').update((before) => ({ ...before, retryAfterMs: 0 }));
+    directorySlot(rig.context.db, 'acme').update((before) => ({ ...before, retryAfterMs: 0 }));
 
     expect(await confirm()).toContain('the preview did not offer it');
     expect(rig.changed()).toEqual(offered);

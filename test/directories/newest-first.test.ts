@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { DAY, MINUTE, SECOND, utcDay } from '../../src/base/time.ts';
+import { actionsOf } from '../../src/directories/containment/action-table.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { AUTO, fail, startDirectoryRig } from './support.ts';
 
 const PAGE = 20;
@@ -28,8 +30,8 @@ async function start(contain = {}, acme = {}, vendor = {}) {
     }
   }
   const reasonFor = (days) => {
-    const [{ caseId }] = rig.context.store.search.list({ account: nameOf(days) }, 1);
-    return rig.context.store.actions.of(caseId)[0].reason;
+    const [{ caseId }] = newestFindings(rig.context.db, { account: nameOf(days) }, 1);
+    return actionsOf(rig.context.db, caseId)[0].reason;
   };
   return Object.assign(rig, { infectAged, work, reasonFor });
 }
@@ -54,7 +56,7 @@ it('the date must be known, and within the last 90 days; a person can still cont
   for (const why of ['has no date', 'is over 90 days old', 'is dated in the future'])
     expect(said).toContain(`sessions not ended: the infection ${why}`);
 
-  const [{ caseId }] = rig.context.store.search.list({ account: nameOf(null) }, 1);
+  const [{ caseId }] = newestFindings(rig.context.db, { account: nameOf(null) }, 1);
   await rig.cli('contain', `C-${caseId}`, '--yes');
   expect(rig.changed()).toEqual([nameOf(90), nameOf(null)]);
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { planErasure } from '../../src/app/erasure/erase.ts';
 import { DAY, utcDay } from '../../src/base/time.ts';
+import { actionsOf } from '../../src/directories/containment/action-table.ts';
 import { ADMIN, AUTO, PRODUCTS, startDirectoryRig, USER } from './support.ts';
 
 describe.each(PRODUCTS)('with %s', (type) => {
@@ -14,7 +15,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
     expect(rig.outcomes()).toEqual([
       "End sessions for info@example.com: refused: it is an alias of an account that is not the organisation's",
     ]);
-    expect(rig.context.store.actions.of(1)).toMatchObject([{ accountId: null, signInName: null }]);
+    expect(actionsOf(rig.context.db, 1)).toMatchObject([{ accountId: null, signInName: null }]);
     expect(rig.rated('info@example.com').details.directory).toEqual({ account: 'missing', sure: false });
   });
 });
@@ -45,7 +46,7 @@ describe('after an erasure', () => {
     });
     await rig.sweep();
     expect([rig.changed(), rig.outcomes()]).toEqual([[USER], ['[erased]']]);
-    expect(rig.context.store.actions.of(1)).toMatchObject([{ username, accountId: null, signInName: null }]);
+    expect(actionsOf(rig.context.db, 1)).toMatchObject([{ username, accountId: null, signInName: null }]);
   });
 });
 

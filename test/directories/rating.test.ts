@@ -5,6 +5,7 @@ import { accountsOfCase } from '../../src/accounts/of-case.ts';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { caseDetails, caseSummary } from '../../src/cases/queries.ts';
 import { describeCase } from '../../src/cli/cases/formats.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, PRODUCTS, startDirectoryRig, startStandIn, USER } from './support.ts';
@@ -183,7 +184,7 @@ it('a dump of many pages asks for fifty accounts, company logins first', async (
   expect(asked).toHaveLength(50);
   expect(rig.directory.requests.length).toBeLessThan(110);
   expect(rig.said().join()).toContain('1,450 of 1,500: Not checked in the directory');
-  expect(rig.context.store.search.list({ account: ADMIN }, 1)[0].severity).toBe('critical');
+  expect(newestFindings(rig.context.db, { account: ADMIN }, 1)[0].severity).toBe('critical');
 });
 
 describe('a directory that fails', () => {

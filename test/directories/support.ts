@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest';
+import { eventsOfCase } from '../../src/cases/history.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import { withCases } from '../cases/support.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -66,8 +67,7 @@ export async function startDirectoryRig(
     /** The logins whose accounts the directory has changed, in order. */
     changed: () => directory.changes.map(({ login }) => login),
     outcomes: (caseId = 1) =>
-      rig.context.store.events
-        .of(caseId)
+      eventsOfCase(rig.context.db, caseId)
         .filter((event) => event.type === 'contained')
         .map(({ note }) => note),
     rated: (subject) => rig.alerted().findLast((finding) => finding.subject === subject),

@@ -2,6 +2,8 @@ import { copyFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
+import { findingById } from '../../src/findings/search.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { GLUED_PASSWORD as PW, releasedRows, startReleasedRig } from '../support/released.ts';
 import { onlySources } from '../support/rig.ts';
 import { allFindings, filesHolding, PAGER, watchingRig } from './stored.ts';
@@ -46,11 +48,11 @@ describe('a password that the first release stored', () => {
         DROP TABLE freed;
       `);
     });
-    expect(readdirSync(rig.context.store.dataDir)).toContain('leakbell.db.schema-1.bak');
+    expect(readdirSync(rig.context.db.dataDir)).toContain('leakbell.db.schema-1.bak');
     expect(filesHolding(rig, PW)).toEqual([]);
 
     const glued = releasedRows(`SELECT id FROM findings WHERE subject LIKE '%${PW}%' ORDER BY subject`);
-    expect(glued.map(({ id }) => rig.context.store.search.byId(id).subject)).toEqual([
+    expect(glued.map(({ id }) => findingById(rig.context.db, id).subject)).toEqual([
       'Access to example.com, DB_PASSWORD= [removed]',
       'bare',
       ...'history line joined member4 twice twice twin unnumbered'
@@ -68,7 +70,7 @@ describe('a password that the first release stored', () => {
   test('leaves a copy to go back to, with every finding and id', async () => {
     const rig = await startReleasedRig();
     const path = join(rig.folder, 'restored.db');
-    copyFileSync(join(rig.context.store.dataDir, 'leakbell.db.schema-1.bak'), path);
+    copyFileSync(join(rig.context.db.dataDir, 'leakbell.db.schema-1.bak'), path);
     const copy = new Sqlite(path);
     expect(copy.pragma('user_version', { simple: true })).toBe(1);
     for (const query of [
@@ -95,7 +97,7 @@ describe('a password that the first release stored', () => {
       data.addCombolist('example.com', { username: 'twice@example.com|other', url: 'shop.provider.example' });
       data.addBreachAccount('example.com', { email: 'member4@example.com', database_name: 'Example Travel' });
     }
-    const afterSeq = rig.context.store.findings.lastSeq();
+    const afterSeq = lastFindingSeq(rig.context.db);
     // The first ends the reads that were half done, and the second reads everything.
     await rig.sweep();
     await rig.sweep();

@@ -3,6 +3,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileFindings } from '../../src/cases/filing.ts';
 import { findingId } from '../../src/findings/identity.ts';
+import { iterateFindings } from '../../src/findings/search.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 export const PAGER = { type: 'pagerduty', routingKey: 'routing-key-for-tests' };
@@ -15,14 +17,14 @@ export async function watchingRig(settings = {}) {
 }
 
 export function allFindings(rig, filter = {}) {
-  return [...rig.context.store.search.iterate(filter)];
+  return [...iterateFindings(rig.context.db, filter)];
 }
 
 /** Stores findings as they are given, for values that no source would let through unchanged. */
 export function plant({ context }, ...findings) {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const sightings = findings.map((finding, index) => ({
-    id: findingId('combolist', 'example.com', [String(store.findings.lastSeq() + index)]),
+    id: findingId('combolist', 'example.com', [String(lastFindingSeq(db) + index)]),
     kind: 'combolist',
     domain: 'example.com',
     groupKey: 'aaaaaaaaaaaaaaaa',
@@ -36,7 +38,7 @@ export function plant({ context }, ...findings) {
     ignored: false,
     ...finding,
   }));
-  store.write(() => fileFindings(context, sightings, (sighting) => sighting));
+  db.write(() => fileFindings(context, sightings, (sighting) => sighting));
   return sightings;
 }
 

@@ -2,6 +2,8 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { eventsOfCase } from '../../src/cases/history.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { AUTO, startDirectoryRig } from '../directories/support.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 import { allFindings, filesHolding, PAGER, watchingRig } from './stored.ts';
@@ -69,8 +71,8 @@ describe('a guess', () => {
   test('has an id that only its own database can make, and keeps it', async () => {
     const [one, other] = [await watchingRig(STAFF_HOST), await watchingRig(STAFF_HOST)];
     // Rigs begin with copies of one database.
-    other.context.store.close();
-    rmSync(other.context.store.dataDir, { recursive: true });
+    other.context.db.close();
+    rmSync(other.context.db.dataDir, { recursive: true });
     await other.restart();
     await other.sweep();
     const [[here], [there]] = [await alertsOf(one, 'Winter2026!x'), await alertsOf(other, 'Winter2026!x')];
@@ -148,7 +150,7 @@ describe('the usernames that the release with schema 10 stored', () => {
       connection.exec(`UPDATE events SET note = 'Asked who types Winter2026!x.' WHERE seq = 1`);
     });
     for (const password of ['Winter2026', 'Sunshine7']) expect(filesHolding(rig, password)).toEqual([]);
-    expect(rig.context.store.events.of(1)[0].note).toMatch(/^Asked who types \[masked \w+\]\.$/);
+    expect(eventsOfCase(rig.context.db, 1)[0].note).toMatch(/^Asked who types \[masked \w+\]\.$/);
     expect(allFindings(rig, { account: 'ann@example.com' }).map(({ subject }) => subject)).toContain(
       'ann@example.com',
     );
@@ -167,7 +169,7 @@ describe('the usernames that the release with schema 10 stored', () => {
     ],
   ])('do not alert again when %s, and colleagues who were merged alert once', async (_, removal) => {
     const rig = await SCHEMA_10.startRig({ api: { probe: false } }, (connection) => connection.exec(removal));
-    const afterSeq = rig.context.store.findings.lastSeq();
+    const afterSeq = lastFindingSeq(rig.context.db);
     for (let reads = 0; reads < 3; reads++) {
       await rig.sweep();
       await rig.restart();

@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { databasePath } from '../../src/db/database.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { recentGaps } from '../../src/health/coverage/recent.ts';
 import { recentGapPhrase } from '../../src/health/coverage/wording.ts';
 import { CLIENTS, HOURLY, startReportRig } from '../reports/support.ts';
@@ -14,7 +15,7 @@ const gapsOf = (rig, words = SINCE_START) =>
 const reasonsOf = (rig) => rig.json(SINCE_START).coverage.gaps.map(({ reason }) => reason);
 
 function rowsOnRecord(rig) {
-  const database = new Sqlite(databasePath(rig.context.store.dataDir), { readonly: true });
+  const database = new Sqlite(databasePath(rig.context.db.dataDir), { readonly: true });
   const rows = database
     .prepare('SELECT (SELECT count(*) FROM coverage) + (SELECT count(*) FROM late_checks)')
     .pluck()
@@ -214,7 +215,7 @@ describe('a recent gap', () => {
     await rig.restart();
     const caughtUpTooSoon = [];
     rig.app.monitor.onPoll(() => {
-      if (rig.context.store.findings.lastSeq() === 0)
+      if (lastFindingSeq(rig.context.db) === 0)
         caughtUpTooSoon.push(recentGaps(rig.context, null)[0].isCaughtUp);
     });
     await rig.run(HOUR, 10 * MINUTE);

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { baselineProgress } from '../../src/polling/baseline/progress.ts';
 import { previewDigest } from '../../src/reports/digest/digests.ts';
+import { failStatements } from '../support/failing-database.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 const HISTORY = { stealer: 30, combolist: 40, breaches: 25, lookalikes: 5, posts: 2 };
@@ -110,7 +112,7 @@ describe('a baseline', () => {
     expect(baselineProgress(rig.context)).toMatchObject({
       readsDone: 0,
       reads: 1,
-      rows: rig.context.store.findings.lastSeq(),
+      rows: lastFindingSeq(rig.context.db),
     });
 
     const pages = [];
@@ -220,10 +222,8 @@ describe('one domain’s failure', () => {
 
   test('through an error of our own is reported as that, and not as an unreadable reply', async () => {
     const rig = await startTwo();
-    const { findings } = rig.context.store;
-    const { addUnseen } = findings;
-    findings.addUnseen = (sightings, judge) =>
-      sightings[0]?.domain === 'example.org' ? sightings[0].none.such : addUnseen(sightings, judge);
+    const bug = new TypeError('Cannot read properties of undefined');
+    failStatements(rig.context.db, /INSERT INTO findings/, bug, (values) => values.includes('example.org'));
     await rig.run(10 * MINUTE);
     expect(rig.notices('hook', 'health')).toMatchObject([
       {

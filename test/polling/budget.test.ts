@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, isoSeconds, MINUTE } from '../../src/base/time.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
 import { WHOLE_LIST } from '../../src/polling/tracker/method.ts';
 import { beginRead } from '../../src/polling/tracker/page-read.ts';
+import { getStream, saveStream } from '../../src/polling/tracker/stream-table.ts';
 import { domainTarget } from '../../src/targets/target.ts';
 import { knownCredits } from '../../src/vendor/quotas/credits.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -244,7 +246,7 @@ describe('the feed', () => {
     for (let index = 0; index < 150; index++) postAt(rig, 10 * DAY);
     postAt(rig, 400 * DAY, { victim_domain: 'example.com' });
     await rig.sweep();
-    expect(rig.context.store.findings.lastSeq()).toBe(1);
+    expect(lastFindingSeq(rig.context.db)).toBe(1);
     expect(rig.alerted()).toEqual([]);
 
     postAt(rig, 300 * DAY, { victim_domain: 'example.com' });
@@ -276,17 +278,17 @@ describe('the feed', () => {
 test('`once` does not take a poll that a worker beside it has just begun for one that it left undone', async () => {
   const rig = await startRig({ sources: onlySources('combolist') });
   await rig.sweep();
-  const { store, clock } = rig.context;
-  const { withLock } = store;
-  store.withLock = async (name, work) => {
+  const { db, clock } = rig.context;
+  const { withLock } = db;
+  db.withLock = async (name, work) => {
     const result = await withLock(name, work);
-    const whole = store.streams.get({
+    const whole = getStream(db, {
       source: 'combolist',
       target: domainTarget('example.com'),
       method: 'whole',
     });
     if (result === 'idle')
-      store.streams.save({ ...whole, step: beginRead(WHOLE_LIST, 100, clock.now()), paid: 1 });
+      saveStream(db, { ...whole, step: beginRead(WHOLE_LIST, 100, clock.now()), paid: 1 });
     return result;
   };
   expect(await rig.app.monitor.sweep('everything')).toEqual([]);

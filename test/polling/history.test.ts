@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { knownCredits } from '../../src/vendor/quotas/credits.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { DOMAIN, startWatch } from '../support/watch.ts';
@@ -15,12 +16,12 @@ describe('history is not news', () => {
   test('when the vendor renumbers its log ids', async () => {
     const { rig, data, arrive, alertOf } = await startWatch({ history: { stealer: 109 } });
     await alertOf(arrive());
-    const stored = rig.context.store.findings.lastSeq();
+    const stored = lastFindingSeq(rig.context.db);
     data.renumberLogIds(DOMAIN);
     await alertOf(arrive());
     await rig.run(2 * DAY, HOUR);
     expect(rig.alerted()).toHaveLength(2);
-    expect(rig.context.store.findings.lastSeq()).toBe(stored + 1);
+    expect(lastFindingSeq(rig.context.db)).toBe(stored + 1);
   });
 
   test.each([
@@ -74,7 +75,7 @@ describe('history is not news', () => {
     for (let index = 0; index < 120; index++)
       rig.vendor.data.addStealer(DOMAIN, { ...vpnLogin(rig, 200 + (index % 4) * 30), indexedAt });
     await rig.run(7 * DAY, 2 * HOUR);
-    expect(rig.context.store.findings.lastSeq()).toBe(120);
+    expect(lastFindingSeq(rig.context.db)).toBe(120);
     expect(pages(rig).length).toBeLessThanOrEqual(1);
     expect(rig.alerted().length).toBeLessThanOrEqual(1);
   });
@@ -103,7 +104,7 @@ describe('a watched subdomain', () => {
     await rig.run(2 * HOUR, 5 * MINUTE);
     const own = ['a', 'b', 'c'].flatMap((name) => [`${SUB} ${name}@${SUB}`, `${SUB} ${name}@mail.${SUB}`]);
     expect(alerted().sort()).toEqual(own.sort());
-    expect(rig.context.store.findings.lastSeq()).toBe(own.length);
+    expect(lastFindingSeq(rig.context.db)).toBe(own.length);
     expect(new Set(asked)).toEqual(new Set([DOMAIN]));
   });
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
 import { DOMAIN, startWatch } from '../support/watch.ts';
 
@@ -303,12 +304,12 @@ describe('the window', () => {
 
   test('stores no customer’s login, and asks for staff only where those would cost too much', async () => {
     const { rig, data, arrive, alertOf, roles } = await startWatch({ quirks: { ownSiteIsConsumer: true } });
-    const [stored, spent] = [rig.context.store.findings.lastSeq(), rig.vendor.stats.spent.daily];
+    const [stored, spent] = [lastFindingSeq(rig.context.db), rig.vendor.stats.spent.daily];
     for (let turn = 0; turn < 40; turn++) {
       data.addConsumer(DOMAIN);
       await rig.run(10 * MINUTE, 5 * MINUTE);
     }
-    expect(rig.context.store.findings.lastSeq()).toBe(stored);
+    expect(lastFindingSeq(rig.context.db)).toBe(stored);
     expect(rig.vendor.stats.spent.daily - spent).toBeLessThan(8);
     expect(roles()).toMatchObject({ window: 'cover', recent: 'lead' });
     expect((await alertOf(arrive(0, { url: `https://vpn.${DOMAIN}/login` }))).minutes).toBeLessThan(MINUTES);

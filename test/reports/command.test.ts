@@ -1,6 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test, vi } from 'vitest';
 import { HOUR, isoSeconds } from '../../src/base/time.ts';
+import { addEvent } from '../../src/cases/history.ts';
+import { getCase } from '../../src/cases/table.ts';
 import { UnknownName } from '../../src/findings/filter-words.ts';
 import { reportOf } from '../../src/reports/report/compose.ts';
 import { periodOf, startOfDay } from '../../src/reports/report/period.ts';
@@ -100,9 +102,8 @@ describe('a scope', () => {
 
 test('any type of event is shown, with the note that leakbell wrote for it', async () => {
   const rig = await startReportRig({}, START);
-  const { cases, events } = rig.context.store;
   const event = { at: rig.clock.now(), actor: 'analyst-1', type: 'contained', note: 'Sessions ended' };
-  events.add(cases.get(rig.infect('a.user@example.com')), event);
+  addEvent(rig.context.db, getCase(rig.context.db, rig.infect('a.user@example.com')), event);
   rig.clock.advance(HOUR);
   expect(rig.html(JANUARY)).toContain('Containment by analyst-1: Sessions ended');
 });

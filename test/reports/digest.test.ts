@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, isoSeconds, MINUTE } from '../../src/base/time.ts';
 import { triage } from '../../src/cases/triage.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { previewDigest, queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -123,7 +124,7 @@ describe('the digest', () => {
       ['DONE-PC', 'resolved'],
       ['TAKEN-PC', 'acknowledged'],
     ]) {
-      const [finding] = rig.context.store.search.list({ text }, 1);
+      const [finding] = newestFindings(rig.context.db, { text }, 1);
       await triage(rig.context, operator(), { targets: [{ finding }], status });
     }
     const { body, hook } = await nextMorning();

@@ -1,6 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { drop } from '../../src/alerts/outbox/outbox.ts';
 import { DAY, HOUR } from '../../src/base/time.ts';
+import { addEvent } from '../../src/cases/history.ts';
+import { iterateCases } from '../../src/cases/list.ts';
+import { getCase, lastCaseId } from '../../src/cases/table.ts';
 import { filesHolding, plant } from '../findings/stored.ts';
 import { infections, readWhole } from '../support/infections.ts';
 import { CHAT, HOOK } from '../support/outbox-rig.ts';
@@ -89,14 +92,13 @@ describe('erasure', () => {
 
   test('of a username that is a plain word takes it from what a waiting report says was done', async () => {
     const rig = await startReportRig({ channels: { hook: { ...HOOK, report: { timezone: 'UTC' } } } });
-    const { cases, events } = rig.context.store;
     const event = {
       at: rig.clock.now(),
       actor: 'leakbell',
       type: 'contained',
       note: 'Sessions of backup: ended',
     };
-    events.add(cases.get(rig.infect('backup')), event);
+    addEvent(rig.context.db, getCase(rig.context.db, rig.infect('backup')), event);
     rig.skipTo('2027-02-02T00:00:00Z');
     await rig.app.monitor.queueDueDigests();
     await rig.erase({ subject: 'backup' });
@@ -135,7 +137,7 @@ describe('retention', () => {
 
     rig.skipTo('2027-03-20T00:00:00Z');
     await rig.app.monitor.prune();
-    expect(rig.context.store.cases.get(1)).toBeUndefined();
+    expect(getCase(rig.context.db, 1)).toBeUndefined();
     expect(figuresOf(rig.json({ month: '2027-02' }))).toEqual(figuresOf(february));
     await rig.restart({ retention: '400d' });
     expect(rig.json(JANUARY)).toMatchObject({
@@ -203,7 +205,7 @@ describe('alerts', () => {
 test("the first release's cases and waiting alerts are reported, and its coverage is not recorded", async () => {
   const rig = withReports(await startReleasedRig());
   const report = rig.json({ since: '2026-01-01', until: new Date(FROZEN_AT).toISOString() });
-  const cases = [...rig.context.store.caseList.iterate({ baseline: false })].filter(
+  const cases = [...iterateCases(rig.context.db, { baseline: false })].filter(
     ({ firstSeq }) => releasedRows(`SELECT ignored FROM findings WHERE seq = ${firstSeq}`)[0].ignored === 0,
   );
   const closed = cases.filter(({ closedAt }) => closedAt !== null).length;
@@ -232,7 +234,7 @@ test.each(['a.user@example.com', 'b.user@example.org'])(
     const counts = () =>
       ['example.com', 'example.org'].map((domain) => rig.json({ month: '2027-01' }, [domain]).cases);
     const before = counts();
-    expect([rig.context.store.cases.lastId(), before]).toMatchObject([1, [{ opened: 1 }, { opened: 1 }]]);
+    expect([lastCaseId(rig.context.db), before]).toMatchObject([1, [{ opened: 1 }, { opened: 1 }]]);
     await rig.erase({ subject });
     expect(counts()).toEqual(before);
   },

@@ -2,6 +2,8 @@ import { planErasure } from '../../src/app/erasure/erase.ts';
 import { HOUR, MINUTE } from '../../src/base/time.ts';
 import { triage } from '../../src/cases/triage.ts';
 import { readerOf } from '../../src/config/channels.ts';
+import { findingById } from '../../src/findings/search.ts';
+
 import { reportAtOnce } from '../../src/reports/report/compose.ts';
 import { renderCsv } from '../../src/reports/report/formats/csv.ts';
 import { renderHtml } from '../../src/reports/report/formats/html/page.ts';
@@ -75,7 +77,7 @@ export function withReports(rig) {
         details,
         ...changes,
       });
-      return rig.context.store.search.byId(id).caseId;
+      return findingById(rig.context.db, id).caseId;
     },
 
     decide: (caseId, status, actor = 'analyst-1', note?) =>

@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { openStore } from '../../src/app/store.ts';
-import { databasePath } from '../../src/db/database.ts';
+import { databasePath, openDatabase } from '../../src/db/database.ts';
 
 let template: Buffer | undefined;
 
@@ -10,7 +9,7 @@ export function putEmptyDatabase(dataDir: string): void {
     mkdirSync(dataDir, { mode: 0o700 });
     writeFileSync(databasePath(dataDir), template, { mode: 0o600 });
   } else {
-    openStore(dataDir).close();
+    openDatabase(dataDir).close();
     template = readFileSync(databasePath(dataDir));
   }
 }

@@ -1,8 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { createStore, type Store } from '../../src/app/store.ts';
+
 import type { Fetch } from '../../src/base/http/http.ts';
-import { openDatabase } from '../../src/db/database.ts';
-import { MIGRATIONS } from '../../src/db/migrations.ts';
+import { type Database, openDatabase } from '../../src/db/database.ts';
 import type { Simulator } from '../../src/simulator/simulator.ts';
 
 const CACHE_KB = 1_000_000;
@@ -28,16 +27,17 @@ export function fetchInProcess(vendor: Simulator, overSocket: Fetch) {
   };
 }
 
-/** The real store without what only a crash or a second process needs: syncs, a journal file and file locks. */
-export function openUnsharedStore(dataDir: string): Store {
-  const database = openDatabase(dataDir, MIGRATIONS);
-  database.connection.exec(`
+/** The real database without what only a crash or a second process needs: syncs, a journal file and file locks. */
+export function openUnsharedDatabase(dataDir: string): Database {
+  const db = openDatabase(dataDir);
+  db.connection.exec(`
     PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA temp_store = MEMORY; PRAGMA cache_size = -${CACHE_KB}
   `);
   const held = new Set<string>();
-  return createStore(dataDir, database, {
-    async hold(name, work) {
+  return {
+    ...db,
+    async withLock(name, work) {
       if (held.has(name)) return 'busy';
       held.add(name);
       try {
@@ -48,7 +48,8 @@ export function openUnsharedStore(dataDir: string): Store {
     },
     close() {
       // Without its log, the database would be taken for a restored backup when it is next opened.
-      if (database.connection.open) database.connection.pragma('journal_mode = WAL');
+      if (db.connection.open) db.connection.pragma('journal_mode = WAL');
+      db.close();
     },
-  });
+  };
 }

@@ -1,3 +1,4 @@
+import { releaseItems } from '../../src/alerts/outbox/items.ts';
 import type { Context } from '../../src/app/context.ts';
 import { DAY } from '../../src/base/time.ts';
 import { findingId, groupKey } from '../../src/findings/identity.ts';
@@ -34,11 +35,11 @@ export function infections(
 type Sightings = Parameters<typeof ingest>[1];
 
 export function readPage(context: Context, sightings: Sightings): void {
-  context.store.write(() => ingest(context, sightings, { isHistory: () => false, heldBy: 'read' }));
+  context.db.write(() => ingest(context, sightings, { isHistory: () => false, heldBy: 'read' }));
 }
 
-export function endRead({ store }: Context): void {
-  store.write(() => store.items.release('read'));
+export function endRead({ db }: Context): void {
+  db.write(() => releaseItems(db, 'read'));
 }
 
 export function readWhole(context: Context, sightings: Sightings): void {

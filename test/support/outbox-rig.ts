@@ -1,5 +1,6 @@
 import { MINUTE } from '../../src/base/time.ts';
 import { triage } from '../../src/cases/triage.ts';
+import { findingById } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { onlySources, startRig } from './rig.ts';
 
@@ -32,7 +33,7 @@ export async function startOutboxRig(channels) {
       }
     },
     resolve(sightings) {
-      const targets = sightings.map(({ id }) => ({ caseId: rig.context.store.search.byId(id).caseId }));
+      const targets = sightings.map(({ id }) => ({ caseId: findingById(rig.context.db, id).caseId }));
       return triage(rig.context, operator(), { targets, status: 'resolved' });
     },
   });

@@ -77,10 +77,10 @@ function release(folder: string) {
       const rig = await startRig({ ...config, ...changes }, setting.simulator, frozenAt);
       fillVendor(rig.vendor);
 
-      const { store } = rig.context;
-      store.close();
-      putDatabase(store.dataDir);
-      const connection = new Sqlite(databasePath(store.dataDir));
+      const { db } = rig.context;
+      db.close();
+      putDatabase(db.dataDir);
+      const connection = new Sqlite(databasePath(db.dataDir));
       beforeUpgrade?.(connection);
       connection.close();
       await rig.restart();

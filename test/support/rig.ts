@@ -11,7 +11,7 @@ import { runCli } from '../../src/cli/program.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { type SimulatorOptions, startSimulator } from '../../src/simulator/simulator.ts';
 import { putEmptyDatabase } from './empty-database.ts';
-import { fetchInProcess, openUnsharedStore } from './in-process.ts';
+import { fetchInProcess, openUnsharedDatabase } from './in-process.ts';
 import { startReceiver } from './receiver.ts';
 import { createVirtualClock } from './virtual-clock.ts';
 
@@ -117,7 +117,7 @@ export async function openRig(
     const opened = await openApp(loaded, io, {
       clock,
       vendorFetch: overSocket ? undefined : fetchInProcess(vendor, (url, init) => opened.fetch(url, init)),
-      ...(fast && { store: openUnsharedStore(loaded.dataDir) }),
+      ...(fast && { db: openUnsharedDatabase(loaded.dataDir) }),
     });
     for (const channel of opened.context.channels) {
       const { name, send } = channel;
@@ -137,11 +137,11 @@ export async function openRig(
    * when another process has a turn.
    */
   async function poll(ms: number): Promise<'idle' | 'cut short'> {
-    const { store } = app.context;
-    const { withLock } = store;
+    const { db } = app.context;
+    const { withLock } = db;
     const until = clock.now() + ms;
     let ending: 'idle' | 'cut short' = 'idle';
-    store.withLock = async (name, work) => {
+    db.withLock = async (name, work) => {
       if (name !== 'poll' || clock.now() < until) return withLock(name, work);
       ending = 'cut short';
       return 'busy';
@@ -149,7 +149,7 @@ export async function openRig(
     try {
       await app.monitor.pollDue();
     } finally {
-      store.withLock = withLock;
+      db.withLock = withLock;
     }
     return ending;
   }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { findingId } from '../../src/findings/identity.ts';
+import { markSeen } from '../../src/findings/seen-set.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { UPGRADE } from '../../src/simulator/operations/operation.ts';
 import { operator } from '../../src/targets/actor.ts';
@@ -65,9 +66,9 @@ test('people hear of a private address by its label, and of none of its sites', 
 
 test('a breach keeps its id and stays apart from others, whatever is removed from its name', async () => {
   const rig = await startCaseRig({ ...WATCHING, ...SOURCES });
-  const { store } = rig.context;
+  const { db } = rig.context;
   for (const stored of ['Forum db_2024a', 'Shop user=admin [removed]'])
-    store.write(() => store.findings.markSeen(findingId('breach', 'address', [stored, HOME])));
+    db.write(() => markSeen(db, findingId('breach', 'address', [stored, HOME])));
   for (const database_name of ['Forum db_2024a', 'Shop user=admin table', 'Forum db_2025a', 'Forum db_2026a'])
     rig.vendor.data.addBreachAccount('example.net', { email: HOME, database_name });
   await rig.sweep();

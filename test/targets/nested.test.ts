@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { allDomains, organisations } from '../../src/config/organisations.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { namesOf } from '../../src/targets/mentions.ts';
 import { matchPost, postText } from '../../src/targets/post-match.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -60,6 +61,6 @@ describe("an address at a domain that lies within another organisation's", () =>
     await rig.sweep();
     await leak('eve@b.example.com');
     expect(alerted()).toEqual([...thrice(`bob@b.example.com ${was}`), ...thrice(`eve@b.example.com ${is}`)]);
-    expect(rig.context.store.search.list({}, 10)).toHaveLength(6);
+    expect(newestFindings(rig.context.db, {}, 10)).toHaveLength(6);
   });
 });

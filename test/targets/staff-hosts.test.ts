@@ -4,6 +4,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
+import { getStream, saveStream } from '../../src/polling/tracker/stream-table.ts';
 import { UPGRADE } from '../../src/simulator/operations/operation.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { domainTarget, otherTarget } from '../../src/targets/target.ts';
@@ -136,13 +137,12 @@ test("the domain's window tells of a new login at its host, whose own polls can 
   const rig = await startHostRig();
   await rig.run(HOUR);
   const key = { source: 'host-stealer', target: otherTarget('host', VPN), method: 'window' };
-  const { streams } = rig.context.store;
   const checkedAt = rig.clock.now();
   for (const method of ['window', 'recent', 'whole'])
-    streams.save({ ...streams.get({ ...key, method }), checkedAt });
+    saveStream(rig.context.db, { ...getStream(rig.context.db, { ...key, method }), checkedAt });
   for (let index = 0; index < 40; index++) rig.vendor.data.addConsumer('example.com', atVpn(`user${index}`));
   const domain = { ...key, source: 'stealer', target: domainTarget('example.com') };
-  streams.save({ ...streams.get(domain), waitingSince: checkedAt });
+  saveStream(rig.context.db, { ...getStream(rig.context.db, domain), waitingSince: checkedAt });
   await rig.run(MINUTE);
 
   expect(rig.alerted()).toHaveLength(40);

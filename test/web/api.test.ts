@@ -8,6 +8,8 @@ import Ajv from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { addEvent } from '../../src/cases/history.ts';
+import { getCase } from '../../src/cases/table.ts';
 import { createTurns } from '../../src/web/api/turns.ts';
 import { startStandIn, USER } from '../directories/support.ts';
 import { startRig } from '../support/rig.ts';
@@ -126,11 +128,11 @@ describe('a list', () => {
     const { rig, site } = await startSite();
     const follow = async (after) => (await site.api(`/events?type=noted&after=${after}`)).json;
     const [name] = plantCases(rig, {});
-    const { store } = rig.context;
-    store.write(() => {
+    const { db } = rig.context;
+    db.write(() => {
       for (let index = 0; index < 4001; index += 1) {
         const type = [1998, 1999, 2000, 4000].includes(index) ? 'noted' : 'updated';
-        store.events.add(store.cases.get(1), { at: 0, actor: 'analyst-1', type });
+        addEvent(db, getCase(db, 1), { at: 0, actor: 'analyst-1', type });
       }
     });
     const first = await follow(0);

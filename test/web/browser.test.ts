@@ -3,6 +3,8 @@ import { createServer as createTlsServer } from 'node:https';
 import axe from 'axe-core';
 import { expect, it, onTestFinished } from 'vitest';
 import { MINUTE, utcDay } from '../../src/base/time.ts';
+import { triageHistory } from '../../src/cases/marks.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { createCertificates } from '../support/certificates.ts';
 import { startRig } from '../support/rig.ts';
 import { useChromium } from './chromium.ts';
@@ -44,10 +46,9 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
   await page.keyboard.type('Reimaged');
   await tabTo(page.getByRole('button', { name: 'Resolve' }));
   await press('Space');
-  const { search, triage } = rig.context.store;
-  expect(search.list({}, 9).map(({ seq }) => triage.history(seq))).toMatchObject(
-    Array(3).fill([{ status: 'resolved', note: 'Reimaged' }]),
-  );
+  expect(
+    newestFindings(rig.context.db, {}, 9).map(({ seq }) => triageHistory(rig.context.db, seq)),
+  ).toMatchObject(Array(3).fill([{ status: 'resolved', note: 'Reimaged' }]));
 
   plantCases(rig, {}, {}, {});
   await tabTo(page.getByRole('link', { name: 'Cases', exact: true }));
@@ -103,7 +104,7 @@ it("follows an alert's link from another site, through a TLS proxy, with JavaScr
   await page.getByRole('button', { name: 'Dismiss' }).click();
   await page.getByRole('button', { name: 'Reopen' }).waitFor();
   expect(page.url()).toBe(link);
-  expect(rig.context.store.search.list({}, 9)).toMatchObject([{ status: 'dismissed' }]);
+  expect(newestFindings(rig.context.db, {}, 9)).toMatchObject([{ status: 'dismissed' }]);
 });
 
 it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', async () => {
@@ -129,7 +130,7 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
   data.addNews({ title: `${domain} ${hostile}` });
   await rig.sweep();
   rig.app.monitor.faults.report('poll', 'bug', hostile);
-  const findings = rig.context.store.search.list({}, 99);
+  const findings = newestFindings(rig.context.db, {}, 99);
   expect(new Set(findings.map(({ kind }) => kind)).size).toBeGreaterThanOrEqual(5);
   for (const { id } of findings) await site.post(`/findings/${id}`, { finding: 'open', note: hostile });
   await site.api('/cases/C-1', { body: { owner: hostile.slice(0, 100) } });
@@ -249,7 +250,7 @@ it.each([
     await page.getByText('Exposure report from leakbell').waitFor();
     expect(await page.evaluate(() => document.styleSheets.length)).toBe(1);
     await check();
-    await check(`/findings/${rig.context.store.search.list({}, 1)[0].id}`);
+    await check(`/findings/${newestFindings(rig.context.db, {}, 1)[0].id}`);
     await page.goto(`${site.url}/cases/C-1`);
     const topOf = async (role, name) => (await page.getByRole(role, { name }).boundingBox()).y;
     const [action, details] = [

@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { eventsOfCase } from '../../src/cases/history.ts';
 import { ADMIN, startDirectoryRig, USER } from '../directories/support.ts';
 import { fieldIn, serve, TEAM, textOf } from './site.ts';
 
@@ -19,7 +20,7 @@ it("a case's page shows what would be done, does it once on confirmation, and sa
     note: 'Calling them',
     contain: 'revoke-sessions',
   });
-  expect([preview.location, rig.context.store.events.of(1).at(-1).note]).toEqual([
+  expect([preview.location, eventsOfCase(rig.context.db, 1).at(-1).note]).toEqual([
     '/cases/C-1/revoke-sessions',
     'Calling them',
   ]);

@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR, utcDay } from '../../src/base/time.ts';
 import { fileFindings } from '../../src/cases/filing.ts';
+import { findingById, newestFindings } from '../../src/findings/search.ts';
+import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { PLANTED_PASSWORD } from '../../src/simulator/data/samples.ts';
 import { plant } from '../findings/stored.ts';
 import { startRig } from '../support/rig.ts';
@@ -25,7 +27,7 @@ async function withFindings() {
   });
   data.addCombolist('example.org', { username: 'b.user@example.org', url: 'https://shop.example/' });
   await rig.sweep();
-  const all = (kind) => rig.context.store.search.list({ kinds: [kind] }, 1000);
+  const all = (kind) => newestFindings(rig.context.db, { kinds: [kind] }, 1000);
   return { rig, site, all };
 }
 
@@ -34,7 +36,7 @@ describe('the list', () => {
     const { rig, site } = await withFindings();
     const kinds = async (query) =>
       linkedIds((await site.get(`/findings?${query}`)).text)
-        .map((id) => rig.context.store.search.byId(id).kind)
+        .map((id) => findingById(rig.context.db, id).kind)
         .sort()
         .join(' ');
     const expected = {
@@ -77,7 +79,7 @@ describe('the list', () => {
     for (let machine = 0; machine < 20; machine += 1)
       rig.vendor.data.addInfection('example.com', { logins: 3 });
     await rig.sweep();
-    const findings = rig.context.store.search.list({}, 100);
+    const findings = newestFindings(rig.context.db, {}, 100);
     async function walk(path) {
       const { text } = await site.get(path);
       const older = nextPageOf(text);
@@ -99,8 +101,8 @@ describe('the list', () => {
       details: { breach: 'Example Forum', password: 'none' },
     }));
     const arrival = { severity: 'low', reasons: [], firstSeenAt: 0, baseline: true, ignored: false };
-    const { store } = rig.context;
-    store.write(() => fileFindings(rig.context, sightings, () => arrival));
+    const { db } = rig.context;
+    db.write(() => fileFindings(rig.context, sightings, () => arrival));
     const site = await serve(rig);
     await site.signIn();
     const found = linkedIds((await site.get('/findings?q=wanted')).text);
@@ -161,7 +163,7 @@ describe('a finding', () => {
     const { rig, site, all } = await withFindings();
     const path = `/findings/${all('combolist')[0].id}`;
     const version = fieldIn((await site.get(path)).text, 'version');
-    const seen = `${rig.context.store.findings.lastSeq()}`;
+    const seen = `${lastFindingSeq(rig.context.db)}`;
     rig.vendor.data.addCombolist('example.org');
     await rig.sweep();
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { requeueMessages } from '../../src/alerts/outbox/messages.ts';
 import { MINUTE } from '../../src/base/time.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { serve } from './site.ts';
@@ -43,7 +44,7 @@ describe('probes', () => {
     expect(metrics.text).not.toMatch(/example|a\.user|client-b/);
 
     rig.receiver.replyWith(200);
-    rig.context.store.messages.requeue();
+    requeueMessages(rig.context.db);
     await rig.sweep();
     expect((await site.get('/readyz')).status).toBe(200);
     expect((await site.get('/metrics')).text).not.toContain('cause="parked"');
@@ -59,7 +60,7 @@ describe('probes', () => {
   it('stay alive but not ready when the database cannot be read, and report no false zeros', async () => {
     const rig = await startRig();
     const site = await serve(rig);
-    rig.context.store.close();
+    rig.context.db.close();
     expect((await site.get('/healthz')).status).toBe(200);
     expect(await site.get('/readyz')).toMatchObject({ status: 503, text: 'not ready: storage\n' });
     const samples = (await site.get('/metrics')).text.split('\n').filter((line) => /^\w/.test(line));

@@ -1,6 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { eventsOfCase } from '../../src/cases/history.ts';
+import { getCase } from '../../src/cases/table.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { plant } from '../findings/stored.ts';
 import { infections } from '../support/infections.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -17,11 +20,10 @@ import {
 } from './site.ts';
 
 const statusesOf = (rig, caseId) =>
-  rig.context.store.search
-    .list({ caseId }, 9999)
+  newestFindings(rig.context.db, { caseId }, 9999)
     .map(({ status }) => status)
     .reverse();
-const typesOf = (rig, caseId) => rig.context.store.events.of(caseId).map(({ type }) => type);
+const typesOf = (rig, caseId) => eventsOfCase(rig.context.db, caseId).map(({ type }) => type);
 const undoIn = ({ text }) => ({ outcome: fieldIn(text, 'outcome'), back: fieldIn(text, 'back') });
 
 /** C-1 overdue, C-2 analyst-1's, C-3 history, C-4 history in progress, C-5 resolved, C-6 low. */
@@ -208,7 +210,7 @@ describe('the queue', () => {
       url: 'https://vpn.example.com/login',
     });
     await rig.sweep();
-    const [{ id }] = rig.context.store.search.list({}, 1);
+    const [{ id }] = newestFindings(rig.context.db, {}, 1);
     const search = (q) => site.get(`/cases?${new URLSearchParams({ q })}`);
     for (const q of [' c-2 ', '#C-2', 'case C-2.', 'Re: [C-2] Logins in combolists · acme'])
       expect((await search(q)).headers.get('location'), q).toBe('/cases/C-2');
@@ -247,12 +249,12 @@ describe('the queue', () => {
   it('changes the selected cases at once, and no others, and undoes just that', async () => {
     const { rig, site } = await startSite({ deadlines: { low: '1h' } });
     plantCases(rig, { severity: 'low', findings: 3 }, { severity: 'low' }, { severity: 'high' });
-    const { store } = rig.context;
-    const [third, second] = store.search.list({ caseId: 1 }, 3);
+    const { db } = rig.context;
+    const [third, second] = newestFindings(db, { caseId: 1 }, 3);
     await site.post(`/findings/${third.id}`, { finding: 'resolved' });
     await site.post(`/findings/${second.id}`, { finding: 'acknowledged' });
     const state = () =>
-      [1, 2, 3].map((id) => ({ ...store.cases.get(id), version: 0, findings: statusesOf(rig, id) }));
+      [1, 2, 3].map((id) => ({ ...getCase(db, id), version: 0, findings: statusesOf(rig, id) }));
     const before = state();
     rig.clock.advance(30 * MINUTE);
 
@@ -289,7 +291,7 @@ describe('the queue', () => {
       status: 'dismissed',
     });
     expect(textOf(text)).toMatch(/^ C-3 and C-2 are now dismissed. 1 closed case was left alone./);
-    expect(rig.context.store.cases.get(5).status).toBe('resolved');
+    expect(getCase(rig.context.db, 5).status).toBe('resolved');
   });
 
   it('changes none if a colleague has changed one, and keeps the note and the selection', async () => {
@@ -299,7 +301,7 @@ describe('the queue', () => {
     const { status, text } = await analyst.post('/cases', { all, status: 'dismissed', note: 'Mine' });
     expect([status, text.match(/ checked>/g).length]).toEqual([409, 3]);
     expect(textOf(text)).toMatch(/C-6 has been changed by analyst-2 since you opened it.* Note Mine /);
-    expect(rig.context.store.cases.get(1).status).toBe('open');
+    expect(getCase(rig.context.db, 1).status).toBe('open');
     expect(textOf((await analyst.post('/cases', { status: 'dismissed' })).text)).toContain(
       'Select one case or more',
     );
@@ -355,7 +357,7 @@ describe("a case's page", () => {
     const { rig, site } = await startSite();
     const group = { groupKey: 'one-group', findings: 2 };
     plantCases(rig, group, group, { ...group, baseline: true });
-    const [first, second] = [1, 2].map((caseId) => rig.context.store.search.list({ caseId }, 1)[0].id);
+    const [first, second] = [1, 2].map((caseId) => newestFindings(rig.context.db, { caseId }, 1)[0].id);
     for (const id of [first, second]) await site.post(`/findings/${id}`, { finding: 'resolved' });
     await site.post('/cases/C-1', { version: '2', status: 'acknowledged' });
     await site.post(`/findings/${second}`, { group: 'acknowledged', seen: '99' });
@@ -411,7 +413,7 @@ describe("a case's page", () => {
       ),
     );
     expect(replies.map(({ status }) => status).sort()).toEqual([303, 409]);
-    expect([...new Set(statusesOf(rig, 1))]).toEqual([rig.context.store.cases.get(1).status]);
+    expect([...new Set(statusesOf(rig, 1))]).toEqual([getCase(rig.context.db, 1).status]);
   });
 
   it('takes the same note again from a fresh page, and folds a long run of updates without losing any', async () => {

@@ -1,10 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { addMessage } from '../../src/alerts/outbox/messages.ts';
 import { MINUTE } from '../../src/base/time.ts';
+import { getCase, lastCaseId } from '../../src/cases/table.ts';
 import { siteOf } from '../../src/cli/listen.ts';
 import { SEVERITIES, STATUSES } from '../../src/findings/finding.ts';
+import { newestFindings } from '../../src/findings/search.ts';
+import { allStreams, saveStream } from '../../src/polling/tracker/stream-table.ts';
 import { watchedLists } from '../../src/polling/watched.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
+import { ledgerSlot } from '../../src/vendor/quotas/credits.ts';
+
 import { OPERATIONS } from '../../src/web/api/operations.ts';
 import { createMemory } from '../../src/web/memory.ts';
 import { pageRoutes } from '../../src/web/pages/routes.ts';
@@ -74,7 +80,7 @@ it("nothing that a scoped user receives changes when another organisation's data
         await rig.sweep();
         const site = await serve(rig);
         const client = await site.as('mine');
-        const { store } = rig.context;
+        const { db } = rig.context;
         async function doWork({ domains }, work) {
           for (const [index, [traits, body]] of work.entries()) {
             const [name] = plantCases(rig, {
@@ -86,7 +92,7 @@ it("nothing that a scoped user receives changes when another organisation's data
           }
         }
         await doWork(ours, own);
-        const ownFinding = store.search.list({}, 1)[0].id;
+        const ownFinding = newestFindings(db, {}, 1)[0].id;
         // Their first case and finding do not exist yet, so the answers must be those for what does not exist.
         const [theirCase, theirFinding] = [`C-${own.length + 1}`, `${ownFinding.slice(0, 12)}ffff`];
         const ids = { cases: ['C-1', theirCase], findings: [ownFinding.slice(0, 4), theirFinding] };
@@ -148,11 +154,12 @@ it("nothing that a scoped user receives changes when another organisation's data
         const failure = { cause: 'query', message: 'theirs-0.example is restricted', since: 1, count: 3 };
         const theirLists = watchedLists(rig.context).filter(({ domains }) => domains[0].startsWith('theirs'));
         for (const stream of theirLists.flatMap(({ streams }) => streams))
-          store.streams.save({ ...stream, failure });
-        store
-          .slot('ledger', rig.context.settings.keyId, 'daily')
-          .update((ledger) => ({ ...ledger, remaining: 300 }));
-        store.messages.add('theirs', { type: 'resolved', groupKey: 'key' }, 1);
+          saveStream(db, { ...stream, failure });
+        ledgerSlot(db, rig.context.settings.keyId, 'daily').update((ledger) => ({
+          ...ledger,
+          remaining: 300,
+        }));
+        addMessage(db, 'theirs', { type: 'resolved', groupKey: 'key' }, 1);
         expect((await site.api('/status')).json.problems.map(({ key }) => key)).toEqual([
           'query',
           'undelivered/theirs',
@@ -238,7 +245,7 @@ it('through shared machines, nested domains and moves, a client is told all of i
         ],
       });
       await rig.sweep();
-      await site.api(`/cases/C-${rig.context.store.cases.lastId()}`, { body: { note } });
+      await site.api(`/cases/C-${lastCaseId(rig.context.db)}`, { body: { note } });
       words.push(own, note, `${side}-word${index}c`);
     }
 
@@ -252,10 +259,7 @@ it('through shared machines, nested domains and moves, a client is told all of i
 
     for (const side of SIDES) {
       const client = await site.as(side);
-      const cases = Array.from(
-        { length: rig.context.store.cases.lastId() },
-        (_, index) => `/cases/C-${index + 1}`,
-      );
+      const cases = Array.from({ length: lastCaseId(rig.context.db) }, (_, index) => `/cases/C-${index + 1}`);
       const read = async (paths, get) => JSON.stringify(await Promise.all(paths.map(get)));
       const received = {
         api: await read([...cases, '/cases', '/findings', '/events'], (path) => site.api(path, { as: side })),
@@ -287,9 +291,8 @@ describe('a scoped user', () => {
       since: 1,
       count: 3,
     };
-    const { streams } = rig.context.store;
-    for (const stream of streams.all().filter(({ source }) => source === 'breaches'))
-      streams.save({ ...stream, failure });
+    for (const stream of allStreams(rig.context.db).filter(({ source }) => source === 'breaches'))
+      saveStream(rig.context.db, { ...stream, failure });
     const { json } = await site.api('/status', { as: 'acme-it' });
     expect(json).toMatchObject({
       healthy: false,
@@ -316,7 +319,7 @@ describe('a scoped user', () => {
     const as = 'acme-soc';
     for (const list of ['/cases', '/findings', '/events'])
       expect((await site.api(list, { as })).json.items, list).toEqual([]);
-    const { id } = rig.context.store.search.list({ domains: ['example.com'] }, 1)[0];
+    const { id } = newestFindings(rig.context.db, { domains: ['example.com'] }, 1)[0];
     for (const path of [`/cases/${name}`, `/findings/${id}`])
       expect((await (await site.as(as)).get(path)).status, path).toBe(404);
     expect((await site.api('/status', { as })).json).toMatchObject({
@@ -330,7 +333,7 @@ describe('a scoped user', () => {
 it('a viewer is shown no way to change anything, and cannot', async () => {
   const { rig, site } = await startSite(TEAM);
   const [name] = plantCases(rig, {});
-  const { id } = rig.context.store.search.list({}, 1)[0];
+  const { id } = newestFindings(rig.context.db, {}, 1)[0];
   const viewer = await site.as('acme-it');
   for (const path of ['/', '/cases', `/cases/${name}`, `/findings/${id}`]) {
     const { status, text } = await viewer.get(path);
@@ -341,7 +344,7 @@ it('a viewer is shown no way to change anything, and cannot', async () => {
     if (path !== '/cases') await viewer.post(path, { version: '1', status: 'resolved', finding: 'resolved' });
   }
   expect((await viewer.post('/cases', { case: '1.1', status: 'resolved' })).status).toBe(403);
-  expect(rig.context.store.cases.get(1).version).toBe(1);
+  expect(getCase(rig.context.db, 1).version).toBe(1);
 });
 
 it('a reload puts out whoever was removed or has a new token, and gives the others their new role', async () => {

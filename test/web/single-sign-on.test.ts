@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { createServer } from 'node:http';
 import Provider from 'oidc-provider';
 import { expect, it } from 'vitest';
+import { eventsOfCase } from '../../src/cases/history.ts';
 import { startRig } from '../support/rig.ts';
 import { useChromium } from './chromium.ts';
 import { listening, plantCases, serve, TEAM, TOKEN } from './site.ts';
@@ -111,7 +112,7 @@ it('lets a listed user in with PKCE, state and nonce, at the page that they aske
   ]);
   await page.getByRole('button', { name: 'Acknowledge' }).click();
   await page.getByRole('status').waitFor();
-  expect(rig.context.store.events.of(2).at(-1)).toMatchObject({ actor: 'analyst-1', type: 'acknowledged' });
+  expect(eventsOfCase(rig.context.db, 2).at(-1)).toMatchObject({ actor: 'analyst-1', type: 'acknowledged' });
 
   const client = await signInAs('client', '/cases/C-2');
   expect(await client.locator('h1').innerText()).toBe('No such case');

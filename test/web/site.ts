@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { siteOf } from '../../src/cli/listen.ts';
 import { findingId, groupKey } from '../../src/findings/identity.ts';
+import { findingById } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { startWebServer } from '../../src/web/server.ts';
 import { plant } from '../findings/stored.ts';
@@ -126,7 +127,7 @@ export function plantCases({ context }, ...cases) {
       ...traits,
     }));
     const [{ id }] = plant({ context }, ...rows);
-    return `C-${context.store.search.byId(id).caseId}`;
+    return `C-${findingById(context.db, id).caseId}`;
   });
 }
 

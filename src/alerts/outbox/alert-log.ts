@@ -3,40 +3,44 @@ import { COUNT_CONDITIONS, type CountFilter, whereClause } from '../../findings/
 import type { Span } from '../../health/coverage/spans.ts';
 import { type AlertCounts, LATE_ALERT } from '../../reports/report/report.ts';
 
+// When word of each case was queued for each channel, and when it arrived. A trigger on `items` begins each row.
+
 const UNSEALED = `message IS NULL AND delivered_at IS NULL
   AND case_id IN (SELECT value FROM json_each(:cases)) AND channel = :channel`;
 
-/** When word of each case was queued for each channel, and when it arrived. A trigger on `items` begins each row. */
-export function createAlertLog({ sql }: Database) {
-  return {
-    /** Call it once the message's items have been taken. */
-    markSealed(channel: string, cases: { caseId: number }[], message: string): void {
-      const values = { channel, message, cases: JSON.stringify(cases.map(({ caseId }) => caseId)) };
-      const unsealed = `alert_log INDEXED BY alerts_unsealed WHERE ${UNSEALED}`;
-      sql(
-        `INSERT INTO alert_log SELECT domain, case_id, channel, queued_at, :message, NULL, organisation FROM ${unsealed}`,
-      ).run(values);
-      // A webhook gets a large case in many messages.
-      sql(`
-        DELETE FROM ${unsealed}
-          AND NOT EXISTS (SELECT 1 FROM items INDEXED BY items_by_case WHERE case_id = alert_log.case_id AND channel = :channel)
-      `).run(values);
-    },
+/** Call it once the message's items have been taken. */
+export function logSealed(db: Database, channel: string, cases: { caseId: number }[], message: string): void {
+  const values = { channel, message, cases: JSON.stringify(cases.map(({ caseId }) => caseId)) };
+  const unsealed = `alert_log INDEXED BY alerts_unsealed WHERE ${UNSEALED}`;
+  db.sql(
+    `INSERT INTO alert_log SELECT domain, case_id, channel, queued_at, :message, NULL, organisation FROM ${unsealed}`,
+  ).run(values);
+  // A webhook gets a large case in many messages.
+  db.sql(`
+    DELETE FROM ${unsealed}
+      AND NOT EXISTS (SELECT 1 FROM items INDEXED BY items_by_case WHERE case_id = alert_log.case_id AND channel = :channel)
+  `).run(values);
+}
 
-    /** The message's cases wait as items again, from when they were first queued. */
-    markUnsealed(message: string): void {
-      sql('UPDATE OR REPLACE alert_log SET message = NULL WHERE message = ?').run(message);
-    },
+/** The message's cases wait as items again, from when they were first queued. */
+export function markUnsealed(db: Database, message: string): void {
+  db.sql('UPDATE OR REPLACE alert_log SET message = NULL WHERE message = ?').run(message);
+}
 
-    markDelivered(message: string, now: number): void {
-      sql('UPDATE alert_log SET message = NULL, delivered_at = ? WHERE message = ?').run(now, message);
-    },
+export function logDelivered(db: Database, message: string, now: number): void {
+  db.sql('UPDATE alert_log SET message = NULL, delivered_at = ? WHERE message = ?').run(now, message);
+}
 
-    /** Of those queued in a period, as they stood at its end. One case on one channel counts once. */
-    count(owners: Pick<CountFilter, 'organisations' | 'parts'>, { from, to }: Span): AlertCounts {
-      const { where, values } = whereClause(owners, COUNT_CONDITIONS);
-      return (
-        sql<AlertCounts>(`
+/** Of those queued in a period, as they stood at its end. One case on one channel counts once. */
+export function countLoggedAlerts(
+  db: Database,
+  owners: Pick<CountFilter, 'organisations' | 'parts'>,
+  { from, to }: Span,
+): AlertCounts {
+  const { where, values } = whereClause(owners, COUNT_CONDITIONS);
+  return (
+    db
+      .sql<AlertCounts>(`
         SELECT count(*) AS queued, total(undelivered) AS undelivered, total(late AND NOT undelivered) AS late FROM (
           SELECT max(delivered_at IS NULL OR delivered_at >= :to) AS undelivered,
             max(delivered_at - queued_at > ${LATE_ALERT}) AS late
@@ -44,12 +48,11 @@ export function createAlertLog({ sql }: Database) {
           WHERE ${where} AND queued_at >= :from AND queued_at < :to
           GROUP BY case_id, channel
         )
-      `).get({ ...values, from, to }) ?? { queued: 0, undelivered: 0, late: 0 }
-      );
-    },
+      `)
+      .get({ ...values, from, to }) ?? { queued: 0, undelivered: 0, late: 0 }
+  );
+}
 
-    removeBefore(time: number): void {
-      sql('DELETE FROM alert_log WHERE queued_at < ?').run(time);
-    },
-  };
+export function pruneAlertLog(db: Database, time: number): void {
+  db.sql('DELETE FROM alert_log WHERE queued_at < ?').run(time);
 }

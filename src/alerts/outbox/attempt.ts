@@ -1,10 +1,16 @@
-import type { Uses } from '../../app/context.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { listSome } from '../../base/text/wording.ts';
 import type { Channel, Outcome } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { isStillInScope } from '../notice-traits.ts';
+import { logDelivered } from './alert-log.ts';
+import { markIncidentDelivered } from './incident-table.ts';
+
 import type { OutboxMessage } from './messages.ts';
+import { countRefusal, markDelivered, markFailed } from './messages.ts';
 import type { Pace } from './pace.ts';
+import { paceSlot } from './pace.ts';
+import { markAlerted } from './told.ts';
 
 const OUT_OF_SCOPE: Outcome = {
   result: 'refused',
@@ -35,23 +41,20 @@ export interface Attempt {
 }
 
 /** The outcome and the pace commit together, so that a kill cannot keep a refusal and lose its `Retry-After`. */
-export function recordAttempt(
-  context: Uses<'store' | 'settings' | 'clock' | 'log' | 'redact'>,
-  { message, outcome, pace }: Attempt,
-): void {
-  const { store, settings, clock, log, redact } = context;
+export function recordAttempt(context: AlertContext, { message, outcome, pace }: Attempt): void {
+  const { db, settings, clock, log, redact } = context;
   const { id, type, channel, thread } = message;
   const commit = (change: () => void) =>
-    store.write(() => {
+    db.write(() => {
       change();
-      store.slot('pace', channel).set(pace);
+      paceSlot(db, channel).set(pace);
     });
   if (outcome.result === 'delivered') {
     commit(() => {
-      store.messages.markDelivered(id, clock.now());
-      store.alertLog.markDelivered(id, clock.now());
-      store.told.markAlerted(id, settings.deadlines, clock.now());
-      if (type === 'alert' && thread) store.incidents.markDelivered({ channel, key: thread });
+      markDelivered(db, id, clock.now());
+      logDelivered(db, id, clock.now());
+      markAlerted(db, id, settings.deadlines, clock.now());
+      if (type === 'alert' && thread) markIncidentDelivered(db, { channel, key: thread });
     });
     log.info({ channel, type, id }, 'Delivered');
     return;
@@ -60,8 +63,8 @@ export function recordAttempt(
   const isParked = outcome.result === 'refused';
   const recipients = outcome.recipients ?? message;
   commit(() => {
-    store.messages.markFailed(id, isParked ? 'parked' : 'pending', error, recipients, clock.now());
-    if (outcome.isUnsent) store.messages.countRefusal(id);
+    markFailed(db, id, isParked ? 'parked' : 'pending', error, recipients, clock.now());
+    if (outcome.isUnsent) countRefusal(db, id);
   });
   log.warn(
     { channel, type, id, error },

@@ -1,40 +1,61 @@
-import type { Uses } from '../../app/context.ts';
+import { z } from 'zod';
+import { countMembers } from '../../cases/members.ts';
+import { getCase } from '../../cases/table.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import { isClosed, severityRank } from '../../findings/finding.ts';
 import { within } from '../../targets/actor.ts';
 import { CASES_PER_SUMMARY, CHANGES_PER_MESSAGE, MESSAGES_PER_WINDOW } from '../bundling.ts';
 import type { Channel } from '../channels/channel.ts';
 import { isForClient } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { describeGroup, omittedOf } from '../describe.ts';
 import { newMessageId } from '../message-id.ts';
 import type { AlertNotice, Notice } from '../notice.ts';
 import { isStillInScope } from '../notice-traits.ts';
+import { isIncidentOpen, merge, restsOn } from './incident-table.ts';
 import { pagedDomains } from './incidents.ts';
+
 import type { OutboxMessage } from './messages.ts';
+import { addMessage, casesIn, replaceMessages, unsentMessages } from './messages.ts';
+
+const storedProblem = z.object({
+  key: z.string(),
+  title: field.text,
+  detail: z.string().optional(),
+  advice: field.text,
+  since: field.amount,
+  domains: field.listOf(z.string()),
+});
+/** By channel, or with no part for the log: the problems that it has been told of, and a pager's incident for each. */
+export const announcedSlot = defineSlot(
+  'announced',
+  field.byKey(z.object({ problem: storedProblem, at: field.amount, incident: z.string().optional() })),
+);
 
 // What an outage leaves in the outbox. Only messages that surely have not arrived are folded, since any other
 // must keep its id and content. Machines and ticket systems get every message.
 
-type Folding = Uses<'store' | 'settings' | 'clock'>;
+type Folding = AlertContext;
 type Unsent<Type extends Notice['type']> = OutboxMessage & { notice: Extract<Notice, { type: Type }> };
 
 /** Whether it would wake somebody for a case that is closed, or for a problem that is over or told of again. */
 export function isOutdatedPage(
-  { store }: Uses<'store'>,
+  { db }: AlertContext,
   { name: channel, audience }: Channel,
   { notice, createdAt }: OutboxMessage,
 ): boolean {
   if (audience !== 'pager') return false;
   if (notice.type === 'alert')
-    return notice.incident !== undefined && !store.incidents.isOpen({ channel, key: notice.incident });
+    return notice.incident !== undefined && !isIncidentOpen(db, { channel, key: notice.incident });
   if (notice.type !== 'health' || notice.state === 'ended') return false;
-  const announced = store.slot('announced', channel).get()[notice.problem.key];
+  const announced = announcedSlot(db, channel).get()[notice.problem.key];
   return !announced || announced.at > createdAt;
 }
 
 /** Answers whether it changed anything. Call it under the channel's lock. */
 export function foldBacklog(context: Folding, channel: Channel): boolean {
   if (channel.audience === 'machines' || !channel.routing.bundle) return false;
-  return context.store.write(() =>
+  return context.db.write(() =>
     channel.audience === 'pager'
       ? dropRepeatedPages(context, channel) || foldPages(context, channel)
       : foldAlerts(context, channel) || foldUpdates(context, channel),
@@ -42,13 +63,8 @@ export function foldBacklog(context: Folding, channel: Channel): boolean {
 }
 
 /** Oldest first. One that has left the scope will be refused, and must not take the others with it. */
-function unsent<Type extends Notice['type']>(
-  { store }: Folding,
-  channel: Channel,
-  type: Type,
-): Unsent<Type>[] {
-  return store.messages
-    .unsent(channel.name, type)
+function unsent<Type extends Notice['type']>({ db }: Folding, channel: Channel, type: Type): Unsent<Type>[] {
+  return unsentMessages(db, channel.name, type)
     .filter((message): message is Unsent<Type> => message.state === 'pending')
     .filter(({ notice }) => isStillInScope(notice, channel.routing));
 }
@@ -59,7 +75,7 @@ function pastLimit<One extends OutboxMessage>(alerts: One[], limit: number): One
 }
 
 function foldAlerts(context: Folding, channel: Channel): boolean {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const alerts = unsent(context, channel, 'alert').filter(namesItsCases);
   if (alerts.length < 2) return false;
   const open = alerts.filter((alert) => casesOf(context, [alert]).some(({ status }) => !isClosed(status)));
@@ -69,20 +85,20 @@ function foldAlerts(context: Folding, channel: Channel): boolean {
   ];
   const summary = late.length > 1 && summarise(context, channel, late);
   if (!summary) return false;
-  const id = store.messages.add(channel.name, { ...summary, forClient: isForClient(channel) }, clock.now());
-  store.messages.replace(late, id);
+  const id = addMessage(db, channel.name, { ...summary, forClient: isForClient(channel) }, clock.now());
+  replaceMessages(db, late, id);
   return true;
 }
 
 function foldUpdates(context: Folding, channel: Channel): boolean {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const updates = unsent(context, channel, 'updates');
   if (updates.length < 2) return false;
   const all = updates.flatMap(({ notice }) => notice.changes);
   const changes = all.slice(-CHANGES_PER_MESSAGE);
   const omitted = updates.reduce((sum, { notice }) => sum + notice.omitted, all.length - changes.length);
-  const id = store.messages.add(channel.name, { type: 'updates', changes, omitted }, clock.now());
-  store.messages.replace(updates, id);
+  const id = addMessage(db, channel.name, { type: 'updates', changes, omitted }, clock.now());
+  replaceMessages(db, updates, id);
   return true;
 }
 
@@ -94,27 +110,27 @@ function dropRepeatedPages(context: Folding, channel: Channel): boolean {
   );
   if (!last) return false;
   const earlier = pages.slice(0, pages.indexOf(last)).filter(({ thread }) => thread === last.thread);
-  context.store.messages.replace(earlier, last.id);
+  replaceMessages(context.db, earlier, last.id);
   return true;
 }
 
 function foldPages(context: Folding, channel: Channel): boolean {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const { name, routing } = channel;
   const pages = unsent(context, channel, 'alert').filter(
-    (page) =>
-      namesItsCases(page) && store.incidents.restsOn({ channel: name, key: page.thread ?? '' }, page.id),
+    (page) => namesItsCases(page) && restsOn(db, { channel: name, key: page.thread ?? '' }, page.id),
   );
   const late = pastLimit(pages, MESSAGES_PER_WINDOW.pager);
   const summary = late.length > 1 && summarise(context, channel, late);
   if (!summary) return false;
   const key = `fold-${newMessageId()}`;
-  store.incidents.merge(
+  merge(
+    db,
     { channel: name, key },
     pagedDomains(routing),
     late.flatMap(({ thread }) => thread ?? []),
   );
-  store.messages.replace(late, store.messages.add(name, { ...summary, incident: key }, clock.now(), key));
+  replaceMessages(db, late, addMessage(db, name, { ...summary, incident: key }, clock.now(), key));
   return true;
 }
 
@@ -123,12 +139,12 @@ function namesItsCases({ notice }: Unsent<'alert'>): boolean {
 }
 
 /** Those that the alerts show, and those that they only count. */
-function casesOf({ store }: Folding, alerts: Unsent<'alert'>[]) {
+function casesOf({ db }: Folding, alerts: Unsent<'alert'>[]) {
   const ids = alerts.flatMap(({ id, notice }) => [
     ...notice.groups.flatMap((group) => group.case?.id ?? []),
-    ...store.messages.casesIn(id),
+    ...casesIn(db, id),
   ]);
-  return [...new Set(ids)].flatMap((id) => store.cases.get(id) ?? []);
+  return [...new Set(ids)].flatMap((id) => getCase(db, id) ?? []);
 }
 
 /** The alerts' cases as they are now, those that need work first. Null if none of them is left. */
@@ -138,7 +154,7 @@ function summarise(context: Folding, { routing }: Channel, alerts: Unsent<'alert
       caseId,
       isClosed: isClosed(status),
       rank: severityRank(severity),
-      count: context.store.groups.count(within(routing, { caseId })),
+      count: countMembers(context.db, within(routing, { caseId })),
     }))
     .filter(({ count }) => count > 0)
     .sort((a, b) => Number(a.isClosed) - Number(b.isClosed) || b.rank - a.rank);

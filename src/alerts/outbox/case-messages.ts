@@ -1,22 +1,21 @@
-import type { Uses } from '../../app/context.ts';
 import { caseName } from '../../cases/case.ts';
 import { LEAKBELL } from '../../cases/event.ts';
+import { eventsOfCase } from '../../cases/history.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Channel } from '../channels/channel.ts';
 import { isForClient } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { describeGroup } from '../describe.ts';
 import type { AlertNotice, Group, Update, UpdatesNotice } from '../notice.ts';
 import type { Waiting } from './items.ts';
+import { addMessage } from './messages.ts';
+import { toldOfCase } from './told.ts';
 
 const EARLIER_NOTES_SHOWN = 3;
 
 /** What an alert says of one case: the findings that wait, or all of them if it is overdue. */
-export function alertGroup(
-  context: Uses<'store' | 'settings'>,
-  channel: Channel,
-  waiting: Waiting,
-): Group | null {
+export function alertGroup(context: AlertContext, channel: Channel, waiting: Waiting): Group | null {
   const { caseId, mildest, count } = waiting;
   const { name, routing } = channel;
   const group =
@@ -27,15 +26,15 @@ export function alertGroup(
 }
 
 function updateOf(
-  context: Uses<'store' | 'settings'>,
+  context: AlertContext,
   channel: Channel,
   { caseId, severity, mildest }: Waiting,
 ): Update | undefined {
   if (mildest === null) return { is: 'overdue' };
-  const { store } = context;
-  const told = store.told.get(channel.name, caseId);
+  const { db } = context;
+  const told = toldOfCase(db, channel.name, caseId);
   const was = told && severityRank(severity) > severityRank(told.severity) ? told.severity : undefined;
-  const events = store.events.of(caseId);
+  const events = eventsOfCase(db, caseId);
   const isReopened = events.some(
     ({ type, actor, seq }) => type === 'reopened' && actor === LEAKBELL && seq > (told?.event ?? 0),
   );
@@ -53,12 +52,12 @@ function updateOf(
 
 /** Answers its id. For a ticket system it goes into the thread of its one case. */
 export function addForPeople(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: AlertContext,
   { name, routing }: Channel,
   notice: AlertNotice | UpdatesNotice,
   caseId: number,
 ): string {
-  if (routing.bundle) return store.messages.add(name, notice, clock.now());
-  const ticket = { follows: store.told.get(name, caseId)?.firstMessage ?? null };
-  return store.messages.add(name, { ...notice, ticket }, clock.now(), caseName(caseId));
+  if (routing.bundle) return addMessage(db, name, notice, clock.now());
+  const ticket = { follows: toldOfCase(db, name, caseId)?.firstMessage ?? null };
+  return addMessage(db, name, { ...notice, ticket }, clock.now(), caseName(caseId));
 }

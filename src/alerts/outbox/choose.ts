@@ -1,8 +1,9 @@
-import type { Uses } from '../../app/context.ts';
 import type { Channel } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { alertPriority } from '../notice-traits.ts';
 import { healthLine } from './health-line.ts';
 import type { OutboxMessage } from './messages.ts';
+import { nextMessage } from './messages.ts';
 import { isDown, type Pace } from './pace.ts';
 import { type Draft, nextDraft } from './seal.ts';
 
@@ -22,27 +23,27 @@ export interface Run {
  * to what is due, so that a message which always fails blocks no other.
  */
 export function chooseNext(
-  context: Uses<'store' | 'clock'>,
+  context: AlertContext,
   channel: Channel,
   pace: Pace,
   { isFlush, hasBegun, failed }: Run,
 ): { message: OutboxMessage } | { draft: Draft } | { fold: 'health' } | null {
-  const { messages } = context.store;
   const { name } = channel;
   const now = context.clock.now();
   const draft = nextDraft(context, channel, isFlush);
   const { behind, unsent, isHeld } = healthLine(context, channel, pace);
   // What is held is still a reason to find out whether the channel is back.
-  if (!hasBegun && !draft && !messages.next(name, now, behind)) return null;
+  if (!hasBegun && !draft && !nextMessage(context.db, name, now, behind)) return null;
 
   const foldable = unsent.map(({ id }) => id);
   const skip = isHeld ? [...behind, ...foldable] : behind;
   const message = isFlush
-    ? messages.next(name, undefined, [...skip, ...failed])
-    : messages.next(name, failed.length > 0 ? now : undefined, skip);
+    ? nextMessage(context.db, name, undefined, [...skip, ...failed])
+    : nextMessage(context.db, name, failed.length > 0 ? now : undefined, skip);
   // A message that has been tried may have arrived, and then can never be folded. So while a channel is down,
   // alerts stay unsealed unless they are worse than all that waits.
-  const rival = channel.audience !== 'machines' && isDown(pace, now) ? messages.next(name) : message;
+  const rival =
+    channel.audience !== 'machines' && isDown(pace, now) ? nextMessage(context.db, name) : message;
   if (draft && alertPriority(draft.severity) > (rival?.priority ?? -1)) return { draft };
   if (!message) return null;
   return foldable.length > 1 && foldable.includes(message.id) ? { fold: 'health' } : { message };

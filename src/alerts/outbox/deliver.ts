@@ -1,14 +1,16 @@
 import { setMaxListeners } from 'node:events';
-import type { Context } from '../../app/context.ts';
 import { channelBackoff, messageBackoff, waitLeft } from '../../base/retry.ts';
 import { SECOND } from '../../base/time.ts';
 import type { Faults } from '../../db/faults.ts';
 import type { Channel } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
 import { foldBacklog, isOutdatedPage } from './backlog.ts';
 import { chooseNext, type Run } from './choose.ts';
 import { foldHealth } from './health-line.ts';
-import { paceAfter } from './pace.ts';
+import { hasItems } from './items.ts';
+import { countAttempt, nextMessage, removeMessage } from './messages.ts';
+import { paceAfter, paceSlot } from './pace.ts';
 import { seal } from './seal.ts';
 import { queueUpdates } from './updates.ts';
 
@@ -21,8 +23,8 @@ const LOCK_RETRY_MS = 50;
 type Unrecorded = Map<string, Attempt>;
 
 /** Each channel is drained on its own, so a dead or slow one holds up no other. */
-export function createDelivery(context: Context, faults: Faults) {
-  const { store, channels, clock, signal } = context;
+export function createDelivery(context: AlertContext, faults: Faults) {
+  const { db, channels, clock, signal } = context;
   // Every channel may be waiting on it at once, which Node would take for a leak.
   setMaxListeners(0, signal);
   const unrecorded: Unrecorded = new Map();
@@ -30,13 +32,13 @@ export function createDelivery(context: Context, faults: Faults) {
 
   function drainLocked(channel: Channel, run: Run) {
     const task = taskOf(channel);
-    return store.withLock(task, () => faults.guard(task, () => drain(context, channel, unrecorded, run)));
+    return db.withLock(task, () => faults.guard(task, () => drain(context, channel, unrecorded, run)));
   }
 
   // A failing task runs even when another process has done its work, or its fault would never end.
   function hasWork(channel: Channel): boolean {
     const { name } = channel;
-    return faults.has(taskOf(channel)) || store.items.any(name) || !!store.messages.next(name, clock.now());
+    return faults.has(taskOf(channel)) || hasItems(db, name) || !!nextMessage(db, name, clock.now());
   }
 
   return {
@@ -69,9 +71,14 @@ function newRun(isFlush: boolean): Run {
   return { isFlush, hasBegun: isFlush, failed: [] };
 }
 
-async function drain(context: Context, channel: Channel, unrecorded: Unrecorded, run: Run): Promise<void> {
-  const { store, clock, signal } = context;
-  const slot = store.slot('pace', channel.name);
+async function drain(
+  context: AlertContext,
+  channel: Channel,
+  unrecorded: Unrecorded,
+  run: Run,
+): Promise<void> {
+  const { db, clock, signal } = context;
+  const slot = paceSlot(db, channel.name);
   for (;;) {
     const last = unrecorded.get(channel.name);
     if (last) {
@@ -106,13 +113,13 @@ async function drain(context: Context, channel: Channel, unrecorded: Unrecorded,
     }
     const { message } = next;
     if (isOutdatedPage(context, channel, message)) {
-      store.messages.remove(message.id);
+      removeMessage(db, message.id);
       continue;
     }
     if (message.attempts > 0 && foldBacklog(context, channel)) continue;
     // Counted first: if nothing can be written, nothing is sent, and a killed process leaves the gap behind.
-    store.write(() => {
-      store.messages.countAttempt(message.id, clock.now() + messageBackoff(message.attempts + 1));
+    db.write(() => {
+      countAttempt(db, message.id, clock.now() + messageBackoff(message.attempts + 1));
       slot.set({ ...pace, attemptedAt: clock.now(), gapMs: channel.minGapMs });
     });
     run.hasBegun = true;

@@ -1,11 +1,12 @@
-import type { Uses } from '../../app/context.ts';
 import { waitLeft } from '../../base/retry.ts';
 import { DAY } from '../../base/time.ts';
 import type { Channel } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import type { HealthChange, Notice } from '../notice.ts';
 import { changesOf, domainsOf } from '../notice-traits.ts';
 import { inScope } from '../routing.ts';
 import type { OutboxMessage } from './messages.ts';
+import { addMessage, pendingHealth, replaceMessages } from './messages.ts';
 import type { Pace } from './pace.ts';
 
 /** The health messages that wait for a channel that people read. Others get one for each problem, in threads. */
@@ -18,12 +19,8 @@ export interface HealthLine {
   isHeld: boolean;
 }
 
-export function healthLine(
-  { store, clock }: Uses<'store' | 'clock'>,
-  channel: Channel,
-  pace: Pace,
-): HealthLine {
-  const waiting = channel.audience === 'people' ? store.messages.pendingHealth(channel.name) : [];
+export function healthLine({ db, clock }: AlertContext, channel: Channel, pace: Pace): HealthLine {
+  const waiting = channel.audience === 'people' ? pendingHealth(db, channel.name) : [];
   const behind: string[] = [];
   const unsent: OutboxMessage[] = [];
   const keysAhead = new Set<string>();
@@ -44,10 +41,11 @@ export function healthLine(
 }
 
 /** Replaces unsent messages with one that has the last word on each problem. Call it under the channel's lock. */
-export function foldHealth({ store, clock }: Uses<'store' | 'clock'>, channel: Channel, pace: Pace): void {
-  store.write(() => {
+export function foldHealth(context: AlertContext, channel: Channel, pace: Pace): void {
+  const { db, clock } = context;
+  db.write(() => {
     // Read again under the write lock, since an erasure may have rewritten them.
-    const { unsent } = healthLine({ store, clock }, channel, pace);
+    const { unsent } = healthLine(context, channel, pace);
     const latest = new Map<string, HealthChange>();
     for (const change of unsent.flatMap(({ notice }) => changesOf(notice)))
       latest.set(change.problem.key, change);
@@ -56,6 +54,6 @@ export function foldHealth({ store, clock }: Uses<'store' | 'clock'>, channel: C
     if (!first) return;
     const notice: Notice =
       changes.length > 1 ? { type: 'health-summary', changes } : { type: 'health', ...first };
-    store.messages.replace(unsent, store.messages.add(channel.name, notice, clock.now()));
+    replaceMessages(db, unsent, addMessage(db, channel.name, notice, clock.now()));
   });
 }

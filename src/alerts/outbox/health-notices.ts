@@ -1,7 +1,8 @@
-import type { Uses } from '../../app/context.ts';
 import type { Channel } from '../channels/channel.ts';
 import { isForClient } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import type { Problem } from '../notice.ts';
+import { addMessage } from './messages.ts';
 
 /** All other advice is for somebody with leakbell's commands, config and log at hand. */
 export const CLIENT_ADVICE = 'If you need to know more, ask whoever runs leakbell for you.';
@@ -34,14 +35,14 @@ export function narrowed<One extends Problem>(problem: One, scope: string[]): On
 
 /** For what is worth knowing but is no failure: it is said once, and pages nobody. */
 export function note(
-  { store, channels, clock, log }: Uses<'store' | 'channels' | 'clock' | 'log'>,
+  { db, channels, clock, log }: AlertContext,
   { domains = [], ...wording }: Omit<Problem, 'since' | 'domains'> & { domains?: string[] },
 ): void {
   log.warn({ detail: wording.detail }, `${wording.title}. ${wording.advice}`);
-  store.write(() => {
+  db.write(() => {
     for (const channel of channels.filter(({ audience }) => audience !== 'pager')) {
       const problem = asHeardBy(channel, { ...wording, since: clock.now(), domains });
-      if (problem) store.messages.add(channel.name, { type: 'health', state: 'note', problem }, clock.now());
+      if (problem) addMessage(db, channel.name, { type: 'health', state: 'note', problem }, clock.now());
     }
   });
 }

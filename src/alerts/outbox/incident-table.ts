@@ -3,6 +3,8 @@ import type { Severity } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
 
+// What pagers have been told of, or are about to be, and not yet told to resolve.
+
 export interface Incident {
   channel: string;
   /** A case's, or a summary's. It is also the thread of the incident's messages. */
@@ -32,93 +34,106 @@ const OF_CASES = `(channel, key) IN (
   SELECT channel, incident FROM incident_cases WHERE case_id IN (SELECT value FROM json_each(:cases))
 )`;
 
-/** What pagers have been told of, or are about to be, and not yet told to resolve. */
-export function createIncidents({ sql }: Database) {
-  function take(change: string, condition: string, caseIds?: number[]): Incident[] {
-    const select = sql<Incident>(
-      `${change} WHERE ${caseIds ? OF_CASES : 'TRUE'} AND ${condition} RETURNING channel, key`,
-    );
-    return select.all(caseIds ? { cases: JSON.stringify(caseIds) } : {});
-  }
+/** Opens it, or adds cases to it. */
+export function openIncident(db: Database, incident: Incident, scope: string[] | null, cases: Paged[]): void {
+  db.sql(`
+    INSERT INTO incidents (channel, key, scope) VALUES (:channel, :key, :scope)
+    ON CONFLICT DO UPDATE SET scope = excluded.scope
+  `).run({ ...incident, scope: scope && JSON.stringify(scope) });
+  const pairs = cases.map(({ caseId, mildest }) => [caseId, mildest ? severityRank(mildest) : -1]);
+  db.sql(`
+    INSERT INTO incident_cases SELECT :channel, :key, value ->> 0, value ->> 1 FROM json_each(:pairs) WHERE TRUE
+    ON CONFLICT DO UPDATE SET severity = min(severity, excluded.severity)
+  `).run({ ...incident, pairs: JSON.stringify(pairs) });
+}
 
-  return {
-    /** Opens it, or adds cases to it. */
-    open(incident: Incident, scope: string[] | null, cases: Paged[]): void {
-      sql(`
-        INSERT INTO incidents (channel, key, scope) VALUES (:channel, :key, :scope)
-        ON CONFLICT DO UPDATE SET scope = excluded.scope
-      `).run({ ...incident, scope: scope && JSON.stringify(scope) });
-      const pairs = cases.map(({ caseId, mildest }) => [caseId, mildest ? severityRank(mildest) : -1]);
-      sql(`
-        INSERT INTO incident_cases SELECT :channel, :key, value ->> 0, value ->> 1 FROM json_each(:pairs) WHERE TRUE
-        ON CONFLICT DO UPDATE SET severity = min(severity, excluded.severity)
-      `).run({ ...incident, pairs: JSON.stringify(pairs) });
-    },
+export function isIncidentOpen(db: Database, incident: Incident): boolean {
+  return db.sql(`SELECT 1 FROM incidents WHERE ${THIS_ONE}`).get(incident) !== undefined;
+}
 
-    isOpen: (incident: Incident): boolean =>
-      sql(`SELECT 1 FROM incidents WHERE ${THIS_ONE}`).get(incident) !== undefined,
-
-    /** Whether the incident is open, and that undelivered message is all that its pager was ever to hear of it. */
-    restsOn: (incident: Incident, message: string): boolean =>
-      sql(`
+/** Whether the incident is open, and that undelivered message is all that its pager was ever to hear of it. */
+export function restsOn(db: Database, incident: Incident, message: string): boolean {
+  return (
+    db
+      .sql(`
         SELECT 1 FROM incidents WHERE ${THIS_ONE} AND NOT delivered AND NOT acknowledged AND NOT EXISTS (
           SELECT 1 FROM messages WHERE state IN ('pending', 'parked') AND channel = :channel AND thread = :key AND id <> :message
         )
-      `).get({ ...incident, message }) !== undefined,
+      `)
+      .get({ ...incident, message }) !== undefined
+  );
+}
 
-    /** Opens an incident in place of others of its channel, with all their cases. */
-    merge(incident: Incident, scope: string[] | null, keys: string[]): void {
-      const others = { channel: incident.channel, keys: JSON.stringify(keys) };
-      sql('INSERT INTO incidents (channel, key, scope) VALUES (:channel, :key, :scope)').run({
-        ...incident,
-        scope: scope && JSON.stringify(scope),
-      });
-      sql(`
-        INSERT INTO incident_cases SELECT channel, :key, case_id, min(severity) FROM incident_cases
-        WHERE channel = :channel AND incident IN (SELECT value FROM json_each(:keys)) GROUP BY case_id
-      `).run({ ...others, key: incident.key });
-      sql(
-        'DELETE FROM incidents WHERE channel = :channel AND key IN (SELECT value FROM json_each(:keys))',
-      ).run(others);
-    },
+/** Opens an incident in place of others of its channel, with all their cases. */
+export function merge(db: Database, incident: Incident, scope: string[] | null, keys: string[]): void {
+  const others = { channel: incident.channel, keys: JSON.stringify(keys) };
+  db.sql('INSERT INTO incidents (channel, key, scope) VALUES (:channel, :key, :scope)').run({
+    ...incident,
+    scope: scope && JSON.stringify(scope),
+  });
+  db.sql(`
+    INSERT INTO incident_cases SELECT channel, :key, case_id, min(severity) FROM incident_cases
+    WHERE channel = :channel AND incident IN (SELECT value FROM json_each(:keys)) GROUP BY case_id
+  `).run({ ...others, key: incident.key });
+  db.sql(
+    'DELETE FROM incidents WHERE channel = :channel AND key IN (SELECT value FROM json_each(:keys))',
+  ).run(others);
+}
 
-    any: (channel: string): boolean =>
-      sql('SELECT 1 FROM incidents WHERE channel = ?').get(channel) !== undefined,
+export function any(db: Database, channel: string): boolean {
+  return db.sql('SELECT 1 FROM incidents WHERE channel = ?').get(channel) !== undefined;
+}
 
-    markDelivered(incident: Incident): void {
-      sql(`UPDATE incidents SET delivered = 1 WHERE ${THIS_ONE}`).run(incident);
-    },
+export function markIncidentDelivered(db: Database, incident: Incident): void {
+  db.sql(`UPDATE incidents SET delivered = 1 WHERE ${THIS_ONE}`).run(incident);
+}
 
-    markPagedAgain(incident: Incident): void {
-      sql(`UPDATE incidents SET acknowledged = 0 WHERE ${THIS_ONE}`).run(incident);
-    },
+export function markPagedAgain(db: Database, incident: Incident): void {
+  db.sql(`UPDATE incidents SET acknowledged = 0 WHERE ${THIS_ONE}`).run(incident);
+}
 
-    /** Removes and answers the incidents that have nothing left to work on: all, or those of some cases. */
-    takeFinished: (caseIds?: number[]) =>
-      take('DELETE FROM incidents', `NOT ${holds("'open', 'acknowledged'")}`, caseIds),
+/** Removes and answers the incidents that have nothing left to work on: all, or those of some cases. */
+export function takeFinishedIncidents(db: Database, caseIds?: number[]): Incident[] {
+  return take(db, 'DELETE FROM incidents', `NOT ${holds("'open', 'acknowledged'")}`, caseIds);
+}
 
-    /** Marks and answers those in which nothing waits for a person any more. */
-    takeAcknowledged: (caseIds?: number[]) =>
-      take('UPDATE incidents SET acknowledged = 1', `NOT acknowledged AND NOT ${holds("'open'")}`, caseIds),
+/** Marks and answers those in which nothing waits for a person any more. */
+export function takeAcknowledgedIncidents(db: Database, caseIds?: number[]): Incident[] {
+  return take(
+    db,
+    'UPDATE incidents SET acknowledged = 1',
+    `NOT acknowledged AND NOT ${holds("'open'")}`,
+    caseIds,
+  );
+}
 
-    /** The first release did not record what a pager was told of. It is taken to be what the pager takes now. */
-    fillIn(channel: string, kind: Kind, mildest: Severity): void {
-      sql(`
-        UPDATE incident_cases SET severity = ?
-        WHERE channel = ? AND severity IS NULL AND (SELECT kind FROM cases WHERE id = case_id) = ?
-      `).run(severityRank(mildest), channel, kind);
-    },
+/** The first release did not record what a pager was told of. It is taken to be what the pager takes now. */
+export function fillInIncidents(db: Database, channel: string, kind: Kind, mildest: Severity): void {
+  db.sql(`
+    UPDATE incident_cases SET severity = ?
+    WHERE channel = ? AND severity IS NULL AND (SELECT kind FROM cases WHERE id = case_id) = ?
+  `).run(severityRank(mildest), channel, kind);
+}
 
-    /** Those of which nothing was delivered, and nothing is pending. These two answer how many they removed. */
-    removeUntold: (channel: string): number =>
-      sql(`
-        DELETE FROM incidents WHERE channel = :channel AND NOT delivered AND NOT EXISTS (
-          SELECT 1 FROM messages INDEXED BY messages_by_thread
-          WHERE state = 'pending' AND channel = :channel AND thread = key
-        )
-      `).run({ channel }).changes,
+/** Those of which nothing was delivered, and nothing is pending. These two answer how many they removed. */
+export function removeUntoldIncidents(db: Database, channel: string): number {
+  return db
+    .sql(`
+      DELETE FROM incidents WHERE channel = :channel AND NOT delivered AND NOT EXISTS (
+        SELECT 1 FROM messages INDEXED BY messages_by_thread
+        WHERE state = 'pending' AND channel = :channel AND thread = key
+      )
+    `)
+    .run({ channel }).changes;
+}
 
-    removeAll: (channel: string): number =>
-      sql('DELETE FROM incidents WHERE channel = ?').run(channel).changes,
-  };
+export function removeIncidents(db: Database, channel: string): number {
+  return db.sql('DELETE FROM incidents WHERE channel = ?').run(channel).changes;
+}
+
+function take(db: Database, change: string, condition: string, caseIds?: number[]): Incident[] {
+  const select = db.sql<Incident>(
+    `${change} WHERE ${caseIds ? OF_CASES : 'TRUE'} AND ${condition} RETURNING channel, key`,
+  );
+  return select.all(caseIds ? { cases: JSON.stringify(caseIds) } : {});
 }

@@ -1,12 +1,23 @@
-import type { Uses } from '../../app/context.ts';
+import type { CaseContext } from '../../cases/context.ts';
+import { getCase } from '../../cases/table.ts';
 import { SEVERITIES, severityRank } from '../../findings/finding.ts';
 import { KINDS } from '../../findings/kinds/kinds.ts';
 import type { Reader } from '../../targets/actor.ts';
 import type { Channel } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { newMessageId } from '../message-id.ts';
 import type { AlertNotice } from '../notice.ts';
 import { takesNews } from '../routing.ts';
+import {
+  fillInIncidents,
+  isIncidentOpen,
+  markPagedAgain,
+  openIncident,
+  takeAcknowledgedIncidents,
+  takeFinishedIncidents,
+} from './incident-table.ts';
 import type { Waiting } from './items.ts';
+import { addMessage } from './messages.ts';
 
 /**
  * Queues an alert for a pager, as one incident that lasts while any of its cases needs work, and answers the
@@ -14,21 +25,21 @@ import type { Waiting } from './items.ts';
  * @param cases all that the alert stands for, shown or not, the worst first
  */
 export function page(
-  context: Uses<'store' | 'clock'>,
+  context: AlertContext,
   { name: channel, routing }: Channel,
   alert: AlertNotice,
   cases: Waiting[],
   batch: string | null,
 ): string {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const incident = { channel, key: incidentKey(context, channel, cases, batch) };
   const update = cases.length === 1 && !batch ? alert.groups[0]?.update : undefined;
   const isWorse = update !== undefined && (update.is === 'overdue' || update.was !== undefined);
-  const pagesAgain = isWorse && store.incidents.isOpen(incident);
+  const pagesAgain = isWorse && isIncidentOpen(db, incident);
   const notice = { ...alert, incident: incident.key, ...(pagesAgain && { pagesAgain }) };
-  const id = store.messages.add(channel, notice, clock.now(), incident.key);
-  store.incidents.open(incident, pagedDomains(routing), cases);
-  if (pagesAgain) store.incidents.markPagedAgain(incident);
+  const id = addMessage(db, channel, notice, clock.now(), incident.key);
+  openIncident(db, incident, pagedDomains(routing), cases);
+  if (pagesAgain) markPagedAgain(db, incident);
   // Its cases may have been dealt with while the alert was waiting. Any one of them leads to the incident.
   updateIncidents(
     context,
@@ -38,7 +49,7 @@ export function page(
 }
 
 function incidentKey(
-  { store }: Uses<'store'>,
+  { db }: AlertContext,
   channel: string,
   [worst, other]: Waiting[],
   batch: string | null,
@@ -46,25 +57,25 @@ function incidentKey(
   if (batch && worst) {
     // An update joins the batch's open incident, which pages nobody again, unless it is worse than that.
     const keys = SEVERITIES.slice(severityRank(worst.severity)).map((severity) => `${batch}-${severity}`);
-    return keys.findLast((key) => store.incidents.isOpen({ channel, key })) ?? `${batch}-${worst.severity}`;
+    return keys.findLast((key) => isIncidentOpen(db, { channel, key })) ?? `${batch}-${worst.severity}`;
   }
-  return (worst && !other && store.cases.get(worst.caseId)?.incidentKey) || `fold-${newMessageId()}`;
+  return (worst && !other && getCase(db, worst.caseId)?.incidentKey) || `fold-${newMessageId()}`;
 }
 
 /** Tells pagers of the incidents that are now acknowledged or finished: all, or those of some cases. Call it inside `write`. */
-export function updateIncidents({ store, clock }: Uses<'store' | 'clock'>, caseIds?: number[]): void {
-  for (const { channel, key } of store.incidents.takeFinished(caseIds))
-    store.messages.add(channel, { type: 'resolved', groupKey: key }, clock.now(), key);
-  for (const { channel, key } of store.incidents.takeAcknowledged(caseIds))
-    store.messages.add(channel, { type: 'acknowledged', groupKey: key }, clock.now(), key);
+export function updateIncidents({ db, clock }: CaseContext, caseIds?: number[]): void {
+  for (const { channel, key } of takeFinishedIncidents(db, caseIds))
+    addMessage(db, channel, { type: 'resolved', groupKey: key }, clock.now(), key);
+  for (const { channel, key } of takeAcknowledgedIncidents(db, caseIds))
+    addMessage(db, channel, { type: 'acknowledged', groupKey: key }, clock.now(), key);
 }
 
 /** For incidents that the first release opened. Call it inside `write`. */
-export function adoptIncidents(context: Uses<'store' | 'channels' | 'clock'>): void {
+export function adoptIncidents(context: AlertContext): void {
   for (const { name, routing } of context.channels.filter(({ audience }) => audience === 'pager')) {
     for (const kind of KINDS) {
       const mildest = SEVERITIES.find((severity) => takesNews(routing, { kind, severity }));
-      if (mildest) context.store.incidents.fillIn(name, kind, mildest);
+      if (mildest) fillInIncidents(context.db, name, kind, mildest);
     }
   }
   updateIncidents(context);

@@ -4,6 +4,8 @@ import { newMessageId } from '../message-id.ts';
 import type { Notice } from '../notice.ts';
 import { HEALTH_PRIORITY, priorityOf } from '../notice-traits.ts';
 
+// Sealed messages. Their id and notice never change, so every retry says the same.
+
 export interface OutboxEntry {
   id: string;
   channel: string;
@@ -52,180 +54,200 @@ function fromRow(row: MessageRow): OutboxMessage {
   return { ...row, notice: JSON.parse(notice), accepted: JSON.parse(accepted), refused: JSON.parse(refused) };
 }
 
-/** Sealed messages. Their id and notice never change, so every retry says the same. */
-export function createMessages({ sql }: Database) {
-  return {
-    /**
-     * Answers its id.
-     * @param thread messages that share one go out in order, like a problem's start and its end
-     */
-    add(channel: string, notice: Notice, now: number, thread: string | null = null): string {
-      const id = newMessageId();
-      sql(`
-        INSERT INTO messages (id, channel, type, priority, thread, notice, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-      `).run(id, channel, notice.type, priorityOf(notice), thread, JSON.stringify(notice), now);
-      return id;
-    },
+/**
+ * Answers its id.
+ * @param thread messages that share one go out in order, like a problem's start and its end
+ */
+export function addMessage(
+  db: Database,
+  channel: string,
+  notice: Notice,
+  now: number,
+  thread: string | null = null,
+): string {
+  const id = newMessageId();
+  db.sql(`
+    INSERT INTO messages (id, channel, type, priority, thread, notice, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)
+  `).run(id, channel, notice.type, priorityOf(notice), thread, JSON.stringify(notice), now);
+  return id;
+}
 
-    /**
-     * The most urgent pending message that is due by `dueBy`, leaving out the ids in `skip`.
-     * A time further ahead than any backoff was set by a wrong clock, and has come.
-     */
-    next(channel: string, dueBy = Number.MAX_SAFE_INTEGER, skip: string[] = []): OutboxMessage | undefined {
-      const row = sql<MessageRow>(`
-        SELECT ${MESSAGE_COLUMNS}
-        FROM messages INDEXED BY messages_by_state
-        WHERE state = 'pending' AND channel = :channel
-          AND (next_attempt_at <= :dueBy OR next_attempt_at > :dueBy + ${LONGEST_BACKOFF})
-          AND id NOT IN (SELECT value FROM json_each(:skip))
-          AND NOT EXISTS (
-            SELECT 1 FROM messages AS earlier INDEXED BY messages_by_thread
-            WHERE earlier.state = 'pending' AND earlier.channel = :channel
-              AND earlier.thread = messages.thread AND earlier.seq < messages.seq
-          )
-        ORDER BY priority DESC, seq LIMIT 1
-      `).get({ channel, dueBy, skip: JSON.stringify(skip) });
-      return row && fromRow(row);
-    },
-
-    /** Oldest first. */
-    pendingHealth(channel: string): OutboxMessage[] {
-      const select = sql<MessageRow>(`
-        SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
-        WHERE state = 'pending' AND channel = ? AND priority = ${HEALTH_PRIORITY} ORDER BY seq
-      `);
-      return select.all(channel).map(fromRow);
-    },
-
-    /** Those that surely have not arrived, parked or not. Oldest first. */
-    unsent: (channel: string, type: Notice['type']): OutboxMessage[] =>
-      sql<MessageRow>(`
-        SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
-        WHERE ${UNDELIVERED} AND channel = ? AND type = ? AND refusals = attempts ORDER BY seq
-      `)
-        .all(channel, type)
-        .map(fromRow),
-
-    /** The cases that an undelivered alert stands for. */
-    casesIn: (id: string): number[] =>
-      sql<number>(
-        'SELECT case_id FROM told WHERE message = :id UNION SELECT case_id FROM alert_log WHERE message = :id',
-      )
-        .pluck()
-        .all({ id }),
-
-    /** Removes messages for the one that now says what they did. It takes over their wait, so no problem seems to end. */
-    replace(messages: { id: string }[], successor: string): void {
-      const values = { ids: JSON.stringify(messages.map(({ id }) => id)), successor };
-      const replaced = 'IN (SELECT value FROM json_each(:ids))';
-      sql(`
-        UPDATE messages SET (waiting_since, was_parked, last_error) = (
-          SELECT min(coalesce(waiting_since, created_at)), max(was_parked), max(last_error) FROM messages
-          WHERE id ${replaced} OR id = :successor
-        ) WHERE id = :successor
-      `).run(values);
-      // Only a ticket system reads "first_message", and its messages are never replaced.
-      for (const table of ['told', 'alert_log'])
-        sql(`UPDATE ${table} SET message = :successor WHERE message ${replaced}`).run(values);
-      sql(`DELETE FROM messages WHERE id ${replaced}`).run({ ids: values.ids });
-    },
-
-    /** Their ids. */
-    pendingAlerts: (channel: string): string[] =>
-      sql<string>("SELECT id FROM messages WHERE state = 'pending' AND channel = ? AND type = 'alert'")
-        .pluck()
-        .all(channel),
-
-    anyPending: (channel: string, type: Notice['type']): boolean =>
-      sql("SELECT 1 FROM messages WHERE state = 'pending' AND channel = ? AND type = ?").get(
-        channel,
-        type,
-      ) !== undefined,
-
-    remove(id: string): void {
-      sql('DELETE FROM messages WHERE id = ?').run(id);
-    },
-
-    countAttempt(id: string, nextAttemptAt: number): void {
-      sql('UPDATE messages SET attempts = attempts + 1, next_attempt_at = ? WHERE id = ?').run(
-        nextAttemptAt,
-        id,
-      );
-    },
-
-    countRefusal(id: string): void {
-      sql('UPDATE messages SET refusals = refusals + 1 WHERE id = ?').run(id);
-    },
-
-    /** The content is dropped at once: it is personal data, and the findings still hold what matters. */
-    markDelivered(id: string, now: number): void {
-      sql(`
-        UPDATE messages SET state = 'delivered', settled_at = ?, notice = NULL, last_error = NULL, thread = NULL,
-          accepted = '[]', refused = '[]'
-        WHERE id = ?
-      `).run(now, id);
-    },
-
-    /** It counts as settled from when it is first parked, or first reaches somebody. */
-    markFailed(
-      id: string,
-      state: OutboxEntry['state'],
-      error: string,
-      { accepted, refused }: Recipients,
-      now: number,
-    ): void {
-      sql(`
-        UPDATE messages SET state = :state, was_parked = was_parked OR :state = 'parked', last_error = :error,
-          accepted = :accepted, refused = :refused,
-          settled_at = coalesce(settled_at, iif(:state = 'parked' OR :accepted <> '[]', :now, NULL))
-        WHERE id = :id
-      `).run({ id, state, error, now, accepted: JSON.stringify(accepted), refused: JSON.stringify(refused) });
-    },
-
-    /** Makes parked and backed-off messages due, and answers how many were parked. */
-    requeue(): number {
-      sql(`UPDATE messages SET next_attempt_at = 0 WHERE ${UNDELIVERED}`).run();
-      return sql("UPDATE messages SET state = 'pending', refused = '[]' WHERE state = 'parked'").run()
-        .changes;
-    },
-
-    removeUndelivered(channel: string, states: OutboxEntry['state'][]): number {
-      const remove = sql(
-        'DELETE FROM messages WHERE channel = ? AND state IN (SELECT value FROM json_each(?))',
-      );
-      return remove.run(channel, JSON.stringify(states)).changes;
-    },
-
-    removeDelivered(before: number): void {
-      sql("DELETE FROM messages WHERE state = 'delivered' AND settled_at < ?").run(before);
-    },
-
-    /** Alerts that were settled between two times, and those still to go out. It stops counting at `most`. */
-    countAlerts(channel: string, from: number, to: number, most: number): number {
-      const alerts =
-        "SELECT 1 FROM messages INDEXED BY alerts_by_age WHERE type = 'alert' AND channel = :channel";
-      const select = sql<{ count: number }>(`
-        SELECT count(*) AS count FROM (
-          ${alerts} AND settled_at > :from AND settled_at <= :to
-          UNION ALL ${alerts} AND settled_at IS NULL AND state = 'pending'
-          LIMIT +:most
+/**
+ * The most urgent pending message that is due by `dueBy`, leaving out the ids in `skip`.
+ * A time further ahead than any backoff was set by a wrong clock, and has come.
+ */
+export function nextMessage(
+  db: Database,
+  channel: string,
+  dueBy = Number.MAX_SAFE_INTEGER,
+  skip: string[] = [],
+): OutboxMessage | undefined {
+  const row = db
+    .sql<MessageRow>(`
+      SELECT ${MESSAGE_COLUMNS}
+      FROM messages INDEXED BY messages_by_state
+      WHERE state = 'pending' AND channel = :channel
+        AND (next_attempt_at <= :dueBy OR next_attempt_at > :dueBy + ${LONGEST_BACKOFF})
+        AND id NOT IN (SELECT value FROM json_each(:skip))
+        AND NOT EXISTS (
+          SELECT 1 FROM messages AS earlier INDEXED BY messages_by_thread
+          WHERE earlier.state = 'pending' AND earlier.channel = :channel
+            AND earlier.thread = messages.thread AND earlier.seq < messages.seq
         )
-      `);
-      return select.get({ channel, from, to, most })?.count ?? 0;
-    },
+      ORDER BY priority DESC, seq LIMIT 1
+    `)
+    .get({ channel, dueBy, skip: JSON.stringify(skip) });
+  return row && fromRow(row);
+}
 
-    undelivered: (limit: number) =>
-      sql<OutboxEntry>(
-        `SELECT ${ENTRY_COLUMNS} FROM messages WHERE ${UNDELIVERED} ORDER BY seq LIMIT +?`,
-      ).all(limit),
+/** Oldest first. */
+export function pendingHealth(db: Database, channel: string): OutboxMessage[] {
+  const select = db.sql<MessageRow>(`
+    SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
+    WHERE state = 'pending' AND channel = ? AND priority = ${HEALTH_PRIORITY} ORDER BY seq
+  `);
+  return select.all(channel).map(fromRow);
+}
 
-    backlogs: () =>
-      sql<MessageBacklog>(`
-        SELECT channel, sum(state = 'pending') AS pending, sum(state = 'parked') AS parked, sum(was_parked) AS refused,
-          min(coalesce(waiting_since, created_at)) FILTER (WHERE was_parked) AS refusedSince,
-          min(coalesce(waiting_since, created_at)) FILTER (WHERE NOT was_parked) AS waitingSince,
-          coalesce(max(last_error) FILTER (WHERE was_parked), max(last_error)) AS lastError
-        FROM messages WHERE ${UNDELIVERED} GROUP BY 1
-      `).all(),
-  };
+/** Those that surely have not arrived, parked or not. Oldest first. */
+export function unsentMessages(db: Database, channel: string, type: Notice['type']): OutboxMessage[] {
+  return db
+    .sql<MessageRow>(`
+      SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
+      WHERE ${UNDELIVERED} AND channel = ? AND type = ? AND refusals = attempts ORDER BY seq
+    `)
+    .all(channel, type)
+    .map(fromRow);
+}
+
+/** The cases that an undelivered alert stands for. */
+export function casesIn(db: Database, id: string): number[] {
+  return db
+    .sql<number>(
+      'SELECT case_id FROM told WHERE message = :id UNION SELECT case_id FROM alert_log WHERE message = :id',
+    )
+    .pluck()
+    .all({ id });
+}
+
+/** Removes messages for the one that now says what they did. It takes over their wait, so no problem seems to end. */
+export function replaceMessages(db: Database, messages: { id: string }[], successor: string): void {
+  const values = { ids: JSON.stringify(messages.map(({ id }) => id)), successor };
+  const replaced = 'IN (SELECT value FROM json_each(:ids))';
+  db.sql(`
+    UPDATE messages SET (waiting_since, was_parked, last_error) = (
+      SELECT min(coalesce(waiting_since, created_at)), max(was_parked), max(last_error) FROM messages
+      WHERE id ${replaced} OR id = :successor
+    ) WHERE id = :successor
+  `).run(values);
+  // Only a ticket system reads "first_message", and its messages are never replaced.
+  for (const table of ['told', 'alert_log'])
+    db.sql(`UPDATE ${table} SET message = :successor WHERE message ${replaced}`).run(values);
+  db.sql(`DELETE FROM messages WHERE id ${replaced}`).run({ ids: values.ids });
+}
+
+/** Their ids. */
+export function pendingAlerts(db: Database, channel: string): string[] {
+  return db
+    .sql<string>("SELECT id FROM messages WHERE state = 'pending' AND channel = ? AND type = 'alert'")
+    .pluck()
+    .all(channel);
+}
+
+export function hasPending(db: Database, channel: string, type: Notice['type']): boolean {
+  return (
+    db
+      .sql("SELECT 1 FROM messages WHERE state = 'pending' AND channel = ? AND type = ?")
+      .get(channel, type) !== undefined
+  );
+}
+
+export function removeMessage(db: Database, id: string): void {
+  db.sql('DELETE FROM messages WHERE id = ?').run(id);
+}
+
+export function countAttempt(db: Database, id: string, nextAttemptAt: number): void {
+  db.sql('UPDATE messages SET attempts = attempts + 1, next_attempt_at = ? WHERE id = ?').run(
+    nextAttemptAt,
+    id,
+  );
+}
+
+export function countRefusal(db: Database, id: string): void {
+  db.sql('UPDATE messages SET refusals = refusals + 1 WHERE id = ?').run(id);
+}
+
+/** The content is dropped at once: it is personal data, and the findings still hold what matters. */
+export function markDelivered(db: Database, id: string, now: number): void {
+  db.sql(`
+    UPDATE messages SET state = 'delivered', settled_at = ?, notice = NULL, last_error = NULL, thread = NULL,
+      accepted = '[]', refused = '[]'
+    WHERE id = ?
+  `).run(now, id);
+}
+
+/** It counts as settled from when it is first parked, or first reaches somebody. */
+export function markFailed(
+  db: Database,
+  id: string,
+  state: OutboxEntry['state'],
+  error: string,
+  { accepted, refused }: Recipients,
+  now: number,
+): void {
+  db.sql(`
+    UPDATE messages SET state = :state, was_parked = was_parked OR :state = 'parked', last_error = :error,
+      accepted = :accepted, refused = :refused,
+      settled_at = coalesce(settled_at, iif(:state = 'parked' OR :accepted <> '[]', :now, NULL))
+    WHERE id = :id
+  `).run({ id, state, error, now, accepted: JSON.stringify(accepted), refused: JSON.stringify(refused) });
+}
+
+/** Makes parked and backed-off messages due, and answers how many were parked. */
+export function requeueMessages(db: Database): number {
+  db.sql(`UPDATE messages SET next_attempt_at = 0 WHERE ${UNDELIVERED}`).run();
+  return db.sql("UPDATE messages SET state = 'pending', refused = '[]' WHERE state = 'parked'").run().changes;
+}
+
+export function removeUndelivered(db: Database, channel: string, states: OutboxEntry['state'][]): number {
+  const remove = db.sql(
+    'DELETE FROM messages WHERE channel = ? AND state IN (SELECT value FROM json_each(?))',
+  );
+  return remove.run(channel, JSON.stringify(states)).changes;
+}
+
+export function removeDelivered(db: Database, before: number): void {
+  db.sql("DELETE FROM messages WHERE state = 'delivered' AND settled_at < ?").run(before);
+}
+
+/** Alerts that were settled between two times, and those still to go out. It stops counting at `most`. */
+export function countAlerts(db: Database, channel: string, from: number, to: number, most: number): number {
+  const alerts =
+    "SELECT 1 FROM messages INDEXED BY alerts_by_age WHERE type = 'alert' AND channel = :channel";
+  const select = db.sql<{ count: number }>(`
+    SELECT count(*) AS count FROM (
+      ${alerts} AND settled_at > :from AND settled_at <= :to
+      UNION ALL ${alerts} AND settled_at IS NULL AND state = 'pending'
+      LIMIT +:most
+    )
+  `);
+  return select.get({ channel, from, to, most })?.count ?? 0;
+}
+
+export function undeliveredMessages(db: Database, limit: number): OutboxEntry[] {
+  return db
+    .sql<OutboxEntry>(`SELECT ${ENTRY_COLUMNS} FROM messages WHERE ${UNDELIVERED} ORDER BY seq LIMIT +?`)
+    .all(limit);
+}
+
+export function messageBacklogs(db: Database): MessageBacklog[] {
+  return db
+    .sql<MessageBacklog>(`
+      SELECT channel, sum(state = 'pending') AS pending, sum(state = 'parked') AS parked, sum(was_parked) AS refused,
+        min(coalesce(waiting_since, created_at)) FILTER (WHERE was_parked) AS refusedSince,
+        min(coalesce(waiting_since, created_at)) FILTER (WHERE NOT was_parked) AS waitingSince,
+        coalesce(max(last_error) FILTER (WHERE was_parked), max(last_error)) AS lastError
+      FROM messages WHERE ${UNDELIVERED} GROUP BY 1
+    `)
+    .all();
 }

@@ -1,5 +1,9 @@
-import type { Uses } from '../../app/context.ts';
+import type { AlertContext } from '../context.ts';
+import { removeIncidents, removeUntoldIncidents } from './incident-table.ts';
+import { itemBacklogs, removeChannelItems } from './items.ts';
 import type { MessageBacklog } from './messages.ts';
+import { messageBacklogs, removeUndelivered, requeueMessages } from './messages.ts';
+import { paceSlot } from './pace.ts';
 
 /** What one channel has not been given yet. `findings` are not yet sealed into a message. */
 export type ChannelBacklog = MessageBacklog & { findings: number };
@@ -14,8 +18,8 @@ const NO_MESSAGES = {
 };
 
 /** Only channels with something undelivered, including any that are no longer configured. */
-export function backlogs({ store, clock }: Uses<'store' | 'clock'>): ChannelBacklog[] {
-  const [items, messages] = [store.items.backlogs(), store.messages.backlogs()];
+export function backlogs({ db, clock }: AlertContext): ChannelBacklog[] {
+  const [items, messages] = [itemBacklogs(db), messageBacklogs(db)];
   return [...new Set([...messages, ...items].map(({ channel }) => channel))].map((channel) => {
     const sealed = messages.find((backlog) => backlog.channel === channel) ?? NO_MESSAGES;
     const unsealed = items.find((backlog) => backlog.channel === channel);
@@ -27,11 +31,11 @@ export function backlogs({ store, clock }: Uses<'store' | 'clock'>): ChannelBack
 }
 
 /** Makes every undelivered message due again, and answers how many of them were parked. */
-export function requeue(context: Uses<'store' | 'channels'>): number {
-  const { store, channels } = context;
-  return store.write(() => {
-    for (const { name } of channels) store.slot('pace', name).update((pace) => ({ ...pace, failures: 0 }));
-    return store.messages.requeue();
+export function requeue(context: AlertContext): number {
+  const { db, channels } = context;
+  return db.write(() => {
+    for (const { name } of channels) paceSlot(db, name).update((pace) => ({ ...pace, failures: 0 }));
+    return requeueMessages(db);
   });
 }
 
@@ -39,11 +43,11 @@ export function requeue(context: Uses<'store' | 'channels'>): number {
  * Gives up on a channel's parked messages, or on all that it has if it is no longer configured. Incidents that
  * it has not heard of, or cannot hear of again, go too: closing their findings would queue messages in vain.
  */
-export function drop({ store, channels }: Uses<'store' | 'channels'>, channel: string) {
+export function drop({ db, channels }: AlertContext, channel: string) {
   const isConfigured = channels.some(({ name }) => name === channel);
-  return store.write(() => ({
-    messages: store.messages.removeUndelivered(channel, isConfigured ? ['parked'] : ['parked', 'pending']),
-    findings: isConfigured ? 0 : store.items.removeAll(channel),
-    incidents: isConfigured ? store.incidents.removeUntold(channel) : store.incidents.removeAll(channel),
+  return db.write(() => ({
+    messages: removeUndelivered(db, channel, isConfigured ? ['parked'] : ['parked', 'pending']),
+    findings: isConfigured ? 0 : removeChannelItems(db, channel),
+    incidents: isConfigured ? removeUntoldIncidents(db, channel) : removeIncidents(db, channel),
   }));
 }

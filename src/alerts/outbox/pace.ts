@@ -1,7 +1,21 @@
+import { z } from 'zod';
 import { waitLeft } from '../../base/retry.ts';
 import { DAY } from '../../base/time.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import type { Channel, Outcome } from '../channels/channel.ts';
 import type { OutboxMessage } from './messages.ts';
+
+/** By channel. */
+export const paceSlot = defineSlot(
+  'pace',
+  z.object({
+    attemptedAt: field.amount,
+    gapMs: field.amount,
+    failures: field.amount,
+    newFailures: field.amount,
+    newFailureAt: field.amount,
+  }),
+);
 
 const NEW_FAILURES_TO_BE_DOWN = 3;
 

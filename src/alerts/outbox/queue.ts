@@ -1,19 +1,35 @@
-import type { Uses } from '../../app/context.ts';
+import { z } from 'zod';
 import { MINUTE } from '../../base/time.ts';
 import type { Case } from '../../cases/case.ts';
+import { cellsOf } from '../../cases/list.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import type { Severity, Sighting } from '../../findings/finding.ts';
-import { severityRank } from '../../findings/finding.ts';
+import { SEVERITIES, severityRank } from '../../findings/finding.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import { mayKnow } from '../../targets/actor.ts';
 import type { SourceSighting } from '../../vendor/sources/source.ts';
 import { type Age, batchDueAt, batchKey, MOST_TOLD_ALONE, type ReadTally } from '../batches.ts';
 import { type Channel, takesBatches } from '../channels/channel.ts';
+import type { AlertContext } from '../context.ts';
 import { newMessageId } from '../message-id.ts';
 import { takesAlert, takesOverdue } from '../routing.ts';
 import type { Item } from './items.ts';
-import { FINDINGS_PER_ITEM } from './items.ts';
+import {
+  addItem,
+  FINDINGS_PER_ITEM,
+  moveToBatch,
+  readTally,
+  releaseCriticalItems,
+  saveReadTally,
+} from './items.ts';
 import { inRestoreSummary } from './restored.ts';
+
+/** By channel: the summaries that it has had lately, by batch. */
+export const summariesSlot = defineSlot(
+  'summaries',
+  field.byKey(z.object({ at: field.amount, severity: z.enum(SEVERITIES) })),
+);
 
 /** How long a case waits for the rest of its read at most, so that a dump becomes one message. */
 export const LONGEST_HOLD = 15 * MINUTE;
@@ -36,25 +52,25 @@ interface Page {
 }
 
 /** Gives one page's news to the channels that take it, as items. Call it inside `write`, for every page. */
-export function queueAlerts(context: Uses<'store' | 'channels' | 'clock'>, news: News[], page: Page): void {
-  const { store, channels, clock } = context;
+export function queueAlerts(context: AlertContext, news: News[], page: Page): void {
+  const { db, channels, clock } = context;
   const { heldBy } = page;
   const now = clock.now();
-  const before = (heldBy !== null && store.items.tally(heldBy)) || {
+  const before = (heldBy !== null && readTally(db, heldBy)) || {
     id: newMessageId(),
     old: [],
     recent: [],
   };
   const tally = page.isRestored ? before : withInfections(before, news, now);
   if (heldBy !== null) {
-    if (tally !== before) store.items.saveTally(heldBy, tally);
-    store.items.releaseCritical(heldBy, mayBecomeBatch(tally));
+    if (tally !== before) saveReadTally(db, heldBy, tally);
+    releaseCriticalItems(db, heldBy, mayBecomeBatch(tally));
   }
   if (news.length === 0) return;
 
   for (const channel of channels) {
     const { name } = channel;
-    const told = store.slot('summaries', name).get();
+    const told = summariesSlot(db, name).get();
     // An item of a batch counts as waiting from when it is due, or a long read would pass for a failing channel.
     const inBatch = (batch: string, severity: Severity) => {
       const until = heldBy === null ? now : batchDueAt(severity, told[batch], now);
@@ -67,7 +83,7 @@ export function queueAlerts(context: Uses<'store' | 'channels' | 'clock'>, news:
       return batch ? inBatch(batch, severity) : { batch, queuedAt: now, hold: holdOf(one, tally, page, now) };
     };
     if (takesBatches(channel) && isOver(tally.old) && !isOver(before.old)) {
-      store.items.moveToBatch(name, before.old, inBatch(batchKey(tally, 'old'), 'critical'));
+      moveToBatch(db, name, before.old, inBatch(batchKey(tally, 'old'), 'critical'));
     }
     const items = new Map<string, Item>();
     for (const one of newsFor(channel, news)) {
@@ -78,26 +94,23 @@ export function queueAlerts(context: Uses<'store' | 'channels' | 'clock'>, news:
       const item = items.get(key) ?? { channel: name, caseId, domain, severity, findings: [], ...wait };
       items.set(key, item);
       if (item.findings.push(seq) < FINDINGS_PER_ITEM) continue;
-      store.items.add(item);
+      addItem(db, item);
       items.delete(key);
     }
-    for (const item of items.values()) store.items.add(item);
+    for (const item of items.values()) addItem(db, item);
   }
 }
 
 /** Tells the channels that ask for it that a case is past its deadline. Webhooks get the event instead. */
-export function queueOverdue(
-  { store, channels, clock }: Uses<'store' | 'channels' | 'clock'>,
-  one: Case,
-): void {
+export function queueOverdue({ db, channels, clock }: AlertContext, one: Case): void {
   const { id: caseId, severity } = one;
   for (const { name, routing, audience } of channels) {
     if (audience === 'machines' || !takesOverdue(routing, one) || !mayKnow(routing, one.organisation))
       continue;
-    const domain = store.caseList.cells(caseId, routing.parts)[0]?.domain;
+    const domain = cellsOf(db, caseId, routing.parts)[0]?.domain;
     const wait = { queuedAt: clock.now(), hold: null, batch: null };
     if (domain)
-      store.items.add({ channel: name, caseId, domain, severity, findings: [], overdue: true, ...wait });
+      addItem(db, { channel: name, caseId, domain, severity, findings: [], overdue: true, ...wait });
   }
 }
 

@@ -1,4 +1,8 @@
+import { removeMessage } from '../../alerts/outbox/messages.ts';
+import { machineErasures } from '../../cases/machines.ts';
 import { forgetOrganisationsOf } from '../../cases/moves.ts';
+import { actionErasures } from '../../directories/containment/action-table.ts';
+
 import {
   accountsOf,
   domainEraser,
@@ -8,12 +12,36 @@ import {
   owns,
   subjectEraser,
 } from '../../findings/eraser.ts';
+import { guessesNaming } from '../../findings/masked-names.ts';
 import type { StoredFinding } from '../../findings/row.ts';
+import { iterateFindings, newestFindings } from '../../findings/search.ts';
+import { lastFindingSeq } from '../../findings/seen-set.ts';
 import { forgetWatches } from '../../health/coverage/record.ts';
-import type { Uses } from '../context.ts';
+import { allStreams, saveStream } from '../../polling/tracker/stream-table.ts';
+import type { Context } from '../context.ts';
 import { eraseFromNotice } from './notices.ts';
 import { removeFindings } from './removal.ts';
+import { slotErasures } from './slots.ts';
 import type { Note, Owned, Undelivered } from './table.ts';
+import {
+  countOwned,
+  countProgress,
+  emptyWriteAheadLog,
+  eraseEventNote,
+  eraseNote,
+  eraseTeamName,
+  eventNotes,
+  forgetDomain,
+  messagesToErase,
+  nextOwnedFindings,
+  otherNotes,
+  rebuildFile,
+  removeOwnedItems,
+  removeRollups,
+  rewriteFinding,
+  rewriteMessage,
+  teamNames,
+} from './table.ts';
 
 /** Small enough that no poll or delivery waits long for the write lock. */
 const FINDINGS_PER_TRANSACTION = 2000;
@@ -45,17 +73,16 @@ interface Mentions {
  * `carryOut` answers what it did, which takes in what a worker has stored or sent since.
  */
 export function planErasure(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock'>,
+  context: Context,
   target: Erasable,
 ): { extent: Extent; carryOut(): Promise<Extent> } {
-  const { erasure } = context.store;
   const eraser = eraserFor(context, target);
   const mentioning = findMentions(context, eraser, {
     rewritten: [],
     sharingMachine: new Set(),
     throughSeq: 0,
   });
-  const own = erasure.count(eraser.owner);
+  const own = countOwned(context.db, eraser.owner);
   const { notes, history, messages, records } = findTraces(context, eraser, mentioning);
   return {
     extent: {
@@ -64,37 +91,32 @@ export function planErasure(
       notes: own.notes + notes.length,
       history: history.length,
       messages: messages.length,
-      records: records.length + (eraser.forgets ? erasure.countProgress(eraser.forgets) : 0),
+      records: records.length + (eraser.forgets ? countProgress(context.db, eraser.forgets) : 0),
     },
     carryOut: () => erase(context, eraser, mentioning),
   };
 }
 
 /** Deleted text lingers in free pages and in the log. False if a reader kept the log from being emptied. */
-export async function wipeFiles({ store, clock }: Uses<'store' | 'clock'>): Promise<boolean> {
-  store.erasure.rebuildFile();
-  for (let tries = 1; !store.erasure.emptyLog(); tries++) {
+export async function wipeFiles({ db, clock }: Context): Promise<boolean> {
+  rebuildFile(db);
+  for (let tries = 1; !emptyWriteAheadLog(db); tries++) {
     if (tries === CHECKPOINT_TRIES) return false;
     await clock.sleep(CHECKPOINT_GAP_MS);
   }
   return true;
 }
 
-function eraserFor({ store, settings }: Uses<'store' | 'settings'>, target: Erasable): Eraser {
+function eraserFor({ db, settings }: Context, target: Erasable): Eraser {
   if ('domain' in target) return domainEraser(target.domain, [...settings.domains.keys()]);
-  const accounts = accountsOf(target.subject).flatMap((one) => [one, ...store.names.guessesNaming(one)]);
-  const findings = accounts.flatMap((account) => store.search.list({ account }, Number.MAX_SAFE_INTEGER));
+  const accounts = accountsOf(target.subject).flatMap((one) => [one, ...guessesNaming(db, one)]);
+  const findings = accounts.flatMap((account) => newestFindings(db, { account }, Number.MAX_SAFE_INTEGER));
   return subjectEraser(accounts, findings);
 }
 
 // The findings go last, since they tell what else to erase: a purge that is cut short can be run again.
-async function erase(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock'>,
-  eraser: Eraser,
-  mentioning: Mentions,
-): Promise<Extent> {
-  const { store, clock } = context;
-  const { erasure } = store;
+async function erase(context: Context, eraser: Eraser, mentioning: Mentions): Promise<Extent> {
+  const { db, clock } = context;
   const { owner, forgets } = eraser;
   const done: Extent = {
     findings: 0,
@@ -110,13 +132,13 @@ async function erase(
 
   function removeTraces(known: Mentions): void {
     const { notes, history, messages, records } = findTraces(context, eraser, known);
-    notes.forEach(erasure.eraseNote);
+    for (const note of notes) eraseNote(db, note);
     for (const rewrite of [...history, ...records]) rewrite();
     for (const { id, rest } of messages) {
-      if (rest) erasure.rewriteMessage(rest);
-      else store.messages.remove(id);
+      if (rest) rewriteMessage(db, rest);
+      else removeMessage(db, id);
     }
-    done.items += erasure.removeItems(owner);
+    done.items += removeOwnedItems(db, owner);
     done.notes += notes.length;
     done.history += history.length;
     done.messages += messages.length;
@@ -124,12 +146,12 @@ async function erase(
   }
 
   function rewriteFindings(rewritten: StoredFinding[]): void {
-    done.otherFindings += rewritten.filter(erasure.rewriteFinding).length;
+    done.otherFindings += rewritten.filter((one) => rewriteFinding(db, one)).length;
   }
 
   function removeNext(limit: number): number {
-    done.items += erasure.removeItems(owner);
-    const { seqs, notes } = erasure.nextFindings(owner, afterSeq, limit);
+    done.items += removeOwnedItems(db, owner);
+    const { seqs, notes } = nextOwnedFindings(db, owner, afterSeq, limit);
     afterSeq = seqs.at(-1) ?? afterSeq;
     done.findings += seqs.length;
     done.cases += removeFindings(context, seqs);
@@ -137,33 +159,33 @@ async function erase(
     return seqs.length;
   }
 
-  store.write(() => removeTraces(mentioning));
+  db.write(() => removeTraces(mentioning));
   for (let start = 0; start < mentioning.rewritten.length; start += FINDINGS_PER_TRANSACTION) {
-    store.write(() => rewriteFindings(mentioning.rewritten.slice(start, start + FINDINGS_PER_TRANSACTION)));
+    db.write(() => rewriteFindings(mentioning.rewritten.slice(start, start + FINDINGS_PER_TRANSACTION)));
     await clock.sleep(PAUSE_MS);
   }
-  while (store.write(() => removeNext(FINDINGS_PER_TRANSACTION)) === FINDINGS_PER_TRANSACTION)
+  while (db.write(() => removeNext(FINDINGS_PER_TRANSACTION)) === FINDINGS_PER_TRANSACTION)
     await clock.sleep(PAUSE_MS);
 
   // Once more, in one transaction, for whatever a worker has stored or sealed in the meantime.
-  store.write(() => {
+  db.write(() => {
     const late = findMentions(context, eraser, { ...mentioning, rewritten: [] });
     removeTraces(late);
     rewriteFindings(late.rewritten);
     removeNext(Number.MAX_SAFE_INTEGER);
-    if ('domain' in owner) erasure.removeRollups(owner.domain);
+    if ('domain' in owner) removeRollups(db, owner.domain);
     if (!forgets) return;
     forgetWatches(context, forgets);
     forgetOrganisationsOf(context, forgets);
-    done.records += erasure.forget(forgets);
+    done.records += forgetDomain(db, forgets);
   });
   return done;
 }
 
 /** Adds those that have arrived since `known` was made. */
-function findMentions({ store }: Uses<'store'>, eraser: Eraser, known: Mentions): Mentions {
-  const found = { ...known, throughSeq: store.findings.lastSeq() };
-  for (const finding of store.search.iterate({ afterSeq: known.throughSeq, throughSeq: found.throughSeq })) {
+function findMentions({ db }: Context, eraser: Eraser, known: Mentions): Mentions {
+  const found = { ...known, throughSeq: lastFindingSeq(db) };
+  for (const finding of iterateFindings(db, { afterSeq: known.throughSeq, throughSeq: found.throughSeq })) {
     if (owns(eraser, finding)) continue;
     const rewritten = eraseFromFinding(eraser, finding);
     if (rewritten !== finding) found.rewritten.push(rewritten);
@@ -173,35 +195,29 @@ function findMentions({ store }: Uses<'store'>, eraser: Eraser, known: Mentions)
 }
 
 /** What has to change outside the findings. Messages are given as they will be, and the history and records as writes. */
-function findTraces(
-  context: Uses<'store' | 'settings' | 'channels'>,
-  eraser: Eraser,
-  { sharingMachine }: Mentions,
-) {
-  const { erasure } = context.store;
+function findTraces(context: Context, eraser: Eraser, { sharingMachine }: Mentions) {
   const mentions = (text: string) => eraser.redact(text) !== text;
 
   const notes: Note[] = [];
-  for (const note of erasure.otherNotes(eraser.owner)) {
+  for (const note of otherNotes(context.db, eraser.owner)) {
     if (mentions(note.text) || (sharingMachine.has(note.finding) && eraser.namesMachine(note.text)))
       notes.push(note);
   }
 
-  const actions = context.store.actions.erasures(eraser);
+  const actions = actionErasures(context.db, eraser);
   const erasedNotes = new Set(actions.events);
-  for (const { seq, note, isOwn, isShared } of erasure.eventNotes(eraser.owner)) {
+  for (const { seq, note, isOwn, isShared } of eventNotes(context.db, eraser.owner)) {
     if (isOwn || mentions(note) || (isShared && eraser.namesMachine(note))) erasedNotes.add(seq);
   }
   const history = [
-    ...[...erasedNotes].map((seq) => () => erasure.eraseEventNote(seq)),
-    ...erasure
-      .teamNames()
+    ...[...erasedNotes].map((seq) => () => eraseEventNote(context.db, seq)),
+    ...teamNames(context.db)
       .filter(mentions)
-      .map((name) => () => erasure.eraseTeamName(name)),
+      .map((name) => () => eraseTeamName(context.db, name)),
   ];
 
   const messages: { id: string; rest: Undelivered | null }[] = [];
-  for (const message of erasure.undelivered()) {
+  for (const message of messagesToErase(context.db)) {
     const notice = eraseFromNotice({ context, eraser, message, erasedNotes });
     const rest = notice && {
       ...message,
@@ -213,12 +229,15 @@ function findTraces(
     if (JSON.stringify(rest) !== JSON.stringify(message)) messages.push({ id: message.id, rest });
   }
 
-  const { streams, slotErasures } = context.store;
-  const records = [...slotErasures(eraser), ...actions.writes, ...context.store.machines.erasures(eraser)];
-  for (const stream of streams.all()) {
+  const records = [
+    ...slotErasures(context.db, eraser),
+    ...actions.writes,
+    ...machineErasures(context.db, eraser),
+  ];
+  for (const stream of allStreams(context.db)) {
     const failure = eraseFromFailure(eraser, stream.failure);
     if (failure?.message !== stream.failure?.message)
-      records.push(() => streams.save({ ...stream, failure }));
+      records.push(() => saveStream(context.db, { ...stream, failure }));
   }
   return { notes, history, messages, records };
 }

@@ -7,7 +7,9 @@ import {
   type Group,
   type Notice,
 } from '../../alerts/notice.ts';
+import { toldOfCase } from '../../alerts/outbox/told.ts';
 import { inScope, takesNews } from '../../alerts/routing.ts';
+
 import { personOf } from '../../base/text/match.ts';
 import { eraseFromCase, eraseFromEvent, eraseFromLink } from '../../cases/erasure.ts';
 import { TO_DO } from '../../cases/filter.ts';
@@ -24,15 +26,17 @@ import {
 import type { FindingFilter } from '../../findings/filter.ts';
 import { severityRank, type TaggedFinding } from '../../findings/finding.ts';
 import type { StoredFinding } from '../../findings/row.ts';
+import { iterateFindings } from '../../findings/search.ts';
 import { eraseFromReport } from '../../reports/report/erasure.ts';
 import { partOf } from '../../targets/actor.ts';
-import type { Uses } from '../context.ts';
+import type { Context } from '../context.ts';
+
 import type { Undelivered } from './table.ts';
 
 const NEWS: FindingFilter = { baseline: false, ignored: false };
 
 interface Rewrite {
-  context: Uses<'store' | 'settings' | 'channels'>;
+  context: Context;
   eraser: Eraser;
   message: Undelivered;
   /** The `seq` of each event that loses its note. */
@@ -197,9 +201,9 @@ function eraseFromAccounts(eraser: Eraser, accounts: Accounts): Accounts {
 
 /** A message names only some of its findings. All of them are the last to have arrived before it was made. */
 function lastArrivals(rewrite: Rewrite, filter: FindingFilter, count: number): TaggedFinding[] {
-  const { store, settings } = rewrite.context;
+  const { db, settings } = rewrite.context;
   const found: TaggedFinding[] = [];
-  for (const finding of store.search.iterate({ ...filter, until: rewrite.message.createdAt + 1 })) {
+  for (const finding of iterateFindings(db, { ...filter, until: rewrite.message.createdAt + 1 })) {
     if (couldHold(rewrite, finding) && found.push(tagged(settings, finding)) === count) break;
   }
   return found;
@@ -213,7 +217,7 @@ function couldHold(rewrite: Rewrite, finding: StoredFinding): boolean {
     return false;
   if (notice.type !== 'alert' || takesNews(channel.routing, finding)) return true;
   const isOverdue = notice.groups.some(({ update }) => update?.is === 'overdue');
-  return isOverdue && rewrite.context.store.told.get(channel.name, finding.caseId) !== undefined;
+  return isOverdue && toldOfCase(rewrite.context.db, channel.name, finding.caseId) !== undefined;
 }
 
 function survivors(eraser: Eraser, findings: TaggedFinding[]): TaggedFinding[] {

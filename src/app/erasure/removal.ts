@@ -1,12 +1,15 @@
 import { afterRemoval } from '../../cases/changes.ts';
-import type { Uses } from '../context.ts';
+import { dateRemovals, keepReach } from '../../cases/log.ts';
+import { deleteFindings } from '../../findings/retention.ts';
+import { keepRepeats } from '../../reports/report/repeats.ts';
+import type { Context } from '../context.ts';
 
 /** Removes findings, and keeps what reports count of them. Answers how many cases went too. Call it inside `write`. */
-export function removeFindings(context: Uses<'store' | 'settings' | 'clock'>, seqs: number[]): number {
-  const { store, clock } = context;
-  store.repeats.keep(seqs);
-  store.caseLog.keepReach(seqs);
-  const removed = afterRemoval(context, store.retention.removeFindings(seqs));
-  store.caseLog.dateRemovals(clock.now());
+export function removeFindings(context: Context, seqs: number[]): number {
+  const { db, clock } = context;
+  keepRepeats(db, seqs);
+  keepReach(db, seqs);
+  const removed = afterRemoval(context, deleteFindings(db, seqs));
+  dateRemovals(db, clock.now());
   return removed;
 }

@@ -72,181 +72,199 @@ const casesOf = (where: string) => `(
 const isOwned = (where: string) => `EXISTS (SELECT 1 FROM findings WHERE seq = value AND ${where})`;
 const waitingOf = (where: string) => `items, json_each(items.findings) WHERE ${isOwned(where)}`;
 
-export function createErasure({ sql, connection }: Database) {
-  const countOf = (from: string, values: object) =>
-    sql<{ count: number }>(`SELECT count(*) AS count FROM ${from}`).get(values)?.count ?? 0;
-
+export function countOwned(db: Database, owner: Owner): Owned {
+  const { where, values } = ownedBy(owner);
   return {
-    count(owner: Owner): Owned {
-      const { where, values } = ownedBy(owner);
-      return {
-        findings: countOf(`findings WHERE ${where}`, values),
-        notes: countOf(`triage CROSS JOIN findings ON seq = finding WHERE note <> '' AND ${where}`, values),
-        cases: countOf(`${casesOf(where)} WHERE whole`, values),
-        items: countOf(waitingOf(where), values),
-      };
-    },
-
-    /** Notes on everybody else's findings. */
-    otherNotes(owner: Owner): Iterable<Note> {
-      const { where, values } = ownedBy(owner);
-      return sql<Note>(`
-        SELECT triage.rowid AS row, finding, note AS text FROM triage CROSS JOIN findings ON seq = finding
-        WHERE note <> '' AND NOT ${where}
-      `).iterate(values);
-    },
-
-    eraseNote({ row }: Note): void {
-      sql('UPDATE triage SET note = ? WHERE rowid = ?').run(ERASED, row);
-    },
-
-    /** What people wrote in the history of cases. */
-    *eventNotes(owner: Owner): Generator<EventNote> {
-      const { where, values } = ownedBy(owner);
-      const select = sql<Pick<EventNote, 'seq' | 'note'> & { isOwn: number | null; isShared: number }>(`
-        SELECT seq, note, owned.id IS NOT NULL AS isShared,
-          type <> 'updated' AND (whole OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})) AS isOwn
-        FROM events LEFT JOIN ${casesOf(where)} AS owned ON owned.id = case_id WHERE actor <> :leakbell AND note <> :erased
-      `);
-      for (const { isOwn, isShared, ...event } of select.iterate({
-        ...values,
-        leakbell: LEAKBELL,
-        erased: ERASED,
-      }))
-        yield { ...event, isOwn: isOwn === 1, isShared: isShared === 1 };
-    },
-
-    eraseEventNote(seq: number): void {
-      sql('UPDATE events SET note = ? WHERE seq = ?').run(ERASED, seq);
-    },
-
-    /** Everybody who has acted on a case, or has owned one. */
-    teamNames: (): string[] =>
-      sql<string>(`
-        SELECT actor FROM case_log UNION SELECT owner FROM case_log WHERE owner IS NOT NULL
-      `)
-        .pluck()
-        .all(),
-
-    eraseTeamName(name: string): void {
-      for (const change of [
-        'events SET actor = :erased WHERE actor',
-        "events SET state = json_set(state, '$.owner', :erased) WHERE state ->> 'owner'",
-        'cases SET owner = :erased WHERE owner',
-        'case_log SET actor = :erased WHERE actor',
-        'case_log SET owner = :erased WHERE owner',
-        'triage SET actor = :erased WHERE actor',
-      ])
-        sql(`UPDATE ${change} = :name`).run({ name, erased: ERASED });
-    },
-
-    /** Takes an owner's findings out of the outbox, and answers how many places they had there. */
-    removeItems(owner: Owner): number {
-      const { where, values } = ownedBy(owner);
-      const waiting = countOf(waitingOf(where), values);
-      sql(`
-        UPDATE items
-        SET findings = (SELECT json_group_array(value) FROM json_each(items.findings) WHERE NOT ${isOwned(where)})
-        WHERE id IN (SELECT items.id FROM ${waitingOf(where)})
-      `).run(values);
-      sql('DELETE FROM items WHERE count = 0 AND NOT overdue').run();
-      return waiting;
-    },
-
-    /** The `seq` of an owner's first `limit` findings after `afterSeq`, and how many notes those have. */
-    nextFindings(owner: Owner, afterSeq: number, limit: number): { seqs: number[]; notes: number } {
-      const { where, values } = ownedBy(owner);
-      const seqs = sql<number>(
-        `SELECT seq FROM findings WHERE ${where} AND seq > :afterSeq ORDER BY seq LIMIT :limit`,
-      )
-        .pluck()
-        .all({ ...values, afterSeq, limit });
-      const noted = "triage WHERE note <> '' AND finding IN (SELECT value FROM json_each(:seqs))";
-      return { seqs, notes: countOf(noted, { seqs: JSON.stringify(seqs) }) };
-    },
-
-    /** False if it has been pruned in the meantime. */
-    rewriteFinding({ seq, subject, reasons, details }: StoredFinding): boolean {
-      const { changes } = sql(`
-        UPDATE findings SET subject = :subject, account = :account, reasons = :reasons, details = :details,
-          site = iif(site IS NULL, NULL, coalesce(:details ->> 'site', ''))
-        WHERE seq = :seq
-      `).run({
-        seq,
-        subject,
-        account: personOf(subject),
-        reasons: JSON.stringify(reasons),
-        details: JSON.stringify(details),
-      });
-      return changes > 0;
-    },
-
-    *undelivered(): Generator<Undelivered> {
-      const ids = sql<{ id: string }>("SELECT id FROM messages WHERE state IN ('pending', 'parked')").all();
-      const select = sql<UndeliveredRow>(`
-        SELECT id, channel, created_at AS createdAt, notice, last_error AS lastError, accepted, refused
-        FROM messages WHERE id = ? AND notice IS NOT NULL
-      `);
-      for (const { id } of ids) {
-        const row = select.get(id);
-        if (!row) continue;
-        const [notice, accepted, refused] = [row.notice, row.accepted, row.refused].map((text) =>
-          JSON.parse(text),
-        );
-        yield { ...row, notice, accepted, refused };
-      }
-    },
-
-    /** It keeps its place in the queue. An id stands for one content, so another notice gets another id. */
-    rewriteMessage({ id, notice, lastError, accepted, refused }: Undelivered): void {
-      const rewritten = sql<{ id: string }>(`
-        UPDATE messages SET id = iif(notice = :notice, id, :newId), notice = :notice, priority = :priority,
-          last_error = :lastError, accepted = :accepted, refused = :refused
-        WHERE id = :id RETURNING id
-      `).get({
-        id,
-        newId: newMessageId(),
-        notice: JSON.stringify(notice),
-        priority: priorityOf(notice),
-        lastError,
-        accepted: JSON.stringify(accepted),
-        refused: JSON.stringify(refused),
-      });
-      for (const [table, column] of MESSAGE_IDS)
-        sql(`UPDATE ${table} SET ${column} = ? WHERE ${column} = ?`).run(rewritten?.id ?? id, id);
-    },
-
-    /** How far the domain has been read. */
-    countProgress: (domain: string): number =>
-      DOMAIN_TABLES.reduce((sum, table) => sum + countOf(`${table} WHERE domain = :domain`, { domain }), 0),
-
-    /** Answers how many records of progress went. */
-    forget(domain: string): number {
-      sql(`
-        UPDATE incidents SET scope = (SELECT json_group_array(value) FROM json_each(scope) WHERE value <> ?)
-        WHERE scope IS NOT NULL
-      `).run(domain);
-      for (const table of REPORT_TABLES)
-        sql(`UPDATE OR REPLACE ${table} SET domain = ? WHERE domain = ?`).run(ERASED, domain);
-      return DOMAIN_TABLES.reduce(
-        (sum, table) => sum + sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain).changes,
-        0,
-      );
-    },
-
-    /** Call it once the domain's findings are gone. A case that is left has findings at another domain. */
-    removeRollups(domain: string): void {
-      sql(
-        'UPDATE items SET domain = (SELECT domain FROM case_counts WHERE case_id = items.case_id) WHERE domain = ?',
-      ).run(domain);
-      for (const table of ROLLUP_TABLES) sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain);
-    },
-
-    /** `secure_delete` would miss what earlier deletions and page splits have left behind. */
-    rebuildFile(): void {
-      connection.exec('VACUUM');
-    },
-
-    emptyLog: () => emptyLog(connection),
+    findings: countOf(db, `findings WHERE ${where}`, values),
+    notes: countOf(db, `triage CROSS JOIN findings ON seq = finding WHERE note <> '' AND ${where}`, values),
+    cases: countOf(db, `${casesOf(where)} WHERE whole`, values),
+    items: countOf(db, waitingOf(where), values),
   };
+}
+
+/** Notes on everybody else's findings. */
+export function otherNotes(db: Database, owner: Owner): Iterable<Note> {
+  const { where, values } = ownedBy(owner);
+  return db
+    .sql<Note>(`
+      SELECT triage.rowid AS row, finding, note AS text FROM triage CROSS JOIN findings ON seq = finding
+      WHERE note <> '' AND NOT ${where}
+    `)
+    .iterate(values);
+}
+
+export function eraseNote(db: Database, { row }: Note): void {
+  db.sql('UPDATE triage SET note = ? WHERE rowid = ?').run(ERASED, row);
+}
+
+/** What people wrote in the history of cases. */
+export function* eventNotes(db: Database, owner: Owner): Generator<EventNote> {
+  const { where, values } = ownedBy(owner);
+  const select = db.sql<Pick<EventNote, 'seq' | 'note'> & { isOwn: number | null; isShared: number }>(`
+    SELECT seq, note, owned.id IS NOT NULL AS isShared,
+      type <> 'updated' AND (whole OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})) AS isOwn
+    FROM events LEFT JOIN ${casesOf(where)} AS owned ON owned.id = case_id WHERE actor <> :leakbell AND note <> :erased
+  `);
+  for (const { isOwn, isShared, ...event } of select.iterate({
+    ...values,
+    leakbell: LEAKBELL,
+    erased: ERASED,
+  }))
+    yield { ...event, isOwn: isOwn === 1, isShared: isShared === 1 };
+}
+
+export function eraseEventNote(db: Database, seq: number): void {
+  db.sql('UPDATE events SET note = ? WHERE seq = ?').run(ERASED, seq);
+}
+
+/** Everybody who has acted on a case, or has owned one. */
+export function teamNames(db: Database): string[] {
+  return db
+    .sql<string>(`
+      SELECT actor FROM case_log UNION SELECT owner FROM case_log WHERE owner IS NOT NULL
+    `)
+    .pluck()
+    .all();
+}
+
+export function eraseTeamName(db: Database, name: string): void {
+  for (const change of [
+    'events SET actor = :erased WHERE actor',
+    "events SET state = json_set(state, '$.owner', :erased) WHERE state ->> 'owner'",
+    'cases SET owner = :erased WHERE owner',
+    'case_log SET actor = :erased WHERE actor',
+    'case_log SET owner = :erased WHERE owner',
+    'triage SET actor = :erased WHERE actor',
+  ])
+    db.sql(`UPDATE ${change} = :name`).run({ name, erased: ERASED });
+}
+
+/** Takes an owner's findings out of the outbox, and answers how many places they had there. */
+export function removeOwnedItems(db: Database, owner: Owner): number {
+  const { where, values } = ownedBy(owner);
+  const waiting = countOf(db, waitingOf(where), values);
+  db.sql(`
+    UPDATE items
+    SET findings = (SELECT json_group_array(value) FROM json_each(items.findings) WHERE NOT ${isOwned(where)})
+    WHERE id IN (SELECT items.id FROM ${waitingOf(where)})
+  `).run(values);
+  db.sql('DELETE FROM items WHERE count = 0 AND NOT overdue').run();
+  return waiting;
+}
+
+/** The `seq` of an owner's first `limit` findings after `afterSeq`, and how many notes those have. */
+export function nextOwnedFindings(
+  db: Database,
+  owner: Owner,
+  afterSeq: number,
+  limit: number,
+): { seqs: number[]; notes: number } {
+  const { where, values } = ownedBy(owner);
+  const seqs = db
+    .sql<number>(`SELECT seq FROM findings WHERE ${where} AND seq > :afterSeq ORDER BY seq LIMIT :limit`)
+    .pluck()
+    .all({ ...values, afterSeq, limit });
+  const noted = "triage WHERE note <> '' AND finding IN (SELECT value FROM json_each(:seqs))";
+  return { seqs, notes: countOf(db, noted, { seqs: JSON.stringify(seqs) }) };
+}
+
+/** False if it has been pruned in the meantime. */
+export function rewriteFinding(db: Database, { seq, subject, reasons, details }: StoredFinding): boolean {
+  const { changes } = db
+    .sql(`
+      UPDATE findings SET subject = :subject, account = :account, reasons = :reasons, details = :details,
+        site = iif(site IS NULL, NULL, coalesce(:details ->> 'site', ''))
+      WHERE seq = :seq
+    `)
+    .run({
+      seq,
+      subject,
+      account: personOf(subject),
+      reasons: JSON.stringify(reasons),
+      details: JSON.stringify(details),
+    });
+  return changes > 0;
+}
+
+export function* messagesToErase(db: Database): Generator<Undelivered> {
+  const ids = db.sql<{ id: string }>("SELECT id FROM messages WHERE state IN ('pending', 'parked')").all();
+  const select = db.sql<UndeliveredRow>(`
+    SELECT id, channel, created_at AS createdAt, notice, last_error AS lastError, accepted, refused
+    FROM messages WHERE id = ? AND notice IS NOT NULL
+  `);
+  for (const { id } of ids) {
+    const row = select.get(id);
+    if (!row) continue;
+    const [notice, accepted, refused] = [row.notice, row.accepted, row.refused].map((text) =>
+      JSON.parse(text),
+    );
+    yield { ...row, notice, accepted, refused };
+  }
+}
+
+/** It keeps its place in the queue. An id stands for one content, so another notice gets another id. */
+export function rewriteMessage(
+  db: Database,
+  { id, notice, lastError, accepted, refused }: Undelivered,
+): void {
+  const rewritten = db
+    .sql<{ id: string }>(`
+      UPDATE messages SET id = iif(notice = :notice, id, :newId), notice = :notice, priority = :priority,
+        last_error = :lastError, accepted = :accepted, refused = :refused
+      WHERE id = :id RETURNING id
+    `)
+    .get({
+      id,
+      newId: newMessageId(),
+      notice: JSON.stringify(notice),
+      priority: priorityOf(notice),
+      lastError,
+      accepted: JSON.stringify(accepted),
+      refused: JSON.stringify(refused),
+    });
+  for (const [table, column] of MESSAGE_IDS)
+    db.sql(`UPDATE ${table} SET ${column} = ? WHERE ${column} = ?`).run(rewritten?.id ?? id, id);
+}
+
+/** How far the domain has been read. */
+export function countProgress(db: Database, domain: string): number {
+  return DOMAIN_TABLES.reduce(
+    (sum, table) => sum + countOf(db, `${table} WHERE domain = :domain`, { domain }),
+    0,
+  );
+}
+
+/** Answers how many records of progress went. */
+export function forgetDomain(db: Database, domain: string): number {
+  db.sql(`
+    UPDATE incidents SET scope = (SELECT json_group_array(value) FROM json_each(scope) WHERE value <> ?)
+    WHERE scope IS NOT NULL
+  `).run(domain);
+  for (const table of REPORT_TABLES)
+    db.sql(`UPDATE OR REPLACE ${table} SET domain = ? WHERE domain = ?`).run(ERASED, domain);
+  return DOMAIN_TABLES.reduce(
+    (sum, table) => sum + db.sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain).changes,
+    0,
+  );
+}
+
+/** Call it once the domain's findings are gone. A case that is left has findings at another domain. */
+export function removeRollups(db: Database, domain: string): void {
+  db.sql(
+    'UPDATE items SET domain = (SELECT domain FROM case_counts WHERE case_id = items.case_id) WHERE domain = ?',
+  ).run(domain);
+  for (const table of ROLLUP_TABLES) db.sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain);
+}
+
+/** `secure_delete` would miss what earlier deletions and page splits have left behind. */
+export function rebuildFile(db: Database): void {
+  db.connection.exec('VACUUM');
+}
+
+export function emptyWriteAheadLog(db: Database): boolean {
+  return emptyLog(db.connection);
+}
+
+function countOf(db: Database, from: string, values: object): number {
+  return db.sql<{ count: number }>(`SELECT count(*) AS count FROM ${from}`).get(values)?.count ?? 0;
 }

@@ -1,12 +1,14 @@
-import type { Uses } from '../context.ts';
+import { lastCaseId } from '../../cases/table.ts';
+import { needsRenumbering, renumber, restoreSlot } from '../../db/restore.ts';
+import type { Context } from '../context.ts';
 
-/** Call it on opening the store, since any command may write an event. It does nothing unless a backup was restored. */
-export function renumberIfRestored({ store, clock }: Uses<'store' | 'clock'>): void {
-  if (!store.restore.needsRenumbering()) return;
-  store.write(() => {
+/** Call it on opening the database, since any command may write an event. It does nothing unless a backup was restored. */
+export function renumberIfRestored({ db, clock }: Context): void {
+  if (!needsRenumbering(db)) return;
+  db.write(() => {
     // Asked again under the write lock: another process may have done it in the meantime.
-    if (!store.restore.needsRenumbering()) return;
-    store.slot('restore').set({ isDue: true, at: clock.now(), throughCase: store.cases.lastId() });
-    store.restore.renumber(clock.now());
+    if (!needsRenumbering(db)) return;
+    restoreSlot(db).set({ isDue: true, at: clock.now(), throughCase: lastCaseId(db) });
+    renumber(db, clock.now());
   });
 }

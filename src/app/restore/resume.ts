@@ -1,9 +1,11 @@
 import { gatherAfterRestore } from '../../alerts/outbox/restored.ts';
 import { isoSeconds } from '../../base/time.ts';
 import { markSomeOverdue } from '../../cases/deadlines.ts';
+import { restoreSlot } from '../../db/restore.ts';
+import { organisationsWithActions, unsettledActions } from '../../directories/containment/action-table.ts';
 import { dropAfterRestore } from '../../directories/containment/restored.ts';
 import { beginFirstChecks } from '../../polling/first-checks.ts';
-import type { Uses } from '../context.ts';
+import type { Context } from '../context.ts';
 
 const ALL = Number.MAX_SAFE_INTEGER;
 
@@ -11,13 +13,13 @@ const ALL = Number.MAX_SAFE_INTEGER;
  * Makes a restored backup safe to work from. What waited in it may have been done in the time that was lost, so
  * actions are dropped, and alerts join one summary. Call it inside `write`, before a worker's first job.
  */
-export function resumeIfRestored(context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>): void {
-  const { store, log } = context;
-  const restore = store.slot('restore').get();
+export function resumeIfRestored(context: Context): void {
+  const { db, log } = context;
+  const restore = restoreSlot(db).get();
   if (!restore.isDue) return;
-  store.slot('restore').set({ ...restore, isDue: false });
-  for (const organisation of store.actions.organisationsWithWork())
-    dropAfterRestore(context, store.actions.unsettled(organisation, ALL));
+  restoreSlot(db).set({ ...restore, isDue: false });
+  for (const organisation of organisationsWithActions(db))
+    dropAfterRestore(context, unsettledActions(db, organisation, ALL));
   markSomeOverdue(context, ALL);
   gatherAfterRestore(context);
   beginFirstChecks(context);

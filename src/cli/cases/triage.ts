@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
@@ -74,12 +74,7 @@ export function registerTriage(program: Command, io: Io): void {
   }
 }
 
-function targetNamed(
-  context: Uses<'store' | 'settings'>,
-  actor: Actor,
-  typed: string,
-  asGroup: boolean,
-): TriageTarget {
+function targetNamed(context: Context, actor: Actor, typed: string, asGroup: boolean): TriageTarget {
   const isMany = asGroup || caseIdOf(typed) !== null;
   return isMany ? groupNamed(context, actor, typed) : { finding: findingNamed(context, actor, typed) };
 }

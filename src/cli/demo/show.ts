@@ -5,6 +5,7 @@ import type { Io } from '../../app/io.ts';
 import type { App } from '../../app/wiring.ts';
 import { count } from '../../base/text/wording.ts';
 import { SECOND } from '../../base/time.ts';
+import { lastFindingSeq } from '../../findings/seen-set.ts';
 import type { Simulator } from '../../simulator/simulator.ts';
 import { CommandFailure } from '../errors.ts';
 import { listen } from '../listen.ts';
@@ -36,11 +37,11 @@ export function showDemo(io: Io, { serve }: { serve: boolean }): Promise<void> {
 }
 
 async function narrate(app: App, vendor: Simulator, io: Io): Promise<void> {
-  const { clock, store } = app.context;
+  const { clock, db } = app.context;
   async function expectFindings(planted: number): Promise<void> {
-    const before = store.findings.lastSeq();
+    const before = lastFindingSeq(db);
     await sweepAndDeliver(app);
-    const found = store.findings.lastSeq() - before;
+    const found = lastFindingSeq(db) - before;
     if (found !== planted)
       throw new CommandFailure(`The demo planted ${count(planted, 'finding')}, and found ${found}.`);
   }

@@ -3,6 +3,8 @@ import type { Context } from '../../app/context.ts';
 import { MINUTE } from '../../base/time.ts';
 import { amend } from '../../cases/amend.ts';
 import { markOverdue } from '../../cases/deadlines.ts';
+import { worstCases } from '../../cases/list.ts';
+import { saveCase } from '../../cases/table.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
 import { operator } from '../../targets/actor.ts';
 
@@ -18,8 +20,8 @@ export function demoUsers() {
 
 /** Leaves the cases as a morning's shift might find them: two in progress, and one overdue. */
 export async function plantWork(context: Context): Promise<void> {
-  const { store, clock } = context;
-  const first = (kind: Kind) => store.caseList.worst({ kinds: [kind], baseline: false }, 'ASC', 1);
+  const { db, clock } = context;
+  const first = (kind: Kind) => worstCases(db, { kinds: [kind], baseline: false }, 'ASC', 1);
   const take = (name: string, kind: Kind, note: string) =>
     amend(
       context,
@@ -31,6 +33,6 @@ export async function plantWork(context: Context): Promise<void> {
   await take('analyst-1', 'post', 'Legal and the incident lead have been told.');
   await take('analyst-2', 'lookalike', 'Takedown requested from the registrar.');
   // The demo is over in seconds, and no deadline would pass by itself.
-  for (const one of first('stealer')) store.cases.save({ ...one, dueAt: clock.now() - 20 * MINUTE });
+  for (const one of first('stealer')) saveCase(db, { ...one, dueAt: clock.now() - 20 * MINUTE });
   await markOverdue(context);
 }

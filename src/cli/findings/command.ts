@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import { listFindings } from '../../cases/findings.ts';
 import { tagsOf } from '../../cases/summary.ts';
@@ -43,6 +43,6 @@ export function registerFindings(program: Command, io: Io): void {
   );
 }
 
-function listed({ settings }: Uses<'settings'>, finding: StoredFinding): Listed {
+function listed({ settings }: Context, finding: StoredFinding): Listed {
   return { ...finding, tags: tagsOf(settings, finding) };
 }

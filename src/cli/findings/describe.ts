@@ -1,4 +1,4 @@
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { dotted, facts, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
@@ -12,11 +12,7 @@ import { formatFacts, formatSteps, formatTable } from '../table.ts';
 import type { Listed } from './formats.ts';
 
 /** One finding in full, as paragraphs. */
-export function describeFinding(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  actor: Actor,
-  finding: Listed,
-): string[] {
+export function describeFinding(context: Context, actor: Actor, finding: Listed): string[] {
   const { id, kind, severity, subject, caseId, baseline } = finding;
   const whole = caseOf(context, actor, caseId);
   const lines = [

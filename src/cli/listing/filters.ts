@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
 import { KINDS } from '../../findings/kinds/kinds.ts';
@@ -34,7 +34,7 @@ export function filterOptions(): Option[] {
 }
 
 export function filterOfFlags(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: Context,
   actor: Actor,
   { group, domain, ...typed }: FilterFlags,
 ): FindingFilter {

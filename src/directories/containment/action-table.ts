@@ -9,6 +9,8 @@ import { MONTH } from '../../findings/kinds/kind.ts';
 import type { Part } from '../../targets/actor.ts';
 import type { Action } from './action.ts';
 
+// What is done to accounts in a directory, and the accounts of a case as a directory needs them.
+
 const COLUMNS = `id, case_id AS caseId, organisation, action, actor, username, account_id AS accountId,
   sign_in_name AS signInName, state, reason, sends, queued_at AS queuedAt, asked_at AS askedAt, sent_at AS sentAt`;
 const UNSETTLED = "actions INDEXED BY actions_unsettled WHERE state IN ('waiting', 'sent')";
@@ -19,147 +21,186 @@ const dateOf = (caseId: string) =>
 
 type NewAction = Pick<Action, 'caseId' | 'organisation' | 'action' | 'actor' | 'username' | 'queuedAt'>;
 
-/** What is done to accounts in a directory, and the accounts of a case as a directory needs them. */
-export function createActions({ sql }: Database) {
-  /** A time far ahead was set by a wrong clock, and must not stop containment until then. */
-  const countLately = (column: string, where: string, values: object) =>
-    sql<number>(`
-      SELECT count(*) FROM actions WHERE organisation = :organisation AND actor = '${LEAKBELL}' AND id <> :id
-        AND ${column} > :now - ${HOUR} AND ${column} < :now + ${HOUR} AND ${where}
+export function addAction(db: Database, action: NewAction): Action {
+  return db
+    .sql<Action>(`
+      INSERT INTO actions (case_id, organisation, action, actor, username, queued_at)
+      VALUES (:caseId, :organisation, :action, :actor, :username, :queuedAt) RETURNING ${COLUMNS}
     `)
-      .pluck()
-      .get(values) ?? 0;
+    .get(action) as Action;
+}
 
-  /** One that is under way goes no further. */
-  function blank(id: number, isUsername: boolean, isAccount: boolean): void {
-    sql(`
-      UPDATE actions SET erased = 1, username = iif(:isUsername, :erased, username),
-        account_id = iif(:isAccount, NULL, account_id), sign_in_name = iif(:isAccount, NULL, sign_in_name),
-        reason = iif(state IN ('waiting', 'sent'), 'the record was erased', reason),
-        state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
-      WHERE id = :id
-    `).run({ id, isUsername: Number(isUsername), isAccount: Number(isAccount), erased: ERASED });
-  }
-
-  return {
-    add: (action: NewAction): Action =>
-      sql<Action>(`
-        INSERT INTO actions (case_id, organisation, action, actor, username, queued_at)
-        VALUES (:caseId, :organisation, :action, :actor, :username, :queuedAt) RETURNING ${COLUMNS}
-      `).get(action) as Action,
-
-    /** False if it has been erased, or has gone with its case. */
-    save: (action: Action, event: number | null = null): boolean =>
-      sql(`
+/** False if it has been erased, or has gone with its case. */
+export function saveAction(db: Database, action: Action, event: number | null = null): boolean {
+  return (
+    db
+      .sql(`
         UPDATE actions SET account_id = :accountId, sign_in_name = :signInName, state = :state, reason = :reason,
           sends = :sends, asked_at = :askedAt, sent_at = :sentAt, event = :event
         WHERE id = :id AND NOT erased
-      `).run({ ...action, event }).changes > 0,
-
-    /** Oldest first. */
-    of: (caseId: number): Action[] =>
-      sql<Action>(`SELECT ${COLUMNS} FROM actions WHERE case_id = ? ORDER BY id`).all(caseId),
-
-    toldBy: (caseId: number, event: number): Action | undefined =>
-      sql<Action>(`SELECT ${COLUMNS} FROM actions WHERE case_id = ? AND event = ?`).get(caseId, event),
-
-    /** Those that were sent, oldest first, and then those that wait, the newest infection's first. */
-    unsettled: (organisation: string, limit: number): Action[] =>
-      sql<Action>(`
-        SELECT ${COLUMNS} FROM ${UNSETTLED} AND organisation = ?
-        ORDER BY state = 'waiting', iif(state = 'waiting', ${dateOf('actions.case_id')}, NULL) DESC, id LIMIT +?
-      `).all(organisation, limit),
-
-    infectedAt: (caseId: number): number | null =>
-      sql<number | null>(`SELECT ${dateOf('?')}`)
-        .pluck()
-        .get(caseId) ?? null,
-
-    organisationsWithWork: (): string[] =>
-      sql<string>(`SELECT DISTINCT organisation FROM ${UNSETTLED}`).pluck().all(),
-
-    /**
-     * The organisation's other automatic actions of the last hour: those that may have taken effect, those among them
-     * whose infection is not recent, and those that were looked up.
-     */
-    inLastHour: ({ id, organisation }: Action, now: number) => ({
-      sent: countLately('sent_at', "state <> 'refused'", { id, organisation, now }),
-      sentForOld: countLately(
-        'sent_at',
-        `state <> 'refused' AND ${dateOf('actions.case_id')} < :now - ${MONTH}`,
-        { id, organisation, now },
-      ),
-      asked: countLately('asked_at', 'TRUE', { id, organisation, now }),
-    }),
-
-    /** As the vendor spells them, company logins first. Watched private addresses are left out. */
-    usernamesOf: (caseId: number, limit = -1): string[] =>
-      sql<string>(`
-        WITH own AS (SELECT * FROM findings INDEXED BY findings_by_case WHERE case_id = :caseId)
-        SELECT normalised(username) FROM (
-          SELECT subject AS username, 1 - company_login AS place, seq FROM own WHERE details ->> 'label' IS NULL
-          UNION ALL
-          SELECT username, 0, (SELECT max(seq) FROM own) + rowid FROM machine_logins WHERE case_id = :caseId AND label IS NULL
-        ) WHERE username NOT IN ('', :erased) GROUP BY 1 ORDER BY min(place), min(seq) LIMIT :limit
       `)
-        .pluck()
-        .all({ caseId, limit, erased: ERASED }),
+      .run({ ...action, event }).changes > 0
+  );
+}
 
-    /** Whether a baseline found the account in a case's infection, and no finding of the case itself is about it. */
-    isOnlyHistory: (caseId: number, username: string): boolean =>
-      sql<number>(`
+/** Oldest first. */
+export function actionsOf(db: Database, caseId: number): Action[] {
+  return db.sql<Action>(`SELECT ${COLUMNS} FROM actions WHERE case_id = ? ORDER BY id`).all(caseId);
+}
+
+export function actionToldBy(db: Database, caseId: number, event: number): Action | undefined {
+  return db.sql<Action>(`SELECT ${COLUMNS} FROM actions WHERE case_id = ? AND event = ?`).get(caseId, event);
+}
+
+/** Those that were sent, oldest first, and then those that wait, the newest infection's first. */
+export function unsettledActions(db: Database, organisation: string, limit: number): Action[] {
+  return db
+    .sql<Action>(`
+      SELECT ${COLUMNS} FROM ${UNSETTLED} AND organisation = ?
+      ORDER BY state = 'waiting', iif(state = 'waiting', ${dateOf('actions.case_id')}, NULL) DESC, id LIMIT +?
+    `)
+    .all(organisation, limit);
+}
+
+export function infectionDate(db: Database, caseId: number): number | null {
+  return (
+    db
+      .sql<number | null>(`SELECT ${dateOf('?')}`)
+      .pluck()
+      .get(caseId) ?? null
+  );
+}
+
+export function organisationsWithActions(db: Database): string[] {
+  return db.sql<string>(`SELECT DISTINCT organisation FROM ${UNSETTLED}`).pluck().all();
+}
+
+/**
+ * The organisation's other automatic actions of the last hour: those that may have taken effect, those among them
+ * whose infection is not recent, and those that were looked up.
+ */
+export function actionsInLastHour(
+  db: Database,
+  { id, organisation }: Action,
+  now: number,
+): { sent: number; sentForOld: number; asked: number } {
+  return {
+    sent: countLately(db, 'sent_at', "state <> 'refused'", { id, organisation, now }),
+    sentForOld: countLately(
+      db,
+      'sent_at',
+      `state <> 'refused' AND ${dateOf('actions.case_id')} < :now - ${MONTH}`,
+      { id, organisation, now },
+    ),
+    asked: countLately(db, 'asked_at', 'TRUE', { id, organisation, now }),
+  };
+}
+
+/** As the vendor spells them, company logins first. Watched private addresses are left out. */
+export function usernamesOf(db: Database, caseId: number, limit = -1): string[] {
+  return db
+    .sql<string>(`
+      WITH own AS (SELECT * FROM findings INDEXED BY findings_by_case WHERE case_id = :caseId)
+      SELECT normalised(username) FROM (
+        SELECT subject AS username, 1 - company_login AS place, seq FROM own WHERE details ->> 'label' IS NULL
+        UNION ALL
+        SELECT username, 0, (SELECT max(seq) FROM own) + rowid FROM machine_logins WHERE case_id = :caseId AND label IS NULL
+      ) WHERE username NOT IN ('', :erased) GROUP BY 1 ORDER BY min(place), min(seq) LIMIT :limit
+    `)
+    .pluck()
+    .all({ caseId, limit, erased: ERASED });
+}
+
+/** Whether a baseline found the account in a case's infection, and no finding of the case itself is about it. */
+export function isOnlyHistory(db: Database, caseId: number, username: string): boolean {
+  return (
+    db
+      .sql<number>(`
         WITH own AS (SELECT case_id, baseline, details ->> 'logId' AS log FROM findings INDEXED BY findings_by_account WHERE account = :account)
         SELECT NOT EXISTS (SELECT 1 FROM own WHERE case_id = :caseId) AND EXISTS (
           SELECT 1 FROM own WHERE baseline
             AND log = (SELECT details ->> 'logId' FROM findings INDEXED BY findings_by_case WHERE case_id = :caseId)
         )
       `)
-        .pluck()
-        .get({ caseId, account: personOf(username) }) === 1,
+      .pluck()
+      .get({ caseId, account: personOf(username) }) === 1
+  );
+}
 
-    /** By `personOf` each account: the last that the directory said of it. What a later reply left out still stands. */
-    directoryFacts(caseId: number, parts?: Part[]): Map<string, DirectoryFacts> {
-      const { where, values } = whereClause({ caseId, parts });
-      const rows = sql<{ account: string; facts: string }>(`
-        SELECT account, details -> 'directory' AS facts FROM findings INDEXED BY findings_by_case
-        WHERE ${where} AND facts IS NOT NULL ORDER BY facts ->> 'account' <> 'unchecked', seq
-      `).all(values);
-      const known = new Map<string, DirectoryFacts>();
-      for (const row of rows) {
-        const facts: DirectoryFacts = JSON.parse(row.facts);
-        const isSameAccount = facts.account === known.get(row.account)?.account;
-        known.set(row.account, { ...(isSameAccount && known.get(row.account)), ...facts });
-      }
-      return known;
-    },
+/** By `personOf` each account: the last that the directory said of it. What a later reply left out still stands. */
+export function storedDirectoryFacts(
+  db: Database,
+  caseId: number,
+  parts?: Part[],
+): Map<string, DirectoryFacts> {
+  const { where, values } = whereClause({ caseId, parts });
+  const rows = db
+    .sql<{ account: string; facts: string }>(`
+      SELECT account, details -> 'directory' AS facts FROM findings INDEXED BY findings_by_case
+      WHERE ${where} AND facts IS NOT NULL ORDER BY facts ->> 'account' <> 'unchecked', seq
+    `)
+    .all(values);
+  const known = new Map<string, DirectoryFacts>();
+  for (const row of rows) {
+    const facts: DirectoryFacts = JSON.parse(row.facts);
+    const isSameAccount = facts.account === known.get(row.account)?.account;
+    known.set(row.account, { ...(isSameAccount && known.get(row.account)), ...facts });
+  }
+  return known;
+}
 
-    /** Forgets those whose case has gone, once the hourly limit no longer counts them. */
-    removeSpent(now: number): void {
-      sql('DELETE FROM actions WHERE case_id IS NULL AND coalesce(sent_at, asked_at) <= ?').run(now - HOUR);
-    },
+/** Forgets those whose case has gone, once the hourly limit no longer counts them. */
+export function removeSpentActions(db: Database, now: number): void {
+  db.sql('DELETE FROM actions WHERE case_id IS NULL AND coalesce(sent_at, asked_at) <= ?').run(now - HOUR);
+}
 
-    /** The writes that take the erased out of the actions, and the `seq` of each event whose note must go with them. */
-    erasures({ owner, redact }: Eraser): { writes: (() => void)[]; events: number[] } {
-      const isErased = (name: string | null) =>
-        name !== null && (redact(name) !== name || ('accounts' in owner && isOneOf(owner.accounts, name)));
-      const rows = sql<Action & { event: number | null }>(`SELECT ${COLUMNS}, event FROM actions`).all();
-      const own = rows.filter(({ username, signInName }) => isErased(username) || isErased(signInName));
-      const byErased = rows.filter(({ actor }) => actor !== LEAKBELL && redact(actor) !== actor);
-      return {
-        writes: [
-          ...byErased.map(
-            ({ id }) =>
-              () =>
-                void sql('UPDATE actions SET actor = ? WHERE id = ?').run(ERASED, id),
-          ),
-          ...own.map(
-            ({ id, username, signInName }) =>
-              () =>
-                blank(id, isErased(username), isErased(signInName)),
-          ),
-        ],
-        events: own.flatMap(({ event }) => event ?? []),
-      };
-    },
+/** The writes that take the erased out of the actions, and the `seq` of each event whose note must go with them. */
+export function actionErasures(
+  db: Database,
+  { owner, redact }: Eraser,
+): { writes: (() => void)[]; events: number[] } {
+  const isErased = (name: string | null) =>
+    name !== null && (redact(name) !== name || ('accounts' in owner && isOneOf(owner.accounts, name)));
+  const rows = db.sql<Action & { event: number | null }>(`SELECT ${COLUMNS}, event FROM actions`).all();
+  const own = rows.filter(({ username, signInName }) => isErased(username) || isErased(signInName));
+  const byErased = rows.filter(({ actor }) => actor !== LEAKBELL && redact(actor) !== actor);
+  return {
+    writes: [
+      ...byErased.map(
+        ({ id }) =>
+          () =>
+            void db.sql('UPDATE actions SET actor = ? WHERE id = ?').run(ERASED, id),
+      ),
+      ...own.map(
+        ({ id, username, signInName }) =>
+          () =>
+            blank(db, id, isErased(username), isErased(signInName)),
+      ),
+    ],
+    events: own.flatMap(({ event }) => event ?? []),
   };
+}
+
+/** A time far ahead was set by a wrong clock, and must not stop containment until then. */
+function countLately(db: Database, column: string, where: string, values: object): number {
+  return (
+    db
+      .sql<number>(`
+        SELECT count(*) FROM actions WHERE organisation = :organisation AND actor = '${LEAKBELL}' AND id <> :id
+          AND ${column} > :now - ${HOUR} AND ${column} < :now + ${HOUR} AND ${where}
+      `)
+      .pluck()
+      .get(values) ?? 0
+  );
+}
+
+/** One that is under way goes no further. */
+function blank(db: Database, id: number, isUsername: boolean, isAccount: boolean): void {
+  db.sql(`
+    UPDATE actions SET erased = 1, username = iif(:isUsername, :erased, username),
+      account_id = iif(:isAccount, NULL, account_id), sign_in_name = iif(:isAccount, NULL, sign_in_name),
+      reason = iif(state IN ('waiting', 'sent'), 'the record was erased', reason),
+      state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
+    WHERE id = :id
+  `).run({ id, isUsername: Number(isUsername), isAccount: Number(isAccount), erased: ERASED });
 }

@@ -1,11 +1,14 @@
-import type { Uses } from '../../app/context.ts';
 import { MINUTE, SECOND } from '../../base/time.ts';
 import { recordChange } from '../../cases/changes.ts';
 import { LEAKBELL } from '../../cases/event.ts';
+import { lastEventSeq } from '../../cases/history.ts';
 import { actedOn } from '../../cases/joining.ts';
+import { getCase } from '../../cases/table.ts';
+import type { DirectoryContext } from '../context.ts';
 import { asDirectoryError, type Directory } from '../directory.ts';
 import { recordActing, recordRefusal } from '../permission.ts';
 import type { Action, Outcome } from './action.ts';
+import { saveAction } from './action-table.ts';
 import { accountPhrase, outcomeNote } from './wording.ts';
 
 /** Ending sessions twice does no harm. A second reset could undo the new password that the first one led to. */
@@ -20,32 +23,28 @@ export function lockOf(organisation: string): string {
 }
 
 /** Stores the outcome together with its event. The case keeps its status, since the machine is still infected. */
-function settle(
-  { store, clock }: Uses<'store' | 'clock'>,
-  action: Action,
-  state: Outcome,
-  reason: string | null,
-): void {
+function settle(context: DirectoryContext, action: Action, state: Outcome, reason: string | null): void {
+  const { db, clock } = context;
   Object.assign(action, { state, reason });
   const { caseId, actor } = action;
   const note = outcomeNote(action.action, accountPhrase(action), { state, reason });
-  store.write(() => {
-    if (state === 'done') recordActing({ store }, action);
-    const one = store.cases.get(caseId);
+  db.write(() => {
+    if (state === 'done') recordActing(context, action);
+    const one = getCase(db, caseId);
     // An action that has been erased meanwhile must not bring its name back.
-    if (!one || !store.actions.save(action)) return;
-    recordChange({ store }, actor === LEAKBELL ? one : actedOn(one), {
+    if (!one || !saveAction(db, action)) return;
+    recordChange(context, actor === LEAKBELL ? one : actedOn(one), {
       at: clock.now(),
       actor,
       type: 'contained',
       note,
     });
-    store.actions.save(action, store.events.lastSeq());
+    saveAction(db, action, lastEventSeq(db));
   });
 }
 
 /** An earlier call may have taken effect, whatever stands in the way of another. */
-export function giveUp(context: Uses<'store' | 'clock'>, action: Action, reason: string): void {
+export function giveUp(context: DirectoryContext, action: Action, reason: string): void {
   settle(context, action, action.sends > 0 ? 'unknown' : 'refused', reason);
 }
 
@@ -55,18 +54,17 @@ export function giveUp(context: Uses<'store' | 'clock'>, action: Action, reason:
  * @throws DirectoryError for a failure that leaves the action unsettled
  */
 export async function carryOut(
-  context: Uses<'store' | 'clock' | 'signal'>,
+  context: DirectoryContext,
   directory: Directory,
   action: Action,
   objection: () => string | null = () => null,
 ): Promise<void> {
-  const { store, clock, signal } = context;
+  const { db, clock, signal } = context;
   const { accountId } = action;
   if (accountId === null) throw new Error('An action needs its account before it is carried out');
   const isAutomatic = action.actor === LEAKBELL;
   const mostSends = isAutomatic ? 1 + RESEND_GAPS.length : MOST_SENDS[action.action];
-  const save = (changes: Partial<Action>) =>
-    store.write(() => store.actions.save(Object.assign(action, changes)));
+  const save = (changes: Partial<Action>) => db.write(() => saveAction(db, Object.assign(action, changes)));
 
   for (;;) {
     const { state, sends, sentAt, reason } = action;

@@ -1,10 +1,12 @@
-import type { Uses } from '../../app/context.ts';
 import { SECOND } from '../../base/time.ts';
 import { type CaseRef, Refused } from '../../cases/refusal.ts';
+import { getCase } from '../../cases/table.ts';
 import type { Actor } from '../../targets/actor.ts';
+import type { DirectoryContext } from '../context.ts';
 import { DirectoryError } from '../directory.ts';
 import { withRetries } from '../status.ts';
 import { type ActionName, progressOf } from './action.ts';
+import { addAction, saveAction } from './action-table.ts';
 import { carryOut, giveUp, lockOf } from './carry-out.ts';
 import { accountDigest, type Offer } from './offer.ts';
 import type { AccountOutcome, Containing, Containment } from './preview.ts';
@@ -32,7 +34,7 @@ export async function contain(
   { offer, ...ref }: Confirmation,
   action: ActionName,
 ): Promise<Containment> {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const { place } = admit(context, actor, ref);
   if (offer !== undefined && offer?.action !== action)
     throw new Refused(
@@ -44,7 +46,7 @@ export async function contain(
     clock.now() < giveUpAt;
     await clock.sleep(LOCK_RETRY_MS)
   ) {
-    const result = await store.withLock(lockOf(place.organisation), async () => {
+    const result = await db.withLock(lockOf(place.organisation), async () => {
       // Under the lock, so that the second of two like requests is found to be stale.
       const preview = await previewContainment(context, actor, ref, action);
       const accounts = await actOn(
@@ -53,7 +55,7 @@ export async function contain(
         place,
         offer ? limitedTo(offer, preview) : preview,
       );
-      return { ...preview, accounts, version: store.cases.get(ref.caseId)?.version ?? preview.version };
+      return { ...preview, accounts, version: getCase(db, ref.caseId)?.version ?? preview.version };
     });
     if (result !== 'busy') return result;
   }
@@ -74,20 +76,20 @@ function limitedTo(offer: Offer, preview: Containment): Containment {
 }
 
 async function actOn(
-  context: Containing & Uses<'signal'>,
+  context: Containing & DirectoryContext,
   { name: actor }: Actor,
   { organisation, directory }: Place,
   { caseId, action, accounts }: Containment,
 ): Promise<AccountOutcome[]> {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const outcomes: AccountOutcome[] = [];
   let outage: DirectoryError | undefined;
   // Each is stored only when its turn comes, so a command that is stopped leaves no others for the worker to do.
   for (const account of accounts) {
     const { username, accountId, signInName, reason } = account;
     const twin = outcomes.find((other) => accountId !== null && other.accountId === accountId);
-    const stored = store.write(() => {
-      const added = store.actions.add({
+    const stored = db.write(() => {
+      const added = addAction(db, {
         caseId,
         organisation,
         action,
@@ -95,7 +97,7 @@ async function actOn(
         username,
         queuedAt: clock.now(),
       });
-      store.actions.save(Object.assign(added, { accountId, signInName }, twin && { state: 'merged' }));
+      saveAction(db, Object.assign(added, { accountId, signInName }, twin && { state: 'merged' }));
       if (!twin && reason !== null) giveUp(context, added, reason);
       return added;
     });

@@ -1,6 +1,8 @@
-import type { Context } from '../../app/context.ts';
 import { SECOND } from '../../base/time.ts';
 import type { Faults } from '../../db/faults.ts';
+import type { DirectoryContext } from '../context.ts';
+import { directorySlot } from '../status.ts';
+import { organisationsWithActions } from './action-table.ts';
 import { lockOf } from './carry-out.ts';
 import { settleActions } from './settle-actions.ts';
 
@@ -14,21 +16,20 @@ const LOCK_RETRY_MS = 50;
  * @param timeLeft how much longer an alert may wait for an organisation's directory
  */
 export function createContainment(
-  context: Context,
+  context: DirectoryContext,
   faults: Faults,
   timeLeft: (organisation: string) => number,
 ) {
-  const { store, clock, signal } = context;
+  const { db, clock, signal } = context;
   const headStarts = new Set<Promise<void>>();
 
   async function run(organisation: string, isFlush: boolean): Promise<void> {
-    const turn = () =>
-      store.withLock(lockOf(organisation), () => settleActions(context, organisation, isFlush));
+    const turn = () => db.withLock(lockOf(organisation), () => settleActions(context, organisation, isFlush));
     while ((await turn()) === 'busy' && isFlush && !signal.aborted) await clock.sleep(LOCK_RETRY_MS);
   }
 
   function start(organisation: string, isFlush: boolean): Promise<void> {
-    const isFailing = store.slot('directory', organisation).get().failure !== null;
+    const isFailing = directorySlot(db, organisation).get().failure !== null;
     const running = run(organisation, isFlush);
     if (isFailing) return running;
     const headStart = new Promise<void>((resolve) => {
@@ -54,7 +55,7 @@ export function createContainment(
     deliver: (contained: Promise<unknown>) => Promise<void>,
   ): Promise<void> {
     const contained = faults.guard('contain', async () => {
-      const runs = store.actions.organisationsWithWork().map((organisation) => start(organisation, isFlush));
+      const runs = organisationsWithActions(db).map((organisation) => start(organisation, isFlush));
       // None may outlast this call, even when another has failed.
       await Promise.allSettled(runs);
       await Promise.all(runs);

@@ -1,14 +1,17 @@
 import { note } from '../../alerts/outbox/health-notices.ts';
-import type { Context, Uses } from '../../app/context.ts';
 import { count } from '../../base/text/wording.ts';
 import { HOUR, happenedWithin } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
+import { getCase } from '../../cases/table.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { findIgnoreRule } from '../../findings/ignore.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import { domainsBeside } from '../../targets/domain.ts';
 import { isExcepted, nearestDomain, type Query } from '../../targets/usernames.ts';
+import type { DirectoryContext } from '../context.ts';
+import { directorySlot } from '../status.ts';
 import type { Action } from './action.ts';
+import { actionsInLastHour, infectionDate, isOnlyHistory } from './action-table.ts';
 import { objectionToDate } from './age.ts';
 import { EXCEPTED, type Place, placeOf, queryOrObjection } from './rails.ts';
 
@@ -17,17 +20,17 @@ const SPARE_LOOKUPS_PER_HOUR = 100;
 
 /** Undefined if the config has since given the case another directory, or none to act in. */
 export function placeOfAction(
-  context: Uses<'store' | 'settings' | 'directories'>,
+  context: DirectoryContext,
   { caseId, organisation }: Action,
 ): Place | undefined {
-  const one = context.store.cases.get(caseId);
+  const one = getCase(context.db, caseId);
   const place = one && placeOf(context, one);
   return place?.organisation === organisation ? place : undefined;
 }
 
 /** Holds a stored action to the rails as they are now. A string is the objection to sending it. */
-export function judge(context: Context, action: Action): { place: Place; query: Query } | string {
-  const { store, settings, clock } = context;
+export function judge(context: DirectoryContext, action: Action): { place: Place; query: Query } | string {
+  const { db, settings, clock } = context;
   const { actor, username, signInName, caseId } = action;
   const place = placeOfAction(context, action);
   if (!place || (actor === LEAKBELL && !place.policy.auto)) return 'containment has been switched off';
@@ -36,7 +39,7 @@ export function judge(context: Context, action: Action): { place: Place; query: 
   if (signInName !== null && isExcepted(place.policy.except, [signInName])) return EXCEPTED;
   if (actor !== LEAKBELL) return { place, query };
 
-  const infectedAt = store.actions.infectedAt(caseId);
+  const infectedAt = infectionDate(db, caseId);
   const doubt = objectionToDate(infectedAt, clock.now());
   if (doubt !== null) return `${doubt}, so it takes a person's confirmation`;
   if (query.mailDomain === null)
@@ -45,9 +48,9 @@ export function judge(context: Context, action: Action): { place: Place; query: 
   const { name: domain } = nearestDomain(query.mailDomain, settings.domains) ?? place.domain;
   if (findIgnoreRule(settings.ignore, { kind: 'stealer', domain, subject: username }, clock.now()))
     return 'an ignore rule covers it';
-  if (store.actions.isOnlyHistory(caseId, username))
+  if (isOnlyHistory(db, caseId, username))
     return "it is known only from history, so it takes a person's confirmation";
-  if (isClosed(store.cases.get(caseId)?.status ?? 'dismissed')) return 'the case was closed first';
+  if (isClosed(getCase(db, caseId)?.status ?? 'dismissed')) return 'the case was closed first';
   return (
     limitReached(context, place, action) ??
     keptForNewer(context, place, action, infectedAt) ?? { place, query }
@@ -56,13 +59,13 @@ export function judge(context: Context, action: Action): { place: Place; query: 
 
 /** A later poll may bring today's infection, so those that are not recent never take the whole of `perHour`. */
 function keptForNewer(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: DirectoryContext,
   { policy }: Place,
   action: Action,
   infectedAt: number | null,
 ): string | null {
   if (isRecent({ occurredAt: infectedAt }, clock.now())) return null;
-  const { sentForOld } = store.actions.inLastHour(action, clock.now());
+  const { sentForOld } = actionsInLastHour(db, action, clock.now());
   return sentForOld < Math.max(1, policy.perHour - 1)
     ? null
     : 'the rest of the hourly limit is kept for newer infections';
@@ -70,20 +73,20 @@ function keptForNewer(
 
 /** It also tells people, once an hour at most. */
 function limitReached(
-  context: Context,
+  context: DirectoryContext,
   { organisation, domain, policy }: Place,
   action: Action,
 ): string | null {
-  const { store, clock } = context;
+  const { db, clock } = context;
   const { perHour } = policy;
-  const { sent, asked } = store.actions.inLastHour(action, clock.now());
+  const { sent, asked } = actionsInLastHour(db, action, clock.now());
   const mostAsked = perHour + SPARE_LOOKUPS_PER_HOUR;
   if (sent < perHour && (action.accountId !== null || asked < mostAsked)) return null;
 
   const limit = sent < perHour ? count(mostAsked, 'lookup') : count(perHour, 'account');
-  const slot = store.slot('directory', organisation);
+  const slot = directorySlot(db, organisation);
   if (!happenedWithin(slot.get().limitToldAt, HOUR, clock.now()))
-    store.write(() => {
+    db.write(() => {
       slot.update((before) => ({ ...before, limitToldAt: clock.now() }));
       note(context, {
         key: `contain-limit/${organisation}`,

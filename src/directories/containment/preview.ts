@@ -1,18 +1,20 @@
-import type { Uses } from '../../app/context.ts';
 import { caseName } from '../../cases/case.ts';
 import { type CaseRef, caseToChange, Refused } from '../../cases/refusal.ts';
 import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
 import { type DirectoryFacts, UNCHECKED } from '../../findings/directory-facts.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { Actor } from '../../targets/actor.ts';
+import type { DirectoryContext } from '../context.ts';
+
 import { DirectoryError } from '../directory.ts';
 import { factsOf, forEachAtOnce, matchAccount, moreFactsOf } from '../match.ts';
 import { withRetries } from '../status.ts';
 import { type Action, type ActionName, type Progress, triesFor } from './action.ts';
+import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
 import { isFromSandbox, objectionTo, placeOf, queryOrObjection } from './rails.ts';
 
-export type Containing = Uses<'store' | 'settings' | 'directories' | 'clock' | 'log'>;
+export type Containing = DirectoryContext;
 
 /** What would be done, or was done, to one account. The names are raw vendor and directory text. */
 export interface AccountOutcome extends Progress {
@@ -57,9 +59,9 @@ export async function previewContainment(
   action: ActionName,
 ): Promise<Containment> {
   const context = unstoppable(given);
-  const { store, clock, signal } = context;
+  const { db, clock, signal } = context;
   const { place, version, usernames } = admit(context, actor, ref);
-  const earlier = store.actions.of(ref.caseId).filter((one) => one.action === action);
+  const earlier = actionsOf(db, ref.caseId).filter((one) => one.action === action);
   const accounts = usernames.map(
     (username): AccountOutcome => ({
       username,
@@ -122,7 +124,7 @@ export function canContain(context: Containing, actor: Actor, caseId: number): b
 
 /** @throws Refused */
 export function admit(context: Containing, actor: Actor, ref: CaseRef) {
-  const { store, directories } = context;
+  const { db, directories } = context;
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
   if (traitsOf(one.kind).subjectIs !== 'account') throw refused('it is not about accounts');
@@ -136,7 +138,7 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
   }
   if (isFromSandbox(context, one.id)) throw refused("it is made-up data from the vendor's sandbox");
   const isInfection = one.kind === 'stealer';
-  const usernames = store.actions.usernamesOf(one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);
+  const usernames = usernamesOf(db, one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);
   if (usernames.length === 0) throw refused('it has no company account');
   if (!isInfection && usernames.length > MOST_ACCOUNTS)
     throw refused(`it has over ${MOST_ACCOUNTS} accounts. Export them, and use the directory's own tools`);
@@ -144,6 +146,6 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
 }
 
 /** What a person has asked for is finished, even if the config is reloaded meanwhile. */
-export function unstoppable(context: Containing): Containing & Uses<'signal'> {
+export function unstoppable(context: Containing): Containing & DirectoryContext {
   return { ...context, signal: new AbortController().signal };
 }

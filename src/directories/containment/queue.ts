@@ -1,18 +1,22 @@
-import type { Uses } from '../../app/context.ts';
 import { LEAKBELL } from '../../cases/event.ts';
+import { getCase, lastCaseId } from '../../cases/table.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import type { Sighting } from '../../findings/finding.ts';
 import type { Filed } from '../../findings/seen-set.ts';
+import type { DirectoryContext } from '../context.ts';
+import { actionsOf, addAction, usernamesOf } from './action-table.ts';
 import { isFromSandbox, placeOf } from './rails.ts';
 import { dropAfterRestore, isFromBeforeRestore } from './restored.ts';
 
+/** For each domain with `contain.auto`: the last case from before that was switched on. */
+export const containAfterSlot = defineSlot('contain-after', field.byKey(field.amount));
+
 /** Notes the last case from before `contain.auto` was switched on, for each domain. Call it inside `write`. */
-export function beginContainment({ store, settings }: Uses<'store' | 'settings'>): void {
+export function beginContainment({ db, settings }: DirectoryContext): void {
   const automatic = [...settings.domains.values()].filter(({ organisation }) => organisation?.contain?.auto);
-  store
-    .slot('containAfter')
-    .update((before) =>
-      Object.fromEntries(automatic.map(({ name }) => [name, before[name] ?? store.cases.lastId()])),
-    );
+  containAfterSlot(db).update((before) =>
+    Object.fromEntries(automatic.map(({ name }) => [name, before[name] ?? lastCaseId(db)])),
+  );
 }
 
 /**
@@ -20,26 +24,23 @@ export function beginContainment({ store, settings }: Uses<'store' | 'settings'>
  * the findings, so that no crash can come between the two.
  * @param news neither history nor ignored
  */
-export function queueContainment(
-  context: Uses<'store' | 'settings' | 'directories' | 'clock'>,
-  news: Filed<Sighting>[],
-): void {
-  const { store, directories, clock } = context;
+export function queueContainment(context: DirectoryContext, news: Filed<Sighting>[]): void {
+  const { db, directories, clock } = context;
   const infections = directories.size > 0 ? news.filter(({ sighting }) => sighting.kind === 'stealer') : [];
   if (infections.length === 0) return;
-  const after = store.slot('containAfter').get();
+  const after = containAfterSlot(db).get();
   const opened = new Set(infections.filter(({ opens }) => opens).map(({ caseId }) => caseId));
 
   for (const caseId of new Set(infections.map((one) => one.caseId))) {
-    const one = store.cases.get(caseId);
+    const one = getCase(db, caseId);
     const place = one?.severity === 'critical' ? placeOf(context, one) : undefined;
     if (!place?.policy.auto || isFromSandbox(context, caseId)) continue;
     if (!opened.has(caseId) && caseId <= (after[place.domain.name] ?? Infinity)) continue;
     const queued = new Set(
-      store.actions.of(caseId).flatMap(({ actor, username }) => (actor === LEAKBELL ? username : [])),
+      actionsOf(db, caseId).flatMap(({ actor, username }) => (actor === LEAKBELL ? username : [])),
     );
     const { organisation } = place;
-    const usernames = store.actions.usernamesOf(caseId).filter((name) => !queued.has(name));
+    const usernames = usernamesOf(db, caseId).filter((name) => !queued.has(name));
     const action = {
       caseId,
       organisation,
@@ -47,7 +48,7 @@ export function queueContainment(
       actor: LEAKBELL,
       queuedAt: clock.now(),
     } as const;
-    const added = usernames.map((username) => store.actions.add({ ...action, username }));
+    const added = usernames.map((username) => addAction(db, { ...action, username }));
     if (isFromBeforeRestore(context, caseId)) dropAfterRestore(context, added);
   }
 }

@@ -1,10 +1,12 @@
-import type { Uses } from '../../app/context.ts';
 import type { Case } from '../../cases/case.ts';
+import { cellsOf } from '../../cases/list.ts';
 import { domainIn } from '../../cases/moves.ts';
+
 import { MADE_UP } from '../../findings/finding.ts';
 import { isGuess } from '../../findings/guess.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { isExcepted, type Query, queryFor } from '../../targets/usernames.ts';
+import type { DirectoryContext } from '../context.ts';
 import type { Directory } from '../directory.ts';
 import type { Match } from '../match.ts';
 import type { ActionName, ContainPolicy } from './action.ts';
@@ -28,10 +30,7 @@ export interface Place {
   policy: ContainPolicy;
 }
 
-export function placeOf(
-  { settings, directories }: Uses<'settings' | 'directories'>,
-  one: Case,
-): Place | undefined {
+export function placeOf({ settings, directories }: DirectoryContext, one: Case): Place | undefined {
   const domain = domainIn(settings, one.organisation);
   const directory = domain && directories.get(organisationKeyOf(domain));
   const policy = domain?.organisation?.contain;
@@ -39,13 +38,13 @@ export function placeOf(
 }
 
 /** Its usernames are made up, but may be somebody's all the same. */
-export function isFromSandbox({ store }: Uses<'store'>, caseId: number): boolean {
-  return store.caseList.cells(caseId).some(({ reasons }) => reasons.includes(MADE_UP));
+export function isFromSandbox({ db }: DirectoryContext, caseId: number): boolean {
+  return cellsOf(db, caseId).some(({ reasons }) => reasons.includes(MADE_UP));
 }
 
 /** What to ask the directory, or why it is not asked. */
 export function queryOrObjection(
-  { settings }: Uses<'settings'>,
+  { settings }: DirectoryContext,
   { domain, policy }: Place,
   username: string,
 ): Query | string {

@@ -1,14 +1,12 @@
-import type { Context, Uses } from '../../app/context.ts';
 import { channelBackoff, waitLeft } from '../../base/retry.ts';
 import { HOUR, happenedWithin, MINUTE } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
-import { purviewOf } from '../../polling/watched.ts';
-import { organisationKeyOf } from '../../targets/domain.ts';
-import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { DirectoryContext } from '../context.ts';
 import { DirectoryError } from '../directory.ts';
 import { matchAccount } from '../match.ts';
-import { withRetries } from '../status.ts';
+import { directorySlot, withRetries } from '../status.ts';
 import type { Action } from './action.ts';
+import { actionsOf, infectionDate, saveAction, unsettledActions } from './action-table.ts';
 import { daysOld } from './age.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
 import { judge, placeOfAction } from './judge.ts';
@@ -25,8 +23,12 @@ const LONGEST_WAIT_FOR_NEWER = 2 * MINUTE;
  * ones, and any that a command left unsettled when it died. Call it under `lockOf`.
  * @param isFlush the process is about to exit, so nothing is a reason to wait
  */
-export async function settleActions(context: Context, organisation: string, isFlush: boolean): Promise<void> {
-  const { store, clock, signal } = context;
+export async function settleActions(
+  context: DirectoryContext,
+  organisation: string,
+  isFlush: boolean,
+): Promise<void> {
+  const { db, clock, signal } = context;
   const tried = new Set<number>();
   function isDue(action: Action): boolean {
     const { id, sends, sentAt } = action;
@@ -34,7 +36,7 @@ export async function settleActions(context: Context, organisation: string, isFl
     return !tried.has(id) && (isFlush || waitLeft(sentAt, RESEND_GAPS[sends - 1] ?? 0, clock.now()) <= 0);
   }
   while (!signal.aborted) {
-    const actions = store.actions.unsettled(organisation, ACTIONS_PER_TRANSACTION);
+    const actions = unsettledActions(db, organisation, ACTIONS_PER_TRANSACTION);
     if (refuseBarred(context, actions) > 0) {
       if (actions.length === ACTIONS_PER_TRANSACTION) await clock.sleep(PAUSE_MS);
       continue;
@@ -55,7 +57,7 @@ export async function settleActions(context: Context, organisation: string, isFl
     const hopeless = failure.kind === 'refused' ? [next] : actions.filter(isLate);
     // A call that was lost may be one account's trouble, and must not hold up the others.
     if (hopeless.length === 0 && next.sends === sends) return;
-    store.write(() => {
+    db.write(() => {
       for (const action of hopeless) giveUp(context, action, failure.message);
     });
   }
@@ -66,21 +68,17 @@ export async function settleActions(context: Context, organisation: string, isFl
  * An infection of today or yesterday does not wait for that.
  */
 function waitsForNewer(
-  { store, settings, clock }: Uses<'store' | 'settings' | 'clock'>,
+  { db, clock, isReadingInfections }: DirectoryContext,
   { actor, caseId, organisation, queuedAt }: Action,
 ): boolean {
   const now = clock.now();
   if (actor !== LEAKBELL || !happenedWithin(queuedAt, LONGEST_WAIT_FOR_NEWER, now)) return false;
-  if (daysOld(store.actions.infectedAt(caseId) ?? now, now) <= 1) return false;
-  return store.streams
-    .busyLists()
-    .filter(({ source }) => sourceOf(source).kind === 'stealer')
-    .flatMap((list) => [...purviewOf(settings, list).domains.values()])
-    .some((domain) => organisationKeyOf(domain) === organisation);
+  if (daysOld(infectionDate(db, caseId) ?? now, now) <= 1) return false;
+  return isReadingInfections(organisation);
 }
 
 /** These need no directory, so they do not wait for one that fails. Answers how many they were. */
-function refuseBarred(context: Context, actions: Action[]): number {
+function refuseBarred(context: DirectoryContext, actions: Action[]): number {
   const barred = actions
     // One that was sent is first checked against its directory.
     .filter((action) => action.state === 'waiting' || !placeOfAction(context, action))
@@ -89,23 +87,23 @@ function refuseBarred(context: Context, actions: Action[]): number {
       return objection === null ? [] : { action, objection };
     });
   if (barred.length > 0)
-    context.store.write(() => {
+    context.db.write(() => {
       for (const { action, objection } of barred) giveUp(context, action, objection);
     });
   return barred.length;
 }
 
-function objectionToSending(context: Context, action: Action): string | null {
+function objectionToSending(context: DirectoryContext, action: Action): string | null {
   const verdict = judge(context, action);
   return typeof verdict === 'string' ? verdict : null;
 }
 
-function isResting({ store, clock }: Uses<'store' | 'clock'>, organisation: string): boolean {
-  const { failure, triedAt } = store.slot('directory', organisation).get();
+function isResting({ db, clock }: DirectoryContext, organisation: string): boolean {
+  const { failure, triedAt } = directorySlot(db, organisation).get();
   return failure?.isFinal === false && waitLeft(triedAt, channelBackoff(failure.count), clock.now()) > 0;
 }
 
-async function advance(context: Context, action: Action): Promise<void> {
+async function advance(context: DirectoryContext, action: Action): Promise<void> {
   if (action.accountId === null) await findAccount(context, action);
   const place = placeOfAction(context, action);
   if (place && (action.state === 'waiting' || action.state === 'sent'))
@@ -113,8 +111,8 @@ async function advance(context: Context, action: Action): Promise<void> {
 }
 
 /** Gives the action its account, or settles it. */
-async function findAccount(context: Context, action: Action): Promise<void> {
-  const { store, clock, signal } = context;
+async function findAccount(context: DirectoryContext, action: Action): Promise<void> {
+  const { db, clock, signal } = context;
   const verdict = judge(context, action);
   if (typeof verdict === 'string') return giveUp(context, action, verdict);
   const { place, query } = verdict;
@@ -125,13 +123,12 @@ async function findAccount(context: Context, action: Action): Promise<void> {
   const objection = objectionTo(match, action.action, place);
   if (accountId !== null && hasTwin(context, action)) action.state = 'merged';
   else if (objection !== null) return giveUp(context, action, objection);
-  store.write(() => store.actions.save(action));
+  db.write(() => saveAction(db, action));
 }
 
 /** Whether the same account has been dealt with for this case, by leakbell under another name or by a person. */
-function hasTwin({ store }: Uses<'store'>, { caseId, action, accountId }: Action): boolean {
-  return store.actions
-    .of(caseId)
+function hasTwin({ db }: DirectoryContext, { caseId, action, accountId }: Action): boolean {
+  return actionsOf(db, caseId)
     .filter((other) => other.accountId === accountId && other.action === action)
     .some(({ actor, state }) => actor === LEAKBELL || state === 'done');
 }

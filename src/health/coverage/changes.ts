@@ -6,7 +6,7 @@ export const LONGEST_BETWEEN_RECORDS = 5 * MINUTE;
 /** Checks that are known to be slow, as from a daily cron job, stay one gap. */
 const LONGEST_SLOW_WAIT = 2 * DAY;
 
-/** What the store holds of one watch. */
+/** What the database holds of one watch. */
 export interface Trail {
   /** The last change on record. */
   last: Change | null;

@@ -1,13 +1,15 @@
 import type { Coverage } from '../../alerts/notice.ts';
-import type { Uses } from '../../app/context.ts';
 import { DAY, MINUTE } from '../../base/time.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { isCustomerSite } from '../../polling/customer-sites.ts';
+import { sandboxSlot } from '../../polling/sandbox.ts';
 import { isOff, type List } from '../../polling/tracker/list.ts';
 import { laneOf } from '../../polling/tracker/methods.ts';
 import { purviewOf, watchedLists } from '../../polling/watched.ts';
 import type { Other } from '../../targets/target.ts';
 import { targetKey } from '../../targets/target.ts';
 import { REFUSALS } from '../../vendor/failure.ts';
+import { keyFailureSlot } from '../../vendor/gate.ts';
 import { unlistedDomains } from '../../vendor/watchlist.ts';
 import { coverFailingSince, slownessTest } from '../delay.ts';
 import { mergeGaps } from '../gaps.ts';
@@ -36,7 +38,7 @@ export function hasUnreadableRows({ unreadable, unreadableGrewAt, rows }: List, 
 
 /** What was really checked for `domains` in the last day. */
 export function coverageOf(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   domains: string[],
   lists = watchedLists(context),
 ): Coverage {
@@ -72,16 +74,12 @@ export function coverageOf(
   return { ...coverage, besides, gaps: mergeGaps(coverage.gaps), off: [...new Set(coverage.off)] };
 }
 
-function accountGap(context: Uses<'store'>): string | null {
-  if (context.store.slot('keyFailure').get().failure) return REFUSALS.key;
-  return context.store.slot('sandbox').get().since === null ? null : GAP_REASONS.sandbox;
+function accountGap(context: PollingContext): string | null {
+  if (keyFailureSlot(context.db).get().failure) return REFUSALS.key;
+  return sandboxSlot(context.db).get().since === null ? null : GAP_REASONS.sandbox;
 }
 
-function gapReason(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  list: List,
-  isSlow: boolean,
-): string | null {
+function gapReason(context: PollingContext, list: List, isSlow: boolean): string | null {
   const now = context.clock.now();
   const { failure, checkedAt, reader } = list;
   if (failure && (failure.cause !== 'network' || isStale(list, now))) return REFUSALS[failure.cause];
@@ -94,7 +92,7 @@ function gapReason(
 }
 
 /** Why some of a list's rows may be missed or late, though it is checked on time. */
-export function partialBlindness(context: Uses<'store' | 'settings' | 'clock'>, list: List): GapCause | null {
+export function partialBlindness(context: PollingContext, list: List): GapCause | null {
   if (coverFailingSince(context, list) !== null) return 'counts';
   if (isCustomerSite(context, list)) return 'customer-site';
   return hasUnreadableRows(list, context.clock.now()) ? 'unreadable-rows' : null;

@@ -1,6 +1,7 @@
-import type { Uses } from '../../app/context.ts';
 import { DAY, MINUTE } from '../../base/time.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { isCatchingUp } from '../../polling/tracker/list.ts';
+import { getStream } from '../../polling/tracker/stream-table.ts';
 import { targetAt } from '../../targets/target.ts';
 import { readCoverage } from './record.ts';
 import { gapsOf, type RecentGap } from './spans.ts';
@@ -17,7 +18,7 @@ const SLIGHT = { ms: 5 * MINUTE, ofPromise: 0.1 };
  * @param domains null for all
  */
 export function recentGaps(
-  context: Uses<'store' | 'clock'>,
+  context: PollingContext,
   domains: string[] | null,
   since = context.clock.now() - RECENT,
 ): RecentGap[] {
@@ -43,7 +44,7 @@ export function recentGaps(
 }
 
 /** A list is checked again as soon as its window is read, which may be long before the days that it missed are. */
-function isBehind({ store }: Uses<'store'>, { source, list }: Watch): boolean {
-  const stream = store.streams.get({ source, target: targetAt(list), method: 'catch-up' });
+function isBehind({ db }: PollingContext, { source, list }: Watch): boolean {
+  const stream = getStream(db, { source, target: targetAt(list), method: 'catch-up' });
   return isCatchingUp({ streams: stream ? [stream] : [] });
 }

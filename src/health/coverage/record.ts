@@ -1,8 +1,18 @@
-import type { Uses } from '../../app/context.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { baselineId } from '../../polling/watched.ts';
 import { changesSince, type Observation, type Trail } from './changes.ts';
 import { type Span, type StateSpan, spansOf } from './spans.ts';
 import type { Watch } from './table.ts';
+import {
+  addCoverageChanges,
+  addWatch,
+  coverageChanges,
+  coverageRecordedAt,
+  coverageTrails,
+  forgetCoverage,
+  markCoverageRecorded,
+  promiseDelay,
+} from './table.ts';
 
 const ENDED: Observation = { state: 'ended', obstacle: null };
 
@@ -13,42 +23,41 @@ export type ObservedWatch = Omit<Watch, 'id'> & Observation;
  * @param observe a watch that it leaves out is no longer in the config
  */
 export function recordCoverage(
-  { store, settings, clock }: Uses<'store' | 'settings' | 'clock'>,
+  { db, settings, clock }: PollingContext,
   observe: () => ObservedWatch[],
 ): boolean {
-  const { coverage } = store;
-  return store.write(() => {
+  return db.write(() => {
     const now = clock.now();
     const observed = new Map(observe().map((watch) => [baselineId(watch), watch]));
     // Read before a new promise is stored, so that the time up to now is settled under the one that held.
-    const trails = coverage.trails(null, now);
+    const trails = coverageTrails(db, null, now);
     for (const [source, { warnAfterMs }] of Object.entries(settings.sources))
-      coverage.promise(source, warnAfterMs, now);
+      promiseDelay(db, source, warnAfterMs, now);
 
     const known = new Set(trails.map(baselineId));
     const added = [...observed].filter(([id]) => !known.has(id));
-    for (const [, watch] of added) coverage.addWatch(watch);
-    if (added.length > 0) trails.push(...coverage.trails(null, now).slice(trails.length));
+    for (const [, watch] of added) addWatch(db, watch);
+    if (added.length > 0) trails.push(...coverageTrails(db, null, now).slice(trails.length));
 
-    const recordedAt = coverage.recordedAt() ?? now;
+    const recordedAt = coverageRecordedAt(db) ?? now;
     let hasBegun = true;
     for (const trail of trails) {
       const seen = observed.get(baselineId(trail)) ?? ENDED;
       const changes = changesSince(trail, recordedAt, now, seen);
-      coverage.addChanges(trail.id, changes);
+      addCoverageChanges(db, trail.id, changes);
       hasBegun &&= seen === ENDED || trail.last !== null || changes.length > 0;
     }
-    coverage.markRecorded(now);
+    markCoverageRecorded(db, now);
     return hasBegun;
   });
 }
 
 /** Takes a domain's name out of the record. Call it inside `write`, while its streams are still stored. */
-export function forgetWatches({ store: { coverage }, clock }: Uses<'store' | 'clock'>, domain: string): void {
+export function forgetWatches({ db, clock }: PollingContext, domain: string): void {
   const now = clock.now();
-  for (const trail of coverage.trails([domain], now))
-    coverage.addChanges(trail.id, changesSince(trail, coverage.recordedAt() ?? now, now, ENDED));
-  coverage.forget(domain);
+  for (const trail of coverageTrails(db, [domain], now))
+    addCoverageChanges(db, trail.id, changesSince(trail, coverageRecordedAt(db) ?? now, now, ENDED));
+  forgetCoverage(db, domain);
 }
 
 /**
@@ -56,18 +65,17 @@ export function forgetWatches({ store: { coverage }, clock }: Uses<'store' | 'cl
  * @param domains null for all
  */
 export function readCoverage<Sum>(
-  { store, clock }: Uses<'store' | 'clock'>,
+  { db, clock }: PollingContext,
   domains: string[] | null,
   period: Span,
   sumUp: (watch: Watch & Trail, spans: StateSpan[]) => Sum,
 ): Sum[] {
-  const { coverage } = store;
-  return store.read(() => {
+  return db.read(() => {
     const now = clock.now();
-    const recordedAt = coverage.recordedAt() ?? now;
-    return coverage.trails(domains, now).flatMap((trail) => {
+    const recordedAt = coverageRecordedAt(db) ?? now;
+    return coverageTrails(db, domains, now).flatMap((trail) => {
       const { last } = trail;
-      const stored = last && last.at <= period.from ? [last] : coverage.changes(trail.id, period);
+      const stored = last && last.at <= period.from ? [last] : coverageChanges(db, trail.id, period);
       const spans = spansOf([...stored, ...changesSince(trail, recordedAt, now)], period);
       return spans.length > 0 ? [sumUp(trail, spans)] : [];
     });

@@ -6,6 +6,8 @@ import type { Trail } from './changes.ts';
 import type { Span } from './spans.ts';
 import type { Change, WatchState } from './state.ts';
 
+// The record of when each target was watched. It holds changes, and no polls.
+
 /** One source's looking for one target. `list` is the target of the list that serves it, as that is stored. */
 export interface Watch extends BaselineKey {
   id: number;
@@ -15,94 +17,100 @@ export interface Watch extends BaselineKey {
 type TrailRow = Watch &
   Pick<Trail, 'checkedAt' | 'promisedMs'> & { at: number | null; state: WatchState | null };
 
-/** The record of when each target was watched. It holds changes, and no polls. */
-export function createCoverage({ sql }: Database) {
-  function lateChecks(): Map<string, Trail['lateChecks']> {
-    const select = sql<{ list: string; dueAt: number; at: number }>(
-      "SELECT source || '/' || list AS list, due_at AS dueAt, at FROM late_checks ORDER BY rowid",
-    );
-    const byList = new Map<string, Trail['lateChecks']>();
-    for (const { list, ...check } of select.all()) byList.set(list, [...(byList.get(list) ?? []), check]);
-    return byList;
-  }
+/** Oldest watch first. A change that a wrong clock has dated after `now` is left out. */
+export function coverageTrails(db: Database, domains: string[] | null, now: number): (Watch & Trail)[] {
+  const late = lateChecks(db);
+  return db
+    .sql<TrailRow>(`
+      SELECT id, source, domain, target, list, at, state,
+        (SELECT ms FROM promised_delays WHERE source = watches.source ORDER BY rowid DESC) AS promisedMs,
+        (SELECT max(checked_at) FROM streams WHERE source = watches.source AND domain = list) AS checkedAt
+      FROM watches LEFT JOIN coverage
+        ON watch = id AND at = (SELECT max(at) FROM coverage WHERE watch = id AND at <= :now)
+      ${domains ? 'WHERE domain IN (SELECT value FROM json_each(:domains))' : ''} ORDER BY id
+    `)
+    .all({ now, domains: JSON.stringify(domains) })
+    .map(({ id, source, domain, target, list, promisedMs, checkedAt, at, state }) => ({
+      id,
+      source,
+      domain,
+      target,
+      list,
+      promisedMs,
+      checkedAt,
+      last: at === null || state === null ? null : { at, state },
+      lateChecks: late.get(`${source}/${list}`) ?? [],
+    }));
+}
 
-  return {
-    /** Oldest watch first. A change that a wrong clock has dated after `now` is left out. */
-    trails(domains: string[] | null, now: number): (Watch & Trail)[] {
-      const late = lateChecks();
-      return sql<TrailRow>(`
-        SELECT id, source, domain, target, list, at, state,
-          (SELECT ms FROM promised_delays WHERE source = watches.source ORDER BY rowid DESC) AS promisedMs,
-          (SELECT max(checked_at) FROM streams WHERE source = watches.source AND domain = list) AS checkedAt
-        FROM watches LEFT JOIN coverage
-          ON watch = id AND at = (SELECT max(at) FROM coverage WHERE watch = id AND at <= :now)
-        ${domains ? 'WHERE domain IN (SELECT value FROM json_each(:domains))' : ''} ORDER BY id
-      `)
-        .all({ now, domains: JSON.stringify(domains) })
-        .map(({ id, source, domain, target, list, promisedMs, checkedAt, at, state }) => ({
-          id,
-          source,
-          domain,
-          target,
-          list,
-          promisedMs,
-          checkedAt,
-          last: at === null || state === null ? null : { at, state },
-          lateChecks: late.get(`${source}/${list}`) ?? [],
-        }));
-    },
+/** Those within a period, after the last one before it. */
+export function coverageChanges(db: Database, watch: number, { from, to }: Span): Change[] {
+  return db
+    .sql<Change>(`
+      SELECT at, state FROM coverage WHERE watch = :watch AND at < :to
+        AND at >= coalesce((SELECT max(at) FROM coverage WHERE watch = :watch AND at <= :from), :from)
+      ORDER BY at
+    `)
+    .all({ watch, from, to });
+}
 
-    /** Those within a period, after the last one before it. */
-    changes: (watch: number, { from, to }: Span): Change[] =>
-      sql<Change>(`
-        SELECT at, state FROM coverage WHERE watch = :watch AND at < :to
-          AND at >= coalesce((SELECT max(at) FROM coverage WHERE watch = :watch AND at <= :from), :from)
-        ORDER BY at
-      `).all({ watch, from, to }),
+export function coveredDomains(db: Database): string[] {
+  return db.sql<string>('SELECT DISTINCT domain FROM watches').pluck().all();
+}
 
-    domains: (): string[] => sql<string>('SELECT DISTINCT domain FROM watches').pluck().all(),
+export function addWatch(db: Database, watch: Omit<Watch, 'id'>): void {
+  db.sql('INSERT INTO watches VALUES (NULL, :source, :domain, :target, :list)').run(watch);
+}
 
-    addWatch(watch: Omit<Watch, 'id'>): void {
-      sql('INSERT INTO watches VALUES (NULL, :source, :domain, :target, :list)').run(watch);
-    },
+export function addCoverageChanges(db: Database, watch: number, changes: Change[]): void {
+  for (const { at, state } of changes) db.sql('REPLACE INTO coverage VALUES (?, ?, ?)').run(watch, at, state);
+}
 
-    addChanges(watch: number, changes: Change[]): void {
-      for (const { at, state } of changes)
-        sql('REPLACE INTO coverage VALUES (?, ?, ?)').run(watch, at, state);
-    },
+export function coverageRecordedAt(db: Database): number | null {
+  return db.sql<number>('SELECT at FROM coverage_recorded').pluck().get() ?? null;
+}
 
-    recordedAt: (): number | null => sql<number>('SELECT at FROM coverage_recorded').pluck().get() ?? null,
+/** Call it in the transaction that has stored every watch's changes. */
+export function markCoverageRecorded(db: Database, now: number): void {
+  db.sql('REPLACE INTO coverage_recorded VALUES (1, ?)').run(now);
+  db.sql('DELETE FROM late_checks').run();
+}
 
-    /** Call it in the transaction that has stored every watch's changes. */
-    markRecorded(now: number): void {
-      sql('REPLACE INTO coverage_recorded VALUES (1, ?)').run(now);
-      sql('DELETE FROM late_checks').run();
-    },
+export function promiseDelay(db: Database, source: SourceName, ms: number, now: number): void {
+  db.sql(`
+    INSERT INTO promised_delays SELECT :source, :now, :ms
+    WHERE :ms IS NOT (SELECT ms FROM promised_delays WHERE source = :source ORDER BY rowid DESC)
+  `).run({ source, ms, now });
+}
 
-    promise(source: SourceName, ms: number, now: number): void {
-      sql(`
-        INSERT INTO promised_delays SELECT :source, :now, :ms
-        WHERE :ms IS NOT (SELECT ms FROM promised_delays WHERE source = :source ORDER BY rowid DESC)
-      `).run({ source, ms, now });
-    },
-
-    /** The longest that held at any time in a period. */
-    promisedIn: (source: SourceName, { from, to }: Span): number | null =>
-      sql<number | null>(`
+/** The longest that held at any time in a period. */
+export function delayPromisedIn(db: Database, source: SourceName, { from, to }: Span): number | null {
+  return (
+    db
+      .sql<number | null>(`
         SELECT max(ms) FROM promised_delays WHERE source = :source AND at < :to
           AND at >= coalesce((SELECT max(at) FROM promised_delays WHERE source = :source AND at <= :from), :from)
       `)
-        .pluck()
-        .get({ source, from, to }) ?? null,
+      .pluck()
+      .get({ source, from, to }) ?? null
+  );
+}
 
-    /** Its watches stay, so that no past period's coverage changes. End them first. */
-    forget(domain: string): void {
-      const values = { domain, erased: ERASED };
-      sql(`
-        UPDATE watches SET domain = :erased, list = :erased, target = iif(target = :domain, :erased, target)
-        WHERE domain = :domain
-      `).run(values);
-      sql('DELETE FROM late_checks WHERE list = :domain').run({ domain });
-    },
-  };
+/** Its watches stay, so that no past period's coverage changes. End them first. */
+export function forgetCoverage(db: Database, domain: string): void {
+  const values = { domain, erased: ERASED };
+  db.sql(`
+    UPDATE watches SET domain = :erased, list = :erased, target = iif(target = :domain, :erased, target)
+    WHERE domain = :domain
+  `).run(values);
+  db.sql('DELETE FROM late_checks WHERE list = :domain').run({ domain });
+}
+
+function lateChecks(db: Database): Map<string, Trail['lateChecks']> {
+  const select = db.sql<{ list: string; dueAt: number; at: number }>(
+    "SELECT source || '/' || list AS list, due_at AS dueAt, at FROM late_checks ORDER BY rowid",
+  );
+  const byList = new Map<string, Trail['lateChecks']>();
+  for (const { list, ...check } of select.all()) byList.set(list, [...(byList.get(list) ?? []), check]);
+  return byList;
 }

@@ -1,20 +1,29 @@
 import { isForClient } from '../../alerts/channels/channel.ts';
 import type { CoverageGap } from '../../alerts/notice.ts';
-import type { Uses } from '../../app/context.ts';
+import { addMessage } from '../../alerts/outbox/messages.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { targetAt } from '../../targets/target.ts';
 import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { SourceSighting } from '../../vendor/sources/source.ts';
+import type { PollingContext } from '../context.ts';
 import { methodOf } from '../tracker/methods.ts';
 import type { ListKey, Stream, StreamKey } from '../tracker/stream.ts';
 import { baselineId, baselineKeyOf, listAt, listKeyFor, purviewOf, watchedBy } from '../watched.ts';
 import { summaryFor } from './summary.ts';
 import type { Baseline, BaselineKey } from './table.ts';
+import {
+  endBaseline,
+  firstOpenBaseline,
+  getBaseline,
+  lastBaselineEndedAt,
+  markSummarised,
+  unsummarisedBaselines,
+} from './table.ts';
 
 /** For one page of a stream, whose rows may be about several domains. */
 export function historyTest(
-  { store, settings, clock }: Uses<'store' | 'settings' | 'clock'>,
+  { db, settings, clock }: PollingContext,
   stream: Stream,
 ): (sighting: SourceSighting) => boolean {
   const method = methodOf(stream);
@@ -24,7 +33,7 @@ export function historyTest(
 
   /** Null where nothing is history. */
   function cutOffFor(key: BaselineKey): number | null {
-    const baseline = store.baselines.get(key);
+    const baseline = getBaseline(db, key);
     if (!baseline || (baseline.endedAt !== null && !method.isHistory?.(stream))) return null;
     // A start that lies ahead was timed by a wrong clock, and would make history of today's rows.
     const startedAt = Math.min(baseline.startedAt, clock.now());
@@ -48,15 +57,15 @@ export function historyTest(
   };
 }
 
-export function baselinesUnderWay({ store, settings }: Uses<'store' | 'settings'>, key: ListKey): Baseline[] {
+export function baselinesUnderWay({ db, settings }: PollingContext, key: ListKey): Baseline[] {
   return purviewOf(settings, key)
-    .watched.map((watched) => store.baselines.get(baselineKeyOf(key.source, watched)))
+    .watched.map((watched) => getBaseline(db, baselineKeyOf(key.source, watched)))
     .filter((baseline): baseline is Baseline => baseline?.endedAt === null);
 }
 
 /** Ends the baselines that a read of all that was there at `asOf` has covered. A domain added since needs another. */
 export function endBaselines(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   key: StreamKey,
   asOf: number,
 ): { ended: number; left: number } {
@@ -64,7 +73,7 @@ export function endBaselines(
   const underWay = baselinesUnderWay(context, key);
   // A start that lies ahead means that the clock was set back, and would never be covered.
   const covered = underWay.filter(({ startedAt }) => startedAt <= asOf || startedAt > now);
-  for (const baseline of covered) context.store.baselines.end(baseline, now);
+  for (const baseline of covered) endBaseline(context.db, baseline, now);
   return { ended: covered.length, left: underWay.length - covered.length };
 }
 
@@ -72,12 +81,9 @@ export function endBaselines(
  * Once every baseline has ended or is stuck, queues one summary for each channel. Call it inside `write`.
  * @param patience `now` when no retry will follow, so that one failure is enough to count as stuck
  */
-export function summariseBaselines(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
-  patience: 'retry' | 'now' = 'retry',
-): void {
-  const { store, settings, channels, clock, log } = context;
-  const lastEndedAt = store.baselines.lastEndedAt();
+export function summariseBaselines(context: PollingContext, patience: 'retry' | 'now' = 'retry'): void {
+  const { db, settings, channels, clock, log } = context;
+  const lastEndedAt = lastBaselineEndedAt(db);
   const readerOf = (baseline: Baseline) =>
     listAt(context, listKeyFor(baseline.source, targetAt(baseline.target))).reader;
 
@@ -88,9 +94,9 @@ export function summariseBaselines(
     if (!failure || lastEndedAt === null) return false;
     return patience === 'now' || (failure.count > 1 && (waitingSince ?? 0) >= lastEndedAt);
   }
-  if (store.baselines.firstOpen((baseline) => isWatched(baseline) && !isStuck(readerOf(baseline)))) return;
+  if (firstOpenBaseline(db, (baseline) => isWatched(baseline) && !isStuck(readerOf(baseline)))) return;
 
-  const baselines = store.baselines.unsummarised().filter(isWatched);
+  const baselines = unsummarisedBaselines(db).filter(isWatched);
   // A keyword is one more name for its domain, and no news by itself.
   const told = baselines.filter(({ target }) => targetAt(target).is !== 'keyword');
   const unread = told.flatMap((baseline): CoverageGap[] => {
@@ -101,10 +107,9 @@ export function summariseBaselines(
   const ended = told.filter(({ endedAt }) => endedAt !== null);
   for (const channel of channels) {
     const summary = summaryFor(context, channel, ended, unread);
-    if (summary)
-      store.messages.add(channel.name, { ...summary, forClient: isForClient(channel) }, clock.now());
+    if (summary) addMessage(db, channel.name, { ...summary, forClient: isForClient(channel) }, clock.now());
   }
-  for (const baseline of baselines) store.baselines.markSummarised(baseline);
+  for (const baseline of baselines) markSummarised(db, baseline);
   if (ended.length > 0)
     log.info({ domains: new Set(ended.map(({ domain }) => domain)).size }, 'Baseline complete');
 }

@@ -1,9 +1,9 @@
-import type { Uses } from '../../app/context.ts';
 import { count } from '../../base/text/wording.ts';
 import { DAY, formatDuration, SECOND } from '../../base/time.ts';
 import { isRefusal } from '../../vendor/failure.ts';
 import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
+import type { PollingContext } from '../context.ts';
 import { type List, streamOf } from '../tracker/list.ts';
 import { watchedLists } from '../watched.ts';
 
@@ -19,7 +19,7 @@ export interface BaselineProgress {
 
 /** Null when no first read is under way. */
 export function baselineProgress(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   all = watchedLists(context),
 ): BaselineProgress | null {
   const lists = all.filter(({ failure }) => !isRefusal(failure));
@@ -51,7 +51,7 @@ export function describeProgress({ readsDone, reads, rows, msLeft }: BaselinePro
 }
 
 /** Call the result after each page of a first read; it logs now and then. */
-export function createProgressLog(context: Uses<'store' | 'settings' | 'clock' | 'log'>): () => void {
+export function createProgressLog(context: PollingContext): () => void {
   const { clock, log } = context;
   let loggedAt = clock.now();
   return () => {

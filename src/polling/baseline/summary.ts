@@ -2,15 +2,17 @@ import type { Channel } from '../../alerts/channels/channel.ts';
 import { describeGroup } from '../../alerts/describe.ts';
 import type { BaselineNotice, CoverageGap } from '../../alerts/notice.ts';
 import { inScope, takesKind } from '../../alerts/routing.ts';
-import type { Uses } from '../../app/context.ts';
 import type { GroupSize } from '../../cases/members.ts';
+import { countMembers, groupSizes, worstOfHistory } from '../../cases/members.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
-import { sumTallies } from '../../findings/totals.ts';
+import { lastFindingSeqBefore } from '../../findings/seen-set.ts';
+import { countedTallies, sumTallies } from '../../findings/totals.ts';
 import { mergeGaps } from '../../health/gaps.ts';
 import { within } from '../../targets/actor.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { PollingContext } from '../context.ts';
 import { watchedBy } from '../watched.ts';
 import type { Baseline } from './table.ts';
 
@@ -20,12 +22,11 @@ const kindOf = ({ source }: { source: SourceName }) => sourceOf(source).kind;
 
 /** Null if the channel takes nothing of it. */
 export function summaryFor(
-  context: Uses<'store' | 'settings'>,
+  context: PollingContext,
   { routing, audience }: Channel,
   ended: Baseline[],
   gaps: CoverageGap[],
 ): BaselineNotice | null {
-  const { totals, groups, findings } = context.store;
   const own = ended.filter(({ domain }) => inScope(routing, domain));
   const read = own.filter((one) => takesKind(routing, kindOf(one)));
   const unread = gaps.filter(
@@ -42,8 +43,9 @@ export function summaryFor(
     const domains = ofDomains.filter((one) => kindOf(one) === kind).map(({ domain }) => domain);
     // Where only a host, an address or a supplier is new, the domain's own history has been told before.
     const later = read.filter((one) => kindOf(one) === kind && !domains.includes(one.domain));
-    const afterSeq = findings.lastSeqBefore(Math.min(...later.map(({ startedAt }) => startedAt)));
-    const sizes = groups.sizes(
+    const afterSeq = lastFindingSeqBefore(context.db, Math.min(...later.map(({ startedAt }) => startedAt)));
+    const sizes = groupSizes(
+      context.db,
       unit,
       within(routing, {
         domains: later.map(({ domain }) => domain),
@@ -55,7 +57,7 @@ export function summaryFor(
     added.push(...sizes.slice(0, WORST_SHOWN[audience]).map((size) => ({ ...size, afterSeq })));
     counts[kind] = sizes.reduce(
       (sum, { count }) => sum + count,
-      sumTallies(totals.current(within(routing, { domains, kinds: [kind], baseline: true }))),
+      sumTallies(countedTallies(context.db, within(routing, { domains, kinds: [kind], baseline: true }))),
     );
   }
 
@@ -64,9 +66,9 @@ export function summaryFor(
     kinds: [...new Set(ofDomains.map(kindOf))],
   };
   const worst = [
-    ...groups.worstOfHistory(unit, within(routing, whole), WORST_SHOWN[audience]).map((members) => ({
+    ...worstOfHistory(context.db, unit, within(routing, whole), WORST_SHOWN[audience]).map((members) => ({
       members,
-      count: groups.count(within(routing, { ...members, baseline: true })),
+      count: countMembers(context.db, within(routing, { ...members, baseline: true })),
       afterSeq: undefined,
     })),
     ...added.sort((a, b) => severityRank(b.severity) - severityRank(a.severity)),
@@ -88,7 +90,7 @@ export function summaryFor(
   };
 }
 
-function besidesIn({ settings }: Uses<'settings'>, baselines: Baseline[]): BaselineNotice['besides'] {
+function besidesIn({ settings }: PollingContext, baselines: Baseline[]): BaselineNotice['besides'] {
   const watched = new Set(baselines.flatMap((baseline) => watchedBy(settings, baseline) ?? []));
   return [...watched]
     .filter(({ target }) => target.is !== 'domain')

@@ -27,59 +27,65 @@ const ONE = 'source = :source AND domain = :domain AND target = :target';
 const COLUMNS =
   'source, domain, target, started_at AS startedAt, ended_at AS endedAt, summarised, left_at AS leftAt';
 
-export function createBaselines({ sql }: Database) {
-  return {
-    /** False if it had begun before. */
-    begin(key: BaselineKey, now: number): boolean {
-      const insert = sql(
-        'INSERT OR IGNORE INTO baselines (source, domain, target, started_at) VALUES (:source, :domain, :target, :now)',
-      );
-      return insert.run({ ...key, now }).changes > 0;
-    },
+/** False if it had begun before. */
+export function beginBaseline(db: Database, key: BaselineKey, now: number): boolean {
+  const insert = db.sql(
+    'INSERT OR IGNORE INTO baselines (source, domain, target, started_at) VALUES (:source, :domain, :target, :now)',
+  );
+  return insert.run({ ...key, now }).changes > 0;
+}
 
-    get: (key: BaselineKey) => sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE ${ONE}`).get(key),
+export function getBaseline(db: Database, key: BaselineKey): Baseline | undefined {
+  return db.sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE ${ONE}`).get(key);
+}
 
-    all: () => sql<Baseline>(`SELECT ${COLUMNS} FROM baselines`).all(),
+export function allBaselines(db: Database): Baseline[] {
+  return db.sql<Baseline>(`SELECT ${COLUMNS} FROM baselines`).all();
+}
 
-    /** The first that `accept` takes, of those that have neither ended nor been summarised. */
-    firstOpen(accept: (baseline: Baseline) => boolean): Baseline | undefined {
-      const open = sql<Baseline>(
-        `SELECT ${COLUMNS} FROM baselines WHERE ended_at IS NULL AND NOT summarised`,
-      );
-      for (const baseline of open.iterate()) if (accept(baseline)) return baseline;
-      return undefined;
-    },
+/** The first that `accept` takes, of those that have neither ended nor been summarised. */
+export function firstOpenBaseline(
+  db: Database,
+  accept: (baseline: Baseline) => boolean,
+): Baseline | undefined {
+  const open = db.sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE ended_at IS NULL AND NOT summarised`);
+  for (const baseline of open.iterate()) if (accept(baseline)) return baseline;
+  return undefined;
+}
 
-    lastEndedAt: (): number | null =>
-      sql<{ at: number | null }>('SELECT max(ended_at) AS at FROM baselines WHERE NOT summarised').get()
-        ?.at ?? null,
+export function lastBaselineEndedAt(db: Database): number | null {
+  return (
+    db.sql<{ at: number | null }>('SELECT max(ended_at) AS at FROM baselines WHERE NOT summarised').get()
+      ?.at ?? null
+  );
+}
 
-    unsummarised: () => sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE NOT summarised`).all(),
+export function unsummarisedBaselines(db: Database): Baseline[] {
+  return db.sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE NOT summarised`).all();
+}
 
-    end(key: BaselineKey, now: number): void {
-      sql(`UPDATE baselines SET ended_at = :now, summarised = 0 WHERE ${ONE}`).run({ ...key, now });
-    },
+export function endBaseline(db: Database, key: BaselineKey, now: number): void {
+  db.sql(`UPDATE baselines SET ended_at = :now, summarised = 0 WHERE ${ONE}`).run({ ...key, now });
+}
 
-    /** One that the vendor refuses has not really begun, so what it will count as history grows. */
-    postpone(key: BaselineKey, now: number): void {
-      sql(`UPDATE baselines SET started_at = :now WHERE ${ONE}`).run({ ...key, now });
-    },
+/** One that the vendor refuses has not really begun, so what it will count as history grows. */
+export function postponeBaseline(db: Database, key: BaselineKey, now: number): void {
+  db.sql(`UPDATE baselines SET started_at = :now WHERE ${ONE}`).run({ ...key, now });
+}
 
-    /** Those that ended at `since` or later have not ended after all. */
-    reopen(since: number): void {
-      sql('UPDATE baselines SET ended_at = NULL, summarised = 0 WHERE ended_at >= ?').run(since);
-    },
+/** Those that ended at `since` or later have not ended after all. */
+export function reopenBaselines(db: Database, since: number): void {
+  db.sql('UPDATE baselines SET ended_at = NULL, summarised = 0 WHERE ended_at >= ?').run(since);
+}
 
-    setLeftAt(key: BaselineKey, leftAt: number | null): void {
-      sql(`UPDATE baselines SET left_at = :leftAt WHERE ${ONE}`).run({ ...key, leftAt });
-    },
+export function setBaselineLeftAt(db: Database, key: BaselineKey, leftAt: number | null): void {
+  db.sql(`UPDATE baselines SET left_at = :leftAt WHERE ${ONE}`).run({ ...key, leftAt });
+}
 
-    remove(key: BaselineKey): void {
-      sql(`DELETE FROM baselines WHERE ${ONE}`).run(key);
-    },
+export function removeBaseline(db: Database, key: BaselineKey): void {
+  db.sql(`DELETE FROM baselines WHERE ${ONE}`).run(key);
+}
 
-    markSummarised(key: BaselineKey): void {
-      sql(`UPDATE baselines SET summarised = 1 WHERE ${ONE}`).run(key);
-    },
-  };
+export function markSummarised(db: Database, key: BaselineKey): void {
+  db.sql(`UPDATE baselines SET summarised = 1 WHERE ${ONE}`).run(key);
 }

@@ -1,20 +1,28 @@
-import type { Uses } from '../../app/context.ts';
+import { z } from 'zod';
 import { LONGEST_BACKOFF, machineBackoff, waitLeft } from '../../base/retry.ts';
 import { DAY, happenedWithin } from '../../base/time.ts';
+import { markMachinesOutsidePlan, markMachinesWithinPlan } from '../../cases/machines.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import type { Client } from '../../vendor/client/client.ts';
 import { isApiError } from '../../vendor/client/errors.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
+import type { PollingContext } from '../context.ts';
 import type { Budget } from '../planner/budget.ts';
+
+/** By key id: until when infection records are taken to be outside the plan, and the calls that have failed in a row. */
+const infectionContextSlot = defineSlot(
+  'infection-context',
+  z.object({ until: field.amount, failures: field.amount, failedAt: field.amount }),
+);
 
 export const MACHINES_PER_CALL = 5;
 
-export type Asking = Uses<'store' | 'settings' | 'clock'> & { client: Client; budget: Budget };
+export type Asking = PollingContext & { client: Client; budget: Budget };
 
-const slotOf = ({ store, settings }: Uses<'store' | 'settings'>) =>
-  store.slot('infectionContext', settings.keyId);
+const slotOf = ({ db, settings }: PollingContext) => infectionContextSlot(db, settings.keyId);
 
 /** Whether the vendor has said that the plan cannot read machines, and has not read one since. */
-export function isOutsidePlan(context: Uses<'store' | 'settings'>): boolean {
+export function isOutsidePlan(context: PollingContext): boolean {
   return slotOf(context).get().until > 0;
 }
 
@@ -36,15 +44,15 @@ export function isBackingOff(context: Asking): boolean {
 
 /** The whole records of some infections, by log id. It notes what the call shows of the plan and of the vendor. */
 export async function askForMachines(context: Asking, ids: number[]): Promise<Map<number, InfectionRow>> {
-  const { store, client } = context;
+  const { db, client } = context;
   const { rows } = await client.infections({ ids }).catch((error: unknown) => {
-    if (isApiError(error)) store.write(() => recordFailure(context, error.kind === 'plan'));
+    if (isApiError(error)) db.write(() => recordFailure(context, error.kind === 'plan'));
     throw error;
   });
   const { until, failures } = slotOf(context).get();
   if (until > 0 || failures > 0)
-    store.write(() => {
-      if (until > 0) store.machines.markWithinPlan();
+    db.write(() => {
+      if (until > 0) markMachinesWithinPlan(db);
       slotOf(context).set({ until: 0, failures: 0, failedAt: 0 });
     });
   return new Map(rows.map((row) => [row.logId, row]));
@@ -52,7 +60,7 @@ export async function askForMachines(context: Asking, ids: number[]): Promise<Ma
 
 function recordFailure(context: Asking, isOfPlan: boolean): void {
   const now = context.clock.now();
-  if (isOfPlan) context.store.machines.markOutsidePlan();
+  if (isOfPlan) markMachinesOutsidePlan(context.db);
   slotOf(context).update((before) =>
     isOfPlan ? { ...before, until: now + DAY } : { ...before, failures: before.failures + 1, failedAt: now },
   );

@@ -1,8 +1,11 @@
-import type { Uses } from '../../app/context.ts';
+import { rewriteFinding } from '../../app/erasure/table.ts';
 import { listSome } from '../../base/text/wording.ts';
+import { casesWithMachines, removeMachineLogins } from '../../cases/machines.ts';
+import { newestFindings } from '../../findings/search.ts';
 import { whoseSite } from '../../targets/company-login.ts';
 import { organisationKeyOf } from '../../targets/domain.ts';
 import { mailHostOf, whose } from '../../targets/owners.ts';
+import type { PollingContext } from '../context.ts';
 
 const HELD_LOGINS = 'The machine held company logins';
 
@@ -10,25 +13,26 @@ const HELD_LOGINS = 'The machine held company logins';
  * Takes the accounts and hosts that another organisation has named out of the stored machines. Ratings stay as they
  * are. Call it inside `write`.
  */
-export function removeOthersLogins({ store, settings }: Uses<'store' | 'settings'>): void {
+export function removeOthersLogins({ db, settings }: PollingContext): void {
   const domains = new Map(
     [...settings.domains.values()].map((domain) => [organisationKeyOf(domain), domain]),
   );
-  for (const { caseId, organisation } of store.machines.cases()) {
+  for (const { caseId, organisation } of casesWithMachines(db)) {
     const domain = domains.get(organisation);
     if (!domain) continue;
     const isOthers = (host: string) => whoseSite(host, domain) === 'theirs';
-    store.machines.removeLogins(
+    removeMachineLogins(
+      db,
       caseId,
       ({ username, host }) =>
         isOthers(host) || whose('mail', mailHostOf(username) ?? '', domain) === 'theirs',
     );
-    for (const finding of store.search.list({ caseId }, Number.MAX_SAFE_INTEGER)) {
+    for (const finding of newestFindings(db, { caseId }, Number.MAX_SAFE_INTEGER)) {
       if (finding.kind !== 'stealer' || !finding.details.companyHosts?.some(isOthers)) continue;
       const companyHosts = finding.details.companyHosts.filter((host) => !isOthers(host));
       const held = companyHosts.length > 0 ? `${HELD_LOGINS} for ${listSome(companyHosts, 3)}` : HELD_LOGINS;
       const reasons = finding.reasons.map((reason) => (reason.startsWith(HELD_LOGINS) ? held : reason));
-      store.erasure.rewriteFinding({ ...finding, reasons, details: { ...finding.details, companyHosts } });
+      rewriteFinding(db, { ...finding, reasons, details: { ...finding.details, companyHosts } });
     }
   }
 }

@@ -2,7 +2,17 @@ import { machineBackoff } from '../../base/retry.ts';
 import { recordChange } from '../../cases/changes.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { Machine } from '../../cases/machines.ts';
+import {
+  addMachineToFindings,
+  countMachineTry,
+  dueMachines,
+  markMachineRead,
+  setMachineState,
+} from '../../cases/machines.ts';
+import { worstFindings } from '../../cases/members.ts';
 import { isWatchedFor } from '../../cases/summary.ts';
+import { getCase } from '../../cases/table.ts';
+
 import { enrich } from '../../findings/enrich.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
@@ -22,7 +32,7 @@ const CREDITS_LEFT_BY_OLD = 4;
 /** Asks for the newest machines that could not be read when their infections were found. */
 export function nextMachineRead(polling: Polling): Chore | undefined {
   const now = polling.clock.now();
-  const due = polling.store.machines.due(now, MACHINES_PER_CALL);
+  const due = dueMachines(polling.db, now, MACHINES_PER_CALL);
   const [newest] = due;
   if (!newest || isBackingOff(polling)) return undefined;
   const left = isRecent({ occurredAt: newest.datedAt }, now) ? 0 : CREDITS_LEFT_BY_OLD;
@@ -33,11 +43,10 @@ export function nextMachineRead(polling: Polling): Chore | undefined {
 }
 
 async function readMachines(polling: Polling, due: Machine[]): Promise<void> {
-  const { store, clock, log } = polling;
+  const { db, clock, log } = polling;
   // Counted first, so that a record that crashes the worker is backed off from too.
-  store.write(() => {
-    for (const { caseId, tries } of due)
-      store.machines.countTry(caseId, clock.now() + machineBackoff(tries + 1));
+  db.write(() => {
+    for (const { caseId, tries } of due) countMachineTry(db, caseId, clock.now() + machineBackoff(tries + 1));
   });
   const ids = [...new Set(due.map(({ logId }) => logId))];
   const records = await bestEffort(polling, 'Reading infected machines', () => askForMachines(polling, ids));
@@ -46,20 +55,20 @@ async function readMachines(polling: Polling, due: Machine[]): Promise<void> {
   const untold = due.flatMap(({ caseId, logId }) => learn(polling, caseId, records.get(logId))?.untold ?? []);
   const enrichers = polling.directories.size > 0 ? [polling.lookups.enricher('machines', clock.now())] : [];
   const enriched = await enrich(enrichers, untold, log);
-  store.write(() => {
+  db.write(() => {
     for (const { caseId, logId, tries } of due) {
       // Worked out again, since a purge may have run while the directory was asked.
       const learned = learn(polling, caseId, records.get(logId));
       if (learned) commit(polling, caseId, { ...learned, untold: learned.untold.map(enriched) });
-      else if (tries + 1 >= TRIES_FOR_MISSING) store.machines.setState(caseId, 'unavailable');
+      else if (tries + 1 >= TRIES_FOR_MISSING) setMachineState(db, caseId, 'unavailable');
     }
   });
 }
 
 /** What a record adds to a case. Null if there is no record, or the case has gone, or its domain has left its organisation. */
 function learn(polling: Polling, caseId: number, whole: InfectionRow | undefined) {
-  const { store, settings } = polling;
-  const findings = store.groups.worstFindings({ caseId }).filter(hasLogId);
+  const { db, settings } = polling;
+  const findings = worstFindings(db, { caseId }).filter(hasLogId);
   const lead = leadOf(findings.filter((one) => isWatchedFor(settings, one)));
   if (!whole || !lead) return null;
   const record = withoutErased(polling, whole, lead);
@@ -72,15 +81,15 @@ function commit(
   caseId: number,
   { record, view, untold }: NonNullable<ReturnType<typeof learn>>,
 ): void {
-  const { store, clock } = polling;
-  store.machines.markRead(caseId, view.logins);
-  store.machines.addToFindings(caseId, view.details);
+  const { db, clock } = polling;
+  markMachineRead(db, caseId, view.logins);
+  addMachineToFindings(db, caseId, view.details);
   ingest(polling, untold, {
     isHistory: () => false,
     heldBy: null,
     machines: new Map([[record.logId, record]]),
   });
-  const one = store.cases.get(caseId);
+  const one = getCase(db, caseId);
   // Its alert has said that the machine was not checked yet.
   if (untold.length === 0 && one?.alertedAt) {
     const note = 'The machine was checked, and adds no account to reset';

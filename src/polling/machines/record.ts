@@ -1,4 +1,4 @@
-import type { Uses } from '../../app/context.ts';
+import { addMachine, markMachineRead } from '../../cases/machines.ts';
 import type { Sighting } from '../../findings/finding.ts';
 import type { InfectionContext, StealerSighting } from '../../findings/kinds/stealer.ts';
 import type { MachineLogin } from '../../findings/machine.ts';
@@ -6,6 +6,7 @@ import type { Filed } from '../../findings/seen-set.ts';
 import { type Standing, standingOf } from '../../targets/company-login.ts';
 import { labelOf } from '../../targets/watched.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
+import type { PollingContext } from '../context.ts';
 import { isOutsidePlan } from './ask.ts';
 
 const HOSTS_IN_DETAILS = 20;
@@ -22,7 +23,7 @@ export interface MachineView {
 
 /** @param lead one of the infection's sightings, which says whose view it is */
 export function viewOf(
-  { settings }: Uses<'settings'>,
+  { settings }: PollingContext,
   { device, logins }: InfectionRow,
   lead: StealerSighting,
 ): MachineView {
@@ -66,11 +67,10 @@ export function hasLogId<One extends Sighting>(
  * that stores the findings, so that no crash can come between the two.
  */
 export function storeMachines(
-  context: Uses<'store' | 'settings'>,
+  context: PollingContext,
   filed: Filed<Sighting>[],
   records: MachineRecords,
 ): void {
-  const { machines } = context.store;
   const done = new Set<string>();
   for (const { sighting, arrival, caseId } of filed) {
     if (!hasLogId(sighting)) continue;
@@ -79,8 +79,8 @@ export function storeMachines(
     done.add(key);
     const { logId } = sighting.details;
     const state = isOutsidePlan(context) ? 'outside-plan' : 'waiting';
-    machines.add({ caseId, logId, datedAt: sighting.occurredAt ?? arrival.firstSeenAt, state });
+    addMachine(context.db, { caseId, logId, datedAt: sighting.occurredAt ?? arrival.firstSeenAt, state });
     const record = records.get(logId);
-    if (record) machines.markRead(caseId, viewOf(context, record, sighting).logins);
+    if (record) markMachineRead(context.db, caseId, viewOf(context, record, sighting).logins);
   }
 }

@@ -1,21 +1,27 @@
-import type { Uses } from '../../app/context.ts';
 import { personOf } from '../../base/text/match.ts';
 import { caseToJoin } from '../../cases/filing.ts';
+import { storedAccountsOf } from '../../cases/list.ts';
+import { machineAccounts } from '../../cases/machines.ts';
 import { organisationAt } from '../../cases/summary.ts';
 import type { Sighting } from '../../findings/finding.ts';
 import { findingId } from '../../findings/identity.ts';
 import { findIgnoreRule } from '../../findings/ignore.ts';
 import type { StealerSighting } from '../../findings/kinds/stealer.ts';
+import { inheritedId } from '../../findings/masked-names.ts';
+import { findingById } from '../../findings/search.ts';
+import { hasSeen } from '../../findings/seen-set.ts';
 import { domainsBeside } from '../../targets/domain.ts';
 import { hostOf, nearestDomain } from '../../targets/usernames.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
+import type { Watch } from '../../vendor/sources/source.ts';
 import { stealerSighting } from '../../vendor/sources/stealer.ts';
+import type { PollingContext } from '../context.ts';
 import { hasLogId, type MachineRecords, type MachineView, viewOf } from './record.ts';
 
 // An infection's first alert lists the accounts on its machine. When that alert has gone without them, or when there
 // is none because its findings are ignored, each becomes a finding. That alerts, pages and contains like any other.
 
-type Telling = Uses<'store' | 'settings' | 'clock'>;
+type Telling = PollingContext;
 
 /** For the infections among a page's new sightings. */
 export function untoldOfPage(context: Telling, news: Sighting[], records: MachineRecords): Sighting[] {
@@ -64,15 +70,13 @@ export function leadOf<One extends StealerSighting>(own: One[]): One | undefined
 
 /** A sighting for each account on the machine that no ignore rule covers, and that nobody has been told of. */
 function untoldAccounts(context: Telling, lead: StealerSighting, view: MachineView): Sighting[] {
-  const { store, settings, clock } = context;
+  const { db, settings, clock } = context;
   const alerted = alertedCase(context, lead);
-  const accounts = alerted
-    ? [...store.caseList.accounts(alerted.id), ...store.machines.accounts(alerted.id)]
-    : [];
+  const accounts = alerted ? [...storedAccountsOf(db, alerted.id), ...machineAccounts(db, alerted.id)] : [];
   const logins = loginsOf(context, lead, view);
   const told = new Set([
     ...accounts.map(({ username }) => personOf(username)),
-    ...logins.filter(({ ids }) => ids.some(store.findings.hasSeen)).map(({ account }) => account),
+    ...logins.filter(({ ids }) => ids.some((one) => hasSeen(db, one))).map(({ account }) => account),
   ]);
   return logins.flatMap(({ account, sighting }) => {
     if (told.has(account) || findIgnoreRule(settings.ignore, sighting, clock.now())) return [];
@@ -83,13 +87,12 @@ function untoldAccounts(context: Telling, lead: StealerSighting, view: MachineVi
 
 /** A record that is read after somebody was erased from its infection must not bring them back. */
 export function withoutErased(context: Telling, record: InfectionRow, lead: StealerSighting): InfectionRow {
-  const { findings, search } = context.store;
   const everybody = record.logins.flatMap(({ username, site = '', url }) =>
     username ? { username, host: site, url } : [],
   );
   const erased = new Set(
     loginsOf(context, lead, { ...viewOf(context, record, lead), logins: everybody })
-      .filter(({ ids }) => ids.some((id) => findings.hasSeen(id) && !search.byId(id)))
+      .filter(({ ids }) => ids.some((id) => hasSeen(context.db, id) && !findingById(context.db, id)))
       .map(({ account }) => account),
   );
   if (erased.size === 0) return record;
@@ -111,15 +114,15 @@ function alertedCase(context: Telling, lead: StealerSighting) {
 }
 
 /** Each login as a sighting, with the `ids` under which it may be stored: its list's, and its machine's. */
-function loginsOf({ store, settings }: Telling, lead: StealerSighting, { details, logins }: MachineView) {
+function loginsOf({ db, settings }: Telling, lead: StealerSighting, { details, logins }: MachineView) {
   const { domains } = settings;
   const leadDomain = domains.get(lead.domain);
   if (!leadDomain) return [];
-  const watch = {
+  const watch: Watch = {
     domains,
-    hasSeen: store.findings.hasSeen,
-    formerId: store.names.formerId,
-    stored: store.search.byId,
+    hasSeen: (id) => hasSeen(db, id),
+    formerId: (...row) => inheritedId(db, ...row),
+    stored: (id) => findingById(db, id),
   };
   const { logId, hostname, ip, antivirus, label } = lead.details;
   // On a private machine, these often spell out the address.

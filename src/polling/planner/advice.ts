@@ -1,14 +1,11 @@
-import type { Uses } from '../../app/context.ts';
 import { emptyRepliesOf } from '../../vendor/quotas/credits.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { PollingContext } from '../context.ts';
 import type { Pace, StreamKey } from '../tracker/stream.ts';
 import { operationOf } from './paging.ts';
 
 /** What sets the pace of a list's lead, and what would help. */
-export function adviceFor(
-  context: Uses<'store' | 'settings'>,
-  lead: StreamKey & Pick<Pace, 'limitedBy'>,
-): string {
+export function adviceFor(context: PollingContext, lead: StreamKey & Pick<Pace, 'limitedBy'>): string {
   const { source, method, limitedBy } = lead;
   if (limitedBy === 'interval')
     return `Lower sources.${sourceOf(source).follows ?? 'NAME'}.every to poll more often.`;

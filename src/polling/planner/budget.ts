@@ -1,7 +1,8 @@
-import type { Uses } from '../../app/context.ts';
 import { MINUTE } from '../../base/time.ts';
 import { type Balance, balanceOf } from '../../vendor/quotas/credits.ts';
 import type { Quota } from '../../vendor/quotas/quota.ts';
+import type { PollingContext } from '../context.ts';
+import { rewindStreams, saveStreamPace } from '../tracker/stream-table.ts';
 import { type CurrentPlan, currentPlan } from './planning.ts';
 
 const PLAN_LIFETIME = 10 * MINUTE;
@@ -23,8 +24,8 @@ export type Purpose = 'poll' | 'first' | 'bulk' | 'extra';
 export type Budget = ReturnType<typeof createBudget>;
 
 /** Keeps the stored intervals in step with the plan, and says what may be spent. */
-export function createBudget(context: Uses<'store' | 'settings' | 'clock'>) {
-  const { store, clock } = context;
+export function createBudget(context: PollingContext) {
+  const { db, clock } = context;
   let latest: {
     plan: CurrentPlan;
     madeAt: number;
@@ -54,14 +55,14 @@ export function createBudget(context: Uses<'store' | 'settings' | 'clock'>) {
       const mayWait = worker === 'busy' && latest.steps * LISTS_PER_STEP < latest.plan.lists.length;
       if (!latest.isOutdated || mayWait) return false;
     }
-    store.write(() => store.streams.rewindTo(now));
+    db.write(() => rewindStreams(db, now));
     const plan = currentPlan(context);
-    store.write(() => {
+    db.write(() => {
       for (const { stream, role, intervalMs, limitedBy } of plan.streams) {
         const hasDrifted =
           Math.abs(intervalMs / stream.intervalMs - 1) > (limitedBy === 'interval' ? 0 : DRIFT);
         if (hasDrifted || role !== stream.role || limitedBy !== stream.limitedBy)
-          store.streams.savePace({ ...stream, role, intervalMs, limitedBy });
+          saveStreamPace(db, { ...stream, role, intervalMs, limitedBy });
       }
     });
     latest = { plan, madeAt: now, basis, isOutdated: false, steps: 0 };

@@ -1,11 +1,25 @@
-import type { Uses } from '../../app/context.ts';
+import { z } from 'zod';
 import { DAY, happenedWithin } from '../../base/time.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import type { Operation } from '../../vendor/client/gate.ts';
 import { emptyRepliesOf } from '../../vendor/quotas/credits.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { PollingContext } from '../context.ts';
 import { methodOf } from '../tracker/methods.ts';
 import type { Paging } from '../tracker/page-read.ts';
 import type { StreamKey } from '../tracker/stream.ts';
+
+/** By key id and operation: what the vendor's pages have been like. `hasEnded`: one past the first was empty. */
+const servedSlot = defineSlot(
+  'served',
+  z.object({
+    largestPage: field.amount,
+    highestPage: field.amount,
+    isCut: field.flag,
+    hasEnded: field.flag,
+    ruledOutAt: field.optionalAmount,
+  }),
+);
 
 type Asker = Pick<StreamKey, 'source' | 'method'>;
 
@@ -13,12 +27,12 @@ export function operationOf(asker: Asker): Operation {
   return methodOf(asker).isByArrival ? 'last-leaks' : sourceOf(asker.source).operation;
 }
 
-function servedSlot({ store, settings }: Uses<'store' | 'settings'>, asker: Asker) {
-  return store.slot('served', settings.keyId, operationOf(asker));
+function servedTo({ db, settings }: PollingContext, asker: Asker) {
+  return servedSlot(db, settings.keyId, operationOf(asker));
 }
 
-export function pagingOf(context: Uses<'store' | 'settings' | 'clock'>, asker: Asker): Paging {
-  const { hasEnded, ruledOutAt, ...served } = servedSlot(context, asker).get();
+export function pagingOf(context: PollingContext, asker: Asker): Paging {
+  const { hasEnded, ruledOutAt, ...served } = servedTo(context, asker).get();
   return {
     ...served,
     maxPageSize: sourceOf(asker.source).maxPageSize,
@@ -29,13 +43,13 @@ export function pagingOf(context: Uses<'store' | 'settings' | 'clock'>, asker: A
 
 /** @param isNextPage the reply follows on from the page before it, in a read */
 export function recordServed(
-  context: Uses<'store' | 'settings'>,
+  context: PollingContext,
   asker: Asker,
   { limit, page }: { limit: number; page: number },
   rows: number,
   isNextPage: boolean,
 ): void {
-  const slot = servedSlot(context, asker);
+  const slot = servedTo(context, asker);
   const before = slot.get();
   const { largestPage, highestPage, isCut, hasEnded } = before;
   const after =
@@ -53,6 +67,6 @@ export function recordServed(
 }
 
 /** Where pages past the end are never empty, one stream's false hits save all the others theirs. */
-export function recordRuledOut(context: Uses<'store' | 'settings' | 'clock'>, asker: Asker): void {
-  servedSlot(context, asker).update((served) => ({ ...served, ruledOutAt: context.clock.now() }));
+export function recordRuledOut(context: PollingContext, asker: Asker): void {
+  servedTo(context, asker).update((served) => ({ ...served, ruledOutAt: context.clock.now() }));
 }

@@ -1,10 +1,10 @@
-import type { Uses } from '../../app/context.ts';
 import { DAY } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { EVERYTHING } from '../../targets/target.ts';
 import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { SOURCE_NAMES } from '../../vendor/sources/registry.ts';
+import type { PollingContext } from '../context.ts';
 import { isOff, streamOf } from '../tracker/list.ts';
 import type { MethodName } from '../tracker/method.ts';
 import { isPartlyBlind, WINDOW_LENGTH } from '../tracker/methods/window-count.ts';
@@ -50,7 +50,7 @@ export interface PlanReport {
   quotaIsAssumed: boolean;
 }
 
-export function planReport(context: Uses<'store' | 'settings' | 'clock'>): PlanReport {
+export function planReport(context: PollingContext): PlanReport {
   const budget = createBudget(context);
   const plan = budget.plan();
   const switchedOn = SOURCE_NAMES.filter((source) => source in context.settings.sources);
@@ -76,11 +76,7 @@ function isFullRead({ stream, role }: PlannedStream): boolean {
   return stream.method === 'read' && role === 'background';
 }
 
-function summarise(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  source: SourceName,
-  streams: PlannedStream[],
-): SourcePlan {
+function summarise(context: PollingContext, source: SourceName, streams: PlannedStream[]): SourcePlan {
   const slot = slotMs(context);
   const leaders = streams.filter(({ role }) => role === 'lead');
   const intervals = leaders.map(({ intervalMs }) => intervalMs);

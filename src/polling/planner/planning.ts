@@ -1,4 +1,3 @@
-import type { Uses } from '../../app/context.ts';
 import { DAY, HOUR } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { domainTarget } from '../../targets/target.ts';
@@ -7,6 +6,7 @@ import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf, pacedAllowance } from '../../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
 import type { Source } from '../../vendor/sources/source.ts';
+import type { PollingContext } from '../context.ts';
 import { changeRates } from '../tracker/change-rate.ts';
 import { type List, streamOf } from '../tracker/list.ts';
 import { FREE } from '../tracker/method.ts';
@@ -58,8 +58,8 @@ interface Claim extends Pick<PlannedStream, 'stream' | 'list' | 'role' | 'demand
   fullRead: { cost: Cost; kind: keyof FullReads<Cost> } | null;
 }
 
-/** Gathers what the planner needs from the store. It writes nothing. */
-export function currentPlan(context: Uses<'store' | 'settings' | 'clock'>): CurrentPlan {
+/** Gathers what the planner needs from the database. It writes nothing. */
+export function currentPlan(context: PollingContext): CurrentPlan {
   const now = context.clock.now();
   const lists = watchedLists(context);
   const claims = SOURCE_NAMES.filter((source) => source in context.settings.sources).flatMap((source) =>
@@ -115,7 +115,7 @@ export function currentPlan(context: Uses<'store' | 'settings' | 'clock'>): Curr
   };
 }
 
-function claimsOf(context: Uses<'store' | 'settings' | 'clock'>, source: SourceName, lists: List[]): Claim[] {
+function claimsOf(context: PollingContext, source: SourceName, lists: List[]): Claim[] {
   const { settings } = context;
   const conditions = conditionsOf(context, source);
   const { now, usesDates } = conditions;
@@ -160,7 +160,7 @@ function claimsOf(context: Uses<'store' | 'settings' | 'clock'>, source: SourceN
   });
 }
 
-function importanceOf(context: Uses<'store' | 'settings' | 'clock'>, list: List): number {
+function importanceOf(context: PollingContext, list: List): number {
   const { target, domains } = list;
   if (target.is === 'everything') return domains.length;
   if (target.is === 'domain') return 1;
@@ -180,7 +180,7 @@ function poolOf({ operation, listFor }: Source): Demand['pool'] {
   return listFor ? 'domains' : 'lookalikes';
 }
 
-function restingInterval({ settings }: Uses<'settings'>, { method, source }: Stream): number {
+function restingInterval({ settings }: PollingContext, { method, source }: Stream): number {
   return method === 'search' ? DAY : floorOf(settings, source);
 }
 

@@ -1,5 +1,5 @@
-import type { Uses } from '../../app/context.ts';
 import { isKeyResting } from '../../vendor/gate.ts';
+import type { PollingContext } from '../context.ts';
 import { laneOf } from '../tracker/methods.ts';
 import type { Pace, Stream } from '../tracker/stream.ts';
 import { flatKey } from '../watched.ts';
@@ -18,10 +18,7 @@ export interface StreamReport extends ReturnType<typeof flatKey>, Pace {
 }
 
 /** Every watched stream, as the next plan would have it. It writes nothing. */
-export function streamReports(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  budget = createBudget(context),
-): StreamReport[] {
+export function streamReports(context: PollingContext, budget = createBudget(context)): StreamReport[] {
   const now = context.clock.now();
   const isKeyRefused = isKeyResting(context, now);
 

@@ -1,13 +1,29 @@
+import { z } from 'zod';
 import { note } from '../../alerts/outbox/health-notices.ts';
-import type { Uses } from '../../app/context.ts';
+import { defineSlot, field } from '../../db/slot.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { isRefusal } from '../../vendor/failure.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { PollingContext } from '../context.ts';
 import { type List, streamOf } from '../tracker/list.ts';
 import type { Assumption } from '../tracker/method.ts';
 import type { Conditions } from '../tracker/roles.ts';
-import { afterMiss, isDistrusted, isProven } from '../tracker/trust.ts';
+import { afterMiss, isDistrusted, isProven, UNTRIED } from '../tracker/trust.ts';
 import { pagingOf } from './paging.ts';
+
+const storedTrust = z
+  .object({
+    heldAt: field.optionalAmount,
+    failedAt: field.optionalAmount,
+    missedAt: field.optionalAmount,
+    misses: field.amount,
+  })
+  .catch(UNTRIED);
+/** By key id, and for staff hosts by operation too. `hasOwnDates`: the window has shown an old-dated row, so its dates are not the day of indexing. */
+const trustSlot = defineSlot(
+  'trust',
+  z.object({ window: storedTrust, dates: storedTrust, isRefusalTold: field.flag, hasOwnDates: field.flag }),
+);
 
 const DOUBTS: Record<Assumption, { title: string; advice: string }> = {
   window: {
@@ -23,17 +39,17 @@ const DOUBTS: Record<Assumption, { title: string; advice: string }> = {
 };
 
 /** What holds of a domain's lists need not hold of a host's, which the vendor is asked for in another way. */
-export function trustOf({ store, settings }: Uses<'store' | 'settings'>, source: SourceName) {
+export function trustOf({ db, settings }: PollingContext, source: SourceName) {
   const { follows, operation } = sourceOf(source);
-  return store.slot('trust', settings.keyId, ...(follows ? [operation] : []));
+  return trustSlot(db, settings.keyId, ...(follows ? [operation] : []));
 }
 
-export function usesDates(context: Uses<'store' | 'settings' | 'clock'>, source: SourceName): boolean {
+export function usesDates(context: PollingContext, source: SourceName): boolean {
   if (!context.settings.probe || !sourceOf(source).methods.includes('recent')) return false;
   return !isDistrusted(trustOf(context, source).get().dates, context.clock.now());
 }
 
-export function conditionsOf(context: Uses<'store' | 'settings' | 'clock'>, source: SourceName): Conditions {
+export function conditionsOf(context: PollingContext, source: SourceName): Conditions {
   return {
     now: context.clock.now(),
     mayProbe: context.settings.probe,
@@ -43,17 +59,13 @@ export function conditionsOf(context: Uses<'store' | 'settings' | 'clock'>, sour
   };
 }
 
-export function recordHeld(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  source: SourceName,
-  assumption: Assumption,
-): void {
+export function recordHeld(context: PollingContext, source: SourceName, assumption: Assumption): void {
   const heldAt = context.clock.now();
   trustOf(context, source).update((trust) => ({ ...trust, [assumption]: { ...trust[assumption], heldAt } }));
 }
 
 export function recordMiss(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
+  context: PollingContext,
   source: SourceName,
   assumption: Assumption,
   isSure: boolean,
@@ -70,17 +82,14 @@ export function recordMiss(
 }
 
 /** Once the same list's other streams are seen to work, so that it is not said beside a refusal of everything. */
-export function noteRefusedWindow(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'log'>,
-  lists: List[],
-): void {
-  const slot = context.store.slot('trust', context.settings.keyId);
+export function noteRefusedWindow(context: PollingContext, lists: List[]): void {
+  const slot = trustSlot(context.db, context.settings.keyId);
   const failure = lists
     .filter((list) => list.checkedAt !== null && list.failure === null)
     .map(({ streams }) => streamOf(streams, 'window')?.failure ?? null)
     .find(isRefusal);
   if (!failure || slot.get().isRefusalTold) return;
-  context.store.write(() => {
+  context.db.write(() => {
     slot.update((trust) => ({ ...trust, isRefusalTold: true }));
     note(context, {
       key: 'off/window',

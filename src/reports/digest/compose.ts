@@ -1,18 +1,23 @@
 import { describeGroup, omittedOf } from '../../alerts/describe.ts';
 import type { Credits, DigestNotice } from '../../alerts/notice.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
-import type { Uses } from '../../app/context.ts';
 import { OPEN_HISTORY, TO_DO } from '../../cases/filter.ts';
+import { closingsAfter } from '../../cases/history.ts';
+import { countCases } from '../../cases/list.ts';
+import { groupKeys, groupSizes } from '../../cases/members.ts';
 import { caseQueue } from '../../cases/queries.ts';
 import { changeOf, isCaseInScope } from '../../cases/summary.ts';
+import { getCase } from '../../cases/table.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { SEEN_BEFORE } from '../../findings/kinds/combolist.ts';
-import { sumTallies } from '../../findings/totals.ts';
+import { countedTallies, findingTrend, scanTallies, sumTallies } from '../../findings/totals.ts';
 import { coverageOf } from '../../health/coverage/current.ts';
 import { recentGaps } from '../../health/coverage/recent.ts';
 import type { RecentGap } from '../../health/coverage/spans.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
+
 import { balanceOf, knownCredits } from '../../vendor/quotas/credits.ts';
 
 const NEW_SHOWN = 15;
@@ -30,13 +35,13 @@ export interface DigestPeriod {
 
 /** Machines get the whole record of the period, by group. People get cases, each under one heading. */
 export function composeDigest(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   reader: Reader,
   timezone: string,
   isForPeople: boolean,
   { from, afterSeq, throughSeq, afterEvent }: DigestPeriod,
 ): DigestNotice {
-  const { store, settings, clock } = context;
+  const { db, settings, clock } = context;
   const now = clock.now();
   const { scope } = reader;
   const domains = scope ?? [...settings.domains.keys()];
@@ -44,18 +49,18 @@ export function composeDigest(
   const news = { ...period, baseline: false, ignored: false };
   const notable: FindingFilter = { ...news, severities: ['medium', 'high', 'critical'] };
 
-  const tallies = store.totals.scan(news);
+  const tallies = scanTallies(db, news);
   const countOf = (severity: Severity) => sumTallies(tallies, (tally) => tally.severity === severity);
-  const repeats = sumTallies(store.totals.scan({ ...news, severities: ['low'], firstReason: SEEN_BEFORE }));
-  const newCases = store.groups.sizes('case', news);
+  const repeats = sumTallies(scanTallies(db, { ...news, severities: ['low'], firstReason: SEEN_BEFORE }));
+  const newCases = groupSizes(db, 'case', news);
   const sizes = isForPeople
-    ? store.groups
-        .sizes('case', notable)
-        .filter(({ members }) => 'caseId' in members && store.cases.get(members.caseId)?.status === 'open')
-    : store.groups.sizes('group', notable);
-  const closings = store.events
-    .closingsAfter(afterEvent, from)
-    .filter(({ event }) => isCaseInScope(context, reader, event.caseId));
+    ? groupSizes(db, 'case', notable).filter(
+        ({ members }) => 'caseId' in members && getCase(db, members.caseId)?.status === 'open',
+      )
+    : groupSizes(db, 'group', notable);
+  const closings = closingsAfter(db, afterEvent, from).filter(({ event }) =>
+    isCaseInScope(context, reader, event.caseId),
+  );
   const toDo = caseQueue(context, reader, 'toDo', SHOWN);
   return {
     type: 'digest',
@@ -83,13 +88,13 @@ export function composeDigest(
               changeOf(context, reader, { ...change, event: { ...change.event, note: null } }) ?? [],
           ),
       },
-      openHistory: store.caseList.count(within(reader, OPEN_HISTORY)),
+      openHistory: countCases(db, within(reader, OPEN_HISTORY)),
     },
     counted: {
       repeats,
       otherLow: countOf('low') - repeats,
-      ignored: sumTallies(store.totals.scan({ ...period, baseline: false, ignored: true })),
-      history: sumTallies(store.totals.scan({ ...period, baseline: true })),
+      ignored: sumTallies(scanTallies(db, { ...period, baseline: false, ignored: true })),
+      history: sumTallies(scanTallies(db, { ...period, baseline: true })),
     },
     needAction: isForPeople
       ? {
@@ -97,14 +102,14 @@ export function composeDigest(
           groups: toDo.shown.flatMap(({ id }) => describeGroup(context, reader, { caseId: id }) ?? []),
         }
       : groupsToDo(context, reader),
-    openHistory: sumTallies(store.totals.current(within(reader, OPEN_HISTORY))),
-    trend: store.totals.trend(within(reader, {}), now),
+    openHistory: sumTallies(countedTallies(db, within(reader, OPEN_HISTORY))),
+    trend: findingTrend(db, within(reader, {}), now),
     operations: scope === null ? operationsOf(context, isForPeople) : undefined,
   };
 }
 
 /** One that goes on is in the digest already, as what is wrong now, unless it is that no worker ran. */
-function gapsSince(context: Uses<'store' | 'clock'>, domains: string[], from: number): RecentGap[] {
+function gapsSince(context: PollingContext, domains: string[], from: number): RecentGap[] {
   return recentGaps(context, domains, from).filter(
     ({ isOngoing, cause }) => !isOngoing || cause === 'no-worker',
   );
@@ -119,8 +124,8 @@ function bySeverity(countOf: (severity: Severity) => number): Record<Severity, n
   };
 }
 
-function groupsToDo(context: Uses<'store' | 'settings'>, reader: Reader): DigestNotice['needAction'] {
-  const keys = context.store.groups.keys(within(reader, TO_DO));
+function groupsToDo(context: PollingContext, reader: Reader): DigestNotice['needAction'] {
+  const keys = groupKeys(context.db, within(reader, TO_DO));
   const groups = keys
     .slice(0, SHOWN)
     .flatMap((groupKey) => describeGroup(context, reader, { ...TO_DO, groupKey }) ?? []);
@@ -128,10 +133,7 @@ function groupsToDo(context: Uses<'store' | 'settings'>, reader: Reader): Digest
 }
 
 // Only what has failed or is parked: another channel's digest, queued a moment ago, is not undelivered.
-function operationsOf(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  isForPeople: boolean,
-): DigestNotice['operations'] {
+function operationsOf(context: PollingContext, isForPeople: boolean): DigestNotice['operations'] {
   const failing = backlogs(context).filter(({ lastError }) => lastError !== null);
   return {
     credits: knownCredits(context).filter((credits) => !isForPeople || isLow(context, credits)),
@@ -139,6 +141,6 @@ function operationsOf(
   };
 }
 
-function isLow(context: Uses<'store' | 'settings' | 'clock'>, { quota, remaining, size }: Credits): boolean {
+function isLow(context: PollingContext, { quota, remaining, size }: Credits): boolean {
   return remaining <= Math.max(size * LOW_CREDITS, balanceOf(context, quota).reserve);
 }

@@ -1,41 +1,53 @@
+import { z } from 'zod';
 import type { Channel } from '../../alerts/channels/channel.ts';
 import { isForClient } from '../../alerts/channels/channel.ts';
 import type { DigestNotice } from '../../alerts/notice.ts';
+import { addMessage, replaceMessages, unsentMessages } from '../../alerts/outbox/messages.ts';
 import type { DigestTime } from '../../alerts/routing.ts';
-import type { Context, Uses } from '../../app/context.ts';
 import { DAY, HOUR } from '../../base/time.ts';
+import { lastEventSeq } from '../../cases/history.ts';
+import { defineSlot, field } from '../../db/slot.ts';
+import { lastFindingSeq, lastFindingSeqBefore } from '../../findings/seen-set.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { EVERYBODY } from '../../targets/actor.ts';
+
 import { beginReports, queueDueReports } from '../report/monthly.ts';
 import { composeDigest } from './compose.ts';
 import { digestDay } from './day.ts';
 
-export function digestChannels({ channels }: Uses<'channels'>): { channel: Channel; time: DigestTime }[] {
+/** By channel: the local day that its last digest was for, when that was made, and the last finding and event in it. */
+const digestSlot = defineSlot(
+  'digest',
+  z.object({ day: field.text, at: field.amount, throughSeq: field.amount, throughEvent: field.amount }),
+);
+
+export function digestChannels({ channels }: PollingContext): { channel: Channel; time: DigestTime }[] {
   return channels.flatMap((channel) => {
     const time = channel.routing.digest;
     return time && channel.audience !== 'pager' ? [{ channel, time }] : [];
   });
 }
 
-function placeNow({ store, clock }: Uses<'store' | 'clock'>) {
-  return { at: clock.now(), throughSeq: store.findings.lastSeq(), throughEvent: store.events.lastSeq() };
+function placeNow({ db, clock }: PollingContext) {
+  return { at: clock.now(), throughSeq: lastFindingSeq(db), throughEvent: lastEventSeq(db) };
 }
 
 /** A new channel's first digest covers from now on, and goes out at the next digest time. Its reports begin too. */
-export function beginDigests(context: Context): void {
+export function beginDigests(context: PollingContext): void {
   const now = context.clock.now();
   for (const { channel, time } of digestChannels(context)) {
-    const slot = context.store.slot('digest', channel.name);
+    const slot = digestSlot(context.db, channel.name);
     if (!slot.get().day) slot.set({ day: digestDay(time, now), ...placeNow(context) });
   }
   beginReports(context);
 }
 
 /** Queues one digest for each channel whose time has come, however many were missed, and then the reports. */
-export async function queueDueDigests(context: Context): Promise<void> {
+export async function queueDueDigests(context: PollingContext): Promise<void> {
   for (const { channel, time } of digestChannels(context)) {
     const day = digestDay(time, context.clock.now());
     const isDue = () => {
-      const last = context.store.slot('digest', channel.name).get();
+      const last = digestSlot(context.db, channel.name).get();
       const daysSince = (Date.parse(day) - Date.parse(last.day)) / DAY;
       // A digest that was sent by a clock running ahead must not silence the real ones. A change of time
       // zone can also put its day ahead, by two at most, and a small step back is no reason to repeat it.
@@ -43,56 +55,56 @@ export async function queueDueDigests(context: Context): Promise<void> {
       return daysSince > 0 || wasAhead;
     };
     // Asked again under the write lock, since another process may have been quicker.
-    if (isDue()) context.store.write(() => isDue() && queueDigest(context, channel, day));
+    if (isDue()) context.db.write(() => isDue() && queueDigest(context, channel, day));
   }
   await queueDueReports(context);
 }
 
 /** Queues every configured digest now. The next regular one still goes out, and starts from here. */
-export function queueAllDigests(context: Context): void {
-  context.store.write(() => {
+export function queueAllDigests(context: PollingContext): void {
+  context.db.write(() => {
     for (const { channel, time } of digestChannels(context)) {
       queueDigest(
         context,
         channel,
-        context.store.slot('digest', channel.name).get().day || digestDay(time, context.clock.now()),
+        digestSlot(context.db, channel.name).get().day || digestDay(time, context.clock.now()),
       );
     }
   });
 }
 
-function queueDigest(context: Context, channel: Channel, day: string): void {
-  const { store, clock } = context;
+function queueDigest(context: PollingContext, channel: Channel, day: string): void {
+  const { db, clock } = context;
   const isForPeople = channel.audience === 'people';
   // For people, a digest also covers the periods of those that were refused, and takes their place.
   const refused = isForPeople
-    ? store.messages.unsent(channel.name, 'digest').filter(({ refusals }) => refusals > 0)
+    ? unsentMessages(db, channel.name, 'digest').filter(({ refusals }) => refusals > 0)
     : [];
   const oldest = refused[0]?.notice;
   if (oldest?.type === 'digest') {
-    const throughSeq = store.findings.lastSeqBefore(oldest.from);
-    store.slot('digest', channel.name).set({ day, at: oldest.from, throughSeq, throughEvent: 0 });
+    const throughSeq = lastFindingSeqBefore(db, oldest.from);
+    digestSlot(db, channel.name).set({ day, at: oldest.from, throughSeq, throughEvent: 0 });
   }
   const digest = previewDigest(context, channel, isForPeople);
-  store.messages.replace(refused, store.messages.add(channel.name, digest, clock.now()));
-  store.slot('digest', channel.name).set({ day, ...placeNow(context) });
+  replaceMessages(db, refused, addMessage(db, channel.name, digest, clock.now()));
+  digestSlot(db, channel.name).set({ day, ...placeNow(context) });
 }
 
 /** What a channel's digest would say now. With no channel, or none before it, the last 24 hours. */
 export function previewDigest(
-  context: Uses<'store' | 'settings' | 'clock'>,
+  context: PollingContext,
   channel: Channel | undefined,
   isForPeople = true,
 ): DigestNotice {
-  const { store, clock } = context;
-  const last = channel && store.slot('digest', channel.name).get();
+  const { db, clock } = context;
+  const last = channel && digestSlot(db, channel.name).get();
   const from = last?.day && last.at <= clock.now() ? last.at : clock.now() - DAY;
-  const afterSeq = last?.day ? last.throughSeq : store.findings.lastSeqBefore(from);
+  const afterSeq = last?.day ? last.throughSeq : lastFindingSeqBefore(db, from);
   const timezone = channel?.routing.digest?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const period = {
     from,
     afterSeq,
-    throughSeq: store.findings.lastSeq(),
+    throughSeq: lastFindingSeq(db),
     afterEvent: last?.throughEvent ?? 0,
   };
   const digest = composeDigest(context, channel?.routing ?? EVERYBODY, timezone, isForPeople, period);

@@ -1,11 +1,14 @@
-import type { Uses } from '../../app/context.ts';
+import { caseReaches, firstFindingAt, loggedCases, loggedEvents } from '../../cases/log.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { titleOf } from '../../cases/summary.ts';
 import { severityRank } from '../../findings/finding.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import type { Reader } from '../../targets/actor.ts';
+
 import { type Course, courseOf, isWithin, type LoggedCase } from './course.ts';
 import type { Covered } from './organisations.ts';
 import type { Repeat } from './repeats.ts';
+import { repeatsWithin } from './repeats.ts';
 import type { CaseCounts, Period, Report, ReportCase } from './report.ts';
 import { countIn, createTally, isOpenAtEnd, noCases } from './tally.ts';
 import { createTrend } from './trend.ts';
@@ -19,7 +22,7 @@ interface Mark extends Omit<ReportCase, 'organisation' | 'domain' | 'title' | 'e
 
 /** Counts a report's cases, an organisation at a time. */
 export function createCaseCounter(
-  context: Uses<'store' | 'settings'>,
+  context: PollingContext,
   reader: Reader,
   { period, before, timezone }: { period: Period; before: Period; timezone: string },
 ) {
@@ -66,7 +69,7 @@ export function createCaseCounter(
           if (one.entries.some(({ at }) => at >= period.from)) grown.push(one.id);
         }
       }
-      const repeats = context.store.repeats.within(covered.key, covered.part, grown, period);
+      const repeats = repeatsWithin(context.db, covered.key, covered.part, grown, period);
       repeated.total += repeats.length;
       repeated.worst = [...repeated.worst, ...repeats]
         .sort((a, b) => b.cases - a.cases || a.last - b.last)
@@ -98,25 +101,15 @@ export function createCaseCounter(
   };
 }
 
-function* casesOf(
-  { store: { caseLog } }: Uses<'store'>,
-  { key, part }: Covered,
-  until: number,
-): Generator<LoggedCase> {
-  for (const one of caseLog.casesOf(key, until)) if (!part || caseLog.reaches(one.id, part, until)) yield one;
+function* casesOf({ db }: PollingContext, { key, part }: Covered, until: number): Generator<LoggedCase> {
+  for (const one of loggedCases(db, key, until)) if (!part || caseReaches(db, one.id, part, until)) yield one;
 }
 
-function describe(
-  context: Uses<'store' | 'settings'>,
-  reader: Reader,
-  mark: Mark,
-  until: number,
-): ReportCase {
-  const { caseLog } = context.store;
+function describe(context: PollingContext, reader: Reader, mark: Mark, until: number): ReportCase {
   const { id, kind, severity, status, openedAt, missedDeadline, covered } = mark;
-  const first = caseLog.firstFinding(id, covered.part);
+  const first = firstFindingAt(context.db, id, covered.part);
   const title = first ? titleOf(first) : null;
-  const events = caseLog.eventsOf(covered.key, id, until).map(({ seq, ...event }) => ({
+  const events = loggedEvents(context.db, covered.key, id, until).map(({ seq, ...event }) => ({
     ...event,
     note: scopedNote(context, reader, { ...event, caseId: id, seq }),
   }));

@@ -1,9 +1,12 @@
-import type { Uses } from '../../app/context.ts';
+import { countLoggedAlerts } from '../../alerts/outbox/alert-log.ts';
 import { localTimezone, timezoneNamed } from '../../base/calendar.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import type { Reading } from '../../db/slices.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
+import { prunedBefore } from '../../findings/retention.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
+
 import { createCaseCounter } from './cases.ts';
 import { coverageIn, percentOf, sumWatches, type WatchSum } from './coverage.ts';
 import { domainsDuring, organisationNamed, organisationsIn } from './organisations.ts';
@@ -17,10 +20,14 @@ export interface ReportWords extends PeriodWords {
 }
 
 /**
- * Polls and deliveries get a turn after each organisation. Keep the store open until the report has been rendered.
+ * Polls and deliveries get a turn after each organisation. Keep the database open until the report has been rendered.
  * @throws FilterRefused; UnknownName for an organisation that does not exist or is outside the actor's scope
  */
-export async function reportOf(context: Reading, actor: Reader, words: ReportWords): Promise<Report> {
+export async function reportOf(
+  context: PollingContext & Reading,
+  actor: Reader,
+  words: ReportWords,
+): Promise<Report> {
   const steps = compose(context, actor, words);
   for (;;) {
     const step = steps.next();
@@ -39,12 +46,8 @@ export function reportAtOnce(...asked: Parameters<typeof compose>): Report {
 }
 
 /** Yields between organisations. What is stored meanwhile is dated after the period, and so changes nothing. */
-function* compose(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  reader: Reader,
-  words: ReportWords,
-): Generator<void, Report> {
-  const { store, settings, clock } = context;
+function* compose(context: PollingContext, reader: Reader, words: ReportWords): Generator<void, Report> {
+  const { db, settings, clock } = context;
   const timezone = words.timezone === undefined ? localTimezone() : checkedTimezone(words.timezone);
   const period = periodOf(words, timezone, clock.now());
   const before = periodBefore(period, timezone);
@@ -72,7 +75,7 @@ function* compose(
     lines.length > 0 ? lines : asked.map((one) => ({ ...one, domains: domainsDuring(one, period) }));
   const [only] = named.length === 1 ? named : [];
   const domains = named.flatMap((one) => one.domains);
-  const keptSince = Math.max(clock.now() - settings.retentionMs, store.retention.prunedBefore() ?? -Infinity);
+  const keptSince = Math.max(clock.now() - settings.retentionMs, prunedBefore(db) ?? -Infinity);
   return {
     organisation: only ? { key: only.key, name: only.name } : null,
     domains,
@@ -86,7 +89,7 @@ function* compose(
       reachesPastRetention: before.from < keptSince,
       coveragePercent: watchesBefore.length > 0 ? percentOf(watchesBefore, before) : null,
     },
-    alerts: store.alertLog.count(within(reader, { organisations: named.map(({ key }) => key) }), period),
+    alerts: countLoggedAlerts(db, within(reader, { organisations: named.map(({ key }) => key) }), period),
     coverage: coverageIn(context, watches, period),
     organisations: only ? [] : lines,
   };

@@ -1,8 +1,9 @@
-import type { Uses } from '../../app/context.ts';
 import { readCoverage } from '../../health/coverage/record.ts';
 import { type GapPart, gapsOf, joined, lengthOf, outside, type Span } from '../../health/coverage/spans.ts';
 import { isGap } from '../../health/coverage/state.ts';
+import { delayPromisedIn } from '../../health/coverage/table.ts';
 import type { BaselineKey } from '../../polling/baseline/table.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { watchedBy } from '../../polling/watched.ts';
 import { targetAt } from '../../targets/target.ts';
 import { SETTING_NAMES, SOURCE_NAMES } from '../../vendor/sources/registry.ts';
@@ -16,7 +17,7 @@ export interface WatchSum extends BaselineKey {
   wasOff: boolean;
 }
 
-export function sumWatches(context: Uses<'store' | 'clock'>, { tenures }: Covered, period: Span): WatchSum[] {
+export function sumWatches(context: PollingContext, { tenures }: Covered, period: Span): WatchSum[] {
   const domains = [...new Set(tenures.map(({ domain }) => domain))];
   return readCoverage(context, domains, period, ({ source, domain, target }, all): WatchSum[] => {
     const spans = tenures
@@ -39,11 +40,7 @@ export function sumWatches(context: Uses<'store' | 'clock'>, { tenures }: Covere
   }).flat();
 }
 
-export function coverageIn(
-  context: Uses<'store' | 'settings'>,
-  all: WatchSum[],
-  period: Span,
-): ReportCoverage {
+export function coverageIn(context: PollingContext, all: WatchSum[], period: Span): ReportCoverage {
   const watches = all.filter(({ recorded }) => recorded.length > 0);
   const isOf = (name: string) => (watch: WatchSum) => watch.source === name;
   const recorded = recordedIn(watches);
@@ -62,7 +59,7 @@ export function coverageIn(
       const own = watches.filter(isOf(source));
       return {
         source,
-        promisedMs: context.store.coverage.promisedIn(source, period),
+        promisedMs: delayPromisedIn(context.db, source, period),
         percent: percentOf(own, period),
         partlyWatched: lengthOf(recordedIn(own)) < lengthOf(recorded),
         recorded: recordedIn(own),
@@ -107,7 +104,7 @@ function roundedDown(share: number): number {
 }
 
 function targetsOf(
-  { settings }: Uses<'settings'>,
+  { settings }: PollingContext,
   watches: WatchSum[],
   period: Span,
   isBrief: (watch: WatchSum) => boolean,

@@ -1,8 +1,10 @@
 import type { Channel } from '../../alerts/channels/channel.ts';
-import type { Uses } from '../../app/context.ts';
+import { addMessage } from '../../alerts/outbox/messages.ts';
 import { addMonths, monthAt } from '../../base/calendar.ts';
 import { HOUR } from '../../base/time.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import type { ReportCase } from './report.ts';
+import { addReportedMonth, forgetReportedMonths, reportedMonths } from './reported-months.ts';
 
 /** A clock that jumps years ahead must not send a report for each month between. */
 const MOST_MONTHS_BEHIND = 24;
@@ -12,46 +14,44 @@ const CASES_LISTED = 500;
 const PAUSE_MS = 10;
 
 /** A channel's first report is for the month in which it began to take them. Call it inside `write`. */
-export function beginReports({ store, channels, clock }: Uses<'store' | 'channels' | 'clock'>): void {
+export function beginReports({ db, channels, clock }: PollingContext): void {
   const now = clock.now();
   for (const { name, routing } of channels) {
     if (!routing.report) {
-      store.reportedMonths.remove(name);
+      forgetReportedMonths(db, name);
       continue;
     }
     const lastMonth = addMonths(monthAt(now, routing.report.timezone), -1);
-    const [first] = store.reportedMonths.of(name).keys();
-    if (first === undefined || first > lastMonth) store.reportedMonths.add(name, lastMonth, now);
+    const [first] = reportedMonths(db, name).keys();
+    if (first === undefined || first > lastMonth) addReportedMonth(db, name, lastMonth, now);
   }
 }
 
 /** Queues a report for each month that has ended and that a channel has not had, oldest first. */
-export async function queueDueReports(
-  context: Uses<'store' | 'settings' | 'channels' | 'clock' | 'signal'>,
-): Promise<void> {
-  const { store, clock, signal } = context;
+export async function queueDueReports(context: PollingContext): Promise<void> {
+  const { db, clock, signal } = context;
   for (const channel of context.channels) {
     const { name, routing } = channel;
     while (routing.report && dueMonth(context, channel) && !signal.aborted) {
       const { reportAtOnce } = await import('./compose.ts');
-      store.write(() => {
+      db.write(() => {
         // Asked again under the write lock, since another process may have been quicker.
         const month = dueMonth(context, channel);
         if (!month) return;
         const whole = reportAtOnce(context, routing, { month, ...routing.report });
         const { total, listed } = whole.criticalAndHigh;
         const report = { ...whole, criticalAndHigh: { total, listed: firstOf(listed) } };
-        store.messages.add(name, { type: 'report', report }, clock.now());
-        store.reportedMonths.add(name, month, clock.now());
+        addMessage(db, name, { type: 'report', report }, clock.now());
+        addReportedMonth(db, name, month, clock.now());
       });
       await clock.sleep(PAUSE_MS);
     }
   }
 }
 
-function dueMonth({ store, clock }: Uses<'store' | 'clock'>, { name, routing }: Channel): string | null {
+function dueMonth({ db, clock }: PollingContext, { name, routing }: Channel): string | null {
   const now = clock.now();
-  const reported = store.reportedMonths.of(name);
+  const reported = reportedMonths(db, name);
   const [first] = reported.keys();
   if (!routing.report || first === undefined) return null;
   const thisMonth = monthAt(now, routing.report.timezone);

@@ -1,8 +1,11 @@
-import type { Uses } from '../../app/context.ts';
 import { refang } from '../../base/text/match.ts';
+import { loggedOrganisations } from '../../cases/log.ts';
+import { tenuresOf } from '../../cases/organisations.ts';
 import { organisationAt } from '../../cases/summary.ts';
 import { knownWord, UnknownName } from '../../findings/filter-words.ts';
 import type { Span } from '../../health/coverage/spans.ts';
+import { coveredDomains } from '../../health/coverage/table.ts';
+import type { PollingContext } from '../../polling/context.ts';
 import { partOf, type Reader } from '../../targets/actor.ts';
 import { asciiHost, organisationKeyOf } from '../../targets/domain.ts';
 import type { Tenure } from '../../targets/moves.ts';
@@ -18,10 +21,10 @@ export interface Covered {
 }
 
 /** By key. With no scope, also the organisations that have left the config. */
-export function organisationsIn({ store, settings }: Uses<'store' | 'settings'>, reader: Reader): Covered[] {
-  const recorded = store.organisations.tenures();
+export function organisationsIn({ db, settings }: PollingContext, reader: Reader): Covered[] {
+  const recorded = tenuresOf(db);
   const isRecorded = new Set(recorded.map(({ domain }) => domain));
-  const unrecorded = [...new Set([...settings.domains.keys(), ...store.coverage.domains()])]
+  const unrecorded = [...new Set([...settings.domains.keys(), ...coveredDomains(db)])]
     .filter((domain) => !isRecorded.has(domain))
     .map((domain) => ({ domain, organisation: organisationAt(settings, domain), since: 0, until: null }));
   const tenures = [...recorded, ...unrecorded];
@@ -31,7 +34,7 @@ export function organisationsIn({ store, settings }: Uses<'store' | 'settings'>,
   const keys = reader.organisations ?? [
     ...names.keys(),
     ...tenures.map(({ organisation }) => organisation),
-    ...store.caseLog.organisations(),
+    ...loggedOrganisations(db),
   ];
   return [...new Set(keys)].sort().map((key) => {
     const part = partOf(reader, key);

@@ -135,7 +135,7 @@ export interface Report<Cases extends Iterable<ReportCase> = Iterable<ReportCase
   previous: Figures & { period: Period; reachesPastRetention: boolean; coveragePercent: number | null };
   /** Cases opened on each day, or in each month of a long period. */
   trend: { label: string; opened: Record<Severity, number> }[];
-  /** The worst first, and then the oldest. `listed` may be read from the store as it is iterated. */
+  /** The worst first, and then the oldest. `listed` may be read from the database as it is iterated. */
   criticalAndHigh: { total: number; listed: Cases };
   /** Those in the most cases first. */
   repeatedAccounts: { total: number; listed: RepeatedAccount[] };

@@ -1,22 +1,21 @@
 import type { Database } from '../../db/database.ts';
 
-/** The months that each channel needs no further report for, with when that was settled. */
-export function createReportedMonths({ sql }: Database) {
-  return {
-    /** Oldest first. */
-    of: (channel: string): Map<string, number> =>
-      new Map(
-        sql<[string, number]>('SELECT month, at FROM reported_months WHERE channel = ? ORDER BY month')
-          .raw()
-          .all(channel),
-      ),
+// The months that each channel needs no further report for, with when that was settled.
 
-    add(channel: string, month: string, now: number): void {
-      sql('REPLACE INTO reported_months VALUES (?, ?, ?)').run(channel, month, now);
-    },
+/** Oldest first. */
+export function reportedMonths(db: Database, channel: string): Map<string, number> {
+  return new Map(
+    db
+      .sql<[string, number]>('SELECT month, at FROM reported_months WHERE channel = ? ORDER BY month')
+      .raw()
+      .all(channel),
+  );
+}
 
-    remove(channel: string): void {
-      sql('DELETE FROM reported_months WHERE channel = ?').run(channel);
-    },
-  };
+export function addReportedMonth(db: Database, channel: string, month: string, now: number): void {
+  db.sql('REPLACE INTO reported_months VALUES (?, ?, ?)').run(channel, month, now);
+}
+
+export function forgetReportedMonths(db: Database, channel: string): void {
+  db.sql('DELETE FROM reported_months WHERE channel = ?').run(channel);
 }

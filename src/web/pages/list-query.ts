@@ -1,4 +1,4 @@
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import { withoutSurroundings } from '../../base/text/typed.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
 import { TO_DO } from '../../cases/filter.ts';
@@ -65,11 +65,7 @@ export function casePath(id: number, list?: ListQuery, part = ''): string {
 }
 
 /** @throws FilterRefused */
-export function filterOfQuery(
-  context: Uses<'store' | 'settings' | 'clock'>,
-  actor: Actor,
-  query: ListQuery,
-): FindingFilter {
+export function filterOfQuery(context: Context, actor: Actor, query: ListQuery): FindingFilter {
   const { q, org, domain, tag, kind, status, since, until, group, account } = query;
   const severity = query.severity && knownWord('severity', [...SEVERITIES, 'urgent'], query.severity);
   const origin = query.origin && knownWord('origin', ['new', 'baseline'], query.origin);

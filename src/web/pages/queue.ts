@@ -4,6 +4,7 @@ import { amend } from '../../cases/amend.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
 import { isCounted } from '../../cases/filter.ts';
 import type { Place } from '../../cases/list.ts';
+import { countCases } from '../../cases/list.ts';
 import { caseOf, withTextFound } from '../../cases/queries.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { domainsKnownTo, FilterRefused, knownWord } from '../../findings/filter-words.ts';
@@ -74,11 +75,10 @@ export async function selectionOfQuery(
 
 async function queueOf(visit: Visit, retry?: Retry): Promise<View> {
   const { c, context, actor, now } = visit;
-  const { caseList } = context.store;
   const query = parseListQuery('cases', new URL(c.req.url).search);
   const after = query.before === undefined ? undefined : placeAt(query.before);
   const { view, filter } = await selectionOfQuery(visit, query);
-  const countOf = (name: ViewName) => caseList.count(inView(context, actor, name, filter));
+  const countOf = (name: ViewName) => countCases(context.db, inView(context, actor, name, filter));
   const total = countOf(view);
   // Looking for cases that are not there would read all the others.
   const { items, next } =

@@ -1,6 +1,10 @@
 import { accountsOfCase } from '../../accounts/of-case.ts';
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import type { CaseEvent } from '../../cases/event.ts';
+import { eventsOfCase } from '../../cases/history.ts';
+import { privateLoginsOf } from '../../cases/list.ts';
+import { machineStateOf } from '../../cases/machines.ts';
+import { worstFindings } from '../../cases/members.ts';
 import { asKnownTo, caseOf, MOST_FINDINGS_READ } from '../../cases/queries.ts';
 import type { CompanyAccount } from '../../findings/company-accounts.ts';
 import type { MachineState } from '../../findings/machine.ts';
@@ -19,23 +23,18 @@ export interface CaseFile extends CaseLine {
   machine: { accounts: CompanyAccount[]; privateLogins: number; state: MachineState } | null;
 }
 
-export function caseFileOf(
-  context: Uses<'store' | 'settings'>,
-  actor: Actor,
-  id: number,
-): CaseFile | undefined {
-  const { caseList, groups, events, machines } = context.store;
+export function caseFileOf(context: Context, actor: Actor, id: number): CaseFile | undefined {
   const summary = caseOf(context, actor, id);
   const line = summary && lineOf(context, actor, summary);
   if (!line) return undefined;
-  const findings = groups.worstFindings(within(actor, { caseId: id }), FINDINGS_SHOWN);
+  const findings = worstFindings(context.db, within(actor, { caseId: id }), FINDINGS_SHOWN);
   const machine =
     line.kind === 'stealer' && line.count <= MOST_FINDINGS_READ
       ? {
           accounts: accountsOfCase(context, actor, id),
-          privateLogins: caseList.privateLogins(id),
-          state: machines.stateOf(id),
+          privateLogins: privateLoginsOf(context.db, id),
+          state: machineStateOf(context.db, id),
         }
       : null;
-  return { ...line, findings, machine, events: asKnownTo(context, actor, events.of(id)) };
+  return { ...line, findings, machine, events: asKnownTo(context, actor, eventsOfCase(context.db, id)) };
 }

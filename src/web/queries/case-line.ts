@@ -1,5 +1,6 @@
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import type { Case, CaseSummary } from '../../cases/case.ts';
+import { measureMembers, worstFindings } from '../../cases/members.ts';
 import { summaryOf } from '../../cases/summary.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import type { Actor } from '../../targets/actor.ts';
@@ -16,20 +17,16 @@ export interface CaseLine extends CaseSummary {
   subjects: number | null;
 }
 
-export function caseLines(context: Uses<'store' | 'settings'>, actor: Actor, cases: Case[]): CaseLine[] {
+export function caseLines(context: Context, actor: Actor, cases: Case[]): CaseLine[] {
   return cases.flatMap((one) => {
     const summary = summaryOf(context, actor, one);
     return (summary && lineOf(context, actor, summary)) ?? [];
   });
 }
 
-export function lineOf(
-  { store: { groups } }: Uses<'store'>,
-  actor: Actor,
-  one: CaseSummary,
-): CaseLine | undefined {
+export function lineOf({ db }: Context, actor: Actor, one: CaseSummary): CaseLine | undefined {
   const all = within(actor, { caseId: one.id });
-  const [lead] = groups.worstFindings(all, 1);
-  const subjects = one.count <= SUBJECTS_COUNTED_UP_TO ? groups.measure(all).subjects : null;
+  const [lead] = worstFindings(db, all, 1);
+  const subjects = one.count <= SUBJECTS_COUNTED_UP_TO ? measureMembers(db, all).subjects : null;
   return lead ? { ...one, lead, subjects } : undefined;
 }

@@ -1,9 +1,10 @@
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import { findingHistory, findingsStartingWith } from '../../cases/findings.ts';
 import type { TriageEntry } from '../../cases/marks.ts';
 import { caseOf } from '../../cases/queries.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../../findings/row.ts';
+import { newestFindings } from '../../findings/search.ts';
 import type { Actor } from '../../targets/actor.ts';
 import { within } from '../../targets/actor.ts';
 import type { CaseLine } from './case-line.ts';
@@ -21,12 +22,7 @@ export interface Dossier {
 }
 
 /** @param id whole, or a start that only one stored finding has */
-export function dossierOf(
-  context: Uses<'store' | 'settings'>,
-  actor: Actor,
-  id: string,
-): Dossier | undefined {
-  const { search } = context.store;
+export function dossierOf(context: Context, actor: Actor, id: string): Dossier | undefined {
   const [finding, rival] = findingsStartingWith(context, actor, id.toLowerCase()).findings;
   if (!finding || rival) return undefined;
   const { caseId, kind, subject } = finding;
@@ -38,13 +34,13 @@ export function dossierOf(
     case: line,
     elsewhere:
       traitsOf(kind).subjectIs === 'account'
-        ? search.list(within(actor, { account: subject, outsideCase: caseId }), RELATED_SHOWN)
+        ? newestFindings(context.db, within(actor, { account: subject, outsideCase: caseId }), RELATED_SHOWN)
         : null,
     history: findingHistory(context, finding),
   };
 }
 
 /** Whether a finding has joined its case since the one with this `seq`. */
-export function hasCaseGrown({ store }: Uses<'store'>, { caseId }: StoredFinding, afterSeq: number): boolean {
-  return store.search.list({ caseId, afterSeq }, 1).length > 0;
+export function hasCaseGrown({ db }: Context, { caseId }: StoredFinding, afterSeq: number): boolean {
+  return newestFindings(db, { caseId, afterSeq }, 1).length > 0;
 }

@@ -1,6 +1,8 @@
 import type { Context } from '../../app/context.ts';
 import { DAY, utcDay } from '../../base/time.ts';
 import { OPEN_HISTORY } from '../../cases/filter.ts';
+import { casesOpenedByDay, countCases, countCasesByOrganisation } from '../../cases/list.ts';
+
 import type { Fault } from '../../db/faults.ts';
 import { domainsKnownTo } from '../../findings/filter-words.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
@@ -19,7 +21,6 @@ export type Overview = ReturnType<typeof overviewOf>;
 
 /** It reads running counts, so it takes about as long for a million findings as for a thousand. */
 export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
-  const { caseList } = context.store;
   const now = context.clock.now();
   const domains = domainsKnownTo(context.settings, actor);
   const lists = listsKnownTo(context, actor);
@@ -29,7 +30,8 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     domains.map(({ name }) => name),
     lists,
   );
-  const byOrganisation = (view: ViewName) => caseList.countByOrganisation(inView(context, actor, view));
+  const byOrganisation = (view: ViewName) =>
+    countCasesByOrganisation(context.db, inView(context, actor, view));
   const counts = {
     action: byOrganisation('action'),
     progress: byOrganisation('progress'),
@@ -40,7 +42,7 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     queuePage(context, actor, inView(context, actor, view), CASES_SHOWN).items;
 
   const days = Array.from({ length: TREND_DAYS }, (_, index) => utcDay(now - (TREND_DAYS - 1 - index) * DAY));
-  const opened = caseList.openedByDay(days[0] ?? '', actor.organisations ?? undefined);
+  const opened = casesOpenedByDay(context.db, days[0] ?? '', actor.organisations ?? undefined);
 
   return {
     status,
@@ -54,9 +56,9 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
       channels: context.channels,
       counts,
     }),
-    unassigned: caseList.count(inView(context, actor, 'unassigned')),
-    active: caseList.count(inView(context, actor, 'active')),
-    openHistory: caseList.count(within(actor, OPEN_HISTORY)),
+    unassigned: countCases(context.db, inView(context, actor, 'unassigned')),
+    active: countCases(context.db, inView(context, actor, 'active')),
+    openHistory: countCases(context.db, within(actor, OPEN_HISTORY)),
     toDo: queue('action'),
     inProgress: queue('progress'),
     /** Oldest first, and each day's worst first. */

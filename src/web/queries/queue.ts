@@ -1,7 +1,8 @@
-import type { Uses } from '../../app/context.ts';
+import type { Context } from '../../app/context.ts';
 import { normalise } from '../../base/text/match.ts';
 import { type CaseFilter, IN_PROGRESS, TO_DO } from '../../cases/filter.ts';
 import type { Place } from '../../cases/list.ts';
+import { worstCases } from '../../cases/list.ts';
 import { type Page, pageOf } from '../../db/slices.ts';
 import { NOT_CLOSED } from '../../findings/finding.ts';
 import { type Actor, within } from '../../targets/actor.ts';
@@ -26,7 +27,7 @@ export const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
 
 /** The cases of a view that the actor may know of, and that also pass `filter`. */
 export function inView(
-  { clock }: Uses<'clock'>,
+  { clock }: Context,
   actor: Actor,
   name: ViewName,
   filter: CaseFilter = {},
@@ -46,13 +47,13 @@ export function inView(
 
 /** The worst first, and then the newest. A place holds while cases come and go, so triage shifts none off a page. */
 export function queuePage(
-  context: Uses<'store' | 'settings'>,
+  context: Context,
   actor: Actor,
   filter: CaseFilter,
   limit: number,
   after?: Place,
 ): Page<CaseLine, Place> {
-  const found = context.store.caseList.worst(within(actor, filter), 'DESC', limit + 1, after);
+  const found = worstCases(context.db, within(actor, filter), 'DESC', limit + 1, after);
   const { items, next } = pageOf(found, limit, ({ severity, id }) => ({ severity, id }));
   return { items: caseLines(context, actor, items), next };
 }

@@ -174,7 +174,7 @@ describe('the connection', () => {
     );
     onTestFinished(() => Promise.all(mailboxes.map(({ close }) => close())));
     const script = `
-      const { createMailer } = await import('./src/channels/email/mailer.ts');
+      const { createMailer } = await import('./src/alerts/channels/email/mailer.ts');
       for (const smtp of process.argv.slice(1)) await createMailer({ smtp, from: { address: 'a@example.com' }, to: [] }).verify();`;
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: certificates.caFile };
     const urls = mailboxes.map(({ url }) => url);

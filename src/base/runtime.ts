@@ -1,0 +1,13 @@
+import type { Log } from './log.ts';
+import type { Redact } from './text/redact.ts';
+import type { Clock } from './time.ts';
+
+/** What the process gives every subject. Each subject's context adds what that subject needs. */
+export interface Runtime {
+  clock: Clock;
+  log: Log;
+  /** For error text that is about to be stored or sent. */
+  redact: Redact;
+  /** Aborts when the process is stopping. */
+  signal: AbortSignal;
+}
