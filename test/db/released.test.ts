@@ -8,9 +8,9 @@ import { STATUSES } from '../../src/findings/finding.ts';
 import { KINDS } from '../../src/findings/kinds/kinds.ts';
 import { findingById } from '../../src/findings/search.ts';
 import { hasLogin, hasSeen, lastFindingSeq } from '../../src/findings/seen-set.ts';
-import { cursorAt } from '../../src/polling/tracker/paging.ts';
 import { getStream } from '../../src/polling/tracker/stream-table.ts';
 import { domainTarget } from '../../src/targets/target.ts';
+import { cursorAt } from '../../src/vendor/client/cursor.ts';
 import {
   FROZEN_AT,
   GLUED_PASSWORD,

@@ -6,7 +6,7 @@ import {
   pageToAsk,
   TRIAL_PAGE_SIZE,
   turnPage,
-} from '../../polling/tracker/paging.ts';
+} from '../../vendor/client/cursor.ts';
 import { CommandFailure } from '../errors.ts';
 import { type Ask, add, addEnvelope, askUnlessPastEnd, MAX_CALLS, type Read } from './read.ts';
 

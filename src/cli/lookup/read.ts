@@ -1,5 +1,5 @@
-import { TRIAL_PAGE_SIZE } from '../../polling/tracker/paging.ts';
 import type { Client } from '../../vendor/client/client.ts';
+import { TRIAL_PAGE_SIZE } from '../../vendor/client/cursor.ts';
 import { InvalidRequestError } from '../../vendor/client/errors.ts';
 import { type Page, REFUSED_PAGE } from '../../vendor/client/page.ts';
 

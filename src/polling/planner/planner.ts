@@ -1,5 +1,4 @@
 import { DAY } from '../../base/time.ts';
-import type { ChangeRate } from '../tracker/change-rate.ts';
 import { type Claim, share } from './sharing.ts';
 
 /** A day short of a week, so that a full read that is held up still happens weekly. */
@@ -13,6 +12,12 @@ const PAID_POLL_SHARE = 0.25;
 const KEPT_FOR_SURPRISES = 0.2;
 /** Part of the request slots. */
 const FULL_READ_SLOTS = 0.05;
+
+/** Changes a day over about two weeks: as measured, and as expected, which is never nothing. */
+export interface ChangeRate {
+  measured: number;
+  expected: number;
+}
 
 export interface Cost {
   credits: number;

@@ -1,6 +1,7 @@
 import { DAY, HOUR } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { domainTarget } from '../../targets/target.ts';
+import { TRIAL_PAGE_SIZE } from '../../vendor/client/cursor.ts';
 import { isRefusal } from '../../vendor/failure.ts';
 import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf, pacedAllowance } from '../../vendor/quotas/credits.ts';
@@ -11,7 +12,6 @@ import { changeRates } from '../tracker/change-rate.ts';
 import { type List, streamOf } from '../tracker/list.ts';
 import { FREE } from '../tracker/method.ts';
 import { methodOf } from '../tracker/methods.ts';
-import { TRIAL_PAGE_SIZE } from '../tracker/paging.ts';
 import { rolesOf } from '../tracker/roles.ts';
 import type { Pace, Role, Stream } from '../tracker/stream.ts';
 import { floorOf, listAt, listKeyFor, longestWait, purviewOf, watchedLists } from '../watched.ts';

@@ -1,5 +1,6 @@
 import { DAY } from '../../base/time.ts';
 import { targetKey } from '../../targets/target.ts';
+import type { ChangeRate } from '../planner/planner.ts';
 import type { List } from './list.ts';
 import type { Stream } from './stream.ts';
 
@@ -8,12 +9,6 @@ const MEMORY = 14 * DAY;
 const GUESS_DAYS = 2;
 /** But it is never more than this many times the average, or less than its inverse. */
 const BOLDEST_GUESS = 4;
-
-/** Changes a day over about two weeks: as measured, and as expected, which is never nothing. */
-export interface ChangeRate {
-  measured: number;
-  expected: number;
-}
 
 export function withChange(stream: Stream, now: number): Stream {
   return { ...stream, changes: recentChanges(stream, now) + 1, changedAt: now };

@@ -1,5 +1,4 @@
-import type { Filter } from './method.ts';
-import type { PageRead } from './page-read.ts';
+import type { Filter, PageRead } from './page-read.ts';
 
 // What is too long to read at once is counted by finding its last page, so that it can be probed
 // while another stream reads it on spare credits.

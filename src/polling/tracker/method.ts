@@ -1,40 +1,12 @@
+import type { MethodName } from '../../vendor/sources/source.ts';
 import type { Cost } from '../planner/planner.ts';
-import type { Measure } from './measure.ts';
-import type { CatchUpProgress } from './methods/catch-up.ts';
-import type { CountProgress } from './methods/count.ts';
-import type { ReadProgress } from './methods/read.ts';
-import type { RecentProgress } from './methods/recent.ts';
-import type { ScanProgress } from './methods/scan.ts';
-import type { SearchProgress } from './methods/search.ts';
-import type { WindowProgress } from './methods/window-poll.ts';
-import type { PageRead, PageResult, Paging, Witness } from './page-read.ts';
-import type { Probe } from './probe.ts';
+import type { Filter, PageResult, Paging, Witness } from './page-read.ts';
 import type { Range, RowCounts } from './row-counts.ts';
-import type { Stream } from './stream.ts';
+import type { Progress, Step, Stream } from './stream.ts';
 
-/** Each method of polling, with what it remembers between polls. These are stored. */
-export interface Progress {
-  window: WindowProgress;
-  'catch-up': CatchUpProgress;
-  recent: RecentProgress;
-  whole: CountProgress;
-  read: ReadProgress;
-  scan: ScanProgress;
-  search: SearchProgress;
-}
-
-export type MethodName = keyof Progress;
-
-/** The part of a list to ask for. */
-export type Filter =
-  /** By the rows' own dates. No range is the whole list. */
-  | { by: 'date'; range: Range | null }
-  /** What the vendor indexed in the last days, with or without the logins of the domain's customers. */
-  | { by: 'arrival'; days: number; staffOnly: boolean };
+export type { Filter, MethodName, Step };
 
 export const WHOLE_LIST: Filter = { by: 'date', range: null };
-
-export type Step = Probe | PageRead | Measure;
 
 /**
  * The order in which due streams get a request, and the credits that they may use.

@@ -1,3 +1,4 @@
+import { pageToAsk } from '../../vendor/client/cursor.ts';
 import type { Lane, Method, MethodName, Step } from './method.ts';
 import { catchUp } from './methods/catch-up.ts';
 import { read } from './methods/read.ts';
@@ -6,7 +7,6 @@ import { scan } from './methods/scan.ts';
 import { search } from './methods/search.ts';
 import { whole } from './methods/whole.ts';
 import { window } from './methods/window.ts';
-import { pageToAsk } from './paging.ts';
 import type { Stream, StreamKey } from './stream.ts';
 
 const METHODS: { [Name in MethodName]: Method<Name> } = {

@@ -1,6 +1,12 @@
-import type { Filter } from './method.ts';
-import { type Cursor, cursorAt, mayBeLimitCap, turnPage } from './paging.ts';
-import { addWeeks, rowsIn, type Weeks } from './row-counts.ts';
+import { type Cursor, cursorAt, mayBeLimitCap, turnPage } from '../../vendor/client/cursor.ts';
+import { addWeeks, type Range, rowsIn, type Weeks } from './row-counts.ts';
+
+/** The part of a list to ask for. */
+export type Filter =
+  /** By the rows' own dates. No range is the whole list. */
+  | { by: 'date'; range: Range | null }
+  /** What the vendor indexed in the last days, with or without the logins of the domain's customers. */
+  | { by: 'arrival'; days: number; staffOnly: boolean };
 
 /** More than the rows of most infections. */
 export const MARKS_KEPT = 50;

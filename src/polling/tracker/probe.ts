@@ -1,8 +1,8 @@
 import { DAY, happenedWithin } from '../../base/time.ts';
+import { mayBeLimitCap, mayBePageCap } from '../../vendor/client/cursor.ts';
 import type { Filter, Step } from './method.ts';
 import { beginRead, type PageRead, type Paging, pageSizeOf } from './page-read.ts';
-import { mayBeLimitCap, mayBePageCap } from './paging.ts';
-import type { Stream } from './stream.ts';
+import type { Probe, Stream } from './stream.ts';
 
 // A probe asks for the page that begins just past a list's last known row. An empty reply is free, and
 // means that nothing was added. docs/budget.md gives the reasoning and the blind spots.
@@ -10,15 +10,6 @@ import type { Stream } from './stream.ts';
 /** After so many in a row, a page past the end is taken not to be empty. */
 const FALSE_HITS_BORNE = 2;
 const MOST_DAYS_RULED_OUT = 7;
-
-export interface Probe {
-  /** `depth` asks for a row that is known to be there, to learn whether pages go as high as the probe's. */
-  stage: 'probe' | 'depth';
-  filter: Filter;
-  rows: number;
-  limit: number;
-  page: number;
-}
 
 /** The first page of an empty list is as good as a probe, and needs no second request to read it. */
 export function beginProbe(filter: Filter, rows: number, paging: Paging, now: number): Step {

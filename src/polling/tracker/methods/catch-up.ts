@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from '../../../base/time.ts';
 import { type Filter, FREE, type Method, stuck, URGENT_REPLIES } from '../method.ts';
 import { advanceRead, beginRead, isWholeList } from '../page-read.ts';
-import type { Stream } from '../stream.ts';
+import type { CatchUpProgress, Stream } from '../stream.ts';
 
 // Reads what the window could not: the days that no worker ran, or more rows than a few pages hold.
 
@@ -9,13 +9,6 @@ import type { Stream } from '../stream.ts';
 const MOST_DAYS = 30;
 /** For the wait at the gate. */
 const MARGIN = 5 * MINUTE;
-
-export interface CatchUpProgress {
-  /** The start of the gap that is being read, and of one that came up meanwhile. */
-  since: number | null;
-  nextSince: number | null;
-  staffOnly: boolean;
-}
 
 export function withGap(stream: Stream<'catch-up'>, since: number, staffOnly: boolean): Stream<'catch-up'> {
   const { progress } = stream;

@@ -9,19 +9,12 @@ import {
   type PageResult,
   variedPageSize,
 } from '../page-read.ts';
-import { beginProbe, isFalseAlarm, type Probe } from '../probe.ts';
+import { beginProbe, isFalseAlarm } from '../probe.ts';
 import { keptTo, type Range, type RowCounts, recounted, rowsIn } from '../row-counts.ts';
-import type { Stream } from '../stream.ts';
+import type { CountProgress, Probe, Stream } from '../stream.ts';
 import { WINDOW_LENGTH } from './window-count.ts';
 
 // What the methods that go by the rows' own dates share: probing a range, and reading it.
-
-export interface CountProgress {
-  /** When a probe of all that the count covers was last empty. */
-  emptyAt: number | null;
-  /** While a hit is being traced through the date ranges: the rows that it showed, and those found. */
-  search: { wanted: number; found: number } | null;
-}
 
 export const NEW_COUNT: CountProgress = { emptyAt: null, search: null };
 

@@ -1,4 +1,5 @@
 import { DAY, happenedWithin } from '../../../base/time.ts';
+import { mayBeLimitCap } from '../../../vendor/client/cursor.ts';
 import { FREE, laneOfPoll, type Method, type Situation, WHOLE_LIST } from '../method.ts';
 import {
   beginRead,
@@ -9,25 +10,12 @@ import {
   pageSizeOf,
   variedPageSize,
 } from '../page-read.ts';
-import { mayBeLimitCap } from '../paging.ts';
 import { doubtedRange, rowsIn, UNDATED } from '../row-counts.ts';
 import type { Stream } from '../stream.ts';
 import { rangeOf, readRange } from './count.ts';
 
 // Reads every page. It makes the baseline, then now and then finds what the counts cannot see, and it
 // leads where nothing cheaper works.
-
-export interface ReadProgress {
-  reads: number;
-  /** Requests that the last pass over the whole list took. */
-  requests: number;
-  /** When an empty page last confirmed the list's end. */
-  endProvedAt: number | null;
-  /** While doubted rows are being read again: when the pass that left them in doubt began. */
-  rereadsFrom: number | null;
-  /** The key's pages were known to be cut when its last page came. */
-  isCut: boolean;
-}
 
 export const read: Method<'read'> = {
   initial: { reads: 0, requests: 1, endProvedAt: null, rereadsFrom: null, isCut: false },

@@ -12,13 +12,8 @@ import {
 import type { PageRead, PageResult } from '../page-read.ts';
 import { afterDepthTest, afterHit, beginProbe } from '../probe.ts';
 import { recentRange, rowsIn } from '../row-counts.ts';
-import type { Stream } from '../stream.ts';
-import { type CountProgress, checked, NEW_COUNT, rangeOf, readAfterHit, readRange } from './count.ts';
-
-export interface RecentProgress extends CountProgress {
-  /** While the whole count reads a dump for it: the range's rows at the vendor, read or not. */
-  measured?: { from: number; rows: number };
-}
+import type { RecentProgress, Stream } from '../stream.ts';
+import { checked, NEW_COUNT, rangeOf, readAfterHit, readRange } from './count.ts';
 
 type Recent = Stream<'recent'>;
 

@@ -9,15 +9,6 @@ const DEEP_SCAN = 3 * DAY;
 // The vendor's clock is not ours, and a post takes a while to be listed.
 const OVERLAP = HOUR / 4;
 
-export interface ScanProgress {
-  /** The start of the last completed scan, and the end of the last one that went back three days. */
-  scannedFrom: number | null;
-  deepAt: number | null;
-  /** Requests that the last scan of each kind took. */
-  requests: number;
-  deepRequests: number;
-}
-
 export const scan: Method<'scan'> = {
   initial: { scannedFrom: null, deepAt: null, requests: 1, deepRequests: 1 },
   next: ({ step }, { paging, now }) => step ?? beginRead(WHOLE_LIST, paging.maxPageSize, now),

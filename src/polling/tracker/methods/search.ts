@@ -1,8 +1,6 @@
 import { FREE, type Method, WHOLE_LIST } from '../method.ts';
 import { beginRead } from '../page-read.ts';
 
-export type SearchProgress = Record<string, never>;
-
 /** Scans go back three days. One search of the feed for each domain finds what is older, or was listed late. */
 export const search: Method<'search'> = {
   initial: {},

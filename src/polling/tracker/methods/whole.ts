@@ -8,9 +8,9 @@ import {
   WHOLE_LIST,
 } from '../method.ts';
 import { beginRead, type PageRead, type PageResult, pageCount, pageSizeOf } from '../page-read.ts';
-import { afterDepthTest, afterHit, type Probe } from '../probe.ts';
+import { afterDepthTest, afterHit } from '../probe.ts';
 import { type Range, rangesOf } from '../row-counts.ts';
-import type { Stream } from '../stream.ts';
+import type { Probe, Stream } from '../stream.ts';
 import { checked, NEW_COUNT, probeRange, rangeOf, readAfterHit, readRange } from './count.ts';
 
 // Counts all of a list's rows, so it sees a row of any date, unless as many were removed. A hit on a long

@@ -2,8 +2,8 @@ import { DAY, HOUR, happenedWithin } from '../../../base/time.ts';
 import type { Advance, Effect, Filter, Situation, Step } from '../method.ts';
 import { beginRead, type Paging } from '../page-read.ts';
 import { beginProbe, isRuledOut } from '../probe.ts';
-import type { Stream } from '../stream.ts';
-import { type Batch, isPartlyBlind, isSure, rowsInWindow, WINDOW_LENGTH } from './window-count.ts';
+import type { Stream, WindowProgress } from '../stream.ts';
+import { isPartlyBlind, isSure, rowsInWindow, WINDOW_LENGTH } from './window-count.ts';
 
 // How a poll of the window begins and ends.
 
@@ -11,15 +11,6 @@ import { type Batch, isPartlyBlind, isSure, rowsInWindow, WINDOW_LENGTH } from '
 const LONGEST_GAP = WINDOW_LENGTH - HOUR;
 /** Then it is tried with customers' rows again. */
 const STAFF_ONLY_FOR = 30 * DAY;
-
-export interface WindowProgress {
-  batches: Batch[];
-  /** When a poll last ended, and when one last showed for certain that nothing was unread. */
-  askedAt: number | null;
-  sureAt: number | null;
-  /** When customers' rows last made it too costly to ask for them. */
-  crowdedAt: number | null;
-}
 
 export type Window = Stream<'window'>;
 
