@@ -1,3 +1,4 @@
+import { followCaseEvents } from '../alerts/outbox/case-events.ts';
 import { createDelivery } from '../alerts/outbox/deliver.ts';
 import { adoptIncidents } from '../alerts/outbox/incidents.ts';
 import { beginUpdates } from '../alerts/outbox/updates.ts';
@@ -57,6 +58,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
       beginUpdates(context);
       beginContainment(context);
       adoptIncidents(context);
+      followCaseEvents(context);
       resumeIfRestored(context);
     });
   }

@@ -1,5 +1,3 @@
-import { updateIncidents } from '../alerts/outbox/incidents.ts';
-import { removeOverdueItems } from '../alerts/outbox/items.ts';
 import { isClosed } from '../findings/finding.ts';
 import type { Case } from './case.ts';
 import { statusByFindings, withStatus, worse } from './case.ts';
@@ -10,12 +8,11 @@ import { addEvent } from './history.ts';
 import { cellsOf } from './list.ts';
 import { getCase, removeCase, saveCase } from './table.ts';
 
-/** Stores a change to a case together with its event. Call it inside `write`, and `updateIncidents` after it. */
+/** Stores a change to a case together with its event. Call it inside `write`. */
 export function recordChange({ db }: CaseContext, changed: Case, event: NewEvent): Case {
   const after = { ...changed, version: changed.version + 1 };
   saveCase(db, after);
   addEvent(db, after, event);
-  if (after.overdueAt === null || after.status !== 'open') removeOverdueItems(db, after.id);
   return after;
 }
 
@@ -50,6 +47,5 @@ export function afterRemoval(context: CaseContext, caseIds: number[]): number {
       });
     else if (left.severity !== before.severity) recordChange(context, left, { ...event, type: 'updated' });
   }
-  updateIncidents(context, ids);
   return removed;
 }

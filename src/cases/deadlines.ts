@@ -1,15 +1,14 @@
-import type { AlertContext } from '../alerts/context.ts';
-import { queueOverdue } from '../alerts/outbox/queue.ts';
 import { SEVERITIES } from '../findings/finding.ts';
 import { recordChange } from './changes.ts';
+import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { limitDeadlines, newlyOverdue } from './table.ts';
 
 const CASES_PER_TRANSACTION = 500;
 const PAUSE_MS = 10;
 
-/** Records each open case that has passed its deadline, once, and queues word of it in the same transaction. */
-export async function markOverdue(context: AlertContext): Promise<void> {
+/** Records each open case that has passed its deadline, once. */
+export async function markOverdue(context: CaseContext): Promise<void> {
   const { db, settings, clock } = context;
   // A deadline further off than any can be was set by a clock that ran ahead.
   for (const severity of SEVERITIES) {
@@ -23,12 +22,10 @@ export async function markOverdue(context: AlertContext): Promise<void> {
 }
 
 /** Answers how many it recorded. Call it inside `write`. */
-export function markSomeOverdue(context: AlertContext, most: number): number {
+export function markSomeOverdue(context: CaseContext, most: number): number {
   const at = context.clock.now();
   const cases = newlyOverdue(context.db, at, most);
-  for (const one of cases) {
+  for (const one of cases)
     recordChange(context, { ...one, overdueAt: at }, { at, actor: LEAKBELL, type: 'overdue' });
-    queueOverdue(context, one);
-  }
   return cases.length;
 }

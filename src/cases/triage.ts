@@ -1,4 +1,3 @@
-import { updateIncidents } from '../alerts/outbox/incidents.ts';
 import { count } from '../base/text/wording.ts';
 import type { Status } from '../findings/finding.ts';
 import { isClosed, NOT_CLOSED, STATUSES } from '../findings/finding.ts';
@@ -137,7 +136,6 @@ function settle(
       after = recordChange(context, actedOn(after), { at, actor, type: 'updated', note: what });
     if (note !== null) after = recordChange(context, after, { ...event, type: 'noted', note });
   }
-  updateIncidents(context, [before.id]);
   const leftOpen = countMembers(db, { caseId: before.id, statuses: ['open'] });
   return [{ before, after, changed, moved, leftOpen, isWhole: part.isWhole }];
 }

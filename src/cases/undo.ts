@@ -1,4 +1,3 @@
-import { updateIncidents } from '../alerts/outbox/incidents.ts';
 import { STATUSES } from '../findings/finding.ts';
 import type { Actor } from '../targets/actor.ts';
 import type { Case } from './case.ts';
@@ -58,10 +57,6 @@ async function putBack(context: CaseContext, actor: Actor, decision: Done[]): Pr
         restores: before.version,
       });
     }
-    updateIncidents(
-      context,
-      changes.map(({ after }) => after.id),
-    );
   });
 }
 

@@ -6,6 +6,7 @@ import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
 import { foldBacklog, isOutdatedPage } from './backlog.ts';
+import { followCaseEvents } from './case-events.ts';
 import { chooseNext, type Run } from './choose.ts';
 import { foldHealth } from './health-line.ts';
 import { hasItems } from './items.ts';
@@ -44,6 +45,7 @@ export function createDelivery(context: AlertContext, faults: Faults) {
   return {
     /** Sends what is due. It leaves alone a channel that another run is at work on. */
     async deliverDue(): Promise<void> {
+      followCaseEvents(context);
       for (const channel of channels) queueUpdates(context, channel, false);
       await Promise.all(channels.filter(hasWork).map((channel) => drainLocked(channel, newRun(false))));
     },
@@ -86,6 +88,7 @@ async function drain(
       unrecorded.delete(channel.name);
     }
     if (signal.aborted) return;
+    followCaseEvents(context);
 
     const pace = slot.get();
     const { attemptedAt, gapMs, failures } = pace;

@@ -34,7 +34,7 @@ export function page(
   const { db, clock } = context;
   const incident = { channel, key: incidentKey(context, channel, cases, batch) };
   const update = cases.length === 1 && !batch ? alert.groups[0]?.update : undefined;
-  const isWorse = update !== undefined && (update.is === 'overdue' || update.was !== undefined);
+  const isWorse = update !== undefined && (update.is !== 'grown' || update.was !== undefined);
   const pagesAgain = isWorse && isIncidentOpen(db, incident);
   const notice = { ...alert, incident: incident.key, ...(pagesAgain && { pagesAgain }) };
   const id = addMessage(db, channel, notice, clock.now(), incident.key);

@@ -1,19 +1,16 @@
 import { z } from 'zod';
 import { MINUTE } from '../../base/time.ts';
-import type { Case } from '../../cases/case.ts';
-import { cellsOf } from '../../cases/list.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Severity, Sighting } from '../../findings/finding.ts';
 import { SEVERITIES, severityRank } from '../../findings/finding.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import type { Filed } from '../../findings/seen-set.ts';
-import { mayKnow } from '../../targets/actor.ts';
 import type { SourceSighting } from '../../vendor/sources/source.ts';
 import { type Age, batchDueAt, batchKey, MOST_TOLD_ALONE, type ReadTally } from '../batches.ts';
 import { type Channel, takesBatches } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { newMessageId } from '../message-id.ts';
-import { takesAlert, takesOverdue } from '../routing.ts';
+import { takesAlert } from '../routing.ts';
 import type { Item } from './items.ts';
 import {
   addItem,
@@ -98,19 +95,6 @@ export function queueAlerts(context: AlertContext, news: News[], page: Page): vo
       items.delete(key);
     }
     for (const item of items.values()) addItem(db, item);
-  }
-}
-
-/** Tells the channels that ask for it that a case is past its deadline. Webhooks get the event instead. */
-export function queueOverdue({ db, channels, clock }: AlertContext, one: Case): void {
-  const { id: caseId, severity } = one;
-  for (const { name, routing, audience } of channels) {
-    if (audience === 'machines' || !takesOverdue(routing, one) || !mayKnow(routing, one.organisation))
-      continue;
-    const domain = cellsOf(db, caseId, routing.parts)[0]?.domain;
-    const wait = { queuedAt: clock.now(), hold: null, batch: null };
-    if (domain)
-      addItem(db, { channel: name, caseId, domain, severity, findings: [], overdue: true, ...wait });
   }
 }
 

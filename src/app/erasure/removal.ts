@@ -1,3 +1,4 @@
+import { updateIncidents } from '../../alerts/outbox/incidents.ts';
 import { afterRemoval } from '../../cases/changes.ts';
 import { dateRemovals, keepReach } from '../../cases/log.ts';
 import { deleteFindings } from '../../findings/retention.ts';
@@ -9,7 +10,10 @@ export function removeFindings(context: Context, seqs: number[]): number {
   const { db, clock } = context;
   keepRepeats(db, seqs);
   keepReach(db, seqs);
-  const removed = afterRemoval(context, deleteFindings(db, seqs));
+  const caseIds = deleteFindings(db, seqs);
+  const removed = afterRemoval(context, caseIds);
+  // A case that is removed leaves no event for the outbox to read.
+  updateIncidents(context, caseIds);
   dateRemovals(db, clock.now());
   return removed;
 }

@@ -1,3 +1,4 @@
+import { followCaseEvents } from '../../alerts/outbox/case-events.ts';
 import { gatherAfterRestore } from '../../alerts/outbox/restored.ts';
 import { isoSeconds } from '../../base/time.ts';
 import { markSomeOverdue } from '../../cases/deadlines.ts';
@@ -21,6 +22,7 @@ export function resumeIfRestored(context: Context): void {
   for (const organisation of organisationsWithActions(db))
     dropAfterRestore(context, unsettledActions(db, organisation, ALL));
   markSomeOverdue(context, ALL);
+  followCaseEvents(context);
   gatherAfterRestore(context);
   beginFirstChecks(context);
   log.warn(
