@@ -1,7 +1,8 @@
 import { utcDay } from '../base/time.ts';
+import { type DirectoryFacts, UNCHECKED } from '../findings/directory-facts.ts';
 import { type Assessment, SEVERITIES, type Sighting, severityRank } from '../findings/finding.ts';
-import { isGuess } from '../findings/guess.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
+import { isGuess } from '../targets/guess.ts';
 
 export interface Person {
   hasLeft: boolean;
@@ -68,4 +69,24 @@ export function peopleFileFor(files: PeopleFile[], domain: WatchedDomain): Peopl
 /** `people file`, or `people file of acme` */
 export function nameOfFile({ organisation }: Pick<PeopleFile, 'organisation'>): string {
   return organisation === null ? 'people file' : `people file of ${organisation}`;
+}
+
+/**
+ * The directory wins where both know. The file fills in the rest, and speaks alone for an account that was not found.
+ * Either can make a person privileged: a directory knows only its own roles, and not a domain admin or a director.
+ */
+export function personFrom(
+  facts: DirectoryFacts | undefined,
+  inFile: Person | undefined,
+): Person | undefined {
+  const { account, sure, admin, passwordChangedAt } = facts ?? UNCHECKED;
+  const known = inFile ?? { hasLeft: false, privileged: false, passwordChangedAt: null };
+  if (!sure) return admin ? { ...known, privileged: true } : inFile;
+  if (account === 'missing') return inFile ?? { ...known, hasLeft: true, sign: 'there is no such account' };
+  return {
+    hasLeft: account === 'disabled',
+    sign: 'the account is disabled',
+    privileged: admin === true || known.privileged,
+    passwordChangedAt: passwordChangedAt ? Date.parse(passwordChangedAt) : known.passwordChangedAt,
+  };
 }

@@ -1,5 +1,4 @@
-import type { Failure } from '../vendor/failure.ts';
-import { DAY, HOUR, MINUTE, SECOND } from './time.ts';
+import { HOUR, MINUTE, SECOND } from './time.ts';
 
 export const LONGEST_BACKOFF = 15 * MINUTE;
 export const LONGEST_MACHINE_BACKOFF = 6 * HOUR;
@@ -33,27 +32,7 @@ export function machineBackoff(tries: number): number {
   return doubling(MINUTE, tries, LONGEST_MACHINE_BACKOFF);
 }
 
-/** How long a stream rests after a failure. */
-export function pollBackoff({ cause, count }: Failure, floorMs: number, intervalMs: number): number {
-  switch (cause) {
-    case 'plan':
-      return DAY;
-    case 'endless':
-      return doubling(4 * floorMs, count, DAY);
-    case 'lapsed':
-    case 'query':
-      return doubling(floorMs, count, 6 * HOUR);
-    case 'key':
-      return doubling(Math.min(floorMs, MINUTE), count, LONGEST_BACKOFF);
-    case 'network':
-      return doubling(Math.min(floorMs, 15 * SECOND), count, Math.min(intervalMs, LONGEST_BACKOFF));
-    // These may have been charged, so they soon slow to a pace that any quota can bear.
-    case 'unreadable':
-    case 'bug':
-      return doubling(Math.min(floorMs, MINUTE), count, Math.max(intervalMs, 6 * HOUR));
-  }
-}
-
-function doubling(first: number, count: number, most: number): number {
+/** The wait after `count` failures: `first`, doubled for each further one, up to `most`. */
+export function doubling(first: number, count: number, most: number): number {
   return Math.min(first * 2 ** Math.min(count - 1, 30), most);
 }

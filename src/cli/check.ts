@@ -8,7 +8,7 @@ import { inert } from '../base/text/inert-text.ts';
 import { count, listSome } from '../base/text/wording.ts';
 import type { Config } from '../config/config.ts';
 import { ConfigError } from '../config/config-error.ts';
-import type { ContainPolicy } from '../directories/containment/action.ts';
+import type { ContainPolicy } from '../targets/domain.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
 import { liveChecks } from './live-checks.ts';

@@ -4,8 +4,8 @@ import type { Deadlines } from '../cases/case.ts';
 import type { DirectorySettings } from '../directories/clients/registry.ts';
 import type { SourceName } from '../findings/finding.ts';
 import type { IgnoreRule } from '../findings/ignore.ts';
+import type { User } from '../targets/actor.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
-import type { User } from '../targets/user.ts';
 
 export interface ChannelConfig {
   name: string;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { oauthSettings } from '../alerts/channels/email/oauth-settings.ts';
 import { readSigningKey } from '../directories/clients/okta-sign-in.ts';
 import type { DirectorySettings } from '../directories/clients/registry.ts';
-import type { ContainPolicy } from '../directories/containment/action.ts';
+import type { ContainPolicy } from '../targets/domain.ts';
 import { type Draft, isMapping } from './draft.ts';
 import { mustBeOneOf } from './schema-mistakes.ts';
 import { baseUrl, COMMAS, flag, list, positiveInteger, switchable, text } from './values.ts';

@@ -1,8 +1,9 @@
 import { isIP } from 'node:net';
 import { getDomain } from 'tldts';
 import { z } from 'zod';
+import { asciiHost } from '../base/text/hosts.ts';
 import { normalise } from '../base/text/match.ts';
-import { asciiHost, bareDomain, type WatchedDomain } from '../targets/domain.ts';
+import { bareDomain, type WatchedDomain } from '../targets/domain.ts';
 import { SETTING_NAMES } from '../vendor/sources/registry.ts';
 import { COMMAS, flag, list, parsed, Refusal, text } from './values.ts';
 

@@ -1,11 +1,8 @@
 import { personOf, plainAccount } from '../base/text/match.ts';
-import type { Sessions } from '../directories/containment/action.ts';
-import type { SessionCounts } from '../directories/containment/wording.ts';
 import type { DirectoryFacts } from './directory-facts.ts';
-import type { SightingOf } from './finding.ts';
-import type { Labelled } from './kinds/accounts.ts';
-import type { StealerDetails } from './kinds/stealer.ts';
 import type { MachineState } from './machine.ts';
+import type { SessionCounts, Sessions } from './sessions.ts';
+import type { Labelled } from './sighting.ts';
 
 /** That a message lists, or a command shows or contains of a dump. An infection's case has all of its own. */
 export const MOST_ACCOUNTS = 100;
@@ -42,16 +39,4 @@ export function mergeAccounts(accounts: CompanyAccount[]): CompanyAccount[] {
     if (label !== undefined) account.label = label;
   }
   return [...merged.values()].map((account) => ({ ...account, hosts: [...new Set(account.hosts)].sort() }));
-}
-
-/** Those that the findings are of, and those that the whole infection record adds. */
-export function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
-  return mergeAccounts([
-    ...findings.map(({ subject, details: { companyLogin, site, label } }) => ({
-      username: subject,
-      hosts: companyLogin && site ? [site] : [],
-      label,
-    })),
-    ...findings.flatMap(({ details }) => details.companyAccounts ?? []),
-  ]);
 }

@@ -1,5 +1,3 @@
-import type { Person } from '../accounts/person.ts';
-
 /** What a directory said of a finding's account. It is stored and exported, and names nobody. */
 export interface DirectoryFacts {
   account: 'enabled' | 'disabled' | 'missing' | 'ambiguous' | 'unchecked';
@@ -12,26 +10,6 @@ export interface DirectoryFacts {
 }
 
 export const UNCHECKED: DirectoryFacts = { account: 'unchecked', sure: false };
-
-/**
- * The directory wins where both know. The file fills in the rest, and speaks alone for an account that was not found.
- * Either can make a person privileged: a directory knows only its own roles, and not a domain admin or a director.
- */
-export function personFrom(
-  facts: DirectoryFacts | undefined,
-  inFile: Person | undefined,
-): Person | undefined {
-  const { account, sure, admin, passwordChangedAt } = facts ?? UNCHECKED;
-  const known = inFile ?? { hasLeft: false, privileged: false, passwordChangedAt: null };
-  if (!sure) return admin ? { ...known, privileged: true } : inFile;
-  if (account === 'missing') return inFile ?? { ...known, hasLeft: true, sign: 'there is no such account' };
-  return {
-    hasLeft: account === 'disabled',
-    sign: 'the account is disabled',
-    privileged: admin === true || known.privileged,
-    passwordChangedAt: passwordChangedAt ? Date.parse(passwordChangedAt) : known.passwordChangedAt,
-  };
-}
 
 /** It has no date, so that the findings of a dump share a few reasons. */
 export function directoryReason(facts: DirectoryFacts): string {

@@ -1,11 +1,11 @@
 import { domainToUnicode } from 'node:url';
 import type { Problem } from '../alerts/notice.ts';
+import { asciiHost, isWithin } from '../base/text/hosts.ts';
 import { personOf, refang } from '../base/text/match.ts';
-import { asciiHost, isWithin } from '../targets/domain.ts';
+import { namedIn } from '../targets/guess.ts';
 import type { Failure } from '../vendor/failure.ts';
 import type { CompanyAccount } from './company-accounts.ts';
 import type { Finding } from './finding.ts';
-import { namedIn } from './guess.ts';
 import { traitsOf } from './kinds/kinds.ts';
 
 export const ERASED = '[erased]';

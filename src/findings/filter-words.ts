@@ -1,10 +1,11 @@
+import { asciiHost } from '../base/text/hosts.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { normalise, refang } from '../base/text/match.ts';
 import { listSome } from '../base/text/wording.ts';
 import type { Actor } from '../targets/actor.ts';
 import { mayKnow, within } from '../targets/actor.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
-import { asciiHost, organisationKeyOf } from '../targets/domain.ts';
+import { organisationKeyOf } from '../targets/domain.ts';
 import type { FindingContext, FindingSettings } from './context.ts';
 import { countedTallies } from './totals.ts';
 

@@ -1,8 +1,8 @@
 import type { DetailsOf, Kind } from './kinds/kinds.ts';
+import type { Assessment } from './severity.ts';
+import type { SightingOf } from './sighting.ts';
 
-/** Least to most severe. The database keeps the index, so the order is permanent. */
-export const SEVERITIES = ['low', 'medium', 'high', 'critical'] as const;
-export type Severity = (typeof SEVERITIES)[number];
+export { type Assessment, SEVERITIES, type Severity, severityRank } from './severity.ts';
 
 export const STATUSES = ['open', 'acknowledged', 'resolved', 'dismissed'] as const;
 export type Status = (typeof STATUSES)[number];
@@ -10,35 +10,10 @@ export type Status = (typeof STATUSES)[number];
 /** A key of `SOURCES`. */
 export type SourceName = string;
 
-export function severityRank(severity: Severity): number {
-  return SEVERITIES.indexOf(severity);
-}
-
-/** What a source makes of a vendor row, before anything says whether it is new or how bad it is. */
-export interface SightingOf<Details> {
-  id: string;
-  domain: string;
-  /** One infection, one breach, or else one kind on one domain. */
-  groupKey: string;
-  subject: string;
-  occurredAt: number | null;
-  details: Details;
-  /** The vendor's own id of the record, where it has one. It is not stored. */
-  vendorId?: string;
-  /** The id of a stored finding whose case this one belongs in. It is not stored either. */
-  joins?: string;
-}
-
 export type Sighting = { [Name in Kind]: { kind: Name } & SightingOf<DetailsOf<Name>> }[Kind];
 
 /** The first reason of every finding from the sandbox. Containment knows them by it, so it must not be reworded. */
 export const MADE_UP = "MADE-UP DATA from the vendor's sandbox";
-
-export interface Assessment {
-  severity: Severity;
-  /** Plain words. They may quote vendor text, but never name the host of a private login. */
-  reasons: string[];
-}
 
 export type Finding = Sighting & Assessment & { firstSeenAt: number };
 

@@ -1,5 +1,5 @@
-import { normalise, personOf } from '../base/text/match.ts';
-import { asciiHost } from '../targets/domain.ts';
+import { asciiHost } from '../base/text/hosts.ts';
+import { matchesPattern, normalise, personOf } from '../base/text/match.ts';
 import type { Sighting } from './finding.ts';
 import type { Kind } from './kinds/kinds.ts';
 
@@ -34,19 +34,4 @@ export function findIgnoreRule(
 function spellings(sighting: Ignorable): string[] {
   if (sighting.kind !== 'lookalike') return [normalise(sighting.subject), personOf(sighting.subject)];
   return [asciiHost(sighting.subject), sighting.details.unicode ?? sighting.subject];
-}
-
-// Not a regular expression: a subject is hostile text, and several stars would let it force backtracking.
-export function matchesPattern(pattern: string, text: string): boolean {
-  const [head = '', ...middle] = pattern.split('*');
-  const tail = middle.pop();
-  if (tail === undefined) return text === head;
-  if (!text.startsWith(head)) return false;
-  let position = head.length;
-  for (const piece of middle) {
-    const found = text.indexOf(piece, position);
-    if (found < 0) return false;
-    position = found + piece.length;
-  }
-  return text.slice(position).endsWith(tail);
 }

@@ -1,4 +1,4 @@
-import type { Labelled } from './kinds/accounts.ts';
+import type { Labelled } from './sighting.ts';
 
 /**
  * How far the vendor's whole record of an infected machine is known.

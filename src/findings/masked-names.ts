@@ -2,14 +2,22 @@ import { createHmac } from 'node:crypto';
 import { normalise } from '../base/text/match.ts';
 import type { Database } from '../db/database.ts';
 import { releasedNames } from '../db/migrations/released-names.ts';
-import type { Sent } from '../vendor/rows/account.ts';
-import { MASK_START, namedIn } from './guess.ts';
+import { MASK_START, namedIn } from '../targets/guess.ts';
 
 // What this database knows about usernames that were not kept as they came.
 
 const TAG_LENGTH = 12;
 /** Words and a number, as in `Student 100002`, `Lee,Bob` or `bob,lee@example.com`. */
 const MAY_BE_ALL_NAME = /^[\p{L}\p{M} ,.'-]+(?:(?<=[ ,])\d+|@[^\s:|;,]+)?$/u;
+
+/** A username as it came from the vendor. */
+export interface Sent {
+  written: string;
+  /** The passwords that its row came with, if the row was not masked. */
+  secrets: string[];
+  /** The domain that the vendor was asked about. */
+  asked?: string;
+}
 
 export function maskTag(db: Database, username: string): string {
   const key = db.sql<Buffer>('SELECT key FROM mask_key').pluck().get();

@@ -1,10 +1,9 @@
 import type { Problem } from '../alerts/notice.ts';
 import { note } from '../alerts/outbox/health-notices.ts';
 import { releaseItems } from '../alerts/outbox/items.ts';
-import { pollBackoff } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { type AnyApiError, isApiError } from '../vendor/client/errors.ts';
-import { type Failure, isRefusal, repeated } from '../vendor/failure.ts';
+import { type Failure, isRefusal, pollBackoff, repeated } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';

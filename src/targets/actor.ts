@@ -53,3 +53,10 @@ export function partOf(reader: Reader, organisation: string): string[] | undefin
   const domains = reader.parts?.flatMap(([key, domain]) => (key === organisation ? domain : []));
   return domains?.length ? domains : undefined;
 }
+
+/** An actor from the config, with the ways in which they prove who they are. */
+export interface User extends Actor {
+  token: string | null;
+  /** In lower case. The sign-in provider vouches for it. */
+  email: string | null;
+}

@@ -1,4 +1,5 @@
-import { domainsBeside, isWithin, type WatchedDomain } from './domain.ts';
+import { isWithin } from '../base/text/hosts.ts';
+import { domainsBeside, type WatchedDomain } from './domain.ts';
 import { mailHostOf, nearestName, ownersOf, type Whose, whose } from './owners.ts';
 
 /** Hosts where a work address signs in to the company's own accounts. */

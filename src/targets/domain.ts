@@ -1,6 +1,4 @@
-import { domainToASCII } from 'node:url';
-import type { ContainPolicy } from '../directories/containment/action.ts';
-import type { Owners } from './owners.ts';
+import { asciiHost, isWithin } from '../base/text/hosts.ts';
 
 /** `name` and `loginHosts` are lower-case punycode, with no trailing dot. */
 export interface WatchedDomain {
@@ -34,6 +32,27 @@ export interface Organisation {
   contain?: ContainPolicy;
 }
 
+/** What may be done in an organisation's directory. Without one, it is only read. */
+export interface ContainPolicy {
+  auto: boolean;
+  /** Patterns of the accounts that are never touched. */
+  except: string[];
+  perHour: number;
+}
+
+/** The keys of the organisations that have a name in their config. Several may have the same one. */
+type ByName = ReadonlyMap<string, readonly string[]>;
+
+/** Who has named what. A name covers the hosts below it, and the most specific name decides. */
+export interface Owners {
+  /** Watched domains. */
+  domains: ByName;
+  /** Watched domains and `accountDomains`. */
+  mail: ByName;
+  /** Watched domains, `loginHosts` and `staffHosts`. */
+  hosts: ByName;
+}
+
 export interface Supplier {
   domain: string;
   keywords: string[];
@@ -53,21 +72,10 @@ export function accountDomainsOf(domain: WatchedDomain): string[] {
   return [...domainsBeside(domain), ...(domain.organisation?.accountDomains ?? [])];
 }
 
-/** Lower-case punycode with no trailing dot. Text that is no host name is only put in lower case. */
-export function asciiHost(host: string): string {
-  const lowered = host.trim().normalize('NFC').toLowerCase().replace(/\.$/, '');
-  return /^[ -~]*$/.test(lowered) ? lowered : domainToASCII(lowered) || lowered;
-}
-
 /** Whether `account` is an address at `domain`, or at a subdomain of it. */
 export function isMailWithin(account: string, domain: string): boolean {
   const at = account.lastIndexOf('@');
   return at >= 0 && isWithin(asciiHost(account.slice(at + 1)), domain);
-}
-
-/** Matches at label boundaries: `vpn.example.com` is within `example.com`, `notexample.com` is not. */
-export function isWithin(host: string, domain: string): boolean {
-  return host.endsWith(domain) && (host.at(-domain.length - 1) ?? '.') === '.';
 }
 
 /** With nothing but its name. */

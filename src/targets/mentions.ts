@@ -1,6 +1,6 @@
 import { domainToUnicode } from 'node:url';
+import { asciiHost } from '../base/text/hosts.ts';
 import type { WatchedDomain } from './domain.ts';
-import { asciiHost } from './domain.ts';
 import { whose } from './owners.ts';
 import type { Searchable } from './spellings.ts';
 import { patternOf, UNSPACED } from './spellings.ts';

@@ -1,18 +1,6 @@
-import type { WatchedDomain } from './domain.ts';
-import { asciiHost, organisationKeyOf } from './domain.ts';
-
-/** The keys of the organisations that have a name in their config. Several may have the same one. */
-type ByName = ReadonlyMap<string, readonly string[]>;
-
-/** Who has named what. A name covers the hosts below it, and the most specific name decides. */
-export interface Owners {
-  /** Watched domains. */
-  domains: ByName;
-  /** Watched domains and `accountDomains`. */
-  mail: ByName;
-  /** Watched domains, `loginHosts` and `staffHosts`. */
-  hosts: ByName;
-}
+import { asciiHost } from '../base/text/hosts.ts';
+import type { Owners, WatchedDomain } from './domain.ts';
+import { organisationKeyOf } from './domain.ts';
 
 export function ownersAmong(all: WatchedDomain[]): Owners {
   const byName = (namesOf: (domain: WatchedDomain) => string[]) => {

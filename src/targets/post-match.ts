@@ -1,4 +1,4 @@
-import { isWithin } from './domain.ts';
+import { isWithin } from '../base/text/hosts.ts';
 import type { Names } from './mentions.ts';
 import { findKeyword, findMention, holdsDomain } from './mentions.ts';
 import type { Searchable } from './spellings.ts';

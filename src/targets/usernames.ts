@@ -1,7 +1,7 @@
-import { normalise, personOf } from '../base/text/match.ts';
-import { isGuess } from '../findings/guess.ts';
-import { matchesPattern } from '../findings/ignore.ts';
-import { accountDomainsOf, asciiHost, isWithin, organisationKeyOf, type WatchedDomain } from './domain.ts';
+import { asciiHost, isWithin } from '../base/text/hosts.ts';
+import { matchesPattern, normalise, personOf } from '../base/text/match.ts';
+import { accountDomainsOf, organisationKeyOf, type WatchedDomain } from './domain.ts';
+import { isGuess } from './guess.ts';
 
 const LONGEST_NAME = 254;
 const ADDRESS = /^[^\s@\p{C}]+@[^\s@\p{C}]+$/u;

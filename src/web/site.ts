@@ -1,7 +1,7 @@
 import type { Context } from '../app/context.ts';
 import type { Monitor } from '../app/monitor.ts';
 import type { Fetch } from '../base/http/http.ts';
-import type { User } from '../targets/user.ts';
+import type { User } from '../targets/actor.ts';
 
 /** What is served under one config. A reload brings another. */
 export interface Site {

@@ -1,5 +1,5 @@
+import { asciiHost } from '../../base/text/hosts.ts';
 import { normalise } from '../../base/text/match.ts';
-import { asciiHost } from '../../targets/domain.ts';
 import { Odd } from './mistake.ts';
 
 const ADDRESS = /^[^\s\p{Cc}@,;<>"]+@[^\s\p{Cc}@,;<>"]+$/u;

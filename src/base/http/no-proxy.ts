@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { asciiHost, isWithin } from '../../targets/domain.ts';
+import { asciiHost, isWithin } from '../text/hosts.ts';
 
 export const NO_PROXY_VARIABLES = ['no_proxy', 'NO_PROXY'];
 

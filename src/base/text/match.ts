@@ -30,3 +30,18 @@ export function plainAccount(subject: string): string {
 export function personOf(subject: string): string {
   return normalise(plainAccount(subject));
 }
+
+/** `*` stands for any run of characters. It is no regular expression, which hostile text could make backtrack. */
+export function matchesPattern(pattern: string, text: string): boolean {
+  const [head = '', ...middle] = pattern.split('*');
+  const tail = middle.pop();
+  if (tail === undefined) return text === head;
+  if (!text.startsWith(head)) return false;
+  let position = head.length;
+  for (const piece of middle) {
+    const found = text.indexOf(piece, position);
+    if (found < 0) return false;
+    position = found + piece.length;
+  }
+  return text.slice(position).endsWith(tail);
+}

@@ -1,8 +1,8 @@
 import { getDomain } from 'tldts';
 import { z } from 'zod';
+import { asciiHost, isWithin } from '../../base/text/hosts.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { listSome } from '../../base/text/wording.ts';
-import { asciiHost, isWithin } from '../../targets/domain.ts';
 import type { Client } from '../../vendor/client/client.ts';
 import type { Page } from '../../vendor/client/page.ts';
 import {

@@ -1,4 +1,5 @@
 import { personOf } from '../../base/text/match.ts';
+import type { Progress, Sessions } from '../../findings/sessions.ts';
 
 export const ACTIONS = ['revoke-sessions', 'require-reset'] as const;
 export type ActionName = (typeof ACTIONS)[number];
@@ -29,26 +30,6 @@ export interface Action {
   queuedAt: number;
   askedAt: number | null;
   sentAt: number | null;
-}
-
-/** How far an action has got. `planned` is for a preview. */
-export interface Progress {
-  state: 'planned' | 'under way' | Outcome;
-  reason: string | null;
-}
-
-/** What may be done in an organisation's directory. Without one, it is only read. */
-export interface ContainPolicy {
-  auto: boolean;
-  /** Patterns of the accounts that are never touched. */
-  except: string[];
-  perHour: number;
-}
-
-/** What became of an account's sessions. A try that fails does not take back what an earlier one did. */
-export interface Sessions extends Progress {
-  /** The last try, if it came after the one that `state` is about, and failed. */
-  laterTry?: Progress;
 }
 
 /** For each of a case's people, by `personOf`. `actions` are the case's, oldest first. */

@@ -3,13 +3,13 @@ import { type CaseRef, caseToChange, Refused } from '../../cases/refusal.ts';
 import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
 import { type DirectoryFacts, UNCHECKED } from '../../findings/directory-facts.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
+import type { Progress } from '../../findings/sessions.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { DirectoryContext } from '../context.ts';
-
 import { DirectoryError } from '../directory.ts';
 import { factsOf, forEachAtOnce, matchAccount, moreFactsOf } from '../match.ts';
 import { withRetries } from '../status.ts';
-import { type Action, type ActionName, type Progress, triesFor } from './action.ts';
+import { type Action, type ActionName, triesFor } from './action.ts';
 import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
 import { isFromSandbox, objectionTo, placeOf, queryOrObjection } from './rails.ts';

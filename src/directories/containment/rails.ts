@@ -3,13 +3,14 @@ import { cellsOf } from '../../cases/list.ts';
 import { domainIn } from '../../cases/moves.ts';
 
 import { MADE_UP } from '../../findings/finding.ts';
-import { isGuess } from '../../findings/guess.ts';
+import type { ContainPolicy } from '../../targets/domain.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
+import { isGuess } from '../../targets/guess.ts';
 import { isExcepted, type Query, queryFor } from '../../targets/usernames.ts';
 import type { DirectoryContext } from '../context.ts';
 import type { Directory } from '../directory.ts';
 import type { Match } from '../match.ts';
-import type { ActionName, ContainPolicy } from './action.ts';
+import type { ActionName } from './action.ts';
 
 // What is never done, whoever asks. An objection is the reason, in words that name nobody.
 

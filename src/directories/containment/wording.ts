@@ -1,9 +1,11 @@
 import { inert } from '../../base/text/inert-text.ts';
 import { dotted } from '../../base/text/phrases.ts';
-import { ago, count, number } from '../../base/text/wording.ts';
+import { ago } from '../../base/text/wording.ts';
 import type { DirectoryFacts } from '../../findings/directory-facts.ts';
 import { directoryPhrase } from '../../findings/directory-facts.ts';
-import type { Action, ActionName, Progress, Sessions } from './action.ts';
+import type { Progress, Sessions } from '../../findings/sessions.ts';
+import { AFTER_ENDING_SESSIONS, sessionsPhrase } from '../../findings/sessions.ts';
+import type { Action, ActionName } from './action.ts';
 
 // The words that commands, pages, the API and messages share. None of them calls an account safe.
 
@@ -16,19 +18,11 @@ export const ACTION_LABELS: Record<ActionName, string> = {
 
 /** Show it beside every preview and every outcome. */
 export const NOT_ENDED: Record<ActionName, string> = {
-  'revoke-sessions':
-    'Ending sessions does not end access tokens, which may last another hour, or sessions that applications keep ' +
-    'themselves. The leaked password still works, and an infected machine can steal new sessions.',
+  'revoke-sessions': AFTER_ENDING_SESSIONS,
   'require-reset':
     'Requiring a new password ends no session. The leaked password works until somebody uses it to choose ' +
     'a new one, and without MFA that may be the thief.',
 };
-
-/** Of one case's accounts. */
-export interface SessionCounts {
-  ended: number;
-  underWay: number;
-}
 
 /** `done`, `would be done`, `refused: it is in contain.except` */
 export function progressPhrase({ state, reason }: Progress): string {
@@ -69,29 +63,4 @@ export function outcomePhrase(
     progressPhrase(account),
     doneBefore && `last done ${ago(doneBefore.at, now)} by ${doneBefore.actor}`,
   );
-}
-
-/** For an account's line in an alert. */
-export function sessionsPhrase({ laterTry, ...sessions }: Sessions): string {
-  if (!laterTry) return endedPhrase(sessions);
-  const failed = laterTry.state === 'unknown' ? 'may have failed' : 'failed';
-  return `${endedPhrase(sessions)}; a later try ${failed}: ${laterTry.reason}`;
-}
-
-function endedPhrase({ state, reason }: Progress): string {
-  if (state === 'done') return 'sessions ended';
-  if (state === 'unknown') return `unknown whether sessions were ended: ${reason}`;
-  return state === 'refused' ? `sessions not ended: ${reason}` : 'sessions not ended yet';
-}
-
-/** `ended for 2 of 4 accounts, 1 still being tried, 1 left to you` */
-export function sessionCountsPhrase({ ended, underWay }: SessionCounts, accounts: number): string {
-  const left = accounts - ended - underWay;
-  return [
-    `ended for ${ended < accounts ? `${number(ended)} of ` : ''}${count(accounts, 'account')}`,
-    underWay > 0 && `${number(underWay)} still being tried`,
-    left > 0 && `${number(left)} left to you`,
-  ]
-    .filter(Boolean)
-    .join(', ');
 }

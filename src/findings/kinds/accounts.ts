@@ -1,7 +1,7 @@
 import { shown, shownIfAny } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { type DirectoryFacts, directoryPhrase } from '../directory-facts.ts';
-import type { SightingOf } from '../finding.ts';
+import type { Labelled, SightingOf } from '../sighting.ts';
 import type { OnCard, Together } from './kind.ts';
 import { placeOf } from './kind.ts';
 
@@ -16,11 +16,6 @@ export const PASSWORD_FORMS: Record<PasswordForm, string> = {
   none: 'not in the record',
   unknown: 'may be in the record',
 };
-
-export interface Labelled {
-  /** Set for a watched private address. Messages for people say this instead, and name none of its sites. */
-  label?: string;
-}
 
 export interface AccountDetails extends Labelled {
   /** Absent where the organisation has no directory, and for what is never looked up, such as history. */

@@ -4,7 +4,8 @@ import { count } from '../../base/text/wording.ts';
 import { DAY } from '../../base/time.ts';
 import type { WatchedDomain } from '../../targets/domain.ts';
 import type { Accounts } from '../company-accounts.ts';
-import type { Assessment, Severity, SightingOf } from '../finding.ts';
+import type { Assessment, Severity } from '../severity.ts';
+import type { SightingOf } from '../sighting.ts';
 
 /** What is known when a sighting is rated. */
 export interface Circumstances {

@@ -2,12 +2,12 @@ import { dated } from '../../base/text/dates.ts';
 import { dotted, facts, shown, shownIfAny, shownList } from '../../base/text/phrases.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
 import { utcDay } from '../../base/time.ts';
-import { NOT_ENDED, sessionCountsPhrase, sessionsPhrase } from '../../directories/containment/wording.ts';
 import { companyLoginReason } from '../../targets/company-login.ts';
 import type { Accounts, CompanyAccount } from '../company-accounts.ts';
-import { accountsIn } from '../company-accounts.ts';
-import type { SightingOf } from '../finding.ts';
+import { mergeAccounts } from '../company-accounts.ts';
 import { type MachineState, NOT_READ } from '../machine.ts';
+import { AFTER_ENDING_SESSIONS, sessionCountsPhrase, sessionsPhrase } from '../sessions.ts';
+import type { SightingOf } from '../sighting.ts';
 import type { LoginDetails } from './accounts.ts';
 import { loginFacts, newAccounts } from './accounts.ts';
 import type { KindTraits, OnCard } from './kind.ts';
@@ -127,7 +127,7 @@ export const stealer: KindTraits<StealerDetails> = {
       'To reset': (total > 1 && total === card.subjects && newAccounts(card)) || count(total, 'account'),
       'Rest of the machine': machine === 'waiting' && NOT_READ.waiting,
       Sessions: sessions && sessionCountsPhrase(sessions, total),
-      'Still at risk': sessions && sessions.ended > 0 && NOT_ENDED['revoke-sessions'],
+      'Still at risk': sessions && sessions.ended > 0 && AFTER_ENDING_SESSIONS,
     });
   },
 
@@ -177,4 +177,16 @@ function accountsOn({ accounts, findings, count: size, subjects }: OnCard<Steale
     total: Math.max(known.length, subjects ?? 0),
     privateLogins: logins[0]?.otherLogins ?? size - logins.filter(({ companyLogin }) => companyLogin).length,
   };
+}
+
+/** The accounts that the findings are of, and those that the whole infection record adds. */
+export function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
+  return mergeAccounts([
+    ...findings.map(({ subject, details: { companyLogin, site, label } }) => ({
+      username: subject,
+      hosts: companyLogin && site ? [site] : [],
+      label,
+    })),
+    ...findings.flatMap(({ details }) => details.companyAccounts ?? []),
+  ]);
 }

@@ -1,3 +1,4 @@
+import { asciiHost } from '../../base/text/hosts.ts';
 import { refang } from '../../base/text/match.ts';
 import { loggedOrganisations } from '../../cases/log.ts';
 import { tenuresOf } from '../../cases/organisations.ts';
@@ -7,7 +8,7 @@ import type { Span } from '../../health/coverage/spans.ts';
 import { coveredDomains } from '../../health/coverage/table.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { partOf, type Reader } from '../../targets/actor.ts';
-import { asciiHost, organisationKeyOf } from '../../targets/domain.ts';
+import { organisationKeyOf } from '../../targets/domain.ts';
 import type { Tenure } from '../../targets/moves.ts';
 
 /** As much of an organisation as a report may tell of. */

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Context as Request } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { HOUR, SECOND } from '../../base/time.ts';
-import type { User } from '../../targets/user.ts';
+import type { User } from '../../targets/actor.ts';
 import type { Memory } from '../memory.ts';
 import type { Outcome } from '../pages/outcome.ts';
 import { baseOf, type Site } from '../site.ts';

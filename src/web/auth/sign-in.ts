@@ -1,6 +1,6 @@
 import { Hono, type Context as Request } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { User } from '../../targets/user.ts';
+import type { User } from '../../targets/actor.ts';
 import type { Memory } from '../memory.ts';
 import { draftOf, formOf } from '../pages/form.ts';
 import { baseOf, type Site } from '../site.ts';

@@ -3,7 +3,7 @@ import { getConnInfo } from '@hono/node-server/conninfo';
 import type { Context as Request } from 'hono';
 import { count } from '../../base/text/wording.ts';
 import { SECOND } from '../../base/time.ts';
-import type { User } from '../../targets/user.ts';
+import type { User } from '../../targets/actor.ts';
 import type { Memory } from '../memory.ts';
 import type { Site } from '../site.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { asciiHost } from '../../../targets/domain.ts';
+import { asciiHost } from '../../../base/text/hosts.ts';
 
 // Looser than zod's rule, since `root@localhost` is a real address on a local mail server.
 const ADDRESS = /^([\w.!#$%&'*+/=?^`{|}~-]+)@([\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*)$/u;

@@ -1,0 +1,12 @@
+import { domainToASCII } from 'node:url';
+
+/** Lower-case punycode with no trailing dot. Text that is no host name is only put in lower case. */
+export function asciiHost(host: string): string {
+  const lowered = host.trim().normalize('NFC').toLowerCase().replace(/\.$/, '');
+  return /^[ -~]*$/.test(lowered) ? lowered : domainToASCII(lowered) || lowered;
+}
+
+/** Matches at label boundaries: `vpn.example.com` is within `example.com`, `notexample.com` is not. */
+export function isWithin(host: string, domain: string): boolean {
+  return host.endsWith(domain) && (host.at(-domain.length - 1) ?? '.') === '.';
+}
