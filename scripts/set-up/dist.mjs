@@ -1,10 +1,19 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { inRoot, run, stop } from './steps.mjs';
 
 const SOURCE_FOLDERS = ['src', 'jobs'];
 const COMPILER = inRoot('node_modules/typescript/bin/tsc');
+const SCHEMA = 'src/db/schema.sql';
 const BUILT_FROM = inRoot('dist/.built-from');
 
 export function canBuild() {
@@ -21,6 +30,7 @@ export function build() {
   for (const output of filesIn('dist', '.js')) {
     if (!existsSync(inRoot(output.replace(/\.js$/, '.ts')))) rmSync(inRoot('dist', output));
   }
+  copyFileSync(inRoot(SCHEMA), inRoot('dist', SCHEMA));
   chmodSync(inRoot('dist/src/main.js'), 0o755);
   writeFileSync(BUILT_FROM, inputs);
 }
@@ -32,7 +42,7 @@ export function buildIfStale() {
 /** Of content, since modification times miss a deleted file and mislead after a copy. */
 function fingerprint() {
   const hash = createHash('sha256');
-  for (const file of ['tsconfig.json', ...filesIn('.', '.ts')]) {
+  for (const file of ['tsconfig.json', SCHEMA, ...filesIn('.', '.ts')]) {
     hash.update(`${file}\0`).update(readFileSync(inRoot(file)));
   }
   return hash.digest('hex');

@@ -5,7 +5,7 @@ import { caseless, normalise, textsIn } from '../base/text/match.ts';
 import { count } from '../base/text/wording.ts';
 import { createWhole, LOCK_PATIENCE, withConnection } from './files.ts';
 import { createLocks, waitForLock } from './locks.ts';
-import { type Migration, migrate, refuseNewerVersion } from './migrate.ts';
+import { type Migration, migrate, refuseUnknownVersion } from './migrate.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { markIfRestored } from './restore.ts';
 import { asStorageError, isBusy, StorageError } from './storage-error.ts';
@@ -73,9 +73,9 @@ function connect(dataDir: string, migrations: Migration[]): Sqlite.Database {
     refuseEmptied(path);
     // A connection that can write folds the log that a killed process left into the file when it closes.
     if (existsSync(`${path}-wal`))
-      withConnection(path, { readonly: true }, (reader) => refuseNewerVersion(reader, migrations));
+      withConnection(path, { readonly: true }, (reader) => refuseUnknownVersion(reader, migrations));
     connection = new Sqlite(path, { timeout: LOCK_PATIENCE });
-    refuseNewerVersion(connection, migrations);
+    refuseUnknownVersion(connection, migrations);
     connection.pragma('synchronous = FULL');
     connection.pragma(`journal_size_limit = ${LOG_BYTES_KEPT}`);
     connection.pragma(`wal_autocheckpoint = ${PAGES_PER_CHECKPOINT}`);

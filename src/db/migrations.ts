@@ -1,39 +1,47 @@
 import type { Migration } from './migrate.ts';
-import { actions } from './migrations/actions.ts';
-import { byOrganisation } from './migrations/by-organisation.ts';
-import { caseOrganisations } from './migrations/case-organisations.ts';
-import { cases } from './migrations/cases.ts';
-import { coverage } from './migrations/coverage.ts';
-import { firstSchema } from './migrations/first-schema.ts';
-import { machines } from './migrations/machines.ts';
-import { maskNames, nameTables } from './migrations/mask-names.ts';
-import { methods } from './migrations/methods.ts';
-import { plainText } from './migrations/plain-text.ts';
-import { refusals } from './migrations/refusals.ts';
-import { removePasswords } from './migrations/remove-passwords.ts';
-import { reportLogs } from './migrations/report-logs.ts';
-import { summaries } from './migrations/summaries.ts';
-import { targets } from './migrations/targets.ts';
+import { actions } from './migrations/to-10/actions.ts';
+import { byOrganisation } from './migrations/to-10/by-organisation.ts';
+import { cases } from './migrations/to-10/cases.ts';
+import { coverage } from './migrations/to-10/coverage.ts';
+import { methods } from './migrations/to-10/methods.ts';
+import { removePasswords } from './migrations/to-10/remove-passwords.ts';
+import { reportLogs } from './migrations/to-10/report-logs.ts';
+import { summaries } from './migrations/to-10/summaries.ts';
+import { targets } from './migrations/to-10/targets.ts';
+import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
+import { machines } from './migrations/to-11/machines.ts';
+import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
+import { plainText } from './migrations/to-11/plain-text.ts';
+import { refusals } from './migrations/to-11/refusals.ts';
 
-/**
- * The schema's version is the number of these that have run. Once one is released it never changes:
- * add another.
- */
+/** One for each released schema, to the next. The last leads to `schema.sql`, and takes new steps until it is released. */
 export const MIGRATIONS: Migration[] = [
-  firstSchema,
-  summaries,
-  removePasswords,
-  methods,
-  cases,
-  targets,
-  byOrganisation,
-  actions,
-  coverage,
-  reportLogs,
-  plainText,
-  nameTables,
-  maskNames,
-  machines,
-  refusals,
-  caseOrganisations,
+  {
+    from: 1,
+    to: 10,
+    steps: [
+      summaries,
+      removePasswords,
+      methods,
+      cases,
+      targets,
+      byOrganisation,
+      actions,
+      coverage,
+      reportLogs,
+    ],
+  },
+  {
+    from: 10,
+    to: 11,
+    // biome-ignore format: one step a line
+    steps: [
+      plainText,
+      nameTables,
+      maskNames,
+      machines,
+      refusals,
+      caseOrganisations,
+    ],
+  },
 ];

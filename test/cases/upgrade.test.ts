@@ -58,7 +58,8 @@ describe("the first release's findings", () => {
     const script = `
       import { openDatabase } from './src/db/database.ts';
       import { MIGRATIONS } from './src/db/migrations.ts';
-      openDatabase(process.argv[1], [...MIGRATIONS, () => process.kill(process.pid, 'SIGKILL')]);
+      MIGRATIONS.at(-1).steps.push(() => process.kill(process.pid, 'SIGKILL'));
+      openDatabase(process.argv[1]);
     `;
     const args = ['--import', 'tsx', '--input-type=module', '--eval', script, db.dataDir];
     expect(spawnSync(process.execPath, args, { cwd: join(import.meta.dirname, '../..') }).signal).toBe(

@@ -1,6 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
-import { maskNames } from '../../src/db/migrations/mask-names.ts';
+import { maskNames } from '../../src/db/migrations/to-11/mask-names.ts';
 
 /** What the migration makes of a stored subject, without its tag. */
 function migrated(subject) {

@@ -27,7 +27,7 @@ describe('the database of the release with schema 10', () => {
 
     const connection = new Sqlite(databasePath(db.dataDir), { readonly: true });
     expect(connection.pragma('integrity_check', { simple: true })).toBe('ok');
-    expect(connection.pragma('user_version', { simple: true })).toBe(MIGRATIONS.length);
+    expect(connection.pragma('user_version', { simple: true })).toBe(MIGRATIONS.at(-1).to);
     connection.close();
   });
 

@@ -43,7 +43,7 @@ describe("the first release's database", () => {
 
     const connection = new Sqlite(databasePath(db.dataDir), { readonly: true });
     expect(connection.pragma('integrity_check', { simple: true })).toBe('ok');
-    expect(connection.pragma('user_version', { simple: true })).toBe(MIGRATIONS.length);
+    expect(connection.pragma('user_version', { simple: true })).toBe(MIGRATIONS.at(-1).to);
     connection.close();
   });
 

@@ -1,10 +1,10 @@
 import type Sqlite from 'better-sqlite3';
-import { defang } from '../../base/text/inert-text.ts';
-import { normalise } from '../../base/text/match.ts';
-import { utcDay } from '../../base/time.ts';
-import { findingId } from '../../findings/identity.ts';
-import type { Kind } from '../../findings/kinds/kinds.ts';
-import { accountIn } from './released-names.ts';
+import { defang } from '../../../base/text/inert-text.ts';
+import { normalise } from '../../../base/text/match.ts';
+import { utcDay } from '../../../base/time.ts';
+import { findingId } from '../../../findings/identity.ts';
+import type { Kind } from '../../../findings/kinds/kinds.ts';
+import { accountIn } from '../released-names.ts';
 
 // The first release kept passwords that stood inside a username. Findings and messages keep
 // their ids, so nothing is sent again and every link still works.

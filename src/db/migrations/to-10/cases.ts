@@ -1,7 +1,7 @@
 import type Sqlite from 'better-sqlite3';
-import { incidentKeyOf, joinKeyOf, takesMore } from '../../cases/joining.ts';
-import type { Sighting } from '../../findings/finding.ts';
-import { traitsOf } from '../../findings/kinds/kinds.ts';
+import { incidentKeyOf, joinKeyOf, takesMore } from '../../../cases/joining.ts';
+import type { Sighting } from '../../../findings/finding.ts';
+import { traitsOf } from '../../../findings/kinds/kinds.ts';
 import { CASE_COUNTS, CASE_TABLES, CASE_TOTALS, OUTBOX_BY_CASE } from './case-tables.ts';
 
 // Every finding gets the case that it would have joined. No case gets a deadline, so nothing alerts again.

@@ -1,5 +1,5 @@
 import type Sqlite from 'better-sqlite3';
-import { personOf } from '../../base/text/match.ts';
+import { personOf } from '../../../base/text/match.ts';
 
 export function targets(connection: Sqlite.Database): void {
   connection.function('person_of', { deterministic: true }, personOf);

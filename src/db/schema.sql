@@ -1,0 +1,576 @@
+-- Today's schema. A new database is made from this file, and a test holds the migrations to it, column order included.
+-- Times are milliseconds since 1970. A severity is a rank, from 0 (low) to 3 (critical).
+
+-- == Small records ==
+
+-- Slots: one JSON value for each key.
+CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+-- == Findings ==
+
+-- Every identity ever seen. Rows are never deleted: pruning and erasure only clear "finding".
+CREATE TABLE seen (
+  id TEXT PRIMARY KEY,
+  finding INTEGER,
+  -- Null for an id of an earlier release, until it holds the tag of the account that took it over. Empty for any other.
+  heir TEXT
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE findings (
+  -- The order of arrival. It is never reused, so that a digest can cover a range of it.
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  id TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  group_key TEXT NOT NULL,
+  subject TEXT NOT NULL,
+  account TEXT NOT NULL,
+  site TEXT,
+  severity INTEGER NOT NULL,
+  company_login INTEGER NOT NULL,
+  reasons TEXT NOT NULL,
+  details TEXT NOT NULL,
+  occurred_at INTEGER,
+  first_seen_at INTEGER NOT NULL,
+  baseline INTEGER NOT NULL,
+  ignored INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  case_id INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX findings_by_account ON findings (account, site);
+CREATE INDEX findings_by_case ON findings (case_id, severity, company_login);
+
+-- One row: the key for the tags of masked usernames. It never leaves the database.
+CREATE TABLE mask_key (key BLOB NOT NULL) STRICT;
+INSERT INTO mask_key VALUES (randomblob(32));
+
+-- One row: pruning has removed findings from before this time.
+CREATE TABLE pruned (id INTEGER PRIMARY KEY CHECK (id = 1), before INTEGER NOT NULL) STRICT;
+
+-- == Cases ==
+
+CREATE TABLE cases (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  kind TEXT NOT NULL,
+  organisation TEXT NOT NULL,
+  first_seq INTEGER NOT NULL,
+  history INTEGER NOT NULL,
+  -- Null once no finding may join the case.
+  join_key TEXT,
+  incident_key TEXT,
+  severity INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  owner TEXT,
+  version INTEGER NOT NULL,
+  opened_at INTEGER NOT NULL,
+  alerted_at INTEGER,
+  due_at INTEGER,
+  overdue_at INTEGER,
+  acknowledged_at INTEGER,
+  closed_at INTEGER
+) STRICT;
+CREATE INDEX cases_to_join ON cases (join_key) WHERE join_key IS NOT NULL;
+CREATE INDEX cases_by_incident ON cases (incident_key) WHERE incident_key IS NOT NULL;
+CREATE INDEX cases_by_deadline ON cases (overdue_at, due_at) WHERE status = 'open' AND due_at IS NOT NULL;
+CREATE INDEX cases_in_line ON cases (severity, status, history);
+CREATE INDEX cases_owned ON cases (status) WHERE owner IS NOT NULL;
+CREATE INDEX cases_by_organisation ON cases (organisation);
+
+CREATE TABLE events (
+  seq INTEGER PRIMARY KEY AUTOINCREMENT,
+  case_id INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  actor TEXT NOT NULL,
+  type TEXT NOT NULL,
+  note TEXT,
+  -- Set when a decision was about this finding alone.
+  finding INTEGER,
+  -- The case as the event left it.
+  state TEXT,
+  -- The worst severity among the findings that the event brought.
+  news INTEGER,
+  -- Always that of the case.
+  organisation TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX events_by_case ON events (case_id);
+CREATE INDEX changes ON events (seq) WHERE state IS NOT NULL;
+CREATE INDEX events_by_organisation ON events (organisation);
+CREATE TRIGGER move_events AFTER UPDATE OF organisation ON cases WHEN new.organisation <> old.organisation BEGIN
+  UPDATE events SET organisation = new.organisation WHERE case_id = new.id;
+END;
+
+-- Decisions about single findings.
+CREATE TABLE triage (finding INTEGER NOT NULL, at INTEGER NOT NULL, status TEXT NOT NULL, note TEXT, actor TEXT) STRICT;
+CREATE INDEX triage_by_finding ON triage (finding);
+
+-- The machine of an infection, and whether the vendor's record of it has been read.
+CREATE TABLE machines (
+  case_id INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE,
+  log_id INTEGER NOT NULL,
+  dated_at INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  tries INTEGER NOT NULL DEFAULT 0,
+  retry_at INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX machines_waiting ON machines (dated_at) WHERE state = 'waiting';
+
+-- Company logins only. "account" is as in findings, and "host" is empty once it has been erased.
+CREATE TABLE machine_logins (
+  case_id INTEGER NOT NULL REFERENCES machines ON DELETE CASCADE,
+  account TEXT NOT NULL,
+  username TEXT NOT NULL,
+  host TEXT NOT NULL,
+  label TEXT,
+  UNIQUE (case_id, username, host)
+) STRICT;
+
+-- Whose each domain has been. "until" is set when another organisation takes it.
+CREATE TABLE tenures (
+  domain TEXT NOT NULL,
+  organisation TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  until INTEGER,
+  watched INTEGER NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX current_tenures ON tenures (domain) WHERE until IS NULL;
+
+-- == Running counts, so that no summary has to scan the findings or the cases ==
+
+CREATE TABLE case_counts (
+  case_id INTEGER NOT NULL,
+  group_key TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  reasons TEXT NOT NULL,
+  baseline INTEGER NOT NULL,
+  domain TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  count INTEGER NOT NULL,
+  occurred_at INTEGER NOT NULL,
+  PRIMARY KEY (case_id, group_key, severity, status, reasons)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE case_groups (
+  group_key TEXT NOT NULL,
+  case_id INTEGER NOT NULL,
+  PRIMARY KEY (group_key, case_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE totals (
+  organisation TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  baseline INTEGER NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (organisation, domain, kind, severity, status, baseline)
+) STRICT, WITHOUT ROWID;
+
+-- New findings by UTC day, without history and ignored ones.
+CREATE TABLE daily_counts (
+  day TEXT NOT NULL,
+  organisation TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (day, organisation, domain)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE case_totals (
+  organisation TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  history INTEGER NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (organisation, kind, severity, status, history)
+) STRICT, WITHOUT ROWID;
+
+-- The cases that are not history, by the UTC day on which they opened and their severity now.
+CREATE TABLE case_days (
+  day TEXT NOT NULL,
+  organisation TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (day, severity, organisation)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER recount_finding AFTER UPDATE OF status, reasons ON findings BEGIN
+  INSERT INTO case_counts
+  VALUES (new.case_id, new.group_key, new.severity, new.status, new.reasons, new.baseline, new.domain, new.kind, 1,
+    coalesce(new.occurred_at, 0))
+  ON CONFLICT DO UPDATE SET count = count + 1;
+  INSERT INTO totals
+  VALUES ((SELECT organisation FROM cases WHERE id = new.case_id), new.domain, new.kind, new.severity, new.status,
+    new.baseline, 1)
+  ON CONFLICT DO UPDATE SET count = count + 1;
+  UPDATE case_counts SET count = count - 1
+  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
+    old.reasons);
+  DELETE FROM case_counts
+  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
+    old.reasons) AND count = 0;
+  UPDATE totals SET count = count - 1
+  WHERE (organisation, domain, kind, severity, status, baseline) = ((SELECT organisation FROM cases WHERE id =
+    old.case_id), old.domain, old.kind, old.severity, old.status, old.baseline);
+END;
+CREATE TRIGGER forget_finding AFTER DELETE ON findings BEGIN
+  UPDATE seen SET finding = NULL WHERE id = old.id;
+  DELETE FROM triage WHERE finding = old.seq;
+  UPDATE case_counts SET count = count - 1
+  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
+    old.reasons);
+  DELETE FROM case_counts
+  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
+    old.reasons) AND count = 0;
+  UPDATE totals SET count = count - 1
+  WHERE (organisation, domain, kind, severity, status, baseline) = ((SELECT organisation FROM cases WHERE id =
+    old.case_id), old.domain, old.kind, old.severity, old.status, old.baseline);
+END;
+CREATE TRIGGER forget_group AFTER DELETE ON case_counts WHEN NOT EXISTS (SELECT 1 FROM case_counts WHERE case_id =
+old.case_id AND group_key = old.group_key) BEGIN
+  DELETE FROM case_groups WHERE group_key = old.group_key AND case_id = old.case_id;
+END;
+CREATE TRIGGER count_case AFTER INSERT ON cases BEGIN
+  INSERT INTO case_totals
+  VALUES (new.organisation, new.kind, new.severity, new.status, new.history, 1)
+  ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER recount_case AFTER UPDATE OF organisation, severity, status ON cases BEGIN
+  INSERT INTO case_totals
+  VALUES (new.organisation, new.kind, new.severity, new.status, new.history, 1)
+  ON CONFLICT DO UPDATE SET count = count + 1;
+  UPDATE case_totals SET count = count - 1
+  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
+    old.history);
+  DELETE FROM case_totals
+  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
+    old.history) AND count = 0;
+END;
+CREATE TRIGGER forget_case AFTER DELETE ON cases BEGIN
+  DELETE FROM events WHERE case_id = old.id;
+  DELETE FROM told WHERE case_id = old.id;
+  DELETE FROM items WHERE case_id = old.id;
+  UPDATE case_totals SET count = count - 1
+  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
+    old.history);
+  DELETE FROM case_totals
+  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
+    old.history) AND count = 0;
+END;
+CREATE TRIGGER count_day AFTER INSERT ON cases WHEN NOT new.history BEGIN
+  INSERT INTO case_days SELECT date(new.opened_at / 1000, 'unixepoch'), new.organisation, new.severity, 1 WHERE NOT
+    new.history
+  ON CONFLICT DO UPDATE SET count = count + 1;
+END;
+CREATE TRIGGER recount_day AFTER UPDATE OF organisation, severity ON cases WHEN (new.organisation, new.severity) <>
+(old.organisation, old.severity) BEGIN
+  INSERT INTO case_days SELECT date(new.opened_at / 1000, 'unixepoch'), new.organisation, new.severity, 1 WHERE NOT
+    new.history
+  ON CONFLICT DO UPDATE SET count = count + 1;
+  UPDATE case_days SET count = count - 1
+  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
+    NOT old.history;
+  DELETE FROM case_days
+  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
+    count = 0;
+END;
+CREATE TRIGGER uncount_day AFTER DELETE ON cases BEGIN
+  UPDATE case_days SET count = count - 1
+  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
+    NOT old.history;
+  DELETE FROM case_days
+  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
+    count = 0;
+END;
+
+-- == Alerts ==
+
+-- An item is up to a hundred findings that wait for a channel, until they are sealed into a message.
+CREATE TABLE items (
+  id INTEGER PRIMARY KEY,
+  channel TEXT NOT NULL,
+  case_id INTEGER NOT NULL,
+  domain TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  -- An overdue item stands for its whole case.
+  overdue INTEGER NOT NULL,
+  queued_at INTEGER NOT NULL,
+  held_by TEXT,
+  -- 0 when the item is ready.
+  held_until INTEGER NOT NULL,
+  -- The items of one batch are told as one summary.
+  batch TEXT,
+  count INTEGER AS (json_array_length(findings)) STORED,
+  findings TEXT NOT NULL
+) STRICT;
+CREATE INDEX items_by_case ON items (case_id, channel);
+CREATE INDEX items_in_line ON items (channel, held_until, severity DESC, batch);
+CREATE INDEX items_by_holder ON items (held_by, batch, severity) WHERE held_by IS NOT NULL;
+CREATE INDEX items_by_batch ON items (channel, batch) WHERE batch IS NOT NULL;
+
+-- The first infections of each read that is under way. "holder" is a hash, so that it names no domain.
+CREATE TABLE read_tallies (holder TEXT PRIMARY KEY, tally TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+CREATE TABLE messages (
+  seq INTEGER PRIMARY KEY,
+  id TEXT NOT NULL UNIQUE,
+  channel TEXT NOT NULL,
+  type TEXT NOT NULL,
+  priority INTEGER NOT NULL,
+  thread TEXT,
+  notice TEXT,
+  created_at INTEGER NOT NULL,
+  state TEXT NOT NULL DEFAULT 'pending',
+  attempts INTEGER NOT NULL DEFAULT 0,
+  next_attempt_at INTEGER NOT NULL DEFAULT 0,
+  last_error TEXT,
+  accepted TEXT NOT NULL DEFAULT '[]',
+  refused TEXT NOT NULL DEFAULT '[]',
+  was_parked INTEGER NOT NULL DEFAULT 0,
+  settled_at INTEGER,
+  -- The attempts that surely did not arrive. A message with no others may be replaced.
+  refusals INTEGER NOT NULL DEFAULT 0,
+  -- For a message that replaced others: since when the oldest of those had waited.
+  waiting_since INTEGER
+) STRICT;
+CREATE INDEX messages_by_state ON messages (state, channel, priority DESC);
+CREATE INDEX messages_by_thread ON messages (channel, thread) WHERE state = 'pending';
+CREATE INDEX alerts_by_age ON messages (channel, settled_at, state) WHERE type = 'alert';
+
+-- What each channel has been told of a case: how bad it was, through which event, and in which messages.
+CREATE TABLE told (
+  case_id INTEGER NOT NULL,
+  channel TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  event INTEGER NOT NULL,
+  first_message TEXT NOT NULL,
+  message TEXT NOT NULL,
+  PRIMARY KEY (case_id, channel)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX told_by_message ON told (message);
+
+-- What a pager has been told about, and not yet told to resolve.
+CREATE TABLE incidents (
+  channel TEXT NOT NULL,
+  key TEXT NOT NULL,
+  delivered INTEGER NOT NULL DEFAULT 0,
+  acknowledged INTEGER NOT NULL DEFAULT 0,
+  scope TEXT,
+  PRIMARY KEY (channel, key)
+) STRICT, WITHOUT ROWID;
+
+-- An incident covers the findings of its cases that are in its scope and have at least "severity". That is -1 for the
+-- case itself, and null until a worker has read it from the channel's config.
+CREATE TABLE incident_cases (
+  channel TEXT NOT NULL,
+  incident TEXT NOT NULL,
+  case_id INTEGER NOT NULL,
+  severity INTEGER,
+  PRIMARY KEY (channel, incident, case_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX incidents_by_case ON incident_cases (case_id);
+CREATE TRIGGER forget_incident AFTER DELETE ON incidents BEGIN
+  DELETE FROM incident_cases WHERE channel = old.channel AND incident = old.key;
+END;
+
+-- Each time that a channel was to be told of a case, for reports. "message" is null until it is sealed.
+CREATE TABLE alert_log (
+  domain TEXT NOT NULL,
+  case_id INTEGER NOT NULL,
+  channel TEXT NOT NULL,
+  queued_at INTEGER NOT NULL,
+  message TEXT,
+  delivered_at INTEGER,
+  organisation TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX alerts_on_their_way ON alert_log (message) WHERE message IS NOT NULL;
+CREATE UNIQUE INDEX alerts_unsealed ON alert_log (case_id, channel, domain) WHERE message IS NULL AND delivered_at IS NULL;
+CREATE INDEX alert_log_by_organisation ON alert_log (organisation, queued_at);
+CREATE TRIGGER log_alert AFTER INSERT ON items WHEN NOT new.overdue BEGIN
+  INSERT OR IGNORE INTO alert_log
+  VALUES (new.domain, new.case_id, new.channel, new.queued_at, NULL, NULL, (SELECT organisation FROM cases WHERE id =
+    new.case_id));
+END;
+
+-- == Directories ==
+
+-- What is done to accounts. The hourly limit counts rows, so an erased action stays without its names, and an automatic
+-- one outlives its case for a while.
+CREATE TABLE actions (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  case_id INTEGER,
+  organisation TEXT NOT NULL,
+  action TEXT NOT NULL,
+  actor TEXT NOT NULL,
+  username TEXT NOT NULL,
+  account_id TEXT,
+  sign_in_name TEXT,
+  state TEXT NOT NULL DEFAULT 'waiting',
+  reason TEXT,
+  sends INTEGER NOT NULL DEFAULT 0,
+  queued_at INTEGER NOT NULL,
+  asked_at INTEGER,
+  sent_at INTEGER,
+  -- The event that tells the outcome.
+  event INTEGER,
+  erased INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX actions_by_case ON actions (case_id);
+CREATE INDEX actions_unsettled ON actions (organisation) WHERE state IN ('waiting', 'sent');
+CREATE INDEX actions_asked ON actions (organisation, asked_at) WHERE asked_at IS NOT NULL;
+CREATE INDEX actions_sent ON actions (organisation, sent_at) WHERE sent_at IS NOT NULL;
+CREATE TRIGGER forget_actions AFTER DELETE ON cases BEGIN
+  DELETE FROM actions WHERE case_id = old.id AND (actor <> 'leakbell' OR asked_at IS NULL);
+  UPDATE actions SET case_id = NULL, username = '', account_id = NULL, sign_in_name = NULL, event = NULL, erased = 1,
+  state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
+  WHERE case_id = old.id;
+END;
+
+-- == Polling ==
+
+-- One way of checking one of the vendor's lists.
+CREATE TABLE streams (
+  source TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  method TEXT NOT NULL,
+  role TEXT NOT NULL,
+  lane TEXT NOT NULL,
+  interval_ms INTEGER NOT NULL,
+  limited_by TEXT NOT NULL,
+  checked_at INTEGER,
+  waiting_since INTEGER,
+  paused_until INTEGER NOT NULL,
+  due_at INTEGER AS (max(
+    paused_until,
+    coalesce(waiting_since, iif(role = 'idle', NULL, coalesce(checked_at + interval_ms, 0)))
+  )),
+  progress TEXT NOT NULL,
+  UNIQUE (source, domain, method)
+) STRICT;
+CREATE INDEX streams_by_due ON streams (lane, due_at);
+
+-- The counts that the streams of a list share.
+CREATE TABLE lists (
+  source TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  rows INTEGER NOT NULL DEFAULT 0,
+  unreadable INTEGER NOT NULL DEFAULT 0,
+  unreadable_grew_at INTEGER NOT NULL DEFAULT 0,
+  weeks TEXT NOT NULL DEFAULT '{}',
+  UNIQUE (source, domain)
+) STRICT;
+
+-- A baseline is of one target, whose findings are filed under "domain".
+CREATE TABLE baselines (
+  source TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  target TEXT NOT NULL,
+  started_at INTEGER NOT NULL,
+  ended_at INTEGER,
+  summarised INTEGER NOT NULL DEFAULT 0,
+  left_at INTEGER,
+  PRIMARY KEY (source, domain, target)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX baselines_unsummarised ON baselines (ended_at) WHERE NOT summarised;
+
+-- == Health ==
+
+-- A watch is one source's looking for one target. "list" names the list that serves it.
+CREATE TABLE watches (
+  id INTEGER PRIMARY KEY,
+  source TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  target TEXT NOT NULL,
+  list TEXT NOT NULL
+) STRICT;
+CREATE INDEX watches_by_domain ON watches (domain);
+
+-- Each state lasts until the watch's next.
+CREATE TABLE coverage (
+  watch INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  PRIMARY KEY (watch, at)
+) STRICT, WITHOUT ROWID;
+
+-- One row: when a worker last brought "coverage" up to date.
+CREATE TABLE coverage_recorded (id INTEGER PRIMARY KEY CHECK (id = 1), at INTEGER NOT NULL) STRICT;
+
+-- The delay that was promised for a source, from each time that it changed.
+CREATE TABLE promised_delays (source TEXT NOT NULL, at INTEGER NOT NULL, ms INTEGER NOT NULL) STRICT;
+
+-- A check overwrites the time of the one before, so a late one leaves a row here until that is in "coverage".
+CREATE TABLE late_checks (source TEXT NOT NULL, list TEXT NOT NULL, due_at INTEGER NOT NULL, at INTEGER NOT NULL) STRICT;
+CREATE TRIGGER note_late_check BEFORE INSERT ON streams WHEN new.method <> 'search' BEGIN
+  INSERT INTO late_checks SELECT new.source, new.domain, due_at, new.checked_at FROM (SELECT max(checked_at) + (SELECT
+    ms FROM promised_delays WHERE source = new.source ORDER BY rowid DESC) AS due_at
+  FROM streams WHERE source = new.source AND domain = new.domain)
+  WHERE due_at < new.checked_at;
+END;
+
+-- == Reports. Nothing here names an exposed person, so it outlives erasure and pruning. ==
+
+-- A case as each event left it. Two types have no event: "rated", when history turned out worse, and "removed".
+CREATE TABLE case_log (
+  organisation TEXT NOT NULL,
+  case_id INTEGER NOT NULL,
+  kind TEXT NOT NULL,
+  history INTEGER NOT NULL,
+  severity INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  owner TEXT,
+  due_at INTEGER,
+  version INTEGER NOT NULL,
+  event INTEGER,
+  at INTEGER,
+  actor TEXT NOT NULL,
+  type TEXT NOT NULL,
+  -- For an undo: the version that it brought back.
+  restores INTEGER
+) STRICT;
+CREATE INDEX case_log_by_case ON case_log (organisation, case_id);
+CREATE INDEX case_removals ON case_log (at) WHERE type = 'removed';
+CREATE TRIGGER log_event AFTER INSERT ON events BEGIN
+  INSERT INTO case_log SELECT cases.organisation, cases.id, cases.kind, cases.history, cases.severity, cases.status,
+    cases.owner, cases.due_at, cases.version, new.seq, new.at, new.actor, new.type, new.state ->> 'restores'
+  FROM cases WHERE id = new.case_id;
+END;
+CREATE TRIGGER log_history AFTER UPDATE OF severity ON cases WHEN new.history AND new.severity > old.severity BEGIN
+  INSERT INTO case_log
+  VALUES (new.organisation, new.id, new.kind, new.history, new.severity, new.status, new.owner, new.due_at, new.version,
+    NULL, (SELECT first_seen_at FROM findings ORDER BY seq DESC), 'leakbell', 'rated', NULL);
+END;
+CREATE TRIGGER log_removal AFTER DELETE ON cases BEGIN
+  INSERT INTO case_log
+  VALUES (old.organisation, old.id, old.kind, old.history, old.severity, old.status, old.owner, old.due_at, old.version,
+    NULL, NULL, 'leakbell', 'removed', NULL);
+END;
+
+-- Written before findings are removed from a case: since when it had one at each domain.
+CREATE TABLE case_reach (
+  case_id INTEGER NOT NULL,
+  domain TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  PRIMARY KEY (case_id, domain)
+) STRICT, WITHOUT ROWID;
+
+-- Written before an account's findings are removed: in how many cases it was when each of them came.
+CREATE TABLE repeats (
+  finding INTEGER PRIMARY KEY,
+  domain TEXT NOT NULL,
+  -- Only tells one account from another.
+  person INTEGER NOT NULL,
+  at INTEGER NOT NULL,
+  cases INTEGER NOT NULL,
+  organisation TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX repeats_by_organisation ON repeats (organisation, at);
+
+-- The months that a channel needs no further report for. Its earliest is the one before it began to take them.
+CREATE TABLE reported_months (
+  channel TEXT NOT NULL,
+  month TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  PRIMARY KEY (channel, month)
+) STRICT, WITHOUT ROWID;
