@@ -9,6 +9,7 @@ import type { Clock } from '../base/time.ts';
 import type { Config } from '../config/config.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { createDirectory } from '../directories/clients/registry.ts';
+import { actionRecord } from '../directories/containment/record.ts';
 import { maskTag } from '../findings/masked-names.ts';
 import { sendHeartbeat } from '../health/heartbeat.ts';
 import { adoptUpgradedCases } from '../polling/register.ts';
@@ -64,6 +65,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     peopleFiles: await openPeopleFiles(config, options.peopleFiles),
     directories: await openDirectories(config, http, clock),
     db: options.db ?? openDatabase(config.dataDir),
+    actions: actionRecord,
     isReadingInfections: (organisation) => isReadingInfections(context, organisation),
     settings: settingsOf(config),
     clock,

@@ -29,6 +29,8 @@ export interface CaseEvent {
   note: string | null;
   /** To whom it was assigned; null for any other type. */
   owner: string | null;
+  /** Only in a message, for a `contained` event: what its action leaves undone. */
+  caveat?: string;
 }
 
 export function eventOfStatus(status: Status): EventType {

@@ -6,8 +6,6 @@ import type { CaseSummary } from '../../cases/case.ts';
 import { caseName } from '../../cases/case.ts';
 import type { CaseEvent, EventType } from '../../cases/event.ts';
 import { LEAKBELL } from '../../cases/event.ts';
-import { ACTIONS } from '../../directories/containment/action.ts';
-import { ACTION_LABELS, NOT_ENDED } from '../../directories/containment/wording.ts';
 import type { CaseChange, UpdatesNotice } from '../notice.ts';
 import type { Block, Content } from './model.ts';
 
@@ -69,9 +67,8 @@ export function updatesContent({ changes, omitted, ticket }: UpdatesNotice): Con
       : `${caseName(first.case.id)} ${eventWord(first.event.type)}`;
   const subject = total > 1 ? title : dotted(title, shown(first.case.title, 120));
   const more: Block[] = omitted > 0 ? [{ type: 'text', text: morePhrase(omitted) }] : [];
-  const limits = ACTIONS.filter((action) =>
-    changes.some(({ event }) => event.type === 'contained' && event.note?.startsWith(ACTION_LABELS[action])),
-  ).map((action): Block => ({ type: 'text', text: NOT_ENDED[action] }));
+  const caveats = new Set(changes.flatMap(({ event }) => event.caveat ?? []));
+  const limits = [...caveats].map((text): Block => ({ type: 'text', text }));
   return {
     subject: ticket ? ticketSubject(first.case) : subject,
     banner: { tone: 'neutral', label: 'Update', title },

@@ -4,7 +4,7 @@ import { caseName } from '../../cases/case.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { Change } from '../../cases/history.ts';
 import { changesAfter, lastEventSeq } from '../../cases/history.ts';
-import { scopedNote } from '../../cases/scoped-note.ts';
+import { eventToTell } from '../../cases/scoped-note.ts';
 import { changeOf, isCaseInScope } from '../../cases/summary.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import { CHANGES_PER_MESSAGE, FLOOD_WINDOW, MESSAGES_PER_WINDOW } from '../bundling.ts';
@@ -70,7 +70,7 @@ export function queueUpdates(context: AlertContext, channel: Channel, flush: boo
     const taken = read.filter((change) => takes(context, channel, change));
     const shown = isTogether ? taken.slice(0, CHANGES_PER_MESSAGE) : taken;
     const changes = shown.flatMap((change) => {
-      const event = { ...change.event, note: scopedNote(context, routing, change.event) };
+      const event = eventToTell(context, routing, change.event);
       return changeOf(context, routing, { ...change, event }) ?? [];
     });
     const isMade = isTogether && changes.length > 0;

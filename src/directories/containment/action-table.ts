@@ -2,11 +2,8 @@ import { personOf } from '../../base/text/match.ts';
 import { HOUR } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { Database } from '../../db/database.ts';
-import type { DirectoryFacts } from '../../findings/directory-facts.ts';
 import { ERASED, type Eraser, isOneOf } from '../../findings/eraser.ts';
-import { whereClause } from '../../findings/filter.ts';
 import { MONTH } from '../../findings/kinds/kind.ts';
-import type { Part } from '../../targets/actor.ts';
 import type { Action } from './action.ts';
 
 // What is done to accounts in a directory, and the accounts of a case as a directory needs them.
@@ -125,28 +122,6 @@ export function isOnlyHistory(db: Database, caseId: number, username: string): b
       .pluck()
       .get({ caseId, account: personOf(username) }) === 1
   );
-}
-
-/** By `personOf` each account: the last that the directory said of it. What a later reply left out still stands. */
-export function storedDirectoryFacts(
-  db: Database,
-  caseId: number,
-  parts?: Part[],
-): Map<string, DirectoryFacts> {
-  const { where, values } = whereClause({ caseId, parts });
-  const rows = db
-    .sql<{ account: string; facts: string }>(`
-      SELECT account, details -> 'directory' AS facts FROM findings INDEXED BY findings_by_case
-      WHERE ${where} AND facts IS NOT NULL ORDER BY facts ->> 'account' <> 'unchecked', seq
-    `)
-    .all(values);
-  const known = new Map<string, DirectoryFacts>();
-  for (const row of rows) {
-    const facts: DirectoryFacts = JSON.parse(row.facts);
-    const isSameAccount = facts.account === known.get(row.account)?.account;
-    known.set(row.account, { ...(isSameAccount && known.get(row.account)), ...facts });
-  }
-  return known;
 }
 
 /** Forgets those whose case has gone, once the hourly limit no longer counts them. */
