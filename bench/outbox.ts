@@ -92,7 +92,7 @@ async function openOutbox({ channel, fill }: Queue, size: number) {
       const before = process.cpuUsage();
       await delivery.deliverDue();
       const { user, system } = process.cpuUsage(before);
-      assert.equal(rig.notices('out', 'alert').at(-1)?.groups[0].key, fresh.groupKey);
+      assert.equal(rig.notices('out', 'alert').at(-1)?.groups[0].findings[0].id, fresh.id);
       return (user + system) / 1000;
     },
     async close() {

@@ -1,7 +1,6 @@
 import { accountsOfCase } from '../accounts/of-case.ts';
 import { privateLoginsOf } from '../cases/list.ts';
 import { machineStateOf } from '../cases/machines.ts';
-import type { Members } from '../cases/members.ts';
 import { countMembers, measureMembers, worstFindings } from '../cases/members.ts';
 import { linkTo, summaryOf, tagged } from '../cases/summary.ts';
 import { getCase } from '../cases/table.ts';
@@ -9,6 +8,7 @@ import type { Accounts } from '../findings/company-accounts.ts';
 import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
 import type { FindingFilter } from '../findings/filter.ts';
 import { type Reader, within } from '../targets/actor.ts';
+import type { Audience } from './channels/channel.ts';
 import type { AlertContext } from './context.ts';
 
 import type { Group, Omitted } from './notice.ts';
@@ -17,36 +17,37 @@ import type { Group, Omitted } from './notice.ts';
 const MOST_MEASURED = 50_000;
 
 /**
- * The findings of one case or group that match `filter`; null if there are none.
+ * The findings of one case that match `filter`; null if there are none.
  * @param count how many those are, for a filter that the running counts cannot answer
  */
 export function describeGroup(
   context: AlertContext,
   reader: Reader,
-  filter: FindingFilter & Members,
+  filter: FindingFilter & { caseId: number },
   count = countMembers(context.db, within(reader, filter)),
+  audience: Audience = 'people',
 ): Group | null {
   const { db, settings } = context;
   const members = within(reader, filter);
   const stored = worstFindings(db, members);
   const findings = stored.map((finding) => tagged(settings, finding));
   const [worst] = stored;
-  if (!worst) return null;
-  const { groupKey: key, kind, domain, severity } = worst;
-  const one = filter.caseId === undefined ? undefined : getCase(db, filter.caseId);
+  const one = getCase(db, filter.caseId);
+  const summary = one && summaryOf(context, reader, one);
+  if (!worst || !summary) return null;
+  const { kind, domain, severity } = worst;
+  const isHuge = count > MOST_MEASURED;
   return {
-    key,
+    case: summary,
     kind,
     domain,
     severity,
-    ...(one && count > MOST_MEASURED
+    ...(isHuge && audience !== 'machines'
       ? { count, subjects: null, newSubjects: 0 }
       : measureMembers(db, members)),
-    accounts:
-      one?.kind === 'stealer' && count <= MOST_MEASURED ? accountsOnCard(context, reader, one.id) : undefined,
+    accounts: kind === 'stealer' && !isHuge ? accountsOnCard(context, reader, summary.id) : undefined,
     findings,
     link: linkTo(settings, reader, worst) ?? undefined,
-    case: (one && summaryOf(context, reader, one)) ?? undefined,
   };
 }
 

@@ -46,7 +46,7 @@ export function isStillInScope(notice: Notice, routing: Routing): boolean {
 /** Nothing for a notice that is about domains, and not about cases. */
 function organisationsOf(notice: Notice): string[] | undefined {
   const keys = (owned: { organisation?: string }[]) => owned.map(({ organisation = '' }) => organisation);
-  if (notice.type === 'alert') return keys(notice.groups.map((group) => group.case ?? {}));
+  if (notice.type === 'alert') return keys(notice.groups.map((group) => group.case));
   if (notice.type === 'findings') return keys(notice.findings);
   if (notice.type === 'case') return keys([notice.case]);
   if (notice.type === 'updates') return keys(notice.changes.map((change) => change.case));

@@ -1,5 +1,6 @@
 import type { CaseSummary } from '../cases/case.ts';
 import type { CaseEvent } from '../cases/event.ts';
+import type { CaseChange } from '../cases/summary.ts';
 import type { Accounts } from '../findings/company-accounts.ts';
 import type { Severity, SourceName, TaggedFinding } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
@@ -9,14 +10,9 @@ import type { Report, ReportCase } from '../reports/report/report.ts';
 // A notice is what a message says, as data. The outbox stores it as JSON and a later version may
 // send it, so fields can be added here but not renamed or removed.
 
-export const FINDINGS_SHOWN_PER_GROUP = 10;
-
-/** Findings that are shown together. For people they are of one case; in a webhook's summaries, of one group key. */
+/** One case in a message: all of its findings, or those that are news. */
 export interface Group {
-  /** The group key of the first of `findings`. */
-  key: string;
-  /** Absent for webhooks, and in messages from before there were cases. */
-  case?: CaseSummary;
+  case: CaseSummary;
   /** In an alert, of a case that is not new. */
   update?: Update;
   kind: Kind;
@@ -79,12 +75,6 @@ export interface AlertNotice extends Addressed, Threaded {
   incident?: string;
   /** That incident is open already, and this must wake somebody all the same. */
   pagesAgain?: boolean;
-}
-
-/** An event, and the case as it left it. */
-export interface CaseChange {
-  case: CaseSummary;
-  event: CaseEvent;
 }
 
 /** One change, for machines. */
@@ -153,8 +143,6 @@ export interface Credits {
 
 /** History is left out, except what somebody is working on. */
 export interface DigestCases {
-  /** Open, and critical or high. */
-  toDo: number;
   /** Cases with new findings in the period, by the worst of those. */
   new: Record<Severity, number>;
   /** Acknowledged. */
@@ -177,11 +165,10 @@ export interface DigestNotice extends Addressed {
   /** The new findings above `low`, worst first. For people, only those of cases that are open. */
   groups: Group[];
   omitted: Omitted;
-  /** Absent in messages from before there were cases. */
-  cases?: DigestCases;
+  cases: DigestCases;
   /** Findings of the period that are only counted. `repeats` and `otherLow` add up to `counts.low`. */
   counted: { repeats: number; otherLow: number; ignored: number; history: number };
-  /** Critical or high and still open, new or not. `total` counts those that are not shown too. */
+  /** Cases that are critical or high and still open, new or not. `total` counts those that are not shown too. */
   needAction: { total: number; groups: Group[] };
   /** Critical or high findings from baselines that are still open. They do not spoil a quiet day. */
   openHistory: number;

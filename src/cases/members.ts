@@ -1,4 +1,3 @@
-import { FINDINGS_SHOWN_PER_GROUP } from '../alerts/notice.ts';
 import type { Database } from '../db/database.ts';
 import type { CountFilter, FindingFilter } from '../findings/filter.ts';
 import { whereClause } from '../findings/filter.ts';
@@ -8,35 +7,31 @@ import { FINDING_COLUMNS, fromFindingRow, severityAt } from '../findings/row.ts'
 
 // Findings that are shown together.
 
-/** What findings are gathered by: people get cases, and a webhook's summaries get group keys. */
-export type Unit = 'case' | 'group';
+export const FINDINGS_SHOWN = 10;
+
 export type Members = { caseId: number } | { groupKey: string };
 
-export interface GroupSize {
-  members: Members;
+export interface CaseSize {
+  caseId: number;
   severity: Severity;
   count: number;
 }
 
-const MEMBERS: Record<Unit, string> = { case: 'case_id AS caseId', group: 'group_key AS groupKey' };
-
-/** Each with a matching finding, worst first. It scans those findings, so bound them by `seq`. */
-export function groupSizes(db: Database, unit: Unit, filter: FindingFilter): GroupSize[] {
+/** Each case with a matching finding, worst first. It scans those findings, so bound them by `seq`. */
+export function caseSizes(db: Database, filter: FindingFilter): CaseSize[] {
   const { where, values } = whereClause(filter);
-  const select = db.sql<Members & { severity: number; count: number }>(`
-    SELECT ${MEMBERS[unit]}, max(severity) AS severity, count(*) AS count
+  const select = db.sql<Omit<CaseSize, 'severity'> & { severity: number }>(`
+    SELECT case_id AS caseId, max(severity) AS severity, count(*) AS count
     FROM findings NOT INDEXED WHERE ${where} GROUP BY 1 ORDER BY 2 DESC, min(seq)
   `);
-  return select
-    .all(values)
-    .map(({ severity, count, ...members }) => ({ members, severity: severityAt(severity), count }));
+  return select.all(values).map((row) => ({ ...row, severity: severityAt(row.severity) }));
 }
 
 /** The worst that match, company logins first. */
 export function worstFindings(
   db: Database,
   filter: FindingFilter & Members,
-  limit = FINDINGS_SHOWN_PER_GROUP,
+  limit = FINDINGS_SHOWN,
 ): StoredFinding[] {
   const { where, values } = whereClause(filter);
   const select = db.sql<FindingRow>(`
@@ -76,24 +71,14 @@ export function measureMembers(
   return select.get(values) ?? { count: 0, subjects: 0, newSubjects: 0 };
 }
 
-/** Of history that is open: infections first, then the worst and most recent. */
-export function worstOfHistory(db: Database, unit: Unit, filter: CountFilter, limit: number): Members[] {
+/** The ids of history cases that are open: infections first, then the worst and most recent. */
+export function worstOfHistory(db: Database, filter: CountFilter, limit: number): number[] {
   const { where, values } = whereClause({ ...filter, baseline: true, statuses: ['open'] });
   return db
-    .sql<Members>(`
-      SELECT ${MEMBERS[unit]} FROM case_counts WHERE ${where} GROUP BY 1
+    .sql<number>(`
+      SELECT case_id FROM case_counts WHERE ${where} GROUP BY 1
       ORDER BY kind = 'stealer' DESC, max(severity) DESC, max(occurred_at) DESC LIMIT :limit
     `)
+    .pluck()
     .all({ ...values, limit });
-}
-
-/** The keys of all groups with a matching finding, oldest first. It reads all the running counts. */
-export function groupKeys(db: Database, filter: CountFilter): string[] {
-  const { where, values } = whereClause(filter);
-  return db
-    .sql<{ key: string }>(
-      `SELECT group_key AS key FROM case_counts WHERE ${where} GROUP BY 1 ORDER BY min(case_id)`,
-    )
-    .all(values)
-    .map(({ key }) => key);
 }

@@ -1,4 +1,3 @@
-import type { CaseChange } from '../alerts/notice.ts';
 import { inert } from '../base/text/inert-text.ts';
 import type { Sighting, TaggedFinding } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
@@ -9,6 +8,7 @@ import { organisationKeyOf } from '../targets/domain.ts';
 import type { Case, CaseSummary } from './case.ts';
 import { caseName, stateOf } from './case.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
+import type { CaseEvent } from './event.ts';
 import type { Change } from './history.ts';
 import { cellsOf } from './list.ts';
 import { countMembers, worstFindings } from './members.ts';
@@ -83,7 +83,12 @@ export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Ca
   };
 }
 
-/** An event with its case, as the event left it. */
+/** An event, and the case as it left it. */
+export interface CaseChange {
+  case: CaseSummary;
+  event: CaseEvent;
+}
+
 export function changeOf(context: CaseContext, reader: Reader, { event, state }: Change): CaseChange | null {
   const one = getCase(context.db, event.caseId);
   const summary = one && summaryOf(context, reader, { ...one, ...state });

@@ -11,6 +11,7 @@ import { targets } from './migrations/to-10/targets.ts';
 import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
+import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
 
@@ -42,6 +43,7 @@ export const MIGRATIONS: Migration[] = [
       machines,
       refusals,
       caseOrganisations,
+      noticesByCase,
     ],
   },
 ];

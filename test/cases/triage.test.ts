@@ -135,7 +135,8 @@ test('the digest lists what is critical or high and still open, the worst first 
   });
   plant(rig, ...arrivals.map(inBreach));
   const [firstOfA, b] = allFindings(rig).reverse();
-  const listed = () => previewDigest(rig.context, undefined).needAction.groups.map(({ key }) => key);
+  const listed = () =>
+    previewDigest(rig.context, undefined).needAction.groups.map(({ findings }) => findings[0].details.breach);
   const set = (finding, status) => triage(rig.context, operator(), { targets: [{ finding }], status });
 
   expect(listed()).toEqual(['c', 'a', 'b']);

@@ -2,7 +2,6 @@ import { describe, expect, it } from 'vitest';
 import { HOUR, utcDay } from '../../src/base/time.ts';
 import { fileFindings } from '../../src/cases/filing.ts';
 import { findingById, newestFindings } from '../../src/findings/search.ts';
-import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { PLANTED_PASSWORD } from '../../src/simulator/data/samples.ts';
 import { plant } from '../findings/stored.ts';
 import { startRig } from '../support/rig.ts';
@@ -152,29 +151,23 @@ describe('a finding', () => {
       (await site.post(path, { finding: 'acknowledged', note: 'Called them' })).headers.get('location'),
     ).toBe(path);
     expect(statuses()).toBe('acknowledged open open open');
-    await site.post(path, { group: 'resolved', note: 'Reimaged', seen: '99' });
-    expect(statuses()).toBe('resolved resolved resolved open');
+    await site.post(path, { finding: 'resolved', note: 'Reimaged' });
+    expect(statuses()).toBe('resolved open open open');
     expect(textOf((await site.get(path)).text)).toContain(
       'History resolved by operator just now Reimaged acknowledged by operator just now Called them found',
     );
   });
 
-  it('keeps the note and changes nothing when its case or group has grown unseen, or the form is wrong', async () => {
+  it('keeps the note and changes nothing when its case has grown unseen, or the form is wrong', async () => {
     const { rig, site, all } = await withFindings();
     const path = `/findings/${all('combolist')[0].id}`;
     const version = fieldIn((await site.get(path)).text, 'version');
-    const seen = `${lastFindingSeq(rig.context.db)}`;
     rig.vendor.data.addCombolist('example.org');
     await rig.sweep();
 
-    for (const form of [
-      { finding: 'dismissed', version },
-      { group: 'dismissed', seen },
-    ]) {
-      const grown = await site.post(path, { ...form, note: 'Old news' });
-      expect(grown.status).toBe(409);
-      expect(grown.text).toContain('>Old news</textarea>');
-    }
+    const grown = await site.post(path, { finding: 'dismissed', version, note: 'Old news' });
+    expect(grown.status).toBe(409);
+    expect(grown.text).toContain('>Old news</textarea>');
     const long = await site.post(path, { finding: 'resolved', note: 'x'.repeat(1001) });
     expect([long.status, textOf(long.text)]).toEqual([400, expect.stringContaining('the limit is 1,000')]);
     expect((await site.post(path, { finding: 'closed' })).status).toBe(400);

@@ -353,14 +353,14 @@ describe("a case's page", () => {
     expect(await site.text(`/findings/${id}`)).toContain('Other logins Not checked');
   });
 
-  it('leaves finished work finished when the rest is acknowledged, also by the form of the first release', async () => {
+  it('leaves finished work finished when the rest is acknowledged', async () => {
     const { rig, site } = await startSite();
     const group = { groupKey: 'one-group', findings: 2 };
     plantCases(rig, group, group, { ...group, baseline: true });
     const [first, second] = [1, 2].map((caseId) => newestFindings(rig.context.db, { caseId }, 1)[0].id);
     for (const id of [first, second]) await site.post(`/findings/${id}`, { finding: 'resolved' });
     await site.post('/cases/C-1', { version: '2', status: 'acknowledged' });
-    await site.post(`/findings/${second}`, { group: 'acknowledged', seen: '99' });
+    await site.post('/cases/C-2', { version: '2', status: 'acknowledged' });
     expect([1, 2, 3].map((id) => statusesOf(rig, id).join(' '))).toEqual([
       'acknowledged resolved',
       'acknowledged resolved',

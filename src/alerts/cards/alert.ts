@@ -22,7 +22,7 @@ export function alertContent(
   now: number,
 ): Content {
   const cards = groups.map((group) =>
-    late && group.case && isClosed(group.case.status) ? brief(cardOf(group, now)) : cardOf(group, now),
+    late && isClosed(group.case.status) ? brief(cardOf(group, now)) : cardOf(group, now),
   );
   const [worst] = cards;
   if (!worst) throw new Error('An alert needs at least one group');

@@ -6,8 +6,7 @@ import { caseName } from '../../cases/case.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { placeOf } from '../../findings/kinds/kind.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import type { Update } from '../notice.ts';
-import { FINDINGS_SHOWN_PER_GROUP, type Group } from '../notice.ts';
+import type { Group, Update } from '../notice.ts';
 import { acrossOf, duePhrase, eventPhrase, ownerPhrase } from './cases.ts';
 import type { Card } from './model.ts';
 import { shortId } from './phrases.ts';
@@ -26,7 +25,7 @@ export function cardOf(group: Group, now: number): Card {
   const onCard = { ...group, lead, across: acrossOf(group.case) };
   // One thing is told in full, however many findings there are of it.
   const item = (traits.caseIs === 'event' ? (group.subjects ?? group.count) : group.count) > 1 && traits.item;
-  const items = findings.slice(0, FINDINGS_SHOWN_PER_GROUP).flatMap((finding): Item[] => {
+  const items = findings.flatMap((finding): Item[] => {
     if (!item) return [];
     const { title, detail } = item(finding, now);
     return [{ title, detail: dotted(finding.severity !== severity && finding.severity, detail) }];
@@ -44,11 +43,7 @@ export function cardOf(group: Group, now: number): Card {
     moreItems: item ? group.count - items.length : 0,
     ...traits.items?.(onCard),
     steps: traits.steps(lead, group.accounts),
-    footnote: dotted(
-      placeOf(onCard),
-      count(group.count, traits.noun),
-      group.case && caseFootnote(group.case, now),
-    ),
+    footnote: dotted(placeOf(onCard), count(group.count, traits.noun), caseFootnote(group.case, now)),
     reference: { text: `${link ? 'Open' : 'ID'} ${shortId(lead.id)}`, url: link },
     findings: group.count,
   };
@@ -65,7 +60,7 @@ function caseFootnote(one: CaseSummary, now: number): string {
 }
 
 function updateFacts({ update, case: whole, count: added, severity }: Group): Fact[] {
-  if (!update || !whole) return [];
+  if (!update) return [];
   const { is, was, notes = [] } = update;
   const why =
     is === 'overdue'
@@ -102,7 +97,7 @@ export function brief(card: Card): Card {
 
 /** In a list, the first finding speaks for the others only if all are known to agree. */
 function reasonsOf({ count, findings, case: whole }: Group, first: Finding, isList: boolean): string {
-  if (whole?.count === count) return shown(whole.reasons.join(' · '), 400);
+  if (whole.count === count) return shown(whole.reasons.join(' · '), 400);
   const textOf = ({ reasons }: Finding) => reasons.join(' · ');
   const isShared =
     !isList || (count === findings.length && findings.every((one) => textOf(one) === textOf(first)));

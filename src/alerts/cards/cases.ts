@@ -6,7 +6,8 @@ import type { CaseSummary } from '../../cases/case.ts';
 import { caseName } from '../../cases/case.ts';
 import type { CaseEvent, EventType } from '../../cases/event.ts';
 import { LEAKBELL } from '../../cases/event.ts';
-import type { CaseChange, UpdatesNotice } from '../notice.ts';
+import type { CaseChange } from '../../cases/summary.ts';
+import type { UpdatesNotice } from '../notice.ts';
 import type { Block, Content } from './model.ts';
 
 /** Ten changes with notes of this length fit every channel. */

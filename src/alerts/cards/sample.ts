@@ -1,6 +1,10 @@
-import { dotted } from '../../base/text/phrases.ts';
+import { dotted, shown } from '../../base/text/phrases.ts';
+import { count } from '../../base/text/wording.ts';
 import { DAY } from '../../base/time.ts';
+import type { CaseSummary } from '../../cases/case.ts';
+import { titleOf } from '../../cases/summary.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { cardOf } from './card.ts';
 import type { Content } from './model.ts';
 
@@ -32,11 +36,31 @@ export function sampleFinding(now: number): TaggedFinding {
 
 export function testContent(now: number): Content {
   const finding = sampleFinding(now);
-  const { groupKey: key, kind, domain, severity } = finding;
+  const { kind, domain, severity, reasons } = finding;
+  const summary: CaseSummary = {
+    id: 0,
+    kind,
+    organisation: domain,
+    domains: [domain],
+    title: titleOf(finding),
+    severity,
+    reasons,
+    count: 1,
+    history: false,
+    status: 'open',
+    owner: null,
+    version: 1,
+    openedAt: now,
+    dueAt: null,
+    acknowledgedAt: null,
+    closedAt: null,
+    link: null,
+  };
   const card = cardOf(
-    { key, kind, domain, severity, count: 1, subjects: 1, newSubjects: 1, findings: [finding] },
+    { case: summary, kind, domain, severity, count: 1, subjects: 1, newSubjects: 1, findings: [finding] },
     now,
   );
+  const footnote = dotted(shown(domain), count(1, traitsOf(kind).noun));
   const banner = { tone: 'good', label: 'TEST', title: 'leakbell can reach this channel' } as const;
   return {
     subject: dotted(banner.label, banner.title),
@@ -45,8 +69,8 @@ export function testContent(now: number): Content {
       { type: 'text', text: `${TEST_EXPLANATION} A real alert looks like this made-up one.` },
       {
         type: 'cards',
-        // No alarming colour, and no orders that somebody might follow.
-        cards: [{ ...card, tone: 'neutral', label: 'SAMPLE', steps: [] }],
+        // No alarming colour, and no steps or case that somebody might follow up.
+        cards: [{ ...card, tone: 'neutral', label: 'SAMPLE', steps: [], footnote }],
         omitted: { groups: 0, findings: 0 },
       },
     ],

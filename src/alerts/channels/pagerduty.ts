@@ -60,10 +60,8 @@ export const pagerduty = defineChannel({
 function eventsOf({ id, notice, createdAt }: Message): object[] | null {
   switch (notice.type) {
     case 'alert': {
-      const key = notice.incident;
-      // It was made by the first release, or for a channel of another type.
-      if (!key)
-        return notice.groups.flatMap((group) => page(group.key, { ...notice, groups: [group] }, createdAt));
+      // An alert has no incident if it was made while the channel had another type.
+      const key = notice.incident ?? id;
       // A trigger on an open incident only adds to its log, and wakes nobody.
       return [...(notice.pagesAgain ? [resolve(key)] : []), ...page(key, notice, createdAt)];
     }

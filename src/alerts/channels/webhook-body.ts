@@ -1,5 +1,6 @@
 import { inertJson } from '../../base/text/inert-text.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
+import { caseName } from '../../cases/case.ts';
 import { publicCase, publicEvent } from '../../cases/public-case.ts';
 import { publicFinding } from '../../findings/public-finding.ts';
 import { publicGap } from '../../health/coverage/public-gap.ts';
@@ -81,8 +82,8 @@ function digestData(digest: DigestNotice) {
           undelivered: operations.undelivered,
         }
       : null,
-    cases: cases && {
-      toDo: cases.toDo,
+    cases: {
+      toDo: needAction.total,
       inProgress: cases.inProgress.total,
       new: newCount(digest),
       closed: cases.closed.total,
@@ -94,9 +95,10 @@ function healthData({ state, problem: { key, title, detail, advice, since, domai
   return { state, key, title, detail: detail ?? null, advice, since: isoSeconds(since), domains };
 }
 
-function groupData({ key, kind, domain, severity, count, subjects, newSubjects, link, findings }: Group) {
+function groupData(group: Group) {
+  const { kind, domain, severity, count, subjects, newSubjects, link, findings } = group;
   return {
-    key,
+    key: caseName(group.case.id),
     kind,
     domain,
     severity,

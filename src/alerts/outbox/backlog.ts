@@ -76,7 +76,7 @@ function pastLimit<One extends OutboxMessage>(alerts: One[], limit: number): One
 
 function foldAlerts(context: Folding, channel: Channel): boolean {
   const { db, clock } = context;
-  const alerts = unsent(context, channel, 'alert').filter(namesItsCases);
+  const alerts = unsent(context, channel, 'alert');
   if (alerts.length < 2) return false;
   const open = alerts.filter((alert) => casesOf(context, [alert]).some(({ status }) => !isClosed(status)));
   const late = [
@@ -117,8 +117,8 @@ function dropRepeatedPages(context: Folding, channel: Channel): boolean {
 function foldPages(context: Folding, channel: Channel): boolean {
   const { db, clock } = context;
   const { name, routing } = channel;
-  const pages = unsent(context, channel, 'alert').filter(
-    (page) => namesItsCases(page) && restsOn(db, { channel: name, key: page.thread ?? '' }, page.id),
+  const pages = unsent(context, channel, 'alert').filter((page) =>
+    restsOn(db, { channel: name, key: page.thread ?? '' }, page.id),
   );
   const late = pastLimit(pages, MESSAGES_PER_WINDOW.pager);
   const summary = late.length > 1 && summarise(context, channel, late);
@@ -134,14 +134,10 @@ function foldPages(context: Folding, channel: Channel): boolean {
   return true;
 }
 
-function namesItsCases({ notice }: Unsent<'alert'>): boolean {
-  return notice.groups.every((group) => group.case);
-}
-
 /** Those that the alerts show, and those that they only count. */
 function casesOf({ db }: Folding, alerts: Unsent<'alert'>[]) {
   const ids = alerts.flatMap(({ id, notice }) => [
-    ...notice.groups.flatMap((group) => group.case?.id ?? []),
+    ...notice.groups.map((group) => group.case.id),
     ...casesIn(db, id),
   ]);
   return [...new Set(ids)].flatMap((id) => getCase(db, id) ?? []);

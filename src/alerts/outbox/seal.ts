@@ -118,7 +118,7 @@ function sealAlert(context: AlertContext, channel: Channel, bundle: Bundle): voi
     waiting.map(({ caseId }) => caseId),
   );
   const [worst] = groups;
-  if (!worst?.case) return;
+  if (!worst) return;
 
   const oldDated = bundle.is === 'batch' && isOldBatch(bundle.key);
   const late = waiting.length > 1 && waiting.every(({ isClosed }) => isClosed) && { closed: waiting.length };

@@ -1,20 +1,12 @@
 import type { Channel } from '../../alerts/channels/channel.ts';
-import type { CaseChange } from '../../alerts/notice.ts';
-import {
-  type AlertNotice,
-  type CoverageGap,
-  FINDINGS_SHOWN_PER_GROUP,
-  type Group,
-  type Notice,
-} from '../../alerts/notice.ts';
+import type { AlertNotice, CoverageGap, Group, Notice } from '../../alerts/notice.ts';
 import { toldOfCase } from '../../alerts/outbox/told.ts';
 import { inScope, takesNews } from '../../alerts/routing.ts';
-
 import { personOf } from '../../base/text/match.ts';
 import { eraseFromCase, eraseFromEvent, eraseFromLink } from '../../cases/erasure.ts';
-import { TO_DO } from '../../cases/filter.ts';
+import { FINDINGS_SHOWN } from '../../cases/members.ts';
 import { caseSummary } from '../../cases/queries.ts';
-import { tagged } from '../../cases/summary.ts';
+import { type CaseChange, tagged } from '../../cases/summary.ts';
 import type { Accounts } from '../../findings/company-accounts.ts';
 import {
   type Eraser,
@@ -28,7 +20,7 @@ import { severityRank, type TaggedFinding } from '../../findings/finding.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import { iterateFindings } from '../../findings/search.ts';
 import { eraseFromReport } from '../../reports/report/erasure.ts';
-import { partOf } from '../../targets/actor.ts';
+import { EVERYBODY, partOf } from '../../targets/actor.ts';
 import type { Context } from '../context.ts';
 
 import type { Undelivered } from './table.ts';
@@ -76,7 +68,7 @@ export function eraseFromNotice(rewrite: Rewrite): Notice | null {
     case 'digest': {
       const { coverage, needAction, cases } = notice;
       if (coverage.domains.length === 1 && others(coverage.domains).length === 0) return null;
-      const open = eraseFromGroups(rewrite, needAction.groups, needAction.groups[0]?.case ? {} : TO_DO);
+      const open = eraseFromGroups(rewrite, needAction.groups, {});
       return {
         ...notice,
         coverage: { ...coverage, domains: others(coverage.domains), gaps: otherGaps(coverage.gaps) },
@@ -85,9 +77,8 @@ export function eraseFromNotice(rewrite: Rewrite): Notice | null {
           severities: ['medium', 'high', 'critical'],
         }),
         needAction: { total: needAction.total - needAction.groups.length + open.length, groups: open },
-        cases: cases && {
+        cases: {
           ...cases,
-          toDo: cases.toDo - (needAction.groups[0]?.case ? needAction.groups.length - open.length : 0),
           inProgress: {
             ...cases.inProgress,
             shown: cases.inProgress.shown.flatMap((one) => eraseFromCase(eraser, one) ?? []),
@@ -148,16 +139,20 @@ function eraseFromAlert(rewrite: Rewrite, alert: AlertNotice): AlertNotice | nul
     members.set(finding.caseId, group);
   }
   const rest = [...members.values()].flatMap((findings) => groupOf(findings) ?? []).sort(worstFirst);
-  const shown = rest.splice(0, alert.groups.length).map((group) => withCase(rewrite, group));
+  const shown = rest.splice(0, alert.groups.length).flatMap((group) => withCase(rewrite, group));
   const omitted = { groups: rest.length, findings: sizeOf(rest) };
   return shown.length > 0 ? { ...alert, groups: shown, omitted } : null;
 }
 
-function withCase(rewrite: Rewrite, group: Group): Group {
+function withCase(rewrite: Rewrite, group: Omit<Group, 'case'>): Group[] {
   const { context, eraser } = rewrite;
-  const reader = channelOf(rewrite)?.routing;
-  const summary = reader && caseSummary(context, reader, group.findings[0]?.caseId ?? 0);
-  return { ...group, case: (summary && eraseFromCase(eraser, summary)) ?? undefined };
+  const summary = caseSummary(
+    context,
+    channelOf(rewrite)?.routing ?? EVERYBODY,
+    group.findings[0]?.caseId ?? 0,
+  );
+  const rest = summary && eraseFromCase(eraser, summary);
+  return rest ? [{ ...group, case: rest }] : [];
 }
 
 function channelOf({ context, message }: Rewrite): Channel | undefined {
@@ -169,12 +164,14 @@ function eraseFromGroups(rewrite: Rewrite, groups: Group[], filter: FindingFilte
   const { eraser, erasedNotes } = rewrite;
   return groups.flatMap((before) => {
     const { update, count, subjects } = before;
+    const summary = eraseFromCase(eraser, before.case);
+    if (!summary) return [];
     const group: Group = {
       ...before,
       findings: survivors(eraser, before.findings),
       accounts: before.accounts && eraseFromAccounts(eraser, before.accounts),
       link: eraseFromLink(eraser, before.link),
-      case: (before.case && eraseFromCase(eraser, before.case)) ?? undefined,
+      case: summary,
       update: update && {
         ...update,
         notes: update.notes?.map((one) => eraseFromEvent(eraser, one, erasedNotes)),
@@ -183,8 +180,8 @@ function eraseFromGroups(rewrite: Rewrite, groups: Group[], filter: FindingFilte
     const shown = group.findings;
     if (shown.length === before.findings.length) return [group];
 
-    const members = before.case ? { caseId: before.case.id } : { groupKey: before.key };
-    const all = count > before.findings.length ? lastArrivals(rewrite, { ...filter, ...members }, count) : [];
+    const all =
+      count > before.findings.length ? lastArrivals(rewrite, { ...filter, caseId: summary.id }, count) : [];
     const hidden = survivors(eraser, all).filter(({ id }) => !shown.some((finding) => finding.id === id));
     const left = groupOf([...shown, ...hidden]);
     if (!left) return [];
@@ -226,18 +223,18 @@ function survivors(eraser: Eraser, findings: TaggedFinding[]): TaggedFinding[] {
     .map((finding) => eraseFromFinding(eraser, finding));
 }
 
-function groupOf(members: TaggedFinding[]): Group | null {
-  const findings = members.toSorted(worstFirst).slice(0, FINDINGS_SHOWN_PER_GROUP);
+function groupOf(members: TaggedFinding[]): Omit<Group, 'case'> | null {
+  const findings = members.toSorted(worstFirst).slice(0, FINDINGS_SHOWN);
   if (!findings[0]) return null;
-  const { groupKey: key, kind, domain, severity } = findings[0];
+  const { kind, domain, severity } = findings[0];
   const subjects = new Set(members.map(({ subject }) => personOf(subject))).size;
-  return { key, kind, domain, severity, count: members.length, subjects, newSubjects: 0, findings };
+  return { kind, domain, severity, count: members.length, subjects, newSubjects: 0, findings };
 }
 
 function worstFirst(a: Pick<Group, 'severity'>, b: Pick<Group, 'severity'>): number {
   return severityRank(b.severity) - severityRank(a.severity);
 }
 
-function sizeOf(groups: Group[]): number {
+function sizeOf(groups: { count: number }[]): number {
   return groups.reduce((sum, { count }) => sum + count, 0);
 }

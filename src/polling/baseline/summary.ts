@@ -2,8 +2,7 @@ import type { Channel } from '../../alerts/channels/channel.ts';
 import { describeGroup } from '../../alerts/describe.ts';
 import type { BaselineNotice, CoverageGap } from '../../alerts/notice.ts';
 import { inScope, takesKind } from '../../alerts/routing.ts';
-import type { GroupSize } from '../../cases/members.ts';
-import { countMembers, groupSizes, worstOfHistory } from '../../cases/members.ts';
+import { type CaseSize, caseSizes, countMembers, worstOfHistory } from '../../cases/members.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
@@ -35,18 +34,16 @@ export function summaryFor(
   if (audience === 'pager' || !routing.bundle || own.length === 0 || read.length + unread.length === 0)
     return null;
 
-  const unit = audience === 'people' ? 'case' : 'group';
   const ofDomains = read.filter(({ domain, target }) => target === domain);
   const counts: Partial<Record<Kind, number>> = {};
-  const added: (GroupSize & { afterSeq: number })[] = [];
+  const added: (CaseSize & { afterSeq: number })[] = [];
   for (const kind of new Set(read.map(kindOf))) {
     const domains = ofDomains.filter((one) => kindOf(one) === kind).map(({ domain }) => domain);
     // Where only a host, an address or a supplier is new, the domain's own history has been told before.
     const later = read.filter((one) => kindOf(one) === kind && !domains.includes(one.domain));
     const afterSeq = lastFindingSeqBefore(context.db, Math.min(...later.map(({ startedAt }) => startedAt)));
-    const sizes = groupSizes(
+    const sizes = caseSizes(
       context.db,
-      unit,
       within(routing, {
         domains: later.map(({ domain }) => domain),
         kinds: [kind],
@@ -66,18 +63,23 @@ export function summaryFor(
     kinds: [...new Set(ofDomains.map(kindOf))],
   };
   const worst = [
-    ...worstOfHistory(context.db, unit, within(routing, whole), WORST_SHOWN[audience]).map((members) => ({
-      members,
-      count: countMembers(context.db, within(routing, { ...members, baseline: true })),
+    ...worstOfHistory(context.db, within(routing, whole), WORST_SHOWN[audience]).map((caseId) => ({
+      caseId,
+      count: countMembers(context.db, within(routing, { caseId, baseline: true })),
       afterSeq: undefined,
     })),
     ...added.sort((a, b) => severityRank(b.severity) - severityRank(a.severity)),
   ]
     .slice(0, WORST_SHOWN[audience])
     .flatMap(
-      ({ members, count, afterSeq }) =>
-        describeGroup(context, routing, { ...members, afterSeq, baseline: true, ignored: false }, count) ??
-        [],
+      ({ caseId, count, afterSeq }) =>
+        describeGroup(
+          context,
+          routing,
+          { caseId, afterSeq, baseline: true, ignored: false },
+          count,
+          audience,
+        ) ?? [],
     );
   return {
     type: 'baseline',

@@ -1,10 +1,10 @@
 import { describeGroup, omittedOf } from '../../alerts/describe.ts';
 import type { Credits, DigestNotice } from '../../alerts/notice.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
-import { OPEN_HISTORY, TO_DO } from '../../cases/filter.ts';
+import { OPEN_HISTORY } from '../../cases/filter.ts';
 import { closingsAfter } from '../../cases/history.ts';
 import { countCases } from '../../cases/list.ts';
-import { groupKeys, groupSizes } from '../../cases/members.ts';
+import { caseSizes } from '../../cases/members.ts';
 import { caseQueue } from '../../cases/queries.ts';
 import { changeOf, isCaseInScope } from '../../cases/summary.ts';
 import { getCase } from '../../cases/table.ts';
@@ -33,7 +33,7 @@ export interface DigestPeriod {
   afterEvent: number;
 }
 
-/** Machines get the whole record of the period, by group. People get cases, each under one heading. */
+/** Machines get every case with new findings in the period. People get each case under one heading. */
 export function composeDigest(
   context: PollingContext,
   reader: Reader,
@@ -52,12 +52,12 @@ export function composeDigest(
   const tallies = scanTallies(db, news);
   const countOf = (severity: Severity) => sumTallies(tallies, (tally) => tally.severity === severity);
   const repeats = sumTallies(scanTallies(db, { ...news, severities: ['low'], firstReason: SEEN_BEFORE }));
-  const newCases = groupSizes(db, 'case', news);
-  const sizes = isForPeople
-    ? groupSizes(db, 'case', notable).filter(
-        ({ members }) => 'caseId' in members && getCase(db, members.caseId)?.status === 'open',
-      )
-    : groupSizes(db, 'group', notable);
+  const newCases = caseSizes(db, news);
+  const sizes = caseSizes(db, notable).filter(
+    ({ caseId }) => !isForPeople || getCase(db, caseId)?.status === 'open',
+  );
+  const describe = (filter: FindingFilter & { caseId: number }, count?: number) =>
+    describeGroup(context, reader, filter, count, isForPeople ? 'people' : 'machines') ?? [];
   const closings = closingsAfter(db, afterEvent, from).filter(({ event }) =>
     isCaseInScope(context, reader, event.caseId),
   );
@@ -69,14 +69,9 @@ export function composeDigest(
     timezone,
     coverage: { ...coverageOf(context, domains), recent: gapsSince(context, domains, from) },
     counts: bySeverity(countOf),
-    groups: sizes
-      .slice(0, NEW_SHOWN)
-      .flatMap(
-        ({ members, count }) => describeGroup(context, reader, { ...notable, ...members }, count) ?? [],
-      ),
+    groups: sizes.slice(0, NEW_SHOWN).flatMap(({ caseId, count }) => describe({ ...notable, caseId }, count)),
     omitted: omittedOf(sizes.slice(NEW_SHOWN)),
     cases: {
-      toDo: toDo.total,
       new: bySeverity((severity) => newCases.filter((size) => size.severity === severity).length),
       inProgress: caseQueue(context, reader, 'inProgress', isForPeople ? SHOWN : 0),
       closed: {
@@ -96,12 +91,7 @@ export function composeDigest(
       ignored: sumTallies(scanTallies(db, { ...period, baseline: false, ignored: true })),
       history: sumTallies(scanTallies(db, { ...period, baseline: true })),
     },
-    needAction: isForPeople
-      ? {
-          total: toDo.total,
-          groups: toDo.shown.flatMap(({ id }) => describeGroup(context, reader, { caseId: id }) ?? []),
-        }
-      : groupsToDo(context, reader),
+    needAction: { total: toDo.total, groups: toDo.shown.flatMap(({ id }) => describe({ caseId: id })) },
     openHistory: sumTallies(countedTallies(db, within(reader, OPEN_HISTORY))),
     trend: findingTrend(db, within(reader, {}), now),
     operations: scope === null ? operationsOf(context, isForPeople) : undefined,
@@ -122,14 +112,6 @@ function bySeverity(countOf: (severity: Severity) => number): Record<Severity, n
     medium: countOf('medium'),
     low: countOf('low'),
   };
-}
-
-function groupsToDo(context: PollingContext, reader: Reader): DigestNotice['needAction'] {
-  const keys = groupKeys(context.db, within(reader, TO_DO));
-  const groups = keys
-    .slice(0, SHOWN)
-    .flatMap((groupKey) => describeGroup(context, reader, { ...TO_DO, groupKey }) ?? []);
-  return { total: keys.length, groups };
 }
 
 // Only what has failed or is parked: another channel's digest, queued a moment ago, is not undelivered.

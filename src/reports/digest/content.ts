@@ -16,12 +16,8 @@ import { coverageFacts, coveragePhrases, coverageVerdict, isCovered } from '../.
 const LONGEST_DAY = 26 * HOUR;
 
 export function digestContent(digest: DigestNotice, now: number): Content {
-  const isQuiet =
-    newCount(digest) +
-      toDoCount(digest) +
-      (digest.cases?.inProgress.total ?? 0) +
-      (digest.cases?.closed.total ?? 0) ===
-    0;
+  const { needAction, cases } = digest;
+  const isQuiet = newCount(digest) + needAction.total + cases.inProgress.total + cases.closed.total === 0;
   const title = digestVerdict(digest);
   const label =
     digest.to - digest.from > LONGEST_DAY
@@ -45,8 +41,8 @@ export function digestContent(digest: DigestNotice, now: number): Content {
 }
 
 export function digestVerdict(digest: DigestNotice): string {
-  const total = toDoCount(digest);
-  const inProgress = digest.cases?.inProgress.total ?? 0;
+  const total = digest.needAction.total;
+  const inProgress = digest.cases.inProgress.total;
   const coverage = coverageVerdict(digest.coverage);
   const fresh = newCount(digest);
   if (total > 0) return `${count(total, 'needs action', 'need action')}, ${coverage}`;
@@ -60,17 +56,12 @@ function periodOf({ from, to, timezone }: DigestNotice): string {
   return `${moment(from, timezone)} to ${moment(to, timezone)}`;
 }
 
-// A digest from before there were cases counts findings and groups instead.
-export function newCount({ cases, counts }: DigestNotice): number {
-  return SEVERITIES.reduce((sum, severity) => sum + (cases?.new ?? counts)[severity], 0);
-}
-
-function toDoCount({ cases, needAction }: DigestNotice): number {
-  return cases?.toDo ?? needAction.total;
+export function newCount({ cases }: DigestNotice): number {
+  return SEVERITIES.reduce((sum, severity) => sum + cases.new[severity], 0);
 }
 
 function isSame(one: Group, other: Group): boolean {
-  return (one.case?.id ?? one.key) === (other.case?.id ?? other.key);
+  return one.case.id === other.case.id;
 }
 
 function toneOf({ needAction, coverage }: DigestNotice): Tone {
@@ -94,11 +85,11 @@ function quietLine(digest: DigestNotice): Block {
   return { type: 'text', text };
 }
 
-function openHistoryPhrase({ cases, openHistory }: DigestNotice): string | false {
-  const [open, noun] = cases ? [cases.openHistory, 'case'] : [openHistory, 'finding'];
+function openHistoryPhrase({ cases }: DigestNotice): string | false {
+  const open = cases.openHistory;
   return (
     open > 0 &&
-    `${count(open, `critical or high ${noun}`)} from the baseline ${open > 1 ? 'are' : 'is'} still open`
+    `${count(open, 'critical or high case')} from the baseline ${open > 1 ? 'are' : 'is'} still open`
   );
 }
 
@@ -132,7 +123,7 @@ function needActionBlocks(digest: DigestNotice, now: number): Block[] {
 }
 
 function inProgressBlocks({ cases }: DigestNotice, now: number): Block[] {
-  const lines = cases?.inProgress.shown.map((one) => ({
+  const lines = cases.inProgress.shown.map((one) => ({
     label: caseName(one.id),
     value: dotted(
       one.severity,
@@ -142,14 +133,14 @@ function inProgressBlocks({ cases }: DigestNotice, now: number): Block[] {
       agePhrase(one, now),
     ),
   }));
-  return listBlocks('In progress', cases?.inProgress.total, lines);
+  return listBlocks('In progress', cases.inProgress.total, lines);
 }
 
 function closedBlocks({ cases }: DigestNotice): Block[] {
-  return listBlocks('Closed', cases?.closed.total, changeFacts(cases?.closed.shown ?? []));
+  return listBlocks('Closed', cases.closed.total, changeFacts(cases.closed.shown));
 }
 
-function listBlocks(heading: string, total = 0, lines: Fact[] = []): Block[] {
+function listBlocks(heading: string, total: number, lines: Fact[]): Block[] {
   if (total === 0) return [];
   const more: Block[] =
     total > lines.length ? [{ type: 'text', text: morePhrase(total - lines.length) }] : [];
@@ -165,7 +156,7 @@ function worklistCard(group: Group, news: Card | undefined, now: number): Card {
   const card = withNews(brief(cardOf(group, now)), news);
   const firstSeenAt = Math.min(
     now,
-    group.case?.openedAt ?? now,
+    group.case.openedAt,
     ...group.findings.map((finding) => finding.firstSeenAt),
   );
   return {
@@ -192,12 +183,11 @@ function withNews(card: Card, news: Card | undefined): Card {
 }
 
 function newBlocks(digest: DigestNotice, now: number): Block[] {
-  const { cases, counts, omitted, counted, needAction, forClient } = digest;
+  const { cases, omitted, counted, needAction, forClient } = digest;
   const groups = digest.groups.filter((group) => !needAction.groups.some((one) => isSame(one, group)));
   const total = newCount(digest);
-  const bySeverity = cases?.new ?? counts;
-  const tallies = SEVERITIES.toReversed().map((tone) => ({ tone, label: tone, amount: bySeverity[tone] }));
-  const elsewhere = cases ? total - bySeverity.low - groups.length - omitted.groups : 0;
+  const tallies = SEVERITIES.toReversed().map((tone) => ({ tone, label: tone, amount: cases.new[tone] }));
+  const elsewhere = total - cases.new.low - groups.length - omitted.groups;
   const rest = facts({
     'Under other headings': elsewhere > 0 && count(elsewhere, 'case'),
     'Not listed': dotted(
@@ -207,7 +197,7 @@ function newBlocks(digest: DigestNotice, now: number): Block[] {
     ),
     Baseline: counted.history > 0 && `${count(counted.history, 'past finding')} stored, with no alerts`,
   });
-  const blocks: Block[] = [{ type: 'heading', text: `New: ${count(total, cases ? 'case' : 'finding')}` }];
+  const blocks: Block[] = [{ type: 'heading', text: `New: ${count(total, 'case')}` }];
   if (total > 0) blocks.push({ type: 'tallies', tallies });
   if (groups.length + omitted.groups > 0)
     blocks.push({ type: 'cards', cards: summaryCards(groups, now), omitted, forClient });

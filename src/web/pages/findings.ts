@@ -1,14 +1,13 @@
-import { amend } from '../../cases/amend.ts';
 import { countFindings, findingsPage } from '../../cases/findings.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { triage } from '../../cases/triage.ts';
 import { domainsKnownTo, FilterRefused } from '../../findings/filter-words.ts';
-import { type Dossier, dossierOf, hasCaseGrown } from '../queries/dossier.ts';
+import { type Dossier, dossierOf } from '../queries/dossier.ts';
 import { findingView } from '../views/finding.ts';
 import { findingsView } from '../views/findings.ts';
 import { type Retry, statusIn } from './form.ts';
 import { filterOfQuery, parseListQuery } from './list-query.ts';
-import { describeDone, type Result } from './outcome.ts';
+import type { Result } from './outcome.ts';
 import { NotFound, type Visit } from './visit.ts';
 
 const PAGE_SIZE = 25;
@@ -36,12 +35,12 @@ export function showFinding(visit: Visit) {
 
 export function changeFinding(visit: Visit) {
   return visit.act(
-    (form) => (form.has('group') ? changeItsCase(visit, form) : changeAlone(visit, form)),
+    (form) => changeStatus(visit, form),
     (retry) => pageOf(visit, retry),
   );
 }
 
-async function changeAlone(visit: Visit, form: URLSearchParams): Promise<Result> {
+async function changeStatus(visit: Visit, form: URLSearchParams): Promise<Result> {
   const { finding } = dossierAt(visit);
   const status = statusIn(form, 'finding');
   if (!status) throw new Refused('invalid', 'Choose a status.');
@@ -49,20 +48,6 @@ async function changeAlone(visit: Visit, form: URLSearchParams): Promise<Result>
   const decision = { targets: [{ finding, version }], status, note: form.get('note') ?? undefined };
   const done = await triage(visit.context, visit.actor, decision);
   return { message: `The finding is now ${status}.`, leadsTo: `findings/${finding.id}`, done };
-}
-
-/** The first release's form names a group, and the last finding that it had shown. A group reaches too far. */
-async function changeItsCase(visit: Visit, form: URLSearchParams): Promise<Result> {
-  const { context, actor } = visit;
-  const { finding } = dossierAt(visit);
-  if (hasCaseGrown(context, finding, Number(form.get('seen')) || 0))
-    throw new Refused(
-      'stale',
-      'More findings have joined since you opened this. Look them over, then try again.',
-    );
-  const amendment = { status: statusIn(form, 'group'), note: form.get('note') ?? undefined };
-  const done = await amend(context, actor, [{ caseId: finding.caseId }], amendment);
-  return { message: describeDone(done), leadsTo: `findings/${finding.id}`, done };
 }
 
 function pageOf(visit: Visit, retry?: Retry) {

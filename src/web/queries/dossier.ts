@@ -39,8 +39,3 @@ export function dossierOf(context: Context, actor: Actor, id: string): Dossier |
     history: findingHistory(context, finding),
   };
 }
-
-/** Whether a finding has joined its case since the one with this `seq`. */
-export function hasCaseGrown({ db }: Context, { caseId }: StoredFinding, afterSeq: number): boolean {
-  return newestFindings(db, { caseId, afterSeq }, 1).length > 0;
-}

@@ -180,7 +180,7 @@ describe('a digest', () => {
       'Gap: infostealer logs for example[.]org: the key was refused (last checked 3 Jan 21:00)',
     );
     expect(text).toContain('open for 4 days');
-    expect(text).toMatch(/^To do: 2 cases$.*^New: 47 findings$/ms);
+    expect(text).toMatch(/^To do: 2 cases$.*^New: 3 cases$/ms);
     expect(text).toContain('Not listed: 28 repeats of known logins · 3 low-severity findings · 2 ignored');
     expect(text).toContain('412 of 500 daily');
     expect(textOf(busyDigest({ operations: undefined }))).not.toMatch(/credits|undelivered/i);
@@ -189,7 +189,7 @@ describe('a digest', () => {
   it('lists a group once when it is new and needs action, with its details', () => {
     const text = textOf(busyDigest());
     expect(text.match(/Infostealer on FIN-LAPTOP-07/g)).toHaveLength(1);
-    expect(text).toMatch(/To do: 2 cases.*Log ID: 4091.*New: 47 findings/s);
+    expect(text).toMatch(/To do: 2 cases.*Log ID: 4091.*New: 3 cases/s);
   });
 
   it('still names a milder new finding of a group that needed action before', () => {

@@ -9,7 +9,7 @@ import type {
 } from '../../../src/alerts/notice.ts';
 import { DAY, HOUR, MINUTE, utcDay } from '../../../src/base/time.ts';
 import type { TaggedFinding } from '../../../src/findings/finding.ts';
-import type { Kind } from '../../../src/findings/kinds/kinds.ts';
+import { KINDS, type Kind } from '../../../src/findings/kinds/kinds.ts';
 
 export const NOW = Date.parse('2027-01-05T07:00:00Z');
 export const LINK = 'https://leakbell.example.com/findings/9f2c41d07ab35e68';
@@ -115,10 +115,29 @@ export function privateLogin(kind: 'stealer' | 'combolist'): TaggedFinding {
 }
 
 export function group(findings: TaggedFinding[], changes: Partial<Group> = {}): Group {
-  const { groupKey: key, kind, domain, severity } = findings[0] as TaggedFinding;
+  const { kind, domain, severity, subject, reasons, firstSeenAt } = findings[0] as TaggedFinding;
+  const summary = {
+    id: KINDS.indexOf(kind) + 1,
+    kind,
+    organisation: domain,
+    domains: [domain],
+    title: subject,
+    severity,
+    reasons,
+    count: changes.count ?? findings.length,
+    history: false,
+    status: 'open' as const,
+    owner: null,
+    version: 1,
+    openedAt: firstSeenAt,
+    dueAt: null,
+    acknowledgedAt: null,
+    closedAt: null,
+    link: LINK,
+  };
   const subjects = new Set(findings.map(({ subject }) => subject)).size;
   return {
-    key,
+    case: summary,
     kind,
     domain,
     severity,
@@ -160,6 +179,16 @@ export function baseline(changes: Partial<BaselineNotice> = {}): BaselineNotice 
   };
 }
 
+export function digestCases(fresh = {}, openHistory = 0): DigestNotice['cases'] {
+  const none = { total: 0, shown: [] };
+  return {
+    new: { critical: 0, high: 0, medium: 0, low: 0, ...fresh },
+    inProgress: none,
+    closed: none,
+    openHistory,
+  };
+}
+
 export function quietDigest(changes: Partial<DigestNotice> = {}): DigestNotice {
   return {
     type: 'digest',
@@ -172,6 +201,7 @@ export function quietDigest(changes: Partial<DigestNotice> = {}): DigestNotice {
     omitted: { groups: 0, findings: 0 },
     counted: { repeats: 0, otherLow: 0, ignored: 0, history: 0 },
     needAction: { total: 0, groups: [] },
+    cases: digestCases(),
     openHistory: 0,
     trend: times(30, (index) => ({
       day: utcDay(NOW - (29 - index) * DAY),
@@ -192,6 +222,7 @@ export function busyDigest(changes: Partial<DigestNotice> = {}): DigestNotice {
     counted: { repeats: 28, otherLow: 3, ignored: 2, history: 0 },
     needAction: { total: 2, groups: [group([finding('breach', { firstSeenAt: NOW - 4 * DAY })]), infection] },
     openHistory: 6,
+    cases: digestCases({ critical: 1, medium: 1, low: 1 }, 6),
     operations: {
       credits: [
         { quota: 'daily', remaining: 412, size: 500 },

@@ -9,15 +9,15 @@ async function eventsFor(...notices) {
   return receiver.requests.map(({ json }) => json);
 }
 
-it('opens an incident for a group, and resolves it under the same key', async () => {
-  const [trigger, resolve] = await eventsFor(alert([infection]), {
+it('opens an incident for a case, and resolves it under the same key', async () => {
+  const [trigger, resolve] = await eventsFor(alert([infection], { incident: 'incident-1' }), {
     type: 'resolved',
-    groupKey: infection.key,
+    groupKey: 'incident-1',
   });
   expect(trigger).toMatchObject({
     routing_key: TOKEN,
     event_action: 'trigger',
-    dedup_key: infection.key,
+    dedup_key: 'incident-1',
     payload: {
       summary: 'CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example[.]com',
       source: 'leakbell',
@@ -26,7 +26,7 @@ it('opens an incident for a group, and resolves it under the same key', async ()
     },
     links: [{ href: LINK }],
   });
-  expect(resolve).toEqual({ routing_key: TOKEN, event_action: 'resolve', dedup_key: infection.key });
+  expect(resolve).toEqual({ routing_key: TOKEN, event_action: 'resolve', dedup_key: 'incident-1' });
 });
 
 it("uses PagerDuty's names for severities", async () => {

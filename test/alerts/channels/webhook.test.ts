@@ -70,7 +70,7 @@ describe('the body', () => {
   };
   const groups = [group(findings.findings)];
   const publicGroup = {
-    key: 'key-combolist',
+    key: 'C-2',
     kind: 'combolist',
     domain: 'example.com',
     severity: 'high',
@@ -116,6 +116,7 @@ describe('the body', () => {
           omitted: { groups: 0, findings: 0 },
           repeats: 28,
         },
+        cases: { toDo: 2, inProgress: 0, new: 3, closed: 0 },
         ignored: 2,
         history: { added: 0, open: 6 },
         trend,
