@@ -16,6 +16,7 @@ import { fetchWatchlist, lookalikeDomains } from '../vendor/watchlist.ts';
 
 const PURPOSES: Record<PermissionCheck['purpose'], string> = {
   admins: 'to tell who is an admin',
+  'password-dates': 'to tell when a password was changed',
   'revoke-sessions': 'to end sessions',
   'require-reset': 'to require a new password',
 };
@@ -43,7 +44,7 @@ export async function* liveChecks(app: App): AsyncGenerator<Result> {
   }
 }
 
-/** A permission that containment cannot do without fails the check. The others are only named. */
+/** With `contain`, the permission for the directory's first action must be granted. The others are only named. */
 async function* checkDirectory(
   { config, context: { signal } }: App,
   key: string,
@@ -57,17 +58,17 @@ async function* checkDirectory(
   else
     yield {
       verdict: 'FAILED',
-      text: `${directory.label} shows no user; give the application a role that can read them`,
+      text: `${directory.label} shows no user; give leakbell a role that can read them`,
     };
   if (hasFailed && account.kind !== 'refused') return;
 
-  const checks = await directory.checkPermissions(hasFailed ? undefined : account?.id, signal);
+  const checks = await directory.checkPermissions(hasFailed ? undefined : account, signal);
   for (const { purpose, permission, isGranted, remark } of checks) {
-    if (purpose !== 'admins' && !mayAct) continue;
+    if (!mayAct && directory.actions.some((action) => action === purpose)) continue;
     const state = isGranted === null ? 'could not be tested' : isGranted ? 'is granted' : 'is missing';
     const verdict = isGranted
       ? 'ok'
-      : isGranted === false && purpose === 'revoke-sessions'
+      : isGranted === false && purpose === directory.actions[0]
         ? 'FAILED'
         : 'off';
     yield { verdict, text: `${permission}, ${PURPOSES[purpose]}, ${state}${remark ? `: ${remark}` : ''}` };

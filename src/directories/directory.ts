@@ -2,27 +2,46 @@ import type { Fetch } from '../base/http/http.ts';
 import type { Clock } from '../base/time.ts';
 import type { ActionName } from './containment/action.ts';
 
-export interface Account {
-  id: string;
-  signInName: string;
-  aliases: string[];
-  enabled: boolean;
-  /** Its home is another directory, so this one neither knows its state nor holds its sessions. */
-  isGuest: boolean;
-  /** Its password is kept somewhere that this directory cannot make it change. */
-  hasPasswordElsewhere: boolean;
-  passwordChangedAt: number | null;
+/** Two bounds, each absent where it cannot be told. A newer password proves neither who chose it nor that a machine is clean. */
+export interface PasswordDates {
+  /** The password really was changed at this time. */
+  passwordChangedAt?: number;
+  /** The password has not been changed after this time. */
+  passwordUnchangedSince?: number;
 }
 
 /** Each is absent where it cannot be told. */
-export interface Protection {
+export interface Details extends PasswordDates {
+  /** It has a role in this directory. That says nothing of any other. */
   admin?: boolean;
   mfa?: boolean;
+  /** `admin` or the dates could not be read just now, and asking again soon may tell them. */
+  isPartial?: boolean;
 }
+
+/** It has those details that come with the account. `detailsOf` gives the others. */
+export interface Account extends Details {
+  id: string;
+  signInName: string;
+  /** The address that its mail is for, if it has one. */
+  primaryAddress: string | null;
+  /** Normalised. */
+  aliases: string[];
+  /** The normalised names of its Windows domain, such as `corp` for `CORP\jdoe`, where the directory knows them. */
+  windowsDomains?: string[];
+  enabled: boolean;
+  /** Its home is another directory, so this one neither knows its state nor holds its sessions. */
+  isGuest: boolean;
+  /** Why requiring a new password here would do nothing, as a lower-case clause. Null if it would work. */
+  resetObjection: string | null;
+}
+
+export const PASSWORD_ELSEWHERE =
+  'its password is kept elsewhere, such as in Active Directory, and must be reset there';
 
 export interface PermissionCheck {
   /** What it is needed for, beside reading users. */
-  purpose: 'admins' | ActionName;
+  purpose: 'admins' | 'password-dates' | ActionName;
   /** As the directory's console calls it. */
   permission: string;
   /** Null where that could not be told. */
@@ -34,6 +53,8 @@ export interface PermissionCheck {
 export interface Directory {
   /** The product's name. */
   label: string;
+  /** What it can do to an account, the mildest first. Nothing else is offered, or passed to `act`. */
+  actions: readonly ActionName[];
   /**
    * The account that signs in with a name, or else those that have it as an alias or a short name. Null if the
    * directory cannot be asked for such a name.
@@ -42,15 +63,15 @@ export interface Directory {
   find(name: string, signal: AbortSignal): Promise<Account[] | null>;
   /** Whether an address at this domain that `find` misses is surely no account. False in doubt, and on a failure. */
   knowsAllAt(domain: string, signal: AbortSignal): Promise<boolean>;
-  /** It takes more permissions than `find`, and never rejects for the lack of them. */
-  protectionOf(accountId: string, signal: AbortSignal): Promise<Protection>;
+  /** What takes more calls or permissions than `find`. It never rejects: what it cannot read is absent. */
+  detailsOf(account: Account, signal: AbortSignal): Promise<Details>;
   act(action: ActionName, accountId: string): Promise<void>;
   /** True if the account shows that a call made at `sentAt` took effect. False proves nothing. */
   shows(action: ActionName, accountId: string, sentAt: number, signal: AbortSignal): Promise<boolean>;
   /** Signs in and reads one user, if there is one. */
   anyAccount(signal: AbortSignal): Promise<Account | undefined>;
   /** It changes nothing, and never rejects. With an account, it tries what can be tried by reading. */
-  checkPermissions(accountId: string | undefined, signal: AbortSignal): Promise<PermissionCheck[]>;
+  checkPermissions(account: Account | undefined, signal: AbortSignal): Promise<PermissionCheck[]>;
 }
 
 export interface DirectoryIo {

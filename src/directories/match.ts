@@ -3,7 +3,7 @@ import type { DirectoryFacts } from '../findings/directory-facts.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 import { isOthersAddress, isOwnAddress, type Query } from '../targets/usernames.ts';
 import type { DirectoryContext } from './context.ts';
-import type { Account, Directory } from './directory.ts';
+import type { Account, Details, Directory } from './directory.ts';
 
 const CALLS_AT_ONCE = 5;
 
@@ -42,16 +42,46 @@ export async function matchAccount(
   return { is: 'missing' };
 }
 
+/** All that a directory says of one username. */
+export interface Reading {
+  match: Match;
+  facts: DirectoryFacts;
+  /** The password has not been changed after this time. Null where that cannot be told. */
+  passwordUnchangedSince: number | null;
+  /** Some of it could not be read just now, and asking again soon may tell it. */
+  isPartial: boolean;
+}
+
+/** @throws DirectoryError */
+export async function readAccount(
+  context: DirectoryContext,
+  search: Search,
+  signal: AbortSignal,
+): Promise<Reading> {
+  const match = await matchAccount(context, search, signal);
+  if (match.is !== 'found') {
+    const facts = {
+      ...factsOf(match, search, context.clock.now()),
+      ...(await moreFactsOf(match, search, signal)),
+    };
+    return { match, facts, passwordUnchangedSince: null, isPartial: false };
+  }
+  const account = { ...match.account, ...(await search.directory.detailsOf(match.account, signal)) };
+  const { passwordUnchangedSince = null, isPartial = false } = account;
+  const facts = factsOf({ ...match, account }, search, context.clock.now());
+  return { match, facts, passwordUnchangedSince, isPartial };
+}
+
 /** What the match alone says. */
 export function factsOf(match: Match, { query }: Search, now: number): DirectoryFacts {
   if (match.is !== 'found') return { account: match.is === 'foreign' ? 'missing' : match.is, sure: false };
-  const { enabled, isGuest, passwordChangedAt } = match.account;
+  const { account } = match;
   // A change in the future would lower every finding until then.
-  const hasChanged = passwordChangedAt !== null && passwordChangedAt > 0 && passwordChangedAt <= now;
+  const isFuture = (account.passwordChangedAt ?? now) > now;
   return {
-    account: enabled ? 'enabled' : 'disabled',
-    sure: query.mailDomain !== null && !isGuest,
-    ...(hasChanged && { passwordChangedAt: isoSeconds(passwordChangedAt) }),
+    account: account.enabled ? 'enabled' : 'disabled',
+    sure: query.mailDomain !== null && !account.isGuest,
+    ...factsIn(isFuture ? { ...account, passwordChangedAt: undefined } : account),
   };
 }
 
@@ -61,9 +91,17 @@ export async function moreFactsOf(
   { query: { mailDomain }, directory }: Search,
   signal: AbortSignal,
 ): Promise<Partial<DirectoryFacts>> {
-  if (match.is === 'found') return directory.protectionOf(match.account.id, signal);
+  if (match.is === 'found') return factsIn(await directory.detailsOf(match.account, signal));
   return {
     sure: match.is === 'missing' && mailDomain !== null && (await directory.knowsAllAt(mailDomain, signal)),
+  };
+}
+
+function factsIn({ admin, mfa, passwordChangedAt }: Details): Partial<DirectoryFacts> {
+  return {
+    ...(admin !== undefined && { admin }),
+    ...(mfa !== undefined && { mfa }),
+    ...(passwordChangedAt !== undefined && { passwordChangedAt: isoSeconds(passwordChangedAt) }),
   };
 }
 

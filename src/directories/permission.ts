@@ -1,7 +1,8 @@
+import { normalise } from '../base/text/match.ts';
 import { happenedWithin, MINUTE, SECOND } from '../base/time.ts';
 import type { Action } from './containment/action.ts';
 import type { DirectoryContext } from './context.ts';
-import { type Directory, type DirectoryError, Forbidden } from './directory.ts';
+import { asDirectoryError, type Directory, type DirectoryError, Forbidden } from './directory.ts';
 import { directorySlot } from './status.ts';
 
 // Whether sessions may be ended in each organisation's directory. That users can be read says nothing of it.
@@ -18,15 +19,13 @@ export function recordActing({ db }: DirectoryContext, { organisation, action }:
 export async function recordRefusal(
   { db, clock }: DirectoryContext,
   directory: Directory,
-  { organisation, action, accountId }: Action,
+  { organisation, action, signInName }: Action,
   refusal: DirectoryError,
 ): Promise<void> {
   const slot = directorySlot(db, organisation);
-  if (action !== 'revoke-sessions' || accountId === null || slot.get().cannotAct) return;
+  if (action !== 'revoke-sessions' || signInName === null || slot.get().cannotAct) return;
   const isMissing = (await mayEndSessions(directory)) === false;
-  const isOrdinary = async () =>
-    (await directory.protectionOf(accountId, AbortSignal.timeout(TIMEOUT))).admin === false;
-  if (!isMissing && !(refusal instanceof Forbidden && (await isOrdinary()))) return;
+  if (!isMissing && !(refusal instanceof Forbidden && (await isOrdinary(directory, signInName)))) return;
   const now = clock.now();
   const cannotAct = { reason: refusal.message, since: now, checkedAt: isMissing ? now : null };
   slot.update((before) => ({ ...before, cannotAct }));
@@ -45,6 +44,17 @@ export async function probePermissions({ db, clock, directories }: DirectoryCont
     }));
   });
   await Promise.all(probes);
+}
+
+async function isOrdinary(directory: Directory, signInName: string): Promise<boolean> {
+  const signal = AbortSignal.timeout(TIMEOUT);
+  const found = await directory
+    .find(normalise(signInName), signal)
+    .catch((error) => void asDirectoryError(error));
+  const account = found?.[0];
+  return (
+    account !== undefined && { ...account, ...(await directory.detailsOf(account, signal)) }.admin === false
+  );
 }
 
 async function mayEndSessions(directory: Directory): Promise<boolean | null> {

@@ -17,23 +17,25 @@ async function connect(type, options = {}, settingsOf = (settings) => settings) 
   const client = await createDirectory(settingsOf(standIn.settings), { fetch, clock });
   const logins = async (name) => (await client.find(name, signal))?.map(({ signInName }) => signInName);
   const signIns = () => standIn.requests.filter(({ path }) => path.endsWith('/token')).length;
-  return { clock, standIn, client, logins, signIns, id: standIn.users[0].id };
+  async function read(name = USER) {
+    const [account] = await client.find(name, signal);
+    return { ...account, ...(await client.detailsOf(account, signal)) };
+  }
+  return { clock, standIn, client, logins, read, signIns, id: standIn.users[0].id };
 }
 
 describe.each(PRODUCTS)('%s', (type) => {
   it('finds an account by its sign-in name or an alias, and tells what it knows', async () => {
-    const { client, standIn, logins } = await connect(type);
+    const { client, standIn, logins, read } = await connect(type);
     const { id } = Object.assign(standIn.users[1], { passwordChangedAt: Date.parse('2026-03-25T10:00:00Z') });
     standIn.addUser({ login: 'Left@Example.com', enabled: false });
 
     expect(await client.find(ADMIN, signal)).toMatchObject([
       { id, enabled: true, passwordChangedAt: 1774432800000 },
     ]);
-    expect(await client.protectionOf(id, signal)).toEqual({ admin: true, mfa: false });
-    expect(await client.protectionOf(standIn.users[0].id, signal)).toEqual({ admin: false, mfa: true });
-    expect(await client.find('left@example.com', signal)).toMatchObject([
-      { enabled: false, passwordChangedAt: null },
-    ]);
+    expect(await read(ADMIN)).toMatchObject({ admin: true });
+    expect(await read(USER)).toMatchObject({ admin: false, mfa: true });
+    expect(await client.find('left@example.com', signal)).toMatchObject([{ enabled: false }]);
     expect(await logins('sales@example.com')).toEqual([USER]);
     expect(await logins('nobody@example.com')).toEqual([]);
   });
@@ -169,15 +171,14 @@ describe('Entra ID', () => {
     expect(await client.knowsAllAt('example.org', signal)).toBe(false);
   });
 
-  it('goes on reading users while the report on admins is throttled', async () => {
-    const { standIn, client, clock, logins, id } = await connect('entra');
-    const isReport = ({ path }) => path.includes('/reports/');
-    fail(standIn, 'throttle', isReport, 1);
-    expect([await client.protectionOf(id, signal), await client.protectionOf(id, signal)]).toEqual([{}, {}]);
-    expect(standIn.requests.filter(isReport)).toHaveLength(1);
-    expect(await logins(USER)).toEqual([USER]);
-    clock.advance(2 * SECOND);
-    expect(await client.protectionOf(id, signal)).toEqual({ admin: false, mfa: true });
+  it("recognises every admin of a dump within the report's limit", async () => {
+    const { standIn, read } = await connect('entra');
+    const users = Array.from({ length: 60 }, (_, n) =>
+      standIn.addUser({ login: `user${n}@example.com`, admin: n % 2 === 1 }),
+    );
+    const told = [];
+    for (const { login } of users) told.push((await read(login)).admin);
+    expect(told).toEqual(users.map(({ admin }) => admin));
   });
 });
 
@@ -206,13 +207,13 @@ describe('an Okta service application', () => {
   });
 
   it('reads without the scopes that it was not granted, and names them', async () => {
-    const { standIn, client, id } = await signIn(rsa, pem(rsa));
+    const { standIn, client, read, id } = await signIn(rsa, pem(rsa));
     for (const scope of ['okta.roles.read', 'okta.users.manage']) standIn.granted.delete(scope);
-    expect(await client.protectionOf(id, signal)).toEqual({ mfa: true });
+    expect(await client.detailsOf(await read(), signal)).toEqual({ mfa: true, isPartial: false });
     await expect(client.act('revoke-sessions', id)).rejects.toThrow(
       'not been granted the scope okta.users.manage',
     );
-    expect((await client.checkPermissions(id, signal)).map(({ isGranted }) => isGranted)).toEqual([
+    expect((await client.checkPermissions(await read(), signal)).map(({ isGranted }) => isGranted)).toEqual([
       false,
       false,
       false,

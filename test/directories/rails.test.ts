@@ -92,7 +92,7 @@ it('Okta can expire a password in Active Directory, and not one in LDAP', async 
   const elsewhere = [];
   for (type of ['ACTIVE_DIRECTORY', 'LDAP']) {
     const [account] = await rig.context.directories.get('acme').find(USER, AbortSignal.timeout(5000));
-    elsewhere.push(account.hasPasswordElsewhere);
+    elsewhere.push(account.resetObjection !== null);
   }
   expect(elsewhere).toEqual([false, true]);
 });

@@ -40,14 +40,14 @@ describe.each(PRODUCTS)('with %s', (type) => {
     );
 
     expect(rig.rated(ADMIN).reasons.slice(1)).toEqual([
-      'Directory: enabled, admin, no MFA',
+      `Directory: enabled, admin${type === 'entra' ? ', no MFA' : ''}`,
       'Raised: a privileged account',
     ]);
     expect(rig.rated(ADMIN).details.directory).toEqual({
       account: 'enabled',
       sure: true,
       admin: true,
-      mfa: false,
+      ...(type === 'entra' && { mfa: false }),
     });
     expect(rig.rated('left@example.com').reasons.at(-1)).toBe('Lowered: the account is disabled');
     const details = caseDetails(rig.context, operator(), caseSummary(rig.context, operator(), 1));

@@ -3,9 +3,10 @@ import { z } from 'zod';
 import { readJson } from '../../base/http/json.ts';
 import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
 import type { Tokens } from '../../base/http/tokens.ts';
+import { waitLeft } from '../../base/retry.ts';
 import { createRedactor } from '../../base/text/redact.ts';
-import { SECOND } from '../../base/time.ts';
-import { DirectoryError, type DirectoryIo, Forbidden } from '../directory.ts';
+import { type Clock, MINUTE, SECOND } from '../../base/time.ts';
+import { asDirectoryError, DirectoryError, type DirectoryIo, Forbidden } from '../directory.ts';
 
 const TIMEOUT = 10 * SECOND;
 const MOST_REPLY_BYTES = 1024 * 1024;
@@ -40,6 +41,8 @@ export interface Call {
   method?: 'POST' | 'PATCH' | 'DELETE';
   body?: object;
 }
+
+export type Calls = ReturnType<typeof createCalls>;
 
 export function createCalls(service: Service, { fetch }: DirectoryIo) {
   async function tokenFor(permission: string, signal: AbortSignal | undefined) {
@@ -112,6 +115,28 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
       if (/html/i.test(response.headers.get('content-type') ?? ''))
         throw new DirectoryError('lost', `the answer ${NOT_A_DIRECTORY}`);
     },
+  };
+}
+
+/**
+ * For reads that have a permission and a rate limit of their own, and whose failure must not count against the
+ * directory. After one fails, the others are not made for a while, and answer as it did.
+ */
+export function createSideReads(clock: Clock) {
+  let rest = { at: 0, ms: 0, isPartial: false };
+  return async <Value>(read: () => Promise<Value>): Promise<{ value: Value } | { isPartial: boolean }> => {
+    if (waitLeft(rest.at, rest.ms, clock.now()) > 0) return { isPartial: rest.isPartial };
+    try {
+      return { value: await read() };
+    } catch (error) {
+      const { kind, retryAfterMs } = asDirectoryError(error);
+      rest = {
+        at: clock.now(),
+        ms: kind === 'refused' ? MINUTE : retryAfterMs,
+        isPartial: kind !== 'refused',
+      };
+      return { isPartial: rest.isPartial };
+    }
   };
 }
 

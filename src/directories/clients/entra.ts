@@ -1,18 +1,20 @@
 import { z } from 'zod';
 import { createTokenSource, type EntraApp, permissionsIn } from '../../base/http/entra-tokens.ts';
 import { parseRetryAfter } from '../../base/http/retry-after.ts';
-import { waitLeft } from '../../base/retry.ts';
 import { normalise } from '../../base/text/match.ts';
 import { SECOND } from '../../base/time.ts';
-import type { ActionName } from '../containment/action.ts';
+import { ACTIONS, type ActionName } from '../containment/action.ts';
 import {
   type Account,
   asDirectoryError,
   type Directory,
   type DirectoryIo,
+  PASSWORD_ELSEWHERE,
   tryPermission,
 } from '../directory.ts';
-import { accountId, type Call, createCalls, optionalTime } from './calls.ts';
+import { accountId, type Call, createCalls, createSideReads, optionalTime } from './calls.ts';
+import { createReport, READ_REPORT } from './entra-report.ts';
+import { passwordDates } from './password-dates.ts';
 
 export interface EntraSettings extends EntraApp {
   type: 'entra';
@@ -24,7 +26,7 @@ const GRAPH_URL = 'https://graph.microsoft.com';
 const NATIONAL_CLOUD = /^https:\/\/((dod-)?graph\.microsoft\.us|microsoftgraph\.chinacloudapi\.cn)(?=\/|$)/;
 
 const READ_USERS = 'User.Read.All';
-const READ_REPORT = 'AuditLog.Read.All';
+const READ_DOMAINS = 'Domain.Read.All';
 const TO_ACT: Record<ActionName, string> = {
   'revoke-sessions': 'User.RevokeSessions.All',
   'require-reset': 'User-PasswordProfile.ReadWrite.All',
@@ -39,22 +41,30 @@ const user = z.object({
   userType: z.string().nullish(),
   onPremisesSamAccountName: z.string().nullish(),
   onPremisesSyncEnabled: z.boolean().nullish(),
+  onPremisesImmutableId: z.string().nullish(),
+  createdDateTime: optionalTime,
   lastPasswordChangeDateTime: optionalTime,
+  passwordProfile: z
+    .object({
+      forceChangePasswordNextSignIn: z.boolean().nullish(),
+      forceChangePasswordNextSignInWithMfa: z.boolean().nullish(),
+    })
+    .nullish(),
 });
 const users = z.object({ value: z.array(user) });
 const $select = Object.keys(user.shape).join();
 
-const registration = z.object({ isAdmin: z.boolean().nullish(), isMfaRegistered: z.boolean().nullish() });
+const signInDomain = z.object({ authenticationType: z.string() });
 const sessions = z.object({ signInSessionsValidFromDateTime: optionalTime });
-const password = z.object({
-  passwordProfile: z.object({ forceChangePasswordNextSignInWithMfa: z.boolean().nullish() }).nullish(),
-});
+const password = user.pick({ passwordProfile: true });
+
+type User = z.output<typeof user>;
 
 export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory {
   const { clock } = io;
   const { url = GRAPH_URL } = settings;
   const tokens = createTokenSource(settings, `${NATIONAL_CLOUD.exec(url)?.[0] ?? GRAPH_URL}/.default`, io);
-  const { read, change } = createCalls(
+  const calls = createCalls(
     {
       baseUrl: `${url.replace(/\/v1\.0$/, '')}/v1.0`,
       scheme: 'Bearer',
@@ -69,6 +79,8 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
     },
     io,
   );
+  const { read, change } = calls;
+  const report = createReport(calls, clock);
   const readUser = <Value>(name: string, fields: string, schema: z.ZodType<Value>, signal: AbortSignal) =>
     read(
       { permission: READ_USERS, path: `/users/${encodeURIComponent(name)}`, query: { $select: fields } },
@@ -76,32 +88,40 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
       [400, 404],
       signal,
     );
-  const readReport = (id: string, signal: AbortSignal) =>
-    read(
-      { permission: READ_REPORT, path: `/reports/authenticationMethods/userRegistrationDetails/${id}` },
-      registration,
-      [404],
-      signal,
-    );
   const domainsHeld = new Set<string>();
-  // The report has a far lower limit than users have, and must not use theirs up.
-  let reportRest = { at: 0, ms: 0 };
+  const federation = new Map<string, boolean>();
+  const attempt = createSideReads(clock);
+
+  /** Only an account's domain shows that it is federated. Every such account has an immutable id. */
+  async function describe(found: User, signal: AbortSignal): Promise<Account> {
+    const domain = normalise(found.userPrincipalName).replace(/.*@/, '');
+    if (!found.onPremisesImmutableId || found.onPremisesSyncEnabled) return accountOf(found, false);
+    if (!federation.has(domain)) {
+      const call = { permission: READ_DOMAINS, path: `/domains/${encodeURIComponent(domain)}` };
+      const answer = await attempt(() => read(call, signInDomain, [404], signal));
+      if ('value' in answer) federation.set(domain, answer.value?.authenticationType === 'Federated');
+      else if (answer.isPartial) return { ...accountOf(found, true), isPartial: true };
+    }
+    return accountOf(found, federation.get(domain) ?? false);
+  }
 
   return {
     label: 'Entra ID',
+    actions: ACTIONS,
 
     async find(name, signal) {
       const isAddress = name.includes('@');
       // Graph gives other characters a meaning in a path, even when they are encoded.
       const own = isAddress && /^[\w.+@-]+$/.test(name) && (await readUser(name, $select, user, signal));
-      if (own && normalise(own.userPrincipalName) === name) return [accountOf(own)];
+      if (own && normalise(own.userPrincipalName) === name) return [await describe(own, signal)];
 
       const call = isAddress
         ? listing(
             `userPrincipalName eq ${quoted(name)} or mail eq ${quoted(name)} or proxyAddresses/any(p:p eq ${quoted(`smtp:${name}`)})`,
           )
         : advanced(listing(`onPremisesSamAccountName eq ${quoted(name)}`));
-      const found = (await read(call, users, [400], signal))?.value.map(accountOf);
+      const listed = await read(call, users, [400], signal);
+      const found = listed && (await Promise.all(listed.value.map((one) => describe(one, signal))));
       const signingIn = found?.find(({ signInName }) => normalise(signInName) === name);
       return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
     },
@@ -116,14 +136,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
       return domainsHeld.has(domain);
     },
 
-    async protectionOf(id, signal) {
-      if (waitLeft(reportRest.at, reportRest.ms, clock.now()) > 0) return {};
-      const report = await readReport(id, signal).catch((error) => {
-        const { kind, retryAfterMs } = asDirectoryError(error);
-        reportRest = { at: clock.now(), ms: kind === 'refused' ? 60 * SECOND : retryAfterMs };
-      });
-      return { admin: report?.isAdmin ?? undefined, mfa: report?.isMfaRegistered ?? undefined };
-    },
+    detailsOf: ({ id }, signal) => report.detailsOf(id, signal),
 
     act(action, id) {
       const permission = TO_ACT[action];
@@ -150,10 +163,10 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
         [],
         signal,
       );
-      return found?.value.map(accountOf)[0];
+      return found?.value.map((one) => accountOf(one, false))[0];
     },
 
-    async checkPermissions(id, signal) {
+    async checkPermissions(account, signal) {
       const answer = await tokens.get();
       const granted = 'token' in answer ? permissionsIn(answer.token) : null;
       const inToken = (permission: string) => ({
@@ -165,7 +178,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
         {
           purpose: 'admins',
           ...inToken(READ_REPORT),
-          ...(id && (await tryPermission(readReport(id, signal)))),
+          ...(account && (await tryPermission(report.readOne(account.id, signal)))),
         },
         { purpose: 'revoke-sessions', ...inToken(TO_ACT['revoke-sessions']) },
         { purpose: 'require-reset', ...inToken(TO_ACT['require-reset']), remark },
@@ -186,18 +199,23 @@ function advanced(call: Call): Call {
   return { ...call, query: { ...call.query, $count: 'true' }, headers: { consistencylevel: 'eventual' } };
 }
 
-function accountOf(found: z.output<typeof user>): Account {
+function accountOf(found: User, isFederated: boolean): Account {
+  const { forceChangePasswordNextSignIn, forceChangePasswordNextSignInWithMfa } = found.passwordProfile ?? {};
+  const isResetPending = Boolean(forceChangePasswordNextSignIn || forceChangePasswordNextSignInWithMfa);
   const proxies = (found.proxyAddresses ?? []).map((entry) => /^smtp:(.+)/i.exec(entry)?.[1]);
   return {
     id: found.id,
     signInName: found.userPrincipalName,
+    primaryAddress: found.mail ?? null,
     aliases: [found.mail, found.onPremisesSamAccountName, ...proxies].flatMap((name) =>
       name ? normalise(name) : [],
     ),
     enabled: found.accountEnabled !== false,
     isGuest: found.userType === 'Guest' || found.userPrincipalName.includes('#EXT#'),
-    hasPasswordElsewhere: found.onPremisesSyncEnabled === true,
-    passwordChangedAt: found.lastPasswordChangeDateTime,
+    resetObjection: isFederated || found.onPremisesSyncEnabled ? PASSWORD_ELSEWHERE : null,
+    // A federated user signs in with a password that Entra ID never sees.
+    ...(!isFederated &&
+      passwordDates(found.lastPasswordChangeDateTime, found.createdDateTime, isResetPending)),
   };
 }
 

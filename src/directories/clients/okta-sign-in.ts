@@ -12,7 +12,7 @@ const jwk = z.looseObject({ kid: z.string().optional() });
 export const SCOPE_REFUSALS = ['consent_required', 'invalid_scope'];
 
 /** An API token, or a service application with its key. */
-export type OktaLogin = { token: string } | { clientId: string; privateKey: string };
+export type OktaLogin = { token: string } | { clientId: string; privateKey: string; keyId?: string };
 
 interface SigningKey {
   key: KeyObject;
@@ -42,7 +42,8 @@ export function oktaTokens(origin: string, login: OktaLogin, io: DirectoryIo): (
   const { clientId } = login;
   const signing = readSigningKey(login.privateKey);
   if (!signing) throw new Error('The private key for Okta cannot be read');
-  const { key, alg, kid } = signing;
+  const { key, alg } = signing;
+  const kid = login.keyId ?? signing.kid;
 
   const authenticate: TokenService['authenticate'] = async (oidc) => {
     const { importPKCS8 } = await import('jose/key/import');
@@ -73,5 +74,5 @@ export function oktaTokens(origin: string, login: OktaLogin, io: DirectoryIo): (
 function adviceOn(error: string, scope: string): string {
   if (SCOPE_REFUSALS.includes(error)) return `the application has not been granted the scope ${scope}`;
   if (error.includes('dpop')) return 'the application requires DPoP; switch that off in its General Settings';
-  return "the sign-in was refused; check clientId, privateKey and this machine's clock";
+  return "the sign-in was refused; check clientId, privateKey and this machine's clock, and set keyId if the application has several keys";
 }

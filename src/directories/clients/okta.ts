@@ -6,14 +6,15 @@ import { SECOND } from '../../base/time.ts';
 import { ACTIONS } from '../containment/action.ts';
 import {
   type Account,
-  asDirectoryError,
   type Directory,
   type DirectoryIo,
+  PASSWORD_ELSEWHERE,
   type PermissionCheck,
   tryPermission,
 } from '../directory.ts';
-import { accountId, createCalls, optionalTime } from './calls.ts';
+import { accountId, createCalls, createSideReads, optionalTime } from './calls.ts';
 import { type OktaLogin, oktaTokens, SCOPE_REFUSALS } from './okta-sign-in.ts';
+import { passwordDates } from './password-dates.ts';
 
 export type OktaSettings = { type: 'okta'; url: string } & OktaLogin;
 
@@ -26,9 +27,15 @@ const WEAK_FACTORS = ['question', 'email'];
 /** Providers whose password Okta is not documented to expire. It does pass an expiry on to Active Directory. */
 const UNEXPIRABLE = ['FEDERATION', 'SOCIAL', 'LDAP'];
 
+/** Providers that check the password themselves, so Okta misses the changes that are made there. */
+const DELEGATED = ['ACTIVE_DIRECTORY', 'LDAP'];
+/** Providers whose users sign in with a password that Okta never sees. */
+const FEDERATED = ['FEDERATION', 'SOCIAL'];
+
 const user = z.object({
   id: accountId,
   status: z.string(),
+  created: optionalTime,
   passwordChanged: optionalTime,
   profile: z.object({ login: z.string(), email: z.string().nullish() }),
   credentials: z
@@ -64,6 +71,8 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
   const readRoles = (id: string, signal: AbortSignal) =>
     read({ permission: READ_ROLES, path: `/${id}/roles` }, roles, [], signal);
 
+  const [attemptRoles, attemptFactors] = [createSideReads(io.clock), createSideReads(io.clock)];
+
   async function askForScope(scope: string): Promise<Pick<PermissionCheck, 'isGranted' | 'remark'>> {
     if (hasApiToken)
       return { isGranted: null, remark: 'an API token has the rights of the admin who made it' };
@@ -77,6 +86,7 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
 
   return {
     label: 'Okta',
+    actions: ACTIONS,
 
     async find(name, signal) {
       // Okta also answers an id, `me` and a short name, and overlooks accents. It takes no slash in a path.
@@ -96,17 +106,20 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
     // It holds no mail aliases, and an admin role may show only some of its users.
     knowsAllAt: async () => false,
 
-    async protectionOf(id, signal) {
-      const untold = (error: unknown) => void asDirectoryError(error);
+    async detailsOf({ id }, signal) {
       const [held, enrolled] = await Promise.all([
-        readRoles(id, signal).catch(untold),
-        read({ permission: READ_USERS, path: `/${id}/factors` }, factors, [], signal).catch(untold),
+        attemptRoles(() => readRoles(id, signal)),
+        attemptFactors(() => read({ permission: READ_USERS, path: `/${id}/factors` }, factors, [], signal)),
       ]);
-      return {
-        admin: held?.some(({ status }) => status !== 'INACTIVE'),
-        mfa: enrolled?.some(
+      const hasStrongFactor =
+        'value' in enrolled &&
+        enrolled.value?.some(
           ({ status, factorType }) => status === 'ACTIVE' && !WEAK_FACTORS.includes(factorType),
-        ),
+        );
+      return {
+        ...('value' in held ? { admin: held.value?.some(({ status }) => status !== 'INACTIVE') } : held),
+        // Okta lists only the factors that its policy shows to the caller, so finding none proves nothing.
+        ...(hasStrongFactor && { mfa: true }),
       };
     },
 
@@ -132,8 +145,10 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
         accountOf,
       )[0],
 
-    async checkPermissions(id, signal) {
-      const reading = await (id ? tryPermission(readRoles(id, signal)) : askForScope(READ_ROLES));
+    async checkPermissions(account, signal) {
+      const reading = await (account
+        ? tryPermission(readRoles(account.id, signal))
+        : askForScope(READ_ROLES));
       const managing = await askForScope(MANAGE_USERS);
       return [
         { purpose: 'admins', permission: READ_ROLES, ...reading },
@@ -143,16 +158,29 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
   };
 }
 
-function accountOf({ id, status, passwordChanged, profile, credentials }: z.output<typeof user>): Account {
+function accountOf({
+  id,
+  status,
+  created,
+  passwordChanged,
+  profile,
+  credentials,
+}: z.output<typeof user>): Account {
+  const provider = credentials?.provider.type ?? '';
+  const dates = FEDERATED.includes(provider)
+    ? {}
+    : passwordDates(passwordChanged, created, status === 'PASSWORD_EXPIRED');
   return {
     id,
     signInName: profile.login,
+    primaryAddress: profile.email ?? null,
     aliases: profile.email ? [normalise(profile.email)] : [],
     // One that is locked out, staged or resetting its password is still somebody's.
     enabled: status !== 'SUSPENDED' && status !== 'DEPROVISIONED',
     isGuest: false,
-    hasPasswordElsewhere: UNEXPIRABLE.includes(credentials?.provider.type ?? ''),
-    passwordChangedAt: passwordChanged,
+    resetObjection: UNEXPIRABLE.includes(provider) ? PASSWORD_ELSEWHERE : null,
+    ...dates,
+    ...(DELEGATED.includes(provider) && { passwordUnchangedSince: undefined }),
   };
 }
 

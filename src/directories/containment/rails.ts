@@ -57,10 +57,8 @@ export function queryOrObjection(
 
 export function objectionTo(match: Match, action: ActionName, { policy }: Place): string | null {
   if (match.is !== 'found') return UNMATCHED[match.is];
-  const { signInName, aliases, isGuest, hasPasswordElsewhere } = match.account;
+  const { signInName, aliases, isGuest, resetObjection } = match.account;
   if (isExcepted(policy.except, [signInName, ...aliases])) return EXCEPTED;
   if (isGuest) return 'it is a guest, whose account is in another directory';
-  return action === 'require-reset' && hasPasswordElsewhere
-    ? 'its password is kept elsewhere, such as in Active Directory, and must be reset there'
-    : null;
+  return action === 'require-reset' ? resetObjection : null;
 }

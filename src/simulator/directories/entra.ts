@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { PublicError, User, UserRegistrationDetails } from '@microsoft/microsoft-graph-types';
+import type { Domain, PublicError, User, UserRegistrationDetails } from '@microsoft/microsoft-graph-types';
 import { isoOrNull, SECOND } from '../../base/time.ts';
 import { parseBody } from '../server.ts';
 import type { DirectoryReply, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
@@ -13,6 +13,8 @@ const APP = {
 const TOKEN_PATH = `/${APP.tenant}/oauth2/v2.0/token`;
 const GRAPH = 'https://graph.microsoft.com';
 const WITHOUT_SELECT = 'id,userPrincipalName,mail';
+const REPORT = 'reports/authenticationMethods/userRegistrationDetails';
+const REPORT_LIMIT = { requests: 5, per: 10 * SECOND };
 const RESET = { passwordProfile: { forceChangePasswordNextSignInWithMfa: true } } satisfies User;
 
 const unquoted = (text: string) => text.replaceAll("''", "'");
@@ -37,15 +39,13 @@ export const entra: Product = {
   permissions: [
     'User.Read.All',
     'AuditLog.Read.All',
+    'Domain.Read.All',
     'User.RevokeSessions.All',
     'User-PasswordProfile.ReadWrite.All',
   ],
   idOf: (serial) => `00000000-0000-4000-9000-${String(serial).padStart(12, '0')}`,
   settings: (url) => ({ type: 'entra', ...APP, url, tokenUrl: `${url}${TOKEN_PATH}` }),
-  throttled: (_now, seconds) => ({
-    ...refusal(429, 'TooManyRequests'),
-    headers: { 'retry-after': String(seconds) },
-  }),
+  throttled: (_now, seconds) => throttled(seconds),
 
   serve(tenant, request) {
     const { method, path, query } = request;
@@ -56,6 +56,12 @@ export const entra: Product = {
       permissions.includes(permission) ? reply() : refusal(403, 'Authorization_RequestDenied');
     if (method === 'GET' && path === '/v1.0/users')
       return given('User.Read.All', () => list(tenant, request));
+    if (method === 'GET' && path.startsWith('/v1.0/domains/'))
+      return given('Domain.Read.All', () => domain(tenant, path.slice('/v1.0/domains/'.length)));
+    if (path.startsWith(`/v1.0/${REPORT}`) && isPastReportLimit(tenant))
+      return throttled(REPORT_LIMIT.per / SECOND);
+    if (method === 'GET' && path === `/v1.0/${REPORT}`)
+      return given('AuditLog.Read.All', () => listAdmins(tenant, request));
 
     const [, route, name = '', rest = ''] =
       /^\/v1\.0\/(users|reports\/authenticationMethods\/userRegistrationDetails)\/([^/]+)(.*)$/.exec(path) ??
@@ -68,7 +74,7 @@ export const entra: Product = {
     switch (`${method} ${route}${rest}`) {
       case 'GET users':
         return onUser('User.Read.All', (found) => ({ status: 200, body: selected(found, query) }));
-      case 'GET reports/authenticationMethods/userRegistrationDetails':
+      case `GET ${REPORT}`:
         return onUser('AuditLog.Read.All', registration);
       case 'POST users/revokeSignInSessions':
         return onUser('User.RevokeSessions.All', (found) => {
@@ -87,6 +93,24 @@ function refusal(status: number, code: string): DirectoryReply {
   return {
     status,
     body: { error: { code, message: 'The request was not carried out.' } satisfies PublicError },
+  };
+}
+
+function throttled(seconds: number): DirectoryReply {
+  return { ...refusal(429, 'TooManyRequests'), headers: { 'retry-after': String(seconds) } };
+}
+
+function isPastReportLimit({ reportCalls, now }: Tenant): boolean {
+  const isPast = now() - (reportCalls.at(-REPORT_LIMIT.requests) ?? -Infinity) < REPORT_LIMIT.per;
+  if (!isPast) reportCalls.push(now());
+  return isPast;
+}
+
+function domain({ users }: Tenant, id: string): DirectoryReply {
+  const isFederated = users.some(({ login, signIn }) => signIn === 'federated' && login.endsWith(`@${id}`));
+  return {
+    status: 200,
+    body: { id, authenticationType: isFederated ? 'Federated' : 'Managed' } satisfies Domain,
   };
 }
 
@@ -136,6 +160,8 @@ function userOf(user: DirectoryUser) {
     userType: guest ? 'Guest' : 'Member',
     onPremisesSamAccountName: samName,
     onPremisesSyncEnabled: samName === null ? null : true,
+    onPremisesImmutableId: samName !== null || user.signIn === 'federated' ? id : null,
+    createdDateTime: isoOrNull(user.createdAt),
     lastPasswordChangeDateTime: isoOrNull(user.passwordChangedAt),
     signInSessionsValidFromDateTime: isoOrNull(user.sessionsEndedAt),
     passwordProfile: user.mustChangePassword ? { ...RESET.passwordProfile, password: null } : null,
@@ -147,19 +173,25 @@ function selected(user: DirectoryUser, query: URLSearchParams): User {
   return Object.fromEntries(Object.entries(userOf(user)).filter(([field]) => fields.includes(field)));
 }
 
+function rowOf({ id, admin, mfa }: DirectoryUser): UserRegistrationDetails {
+  return { id, isAdmin: admin, isMfaRegistered: mfa };
+}
+
 /** The report leaves out disabled users. */
-function registration({ id, enabled, admin, mfa }: DirectoryUser): DirectoryReply {
-  if (!enabled) return refusal(404, 'Request_ResourceNotFound');
-  return {
-    status: 200,
-    body: { id, isAdmin: admin, isMfaRegistered: mfa } satisfies UserRegistrationDetails,
-  };
+function registration(user: DirectoryUser): DirectoryReply {
+  return user.enabled ? { status: 200, body: rowOf(user) } : refusal(404, 'Request_ResourceNotFound');
+}
+
+function listAdmins({ users }: Tenant, { query }: DirectoryRequest): DirectoryReply {
+  if (query.get('$filter') !== 'isAdmin eq true') return refusal(400, 'BadRequest');
+  return { status: 200, body: { value: users.filter(({ enabled, admin }) => enabled && admin).map(rowOf) } };
 }
 
 function requireReset(tenant: Tenant, user: DirectoryUser, { body }: DirectoryRequest): DirectoryReply {
   if (user.admin) return refusal(403, 'Authorization_RequestDenied');
   const isReset = JSON.stringify(parseBody(body)) === JSON.stringify(RESET);
-  if (!isReset || user.samName !== null) return refusal(400, 'Request_BadRequest');
+  if (!isReset || user.samName !== null || user.signIn === 'federated')
+    return refusal(400, 'Request_BadRequest');
   carryOut(tenant, user, 'require-reset');
   return { status: 204 };
 }

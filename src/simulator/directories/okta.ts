@@ -15,6 +15,8 @@ const API_TOKEN = '00stand-in-token-of-the-directory';
 const TOKEN_PATH = '/oauth2/v1/token';
 const ASSERTION_TYPE = 'urn:ietf:params:oauth:client-assertion-type:jwt-bearer';
 
+const PROVIDERS = { own: 'OKTA', federated: 'FEDERATION', delegated: 'ACTIVE_DIRECTORY' } as const;
+
 const unquoted = (text: string) => text.replace(/\\(.)/g, '$1');
 const TERMS: Parameters<typeof filtered>[2] = [
   [/profile\.login eq "((?:[^"\\]|\\.)*)"/, ({ login }, text) => sameName(login, unquoted(text))],
@@ -28,6 +30,8 @@ const TERMS: Parameters<typeof filtered>[2] = [
 export interface OktaApp {
   clientId: string;
   publicKey: KeyObject;
+  /** Set it for an application with several keys, whose assertions must name theirs. */
+  keyId?: string;
   requiresDpop?: boolean;
 }
 
@@ -126,13 +130,15 @@ function list({ users }: Tenant, query: URLSearchParams): DirectoryReply {
   return { status: 200, body: found.slice(0, Number(query.get('limit') ?? 200)).map(userOf) };
 }
 
-function userOf({ id, login, aliases, enabled, mustChangePassword, passwordChangedAt }: DirectoryUser) {
+function userOf(user: DirectoryUser) {
+  const { id, login, aliases, enabled, mustChangePassword, passwordChangedAt } = user;
   return {
     id,
     status: enabled ? (mustChangePassword ? 'PASSWORD_EXPIRED' : 'ACTIVE') : 'DEPROVISIONED',
+    created: new Date(user.createdAt),
     passwordChanged: passwordChangedAt === null ? null : new Date(passwordChangedAt),
     profile: { login, email: aliases[0] ?? login },
-    credentials: { provider: { type: 'OKTA', name: 'OKTA' } },
+    credentials: { provider: { type: PROVIDERS[user.signIn] } },
   } satisfies User;
 }
 
@@ -162,11 +168,12 @@ function signIn(tenant: Tenant, { body }: DirectoryRequest, app: OktaApp | undef
 }
 
 /** It takes RS256 and ES256. */
-function isValid({ url, now }: Tenant, { clientId, publicKey }: OktaApp, assertion: string): boolean {
+function isValid({ url, now }: Tenant, { clientId, publicKey, keyId }: OktaApp, assertion: string): boolean {
   const [header = '', claims = '', signature = ''] = assertion.split('.');
   const { iss, sub, aud, exp } = parseBody(Buffer.from(claims, 'base64url')) ?? {};
   const life = Number(exp) * SECOND - now();
   return (
+    (keyId === undefined || parseBody(Buffer.from(header, 'base64url'))?.kid === keyId) &&
     iss === clientId &&
     sub === clientId &&
     aud === `${url}${TOKEN_PATH}` &&

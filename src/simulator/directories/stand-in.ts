@@ -35,6 +35,7 @@ export async function startDirectory({
     users: [],
     granted: new Set(product.permissions),
     tokens: new Map(),
+    reportCalls: [],
     changes: [],
   };
   const requests: DirectoryRequest[] = [];
@@ -55,7 +56,7 @@ export async function startDirectory({
 
   /** Its fields may be changed at any time. */
   function addUser(given: NewUser): DirectoryUser {
-    const user = {
+    const user: DirectoryUser = {
       id: product.idOf(tenant.users.length + 1),
       aliases: [],
       enabled: true,
@@ -63,6 +64,8 @@ export async function startDirectory({
       mfa: true,
       guest: false,
       samName: null,
+      signIn: 'own',
+      createdAt: Date.parse('2015-01-01'),
       passwordChangedAt: null,
       sessionsEndedAt: null,
       hasRememberedDevices: true,

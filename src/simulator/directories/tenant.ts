@@ -17,6 +17,9 @@ export interface DirectoryUser {
   guest: boolean;
   /** Its name in Active Directory, if it is synced from there. Entra ID only. */
   samName: string | null;
+  /** Who checks its password, if the directory does not. Entra ID knows only `federated`, and Okta both. */
+  signIn: 'own' | 'federated' | 'delegated';
+  createdAt: number;
   passwordChangedAt: number | null;
   sessionsEndedAt: number | null;
   /** Whether a device may skip MFA. Okta only. */
@@ -38,6 +41,8 @@ export interface Tenant {
   granted: Set<string>;
   /** Each access token, with what it was issued for. */
   tokens: Map<string, { permissions: string[]; expiresAt: number }>;
+  /** When each request to a report with a limit of its own was served. */
+  reportCalls: number[];
   /** Every call that took effect. */
   changes: Change[];
 }
