@@ -7,6 +7,7 @@ import { benchIdle } from './idle.ts';
 import { benchMigration } from './migration.ts';
 import { benchOutbox } from './outbox.ts';
 import { benchPages } from './pages.ts';
+import { benchPeople } from './people.ts';
 import { benchPosts } from './posts.ts';
 import { benchQuietMonth } from './quiet.ts';
 import { benchReaders } from './readers.ts';
@@ -29,6 +30,7 @@ const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
   idle: benchIdle,
   quiet: benchQuietMonth,
   pages: benchPages,
+  people: benchPeople,
   posts: benchPosts,
   readers: benchReaders,
   reports: benchReports,

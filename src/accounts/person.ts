@@ -59,6 +59,8 @@ export interface PeopleFile {
   organisation: string | null;
   path: string;
   read(): PeopleReading;
+  /** Differs whenever the file has changed. It costs one `stat`. */
+  version(): string;
 }
 
 export function peopleFileFor(files: PeopleFile[], domain: WatchedDomain): PeopleFile | undefined {

@@ -133,11 +133,12 @@ export async function openPeopleFiles(
   const files = [...(peopleFile ? [{ organisation: null, path: peopleFile }] : []), ...ownPeopleFiles];
   // The CSV parser is loaded only for those who use it.
   if (files.length === 0) return [];
-  const { openPeopleFile } = await import('../accounts/people/file.ts');
+  const { openPeopleFile, versionOf } = await import('../accounts/people/file.ts');
   return files.map(({ organisation, path }) => ({
     organisation,
     path,
     read: open.find((file) => file.path === path)?.read ?? openPeopleFile(path),
+    version: () => versionOf(path),
   }));
 }
 

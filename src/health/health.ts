@@ -1,10 +1,11 @@
+import { recordReadableFiles } from '../accounts/people/readable.ts';
 import type { Channel, Message } from '../alerts/channels/channel.ts';
 import { newMessageId } from '../alerts/message-id.ts';
 import type { HealthNotice } from '../alerts/notice.ts';
 import { asHeardBy } from '../alerts/outbox/health-notices.ts';
+import type { Fault, Faults } from '../base/faults.ts';
 import { waitLeft } from '../base/retry.ts';
 import { DAY } from '../base/time.ts';
-import type { Fault, Faults } from '../db/faults.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { noteRefusedWindow } from '../polling/planner/trust.ts';
@@ -41,6 +42,7 @@ export function createHealth(context: PollingContext, faults: Faults, heartbeat:
       }
       if (!faults.own().some(({ cause }) => cause === problem.key)) direct.delete(channel);
     }
+    recordReadableFiles(context);
     const lists = watchedLists(context);
     noteRefusedWindow(context, lists);
     const problems = currentProblems(context, { asOf, lists });

@@ -1,5 +1,4 @@
 import { happenedWithin } from '../base/time.ts';
-import { faultsSlot } from '../db/faults.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { quotasFor } from '../polling/planner/lanes.ts';
 import { sandboxSlot } from '../polling/sandbox.ts';
@@ -15,6 +14,7 @@ import { partialBlindness } from './coverage/current.ts';
 import { type ObservedWatch, recordCoverage } from './coverage/record.ts';
 import type { GapCause, WatchState } from './coverage/state.ts';
 import { slownessTest } from './delay.ts';
+import { faultsSlot } from './faults.ts';
 
 const RECORDS_PER_PROMISE = 10;
 

@@ -1,15 +1,20 @@
+import type { AccountContext } from '../accounts/context.ts';
+import { errorIn } from '../accounts/people/readable.ts';
+import type { AlertContext } from '../alerts/context.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
+import type { Fault } from '../base/faults.ts';
 import { count } from '../base/text/wording.ts';
 import { MINUTE } from '../base/time.ts';
-import type { Fault } from '../db/faults.ts';
-import { faultsSlot } from '../db/faults.ts';
 import { unsettledActions } from '../directories/containment/action-table.ts';
+import type { DirectoryContext } from '../directories/context.ts';
 import { directorySlot } from '../directories/status.ts';
-import type { PollingContext, PollingSettings } from '../polling/context.ts';
+import type { FindingSettings } from '../findings/context.ts';
+import type { PollingContext } from '../polling/context.ts';
 import type { List } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { knownSince } from './announce.ts';
+import { faultsSlot } from './faults.ts';
 import { pollProblems } from './poll-problems.ts';
 import type { CurrentProblem } from './problem.ts';
 
@@ -44,7 +49,7 @@ const FAULT_WORDING: Record<Fault['cause'], Pick<CurrentProblem, 'title' | 'advi
   },
 };
 
-/** Everything that is wrong now. It reads only the database, so every process gives the same answer. */
+/** Everything that is wrong now. It reads only the database and the people files, so every process gives the same answer. */
 export function currentProblems(
   context: PollingContext,
   {
@@ -81,7 +86,7 @@ export function faultProblems(faults: Fault[]): CurrentProblem[] {
   }));
 }
 
-function deliveryProblems({ channels, clock }: PollingContext, backlog: ChannelBacklog): CurrentProblem[] {
+function deliveryProblems({ channels, clock }: AlertContext, backlog: ChannelBacklog): CurrentProblem[] {
   const { channel: name, refused, refusedSince, waitingSince, lastError } = backlog;
   const shared = { detail: lastError ?? undefined, domains: [], blocking: true };
   const problems: CurrentProblem[] = [];
@@ -122,9 +127,11 @@ function deliveryProblems({ channels, clock }: PollingContext, backlog: ChannelB
   return problems;
 }
 
-function peopleProblems({ peopleFiles, settings, clock }: PollingContext): CurrentProblem[] {
-  return peopleFiles.flatMap(({ organisation, read }) => {
-    const { error } = read();
+function peopleProblems(context: AccountContext): CurrentProblem[] {
+  const { peopleFiles, settings, clock } = context;
+  return peopleFiles.flatMap((file) => {
+    const { organisation } = file;
+    const error = errorIn(context, file);
     if (error === null) return [];
     return {
       key: organisation === null ? 'people-file' : `people-file/${organisation}`,
@@ -139,7 +146,7 @@ function peopleProblems({ peopleFiles, settings, clock }: PollingContext): Curre
   });
 }
 
-function directoryProblems({ db, settings, directories }: PollingContext): CurrentProblem[] {
+function directoryProblems({ db, settings, directories }: DirectoryContext): CurrentProblem[] {
   return [...directories].flatMap(([organisation, { label }]) => {
     const { failure, triedAt } = directorySlot(db, organisation).get();
     if (!failure || (!failure.isFinal && triedAt - failure.since < DIRECTORY_FAILING_TOO_LONG)) return [];
@@ -157,7 +164,7 @@ function directoryProblems({ db, settings, directories }: PollingContext): Curre
 }
 
 /** Reads may work all the while, so these are apart from the directory's own problem. */
-function containmentProblems({ db, settings, directories, clock }: PollingContext): CurrentProblem[] {
+function containmentProblems({ db, settings, directories, clock }: DirectoryContext): CurrentProblem[] {
   return [...directories].flatMap(([organisation, { label }]) => {
     const { cannotAct } = directorySlot(db, organisation).get();
     const [oldest] = unsettledActions(db, organisation, 1);
@@ -180,7 +187,7 @@ function containmentProblems({ db, settings, directories, clock }: PollingContex
   });
 }
 
-function domainsOf({ domains }: PollingSettings, organisation: string | null): string[] {
+function domainsOf({ domains }: FindingSettings, organisation: string | null): string[] {
   return [...domains.values()]
     .filter((domain) => organisationKeyOf(domain) === organisation)
     .map(({ name }) => name);

@@ -1,10 +1,10 @@
 import type { Credits } from '../alerts/notice.ts';
 import { CLIENT_ADVICE, narrowed } from '../alerts/outbox/health-notices.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
+import type { Fault } from '../base/faults.ts';
 import type { CaseFilter } from '../cases/filter.ts';
 import { IN_PROGRESS, TO_DO } from '../cases/filter.ts';
 import { countCases } from '../cases/list.ts';
-import type { Fault } from '../db/faults.ts';
 import type { SourceName } from '../findings/finding.ts';
 import { countedTallies, sumTallies } from '../findings/totals.ts';
 import { type BaselineProgress, baselineProgress } from '../polling/baseline/progress.ts';

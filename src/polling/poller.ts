@@ -1,4 +1,4 @@
-import type { Faults } from '../db/faults.ts';
+import type { Faults } from '../base/faults.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import type { SourceName } from '../findings/finding.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';

@@ -1,5 +1,5 @@
 import type { Context } from '../app/context.ts';
-import type { Faults } from '../db/faults.ts';
+import type { Faults } from '../base/faults.ts';
 import type { Status } from '../findings/finding.ts';
 import { STATUSES } from '../findings/finding.ts';
 import type { Tally } from '../findings/totals.ts';

@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { runCli } from '../../src/cli/program.ts';
+import { statusOf } from '../../src/health/status.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { capturedIo, startRig } from '../support/rig.ts';
 
 const away = (rows) => Array.from({ length: rows }, (_, n) => `user${n}@example.com,A,away`).join('\n');
@@ -42,4 +44,23 @@ test('the worker logs the warnings once for each version of the file, and raises
     '1 more warning',
   ]);
   expect(rig.notices('hook', 'health')).toEqual([]);
+});
+
+test('status parses the file only if the worker has not read that version, so a file that broke since is a problem', async () => {
+  const { rig, file } = await startWith('email\nuser@example.com');
+  await rig.sweep();
+  const [opened] = rig.context.peopleFiles;
+  const read = vi.fn(opened.read);
+  const problems = () =>
+    statusOf({ ...rig.context, peopleFiles: [{ ...opened, read }] }, operator()).problems;
+  expect(problems()).toEqual([]);
+  expect(read).not.toHaveBeenCalled();
+
+  writeFileSync(file, 'name\nnobody');
+  expect(problems()).toMatchObject([{ key: 'people-file' }]);
+  await rig.sweep();
+  expect(await rig.cli('status')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('The people file cannot be read'),
+  });
 });

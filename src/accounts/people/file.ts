@@ -27,7 +27,7 @@ export function openPeopleFile(path: string, now: () => number = Date.now): () =
   };
 }
 
-function versionOf(path: string): string {
+export function versionOf(path: string): string {
   try {
     // The change time also moves when permissions do, or when a copy keeps the old modification time.
     const { ino, size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });

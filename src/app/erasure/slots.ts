@@ -1,9 +1,9 @@
 import { announcedSlot } from '../../alerts/outbox/backlog.ts';
 import type { Database } from '../../db/database.ts';
-import { faultsSlot } from '../../db/faults.ts';
 import { containAfterSlot } from '../../directories/containment/queue.ts';
 import { directorySlot } from '../../directories/status.ts';
 import { type Eraser, eraseFromFailure, eraseFromProblem, otherDomains } from '../../findings/eraser.ts';
+import { faultsSlot } from '../../health/faults.ts';
 import { keyFailureSlot } from '../../vendor/gate.ts';
 import { watchlistSlot } from '../../vendor/watchlist.ts';
 

@@ -1,5 +1,5 @@
+import type { Faults } from '../../base/faults.ts';
 import { SECOND } from '../../base/time.ts';
-import type { Faults } from '../../db/faults.ts';
 import type { DirectoryContext } from '../context.ts';
 import { directorySlot } from '../status.ts';
 import { organisationsWithActions } from './action-table.ts';

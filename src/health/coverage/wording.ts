@@ -5,7 +5,8 @@ import { moment } from '../../base/text/dates.ts';
 import { facts, shown, shownList } from '../../base/text/phrases.ts';
 import { count, listSome } from '../../base/text/wording.ts';
 import { formatDuration } from '../../base/time.ts';
-import { sourcesPhrase } from '../../reports/report/formats/wording.ts';
+import type { SourceName } from '../../findings/finding.ts';
+import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { RecentGap } from './spans.ts';
 import { GAP_REASONS } from './state.ts';
 
@@ -97,4 +98,11 @@ function besidesOf({ besides }: Coverage): string[] {
     ...(address > 0 ? [count(address, 'private address', 'private addresses')] : []),
     ...(supplier > 0 ? [count(supplier, 'supplier')] : []),
   ];
+}
+
+export function sourcesPhrase(sources: SourceName[]): string {
+  return listSome(
+    sources.map((source) => sourceOf(source).label),
+    sources.length,
+  );
 }

@@ -3,7 +3,7 @@ import type { Context as Request } from 'hono';
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { HOUR, SECOND } from '../../base/time.ts';
 import type { User } from '../../targets/actor.ts';
-import type { Memory } from '../memory.ts';
+import type { ExpiringStore } from '../expiring-store.ts';
 import type { Outcome } from '../pages/outcome.ts';
 import { baseOf, type Site } from '../site.ts';
 
@@ -24,7 +24,10 @@ export interface SignedIn {
 export type Sessions = ReturnType<typeof openSessions>;
 
 /** Ends the sessions that this config no longer allows. */
-export function openSessions(site: Site, { sessions, instance }: Memory) {
+export function openSessions(
+  site: Site,
+  { sessions, instance }: { sessions: ExpiringStore<Session>; instance: string },
+) {
   const proofOf = ({ name, token, email }: User) =>
     hash('sha256', JSON.stringify([name, token, email, email && site.oidc?.issuer]));
   const users = new Map(site.users.map((user) => [proofOf(user), user]));

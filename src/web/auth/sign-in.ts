@@ -1,30 +1,17 @@
 import { Hono, type Context as Request } from 'hono';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { User } from '../../targets/actor.ts';
 import type { Memory } from '../memory.ts';
 import { draftOf, formOf } from '../pages/form.ts';
 import { baseOf, type Site } from '../site.ts';
 import { renderPage } from '../views/layout.ts';
 import { signInView } from '../views/sign-in.ts';
 import type { Sessions, SignedIn } from './sessions.ts';
-import { singleSignOnRoutes } from './single-sign-on.ts';
+import { type SignInEnding, singleSignOnRoutes } from './single-sign-on.ts';
 import { createTokenCheck } from './tokens.ts';
 
 /** Sign-in leads on to these and nowhere else, so a link cannot make it an open redirect. */
 const DESTINATION = /^\/(cases|findings|reports?)(\/[\w-]{1,20}){0,2}(\?[!-~]{0,2000})?$/;
 
 export const destination = (path = '') => (DESTINATION.test(path) ? path : '/');
-
-/** The two ends of a sign-in, whatever its method. `next` is the page that was asked for. */
-export interface Entrance {
-  admit(c: Request, user: User, next?: string): Response;
-  refuse(
-    c: Request,
-    next: string | undefined,
-    reason: string,
-    status: ContentfulStatusCode,
-  ): Response | Promise<Response>;
-}
 
 /** Sign-in and sign-out. Whatever is routed after these has a user. */
 export function signInRoutes(site: Site, memory: Memory, sessions: Sessions): Hono<SignedIn> {
@@ -33,7 +20,7 @@ export function signInRoutes(site: Site, memory: Memory, sessions: Sessions): Ho
   const ways = { token: site.users.some(({ token }) => token) || !site.oidc, provider: site.oidc !== null };
   const form = (next?: string, error?: string) =>
     renderPage({ base }, signInView(ways, destination(next), error));
-  const entrance: Entrance = {
+  const ending: SignInEnding = {
     admit(c, user, next) {
       sessions.start(c, user);
       site.context.log.info({ user: user.name }, 'Signed in');
@@ -52,12 +39,12 @@ export function signInRoutes(site: Site, memory: Memory, sessions: Sessions): Ho
   }
 
   return new Hono<SignedIn>()
-    .route('/', site.oidc ? singleSignOnRoutes(site, site.oidc, entrance) : new Hono())
+    .route('/', site.oidc ? singleSignOnRoutes(site, site.oidc, ending) : new Hono())
 
     .post('/sign-in', async (c) => {
       const { token = '', next } = Object.fromEntries(await formOf(c.req));
       const checked = checkToken(c, token, 'sign-in');
-      if ('role' in checked) return entrance.admit(c, checked, next);
+      if ('role' in checked) return ending.admit(c, checked, next);
       return c.html(form(next, checked.reason), checked.status, checked.headers);
     })
 

@@ -1,12 +1,13 @@
 import { Hono, type Context as Request } from 'hono';
 import { deleteCookie, setCookie } from 'hono/cookie';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { z } from 'zod';
 import { shown } from '../../base/text/phrases.ts';
 import { MINUTE } from '../../base/time.ts';
+import type { User } from '../../targets/actor.ts';
 import { baseOf, type Site } from '../site.ts';
 import { createProvider, ProviderFailure } from './provider.ts';
 import { cookieOptions } from './sessions.ts';
-import type { Entrance } from './sign-in.ts';
 
 const FLOW_LIFE = 10 * MINUTE;
 const CALLBACK = '/oidc/callback';
@@ -16,10 +17,21 @@ const savedFlow = z.object({ state: z.string(), nonce: z.string(), verifier: z.s
 // In the browser, so that nobody can push a colleague's out of memory. By state, so that each tab has its own.
 const cookieFor = (state = '') => `leakbell_flow_${state.replace(/[^\w-]/g, '').slice(0, 12)}`;
 
+/** How a sign-in ends, whatever its method. `next` is the page that was asked for. */
+export interface SignInEnding {
+  admit(c: Request, user: User, next?: string): Response;
+  refuse(
+    c: Request,
+    next: string | undefined,
+    reason: string,
+    status: ContentfulStatusCode,
+  ): Response | Promise<Response>;
+}
+
 export function singleSignOnRoutes(
   site: Site,
   oidc: NonNullable<Site['oidc']>,
-  { admit, refuse }: Entrance,
+  { admit, refuse }: SignInEnding,
 ): Hono {
   const provider = createProvider(oidc, site.fetch);
   const callbackOf = (c: Request) => new URL(baseOf(site) + CALLBACK, site.publicUrl ?? c.req.url);

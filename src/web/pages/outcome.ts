@@ -5,7 +5,6 @@ import { count, listSome } from '../../base/text/wording.ts';
 import { happenedWithin, MINUTE } from '../../base/time.ts';
 import { caseName } from '../../cases/case.ts';
 import type { Done } from '../../cases/undo.ts';
-import type { Session } from '../auth/sessions.ts';
 
 /** What a form did, and where it leads. */
 export interface Result {
@@ -30,7 +29,7 @@ export interface Outcome {
 
 /** The second of two clicks gets what the first did. */
 export async function once(
-  session: Session,
+  session: { outcome?: Outcome },
   sent: string,
   now: number,
   work: () => Promise<Result>,

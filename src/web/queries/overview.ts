@@ -1,9 +1,8 @@
 import type { Context } from '../../app/context.ts';
+import type { Fault } from '../../base/faults.ts';
 import { DAY, utcDay } from '../../base/time.ts';
 import { OPEN_HISTORY } from '../../cases/filter.ts';
 import { casesOpenedByDay, countCases, countCasesByOrganisation } from '../../cases/list.ts';
-
-import type { Fault } from '../../db/faults.ts';
 import { domainsKnownTo } from '../../findings/filter-words.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { TREND_DAYS } from '../../findings/totals.ts';

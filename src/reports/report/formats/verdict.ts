@@ -3,8 +3,9 @@ import { inert } from '../../../base/text/inert-text.ts';
 import { count, listSome, number } from '../../../base/text/wording.ts';
 import { lengthOf } from '../../../health/coverage/spans.ts';
 import { GAP_REASONS } from '../../../health/coverage/state.ts';
+import { sourcesPhrase } from '../../../health/coverage/wording.ts';
 import type { CaseCounts, Report } from '../report.ts';
-import { lengthPhrase, minutesPhrase, periodName, sourcesPhrase } from './wording.ts';
+import { lengthPhrase, minutesPhrase, periodName } from './wording.ts';
 
 const TARGETS_NAMED = 5;
 

@@ -1,11 +1,9 @@
 import { wallClock } from '../../../base/calendar.ts';
 import { date, fullMoment, monthName } from '../../../base/text/dates.ts';
 import { inert } from '../../../base/text/inert-text.ts';
-import { count, listSome } from '../../../base/text/wording.ts';
+import { count } from '../../../base/text/wording.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../base/time.ts';
-import type { SourceName } from '../../../findings/finding.ts';
 import type { Span } from '../../../health/coverage/spans.ts';
-import { sourceOf } from '../../../vendor/sources/registry.ts';
 import type { Period, Report } from '../report.ts';
 
 export function subjectOf({ organisation }: Report): string {
@@ -38,13 +36,6 @@ export function lengthPhrase(ms: number): string {
 
 export function minutesPhrase(minutes: number): string {
   return minutes < 1 ? 'under a minute' : lengthPhrase(minutes * MINUTE);
-}
-
-export function sourcesPhrase(sources: SourceName[]): string {
-  return listSome(
-    sources.map((source) => sourceOf(source).label),
-    sources.length,
-  );
 }
 
 export function capitalised(text: string): string {

@@ -3,8 +3,10 @@ import type { Clock } from '../base/time.ts';
 
 const MOST_KEPT = 1000;
 
+export type ExpiringStore<Value> = ReturnType<typeof createExpiringStore<Value>>;
+
 /** Values in memory, each under an id that cannot be guessed. Past a thousand, the oldest goes. */
-export function createKept<Value>(clock: Clock, lifeMs: number) {
+export function createExpiringStore<Value>(clock: Clock, lifeMs: number) {
   const entries = new Map<string, { value: Value; expiresAt: number }>();
   return {
     add(value: Value): string {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { MINUTE } from '../../src/base/time.ts';
-import { createFaults } from '../../src/db/faults.ts';
 import { StorageError } from '../../src/db/storage-error.ts';
+import { createFaults } from '../../src/health/faults.ts';
 import { failStatements } from '../support/failing-database.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 

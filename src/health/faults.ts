@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import type { Context } from '../app/context.ts';
+import { FAULT_CAUSES, type Fault, type Faults } from '../base/faults.ts';
 import { taskBackoff, waitLeft } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { MINUTE } from '../base/time.ts';
+import { defineSlot, field } from '../db/slot.ts';
+import { asStorageError } from '../db/storage-error.ts';
 import { shortestInterval } from '../polling/watched.ts';
-import type { SlotValue } from './slot.ts';
-import { defineSlot, field } from './slot.ts';
-import { asStorageError } from './storage-error.ts';
+import type { VendorContext } from '../vendor/context.ts';
 
 /** Failures of leakbell's own machinery, by task. */
 export const faultsSlot = defineSlot(
   'faults',
   field.byKey(
     z.object({
-      cause: z.enum(['storage', 'redis', 'bug', 'config', 'restart']),
+      cause: z.enum(FAULT_CAUSES),
       detail: field.text,
       since: field.amount,
       renewedAt: field.amount,
@@ -27,17 +27,8 @@ const RENEW_EVERY = MINUTE;
 /** A stored fault that has not been renewed for this long was left by a process that has ended. */
 const ABANDONED_AFTER = 3 * MINUTE;
 
-/** A failure of leakbell's own machinery, as opposed to the vendor's or a channel's. */
-export interface Fault {
-  cause: SlotValue<typeof faultsSlot>[string]['cause'];
-  detail: string;
-  since: number;
-}
-
-export type Faults = ReturnType<typeof createFaults>;
-
 /** Faults are kept in memory, since storage may be what fails, and copied to it for other processes to see. */
-export function createFaults(context: Context) {
+export function createFaults(context: VendorContext): Faults {
   const { db, settings, clock, log, redact, signal } = context;
   const active = new Map<string, Fault & { count: number; failedAt: number; restMs: number }>();
   const ended = new Set<string>();
@@ -61,11 +52,10 @@ export function createFaults(context: Context) {
   return {
     report,
     clear,
-    has: (task: string): boolean => active.has(task),
-    own: (): Fault[] => [...active.values()],
+    has: (task) => active.has(task),
+    own: () => [...active.values()],
 
-    /** Runs `work` unless it is resting after a failure. It never throws: a failure becomes a fault. */
-    async guard<Result>(task: string, work: () => Result | Promise<Result>): Promise<Result | 'failing'> {
+    async guard(task, work) {
       const fault = active.get(task);
       if (fault && waitLeft(fault.failedAt, fault.restMs, clock.now()) > 0) return 'failing';
       try {
@@ -81,7 +71,7 @@ export function createFaults(context: Context) {
       }
     },
 
-    publish(): void {
+    publish() {
       const now = clock.now();
       const slot = faultsSlot(db);
       const ageOf = ({ renewedAt }: { renewedAt: number }) => Math.abs(now - renewedAt);
