@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
-import { SECOND } from '../src/base/time.ts';
+import { isAhead, SECOND } from '../src/base/time.ts';
 import type { Engine, Timer } from './job.ts';
 import { connectRedis, describeRedisFailure, type QueueHome, withTimeout } from './redis.ts';
 
 const QUEUE = 'jobs';
 /** A tick this late is not coming: its job was evicted, or a worker ended before it had scheduled it. */
 const LOST_TICK = 3 * SECOND;
-/** A tick that is further off than its period and this was set by a clock that ran ahead. */
+/** How far the clocks of two workers may differ. */
 const CLOCK_SKEW = 30 * SECOND;
 
 export interface BullmqOptions {
@@ -90,7 +90,7 @@ function openSession(home: QueueHome, timers: Timer[], options: BullmqOptions) {
       for (const { name, everyMs } of timers) {
         const scheduler = schedulers.find(({ key }) => key === name);
         const next = scheduler?.next ?? 0;
-        const isSet = isScheduled && scheduler && next <= Date.now() + everyMs + CLOCK_SKEW;
+        const isSet = isScheduled && scheduler && !isAhead(next, Date.now(), everyMs + CLOCK_SKEW);
         const state = isSet ? stateOf(name, next) : 'missing';
         if (state === 'ticking') continue;
         // Removed first, since an upsert that changes nothing would leave a stuck one as it is.

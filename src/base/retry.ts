@@ -3,11 +3,6 @@ import { HOUR, MINUTE, SECOND } from './time.ts';
 export const LONGEST_BACKOFF = 15 * MINUTE;
 export const LONGEST_MACHINE_BACKOFF = 6 * HOUR;
 
-/** What is left of a wait. One that began in the future was timed by a wrong clock, and is over. */
-export function waitLeft(beganAt: number, waitMs: number, now: number): number {
-  return now < beganAt ? 0 : Math.max(0, beganAt + waitMs - now);
-}
-
 /** After the given number of failed attempts at one message: 1 s, 2 s, 4 s and so on, without end. */
 export function messageBackoff(attempts: number): number {
   return doubling(SECOND, attempts, LONGEST_BACKOFF);

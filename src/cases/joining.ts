@@ -1,5 +1,5 @@
 import { normalise } from '../base/text/match.ts';
-import { DAY } from '../base/time.ts';
+import { DAY, isNear } from '../base/time.ts';
 import type { Sighting } from '../findings/finding.ts';
 import { caseKeyHash } from '../findings/identity.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
@@ -31,7 +31,7 @@ export function incidentKeyOf(first: Pick<Sighting, 'id'>): string {
 }
 
 export function takesMore({ kind, openedAt }: Pick<Case, 'kind' | 'openedAt'>, now: number): boolean {
-  return traitsOf(kind).caseIs !== 'batch' || Math.abs(now - openedAt) < DAY;
+  return traitsOf(kind).caseIs !== 'batch' || isNear(openedAt, DAY, now);
 }
 
 /** Once somebody has acted on a batch or on history, what arrives next is a case of its own. */

@@ -1,5 +1,6 @@
 import { LONGEST_MACHINE_BACKOFF } from '../base/retry.ts';
 import { personOf } from '../base/text/match.ts';
+import { isDueSql } from '../base/time.ts';
 import type { Database } from '../db/database.ts';
 import { type CompanyAccount, mergeAccounts } from '../findings/company-accounts.ts';
 import { type Eraser, otherAccounts } from '../findings/eraser.ts';
@@ -95,12 +96,12 @@ export function machineAccounts(db: Database, caseId: number): CompanyAccount[] 
   );
 }
 
-/** The newest first. A wait that is longer than any that is ever set was timed by a wrong clock. */
+/** The newest first. */
 export function dueMachines(db: Database, now: number, limit: number): Machine[] {
   return db
     .sql<Machine>(`
       SELECT ${COLUMNS} FROM machines INDEXED BY machines_waiting
-      WHERE state = 'waiting' AND retry_at NOT BETWEEN :now + 1 AND :now + ${LONGEST_MACHINE_BACKOFF}
+      WHERE state = 'waiting' AND ${isDueSql('retry_at', LONGEST_MACHINE_BACKOFF)}
       ORDER BY dated_at DESC, case_id DESC LIMIT +:limit
     `)
     .all({ now, limit });

@@ -5,9 +5,9 @@ import { undeliveredMessages } from '../alerts/outbox/messages.ts';
 import { backlogs, drop, requeue } from '../alerts/outbox/outbox.ts';
 import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';
-import { LONGEST_BACKOFF, waitLeft } from '../base/retry.ts';
+import { LONGEST_BACKOFF } from '../base/retry.ts';
 import { ago, count } from '../base/text/wording.ts';
-import { formatDuration } from '../base/time.ts';
+import { formatDuration, timeUntil } from '../base/time.ts';
 import { backlogTable } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
@@ -82,7 +82,7 @@ function show(context: Context, io: Io): void {
 
 function messageRow(message: OutboxEntry, now: number): string[] {
   const { id, channel, type, state, createdAt, attempts, nextAttemptAt, lastError } = message;
-  const wait = waitLeft(nextAttemptAt - LONGEST_BACKOFF, LONGEST_BACKOFF, now);
+  const wait = timeUntil(nextAttemptAt, LONGEST_BACKOFF, now);
   const next = wait > 0 ? `in ${formatDuration(wait)}` : 'now';
   return [
     id,

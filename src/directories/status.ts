@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { waitLeft } from '../base/retry.ts';
-import { DAY, HOUR, happenedWithin, MINUTE, SECOND } from '../base/time.ts';
+import { DAY, HOUR, happenedWithin, MINUTE, notAhead, SECOND, waitLeft } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, DirectoryError } from './directory.ts';
@@ -55,7 +54,7 @@ export function recordFailure(context: Keeping, organisation: string, error: Dir
   directorySlot(context.db, organisation).update((before) => {
     const { since = now, count = 0, reason: last } = before.failure ?? {};
     if (reason !== last) context.log.warn({ organisation, error: reason }, 'A call to the directory failed');
-    const failure = { reason, isFinal: kind === 'refused', since: Math.min(since, now), count: count + 1 };
+    const failure = { reason, isFinal: kind === 'refused', since: notAhead(since, now), count: count + 1 };
     return { ...before, failure, triedAt: now, retryAfterMs: Math.max(retryAfterMs, owed) };
   });
 }

@@ -3,7 +3,7 @@ import type { HealthNotice, Problem } from '../alerts/notice.ts';
 import { announcedSlot } from '../alerts/outbox/backlog.ts';
 import { asHeardBy } from '../alerts/outbox/health-notices.ts';
 import { addMessage } from '../alerts/outbox/messages.ts';
-import { DAY, HOUR } from '../base/time.ts';
+import { DAY, HOUR, isNear } from '../base/time.ts';
 import { instanceIdOf } from '../db/instance.ts';
 import type { SlotValue } from '../db/slot.ts';
 import type { PollingContext } from '../polling/context.ts';
@@ -118,7 +118,7 @@ function compare(
     const hasSpread =
       problem.domains.some((domain) => !last?.problem.domains.includes(domain)) ||
       SOURCE_NAMES.some((source) => problem.title.includes(source) && !last?.problem.title.includes(source));
-    const isDue = !last || Math.abs(now - last.at) >= (hasSpread ? SPREAD_GAP : DAY);
+    const isDue = !last || !isNear(last.at, hasSpread ? SPREAD_GAP : DAY, now);
     const incident = last ? last.incident : newIncident?.(problem.key);
     if (isDue) notices.push({ type: 'health', state: last ? 'ongoing' : 'started', problem, incident });
     announced[problem.key] = last && !isDue ? last : { problem, at: now, incident };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { FAULT_CAUSES, type Fault, type Faults } from '../base/faults.ts';
-import { taskBackoff, waitLeft } from '../base/retry.ts';
+import { taskBackoff } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
-import { MINUTE } from '../base/time.ts';
+import { isNear, MINUTE, notAhead, waitLeft } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import { shortestInterval } from '../polling/watched.ts';
@@ -39,7 +39,7 @@ export function createFaults(context: VendorContext): Faults {
     const detail = inert(redact(message), 400);
     const backoff = taskBackoff(count + 1, shortestInterval(settings));
     const restMs = task === 'poll' ? backoff : Math.min(backoff, LONGEST_FREE_REST);
-    active.set(task, { cause, detail, since: Math.min(since, now), count: count + 1, failedAt: now, restMs });
+    active.set(task, { cause, detail, since: notAhead(since, now), count: count + 1, failedAt: now, restMs });
     if (detail !== before) log.error({ task, error: detail }, 'A task is failing');
   }
 
@@ -74,16 +74,17 @@ export function createFaults(context: VendorContext): Faults {
     publish() {
       const now = clock.now();
       const slot = faultsSlot(db);
-      const ageOf = ({ renewedAt }: { renewedAt: number }) => Math.abs(now - renewedAt);
       const stored = slot.get();
       const isPublished = ([task, { detail }]: [string, Fault]) =>
-        stored[task]?.detail === detail && ageOf(stored[task]) < RENEW_EVERY;
-      const hasAbandoned = Object.values(stored).some((fault) => ageOf(fault) >= ABANDONED_AFTER);
+        stored[task]?.detail === detail && isNear(stored[task].renewedAt, RENEW_EVERY, now);
+      const hasAbandoned = Object.values(stored).some(
+        (fault) => !isNear(fault.renewedAt, ABANDONED_AFTER, now),
+      );
       if (ended.size === 0 && !hasAbandoned && [...active].every(isPublished)) return;
 
       slot.update((faults) => {
         const others = Object.entries(faults).filter(
-          ([task, fault]) => !ended.has(task) && ageOf(fault) < ABANDONED_AFTER,
+          ([task, fault]) => !ended.has(task) && isNear(fault.renewedAt, ABANDONED_AFTER, now),
         );
         const own = [...active].map(
           ([task, { cause, detail, since }]) => [task, { cause, detail, since, renewedAt: now }] as const,

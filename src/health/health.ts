@@ -4,8 +4,7 @@ import { newMessageId } from '../alerts/message-id.ts';
 import type { HealthNotice } from '../alerts/notice.ts';
 import { asHeardBy } from '../alerts/outbox/health-notices.ts';
 import type { Fault, Faults } from '../base/faults.ts';
-import { waitLeft } from '../base/retry.ts';
-import { DAY } from '../base/time.ts';
+import { DAY, isNear, waitLeft } from '../base/time.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { noteRefusedWindow } from '../polling/planner/trust.ts';
@@ -61,7 +60,7 @@ export function createHealth(context: PollingContext, faults: Faults, heartbeat:
     const now = clock.now();
     let told = direct.get(channel);
     const isKnown = told?.message.notice.problem.key === problem.key;
-    if (!told || !isKnown || Math.abs(now - told.message.createdAt) >= DAY) {
+    if (!told || !isKnown || !isNear(told.message.createdAt, DAY, now)) {
       const incident = healthIncident(channel, problem.key, instanceId);
       const notice: HealthNotice = {
         type: 'health',

@@ -4,7 +4,7 @@ import type { AlertContext } from '../alerts/context.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
 import type { Fault } from '../base/faults.ts';
 import { count } from '../base/text/wording.ts';
-import { MINUTE } from '../base/time.ts';
+import { isNear, MINUTE } from '../base/time.ts';
 import { unsettledActions } from '../directories/containment/action-table.ts';
 import type { DirectoryContext } from '../directories/context.ts';
 import { directorySlot } from '../directories/status.ts';
@@ -113,8 +113,7 @@ function deliveryProblems({ channels, clock }: AlertContext, backlog: ChannelBac
       channel: { name, canBeTold: true },
     });
   }
-  // A message that a wrong clock has dated ahead must not wait unreported until that date.
-  if (waitingSince !== null && Math.abs(clock.now() - waitingSince) > UNDELIVERED_TOO_LONG) {
+  if (waitingSince !== null && !isNear(waitingSince, UNDELIVERED_TOO_LONG, clock.now())) {
     problems.push({
       ...shared,
       key: `undelivered/${name}`,

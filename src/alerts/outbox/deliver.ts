@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Faults } from '../../base/faults.ts';
-import { channelBackoff, messageBackoff, waitLeft } from '../../base/retry.ts';
-import { SECOND } from '../../base/time.ts';
+import { channelBackoff, messageBackoff } from '../../base/retry.ts';
+import { SECOND, waitLeft } from '../../base/time.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';

@@ -1,5 +1,4 @@
-import { waitLeft } from '../../base/retry.ts';
-import { DAY } from '../../base/time.ts';
+import { DAY, waitLeft } from '../../base/time.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import type { HealthChange, Notice } from '../notice.ts';

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { waitLeft } from '../../base/retry.ts';
-import { DAY } from '../../base/time.ts';
+import { DAY, waitLeft } from '../../base/time.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Channel, Outcome } from '../channels/channel.ts';
 import type { OutboxMessage } from './messages.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { waitLeft } from '../../base/retry.ts';
+import { waitLeft } from '../../base/time.ts';
 import { withMachine } from '../../cases/machine-details.ts';
 import { tagged } from '../../cases/summary.ts';
 import { defineSlot, field } from '../../db/slot.ts';

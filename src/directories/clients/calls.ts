@@ -3,9 +3,8 @@ import { z } from 'zod';
 import { readJson } from '../../base/http/json.ts';
 import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
 import type { Tokens } from '../../base/http/tokens.ts';
-import { waitLeft } from '../../base/retry.ts';
 import { createRedactor } from '../../base/text/redact.ts';
-import { type Clock, MINUTE, SECOND } from '../../base/time.ts';
+import { type Clock, MINUTE, SECOND, waitLeft } from '../../base/time.ts';
 import { asDirectoryError, DirectoryError, type DirectoryIo, Forbidden } from '../directory.ts';
 
 const TIMEOUT = 10 * SECOND;

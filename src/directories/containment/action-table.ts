@@ -1,5 +1,5 @@
 import { personOf } from '../../base/text/match.ts';
-import { HOUR } from '../../base/time.ts';
+import { HOUR, isNearSql } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { Database } from '../../db/database.ts';
 import { ERASED, type Eraser, isOneOf } from '../../findings/eraser.ts';
@@ -156,13 +156,12 @@ export function actionErasures(
   };
 }
 
-/** A time far ahead was set by a wrong clock, and must not stop containment until then. */
 function countLately(db: Database, column: string, where: string, values: object): number {
   return (
     db
       .sql<number>(`
         SELECT count(*) FROM actions WHERE organisation = :organisation AND actor = '${LEAKBELL}' AND id <> :id
-          AND ${column} > :now - ${HOUR} AND ${column} < :now + ${HOUR} AND ${where}
+          AND ${isNearSql(column, HOUR)} AND ${where}
       `)
       .pluck()
       .get(values) ?? 0

@@ -1,5 +1,5 @@
-import { channelBackoff, waitLeft } from '../../base/retry.ts';
-import { HOUR, happenedWithin, MINUTE } from '../../base/time.ts';
+import { channelBackoff } from '../../base/retry.ts';
+import { HOUR, happenedWithin, isNear, MINUTE, waitLeft } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { DirectoryContext } from '../context.ts';
 import { DirectoryError } from '../directory.ts';
@@ -53,7 +53,7 @@ export async function settleActions(
     );
     if (!(failure instanceof DirectoryError)) continue;
 
-    const isLate = ({ queuedAt }: Action) => Math.abs(clock.now() - queuedAt) >= LONGEST_TRYING;
+    const isLate = ({ queuedAt }: Action) => !isNear(queuedAt, LONGEST_TRYING, clock.now());
     const hopeless = failure.kind === 'refused' ? [next] : actions.filter(isLate);
     // A call that was lost may be one account's trouble, and must not hold up the others.
     if (hopeless.length === 0 && next.sends === sends) return;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { LONGEST_BACKOFF, machineBackoff, waitLeft } from '../../base/retry.ts';
-import { DAY, happenedWithin } from '../../base/time.ts';
+import { LONGEST_BACKOFF, machineBackoff } from '../../base/retry.ts';
+import { DAY, timeUntil, waitLeft } from '../../base/time.ts';
 import { markMachinesOutsidePlan, markMachinesWithinPlan } from '../../cases/machines.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Client } from '../../vendor/client/client.ts';
@@ -30,8 +30,7 @@ export function isOutsidePlan(context: PollingContext): boolean {
 export function mayAsk(context: Asking, credits = 1): boolean {
   const { budget, clock } = context;
   return (
-    !happenedWithin(slotOf(context).get().until - DAY, DAY, clock.now()) &&
-    budget.allows('daily', 'extra', credits)
+    timeUntil(slotOf(context).get().until, DAY, clock.now()) === 0 && budget.allows('daily', 'extra', credits)
   );
 }
 

@@ -4,7 +4,7 @@ import { isForClient } from '../../alerts/channels/channel.ts';
 import type { DigestNotice } from '../../alerts/notice.ts';
 import { addMessage, replaceMessages, unsentMessages } from '../../alerts/outbox/messages.ts';
 import type { DigestTime } from '../../alerts/routing.ts';
-import { DAY, HOUR } from '../../base/time.ts';
+import { DAY, HOUR, isAhead } from '../../base/time.ts';
 import { lastEventSeq } from '../../cases/history.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import { lastFindingSeq, lastFindingSeqBefore } from '../../findings/seen-set.ts';
@@ -49,9 +49,8 @@ export async function queueDueDigests(context: PollingContext): Promise<void> {
     const isDue = () => {
       const last = digestSlot(context.db, channel.name).get();
       const daysSince = (Date.parse(day) - Date.parse(last.day)) / DAY;
-      // A digest that was sent by a clock running ahead must not silence the real ones. A change of time
-      // zone can also put its day ahead, by two at most, and a small step back is no reason to repeat it.
-      const wasAhead = daysSince < -2 || (daysSince < 0 && last.at > context.clock.now() + HOUR);
+      // A change of time zone can put the last digest's day ahead by two at most, which is no reason to repeat it.
+      const wasAhead = daysSince < -2 || (daysSince < 0 && isAhead(last.at, context.clock.now(), HOUR));
       return daysSince > 0 || wasAhead;
     };
     // Asked again under the write lock, since another process may have been quicker.
@@ -98,7 +97,7 @@ export function previewDigest(
 ): DigestNotice {
   const { db, clock } = context;
   const last = channel && digestSlot(db, channel.name).get();
-  const from = last?.day && last.at <= clock.now() ? last.at : clock.now() - DAY;
+  const from = last?.day && !isAhead(last.at, clock.now()) ? last.at : clock.now() - DAY;
   const afterSeq = last?.day ? last.throughSeq : lastFindingSeqBefore(db, from);
   const timezone = channel?.routing.digest?.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const period = {

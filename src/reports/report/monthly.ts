@@ -1,7 +1,7 @@
 import type { Channel } from '../../alerts/channels/channel.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
 import { addMonths, monthAt } from '../../base/calendar.ts';
-import { HOUR } from '../../base/time.ts';
+import { HOUR, isAhead } from '../../base/time.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import type { ReportCase } from './report.ts';
 import { addReportedMonth, forgetReportedMonths, reportedMonths } from './reported-months.ts';
@@ -61,8 +61,8 @@ function dueMonth({ db, clock }: PollingContext, { name, routing }: Channel): st
     month < thisMonth;
     month = addMonths(month, 1)
   ) {
-    // One that a clock running ahead made too early must not stand for the real one.
-    if ((reported.get(month) ?? Infinity) > now + HOUR) return month;
+    // A report that was made too early does not stand for the real one.
+    if (isAhead(reported.get(month) ?? Infinity, now, HOUR)) return month;
   }
   return null;
 }

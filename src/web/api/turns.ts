@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { type Clock, SECOND } from '../../base/time.ts';
+import { type Clock, elapsed, SECOND } from '../../base/time.ts';
 
 /** Of the process's time. The rest is left to polls and deliveries. */
 const SHARE = 0.2;
@@ -13,8 +13,7 @@ export function createTurns(clock: Clock) {
   let waiting = 0;
   let owedMs = 0;
   let endedAt = clock.now();
-  // Bounded, since the clock may be set at any moment.
-  const since = (time: number) => Math.min(Math.max(clock.now() - time, 0), SECOND);
+  const since = (time: number) => Math.min(elapsed(time, clock.now()), SECOND);
 
   async function timeTurn(): Promise<void> {
     const startedAt = clock.now();

@@ -1,4 +1,4 @@
-import { type Clock, MINUTE } from '../../base/time.ts';
+import { type Clock, isNear, MINUTE } from '../../base/time.ts';
 
 const WINDOW = MINUTE;
 const MOST_FROM_ONE_ADDRESS = 10;
@@ -26,7 +26,7 @@ export function createAttempts(clock: Clock) {
     /** How long `address` has to wait before its next try; 0 if it need not. */
     waitMs(address: string): number {
       const now = clock.now();
-      failures = failures.filter(({ at }) => Math.abs(now - at) < WINDOW);
+      failures = failures.filter(({ at }) => isNear(at, WINDOW, now));
       const own = failures.filter((failure) => failure.address === address);
       const limiting = own.at(-MOST_FROM_ONE_ADDRESS) ?? failures.at(-MOST_IN_ALL);
       return limiting ? limiting.at + WINDOW - now : 0;
