@@ -1,13 +1,11 @@
 import type { Migration } from './migrate.ts';
-import { actions } from './migrations/to-10/actions.ts';
-import { byOrganisation } from './migrations/to-10/by-organisation.ts';
 import { cases } from './migrations/to-10/cases.ts';
-import { coverage } from './migrations/to-10/coverage.ts';
+import { emptyTables } from './migrations/to-10/empty-tables.ts';
 import { methods } from './migrations/to-10/methods.ts';
+import { outbox } from './migrations/to-10/outbox.ts';
 import { removePasswords } from './migrations/to-10/remove-passwords.ts';
 import { reportLogs } from './migrations/to-10/report-logs.ts';
-import { summaries } from './migrations/to-10/summaries.ts';
-import { targets } from './migrations/to-10/targets.ts';
+import { triggers } from './migrations/to-10/triggers.ts';
 import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
@@ -20,17 +18,7 @@ export const MIGRATIONS: Migration[] = [
   {
     from: 1,
     to: 10,
-    steps: [
-      summaries,
-      removePasswords,
-      methods,
-      cases,
-      targets,
-      byOrganisation,
-      actions,
-      coverage,
-      reportLogs,
-    ],
+    steps: [removePasswords, methods, cases, outbox, reportLogs, emptyTables, triggers],
   },
   {
     from: 10,

@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../src/db/database.ts';
 import { rebuildTable } from '../../src/db/migrations/step.ts';
+import { MIGRATIONS } from '../../src/db/migrations.ts';
 import { SCHEMA_1, SCHEMA_10 } from '../support/released.ts';
 import { newFolder } from './support.ts';
 
@@ -45,8 +46,8 @@ function structureOf(connection) {
   );
 }
 
-function structureIn(folder) {
-  const db = openDatabase(folder);
+function structureIn(folder, migrations = MIGRATIONS) {
+  const db = openDatabase(folder, migrations);
   const structure = structureOf(db.connection);
   db.close();
   return structure;
@@ -59,6 +60,15 @@ test.each([
   const folder = newFolder();
   release.putDatabase(folder);
   expect(structureIn(folder)).toEqual(structureIn(newFolder()));
+});
+
+test('the steps to schema 11 start from the same tables, whichever release the database came from', () => {
+  const [first, second] = [SCHEMA_1, SCHEMA_10].map((release) => {
+    const folder = newFolder();
+    release.putDatabase(folder);
+    return structureIn(folder, MIGRATIONS.slice(0, 1));
+  });
+  expect(first).toEqual(second);
 });
 
 test('a rebuilt table keeps its rows, its counter and all that is tied to it', () => {

@@ -36,7 +36,19 @@ const TABLES = `
     UNIQUE (source, domain)
   ) STRICT;
 
-  ALTER TABLE baselines ADD COLUMN left_at INTEGER;
+  ALTER TABLE baselines RENAME TO old_baselines;
+  CREATE TABLE baselines (
+    source TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    target TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    ended_at INTEGER,
+    summarised INTEGER NOT NULL DEFAULT 0,
+    left_at INTEGER,
+    PRIMARY KEY (source, domain, target)
+  ) STRICT, WITHOUT ROWID;
+  INSERT INTO baselines SELECT source, domain, domain, started_at, ended_at, summarised, NULL FROM old_baselines;
+  DROP TABLE old_baselines;
   CREATE INDEX baselines_unsummarised ON baselines (ended_at) WHERE NOT summarised;
 `;
 

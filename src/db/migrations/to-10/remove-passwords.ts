@@ -1,19 +1,17 @@
 import type Sqlite from 'better-sqlite3';
-import { defang } from '../../../base/text/inert-text.ts';
-import { normalise } from '../../../base/text/match.ts';
-import { utcDay } from '../../../base/time.ts';
-import { findingId } from '../../../findings/identity.ts';
-import type { Kind } from '../../../findings/kinds/kinds.ts';
+import { dayPart, keyOf, normalise } from '../released-keys.ts';
 import { accountIn } from '../released-names.ts';
 
 // The first release kept passwords that stood inside a username. Findings and messages keep
 // their ids, so nothing is sent again and every link still works.
 
 const FINDINGS_PER_READ = 1000;
+const DOTTED_NAME = /[\p{L}\p{N}\p{M}\p{So}_-]+(?:[.。．｡][\p{L}\p{N}\p{M}\p{So}_-]+)*/gu;
+const MAIL_HOST = /^@[\p{L}\p{N}-]+(\.|\[\.\])[\p{L}\p{N}]/u;
 
 /** A finding as schema 1 has it, in its table and in a notice. */
 interface Stored {
-  kind: Kind;
+  kind: string;
   domain: string;
   subject: string;
   occurredAt: number | null;
@@ -56,13 +54,13 @@ function cleanFindings(connection: Sqlite.Database, cuts: Cuts): void {
       update.run(clean.subject, normalise(clean.subject), details, row.seq);
       // The same row with another password, or with none, is not news either.
       const parts = idParts(clean);
-      if (parts) markSeen.run(findingId(clean.kind, clean.domain, parts));
+      if (parts) markSeen.run(keyOf(clean.kind, clean.domain, ...parts.map(normalise)));
     }
   }
 }
 
 function idParts({ kind, subject, occurredAt, details }: Stored): string[] | null {
-  const day = occurredAt === null ? '' : utcDay(occurredAt);
+  const day = dayPart(occurredAt);
   const site = String(details.site ?? '');
   if (kind === 'stealer') return [String(details.logId ?? day), subject, site];
   if (kind === 'combolist') return [subject, site, day];
@@ -93,4 +91,13 @@ function withoutQuotes(text: string, cuts: Cuts): string {
   // The longest first, since one password may begin with another.
   const quoted = [...cuts].filter(([whole]) => text.includes(whole)).sort(([a], [b]) => b.length - a.length);
   return quoted.reduce((rest, [whole, kept]) => rest.replaceAll(whole, () => kept), text);
+}
+
+/** A text as a message showed it, with its hosts made unclickable. */
+function defang(text: string): string {
+  return text.replaceAll('://', '[:]//').replace(DOTTED_NAME, (name, start: number, whole: string) => {
+    const isMailbox =
+      MAIL_HOST.test(whole.slice(start + name.length)) && whole[start - 1] !== '/' && !/^www\./i.test(name);
+    return isMailbox ? name : name.replace(/[.。．｡]/g, '[.]');
+  });
 }

@@ -1,12 +1,9 @@
 import type Sqlite from 'better-sqlite3';
+import { personOf } from '../released-keys.ts';
 
 const MONTH_MS = 30 * 24 * 60 * 60 * 1000;
 /** No finding listed more accounts than this. */
 const ACCOUNTS_LISTED = 100;
-const DECORATED_ADDRESS = /^(?:[^\s\\@]+\\)?([^\s\\@+]+)(?:\+[^\s@]*)?(@[^\s@]+)$/;
-
-const personOf = (username: string) =>
-  username.trim().replace(DECORATED_ADDRESS, '$1$2').normalize('NFC').toLowerCase();
 
 /**
  * An infection's machine is stored once, by its case, in place of a list of accounts in each finding.

@@ -1,5 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type Sqlite from 'better-sqlite3';
+import { normalise, personOf } from '../released-keys.ts';
 import { isMailbox, isName, splitDomain } from './mask-names-forms.ts';
 
 // The release with schema 10 kept a password that was typed as a username, and the marks around an address.
@@ -140,12 +141,4 @@ function keptOf(stored: string, mask: (line: string) => string): string {
   const ends = [...line.matchAll(/[\s,]/g)].slice(0, 8);
   const lead = ends.map(({ index }) => line.slice(0, index)).findLast(isName);
   return lead === undefined ? mask(line) : `${lead} ${mask(line)}`;
-}
-
-function normalise(text: string): string {
-  return text.trim().normalize('NFC').toLowerCase();
-}
-
-function personOf(name: string): string {
-  return normalise(name.replace(/^(?:[^\s\\@]+\\)?([^\s\\@+]+)(?:\+[^\s@]*)?(@[^\s@]+)$/, '$1$2'));
 }
