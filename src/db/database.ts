@@ -7,7 +7,6 @@ import { createWhole, LOCK_PATIENCE, withConnection } from './files.ts';
 import { createLocks, waitForLock } from './locks.ts';
 import { type Migration, migrate, refuseUnknownVersion } from './migrate.ts';
 import { MIGRATIONS } from './migrations.ts';
-import { markIfRestored } from './restore.ts';
 import { asStorageError, isBusy, StorageError } from './storage-error.ts';
 
 const SMALLEST_PAGE_BYTES = 512;
@@ -15,6 +14,8 @@ const SMALLEST_PAGE_BYTES = 512;
 const LOG_BYTES_KEPT = 64 * 1024 * 1024;
 /** About 40 MB. At SQLite's default, every page of a baseline would write the same index pages twice. */
 const PAGES_PER_CHECKPOINT = 10_000;
+/** A table that exists from the first opening of a restored database until it has been renumbered. */
+export const RENUMBERING_DUE = 'renumbering_due';
 
 export interface Database {
   dataDir: string;
@@ -123,6 +124,22 @@ function createDatabase(path: string): void {
   // What a deleted database left would be read into the new one.
   for (const side of ['wal', 'shm']) rmSync(`${path}-${side}`, { force: true });
   createWhole(path, (partial) => withConnection(partial, {}, useWriteAheadLog));
+}
+
+/**
+ * Marks a database that was restored. One in use always has a write-ahead log, and the copy that `VACUUM INTO`
+ * makes never does. So this knows a backup by any release, and the copy from before an upgrade too.
+ * Call it just before the log is switched on.
+ */
+function markIfRestored(connection: Sqlite.Database): void {
+  const isCopy = () => connection.pragma('journal_mode', { simple: true }) !== 'wal';
+  if (!isCopy()) return;
+  connection
+    .transaction(() => {
+      // Asked again under the write lock: another process may have opened the copy in the meantime.
+      if (isCopy()) connection.exec(`CREATE TABLE IF NOT EXISTS ${RENUMBERING_DUE} (unused)`);
+    })
+    .immediate();
 }
 
 // When two processes switch a restored backup at the same moment, SQLite refuses one of them without waiting.

@@ -1,6 +1,5 @@
-import type Sqlite from 'better-sqlite3';
 import { z } from 'zod';
-import type { Database } from './database.ts';
+import { type Database, RENUMBERING_DUE } from './database.ts';
 import { defineSlot, field } from './slot.ts';
 
 /**
@@ -12,26 +11,8 @@ export const restoreSlot = defineSlot(
   z.object({ at: field.amount, isDue: field.flag, throughCase: field.amount }),
 );
 
-/** A table that exists from the first opening of a restored database until it has been renumbered. */
-const RENUMBERING_DUE = 'renumbering_due';
 /** Numbers after a restore count milliseconds from here. */
 const NUMBERS_EPOCH = Date.UTC(2026, 0, 1);
-
-/**
- * Marks a database that was restored. One in use always has a write-ahead log, and the copy that `VACUUM INTO`
- * makes never does. So this knows a backup by any release, and the copy from before an upgrade too.
- * Call it just before the log is switched on.
- */
-export function markIfRestored(connection: Sqlite.Database): void {
-  const isCopy = () => connection.pragma('journal_mode', { simple: true }) !== 'wal';
-  if (!isCopy()) return;
-  connection
-    .transaction(() => {
-      // Asked again under the write lock: another process may have opened the copy in the meantime.
-      if (isCopy()) connection.exec(`CREATE TABLE IF NOT EXISTS ${RENUMBERING_DUE} (unused)`);
-    })
-    .immediate();
-}
 
 export function needsRenumbering(db: Database): boolean {
   return db.sql('SELECT 1 FROM sqlite_schema WHERE name = ?').get(RENUMBERING_DUE) !== undefined;
