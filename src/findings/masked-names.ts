@@ -19,6 +19,14 @@ export interface Sent {
   asked?: string;
 }
 
+/** A row's account and site as they are read today, and what an earlier release may have read otherwise. */
+export interface ReadLogin {
+  name: string;
+  site: string;
+  sent?: Sent;
+  formerSites: string[];
+}
+
 export function maskTag(db: Database, username: string): string {
   const key = db.sql<Buffer>('SELECT key FROM mask_key').pluck().get();
   if (!key) throw new Error('The table mask_key has lost its row');
@@ -28,14 +36,19 @@ export function maskTag(db: Database, username: string): string {
 /** As `Watch.formerId` describes it. */
 export function inheritedId(
   db: Database,
-  { written, secrets, asked }: Sent,
-  name: string,
-  idsOf: (name: string) => string[],
+  { name, site, sent, formerSites }: ReadLogin,
+  idsOf: (name: string, site: string) => string[],
 ): string | undefined {
-  return releasedNames(written, secrets, asked)
-    .filter((former) => former !== name)
-    .flatMap(idsOf)
-    .find((id) => inherits(db, id, name, written));
+  const underFormerName =
+    sent &&
+    releasedNames(sent.written, sent.secrets, sent.asked)
+      .filter((former) => former !== name)
+      .flatMap((former) => [site, ...formerSites].flatMap((one) => idsOf(former, one)))
+      .find((id) => inherits(db, id, name, sent.written));
+  return (
+    underFormerName ??
+    formerSites.flatMap((one) => idsOf(name, one)).find((id) => heirOf(db, id) !== undefined)
+  );
 }
 
 /** The stored accounts that are guesses, and that show this person's name beside their mask. */
@@ -55,10 +68,15 @@ export function guessesNaming(db: Database, person: string): string[] {
  * are news. Rows that may differ only in a password go on sharing it.
  */
 function inherits(db: Database, id: string, name: string, written: string): boolean {
-  const heir = db.sql<string | null>('SELECT heir FROM seen WHERE id = ?').pluck().get(id);
-  if (heir === undefined || heir === '') return false;
+  const heir = heirOf(db, id);
+  if (heir === undefined) return false;
   if (!MAY_BE_ALL_NAME.test(written)) return true;
   const own = maskTag(db, normalise(name));
   if (heir !== null) return heir === own;
   return db.sql('UPDATE seen SET heir = ? WHERE id = ? AND heir IS NULL').run(own, id).changes > 0;
+}
+
+/** Undefined unless an earlier release stored the id, and null until an account has taken it over. */
+function heirOf(db: Database, id: string): string | null | undefined {
+  return db.sql<string | null>("SELECT heir FROM seen WHERE id = ? AND heir IS NOT ''").pluck().get(id);
 }

@@ -125,6 +125,21 @@ describe('as stealers write them', () => {
     ]);
   });
 
+  test.each([
+    ['addStealer', { log_id: 7 }],
+    ['addCombolist', {}],
+  ])(
+    "a login at a repaired site is news beside the same account's login at no site: %s",
+    async (add, more) => {
+      const rig = await startCaseRig();
+      for (const url of ['', 'intranet:8080', 'wiki:8080']) {
+        rig.vendor.data[add]('example.com', { username: 'a@example.com', url, ...more });
+        await rig.sweep();
+      }
+      expect(rig.alerted().map(({ details }) => details.site ?? null)).toEqual([null, 'intranet', 'wiki']);
+    },
+  );
+
   test('a prefix or a tag is the same person to the people file, ignore rules and erasure, and another finding', async () => {
     const rig = await startCaseRig({ ignore: [{ subject: 'test@example.com' }] });
     writeFileSync(join(rig.folder, 'people.csv'), 'email,privileged\nboss@example.com,yes\n');
