@@ -6,34 +6,34 @@ import { canContain } from '../../directories/containment/preview.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { mayKnow } from '../../targets/actor.ts';
-import { type CaseFile, caseFileOf } from '../queries/case-file.ts';
-import { inView, queuePage } from '../queries/queue.ts';
+import { type CasePage, casePageOf } from '../page-data/case.ts';
+import { inView, queuePage } from '../page-data/queue.ts';
 import { caseView } from '../views/case.ts';
 import type { View } from '../views/layout.ts';
 import { ownerIn, type Retry, statusIn } from './form.ts';
 import { casePath, type ListQuery, listPath, parseListQuery } from './list-query.ts';
 import { describeDone } from './outcome.ts';
 import { selectionOfQuery } from './queue.ts';
-import { NotFound, type Visit } from './visit.ts';
+import { NotFound, type PageRequest } from './page-request.ts';
 
-export function showCase(visit: Visit) {
-  return visit.show(casePageOf(visit, visit.retry));
+export function showCase(request: PageRequest) {
+  return request.show(casePageOf(request, request.retry));
 }
 
-export async function showNextCase(visit: Visit) {
-  return visit.goTo(await pathAfter(visit, caseAt(visit), listOf(visit) ?? {}));
+export async function showNextCase(request: PageRequest) {
+  return request.goTo(await pathAfter(request, caseAt(request), listOf(request) ?? {}));
 }
 
 /** Every button saves the note and the owner. Closing a case that was reached from a list leads on to the next. */
-export function changeCase(visit: Visit) {
-  const { context, actor, here } = visit;
-  return visit.act(
+export function changeCase(request: PageRequest) {
+  const { context, actor, here } = request;
+  return request.act(
     async (form) => {
-      const one = caseAt(visit);
+      const one = caseAt(request);
       const [status, note] = [statusIn(form, 'status'), form.get('note')?.trim()];
       const named = form.has('take') ? actor.name : ownerIn(form);
       const action = ACTIONS.find((name) => name === form.get('contain'));
-      const list = listOf(visit);
+      const list = listOf(request);
       const stay = action ? casePath(one.id, list, `/${action}`) : here;
       if (!status && !note && named === undefined) {
         if (action) return { leadsTo: stay, done: [] };
@@ -41,22 +41,22 @@ export function changeCase(visit: Visit) {
       }
       const ref = { caseId: one.id, version: Number(form.get('version')) };
       const done = await amend(context, actor, [ref], { status, note, owner: named === '' ? null : named });
-      const leadsTo = list && status && isClosed(status) ? await pathAfter(visit, one, list) : stay;
+      const leadsTo = list && status && isClosed(status) ? await pathAfter(request, one, list) : stay;
       return { message: describeDone(done), leadsTo, back: here, done };
     },
-    (retry) => casePageOf(visit, retry),
+    (retry) => casePageOf(request, retry),
   );
 }
 
-export function caseAt({ c, context, actor }: Visit): CaseFile {
-  const one = caseFileOf(context, actor, caseIdOf(c.req.param('id') ?? '') ?? 0);
+export function caseAt({ c, context, actor }: PageRequest): CasePage {
+  const one = casePageOf(context, actor, caseIdOf(c.req.param('id') ?? '') ?? 0);
   if (one) return one;
   throw new NotFound('No such case', 'It may have been erased, or have passed the retention period.');
 }
 
-export function casePageOf(visit: Visit, retry?: Retry): View {
-  const { site, actor, outcome, now } = visit;
-  const one = caseAt(visit);
+export function casePageOf(request: PageRequest, retry?: Retry): View {
+  const { site, actor, outcome, now } = request;
+  const one = caseAt(request);
   const colleagues = site.users.filter(
     (user) => user.role === 'responder' && mayKnow(user, one.organisation),
   );
@@ -65,9 +65,9 @@ export function casePageOf(visit: Visit, retry?: Retry): View {
     outcome.result?.done.some(({ after }) => after.id === one.id && after.version === one.version);
   return caseView(one, {
     actor,
-    list: listOf(visit),
+    list: listOf(request),
     owners: colleagues.map(({ name }) => name),
-    mayContain: canContain(visit.context, actor, one.id),
+    mayContain: canContain(request.context, actor, one.id),
     undoable: isUndoable ? outcome : undefined,
     retry,
     now,
@@ -75,16 +75,16 @@ export function casePageOf(visit: Visit, retry?: Retry): View {
 }
 
 /** The list that the case was reached from. */
-export function listOf({ c }: Visit): ListQuery | undefined {
+export function listOf({ c }: PageRequest): ListQuery | undefined {
   const from = c.req.query('from');
   return from === undefined ? undefined : parseListQuery('cases', from);
 }
 
 /** The case that follows in a list, or at its end, the list. One that a reload has made void leads to the queue. */
-async function pathAfter(visit: Visit, one: CaseFile, list: ListQuery): Promise<string> {
-  const { context, actor } = visit;
+async function pathAfter(request: PageRequest, one: CasePage, list: ListQuery): Promise<string> {
+  const { context, actor } = request;
   try {
-    const { view, filter } = await selectionOfQuery(visit, list);
+    const { view, filter } = await selectionOfQuery(request, list);
     const [next] = queuePage(context, actor, inView(context, actor, view, filter), 1, one).items;
     return next ? casePath(next.id, list) : listPath('cases', { ...list, before: undefined });
   } catch (error) {

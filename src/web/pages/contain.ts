@@ -9,31 +9,31 @@ import { STATUS_OF_REFUSAL } from '../failures.ts';
 import { containView } from '../views/contain.ts';
 import { caseAt, casePageOf, listOf } from './case.ts';
 import { casePath } from './list-query.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 /** It asks the directory, and changes nothing. */
-export async function showContainment(visit: Visit, action: ActionName) {
-  const { context, actor, here, now, show } = visit;
-  const { id } = caseAt(visit);
+export async function showContainment(request: PageRequest, action: ActionName) {
+  const { context, actor, here, now, show } = request;
+  const { id } = caseAt(request);
   try {
     const preview = await previewContainment(context, actor, { caseId: id }, action);
-    return show(containView(preview, here, casePath(id, listOf(visit)), now));
+    return show(containView(preview, here, casePath(id, listOf(request)), now));
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     return show(
-      casePageOf(visit, { note: '', selected: [], reason: error.message }),
+      casePageOf(request, { note: '', selected: [], reason: error.message }),
       STATUS_OF_REFUSAL[error.reason],
     );
   }
 }
 
-export function confirmContainment(visit: Visit, action: ActionName) {
-  return visit.act(
+export function confirmContainment(request: PageRequest, action: ActionName) {
+  return request.act(
     async (form) => {
-      const { id } = caseAt(visit);
+      const { id } = caseAt(request);
       const { accounts } = await contain(
-        visit.context,
-        visit.actor,
+        request.context,
+        request.actor,
         { caseId: id, ...readTag(form.get('version') ?? '') },
         action,
       );
@@ -42,10 +42,10 @@ export function confirmContainment(visit: Visit, action: ActionName) {
       return {
         message: `${ACTION_LABELS[action]}: done for ${number(done)} of ${count(accounts.length, 'account')}.${rest} ${NOT_ENDED[action]}`,
         tone: done < accounts.length ? 'medium' : 'good',
-        leadsTo: casePath(id, listOf(visit)),
+        leadsTo: casePath(id, listOf(request)),
         done: [],
       };
     },
-    (retry) => casePageOf(visit, retry),
+    (retry) => casePageOf(request, retry),
   );
 }

@@ -2,17 +2,17 @@ import { countFindings, findingsPage } from '../../cases/findings.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { triage } from '../../cases/triage.ts';
 import { domainsKnownTo, FilterRefused } from '../../findings/filter-words.ts';
-import { type Dossier, dossierOf } from '../queries/dossier.ts';
+import { type FindingPage, findingPageOf } from '../page-data/finding.ts';
 import { findingView } from '../views/finding.ts';
 import { findingsView } from '../views/findings.ts';
 import { type Retry, statusIn } from './form.ts';
 import { filterOfQuery, parseListQuery } from './list-query.ts';
 import type { Result } from './outcome.ts';
-import { NotFound, type Visit } from './visit.ts';
+import { NotFound, type PageRequest } from './page-request.ts';
 
 const PAGE_SIZE = 25;
 
-export async function showFindings({ c, context, actor, now, show }: Visit) {
+export async function showFindings({ c, context, actor, now, show }: PageRequest) {
   const query = parseListQuery('findings', new URL(c.req.url).search);
   if (!/^[1-9]\d{0,14}$/.test(query.before ?? '1'))
     throw new FilterRefused('before must be a whole number, 1 or more.');
@@ -29,34 +29,34 @@ export async function showFindings({ c, context, actor, now, show }: Visit) {
   );
 }
 
-export function showFinding(visit: Visit) {
-  return visit.show(pageOf(visit, visit.retry));
+export function showFinding(request: PageRequest) {
+  return request.show(pageOf(request, request.retry));
 }
 
-export function changeFinding(visit: Visit) {
-  return visit.act(
-    (form) => changeStatus(visit, form),
-    (retry) => pageOf(visit, retry),
+export function changeFinding(request: PageRequest) {
+  return request.act(
+    (form) => changeStatus(request, form),
+    (retry) => pageOf(request, retry),
   );
 }
 
-async function changeStatus(visit: Visit, form: URLSearchParams): Promise<Result> {
-  const { finding } = dossierAt(visit);
+async function changeStatus(request: PageRequest, form: URLSearchParams): Promise<Result> {
+  const { finding } = dossierAt(request);
   const status = statusIn(form, 'finding');
   if (!status) throw new Refused('invalid', 'Choose a status.');
   const version = form.has('version') ? Number(form.get('version')) : undefined;
   const decision = { targets: [{ finding, version }], status, note: form.get('note') ?? undefined };
-  const done = await triage(visit.context, visit.actor, decision);
+  const done = await triage(request.context, request.actor, decision);
   return { message: `The finding is now ${status}.`, leadsTo: `findings/${finding.id}`, done };
 }
 
-function pageOf(visit: Visit, retry?: Retry) {
-  return findingView(dossierAt(visit), visit.actor, visit.now, retry);
+function pageOf(request: PageRequest, retry?: Retry) {
+  return findingView(dossierAt(request), request.actor, request.now, retry);
 }
 
-function dossierAt({ c, context, actor }: Visit): Dossier {
-  const dossier = dossierOf(context, actor, c.req.param('id') ?? '');
-  if (dossier) return dossier;
+function dossierAt({ c, context, actor }: PageRequest): FindingPage {
+  const page = findingPageOf(context, actor, c.req.param('id') ?? '');
+  if (page) return page;
   throw new NotFound(
     'No such finding',
     'It may have been erased, or have passed the retention period. A shortened id may also fit several findings.',

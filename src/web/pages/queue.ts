@@ -9,28 +9,28 @@ import { caseOf, withTextFound } from '../../cases/queries.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { domainsKnownTo, FilterRefused, knownWord } from '../../findings/filter-words.ts';
 import { isClosed, SEVERITIES } from '../../findings/finding.ts';
-import { inView, queuePage, VIEW_NAMES, type ViewName } from '../queries/queue.ts';
+import { inView, queuePage, VIEW_NAMES, type ViewName } from '../page-data/queue.ts';
 import type { View } from '../views/layout.ts';
 import { queueView } from '../views/queue.ts';
 import { type Retry, selectedIn, statusIn } from './form.ts';
 import { filterOfQuery, type ListQuery, parseListQuery } from './list-query.ts';
 import { describeDone } from './outcome.ts';
-import type { Visit } from './visit.ts';
+import type { PageRequest } from './page-request.ts';
 
 const PAGE_SIZE = 25;
 /** As it stands alone, in an alert's footnote, or at the start of a ticket's subject. */
 const PASTED_CASE = /^(?:(?:re|fwd?):\s*)*(?:\[(C-\d+)\]|(?:(?:case|open)\s+)?#?(C-\d+)$)/i;
 
-export async function showQueue(visit: Visit) {
-  const { c, context, actor } = visit;
+export async function showQueue(request: PageRequest) {
+  const { c, context, actor } = request;
   const [, inBrackets, alone] = PASTED_CASE.exec(withoutSurroundings(c.req.query('q') ?? '')) ?? [];
   const pasted = caseOf(context, actor, caseIdOf(inBrackets ?? alone ?? '') ?? 0);
-  return pasted ? visit.goTo(`cases/${caseName(pasted.id)}`) : visit.show(await queueOf(visit, visit.retry));
+  return pasted ? request.goTo(`cases/${caseName(pasted.id)}`) : request.show(await queueOf(request, request.retry));
 }
 
-export function changeSelected(visit: Visit) {
-  const { context, actor, here } = visit;
-  return visit.act(
+export function changeSelected(request: PageRequest) {
+  const { context, actor, here } = request;
+  return request.act(
     async (form) => {
       const selected = selectedIn(form);
       if (selected.length === 0) throw new Refused('invalid', 'Select one case or more first.');
@@ -52,13 +52,13 @@ export function changeSelected(visit: Visit) {
         skipped > 0 ? ` ${count(skipped, 'closed case was', 'closed cases were')} left alone.` : '';
       return { message: describeDone(done) + rest, leadsTo: here, done };
     },
-    (retry) => queueOf(visit, retry),
+    (retry) => queueOf(request, retry),
   );
 }
 
 /** A query that names no view and no filter is for the active cases. With a filter, it is for all that pass. */
 export async function selectionOfQuery(
-  { context, actor }: Visit,
+  { context, actor }: PageRequest,
   { before, view: typed, ...query }: ListQuery,
 ) {
   const view: ViewName = knownWord(
@@ -73,11 +73,11 @@ export async function selectionOfQuery(
   return { view, filter };
 }
 
-async function queueOf(visit: Visit, retry?: Retry): Promise<View> {
-  const { c, context, actor, now } = visit;
+async function queueOf(request: PageRequest, retry?: Retry): Promise<View> {
+  const { c, context, actor, now } = request;
   const query = parseListQuery('cases', new URL(c.req.url).search);
   const after = query.before === undefined ? undefined : placeAt(query.before);
-  const { view, filter } = await selectionOfQuery(visit, query);
+  const { view, filter } = await selectionOfQuery(request, query);
   const countOf = (name: ViewName) => countCases(context.db, inView(context, actor, name, filter));
   const total = countOf(view);
   // Looking for cases that are not there would read all the others.

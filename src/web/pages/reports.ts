@@ -5,17 +5,17 @@ import { REPORT_FORMATS, type ReportFormat } from '../../reports/report/formats/
 import { fileNameOf } from '../../reports/report/formats/wording.ts';
 import { organisationsIn } from '../../reports/report/organisations.ts';
 import { reportsView } from '../views/reports.ts';
-import { NotFound, type Visit } from './visit.ts';
+import { NotFound, type PageRequest } from './page-request.ts';
 
 const TYPES: Record<ReportFormat, string> = { html: 'text/html', json: 'application/json', csv: 'text/csv' };
 const PIECES_PER_TURN = 100;
 
-export function showReportForm({ context, actor, now, show }: Visit) {
+export function showReportForm({ context, actor, now, show }: PageRequest) {
   return show(reportsView(organisationsIn(context, actor), localTimezone(), now));
 }
 
 /** The file that `leakbell report` writes, within the user's scope. */
-export async function showReport({ c, context, actor }: Visit) {
+export async function showReport({ c, context, actor }: PageRequest) {
   const given = Object.entries(c.req.query()).filter(([, typed]) => typed.trim());
   const { format: typed = 'html', ...words }: ReportWords & { format?: string } = Object.fromEntries(given);
   const format = knownWord('format', Object.keys(TYPES) as ReportFormat[], typed);

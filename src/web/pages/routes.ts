@@ -6,7 +6,7 @@ import { FilterRefused } from '../../findings/filter-words.ts';
 import type { SignedIn } from '../auth/sessions.ts';
 import { destination } from '../auth/sign-in.ts';
 import type { Memory } from '../memory.ts';
-import { overviewOf } from '../queries/overview.ts';
+import { overviewOf } from '../page-data/overview.ts';
 import type { Site } from '../site.ts';
 import { messageView } from '../views/layout.ts';
 import { overviewView } from '../views/overview.ts';
@@ -15,19 +15,19 @@ import { confirmContainment, showContainment } from './contain.ts';
 import { changeFinding, showFinding, showFindings } from './findings.ts';
 import { changeSelected, showQueue } from './queue.ts';
 import { showReport, showReportForm } from './reports.ts';
-import { NotFound, type Visit, visitOf } from './visit.ts';
+import { NotFound, type PageRequest, pageRequestOf } from './page-request.ts';
 
 export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
   const page =
-    (answer: (visit: Visit) => Response | Promise<Response>): Handler<SignedIn> =>
+    (answer: (request: PageRequest) => Response | Promise<Response>): Handler<SignedIn> =>
     async (c) => {
-      const visit = visitOf(c, site, memory);
+      const request = pageRequestOf(c, site, memory);
       try {
-        return await answer(visit);
+        return await answer(request);
       } catch (error) {
-        if (error instanceof NotFound) return visit.show(messageView(error.title, error.message), 404);
+        if (error instanceof NotFound) return request.show(messageView(error.title, error.message), 404);
         if (error instanceof FilterRefused)
-          return visit.show(messageView('That filter cannot be used', error.message), 400);
+          return request.show(messageView('That filter cannot be used', error.message), 400);
         throw error;
       }
     };
@@ -36,11 +36,11 @@ export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
   for (const action of ACTIONS) {
     pages.get(
       `/cases/:id/${action}`,
-      page((visit) => showContainment(visit, action)),
+      page((request) => showContainment(request, action)),
     );
     pages.post(
       `/cases/:id/${action}`,
-      page((visit) => confirmContainment(visit, action)),
+      page((request) => confirmContainment(request, action)),
     );
   }
   return pages
@@ -62,11 +62,11 @@ export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
     );
 }
 
-function showOverview({ context, actor, site, now, show }: Visit) {
+function showOverview({ context, actor, site, now, show }: PageRequest) {
   return show(overviewView(overviewOf(context, actor, site.monitor.faults.own()), now));
 }
 
-function undoLast({ context, actor, outcome, act }: Visit) {
+function undoLast({ context, actor, outcome, act }: PageRequest) {
   return act(
     async (form) => {
       if (!outcome?.result || outcome.id !== form.get('outcome'))

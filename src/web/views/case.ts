@@ -15,7 +15,7 @@ import type { Actor } from '../../targets/actor.ts';
 import type { Retry } from '../pages/form.ts';
 import { casePath, type ListQuery, listPath } from '../pages/list-query.ts';
 import type { Outcome } from '../pages/outcome.ts';
-import type { CaseFile } from '../queries/case-file.ts';
+import type { CasePage } from '../page-data/case.ts';
 import { historyPanel } from './history.ts';
 import { type Markup, undoButton, type View } from './layout.ts';
 import {
@@ -43,7 +43,7 @@ interface Setting {
   now: number;
 }
 
-export function caseView(one: CaseFile, setting: Setting): View {
+export function caseView(one: CasePage, setting: Setting): View {
   const { actor, list, undoable, retry, now } = setting;
   const { id, kind, lead, severity, status } = one;
   const traits = traitsOf(kind);
@@ -80,7 +80,7 @@ function neighbours(id: number, list: ListQuery): Markup {
   </nav>`;
 }
 
-function standing(one: CaseFile, now: number): Markup {
+function standing(one: CasePage, now: number): Markup {
   const { owner, dueAt, acknowledgedAt, closedAt } = one;
   const actedAt = acknowledgedAt ?? closedAt;
   const verdict =
@@ -91,7 +91,7 @@ function standing(one: CaseFile, now: number): Markup {
 }
 
 /** Assign comes first, since Enter in its field presses the form's first button. */
-function triageForm({ id, version, status, owner }: CaseFile, setting: Setting): Markup {
+function triageForm({ id, version, status, owner }: CasePage, setting: Setting): Markup {
   const { actor, list, owners, mayContain, retry } = setting;
   const containing = ACTIONS.map(
     (action) => html`<button name="contain" value="${action}">${ACTION_LABELS[action]}…</button>`,
@@ -109,7 +109,7 @@ function triageForm({ id, version, status, owner }: CaseFile, setting: Setting):
   </form>`;
 }
 
-function accountsPanel({ accounts, privateLogins, state }: NonNullable<CaseFile['machine']>): Markup {
+function accountsPanel({ accounts, privateLogins, state }: NonNullable<CasePage['machine']>): Markup {
   const hasDirectory = accounts.some(standingPhrase);
   const rows = accounts.map(
     ({ username, label, hosts, ...known }) => html`<tr>
@@ -129,7 +129,7 @@ function accountsPanel({ accounts, privateLogins, state }: NonNullable<CaseFile[
   return panel('Accounts to reset', html`${table}${limits}${others}`, count(accounts.length, 'account'));
 }
 
-function findingsPanel({ id, findings, count: total, subjects, lead }: CaseFile, now: number): Markup {
+function findingsPanel({ id, findings, count: total, subjects, lead }: CasePage, now: number): Markup {
   const all = html`<a href="${listPath('findings', { case: caseName(id) })}">See all ${number(total)}</a>`;
   const rows = findingRows(findings, now, subjects === 1 ? lead.subject : undefined);
   return panel(

@@ -5,8 +5,8 @@ import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { Retry } from '../pages/form.ts';
 import { listPath } from '../pages/list-query.ts';
-import type { CaseLine } from '../queries/case-line.ts';
-import type { Dossier } from '../queries/dossier.ts';
+import type { CaseLine } from '../page-data/case-line.ts';
+import type { FindingPage } from '../page-data/finding.ts';
 import { historyEntry } from './history.ts';
 import type { Markup, View } from './layout.ts';
 import {
@@ -22,8 +22,8 @@ import {
 } from './parts.ts';
 import { caseRows, findingRows } from './rows.ts';
 
-export function findingView(dossier: Dossier, actor: Actor, now: number, retry?: Retry): View {
-  const { finding, case: whole } = dossier;
+export function findingView(page: FindingPage, actor: Actor, now: number, retry?: Retry): View {
+  const { finding, case: whole } = page;
   const { id, kind, domain, severity, status, reasons, subject, firstSeenAt, baseline } = finding;
   const known = [
     ...facts({ Why: shown(dotted(...reasons), 600), Subject: shown(subject, 400) }),
@@ -39,19 +39,19 @@ export function findingView(dossier: Dossier, actor: Actor, now: number, retry?:
     ${refusal(retry?.reason)}
     ${stepList(finding)}
     <div class="columns file">
-      ${actor.role === 'responder' && panel('This finding alone', triageForm(dossier, whole, retry))}
+      ${actor.role === 'responder' && panel('This finding alone', triageForm(page, whole, retry))}
       <div class="stack known">
         ${panel('Its case', caseRows([whole], undefined, now))}
         ${panel('What is known', factList(known))}
-        ${personPanel(dossier, now)}
+        ${personPanel(page, now)}
       </div>
-      ${historyPanel(dossier, now)}
+      ${historyPanel(page, now)}
     </div>`;
   // The title ends up in the browser's history, so it names nobody.
   return { title: `Finding ${id.slice(0, 8)}`, section: 'findings', body };
 }
 
-function triageForm({ finding }: Dossier, { version }: CaseLine, retry?: Retry): Markup {
+function triageForm({ finding }: FindingPage, { version }: CaseLine, retry?: Retry): Markup {
   return html`<form class="padded triage" method="post" action="findings/${finding.id}">
     <input type="hidden" name="version" value="${version}">
     ${noteField(retry?.note)}
@@ -59,7 +59,7 @@ function triageForm({ finding }: Dossier, { version }: CaseLine, retry?: Retry):
   </form>`;
 }
 
-function personPanel({ finding, elsewhere }: Dossier, now: number): Markup | null {
+function personPanel({ finding, elsewhere }: FindingPage, now: number): Markup | null {
   if (!elsewhere) return null;
   const all = html`<a href="${listPath('findings', { account: finding.subject })}">See all</a>`;
   const content =
@@ -67,7 +67,7 @@ function personPanel({ finding, elsewhere }: Dossier, now: number): Markup | nul
   return panel('Other findings for this person', content, all);
 }
 
-function historyPanel({ finding, history }: Dossier, now: number): Markup {
+function historyPanel({ finding, history }: FindingPage, now: number): Markup {
   const entries = history
     .toReversed()
     .map(({ at, actor, status, note }) => historyEntry(status, actor, at, note, now));

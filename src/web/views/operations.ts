@@ -6,7 +6,7 @@ import { DAY, HOUR } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import type { Balance } from '../../vendor/quotas/credits.ts';
 import { SETTING_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
-import type { Overview } from '../queries/overview.ts';
+import type { Overview } from '../page-data/overview.ts';
 import type { Markup } from './layout.ts';
 import { factList, panel } from './parts.ts';
 

@@ -7,9 +7,9 @@ import { coverageVerdict, isCovered, recentGapPhrase } from '../../health/covera
 import type { CurrentProblem } from '../../health/problem.ts';
 import { describeProgress } from '../../polling/baseline/progress.ts';
 import { listPath } from '../pages/list-query.ts';
-import type { OrganisationState } from '../queries/organisations.ts';
-import type { Overview } from '../queries/overview.ts';
-import { VIEWS, type ViewName } from '../queries/queue.ts';
+import type { OrganisationState } from '../page-data/organisations.ts';
+import type { Overview } from '../page-data/overview.ts';
+import { VIEWS, type ViewName } from '../page-data/queue.ts';
 import type { Markup, View } from './layout.ts';
 import { operationsPanel } from './operations.ts';
 import { organisationsPanel } from './organisations.ts';

@@ -11,7 +11,7 @@ import type { StoredFinding } from '../../findings/row.ts';
 import { selectionOf } from '../pages/form.ts';
 import type { ListQuery } from '../pages/list-query.ts';
 import { casePath } from '../pages/list-query.ts';
-import type { CaseLine } from '../queries/case-line.ts';
+import type { CaseLine } from '../page-data/case-line.ts';
 import type { Markup } from './layout.ts';
 import { badge, since } from './parts.ts';
 

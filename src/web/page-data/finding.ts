@@ -13,7 +13,7 @@ import { lineOf } from './case-line.ts';
 const RELATED_SHOWN = 8;
 
 /** A finding, with what one needs to decide on it. */
-export interface Dossier {
+export interface FindingPage {
   finding: StoredFinding;
   case: CaseLine;
   /** The same account in other cases, newest first. Null when the subject is no account. */
@@ -22,7 +22,7 @@ export interface Dossier {
 }
 
 /** @param id whole, or a start that only one stored finding has */
-export function dossierOf(context: Context, actor: Actor, id: string): Dossier | undefined {
+export function findingPageOf(context: Context, actor: Actor, id: string): FindingPage | undefined {
   const [finding, rival] = findingsStartingWith(context, actor, id.toLowerCase()).findings;
   if (!finding || rival) return undefined;
   const { caseId, kind, subject } = finding;

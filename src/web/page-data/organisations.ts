@@ -11,7 +11,7 @@ import { SETTING_NAMES, settingOf } from '../../vendor/sources/registry.ts';
 type Counted = 'action' | 'progress' | 'overdue' | 'active';
 
 /** What a verdict on one organisation rests on. */
-interface Standing {
+interface OrganisationFacts {
   /** Those that stop its polls or its alerts. */
   problems: CurrentProblem[];
   lists: List[];
@@ -34,9 +34,9 @@ const VERDICTS = [
   ['In progress', 'low', ({ counts }) => counts.progress > 0],
   ['Nothing urgent', 'low', ({ counts }) => counts.active > 0],
   ['All clear', 'good', () => true],
-] as const satisfies [string, Tone, (standing: Standing) => boolean][];
+] as const satisfies [string, Tone, (standing: OrganisationFacts) => boolean][];
 
-export interface OrganisationState extends Pick<Standing, 'gaps' | 'checkedAt' | 'counts'> {
+export interface OrganisationState extends Pick<OrganisationFacts, 'gaps' | 'checkedAt' | 'counts'> {
   key: string;
   name: string;
   verdict: (typeof VERDICTS)[number][0];

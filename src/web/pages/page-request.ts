@@ -13,10 +13,10 @@ import { once, type Result } from './outcome.ts';
 const SIGN_IN_ENDED =
   'Your sign-in had ended, so nothing was changed. What you entered is kept: send it again.';
 
-export type Visit = ReturnType<typeof visitOf>;
+export type PageRequest = ReturnType<typeof pageRequestOf>;
 
 /** One request for a page, by somebody who has signed in. */
-export function visitOf(c: Request<SignedIn>, site: Site, { drafts }: Memory) {
+export function pageRequestOf(c: Request<SignedIn>, site: Site, { drafts }: Memory) {
   const { user, session } = c.var;
   const { clock, signal } = site.context;
   const base = baseOf(site);

@@ -15,7 +15,7 @@ import { type CaseLine, lineOf } from './case-line.ts';
 const FINDINGS_SHOWN = 25;
 
 /** A case, with all that its page shows. */
-export interface CaseFile extends CaseLine {
+export interface CasePage extends CaseLine {
   /** The worst of them. */
   findings: StoredFinding[];
   events: CaseEvent[];
@@ -23,7 +23,7 @@ export interface CaseFile extends CaseLine {
   machine: { accounts: CompanyAccount[]; privateLogins: number; state: MachineState } | null;
 }
 
-export function caseFileOf(context: Context, actor: Actor, id: number): CaseFile | undefined {
+export function casePageOf(context: Context, actor: Actor, id: number): CasePage | undefined {
   const summary = caseOf(context, actor, id);
   const line = summary && lineOf(context, actor, summary);
   if (!line) return undefined;
