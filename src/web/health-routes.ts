@@ -2,13 +2,13 @@ import { Hono } from 'hono';
 import { Registry } from 'prom-client';
 import type { Memory } from './memory.ts';
 import { createMetrics } from './metrics.ts';
-import { blockers, takeReading } from './reading.ts';
+import { blockers, takeSnapshot } from './health-snapshot.ts';
 import type { Site } from './site.ts';
 
 /** These need no token, so they name no domain, person or channel. */
 export function healthRoutes({ context, monitor }: Site, { polls }: Memory): Hono {
   const metrics = createMetrics(monitor, polls);
-  const read = () => takeReading(context, monitor.faults);
+  const read = () => takeSnapshot(context, monitor.faults);
   return new Hono()
     .get('/healthz', (c) => c.text('ok\n'))
     .get('/readyz', (c) => {

@@ -1,7 +1,7 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { Monitor } from '../app/monitor.ts';
 import { SECOND } from '../base/time.ts';
-import { blockers, type Reading, type Stored } from './reading.ts';
+import { blockers, type HealthSnapshot, type Stored } from './health-snapshot.ts';
 
 /** Samples with the same labels add up. */
 type Sample = [value: number, labels?: Record<string, string>];
@@ -9,7 +9,7 @@ type Sample = [value: number, labels?: Record<string, string>];
 interface GaugeSpec {
   name: string;
   help: string;
-  samples(reading: Reading): Sample[];
+  samples(snapshot: HealthSnapshot): Sample[];
 }
 
 /** While the database cannot be read these have no samples, since a zero would pass for good news. */
@@ -23,7 +23,7 @@ const GAUGES: GaugeSpec[] = [
   {
     name: 'leakbell_ready',
     help: '1 while polls and deliveries work, as /readyz has it.',
-    samples: (reading) => [[Number(blockers(reading).length === 0)]],
+    samples: (snapshot) => [[Number(blockers(snapshot).length === 0)]],
   },
   {
     name: 'leakbell_problems',
@@ -90,16 +90,16 @@ export function createPollCounter(): Counter {
   });
 }
 
-/** Starts counting polls. The result writes a reading in Prometheus's text format. */
-export function createMetrics({ onPoll }: Monitor, polls: Counter): (reading: Reading) => Promise<string> {
+/** Starts counting polls. The result writes a snapshot in Prometheus's text format. */
+export function createMetrics({ onPoll }: Monitor, polls: Counter): (snapshot: HealthSnapshot) => Promise<string> {
   onPoll((source, outcome) => polls.inc({ source, outcome }));
 
-  return (reading) => {
+  return (snapshot) => {
     // A registry for each scrape, so that no series outlives its cause.
     const registry = new Registry();
     registry.registerMetric(polls);
     for (const { name, help, samples } of GAUGES) {
-      const values = samples(reading);
+      const values = samples(snapshot);
       const labelNames = Object.keys(values[0]?.[1] ?? {});
       const gauge = new Gauge({ name, help, labelNames, registers: [registry] });
       // A gauge without labels is born with a zero.

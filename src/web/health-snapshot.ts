@@ -14,13 +14,13 @@ export interface Stored extends Omit<WorkerStatus, 'problems'> {
 }
 
 /** What the health routes and metrics tell of one moment. */
-export interface Reading {
+export interface HealthSnapshot {
   problems: { cause: string; blocking: boolean }[];
   /** Null when the database cannot be read. */
   stored: Stored | null;
 }
 
-export function takeReading(context: Context, faults: Faults): Reading {
+export function takeSnapshot(context: Context, faults: Faults): HealthSnapshot {
   const { db, clock, log } = context;
   try {
     const { problems, ...rest } = statusOf(context, operator(), faults.own());
@@ -39,6 +39,6 @@ export function takeReading(context: Context, faults: Faults): Reading {
 }
 
 /** Why the worker is not ready. Empty when it is. */
-export function blockers({ problems }: Reading): string[] {
+export function blockers({ problems }: HealthSnapshot): string[] {
   return [...new Set(problems.filter(({ blocking }) => blocking).map(({ cause }) => cause))];
 }
