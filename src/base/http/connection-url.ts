@@ -4,7 +4,7 @@ export function isLoopback(hostname: string): boolean {
 
 export type PlainHttp = 'on loopback' | 'anywhere';
 
-/** Why `text` is no usable address for HTTP requests. The answer never quotes it. */
+/** Why `text` is no usable URL for HTTP requests. The answer never quotes it. */
 export function webUrlMistake(text: string, plainHttp: PlainHttp, loginAdvice = ''): string | null {
   const url = /^https?:\/\/\S+$/i.test(text) ? URL.parse(text) : null;
   const schemes = plainHttp === 'anywhere' ? 'https:// or http://' : 'https://';

@@ -22,17 +22,17 @@ export function noProxyList(env: NodeJS.ProcessEnv): (url: URL) => boolean {
 function entryMatcher(entry: string): Matcher {
   // A bare IPv6 address has colons of its own, so it takes a port only within brackets.
   const [, hosts = entry, onlyPort] = /^([^:]+|\[.+\]):(\d+)$/.exec(entry) ?? [];
-  const [address = '', bits] = hosts.replace(/[[\]]/g, '').split('/');
-  const matches = isIP(address) ? rangeMatcher(address, bits) : nameMatcher(hosts);
+  const [ip = '', bits] = hosts.replace(/[[\]]/g, '').split('/');
+  const matches = isIP(ip) ? rangeMatcher(ip, bits) : nameMatcher(hosts);
   return (host, port) => (!onlyPort || Number(onlyPort) === port) && matches(host);
 }
 
-function rangeMatcher(address: string, written: string | undefined): (host: string) => boolean {
-  const version = isIP(address);
+function rangeMatcher(ip: string, written: string | undefined): (host: string) => boolean {
+  const version = isIP(ip);
   const [family, most] = version === 4 ? (['ipv4', 32] as const) : (['ipv6', 128] as const);
   const bits = written ? Number(written) : most;
   const range = new BlockList();
-  if (/^\d*$/.test(written ?? '') && bits <= most) range.addSubnet(address, bits, family);
+  if (/^\d*$/.test(written ?? '') && bits <= most) range.addSubnet(ip, bits, family);
   return (host) => isIP(host) === version && range.check(host, family);
 }
 

@@ -2,14 +2,14 @@ import { type Clock, isNear, MINUTE } from '../../base/time.ts';
 
 const WINDOW = MINUTE;
 const MOST_FROM_ONE_ADDRESS = 10;
-/** Stops guessing from many addresses, and bounds the memory used. */
+/** Stops guessing from many IP addresses, and bounds the memory used. */
 const MOST_IN_ALL = 100;
 
 const MOST_REMEMBERED = 1000;
 
 /** Wrong tokens in the last minute, and which tools have had a right one. */
 export function createAttempts(clock: Clock) {
-  let failures: { address: string; at: number }[] = [];
+  let failures: { ip: string; at: number }[] = [];
   const accepted = new Set<string>();
 
   return {
@@ -19,15 +19,15 @@ export function createAttempts(clock: Clock) {
     },
     wasAccepted: (client: string): boolean => accepted.has(client),
 
-    fail(address: string): void {
-      failures.push({ address, at: clock.now() });
+    fail(ip: string): void {
+      failures.push({ ip, at: clock.now() });
     },
 
-    /** How long `address` has to wait before its next try; 0 if it need not. */
-    waitMs(address: string): number {
+    /** How long `ip` has to wait before its next try; 0 if it need not. */
+    waitMs(ip: string): number {
       const now = clock.now();
       failures = failures.filter(({ at }) => isNear(at, WINDOW, now));
-      const own = failures.filter((failure) => failure.address === address);
+      const own = failures.filter((failure) => failure.ip === ip);
       const limiting = own.at(-MOST_FROM_ONE_ADDRESS) ?? failures.at(-MOST_IN_ALL);
       return limiting ? limiting.at + WINDOW - now : 0;
     },

@@ -11,7 +11,7 @@ export const SESSION_LIFE = 12 * HOUR;
 
 /** In memory, so that signing out really ends one. */
 export interface Session {
-  /** Changes when the user's token, address or provider does. Their role and scope are read afresh each time. */
+  /** Changes when the user's token, email or provider does. Their role and scope are read afresh each time. */
   proof: string;
   /** Of the last form that was sent. */
   outcome?: Outcome;

@@ -21,20 +21,20 @@ export function createTokenCheck({ users, context: { log } }: Site, { attempts }
   const holders = new Map(users.flatMap((user) => (user.token ? [[digest(user.token), user] as const] : [])));
 
   return (c: Request, token: string, use: 'sign-in' | 'api'): User | TokenRefusal => {
-    const address = getConnInfo(c).remote.address ?? '';
+    const ip = getConnInfo(c).remote.address ?? '';
     const user = holders.get(digest(token));
-    const client = `${address} ${digest(token)}`;
-    // A tool that is at work goes on, as a session does. Else anybody behind the same proxy could stop it.
+    const client = `${ip} ${digest(token)}`;
+    // An API client whose token has been accepted is not rate-limited. Otherwise anybody behind its proxy could lock it out.
     if (user && use === 'api' && attempts.wasAccepted(client)) return user;
 
-    const wait = Math.ceil(attempts.waitMs(address) / SECOND);
+    const wait = Math.ceil(attempts.waitMs(ip) / SECOND);
     if (wait > 0) {
       const reason = `Too many wrong tokens. Try again in ${count(wait, 'second')}.`;
       return { status: 429, reason, headers: { 'Retry-After': `${wait}` } };
     }
     if (!user) {
-      attempts.fail(address);
-      log.warn({ address, use }, 'A sign-in failed');
+      attempts.fail(ip);
+      log.warn({ address: ip, use }, 'A sign-in failed');
       return { status: 401, reason: 'That is not the token.', headers: {} };
     }
     attempts.accept(client);
