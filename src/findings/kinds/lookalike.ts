@@ -12,7 +12,7 @@ export interface LookalikeDetails {
   /** ISO 8601. */
   registeredAt?: string;
   registrar?: string;
-  /** It was first seen with no address, and has one now. */
+  /** It was first seen with no IP address, and has one now. */
   gainedAddress: boolean;
 }
 
@@ -29,14 +29,14 @@ export const lookalike: KindTraits<LookalikeDetails> = {
   caseIs: 'event',
 
   rate({ details }, { now }) {
-    if (details.gainedAddress) return rated('high', 'It had no address, and now has one');
+    if (details.gainedAddress) return rated('high', 'It had no IP address, and now has one');
     const signs = [
-      details.addresses.length > 0 && 'It has an address',
+      details.addresses.length > 0 && `It resolves to ${details.addresses[0]}`,
       details.registeredAt &&
         now - Date.parse(details.registeredAt) <= MONTH &&
         'Registered within the last 30 days',
     ].filter((sign): sign is string => Boolean(sign));
-    if (signs.length === 0) return rated('low', 'No address, and not known to be newly registered');
+    if (signs.length === 0) return rated('low', 'No IP address, and not known to be newly registered');
     return rated(signs.length === 2 ? 'high' : 'medium', ...signs);
   },
 
@@ -50,7 +50,7 @@ export const lookalike: KindTraits<LookalikeDetails> = {
     const event =
       names > 1
         ? `${count(names, 'lookalike')} of ${domain}`
-        : `Lookalike of ${domain}${lead.details.gainedAddress ? ' now has an address' : ''}`;
+        : `Lookalike of ${domain}${lead.details.gainedAddress ? ' now has an IP address' : ''}`;
     return dotted(event, leadAndOthers(findings, 'other'));
   },
 
@@ -61,7 +61,7 @@ export const lookalike: KindTraits<LookalikeDetails> = {
       'Reads as': shownIfAny(details.unicode),
       Registered: details.registeredAt && dated(Date.parse(details.registeredAt), now),
       Registrar: shownIfAny(details.registrar),
-      Address: shownList(details.addresses) || 'none',
+      'IP address': shownList(details.addresses) || 'none',
       Nameservers: shownList(details.nameservers),
       Discovered: dated(occurredAt, now),
     }),
@@ -75,7 +75,7 @@ export const lookalike: KindTraits<LookalikeDetails> = {
       detail: dotted(
         registeredAt && `registered ${day(Date.parse(registeredAt), now)}`,
         shown(registrar, 40),
-        addresses.length > 0 ? `${gainedAddress ? 'now ' : ''}at ${shownList(addresses, 1)}` : 'no address',
+        addresses.length > 0 ? `${gainedAddress ? 'now ' : ''}at ${shownList(addresses, 1)}` : 'no IP address',
         nameservers.length > 0 && `NS ${shownList(nameservers, 1)}`,
       ),
     };
