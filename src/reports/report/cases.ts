@@ -5,7 +5,7 @@ import { severityRank } from '../../findings/finding.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import type { Reader } from '../../targets/actor.ts';
 
-import { type Course, courseOf, isWithin, type LoggedCase } from './course.ts';
+import { type CaseTimeline, timelineOf, isWithin, type LoggedCase } from './course.ts';
 import type { Covered } from './organisations.ts';
 import type { Repeat } from './repeats.ts';
 import { repeatsWithin } from './repeats.ts';
@@ -33,12 +33,12 @@ export function createCaseCounter(
   const marks: Mark[] = [];
   let ignored = 0;
 
-  function addNew(one: LoggedCase, course: Course, covered: Covered): void {
+  function addNew(one: LoggedCase, timeline: CaseTimeline, covered: Covered): void {
     const { id, kind } = one;
-    const { severity, status, openedAt, closedAt, missed } = course;
-    tally.add(kind, course);
-    if (isWithin(openedAt, period)) trend.add(course);
-    if (isCriticalOrHigh(course) && (isOpenAtEnd(course, period) || isWithin(closedAt, period)))
+    const { severity, status, openedAt, closedAt, missed } = timeline;
+    tally.add(kind, timeline);
+    if (isWithin(openedAt, period)) trend.add(timeline);
+    if (isCriticalOrHigh(timeline) && (isOpenAtEnd(timeline, period) || isWithin(closedAt, period)))
       marks.push({
         id,
         kind,
@@ -48,7 +48,7 @@ export function createCaseCounter(
         openedAt,
         missedDeadline: missed.length > 0,
       });
-    const earlier = courseOf(one, before.to);
+    const earlier = timelineOf(one, before.to);
     if (earlier) tallyBefore.add(kind, earlier);
   }
 
@@ -58,14 +58,14 @@ export function createCaseCounter(
       const counts = noCases();
       const grown: number[] = [];
       for (const one of casesOf(context, covered, period.to)) {
-        const course = courseOf(one, period.to);
-        if (!course) ignored += Number(isWithin(one.entries[0]?.at ?? null, period));
+        const timeline = timelineOf(one, period.to);
+        if (!timeline) ignored += Number(isWithin(one.entries[0]?.at ?? null, period));
         else if (one.history) {
-          countIn(history, course, period);
-          history.openCriticalOrHigh += Number(isOpenAtEnd(course, period) && isCriticalOrHigh(course));
+          countIn(history, timeline, period);
+          history.openCriticalOrHigh += Number(isOpenAtEnd(timeline, period) && isCriticalOrHigh(timeline));
         } else {
-          countIn(counts, course, period);
-          addNew(one, course, covered);
+          countIn(counts, timeline, period);
+          addNew(one, timeline, covered);
           if (one.entries.some(({ at }) => at >= period.from)) grown.push(one.id);
         }
       }
@@ -127,6 +127,6 @@ function describe(context: PollingContext, reader: Reader, mark: Mark, until: nu
   };
 }
 
-function isCriticalOrHigh({ severity }: Course): boolean {
+function isCriticalOrHigh({ severity }: CaseTimeline): boolean {
   return severityRank(severity) >= severityRank('high');
 }

@@ -25,15 +25,16 @@ export interface LoggedCase {
 }
 
 /** How a case had gone by the end of a period. */
-export interface Course {
+export interface CaseTimeline {
   /** The worst that it has had. */
   severity: Severity;
   status: Status;
   openedAt: number;
   /** When it was first acknowledged or closed. */
   answeredAt: number | null;
-  /** Null unless it is closed, and unless it is `open`. */
+  /** Null unless the case is closed. */
   closedAt: number | null;
+  /** Null unless its status is `open`. */
   waitingSince: number | null;
   reopenedAt: number | null;
   removedAt: number | null;
@@ -48,22 +49,22 @@ export function isWithin(time: number | null, { from, to }: Span): time is numbe
 }
 
 /** Null for a case that had not been open before `until`: a later one, or one that an ignore rule dismissed. */
-export function courseOf({ entries }: LoggedCase, until: number): Course | null {
-  let course: Course | null = null;
+export function timelineOf({ entries }: LoggedCase, until: number): CaseTimeline | null {
+  let timeline: CaseTimeline | null = null;
   let before: LogEntry | undefined;
-  for (const entry of standing(entries, until)) {
-    if (!course && isClosed(entry.status)) continue;
-    course ??= opened(entry);
-    followDeadline(course, entry, before);
-    followStatus(course, entry);
+  for (const entry of entriesInForce(entries, until)) {
+    if (!timeline && isClosed(entry.status)) continue;
+    timeline ??= opened(entry);
+    followDeadline(timeline, entry, before);
+    followStatus(timeline, entry);
     before = entry;
   }
-  if (course) missIfDue(course, until - 1);
-  return course;
+  if (timeline) missIfDue(timeline, until - 1);
+  return timeline;
 }
 
 /** The entries from before `until`, without those that had been undone by then. */
-function standing(entries: LogEntry[], until: number): LogEntry[] {
+function entriesInForce(entries: LogEntry[], until: number): LogEntry[] {
   let kept: LogEntry[] = [];
   for (const entry of entries) {
     const { at, restores } = entry;
@@ -74,7 +75,7 @@ function standing(entries: LogEntry[], until: number): LogEntry[] {
   return kept;
 }
 
-function opened({ at, severity }: LogEntry): Course {
+function opened({ at, severity }: LogEntry): CaseTimeline {
   return {
     severity,
     status: 'open',
@@ -90,30 +91,30 @@ function opened({ at, severity }: LogEntry): Course {
   };
 }
 
-function followStatus(course: Course, { at, type, status, severity }: LogEntry): void {
-  if (status !== 'open') course.answeredAt ??= at;
-  if (isClosed(course.status) && !isClosed(status)) course.reopenedAt = at;
-  if (type === 'removed') course.removedAt = at;
-  course.closedAt = isClosed(status) ? (course.closedAt ?? at) : null;
-  course.waitingSince = status === 'open' ? (course.waitingSince ?? at) : null;
-  course.severity = worse(course.severity, severity);
-  course.status = status;
+function followStatus(timeline: CaseTimeline, { at, type, status, severity }: LogEntry): void {
+  if (status !== 'open') timeline.answeredAt ??= at;
+  if (isClosed(timeline.status) && !isClosed(status)) timeline.reopenedAt = at;
+  if (type === 'removed') timeline.removedAt = at;
+  timeline.closedAt = isClosed(status) ? (timeline.closedAt ?? at) : null;
+  timeline.waitingSince = status === 'open' ? (timeline.waitingSince ?? at) : null;
+  timeline.severity = worse(timeline.severity, severity);
+  timeline.status = status;
 }
 
-function followDeadline(course: Course, entry: LogEntry, before: LogEntry | undefined): void {
+function followDeadline(timeline: CaseTimeline, entry: LogEntry, before: LogEntry | undefined): void {
   const { at, type, status, dueAt } = entry;
-  // A config that allows less time pulls a deadline in, with no event until it passes.
-  if (type === 'overdue' && course.dueAt !== null) course.dueAt = dueAt;
-  missIfDue(course, at);
-  if (status !== 'open' && course.dueAt !== null) course.met.push(at);
+  // A shorter deadline in the config writes no event, so the `overdue` event is the first to show the new time.
+  if (type === 'overdue' && timeline.dueAt !== null) timeline.dueAt = dueAt;
+  missIfDue(timeline, at);
+  if (status !== 'open' && timeline.dueAt !== null) timeline.met.push(at);
   // A delivered alert moves a deadline that still runs, and takes back no miss.
   const startsAgain = before?.status !== 'open' || (dueAt !== before.dueAt && type !== 'alerted');
-  const isRunning = status === 'open' && type !== 'removed' && (course.dueAt !== null || startsAgain);
-  course.dueAt = isRunning && type !== 'overdue' ? dueAt : null;
+  const isRunning = status === 'open' && type !== 'removed' && (timeline.dueAt !== null || startsAgain);
+  timeline.dueAt = isRunning && type !== 'overdue' ? dueAt : null;
 }
 
-function missIfDue(course: Course, time: number): void {
-  if (course.dueAt === null || course.dueAt > time) return;
-  course.missed.push(course.dueAt);
-  course.dueAt = null;
+function missIfDue(timeline: CaseTimeline, time: number): void {
+  if (timeline.dueAt === null || timeline.dueAt > time) return;
+  timeline.missed.push(timeline.dueAt);
+  timeline.dueAt = null;
 }

@@ -2,7 +2,7 @@ import { MINUTE } from '../../base/time.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { KINDS, type Kind } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
-import { type Course, isWithin } from './course.ts';
+import { type CaseTimeline, isWithin } from './course.ts';
 import type { CaseCounts, Figures, Minutes } from './report.ts';
 
 export const noCases = (): CaseCounts => ({ opened: 0, closed: 0, open: 0 });
@@ -12,17 +12,17 @@ export function forEachOf<Key extends string, Value>(keys: readonly Key[], make:
 }
 
 /** A case that was removed unclosed is open for the rest of that period, so that erasure changes no count. */
-export function isOpenAtEnd({ closedAt, removedAt }: Course, period: Span): boolean {
+export function isOpenAtEnd({ closedAt, removedAt }: CaseTimeline, period: Span): boolean {
   return closedAt === null && (removedAt ?? Infinity) >= period.from;
 }
 
-export function countIn(counts: CaseCounts, course: Course, period: Span): void {
-  counts.opened += Number(isWithin(course.openedAt, period));
-  counts.closed += Number(isWithin(course.closedAt, period));
-  counts.open += Number(isOpenAtEnd(course, period));
+export function countIn(counts: CaseCounts, timeline: CaseTimeline, period: Span): void {
+  counts.opened += Number(isWithin(timeline.openedAt, period));
+  counts.closed += Number(isWithin(timeline.closedAt, period));
+  counts.open += Number(isOpenAtEnd(timeline, period));
 }
 
-/** Adds up a period's figures, one case at a time. Each course must be as of the period's end. */
+/** Adds up a period's figures, one case at a time. Each timeline must be as of the period's end. */
 export function createTally(period: Span) {
   const cases = { ...noCases(), reopened: 0, removed: 0 };
   const bySeverity = forEachOf(SEVERITIES, noCases);
@@ -32,17 +32,17 @@ export function createTally(period: Span) {
   const inPeriod = (times: number[]) => times.filter((time) => isWithin(time, period)).length;
 
   return {
-    add(kind: Kind, course: Course): void {
-      const isOpen = isOpenAtEnd(course, period);
-      for (const counts of [cases, bySeverity[course.severity], byKind[kind]])
-        countIn(counts, course, period);
-      cases.reopened += Number(isWithin(course.reopenedAt, period));
-      cases.removed += Number(isOpen && course.removedAt !== null);
-      toAcknowledge.add(course, course.answeredAt, isOpen ? course.waitingSince : null);
-      toResolve.add(course, course.closedAt, isOpen ? course.openedAt : null);
-      deadlines.met += inPeriod(course.met);
-      deadlines.missed += inPeriod(course.missed);
-      deadlines.running += Number(course.dueAt !== null);
+    add(kind: Kind, timeline: CaseTimeline): void {
+      const isOpen = isOpenAtEnd(timeline, period);
+      for (const counts of [cases, bySeverity[timeline.severity], byKind[kind]])
+        countIn(counts, timeline, period);
+      cases.reopened += Number(isWithin(timeline.reopenedAt, period));
+      cases.removed += Number(isOpen && timeline.removedAt !== null);
+      toAcknowledge.add(timeline, timeline.answeredAt, isOpen ? timeline.waitingSince : null);
+      toResolve.add(timeline, timeline.closedAt, isOpen ? timeline.openedAt : null);
+      deadlines.met += inPeriod(timeline.met);
+      deadlines.missed += inPeriod(timeline.missed);
+      deadlines.running += Number(timeline.dueAt !== null);
     },
 
     figures: (): Figures => ({
@@ -60,7 +60,7 @@ function createTimes(period: Span) {
   const taken: number[] = [];
   let [waiting, longest] = [0, 0];
   return {
-    add({ openedAt }: Course, doneAt: number | null, waitingSince: number | null): void {
+    add({ openedAt }: CaseTimeline, doneAt: number | null, waitingSince: number | null): void {
       // A command's clock may be behind the worker's.
       if (isWithin(doneAt, period)) taken.push(Math.max(0, doneAt - openedAt));
       if (waitingSince === null) return;

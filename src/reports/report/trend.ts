@@ -2,7 +2,7 @@ import { addDays, addMonths, wallClock } from '../../base/calendar.ts';
 import { DAY } from '../../base/time.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import type { Span } from '../../health/coverage/spans.ts';
-import type { Course } from './course.ts';
+import type { CaseTimeline } from './course.ts';
 import type { Report } from './report.ts';
 import { forEachOf } from './tally.ts';
 
@@ -20,7 +20,7 @@ export function createTrend({ from, to }: Span, timezone: string) {
 
   return {
     bars: [...bars.values()],
-    add({ openedAt, severity }: Course): void {
+    add({ openedAt, severity }: CaseTimeline): void {
       const bar = bars.get(labelOf(openedAt));
       if (bar) bar.opened[severity] += 1;
     },
