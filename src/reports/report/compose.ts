@@ -7,7 +7,7 @@ import { prunedBefore } from '../../findings/retention.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
 
-import { createCaseCounter } from './cases.ts';
+import { createCaseCounter } from './case-counter.ts';
 import { coverageIn, percentOf, sumWatches, type WatchSum } from './coverage.ts';
 import { domainsDuring, organisationNamed, organisationsIn } from './organisations.ts';
 import { type PeriodWords, periodBefore, periodOf } from './period.ts';

@@ -4,6 +4,9 @@ import { KINDS, type Kind } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
 import { type CaseTimeline, isWithin } from './course.ts';
 import type { CaseCounts, Figures, Minutes } from './report.ts';
+import { addDays, addMonths, wallClock } from '../../base/calendar.ts';
+import { DAY } from '../../base/time.ts';
+import type { Report } from './report.ts';
 
 export const noCases = (): CaseCounts => ({ opened: 0, closed: 0, open: 0 });
 
@@ -85,4 +88,25 @@ function createTimes(period: Span) {
 
 function inMinutes(ms: number): number {
   return Math.round((10 * ms) / MINUTE) / 10;
+}
+
+/** A quarter, even one in which the clocks go back. */
+const LONGEST_BY_DAY = 93 * DAY;
+
+/** Counts openings by local day, or by month in a long period. */
+export function createTrend({ from, to }: Span, timezone: string) {
+  const isByDay = to - from <= LONGEST_BY_DAY;
+  const labelOf = (time: number) => wallClock(time, timezone).day.slice(0, isByDay ? 10 : 7);
+  const bars = new Map<string, Report['trend'][number]>();
+  const last = labelOf(to - 1);
+  for (let label = labelOf(from); label <= last; label = (isByDay ? addDays : addMonths)(label, 1))
+    bars.set(label, { label, opened: forEachOf(SEVERITIES, () => 0) });
+
+  return {
+    bars: [...bars.values()],
+    add({ openedAt, severity }: CaseTimeline): void {
+      const bar = bars.get(labelOf(openedAt));
+      if (bar) bar.opened[severity] += 1;
+    },
+  };
 }

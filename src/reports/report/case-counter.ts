@@ -11,12 +11,12 @@ import type { Repeat } from './repeats.ts';
 import { repeatsWithin } from './repeats.ts';
 import type { CaseCounts, Period, Report, ReportCase } from './report.ts';
 import { countIn, createTally, isOpenAtEnd, noCases } from './tally.ts';
-import { createTrend } from './trend.ts';
+import { createTrend } from './tally.ts';
 
 const ACCOUNTS_LISTED = 100;
 
 /** Enough to put a case in order, and to read the rest of it later. */
-interface Mark extends Omit<ReportCase, 'organisation' | 'domain' | 'title' | 'events'> {
+interface CaseRef extends Omit<ReportCase, 'organisation' | 'domain' | 'title' | 'events'> {
   covered: Covered;
 }
 
@@ -30,7 +30,7 @@ export function createCaseCounter(
   const trend = createTrend(period, timezone);
   const history = { ...noCases(), openCriticalOrHigh: 0 };
   const repeated = { total: 0, worst: [] as Repeat[] };
-  const marks: Mark[] = [];
+  const marks: CaseRef[] = [];
   let ignored = 0;
 
   function addNew(one: LoggedCase, timeline: CaseTimeline, covered: Covered): void {
@@ -105,7 +105,7 @@ function* casesOf({ db }: PollingContext, { key, part }: Covered, until: number)
   for (const one of loggedCases(db, key, until)) if (!part || caseReaches(db, one.id, part, until)) yield one;
 }
 
-function describe(context: PollingContext, reader: Reader, mark: Mark, until: number): ReportCase {
+function describe(context: PollingContext, reader: Reader, mark: CaseRef, until: number): ReportCase {
   const { id, kind, severity, status, openedAt, missedDeadline, covered } = mark;
   const first = firstFindingAt(context.db, id, covered.part);
   const title = first ? titleOf(first) : null;
