@@ -13,7 +13,7 @@ import { EVERYBODY } from '../../targets/actor.ts';
 
 import { beginReports, queueDueReports } from '../report/monthly.ts';
 import { composeDigest } from './compose.ts';
-import { digestDay } from './day.ts';
+import { addDays, wallClock } from '../../base/calendar.ts';
 
 /** By channel: the local day that its last digest was for, when that was made, and the last finding and event in it. */
 const digestSlot = defineSlot(
@@ -108,4 +108,13 @@ export function previewDigest(
   };
   const digest = composeDigest(context, channel?.routing ?? EVERYBODY, timezone, isForPeople, period);
   return { ...digest, forClient: channel && isForClient(channel) };
+}
+
+/**
+ * The latest local date whose digest time has come. Comparing dates, not instants, gives one digest
+ * a day when the clocks skip that time and when they pass it twice.
+ */
+function digestDay({ at, timezone }: DigestTime, now: number): string {
+  const { day, clock } = wallClock(now, timezone);
+  return clock >= at ? day : addDays(day, -1);
 }
