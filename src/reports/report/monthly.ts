@@ -4,7 +4,7 @@ import { addMonths, monthAt } from '../../base/calendar.ts';
 import { HOUR, isAhead } from '../../base/time.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import type { ReportCase } from './report.ts';
-import { addReportedMonth, forgetReportedMonths, reportedMonths } from './reported-months.ts';
+import type { Database } from '../../db/database.ts';
 
 /** A clock that jumps years ahead must not send a report for each month between. */
 const MOST_MONTHS_BEHIND = 24;
@@ -71,4 +71,24 @@ function firstOf(cases: Iterable<ReportCase>): ReportCase[] {
   const first: ReportCase[] = [];
   for (const one of cases) if (first.push(one) === CASES_LISTED) break;
   return first;
+}
+
+// The months that each channel needs no further report for, with when that was settled.
+
+/** Oldest first. */
+function reportedMonths(db: Database, channel: string): Map<string, number> {
+  return new Map(
+    db
+      .sql<[string, number]>('SELECT month, at FROM reported_months WHERE channel = ? ORDER BY month')
+      .raw()
+      .all(channel),
+  );
+}
+
+function addReportedMonth(db: Database, channel: string, month: string, now: number): void {
+  db.sql('REPLACE INTO reported_months VALUES (?, ?, ?)').run(channel, month, now);
+}
+
+function forgetReportedMonths(db: Database, channel: string): void {
+  db.sql('DELETE FROM reported_months WHERE channel = ?').run(channel);
 }
