@@ -39,12 +39,12 @@ export function sessionsByPerson(actions: Action[]): Map<string, Sessions> {
   const all = usernames.map(
     (username) => [personOf(username), sessionsAfter(triesFor(username, own))] as const,
   );
-  // `boss+admin@example.com` may be an account beside `boss@example.com`. One that is left must not be hidden.
+  // `boss+admin@example.com` may be an account beside `boss@example.com`. The one whose sessions remain is shown.
   const trouble = ({ state, laterTry }: Sessions) => (state === 'done' ? Number(laterTry !== undefined) : 2);
   return new Map(all.sort(([, a], [, b]) => trouble(a) - trouble(b)));
 }
 
-/** Those for the account that a username last matched, under any name, and the username's own that matched none. */
+/** The actions for the account that `username` last matched, under any name, and those for `username` that matched no account. */
 export function triesFor(username: string, actions: Action[]): Action[] {
   const named = actions.filter((one) => one.username === username);
   const accountId = named.findLast((one) => one.accountId !== null)?.accountId;

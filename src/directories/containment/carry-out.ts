@@ -43,13 +43,13 @@ function settle(context: DirectoryContext, action: Action, state: Outcome, reaso
   });
 }
 
-/** An earlier call may have taken effect, whatever stands in the way of another. */
+/** Settles an action without sending it again. If it was sent before, its outcome is unknown. */
 export function giveUp(context: DirectoryContext, action: Action, reason: string): void {
   settle(context, action, action.sends > 0 ? 'unknown' : 'refused', reason);
 }
 
 /**
- * Takes an action that has its account to its outcome, and keeps `action` as it is stored. Call it under `lockOf`.
+ * Sends an action whose account is known, and settles it. `action` is updated along with its row. Call it under `lockOf`.
  * @param objection is asked before each call
  * @throws DirectoryError for a failure that leaves the action unsettled
  */

@@ -10,8 +10,8 @@ import { addAction, saveAction } from './action-table.ts';
 import { carryOut, giveUp, lockOf } from './carry-out.ts';
 import { accountDigest, type Offer } from './offer.ts';
 import type { AccountOutcome, Containing, Containment } from './preview.ts';
-import { admit, previewContainment, unstoppable } from './preview.ts';
-import type { Place } from './rails.ts';
+import { admit, previewContainment, withoutAbort } from './preview.ts';
+import type { CaseDirectory } from './rules.ts';
 
 const LOCK_PATIENCE = 60 * SECOND;
 const LOCK_RETRY_MS = 100;
@@ -25,7 +25,7 @@ export interface Confirmation extends CaseRef {
 }
 
 /**
- * Acts on the accounts that were offered and that the rails still allow, and records each account's outcome as an event.
+ * Acts on the accounts that were offered and that the rules still allow, and records each account's outcome as an event.
  * @throws Refused
  */
 export async function contain(
@@ -35,7 +35,7 @@ export async function contain(
   action: ActionName,
 ): Promise<Containment> {
   const { db, clock } = context;
-  const { place } = admit(context, actor, ref);
+  const { caseDirectory } = admit(context, actor, ref);
   if (offer !== undefined && offer?.action !== action)
     throw new Refused(
       'stale',
@@ -46,13 +46,13 @@ export async function contain(
     clock.now() < giveUpAt;
     await clock.sleep(LOCK_RETRY_MS)
   ) {
-    const result = await db.withLock(lockOf(place.organisation), async () => {
+    const result = await db.withLock(lockOf(caseDirectory.organisation), async () => {
       // Under the lock, so that the second of two like requests is found to be stale.
       const preview = await previewContainment(context, actor, ref, action);
       const accounts = await actOn(
-        unstoppable(context),
+        withoutAbort(context),
         actor,
-        place,
+        caseDirectory,
         offer ? limitedTo(offer, preview) : preview,
       );
       return { ...preview, accounts, version: getCase(db, ref.caseId)?.version ?? preview.version };
@@ -78,7 +78,7 @@ function limitedTo(offer: Offer, preview: Containment): Containment {
 async function actOn(
   context: Containing & DirectoryContext,
   { name: actor }: Actor,
-  { organisation, directory }: Place,
+  { organisation, directory }: CaseDirectory,
   { caseId, action, accounts }: Containment,
 ): Promise<AccountOutcome[]> {
   const { db, clock } = context;

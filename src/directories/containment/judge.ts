@@ -12,32 +12,32 @@ import type { DirectoryContext } from '../context.ts';
 import { directorySlot } from '../status.ts';
 import type { Action } from './action.ts';
 import { actionsInLastHour, infectionDate, isOnlyHistory } from './action-table.ts';
-import { objectionToDate } from './age.ts';
-import { EXCEPTED, type Place, placeOf, queryOrObjection } from './rails.ts';
+import { EXCEPTED, type CaseDirectory, directoryOfCase, queryOrObjection } from './rules.ts';
+import { DAY } from '../../base/time.ts';
 
 /** Names that match no account use none of `perHour`, so they have a bound of their own. */
 const SPARE_LOOKUPS_PER_HOUR = 100;
 
 /** Undefined if the config has since given the case another directory, or none to act in. */
-export function placeOfAction(
+export function directoryOfAction(
   context: DirectoryContext,
   { caseId, organisation }: Action,
-): Place | undefined {
+): CaseDirectory | undefined {
   const one = getCase(context.db, caseId);
-  const place = one && placeOf(context, one);
-  return place?.organisation === organisation ? place : undefined;
+  const caseDirectory = one && directoryOfCase(context, one);
+  return caseDirectory?.organisation === organisation ? caseDirectory : undefined;
 }
 
-/** Holds a stored action to the rails as they are now. A string is the objection to sending it. */
-export function judge(context: DirectoryContext, action: Action): { place: Place; query: Query } | string {
+/** Holds a stored action to the rules as they are now. A string is the objection to sending it. */
+export function judge(context: DirectoryContext, action: Action): { caseDirectory: CaseDirectory; query: Query } | string {
   const { db, settings, clock } = context;
   const { actor, username, signInName, caseId } = action;
-  const place = placeOfAction(context, action);
-  if (!place || (actor === LEAKBELL && !place.policy.auto)) return 'containment has been switched off';
-  const query = queryOrObjection(context, place, username);
+  const caseDirectory = directoryOfAction(context, action);
+  if (!caseDirectory || (actor === LEAKBELL && !caseDirectory.policy.auto)) return 'containment has been switched off';
+  const query = queryOrObjection(context, caseDirectory, username);
   if (typeof query === 'string') return query;
-  if (signInName !== null && isExcepted(place.policy.except, [signInName])) return EXCEPTED;
-  if (actor !== LEAKBELL) return { place, query };
+  if (signInName !== null && isExcepted(caseDirectory.policy.except, [signInName])) return EXCEPTED;
+  if (actor !== LEAKBELL) return { caseDirectory, query };
 
   const infectedAt = infectionDate(db, caseId);
   const doubt = objectionToDate(infectedAt, clock.now());
@@ -45,22 +45,22 @@ export function judge(context: DirectoryContext, action: Action): { place: Place
   if (query.mailDomain === null)
     return "a bare name may be somebody else's, so it takes a person's confirmation";
   // The infection's record lists every account on the machine, also those whose own findings are ignored.
-  const { name: domain } = nearestDomain(query.mailDomain, settings.domains) ?? place.domain;
+  const { name: domain } = nearestDomain(query.mailDomain, settings.domains) ?? caseDirectory.domain;
   if (findIgnoreRule(settings.ignore, { kind: 'stealer', domain, subject: username }, clock.now()))
     return 'an ignore rule covers it';
   if (isOnlyHistory(db, caseId, username))
     return "it is known only from history, so it takes a person's confirmation";
   if (isClosed(getCase(db, caseId)?.status ?? 'dismissed')) return 'the case was closed first';
   return (
-    limitReached(context, place, action) ??
-    keptForNewer(context, place, action, infectedAt) ?? { place, query }
+    limitReached(context, caseDirectory, action) ??
+    keptForNewer(context, caseDirectory, action, infectedAt) ?? { caseDirectory, query }
   );
 }
 
 /** A later poll may bring today's infection, so those that are not recent never take the whole of `perHour`. */
 function keptForNewer(
   { db, clock }: DirectoryContext,
-  { policy }: Place,
+  { policy }: CaseDirectory,
   action: Action,
   infectedAt: number | null,
 ): string | null {
@@ -71,10 +71,10 @@ function keptForNewer(
     : 'the rest of the hourly limit is kept for newer infections';
 }
 
-/** It also tells people, once an hour at most. */
+/** The objection that the hourly limit is reached. People are told of that too, once an hour at most. */
 function limitReached(
   context: DirectoryContext,
-  { organisation, domain, policy }: Place,
+  { organisation, domain, policy }: CaseDirectory,
   action: Action,
 ): string | null {
   const { db, clock } = context;
@@ -97,4 +97,21 @@ function limitReached(
       });
     });
   return `the limit of ${limit} an hour was reached`;
+}
+
+/** The sessions that an older infection stole have most likely lapsed, and its machine may be long gone. */
+const OLDEST_DAYS = 90;
+
+/** In UTC days, since most records carry only a day. */
+export function daysOld(infectedAt: number, now: number): number {
+  return Math.floor(now / DAY) - Math.floor(infectedAt / DAY);
+}
+
+/** Why an infection's date does not allow automatic containment; null if it does. */
+function objectionToDate(infectedAt: number | null, now: number): string | null {
+  if (infectedAt === null) return 'the infection has no date';
+  const age = daysOld(infectedAt, now);
+  // In a time zone east of UTC it may be tomorrow already.
+  if (age < -1) return 'the infection is dated in the future';
+  return age > OLDEST_DAYS ? `the infection is over ${OLDEST_DAYS} days old` : null;
 }

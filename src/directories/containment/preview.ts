@@ -12,7 +12,7 @@ import { withRetries } from '../status.ts';
 import { type Action, type ActionName, triesFor } from './action.ts';
 import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import { isFromSandbox, objectionTo, placeOf, queryOrObjection } from './rails.ts';
+import { isFromSandbox, objectionTo, directoryOfCase, queryOrObjection } from './rules.ts';
 
 export type Containing = DirectoryContext;
 
@@ -58,9 +58,9 @@ export async function previewContainment(
   ref: CaseRef,
   action: ActionName,
 ): Promise<Containment> {
-  const context = unstoppable(given);
+  const context = withoutAbort(given);
   const { db, clock, signal } = context;
-  const { place, version, usernames } = admit(context, actor, ref);
+  const { caseDirectory, version, usernames } = admit(context, actor, ref);
   const earlier = actionsOf(db, ref.caseId).filter((one) => one.action === action);
   const accounts = usernames.map(
     (username): AccountOutcome => ({
@@ -73,16 +73,16 @@ export async function previewContainment(
 
   await forEachAtOnce(accounts, async (account) => {
     const change = (changes: Partial<AccountOutcome>) => void Object.assign(account, changes);
-    const query = queryOrObjection(context, place, account.username);
+    const query = queryOrObjection(context, caseDirectory, account.username);
     if (typeof query === 'string') return change({ reason: query });
-    const search = { ...place, query };
+    const search = { ...caseDirectory, query };
     const match =
-      outage ?? (await withRetries(context, place.organisation, () => matchAccount(context, search, signal)));
+      outage ?? (await withRetries(context, caseDirectory.organisation, () => matchAccount(context, search, signal)));
     if (match instanceof DirectoryError) {
       outage = match;
       return change({ reason: match.message, hasFailed: true });
     }
-    const reason = objectionTo(match, action, place);
+    const reason = objectionTo(match, action, caseDirectory);
     const directory = {
       ...factsOf(match, search, clock.now()),
       ...(await moreFactsOf(match, search, signal)),
@@ -96,7 +96,7 @@ export async function previewContainment(
       doneBefore: lastDone(earlier.filter((one) => one.accountId === accountId)),
     });
   });
-  return { caseId: ref.caseId, version, action, product: place.directory.label, accounts };
+  return { caseId: ref.caseId, version, action, product: caseDirectory.directory.label, accounts };
 }
 
 function lastDone(tries: Action[]): AccountOutcome['doneBefore'] {
@@ -128,8 +128,8 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
   if (traitsOf(one.kind).subjectIs !== 'account') throw refused('it is not about accounts');
-  const place = placeOf(context, one);
-  if (!place) {
+  const caseDirectory = directoryOfCase(context, one);
+  if (!caseDirectory) {
     throw refused(
       directories.has(one.organisation)
         ? 'its organisation\'s directory is for reading only. To allow it, add "contain: {}" beside "directory" in the config'
@@ -142,10 +142,10 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
   if (usernames.length === 0) throw refused('it has no company account');
   if (!isInfection && usernames.length > MOST_ACCOUNTS)
     throw refused(`it has over ${MOST_ACCOUNTS} accounts. Export them, and use the directory's own tools`);
-  return { place, version: one.version, usernames };
+  return { caseDirectory, version: one.version, usernames };
 }
 
 /** What a person has asked for is finished, even if the config is reloaded meanwhile. */
-export function unstoppable(context: Containing): Containing & DirectoryContext {
+export function withoutAbort(context: Containing): Containing & DirectoryContext {
   return { ...context, signal: new AbortController().signal };
 }

@@ -5,7 +5,7 @@ import type { Sighting } from '../../findings/finding.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import type { DirectoryContext } from '../context.ts';
 import { actionsOf, addAction, usernamesOf } from './action-table.ts';
-import { isFromSandbox, placeOf } from './rails.ts';
+import { isFromSandbox, directoryOfCase } from './rules.ts';
 import { dropAfterRestore, isFromBeforeRestore } from './restored.ts';
 
 /** For each domain with `contain.auto`: the last case from before that was switched on. */
@@ -33,13 +33,13 @@ export function queueContainment(context: DirectoryContext, news: Filed<Sighting
 
   for (const caseId of new Set(infections.map((one) => one.caseId))) {
     const one = getCase(db, caseId);
-    const place = one?.severity === 'critical' ? placeOf(context, one) : undefined;
-    if (!place?.policy.auto || isFromSandbox(context, caseId)) continue;
-    if (!opened.has(caseId) && caseId <= (after[place.domain.name] ?? Infinity)) continue;
+    const caseDirectory = one?.severity === 'critical' ? directoryOfCase(context, one) : undefined;
+    if (!caseDirectory?.policy.auto || isFromSandbox(context, caseId)) continue;
+    if (!opened.has(caseId) && caseId <= (after[caseDirectory.domain.name] ?? Infinity)) continue;
     const queued = new Set(
       actionsOf(db, caseId).flatMap(({ actor, username }) => (actor === LEAKBELL ? username : [])),
     );
-    const { organisation } = place;
+    const { organisation } = caseDirectory;
     const usernames = usernamesOf(db, caseId).filter((name) => !queued.has(name));
     const action = {
       caseId,

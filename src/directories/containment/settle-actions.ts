@@ -7,10 +7,10 @@ import { matchAccount } from '../match.ts';
 import { directorySlot, withRetries } from '../status.ts';
 import type { Action } from './action.ts';
 import { actionsOf, infectionDate, saveAction, unsettledActions } from './action-table.ts';
-import { daysOld } from './age.ts';
+import { daysOld } from './judge.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
-import { judge, placeOfAction } from './judge.ts';
-import { objectionTo } from './rails.ts';
+import { judge, directoryOfAction } from './judge.ts';
+import { objectionTo } from './rules.ts';
 
 const ACTIONS_PER_TRANSACTION = 200;
 const PAUSE_MS = 10;
@@ -81,7 +81,7 @@ function waitsForNewer(
 function refuseBarred(context: DirectoryContext, actions: Action[]): number {
   const barred = actions
     // One that was sent is first checked against its directory.
-    .filter((action) => action.state === 'waiting' || !placeOfAction(context, action))
+    .filter((action) => action.state === 'waiting' || !directoryOfAction(context, action))
     .flatMap((action) => {
       const objection = objectionToSending(context, action);
       return objection === null ? [] : { action, objection };
@@ -105,9 +105,9 @@ function isResting({ db, clock }: DirectoryContext, organisation: string): boole
 
 async function advance(context: DirectoryContext, action: Action): Promise<void> {
   if (action.accountId === null) await findAccount(context, action);
-  const place = placeOfAction(context, action);
-  if (place && (action.state === 'waiting' || action.state === 'sent'))
-    await carryOut(context, place.directory, action, () => objectionToSending(context, action));
+  const caseDirectory = directoryOfAction(context, action);
+  if (caseDirectory && (action.state === 'waiting' || action.state === 'sent'))
+    await carryOut(context, caseDirectory.directory, action, () => objectionToSending(context, action));
 }
 
 /** Gives the action its account, or settles it. */
@@ -115,19 +115,19 @@ async function findAccount(context: DirectoryContext, action: Action): Promise<v
   const { db, clock, signal } = context;
   const verdict = judge(context, action);
   if (typeof verdict === 'string') return giveUp(context, action, verdict);
-  const { place, query } = verdict;
-  const match = await matchAccount(context, { ...place, query }, signal);
+  const { caseDirectory, query } = verdict;
+  const match = await matchAccount(context, { ...caseDirectory, query }, signal);
   const { id: accountId = null, signInName = null } = match.is === 'found' ? match.account : {};
   Object.assign(action, { askedAt: clock.now(), accountId, signInName });
 
-  const objection = objectionTo(match, action.action, place);
-  if (accountId !== null && hasTwin(context, action)) action.state = 'merged';
+  const objection = objectionTo(match, action.action, caseDirectory);
+  if (accountId !== null && isAlreadyHandled(context, action)) action.state = 'merged';
   else if (objection !== null) return giveUp(context, action, objection);
   db.write(() => saveAction(db, action));
 }
 
 /** Whether the same account has been dealt with for this case, by leakbell under another name or by a person. */
-function hasTwin({ db }: DirectoryContext, { caseId, action, accountId }: Action): boolean {
+function isAlreadyHandled({ db }: DirectoryContext, { caseId, action, accountId }: Action): boolean {
   return actionsOf(db, caseId)
     .filter((other) => other.accountId === accountId && other.action === action)
     .some(({ actor, state }) => actor === LEAKBELL || state === 'done');

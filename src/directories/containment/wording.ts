@@ -25,7 +25,7 @@ export const NOT_ENDED: Record<ActionName, string> = {
 };
 
 /** `done`, `would be done`, `refused: it is in contain.except` */
-export function progressPhrase({ state, reason }: Progress): string {
+function progressPhrase({ state, reason }: Progress): string {
   if (state === 'planned') return 'would be done';
   return reason === null ? state : `${state}: ${reason}`;
 }

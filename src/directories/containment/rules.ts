@@ -24,14 +24,14 @@ const UNMATCHED = {
 };
 
 /** The one directory in which a case's accounts may be touched. */
-export interface Place {
+export interface CaseDirectory {
   organisation: string;
   domain: WatchedDomain;
   directory: Directory;
   policy: ContainPolicy;
 }
 
-export function placeOf({ settings, directories }: DirectoryContext, one: Case): Place | undefined {
+export function directoryOfCase({ settings, directories }: DirectoryContext, one: Case): CaseDirectory | undefined {
   const domain = domainIn(settings, one.organisation);
   const directory = domain && directories.get(organisationKeyOf(domain));
   const policy = domain?.organisation?.contain;
@@ -46,7 +46,7 @@ export function isFromSandbox({ db }: DirectoryContext, caseId: number): boolean
 /** What to ask the directory, or why it is not asked. */
 export function queryOrObjection(
   { settings }: DirectoryContext,
-  { domain, policy }: Place,
+  { domain, policy }: CaseDirectory,
   username: string,
 ): Query | string {
   if (isGuess(username)) return 'part of the name is masked, so it may be somebody else';
@@ -55,7 +55,7 @@ export function queryOrObjection(
   return isExcepted(policy.except, [username, ...query.names]) ? EXCEPTED : query;
 }
 
-export function objectionTo(match: Match, action: ActionName, { policy }: Place): string | null {
+export function objectionTo(match: Match, action: ActionName, { policy }: CaseDirectory): string | null {
   if (match.is !== 'found') return UNMATCHED[match.is];
   const { signInName, aliases, isGuest, resetObjection } = match.account;
   if (isExcepted(policy.except, [signInName, ...aliases])) return EXCEPTED;
