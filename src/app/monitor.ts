@@ -24,7 +24,7 @@ import { beginDigests, queueDueDigests } from '../reports/digest/digests.ts';
 import type { Client } from '../vendor/client/client.ts';
 import type { Context } from './context.ts';
 import { prune } from './prune.ts';
-import { resumeIfRestored } from './restore/resume.ts';
+import { resumeIfRestored } from './restore.ts';
 
 export interface Connections {
   client: Client;

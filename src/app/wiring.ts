@@ -21,7 +21,7 @@ import type { Context, Settings } from './context.ts';
 import type { Io } from './io.ts';
 import { createLogger, type LogLevel } from './logger.ts';
 import { createMonitor, type Monitor } from './monitor.ts';
-import { renumberIfRestored } from './restore/renumber.ts';
+import { renumberIfRestored } from './restore.ts';
 
 export const systemClock: Clock = {
   now: Date.now,
