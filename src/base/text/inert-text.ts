@@ -1,3 +1,4 @@
+
 // Controls (which start terminal escapes), invisible formatting such as right-to-left overrides,
 // line and paragraph separators, and halves of surrogate pairs.
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
@@ -35,4 +36,12 @@ function escapeUnits(character: string): string {
     .split('')
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
     .join('');
+}
+
+/**
+ * Text for a CSV writer that escapes formulas. That sees only the first character, so spaces and controls go
+ * first. In many locales a spreadsheet also starts a new cell at a semicolon.
+ */
+export function cell(text: string): string {
+  return inert(text).replace(/;(?=[ "]*[=+\-@＝＋－＠])/g, ";'");
 }

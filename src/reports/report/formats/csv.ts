@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { cell } from '../../../base/text/cell.ts';
+import { cell } from '../../../base/text/inert-text.ts';
 import type { Report } from '../report.ts';
 import { CASE_LIST, publicCase, publicFigures } from './json.ts';
 
