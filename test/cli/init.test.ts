@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
 import { CommandFailure, UsageError } from '../../src/cli/errors.ts';
-import { init } from '../../src/cli/init.ts';
+import { init } from '../../src/cli/init/command.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { folderWith } from '../config/workspace.ts';
 

@@ -1,18 +1,18 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Io } from '../app/io.ts';
-import { inert } from '../base/text/inert-text.ts';
-import { count, listSome } from '../base/text/wording.ts';
-import { ConfigError } from '../config/config-error.ts';
-import { processEnvironment, withEnvFile } from '../config/environment.ts';
-import { DEFAULT_FILE } from '../config/load.ts';
-import { CommandFailure, UsageError } from './errors.ts';
-import { addExamples } from './examples.ts';
-import { CHOICE_NAMES } from './init/answers.ts';
-import { openPrompter } from './init/prompter.ts';
-import { chooseSetup } from './init/setup.ts';
-import { configText, envText, type Setup } from './init/templates.ts';
+import type { Io } from '../../app/io.ts';
+import { inert } from '../../base/text/inert-text.ts';
+import { count, listSome } from '../../base/text/wording.ts';
+import { ConfigError } from '../../config/config-error.ts';
+import { processEnvironment, withEnvFile } from '../../config/environment.ts';
+import { DEFAULT_FILE } from '../../config/load.ts';
+import { CommandFailure, UsageError } from '../errors.ts';
+import { addExamples } from '../examples.ts';
+import { CHOICE_NAMES } from './answers.ts';
+import { openPrompter } from './prompter.ts';
+import { chooseSetup } from './setup.ts';
+import { configText, envText, type Setup } from './templates.ts';
 
 interface InitOptions {
   config?: string;
