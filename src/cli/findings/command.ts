@@ -9,7 +9,7 @@ import { addListing } from '../listing/command.ts';
 import { writeRows } from '../listing/formats.ts';
 import { caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
-import { describeFinding } from './describe.ts';
+import { describeFinding } from './formats.ts';
 import type { Listed } from './formats.ts';
 import { FINDING_FORMATS } from './formats.ts';
 
