@@ -1,4 +1,4 @@
-import { type Odd, odd } from './mistake.ts';
+import { type UnclearValue, unclear } from './mistake.ts';
 
 // Headers and values are compared in lower case, with only their letters and digits.
 
@@ -80,19 +80,19 @@ const EXPECTED = {
   privileged: 'does not say whether the account is privileged: use yes or no',
 };
 
-export function meaningOf(role: keyof typeof MEANINGS, text: string): boolean | Odd {
-  return MEANINGS[role].get(bare(text.replace(/^([01])[.,]0+$/, '$1'))) ?? odd(text, EXPECTED[role]);
+export function meaningOf(role: keyof typeof MEANINGS, text: string): boolean | UnclearValue {
+  return MEANINGS[role].get(bare(text.replace(/^([01])[.,]0+$/, '$1'))) ?? unclear(text, EXPECTED[role]);
 }
 
 const DISABLED_FLAG = 0x2;
 /** Every account has one of these, so a number without any is something else, or was cut short. */
 const ACCOUNT_TYPE_FLAGS = 0x100 | 0x200 | 0x800 | 0x1000 | 0x2000;
 
-export function isDisabled(text: string): boolean | Odd {
+export function isDisabled(text: string): boolean | UnclearValue {
   const flags = Number(text);
   return Number.isInteger(flags) && flags > 0 && flags & ACCOUNT_TYPE_FLAGS
     ? (flags & DISABLED_FLAG) !== 0
-    : odd(text, 'is not a set of account flags, such as 512 or 514');
+    : unclear(text, 'is not a set of account flags, such as 512 or 514');
 }
 
 export function isBlank(cell: string): boolean {

@@ -1,5 +1,5 @@
 import { DAY } from '../../base/time.ts';
-import { type Odd, odd } from './mistake.ts';
+import { type UnclearValue, unclear } from './mistake.ts';
 
 const MONTHS = 'january february march april may june july august september october november december'.split(
   ' ',
@@ -82,8 +82,8 @@ function dayAt(year: string, month: string, day: string): number {
   return date.getUTCMonth() === monthIndex && date.getUTCDate() === Number(day) ? date.getTime() : Number.NaN;
 }
 
-/** A file's dates share one order, which any such as 25/12/2026 gives away, unless another contradicts it. */
-export function createDateSettler(texts: string[], now: number): (text: string) => number | Odd {
+/** A file writes all its dates day first, or all month first. A date such as 25/12/2026 shows which, unless another contradicts it. */
+export function createDateSettler(texts: string[], now: number): (text: string) => number | UnclearValue {
   const shown = { dots: new Set<Order>(['day first']), other: new Set<Order>() };
   for (const text of texts) {
     const { style, readings } = readDate(text, now);
@@ -95,13 +95,13 @@ export function createDateSettler(texts: string[], now: number): (text: string) 
     const { style, readings } = readDate(text, now);
     const [first] = readings;
     if (FROM_SPREADSHEET.test(text))
-      return odd(text, `is a date that a spreadsheet made a number: ${ADVICE}`);
-    if (!first) return odd(text, `is not a date: ${ADVICE}`);
+      return unclear(text, `is a date that a spreadsheet made a number: ${ADVICE}`);
+    if (!first) return unclear(text, `is not a date: ${ADVICE}`);
     const meant = readings.every(({ time }) => time === first.time)
       ? first
       : readings.find(({ order }) => shown[style].size === 1 && shown[style].has(order));
-    if (!meant) return odd(text, `could be ${readings.map(({ order }) => order).join(' or ')}: ${ADVICE}`);
+    if (!meant) return unclear(text, `could be ${readings.map(({ order }) => order).join(' or ')}: ${ADVICE}`);
     // A future date would lower every finding until then.
-    return isPast(meant.time, now) ? meant.time : odd(text, 'is in the future');
+    return isPast(meant.time, now) ? meant.time : unclear(text, 'is in the future');
   };
 }

@@ -1,9 +1,9 @@
 import type { Person } from '../person.ts';
-import { spellingsOf, spellingsOfEach } from './addresses.ts';
+import { spellingsOf, spellingsOfEach } from './emails.ts';
 import { isDisabled, meaningOf, type Role, roleOf } from './columns.ts';
 import { readDate } from './dates.ts';
-import { type Odd, odd } from './mistake.ts';
-import type { Cell, Row } from './table.ts';
+import { type UnclearValue, unclear } from './mistake.ts';
+import type { Cell, Row } from './rows.ts';
 import type { Warnings } from './warnings.ts';
 
 const ADDRESS_ROLES: Role[] = ['email', 'login', 'aliases'];
@@ -21,7 +21,7 @@ export function readEntry({ line, cells, doubt }: Row, warnings: Warnings, now: 
 
   // A row in doubt still counts, so that it keeps another row with the same address from lowering a finding.
   const trusted = doubt ? [] : cells;
-  const says = (role: Role, read: (text: string) => boolean | Odd) =>
+  const says = (role: Role, read: (text: string) => boolean | UnclearValue) =>
     having(trusted, role).map((cell) => warnings.accept(cell, read(cell.text)));
   return {
     addresses: addressesIn(cells, warnings),
@@ -62,7 +62,7 @@ function addressesIn(cells: Cell[], warnings: Warnings): string[] {
 }
 
 /** Exports write a year such as 0001 or 1601 for "never". */
-function isDeletion(text: string, now: number): boolean | Odd {
+function isDeletion(text: string, now: number): boolean | UnclearValue {
   const { readings } = readDate(text, now);
-  return readings.length > 0 ? readings.every(({ time }) => time > 0) : odd(text, 'is not a date');
+  return readings.length > 0 ? readings.every(({ time }) => time > 0) : unclear(text, 'is not a date');
 }

@@ -1,4 +1,4 @@
-/** Costs the whole file. */
+/** A mistake that makes the whole file unusable. */
 export class PeopleMistake extends Error {
   readonly line: number;
   constructor(line: number, cause: string) {
@@ -7,8 +7,8 @@ export class PeopleMistake extends Error {
   }
 }
 
-/** A value that cannot be read without a guess. It costs only itself. */
-export class Odd {
+/** A value that cannot be read without a guess. The rest of the file is still used. */
+export class UnclearValue {
   readonly cause: string;
   constructor(cause: string) {
     this.cause = cause;
@@ -16,7 +16,7 @@ export class Odd {
 }
 
 /** The cause reaches the log, so a value is quoted only if it is plain words or could be a date. */
-export function odd(text: string, cause: string): Odd {
+export function unclear(text: string, cause: string): UnclearValue {
   const isPlain = /^([\p{L}\p{M} -]{1,24}|[\d\s/.,:+TZAPM-]{1,32})$/u.test(text);
-  return new Odd(`${isPlain ? `"${text}"` : 'the value'} ${cause}`);
+  return new UnclearValue(`${isPlain ? `"${text}"` : 'the value'} ${cause}`);
 }

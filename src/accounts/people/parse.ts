@@ -3,7 +3,7 @@ import { ROLE_NAMES } from './columns.ts';
 import { createDateSettler } from './dates.ts';
 import { type Entry, readEntry } from './entry.ts';
 import { PeopleMistake } from './mistake.ts';
-import { type Cell, findHeader, forEachRow } from './table.ts';
+import { type Cell, findHeader, forEachRow } from './rows.ts';
 import { createWarnings } from './warnings.ts';
 
 /** Active Directory's word for a password that was never set. */

@@ -3,7 +3,7 @@ import { defineSlot, field } from '../../db/slot.ts';
 import type { AccountContext } from '../context.ts';
 import type { PeopleFile } from '../person.ts';
 
-// A large file takes seconds to parse. The worker has to parse it anyway, so it spares the commands that.
+// A large file takes seconds to parse. The worker has to parse it anyway, and commands rely on its result.
 
 /** The version of each people file that the worker has read without error. */
 const readableSlot = defineSlot('readable-people-files', z.object({ versions: field.listOf(z.string()) }));

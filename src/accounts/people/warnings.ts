@@ -1,8 +1,8 @@
 import { inert } from '../../base/text/inert-text.ts';
 import type { PeopleNotes } from '../person.ts';
 import type { Role } from './columns.ts';
-import { Odd } from './mistake.ts';
-import type { Cell } from './table.ts';
+import { UnclearValue } from './mistake.ts';
+import type { Cell } from './rows.ts';
 
 /** Counted by kind, so that a column that is wrong on every line does not hide the others. */
 const KEPT_OF_A_KIND = 5;
@@ -33,8 +33,8 @@ export function createWarnings() {
     first: (): Warning | undefined => inOrder()[0],
 
     /** The value, or else null and a warning. */
-    accept<Value>({ line, column }: Cell, value: Value | Odd): Value | null {
-      if (!(value instanceof Odd)) return value;
+    accept<Value>({ line, column }: Cell, value: Value | UnclearValue): Value | null {
+      if (!(value instanceof UnclearValue)) return value;
       add(column.role, line, `in the column "${column.header}", ${value.cause}`);
       return null;
     },
