@@ -22,7 +22,7 @@ function backUp(dataDir: string, target: string, io: Io): void {
   const path = databasePath(dataDir);
   refuseEmptied(path);
   try {
-    // Not through the database, which would migrate the database under an older worker.
+    // The database is not opened in the usual way, which would migrate it while an older worker still runs.
     createWhole(target, (partial) => copyDatabase(path, partial));
   } catch (error) {
     throw new CommandFailure(

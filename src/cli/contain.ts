@@ -49,7 +49,7 @@ export function registerContain(program: Command, io: Io): void {
     .option(...AS_OPTION)
     .action((id: string, { yes = false, action, as }: Flags) => {
       const actor = actorNamed(as);
-      // The table says what failed, so the log need not.
+      // The printed table says what failed, so the log is kept quiet.
       return useApp(configWithDatabase(command, io, true), io, { logLevel: 'error' }, async ({ context }) => {
         const result = await (yes ? confirm : preview)(
           context,

@@ -11,7 +11,7 @@ import { secretsOf } from './secrets.ts';
 import { resolveSources } from './sources.ts';
 import { resolveUsers } from './users.ts';
 
-// It holds even where the tokens are not set, as in the shell of somebody who only lists cases.
+// Whether pages are served is read without the tokens, which somebody who only lists cases may not have set.
 const withPages = z
   .looseObject({
     http: z.looseObject({ publicUrl }),

@@ -48,7 +48,7 @@ export function parseYaml(file: string, text: string): YamlFile {
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
-    // Its own check takes quadratic time, and would run before any limit of ours.
+    // The parser's check for duplicate keys takes quadratic time, and would run before any limit of ours.
     uniqueKeys: false,
     prettyErrors: false,
     logLevel: 'error',
@@ -60,7 +60,7 @@ export function parseYaml(file: string, text: string): YamlFile {
   for (const { offset, cause } of syntaxMistakes(document)) {
     const line = lineAt(offset);
     if (!causes.has(line)) causes.set(line, hintFor(lines[line - 1] ?? '') ?? cause);
-    // The lines after a fence are misread because of it, and would bury it.
+    // A Markdown fence makes the parser misread the lines below it, and their errors would hide the real one.
     if (causes.get(line) === FENCE) break;
   }
   if (causes.size > 0) throw new ConfigError([...causes].map(([line, cause]) => `${file}:${line}: ${cause}`));

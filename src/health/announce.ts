@@ -92,7 +92,7 @@ export function healthIncident({ audience }: Channel, key: string, instanceId: s
 }
 
 function queueNotice({ db, clock }: PollingContext, channel: Channel, notice: HealthNotice): void {
-  // Asked again for one that has ended, since the channel's scope may have changed since it began.
+  // A problem that has ended is narrowed again, since the channel's scope may have changed meanwhile.
   const problem = asHeardBy(channel, notice.problem);
   if (!problem) return;
   // A message for people may come to hold several problems, so `healthLine` keeps those in order.

@@ -34,7 +34,7 @@ export function createHealth(context: PollingContext, faults: Faults, heartbeat:
     instanceId = instanceIdOf(db);
     for (const [channel, told] of direct) {
       const { problem } = told.message.notice;
-      // So that its recovery is announced in the usual way, and its start is not repeated.
+      // A notice that went around the outbox is recorded, so that the problem's end is announced and its start is not repeated.
       if (told.state === 'sent') {
         markAnnounced(context, channel, told.message.notice);
         told.state = 'recorded';
@@ -92,7 +92,7 @@ export function createHealth(context: PollingContext, faults: Faults, heartbeat:
   /** Announces what has changed, records coverage, and sends the heartbeat if polls and deliveries work. */
   return async function checkHealth(asOf = clock.now()): Promise<void> {
     await db.withLock('health', async () => {
-      // Word that the database fails never waits in it: a disk with room to queue it may have none to send it.
+      // A storage fault is sent around the outbox: a full disk may take the notice, and then fail the writes that sending needs.
       await tellOf('storage');
       const isWorking = await faults.guard('health', () => review(asOf));
       if (isWorking === true) await heartbeat();

@@ -162,7 +162,7 @@ function directoryProblems({ db, settings, directories }: DirectoryContext): Cur
   });
 }
 
-/** Reads may work all the while, so these are apart from the directory's own problem. */
+/** Lookups may work while actions fail, so this problem is separate from the directory's. */
 function containmentProblems({ db, settings, directories, clock }: DirectoryContext): CurrentProblem[] {
   return [...directories].flatMap(([organisation, { label }]) => {
     const { cannotAct } = directorySlot(db, organisation).get();

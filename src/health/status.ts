@@ -63,7 +63,7 @@ export function statusOf(
 ): WorkerStatus {
   const { db, settings, clock } = context;
   const { scope } = actor;
-  // When a problem was first announced tells of whichever client had it first.
+  // An actor with a scope is not told when a problem was first announced, since another client may have had it first.
   const stored = currentProblems(context, { lists, since: scope ? new Map() : undefined });
   const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
   const problems = [...unstored, ...stored];
@@ -94,7 +94,7 @@ export function statusOf(
   };
 }
 
-/** Of the channels, only those that hear of nothing else are a client's own. */
+/** A problem as a client may see it. A channel's problem is shown only if the channel hears of that client alone. */
 function asSeenFrom(
   { channels }: PollingContext,
   scope: string[],

@@ -12,7 +12,7 @@ export type Memory = ReturnType<typeof createMemory>;
 /** What the listener keeps across reloads, until the process ends. */
 export function createMemory(clock: Clock) {
   return {
-    /** Ends the names of its cookies, which a browser shares among all the ports of a host. */
+    /** The suffix of cookie names. A browser shares cookies among the ports of a host, where two instances may listen. */
     instance: randomBytes(4).toString('hex'),
     sessions: createExpiringStore<Session>(clock, SESSION_LIFE),
     drafts: createExpiringStore<Draft>(clock, SESSION_LIFE),

@@ -55,7 +55,7 @@ export function everyPage<Row>(
   };
 }
 
-/** A trial key's cut may apply to each of two types. */
+/** A trial key's page limit may apply to each of the two types separately. */
 function mayBeTrialCut(rawCount: number): boolean {
   return rawCount >= TRIAL_PAGE_SIZE && rawCount <= 2 * TRIAL_PAGE_SIZE;
 }

@@ -26,7 +26,7 @@ export interface Observation {
 
 /**
  * How a watch has changed since `recordedAt`. A gap begins when a check is due and ends when one comes.
- * @param seen absent for a reader, who so gets what the next worker will store
+ * @param seen absent when only reading the record: the result is then what the next worker will store
  */
 export function changesSince(trail: Trail, recordedAt: number, now: number, seen?: Observation): Change[] {
   const { promisedMs } = trail;
@@ -44,7 +44,7 @@ export function changesSince(trail: Trail, recordedAt: number, now: number, seen
     const onceChecked = isLate(last.state) ? 'watched' : last.state;
     for (const late of [...trail.lateChecks, ...(isOverdue ? [{ dueAt, at: null }] : [])]) {
       const awayMs = (late.at ?? now) - recordedAt;
-      // What is on record stays, even if the promise has since been shortened.
+      // What is on record stays, even if `warnAfter` has since been shortened.
       const lateFrom = Math.max(late.dueAt, recordedAt);
       if (awayMs > longestAway(last.state, promisedMs, seen)) change(lateFrom, 'no-worker');
       else if (last.state === 'watched') change(lateFrom, seen?.obstacle ?? 'late');

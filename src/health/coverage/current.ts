@@ -18,12 +18,12 @@ import { GAP_REASONS, type GapCause } from './state.ts';
 /** With intervals of seconds, a poll that is merely queued behind others is not yet missing. */
 const LEAST_PATIENCE = MINUTE;
 
-/** No successful poll for three planned intervals. A first read gets none, unless it is failing. */
+/** No successful poll for three planned intervals. A list in its first read is stale only if that is failing. */
 export function isStale({ checkedAt, lead, failure }: List, now: number): boolean {
   if (checkedAt === null) return failure !== null;
   // A read that has grown long shows that the vendor answers. How long it takes is a matter of delay.
   if (!failure && lead.method !== 'scan' && laneOf(lead) === 'long') return false;
-  // The longer of the two, so that a plan that has just sped up does not make the past look late.
+  // The longer interval counts, so that a plan that has just sped up does not make the past look late.
   const patience = 3 * Math.max(lead.intervalMs, lead.intervalAtCheck);
   return now - checkedAt > (failure ? patience : Math.max(patience, LEAST_PATIENCE));
 }

@@ -43,7 +43,7 @@ export function recentGaps(
     .sort((a, b) => b.to - b.from - (a.to - a.from));
 }
 
-/** A list is checked again as soon as its window is read, which may be long before the days that it missed are. */
+/** Whether days that an outage missed are still unread. A list counts as checked before then, once its latest rows are read. */
 function isBehind({ db }: PollingContext, { source, list }: Watch): boolean {
   const stream = getStream(db, { source, target: targetAt(list), method: 'catch-up' });
   return isCatchingUp({ streams: stream ? [stream] : [] });

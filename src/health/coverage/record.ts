@@ -29,7 +29,7 @@ export function recordCoverage(
   return db.write(() => {
     const now = clock.now();
     const observed = new Map(observe().map((watch) => [baselineId(watch), watch]));
-    // Read before a new promise is stored, so that the time up to now is settled under the one that held.
+    // Read before a new `warnAfter` is stored, so that the time up to now is judged by the old one.
     const trails = coverageTrails(db, null, now);
     for (const [source, { warnAfterMs }] of Object.entries(settings.sources))
       promiseDelay(db, source, warnAfterMs, now);

@@ -1,7 +1,7 @@
 import type { SourceName } from '../../findings/finding.ts';
 import type { Change, GapCause, WatchState } from './state.ts';
 
-/** It takes in `from`, and not `to`. */
+/** From `from` up to, but not including, `to`. */
 export interface Span {
   from: number;
   to: number;
@@ -19,7 +19,7 @@ export interface GapPart extends Span {
   source: SourceName;
 }
 
-/** A time in which some watches were not kept, for one reason. */
+/** A time in which some targets were not watched, for one reason. */
 export interface Gap extends Span {
   cause: GapCause;
   sources: SourceName[];

@@ -11,7 +11,7 @@ const LATE = {
   late: 'polls were late',
 };
 
-/** Why checks do not keep the promise, though they come. */
+/** Why rows may be missed or late, although the checks come on time. */
 const LASTING = {
   sandbox: "the data is made up by the vendor's sandbox",
   unlisted: "not on the vendor's watchlist",

@@ -83,7 +83,7 @@ export function promiseDelay(db: Database, source: SourceName, ms: number, now: 
   `).run({ source, ms, now });
 }
 
-/** The longest that held at any time in a period. */
+/** The longest `warnAfter` that was in force at any time in a period. */
 export function delayPromisedIn(db: Database, source: SourceName, { from, to }: Span): number | null {
   return (
     db

@@ -98,7 +98,7 @@ export function composeDigest(
   };
 }
 
-/** One that goes on is in the digest already, as what is wrong now, unless it is that no worker ran. */
+/** A gap that has not ended is left out, since the digest lists it as a current problem. A time with no worker is kept. */
 function gapsSince(context: PollingContext, domains: string[], from: number): RecentGap[] {
   return recentGaps(context, domains, from).filter(
     ({ isOngoing, cause }) => !isOngoing || cause === 'no-worker',

@@ -60,7 +60,7 @@ function eraseFromCase(eraser: Eraser, one: ReportCase): ReportCase {
       : traitsOf(kind).subjectIs === 'account'
         ? namesMachine(text)
         : owner.accounts.some((subject) => normalise(text).endsWith(subject));
-  // What was done to an account names it, even where that is a plain word and so no mention.
+  // A containment note names its account, even one such as `admin` that `redact` would not take for a mention.
   const namesAccount = (note: string) =>
     'accounts' in owner && note.split(/[\s():]+/).some((word) => owner.accounts.includes(personOf(word)));
   return {

@@ -14,7 +14,7 @@ const CALLBACK = '/oidc/callback';
 
 const savedFlow = z.object({ state: z.string(), nonce: z.string(), verifier: z.string(), next: z.string() });
 
-// In the browser, so that nobody can push a colleague's out of memory. By state, so that each tab has its own.
+// A sign-in under way is kept in a cookie, since a flood could push it out of memory. The state in its name gives each tab its own.
 const cookieFor = (state = '') => `leakbell_flow_${state.replace(/[^\w-]/g, '').slice(0, 12)}`;
 
 /** How a sign-in ends, whatever its method. `next` is the page that was asked for. */

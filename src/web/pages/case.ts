@@ -80,7 +80,7 @@ export function listOf({ c }: PageRequest): ListQuery | undefined {
   return from === undefined ? undefined : parseListQuery('cases', from);
 }
 
-/** The case that follows in a list, or at its end, the list. One that a reload has made void leads to the queue. */
+/** The case that follows in a list, or at its end, the list. A list whose filter a reload has made invalid leads to the queue. */
 async function pathAfter(request: PageRequest, one: CasePage, list: ListQuery): Promise<string> {
   const { context, actor } = request;
   try {

@@ -29,7 +29,7 @@ export interface Retry extends Draft {
   reason: string;
 }
 
-/** It is cut short, since a stranger's is kept too. */
+/** The texts are cut short, since a draft is also kept for somebody who has not signed in. */
 export function draftOf(form: URLSearchParams): Draft {
   return {
     note: (form.get('note') ?? '').slice(0, 4 * LONGEST_NOTE),

@@ -80,7 +80,7 @@ async function queueOf(request: PageRequest, retry?: Retry): Promise<View> {
   const { view, filter } = await selectionOfQuery(request, query);
   const countOf = (name: ViewName) => countCases(context.db, inView(context, actor, name, filter));
   const total = countOf(view);
-  // Looking for cases that are not there would read all the others.
+  // An empty view is not queried, since that would scan every other case.
   const { items, next } =
     total > 0
       ? queuePage(context, actor, inView(context, actor, view, filter), PAGE_SIZE, after)

@@ -42,7 +42,7 @@ export function overviewView(overview: Overview, now: number): View {
   };
 }
 
-/** Not seeing is worse than not telling, since the page still shows what was found. */
+/** A problem with polls outranks one with delivery, since the page still shows what was found. */
 function weightOf({ blocking, channel }: CurrentProblem): number {
   return blocking ? (channel ? 1 : 2) : 0;
 }
@@ -66,7 +66,7 @@ function isCaughtUp({ recentGaps }: Overview): boolean {
   return recentGaps.every((gap) => gap.isCaughtUp);
 }
 
-/** Calm is claimed only while all that could disturb it is being watched. */
+/** The verdict is good only while every source is checked and every channel works. */
 function verdictOf(overview: Overview): string {
   const {
     status: { cases, hasPolled, problems },
