@@ -1,13 +1,13 @@
-import { lastCaseId } from '../cases/table.ts';
-import { needsRenumbering, renumber, restoreSlot } from '../db/restore.ts';
-import type { Context } from './context.ts';
 import { followCaseEvents } from '../alerts/outbox/case-events.ts';
 import { gatherAfterRestore } from '../alerts/outbox/restored.ts';
 import { isoSeconds } from '../base/time.ts';
 import { markSomeOverdue } from '../cases/deadlines.ts';
+import { lastCaseId } from '../cases/table.ts';
+import { needsRenumbering, renumber, restoreSlot } from '../db/restore.ts';
 import { organisationsWithActions, unsettledActions } from '../directories/containment/action-table.ts';
 import { dropAfterRestore } from '../directories/containment/restored.ts';
 import { beginFirstChecks } from '../polling/first-checks.ts';
+import type { Context } from './context.ts';
 
 /** Call it on opening the database, since any command may write an event. It does nothing unless a backup was restored. */
 export function renumberIfRestored({ db, clock }: Context): void {

@@ -4,8 +4,8 @@ import { dirname, join, resolve } from 'node:path';
 import { NO_PROXY_VARIABLES } from '../base/http/no-proxy.ts';
 import { PROXY_VARIABLES } from '../base/http/proxy.ts';
 import { readText, UnreadableFile } from '../base/read-file.ts';
-import { parseEnvFile } from './env-file.ts';
 import { looksLikeName } from './config-error.ts';
+import { parseEnvFile } from './env-file.ts';
 
 const READ_ELSEWHERE = [
   ...Object.values(PROXY_VARIABLES).flat(),

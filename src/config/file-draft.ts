@@ -1,8 +1,7 @@
 import { readText, UnreadableFile } from '../base/read-file.ts';
-import { ConfigError, type KeyPath, type Mistake } from './config-error.ts';
+import { ConfigError, formatPath, type KeyPath, looksLikeName, type Mistake } from './config-error.ts';
 import { type Draft, isMapping } from './draft.ts';
 import { type Environment, readVariable } from './environment.ts';
-import { formatPath, looksLikeName } from './config-error.ts';
 import { parseYaml } from './yaml-file.ts';
 
 const SECRET_NAME = /KEY|SECRET|TOKEN|PASS/i;

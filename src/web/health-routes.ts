@@ -1,8 +1,8 @@
 import { Hono } from 'hono';
 import { Registry } from 'prom-client';
+import { blockers, takeSnapshot } from './health-snapshot.ts';
 import type { Memory } from './memory.ts';
 import { createMetrics } from './metrics.ts';
-import { blockers, takeSnapshot } from './health-snapshot.ts';
 import type { Site } from './site.ts';
 
 /** These need no token, so they name no domain, person or channel. */

@@ -91,7 +91,10 @@ export function createPollCounter(): Counter {
 }
 
 /** Starts counting polls. The result writes a snapshot in Prometheus's text format. */
-export function createMetrics({ onPoll }: Monitor, polls: Counter): (snapshot: HealthSnapshot) => Promise<string> {
+export function createMetrics(
+  { onPoll }: Monitor,
+  polls: Counter,
+): (snapshot: HealthSnapshot) => Promise<string> {
   onPoll((source, outcome) => polls.inc({ source, outcome }));
 
   return (snapshot) => {

@@ -8,7 +8,7 @@ import { getCase, saveCase } from '../../src/cases/table.ts';
 import { triage } from '../../src/cases/triage.ts';
 import { knownOrganisation } from '../../src/findings/filter-words.ts';
 import { operator } from '../../src/targets/actor.ts';
-import { findingPageOf } from '../../src/web/page-data/finding.ts';
+import { findingPageData } from '../../src/web/page-data/finding.ts';
 import { allFindings } from '../findings/stored.ts';
 import { infections, readWhole } from '../support/infections.ts';
 import { ACME, startCaseRig } from './support.ts';
@@ -185,7 +185,7 @@ describe('an actor', () => {
     const [foreign] = listFindings(context, operator(), { caseId: 1 });
     expect([...listCases(context, client, {})].map(({ id }) => id)).toEqual([3]);
     expect([...listFindings(context, client, { domains: ['example.com'] })]).toEqual([]);
-    expect([caseSummary(context, client, 1), findingPageOf(context, client, foreign.id)]).toEqual([
+    expect([caseSummary(context, client, 1), findingPageData(context, client, foreign.id)]).toEqual([
       null,
       undefined,
     ]);

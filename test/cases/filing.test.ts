@@ -166,7 +166,7 @@ test('a lookalike that goes live is one case that got worse', async () => {
   row.detected_domain_ip = '203.0.113.9';
   await rig.sweep();
   expect(await rig.cases()).toMatchObject([
-    { count: 2, severity: 'high', reasons: ['It had no address, and now has one'] },
+    { count: 2, severity: 'high', reasons: ['It had no IP address, and now has one'] },
   ]);
   expect(await rig.history('C-1')).toEqual(['opened', 'alerted', 'updated', 'alerted']);
 });

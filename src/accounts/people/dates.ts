@@ -100,7 +100,8 @@ export function createDateSettler(texts: string[], now: number): (text: string) 
     const meant = readings.every(({ time }) => time === first.time)
       ? first
       : readings.find(({ order }) => shown[style].size === 1 && shown[style].has(order));
-    if (!meant) return unclear(text, `could be ${readings.map(({ order }) => order).join(' or ')}: ${ADVICE}`);
+    if (!meant)
+      return unclear(text, `could be ${readings.map(({ order }) => order).join(' or ')}: ${ADVICE}`);
     // A future date would lower every finding until then.
     return isPast(meant.time, now) ? meant.time : unclear(text, 'is in the future');
   };

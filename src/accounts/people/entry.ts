@@ -1,7 +1,7 @@
 import type { Person } from '../person.ts';
-import { spellingsOf, spellingsOfEach } from './emails.ts';
 import { isDisabled, meaningOf, type Role, roleOf } from './columns.ts';
 import { readDate } from './dates.ts';
+import { spellingsOf, spellingsOfEach } from './emails.ts';
 import { type UnclearValue, unclear } from './mistake.ts';
 import type { Cell, Row } from './rows.ts';
 import type { Warnings } from './warnings.ts';

@@ -1,7 +1,7 @@
 import { inert } from '../../base/text/inert-text.ts';
 import { isBlank, type Role, roleOf } from './columns.ts';
-import { PeopleMistake } from './mistake.ts';
 import { type CsvRecord, forEachRecord } from './csv.ts';
+import { PeopleMistake } from './mistake.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_WITHIN_LINES = 30;

@@ -1,4 +1,3 @@
-
 // Controls (which start terminal escapes), invisible formatting such as right-to-left overrides,
 // line and paragraph separators, and halves of surrogate pairs.
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;

@@ -9,9 +9,8 @@ import { addListing } from '../listing/command.ts';
 import { writeRows } from '../listing/formats.ts';
 import { caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
-import { describeFinding } from './formats.ts';
 import type { Listed } from './formats.ts';
-import { FINDING_FORMATS } from './formats.ts';
+import { describeFinding, FINDING_FORMATS } from './formats.ts';
 
 export function registerFindings(program: Command, io: Io): void {
   const command = program

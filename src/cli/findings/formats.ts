@@ -1,20 +1,18 @@
 import { shortId } from '../../alerts/cards/phrases.ts';
-import { inertJson } from '../../base/text/inert-text.ts';
-import { dotted, shown } from '../../base/text/phrases.ts';
+import type { Context } from '../../app/context.ts';
+import { inert, inertJson } from '../../base/text/inert-text.ts';
+import { dotted, facts, shown } from '../../base/text/phrases.ts';
+import { count } from '../../base/text/wording.ts';
 import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
 import { caseName } from '../../cases/case.ts';
+import { findingHistory } from '../../cases/findings.ts';
+import { caseOf } from '../../cases/queries.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { ocsfFinding } from '../../findings/ocsf.ts';
 import { listedFinding } from '../../findings/public-finding.ts';
 import type { StoredFinding } from '../../findings/row.ts';
-import { formatsOf, jsonLines } from '../listing/formats.ts';
-import type { Context } from '../../app/context.ts';
-import { inert } from '../../base/text/inert-text.ts';
-import { facts } from '../../base/text/phrases.ts';
-import { count } from '../../base/text/wording.ts';
-import { findingHistory } from '../../cases/findings.ts';
-import { caseOf } from '../../cases/queries.ts';
 import type { Actor } from '../../targets/actor.ts';
+import { formatsOf, jsonLines } from '../listing/formats.ts';
 import { formatFacts, formatSteps, formatTable } from '../table.ts';
 
 export type Listed = StoredFinding & { tags: string[]; organisation: string };

@@ -1,7 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import type { Io } from '../../app/io.ts';
-import { cell } from '../../base/text/inert-text.ts';
-import { inertJson } from '../../base/text/inert-text.ts';
+import { cell, inertJson } from '../../base/text/inert-text.ts';
 
 const ROWS_PER_WRITE = 100;
 /** A longer cell pushes the rest of its own line to the right. */

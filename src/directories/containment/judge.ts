@@ -1,6 +1,6 @@
 import { note } from '../../alerts/outbox/health-notices.ts';
 import { count } from '../../base/text/wording.ts';
-import { HOUR, happenedWithin } from '../../base/time.ts';
+import { DAY, HOUR, happenedWithin } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import { getCase } from '../../cases/table.ts';
 import { isClosed } from '../../findings/finding.ts';
@@ -12,8 +12,7 @@ import type { DirectoryContext } from '../context.ts';
 import { directorySlot } from '../status.ts';
 import type { Action } from './action.ts';
 import { actionsInLastHour, infectionDate, isOnlyHistory } from './action-table.ts';
-import { EXCEPTED, type CaseDirectory, directoryOfCase, queryOrObjection } from './rules.ts';
-import { DAY } from '../../base/time.ts';
+import { type CaseDirectory, directoryOfCase, EXCEPTED, queryOrObjection } from './rules.ts';
 
 /** Names that match no account use none of `perHour`, so they have a bound of their own. */
 const SPARE_LOOKUPS_PER_HOUR = 100;
@@ -29,11 +28,15 @@ export function directoryOfAction(
 }
 
 /** Holds a stored action to the rules as they are now. A string is the objection to sending it. */
-export function judge(context: DirectoryContext, action: Action): { caseDirectory: CaseDirectory; query: Query } | string {
+export function judge(
+  context: DirectoryContext,
+  action: Action,
+): { caseDirectory: CaseDirectory; query: Query } | string {
   const { db, settings, clock } = context;
   const { actor, username, signInName, caseId } = action;
   const caseDirectory = directoryOfAction(context, action);
-  if (!caseDirectory || (actor === LEAKBELL && !caseDirectory.policy.auto)) return 'containment has been switched off';
+  if (!caseDirectory || (actor === LEAKBELL && !caseDirectory.policy.auto))
+    return 'containment has been switched off';
   const query = queryOrObjection(context, caseDirectory, username);
   if (typeof query === 'string') return query;
   if (signInName !== null && isExcepted(caseDirectory.policy.except, [signInName])) return EXCEPTED;

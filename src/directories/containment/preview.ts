@@ -12,7 +12,7 @@ import { withRetries } from '../status.ts';
 import { type Action, type ActionName, triesFor } from './action.ts';
 import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import { isFromSandbox, objectionTo, directoryOfCase, queryOrObjection } from './rules.ts';
+import { directoryOfCase, isFromSandbox, objectionTo, queryOrObjection } from './rules.ts';
 
 export type Containing = DirectoryContext;
 
@@ -77,7 +77,8 @@ export async function previewContainment(
     if (typeof query === 'string') return change({ reason: query });
     const search = { ...caseDirectory, query };
     const match =
-      outage ?? (await withRetries(context, caseDirectory.organisation, () => matchAccount(context, search, signal)));
+      outage ??
+      (await withRetries(context, caseDirectory.organisation, () => matchAccount(context, search, signal)));
     if (match instanceof DirectoryError) {
       outage = match;
       return change({ reason: match.message, hasFailed: true });

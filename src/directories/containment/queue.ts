@@ -5,8 +5,8 @@ import type { Sighting } from '../../findings/finding.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import type { DirectoryContext } from '../context.ts';
 import { actionsOf, addAction, usernamesOf } from './action-table.ts';
-import { isFromSandbox, directoryOfCase } from './rules.ts';
 import { dropAfterRestore, isFromBeforeRestore } from './restored.ts';
+import { directoryOfCase, isFromSandbox } from './rules.ts';
 
 /** For each domain with `contain.auto`: the last case from before that was switched on. */
 export const containAfterSlot = defineSlot('contain-after', field.byKey(field.amount));

@@ -31,7 +31,10 @@ export interface CaseDirectory {
   policy: ContainPolicy;
 }
 
-export function directoryOfCase({ settings, directories }: DirectoryContext, one: Case): CaseDirectory | undefined {
+export function directoryOfCase(
+  { settings, directories }: DirectoryContext,
+  one: Case,
+): CaseDirectory | undefined {
   const domain = domainIn(settings, one.organisation);
   const directory = domain && directories.get(organisationKeyOf(domain));
   const policy = domain?.organisation?.contain;

@@ -7,9 +7,8 @@ import { matchAccount } from '../match.ts';
 import { directorySlot, withRetries } from '../status.ts';
 import type { Action } from './action.ts';
 import { actionsOf, infectionDate, saveAction, unsettledActions } from './action-table.ts';
-import { daysOld } from './judge.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
-import { judge, directoryOfAction } from './judge.ts';
+import { daysOld, directoryOfAction, judge } from './judge.ts';
 import { objectionTo } from './rules.ts';
 
 const ACTIONS_PER_TRANSACTION = 200;

@@ -75,7 +75,9 @@ export const lookalike: KindTraits<LookalikeDetails> = {
       detail: dotted(
         registeredAt && `registered ${day(Date.parse(registeredAt), now)}`,
         shown(registrar, 40),
-        addresses.length > 0 ? `${gainedAddress ? 'now ' : ''}at ${shownList(addresses, 1)}` : 'no IP address',
+        addresses.length > 0
+          ? `${gainedAddress ? 'now ' : ''}at ${shownList(addresses, 1)}`
+          : 'no IP address',
         nameservers.length > 0 && `NS ${shownList(nameservers, 1)}`,
       ),
     };

@@ -4,16 +4,15 @@ import { isForClient } from '../../alerts/channels/channel.ts';
 import type { DigestNotice } from '../../alerts/notice.ts';
 import { addMessage, replaceMessages, unsentMessages } from '../../alerts/outbox/messages.ts';
 import type { DigestTime } from '../../alerts/routing.ts';
+import { addDays, wallClock } from '../../base/calendar.ts';
 import { DAY, HOUR, isAhead } from '../../base/time.ts';
 import { lastEventSeq } from '../../cases/history.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import { lastFindingSeq, lastFindingSeqBefore } from '../../findings/seen-set.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { EVERYBODY } from '../../targets/actor.ts';
-
 import { beginReports, queueDueReports } from '../report/monthly.ts';
 import { composeDigest } from './compose.ts';
-import { addDays, wallClock } from '../../base/calendar.ts';
 
 /** By channel: the local day that its last digest was for, when that was made, and the last finding and event in it. */
 const digestSlot = defineSlot(

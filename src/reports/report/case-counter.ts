@@ -5,13 +5,12 @@ import { severityRank } from '../../findings/finding.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import type { Reader } from '../../targets/actor.ts';
 
-import { type CaseTimeline, timelineOf, isWithin, type LoggedCase } from './course.ts';
+import { type CaseTimeline, isWithin, type LoggedCase, timelineOf } from './course.ts';
 import type { Covered } from './organisations.ts';
 import type { Repeat } from './repeats.ts';
 import { repeatsWithin } from './repeats.ts';
 import type { CaseCounts, Period, Report, ReportCase } from './report.ts';
-import { countIn, createTally, isOpenAtEnd, noCases } from './tally.ts';
-import { createTrend } from './tally.ts';
+import { countIn, createTally, createTrend, isOpenAtEnd, noCases } from './tally.ts';
 
 const ACCOUNTS_LISTED = 100;
 

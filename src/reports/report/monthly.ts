@@ -2,9 +2,9 @@ import type { Channel } from '../../alerts/channels/channel.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
 import { addMonths, monthAt } from '../../base/calendar.ts';
 import { HOUR, isAhead } from '../../base/time.ts';
+import type { Database } from '../../db/database.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import type { ReportCase } from './report.ts';
-import type { Database } from '../../db/database.ts';
 
 /** A clock that jumps years ahead must not send a report for each month between. */
 const MOST_MONTHS_BEHIND = 24;

@@ -1,12 +1,10 @@
-import { MINUTE } from '../../base/time.ts';
+import { addDays, addMonths, wallClock } from '../../base/calendar.ts';
+import { DAY, MINUTE } from '../../base/time.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { KINDS, type Kind } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
 import { type CaseTimeline, isWithin } from './course.ts';
-import type { CaseCounts, Figures, Minutes } from './report.ts';
-import { addDays, addMonths, wallClock } from '../../base/calendar.ts';
-import { DAY } from '../../base/time.ts';
-import type { Report } from './report.ts';
+import type { CaseCounts, Figures, Minutes, Report } from './report.ts';
 
 export const noCases = (): CaseCounts => ({ opened: 0, closed: 0, open: 0 });
 

@@ -4,7 +4,7 @@ import type { Context } from '../../app/context.ts';
 import type { Monitor } from '../../app/monitor.ts';
 import { parseJson } from '../../base/http/json.ts';
 import { inert } from '../../base/text/inert-text.ts';
-import type { HealthSnapshot } from '../../db/slices.ts';
+import type { Reading } from '../../db/slices.ts';
 import type { Actor } from '../../targets/actor.ts';
 import { ApiRefusal } from './problem.ts';
 
@@ -12,7 +12,7 @@ const MOST_MISTAKES = 5;
 
 export interface Call {
   c: Request;
-  context: Context & HealthSnapshot;
+  context: Context & Reading;
   monitor: Monitor;
   actor: Actor;
 }

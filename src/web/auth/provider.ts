@@ -31,8 +31,7 @@ export function createProvider({ issuer, clientId, clientSecret }: NonNullable<S
   async function configure(): Promise<oidc.Configuration> {
     const url = new URL(issuer);
     const config = await oidc.discovery(url, clientId, undefined, authenticate, {
-      [oidc.customFetch]: (url, init) =>
-        fetch(url, init as Parameters<Fetch>[1]) as Promise<Response>,
+      [oidc.customFetch]: (url, init) => fetch(url, init as Parameters<Fetch>[1]) as Promise<Response>,
       timeout: PATIENCE_SECONDS,
       // The config allows plain http on loopback alone.
       execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],

@@ -23,7 +23,7 @@ export interface CasePage extends CaseLine {
   machine: { accounts: CompanyAccount[]; privateLogins: number; state: MachineState } | null;
 }
 
-export function casePageOf(context: Context, actor: Actor, id: number): CasePage | undefined {
+export function casePageData(context: Context, actor: Actor, id: number): CasePage | undefined {
   const summary = caseOf(context, actor, id);
   const line = summary && lineOf(context, actor, summary);
   if (!line) return undefined;

@@ -22,7 +22,7 @@ export interface FindingPage {
 }
 
 /** @param id whole, or a start that only one stored finding has */
-export function findingPageOf(context: Context, actor: Actor, id: string): FindingPage | undefined {
+export function findingPageData(context: Context, actor: Actor, id: string): FindingPage | undefined {
   const [finding, rival] = findingsStartingWith(context, actor, id.toLowerCase()).findings;
   if (!finding || rival) return undefined;
   const { caseId, kind, subject } = finding;

@@ -6,15 +6,15 @@ import { canContain } from '../../directories/containment/preview.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { mayKnow } from '../../targets/actor.ts';
-import { type CasePage, casePageOf } from '../page-data/case.ts';
+import { type CasePage, casePageData } from '../page-data/case.ts';
 import { inView, queuePage } from '../page-data/queue.ts';
 import { caseView } from '../views/case.ts';
 import type { View } from '../views/layout.ts';
 import { ownerIn, type Retry, statusIn } from './form.ts';
 import { casePath, type ListQuery, listPath, parseListQuery } from './list-query.ts';
 import { describeDone } from './outcome.ts';
-import { selectionOfQuery } from './queue.ts';
 import { NotFound, type PageRequest } from './page-request.ts';
+import { selectionOfQuery } from './queue.ts';
 
 export function showCase(request: PageRequest) {
   return request.show(casePageOf(request, request.retry));
@@ -49,7 +49,7 @@ export function changeCase(request: PageRequest) {
 }
 
 export function caseAt({ c, context, actor }: PageRequest): CasePage {
-  const one = casePageOf(context, actor, caseIdOf(c.req.param('id') ?? '') ?? 0);
+  const one = casePageData(context, actor, caseIdOf(c.req.param('id') ?? '') ?? 0);
   if (one) return one;
   throw new NotFound('No such case', 'It may have been erased, or have passed the retention period.');
 }

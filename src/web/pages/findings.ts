@@ -2,7 +2,7 @@ import { countFindings, findingsPage } from '../../cases/findings.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { triage } from '../../cases/triage.ts';
 import { domainsKnownTo, FilterRefused } from '../../findings/filter-words.ts';
-import { type FindingPage, findingPageOf } from '../page-data/finding.ts';
+import { type FindingPage, findingPageData } from '../page-data/finding.ts';
 import { findingView } from '../views/finding.ts';
 import { findingsView } from '../views/findings.ts';
 import { type Retry, statusIn } from './form.ts';
@@ -55,7 +55,7 @@ function pageOf(request: PageRequest, retry?: Retry) {
 }
 
 function dossierAt({ c, context, actor }: PageRequest): FindingPage {
-  const page = findingPageOf(context, actor, c.req.param('id') ?? '');
+  const page = findingPageData(context, actor, c.req.param('id') ?? '');
   if (page) return page;
   throw new NotFound(
     'No such finding',

@@ -25,7 +25,9 @@ export async function showQueue(request: PageRequest) {
   const { c, context, actor } = request;
   const [, inBrackets, alone] = PASTED_CASE.exec(withoutSurroundings(c.req.query('q') ?? '')) ?? [];
   const pasted = caseOf(context, actor, caseIdOf(inBrackets ?? alone ?? '') ?? 0);
-  return pasted ? request.goTo(`cases/${caseName(pasted.id)}`) : request.show(await queueOf(request, request.retry));
+  return pasted
+    ? request.goTo(`cases/${caseName(pasted.id)}`)
+    : request.show(await queueOf(request, request.retry));
 }
 
 export function changeSelected(request: PageRequest) {

@@ -13,9 +13,9 @@ import { overviewView } from '../views/overview.ts';
 import { changeCase, showCase, showNextCase } from './case.ts';
 import { confirmContainment, showContainment } from './contain.ts';
 import { changeFinding, showFinding, showFindings } from './findings.ts';
+import { NotFound, type PageRequest, pageRequestOf } from './page-request.ts';
 import { changeSelected, showQueue } from './queue.ts';
 import { showReport, showReportForm } from './reports.ts';
-import { NotFound, type PageRequest, pageRequestOf } from './page-request.ts';
 
 export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
   const page =

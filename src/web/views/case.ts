@@ -12,10 +12,10 @@ import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { NOT_READ } from '../../findings/machine.ts';
 import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 import type { Actor } from '../../targets/actor.ts';
+import type { CasePage } from '../page-data/case.ts';
 import type { Retry } from '../pages/form.ts';
 import { casePath, type ListQuery, listPath } from '../pages/list-query.ts';
 import type { Outcome } from '../pages/outcome.ts';
-import type { CasePage } from '../page-data/case.ts';
 import { historyPanel } from './history.ts';
 import { type Markup, undoButton, type View } from './layout.ts';
 import {

@@ -3,10 +3,10 @@ import { dated } from '../../base/text/dates.ts';
 import { dotted, facts, shown } from '../../base/text/phrases.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { Actor } from '../../targets/actor.ts';
-import type { Retry } from '../pages/form.ts';
-import { listPath } from '../pages/list-query.ts';
 import type { CaseLine } from '../page-data/case-line.ts';
 import type { FindingPage } from '../page-data/finding.ts';
+import type { Retry } from '../pages/form.ts';
+import { listPath } from '../pages/list-query.ts';
 import { historyEntry } from './history.ts';
 import type { Markup, View } from './layout.ts';
 import {

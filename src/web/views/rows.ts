@@ -8,10 +8,10 @@ import type { Severity } from '../../findings/finding.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../../findings/row.ts';
+import type { CaseLine } from '../page-data/case-line.ts';
 import { selectionOf } from '../pages/form.ts';
 import type { ListQuery } from '../pages/list-query.ts';
 import { casePath } from '../pages/list-query.ts';
-import type { CaseLine } from '../page-data/case-line.ts';
 import type { Markup } from './layout.ts';
 import { badge, since } from './parts.ts';
 

@@ -2,8 +2,8 @@ import { html } from 'hono/html';
 import { day } from '../../base/text/dates.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
-import { listPath } from '../pages/list-query.ts';
 import type { Overview } from '../page-data/overview.ts';
+import { listPath } from '../pages/list-query.ts';
 import type { Markup } from './layout.ts';
 import { panel } from './parts.ts';
 

@@ -101,7 +101,7 @@ describe('an alert', () => {
     ],
     [
       group([finding('lookalike', {}, { gainedAddress: true })]),
-      'Lookalike of example[.]com now has an address · xn--exmple-cua[.]test',
+      'Lookalike of example[.]com now has an IP address · xn--exmple-cua[.]test',
     ],
     [group([finding('post', { subject: 'T' })]), 'example[.]com named as the victim in a threat post · T'],
     [
