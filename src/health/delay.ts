@@ -5,6 +5,7 @@ import { operationOf } from '../polling/planner/paging.ts';
 import type { List } from '../polling/tracker/list.ts';
 import { URGENT_REPLIES } from '../polling/tracker/method.ts';
 import { warnAfterOf } from '../polling/watched.ts';
+import type { VendorContext } from '../vendor/context.ts';
 import { isRefusal } from '../vendor/failure.ts';
 import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, settingOf } from '../vendor/sources/registry.ts';
@@ -27,7 +28,7 @@ export interface Slowness {
 
 /** When a count that covers for the lead began to fail, if that was longer ago than `warnAfter`. */
 export function coverFailingSince(
-  { settings, clock }: PollingContext,
+  { settings, clock }: VendorContext,
   { source, streams }: List,
 ): number | null {
   const { failure } =
@@ -75,7 +76,7 @@ function backlogSince({ streams }: List): number | null {
 }
 
 // A new key's first plan pays for every probe, until the first few show that they are free.
-function isProvisional(context: PollingContext, { lead }: List): boolean {
+function isProvisional(context: VendorContext, { lead }: List): boolean {
   const isProbed = lead.method !== 'read' && lead.method !== 'scan';
   return (
     lead.limitedBy === 'credits' && isProbed && emptyRepliesOf(context, operationOf(lead)) === 'untested'

@@ -1,10 +1,12 @@
 import { count } from '../base/text/wording.ts';
 import { DAY } from '../base/time.ts';
+import type { FindingContext } from '../findings/context.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { quotasFor } from '../polling/planner/lanes.ts';
 import { sandboxSlot } from '../polling/sandbox.ts';
 import { type List, withoutOff } from '../polling/tracker/list.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
+import type { VendorContext } from '../vendor/context.ts';
 import { isRefusal } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
 import { balanceOf } from '../vendor/quotas/credits.ts';
@@ -67,7 +69,7 @@ export function pollProblems(
   ];
 }
 
-function rules(context: PollingContext, asOf: number): Rule[] {
+function rules(context: VendorContext, asOf: number): Rule[] {
   const now = context.clock.now();
   const isOutOfFeedCredits = balanceOf(context, 'feed').spendable < 1;
   return [
@@ -168,7 +170,7 @@ function rules(context: PollingContext, asOf: number): Rule[] {
   ];
 }
 
-function reserveRule(context: PollingContext, quota: Quota): Rule {
+function reserveRule(context: VendorContext, quota: Quota): Rule {
   const now = context.clock.now();
   const { spendable, remaining, ledger } = balanceOf(context, quota);
   // The shorter of the two, since the lack of credits is itself what stretches the plan.
@@ -189,7 +191,7 @@ function reserveRule(context: PollingContext, quota: Quota): Rule {
   };
 }
 
-function keyProblem(context: PollingContext): CurrentProblem[] {
+function keyProblem(context: FindingContext): CurrentProblem[] {
   const { failure } = keyFailureSlot(context.db).get();
   if (!failure) return [];
   const title = 'The vendor refuses the API key, so nothing is being checked';
@@ -197,14 +199,14 @@ function keyProblem(context: PollingContext): CurrentProblem[] {
   return [{ key: 'key', title, advice, since: failure.since, domains: [], blocking: true }];
 }
 
-function sandboxProblem(context: PollingContext): CurrentProblem[] {
+function sandboxProblem(context: FindingContext): CurrentProblem[] {
   const { since } = sandboxSlot(context.db).get();
   if (since === null) return [];
   const title = "The data is made up: it comes from the vendor's sandbox, so nothing real is being checked";
   return [{ key: 'sandbox', title, advice: SANDBOX_WARNING, since, domains: [], blocking: true }];
 }
 
-function watchlistProblem(context: PollingContext): CurrentProblem[] {
+function watchlistProblem(context: VendorContext): CurrentProblem[] {
   const domains = unlistedDomains(context);
   if (domains.length === 0) return [];
   const title = "Not on the vendor's lookalike watchlist, so no lookalikes will be found";

@@ -1,5 +1,5 @@
 import { DAY, MINUTE } from '../../base/time.ts';
-import type { PollingContext } from '../../polling/context.ts';
+import type { FindingContext } from '../../findings/context.ts';
 import { isCatchingUp } from '../../polling/tracker/list.ts';
 import { getStream } from '../../polling/tracker/stream-table.ts';
 import { targetAt } from '../../targets/target.ts';
@@ -18,7 +18,7 @@ const SLIGHT = { ms: 5 * MINUTE, ofPromise: 0.1 };
  * @param domains null for all
  */
 export function recentGaps(
-  context: PollingContext,
+  context: FindingContext,
   domains: string[] | null,
   since = context.clock.now() - RECENT,
 ): RecentGap[] {
@@ -44,7 +44,7 @@ export function recentGaps(
 }
 
 /** Whether days that an outage missed are still unread. A list counts as checked before then, once its latest rows are read. */
-function isBehind({ db }: PollingContext, { source, list }: Watch): boolean {
+function isBehind({ db }: FindingContext, { source, list }: Watch): boolean {
   const stream = getStream(db, { source, target: targetAt(list), method: 'catch-up' });
   return isCatchingUp({ streams: stream ? [stream] : [] });
 }

@@ -1,5 +1,6 @@
-import type { PollingContext } from '../../polling/context.ts';
+import type { FindingContext } from '../../findings/context.ts';
 import { baselineId } from '../../polling/watched.ts';
+import type { VendorContext } from '../../vendor/context.ts';
 import { changesSince, type Observation, type Trail } from './changes.ts';
 import { type Span, type StateSpan, spansOf } from './spans.ts';
 import type { Watch } from './table.ts';
@@ -23,7 +24,7 @@ export type ObservedWatch = Omit<Watch, 'id'> & Observation;
  * @param observe a watch that it leaves out is no longer in the config
  */
 export function recordCoverage(
-  { db, settings, clock }: PollingContext,
+  { db, settings, clock }: VendorContext,
   observe: () => ObservedWatch[],
 ): boolean {
   return db.write(() => {
@@ -53,7 +54,7 @@ export function recordCoverage(
 }
 
 /** Takes a domain's name out of the record. Call it inside `write`, while its streams are still stored. */
-export function forgetWatches({ db, clock }: PollingContext, domain: string): void {
+export function forgetWatches({ db, clock }: FindingContext, domain: string): void {
   const now = clock.now();
   for (const trail of coverageTrails(db, [domain], now))
     addCoverageChanges(db, trail.id, changesSince(trail, coverageRecordedAt(db) ?? now, now, ENDED));
@@ -65,7 +66,7 @@ export function forgetWatches({ db, clock }: PollingContext, domain: string): vo
  * @param domains null for all
  */
 export function readCoverage<Sum>(
-  { db, clock }: PollingContext,
+  { db, clock }: FindingContext,
   domains: string[] | null,
   period: Span,
   sumUp: (watch: Watch & Trail, spans: StateSpan[]) => Sum,

@@ -1,8 +1,9 @@
+import type { CaseContext } from '../../cases/context.ts';
 import { caseReaches, firstFindingAt, loggedCases, loggedEvents } from '../../cases/log.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { titleOf } from '../../cases/summary.ts';
+import type { FindingContext } from '../../findings/context.ts';
 import { severityRank } from '../../findings/finding.ts';
-import type { PollingContext } from '../../polling/context.ts';
 import type { Reader } from '../../targets/actor.ts';
 
 import { type CaseTimeline, isWithin, type LoggedCase, timelineOf } from './course.ts';
@@ -21,7 +22,7 @@ interface CaseRef extends Omit<ReportCase, 'organisation' | 'domain' | 'title' |
 
 /** Counts a report's cases, an organisation at a time. */
 export function createCaseCounter(
-  context: PollingContext,
+  context: CaseContext,
   reader: Reader,
   { period, before, timezone }: { period: Period; before: Period; timezone: string },
 ) {
@@ -100,11 +101,11 @@ export function createCaseCounter(
   };
 }
 
-function* casesOf({ db }: PollingContext, { key, part }: Covered, until: number): Generator<LoggedCase> {
+function* casesOf({ db }: FindingContext, { key, part }: Covered, until: number): Generator<LoggedCase> {
   for (const one of loggedCases(db, key, until)) if (!part || caseReaches(db, one.id, part, until)) yield one;
 }
 
-function describe(context: PollingContext, reader: Reader, mark: CaseRef, until: number): ReportCase {
+function describe(context: CaseContext, reader: Reader, mark: CaseRef, until: number): ReportCase {
   const { id, kind, severity, status, openedAt, missedDeadline, covered } = mark;
   const first = firstFindingAt(context.db, id, covered.part);
   const title = first ? titleOf(first) : null;

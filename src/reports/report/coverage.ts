@@ -1,11 +1,12 @@
+import type { FindingContext } from '../../findings/context.ts';
 import { readCoverage } from '../../health/coverage/record.ts';
 import { type GapPart, gapsOf, joined, lengthOf, outside, type Span } from '../../health/coverage/spans.ts';
 import { isGap } from '../../health/coverage/state.ts';
 import { delayPromisedIn } from '../../health/coverage/table.ts';
 import type { BaselineKey } from '../../polling/baseline/table.ts';
-import type { PollingContext } from '../../polling/context.ts';
 import { watchedBy } from '../../polling/watched.ts';
 import { targetAt } from '../../targets/target.ts';
+import type { VendorContext } from '../../vendor/context.ts';
 import { SETTING_NAMES, SOURCE_NAMES } from '../../vendor/sources/registry.ts';
 import type { Covered } from './organisations.ts';
 import type { ReportCoverage, WatchedTarget } from './report.ts';
@@ -17,7 +18,7 @@ export interface WatchSum extends BaselineKey {
   wasOff: boolean;
 }
 
-export function sumWatches(context: PollingContext, { tenures }: Covered, period: Span): WatchSum[] {
+export function sumWatches(context: FindingContext, { tenures }: Covered, period: Span): WatchSum[] {
   const domains = [...new Set(tenures.map(({ domain }) => domain))];
   return readCoverage(context, domains, period, ({ source, domain, target }, all): WatchSum[] => {
     const spans = tenures
@@ -40,7 +41,7 @@ export function sumWatches(context: PollingContext, { tenures }: Covered, period
   }).flat();
 }
 
-export function coverageIn(context: PollingContext, all: WatchSum[], period: Span): ReportCoverage {
+export function coverageIn(context: VendorContext, all: WatchSum[], period: Span): ReportCoverage {
   const watches = all.filter(({ recorded }) => recorded.length > 0);
   const isOf = (name: string) => (watch: WatchSum) => watch.source === name;
   const recorded = recordedIn(watches);
@@ -104,7 +105,7 @@ function roundedDown(share: number): number {
 }
 
 function targetsOf(
-  { settings }: PollingContext,
+  { settings }: VendorContext,
   watches: WatchSum[],
   period: Span,
   isBrief: (watch: WatchSum) => boolean,

@@ -1,12 +1,12 @@
 import { asciiHost } from '../../base/text/hosts.ts';
 import { refang } from '../../base/text/match.ts';
+import type { CaseContext } from '../../cases/context.ts';
 import { loggedOrganisations } from '../../cases/log.ts';
 import { tenuresOf } from '../../cases/organisations.ts';
 import { organisationAt } from '../../cases/summary.ts';
 import { knownWord, UnknownName } from '../../findings/filter-words.ts';
 import type { Span } from '../../health/coverage/spans.ts';
 import { coveredDomains } from '../../health/coverage/table.ts';
-import type { PollingContext } from '../../polling/context.ts';
 import { partOf, type Reader } from '../../targets/actor.ts';
 import { organisationKeyOf } from '../../targets/domain.ts';
 import type { Tenure } from '../../targets/moves.ts';
@@ -22,7 +22,7 @@ export interface Covered {
 }
 
 /** By key. With no scope, also the organisations that have left the config. */
-export function organisationsIn({ db, settings }: PollingContext, reader: Reader): Covered[] {
+export function organisationsIn({ db, settings }: CaseContext, reader: Reader): Covered[] {
   const recorded = tenuresOf(db);
   const isRecorded = new Set(recorded.map(({ domain }) => domain));
   const unrecorded = [...new Set([...settings.domains.keys(), ...coveredDomains(db)])]

@@ -66,7 +66,7 @@ function isCaughtUp({ recentGaps }: Overview): boolean {
   return recentGaps.every((gap) => gap.isCaughtUp);
 }
 
-/** The verdict is good only while every source is checked and every channel works. */
+/** "Nothing needs action" is said only while everything is being watched. */
 function verdictOf(overview: Overview): string {
   const {
     status: { cases, hasPolled, problems },
