@@ -23,14 +23,15 @@ interface Queue {
 const QUEUES: Record<string, Queue> = {
   'sealed messages to a pager': {
     channel: PAGER,
-    fill({ db, clock }, count) {
+    fill(context, count) {
+      const { db } = context;
       db.write(() => {
         for (let index = 0; index < count; index++) {
           const groupKey = `group-${index}`;
           openIncident(db, { channel: 'out', key: `open-${index}` }, null, [
             { caseId: -index, mildest: null },
           ]);
-          addMessage(db, 'out', { type: 'resolved', groupKey }, clock.now(), groupKey);
+          addMessage(context, 'out', { type: 'resolved', groupKey }, groupKey);
         }
       });
     },

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { note } from '../src/alerts/outbox/health-notices.ts';
 import type { Context } from '../src/app/context.ts';
 import type { Monitor } from '../src/app/monitor.ts';
 import { DAY, SECOND } from '../src/base/time.ts';
@@ -98,7 +97,7 @@ function noteEmptied(context: Context): void {
     db.write(() => {
       if (Math.abs(clock.now() - noted.get().at) < DAY) return log.warn({}, title);
       noted.set({ at: clock.now() });
-      note(context, { key: 'redis-emptied', title, advice });
+      context.note({ key: 'redis-emptied', title, advice });
     });
   } catch {
     // Not a fault of its own, which nothing would ever clear: the jobs report a failing database.

@@ -1,6 +1,5 @@
 // Remakes the pictures in docs/images from the demo's data: npx tsx scripts/screenshots.ts
 
-import { contentOf } from '../src/alerts/cards/content.ts';
 import { renderEmail } from '../src/alerts/channels/email/render.ts';
 import { DAY, MINUTE, utcDay } from '../src/base/time.ts';
 import { listCases } from '../src/cases/queries.ts';
@@ -8,6 +7,7 @@ import { triage } from '../src/cases/triage.ts';
 import { DEMO_ACCOUNTS, DEMO_DOMAINS, demoSettings, plantHistory, plantNews } from '../src/cli/demo/data.ts';
 import { demoUsers, plantWork } from '../src/cli/demo/team.ts';
 import { siteOf } from '../src/cli/listen.ts';
+import { digestContent } from '../src/reports/digest/content.ts';
 import { previewDigest } from '../src/reports/digest/digests.ts';
 import { startDirectory } from '../src/simulator/directories/stand-in.ts';
 import { operator } from '../src/targets/actor.ts';
@@ -76,7 +76,7 @@ try {
   await capture('case', 'Accounts to reset');
 
   const mail = await browser.newPage({ viewport: { width: 700, height: 600 } });
-  await mail.setContent(renderEmail(contentOf(previewDigest(context, undefined), clock.now())).html);
+  await mail.setContent(renderEmail(digestContent(previewDigest(context, undefined), clock.now())).html);
   // The whole mail is too tall for a README, so the picture ends after the infection.
   const cut = await mail.getByText('14 stolen logins').boundingBox();
   if (!cut) throw new Error('The digest does not show the infection.');

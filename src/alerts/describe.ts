@@ -1,4 +1,7 @@
 import { accountsOfCase } from '../accounts/of-case.ts';
+import type { CaseSummary } from '../cases/case.ts';
+import { caseName } from '../cases/case.ts';
+import type { CaseEvent } from '../cases/event.ts';
 import { privateLoginsOf } from '../cases/list.ts';
 import { machineStateOf } from '../cases/machines.ts';
 import { countMembers, measureMembers, worstFindings } from '../cases/members.ts';
@@ -7,11 +10,44 @@ import { getCase } from '../cases/table.ts';
 import type { Accounts } from '../findings/company-accounts.ts';
 import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
 import type { FindingFilter } from '../findings/filter.ts';
+import type { TaggedFinding } from '../findings/finding.ts';
+import type { Kind } from '../findings/kinds/kinds.ts';
+import { publicFinding } from '../findings/public-finding.ts';
+import type { Severity } from '../findings/severity.ts';
 import { type Reader, within } from '../targets/actor.ts';
+import type { Omitted } from './cards/model.ts';
 import type { Audience } from './channels/channel.ts';
 import type { AlertContext } from './context.ts';
 
-import type { Group, Omitted } from './notice.ts';
+/** One case in a message: all of its findings, or those that are news. */
+export interface Group {
+  case: CaseSummary;
+  /** In an alert, of a case that is not new. */
+  update?: Update;
+  kind: Kind;
+  domain: string;
+  /** The worst of its findings. */
+  severity: Severity;
+  count: number;
+  /** Distinct subjects: accounts, for the three kinds that hold credentials. Null in a huge case. */
+  subjects: number | null;
+  /** Those of `subjects` that no earlier finding named. Always 0 in a baseline. */
+  newSubjects: number;
+  /** Of the whole case, if that is an infection. */
+  accounts?: Accounts;
+  /** The worst few, company logins first. Never empty. */
+  findings: TaggedFinding[];
+  /** The triage page of the first finding. Ours, so it may be shown as a link. */
+  link?: string;
+}
+
+export interface Update {
+  is: 'overdue' | 'reopened' | 'grown';
+  /** Its severity when the channel last heard of it, if it has risen since. */
+  was?: Severity;
+  /** What people wrote before it was reopened: the last few, oldest first. */
+  notes?: CaseEvent[];
+}
 
 /** Counting the accounts of more findings than this would hold up the worker. A webhook is owed the number. */
 const MOST_MEASURED = 50_000;
@@ -65,4 +101,20 @@ function accountsOnCard(context: AlertContext, reader: Reader, caseId: number): 
 
 export function omittedOf(rest: { count: number }[]): Omitted {
   return { groups: rest.length, findings: rest.reduce((sum, { count }) => sum + count, 0) };
+}
+
+/** As a webhook's summaries give it. */
+export function publicGroup(group: Group) {
+  const { kind, domain, severity, count, subjects, newSubjects, link, findings } = group;
+  return {
+    key: caseName(group.case.id),
+    kind,
+    domain,
+    severity,
+    count,
+    subjects,
+    newSubjects,
+    link: link ?? null,
+    findings: findings.map(publicFinding),
+  };
 }

@@ -1,241 +1,83 @@
-import type { CaseSummary } from '../cases/case.ts';
-import type { CaseEvent } from '../cases/event.ts';
-import type { CaseChange } from '../cases/summary.ts';
-import type { Accounts } from '../findings/company-accounts.ts';
-import type { Severity, SourceName, TaggedFinding } from '../findings/finding.ts';
-import type { Kind } from '../findings/kinds/kinds.ts';
-import type { RecentGap } from '../health/coverage/spans.ts';
-import type { Report, ReportCase } from '../reports/report/report.ts';
+import type { AccountContext } from '../accounts/context.ts';
+import type { Database } from '../db/database.ts';
+import type { Eraser } from '../findings/eraser.ts';
+import type { Severity } from '../findings/severity.ts';
+import { severityRank } from '../findings/severity.ts';
+import { partOf } from '../targets/actor.ts';
+import type { Content } from './cards/model.ts';
+import type { Routing } from './routing.ts';
+import { inScope } from './routing.ts';
 
-// A notice is what a message says, as data. The outbox stores it as JSON and a later version may
-// send it, so fields can be added here but not renamed or removed.
+// A notice is what a message says, as data. The outbox stores it as JSON and a later version may send it,
+// so a field can be added freely, but is renamed or removed only by a migration.
 
-/** One case in a message: all of its findings, or those that are news. */
-export interface Group {
-  case: CaseSummary;
-  /** In an alert, of a case that is not new. */
-  update?: Update;
-  kind: Kind;
-  domain: string;
-  /** The worst of its findings. */
-  severity: Severity;
-  count: number;
-  /** Distinct subjects: accounts, for the three kinds that hold credentials. Null in a huge case. */
-  subjects: number | null;
-  /** Those of `subjects` that no earlier finding named. Always 0 in a baseline. */
-  newSubjects: number;
-  /** Of the whole case, if that is an infection. */
-  accounts?: Accounts;
-  /** The worst few, company logins first. Never empty. */
-  findings: TaggedFinding[];
-  /** The triage page of the first finding. Ours, so it may be shown as a link. */
-  link?: string;
+/** Every notice, by its `type`. The file of each adds it here with `declare module`, and `app/notices.ts` lists it. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be added to from other files
+export interface Notices {}
+
+export type Notice = Notices[keyof Notices];
+
+/** All that leakbell knows about one type of notice. A channel refuses a notice that lacks the method which it needs. */
+export interface NoticeType<One = Notice> {
+  /** The higher goes first. See `PRIORITY`. */
+  priority(notice: One): number;
+  /** The watched domains that it says anything about. */
+  domains(notice: One): string[];
+  /** The keys of the organisations whose cases it is about. They keep a case when its domain leaves them. */
+  organisations?(notice: One): string[];
+  /** For people. Ages such as "3 days ago" count from `createdAt`, not from now, so that a retry says the same. */
+  content?(notice: One, createdAt: number): Content;
+  /** A file for a mail to carry. */
+  attachment?(notice: One): Promise<{ filename: string; contentType: string; content: Buffer }>;
+  /** A webhook's `data`. It is permanent, so name its fields one by one, and no change to the notice will alter it. */
+  json?(notice: One, createdAt: number): object;
+  /** For a pager, in order; null if this one is nothing to wake somebody for. */
+  pages?(notice: One, messageId: string): PagerEvent[] | null;
+  /** Whether a page that has waited would wake somebody for nothing. */
+  isOutdatedPage?(notice: One, db: Database, message: { channel: string; createdAt: number }): boolean;
+  /** For notices that become one message when they wait together for people. They share it, and `PRIORITY.health`, which no other has. */
+  merging?: Merging;
+  /** What it says without an erased person or domain; null if that is nothing. Their findings are still stored. */
+  erase(notice: One, erasure: NoticeErasure): One | null;
 }
 
-export interface Update {
-  is: 'overdue' | 'reopened' | 'grown';
-  /** Its severity when the channel last heard of it, if it has risen since. */
-  was?: Severity;
-  /** What people wrote before it was reopened: the last few, oldest first. */
-  notes?: CaseEvent[];
+export type NoticeTypes = { [Type in keyof Notices]: NoticeType<Notices[Type]> };
+
+export type PagerEvent =
+  | { action: 'trigger'; incident: string; severity: Severity; class: string; link?: string }
+  | { action: 'acknowledge' | 'resolve'; incident: string };
+
+export interface Merging {
+  /** What a notice is about. Messages that share a topic arrive in order. */
+  topics(notice: Notice): string[];
+  /** @param notices oldest first, and at least one */
+  merge(notices: Notice[]): Notice;
 }
 
-/** Groups that a notice counts instead of showing. */
-export interface Omitted {
-  groups: number;
-  findings: number;
+export interface NoticeErasure {
+  context: AccountContext;
+  eraser: Eraser;
+  /** `routing` is absent if its channel has left the config. */
+  message: { channel: string; routing?: Routing; createdAt: number; notice: Notice };
+  /** The `seq` of each event that loses its note. */
+  erasedNotes: Set<number>;
 }
 
-interface Addressed {
-  /** Its readers are a client's people, who cannot run leakbell's commands. */
-  forClient?: boolean;
+/** Beside those of alerts: health ranks between high and critical, and a summary between medium and high. */
+export const PRIORITY = { health: 25, summary: 15, last: 0 };
+
+export function alertPriority(worst: Severity): number {
+  return 10 * severityRank(worst);
 }
 
-/** For a channel that gets one case to a message. */
-interface Threaded {
-  /** `follows` is the id of the channel's first message about the case, unless this is that one. */
-  ticket?: { follows: string | null };
+export function typeOfNotice(types: NoticeTypes, { type }: Notice): NoticeType {
+  return types[type];
 }
 
-/** New findings or overdue cases, for people. A pager gets one case, or a summary. */
-export interface AlertNotice extends Addressed, Threaded {
-  type: 'alert';
-  /** Worst first. Never empty. */
-  groups: Group[];
-  omitted: Omitted;
-  /** The channel was flooded, so this stands for everything that was waiting. */
-  folded: boolean;
-  /** These were folded because they waited through an outage, in which so many of their cases were closed. */
-  late?: { closed: number };
-  /** These are old-dated infections, of which one read found too many to tell one by one. */
-  oldDated?: boolean;
-  /** These may have been told before a backup was restored, and nobody has been contained for them since. */
-  restored?: boolean;
-  /** The key of the one incident that a pager opens for all of these groups. */
-  incident?: string;
-  /** That incident is open already, and this must wake somebody all the same. */
-  pagesAgain?: boolean;
+/** Whether a channel may still be sent a notice that has waited. */
+export function isStillInScope(types: NoticeTypes, notice: Notice, routing: Routing): boolean {
+  const type = typeOfNotice(types, notice);
+  if (type.domains(notice).every((domain) => inScope(routing, domain))) return true;
+  const organisations = type.organisations?.(notice) ?? [];
+  return organisations.length > 0 && organisations.every((key) => partOf(routing, key) === undefined);
 }
-
-/** One change, for machines. */
-export interface CaseNotice extends CaseChange {
-  type: 'case';
-}
-
-/** Changes that waited together, for people. */
-export interface UpdatesNotice extends Threaded {
-  type: 'updates';
-  /** Oldest first. Never empty. */
-  changes: CaseChange[];
-  omitted: number;
-}
-
-/** New findings, for machines: at most 100. */
-export interface FindingsNotice {
-  type: 'findings';
-  findings: TaggedFinding[];
-}
-
-/** What the first full reads found. It was stored without alerts. */
-export interface BaselineNotice extends Addressed {
-  type: 'baseline';
-  domains: string[];
-  /** The staff hosts, private addresses and suppliers that were read, each with the domain that it is filed under. */
-  besides?: { domain: string; label: string }[];
-  /** It is of those alone: their domains were read before. */
-  isAddition?: boolean;
-  /** Only kinds that were read; 0 means read and empty. */
-  counts: Partial<Record<Kind, number>>;
-  /** Infections first: at most three for people, and ten for machines. */
-  worst: Group[];
-  /** What could not be read, and why. */
-  unread: CoverageGap[];
-}
-
-export interface CoverageGap {
-  source: SourceName;
-  domains: string[];
-  /** A lower-case phrase in our own words, such as `outside your plan`. */
-  reason: string;
-  /** The last complete check, if there was one. */
-  checkedAt: number | null;
-}
-
-export interface Coverage {
-  domains: string[];
-  /** How many of each are watched beside the domains. Absent in messages from before there were any. */
-  besides?: Record<'host' | 'address' | 'supplier', number>;
-  /** Everything that is not a gap was checked at this time or later. */
-  checkedAt: number | null;
-  /** "All clear" needs this to be empty. */
-  gaps: CoverageGap[];
-  /** Sources outside the plan: not checked, and not a failure. */
-  off: SourceName[];
-  /** In a digest: the gaps in its period that `gaps` does not tell of. */
-  recent?: RecentGap[];
-}
-
-export interface Credits {
-  quota: 'daily' | 'feed' | 'username';
-  remaining: number;
-  size: number;
-}
-
-/** History is left out, except what somebody is working on. */
-export interface DigestCases {
-  /** Cases with new findings in the period, by the worst of those. */
-  new: Record<Severity, number>;
-  /** Acknowledged. */
-  inProgress: { total: number; shown: CaseSummary[] };
-  /** In the period, each with the event that closed it. Notes are left out, since a client may read this. */
-  closed: { total: number; shown: CaseChange[] };
-  /** Open, critical or high, and from a baseline. */
-  openHistory: number;
-}
-
-export interface DigestNotice extends Addressed {
-  type: 'digest';
-  from: number;
-  to: number;
-  /** IANA name, for showing dates and times. */
-  timezone: string;
-  coverage: Coverage;
-  /** New findings in the period, without history and ignored ones. */
-  counts: Record<Severity, number>;
-  /** The new findings above `low`, worst first. For people, only those of cases that are open. */
-  groups: Group[];
-  omitted: Omitted;
-  cases: DigestCases;
-  /** Findings of the period that are only counted. `repeats` and `otherLow` add up to `counts.low`. */
-  counted: { repeats: number; otherLow: number; ignored: number; history: number };
-  /** Cases that are critical or high and still open, new or not. `total` counts those that are not shown too. */
-  needAction: { total: number; groups: Group[] };
-  /** Critical or high findings from baselines that are still open. They do not spoil a quiet day. */
-  openHistory: number;
-  /** New findings on each of the last 30 UTC days, oldest first. */
-  trend: { day: string; count: number }[];
-  /** Only for unscoped channels. People get only the credits that are low. */
-  operations?: { credits: Credits[]; undelivered: number };
-}
-
-/** One calendar month. */
-export interface ReportNotice {
-  type: 'report';
-  report: Report<ReportCase[]>;
-}
-
-export interface Problem {
-  /** The same for as long as the cause lasts. */
-  key: string;
-  /** Names no domain, so that any channel may be shown it. */
-  title: string;
-  /** The cause as the vendor, a server or the system put it. Treat it as hostile text. */
-  detail?: string;
-  advice: string;
-  since: number;
-  /** The domains affected; empty when the problem is not about particular ones. */
-  domains: string[];
-}
-
-export interface HealthChange {
-  /** `note` is said once and has no end, like a source that is outside the plan. */
-  state: 'started' | 'ongoing' | 'ended' | 'note';
-  problem: Problem;
-}
-
-export interface HealthNotice extends HealthChange {
-  type: 'health';
-  /** The key of a pager's incident, if that is not the problem's own. */
-  incident?: string;
-}
-
-/** Health notices that waited together, for people. */
-export interface HealthSummaryNotice {
-  type: 'health-summary';
-  /** The last one of each problem. */
-  changes: HealthChange[];
-}
-
-/** All that a pager was told of in one incident has been acknowledged, or closed. */
-export interface IncidentNotice {
-  type: 'acknowledged' | 'resolved';
-  /** The incident's key. */
-  groupKey: string;
-}
-
-export interface TestNotice {
-  type: 'test';
-}
-
-export type Notice =
-  | AlertNotice
-  | FindingsNotice
-  | BaselineNotice
-  | DigestNotice
-  | ReportNotice
-  | HealthNotice
-  | HealthSummaryNotice
-  | CaseNotice
-  | UpdatesNotice
-  | IncidentNotice
-  | TestNotice;

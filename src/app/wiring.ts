@@ -11,16 +11,17 @@ import { type Database, openDatabase } from '../db/database.ts';
 import { createDirectory } from '../directories/clients/registry.ts';
 import { actionRecord } from '../directories/containment/record.ts';
 import { maskTag } from '../findings/masked-names.ts';
+import { note } from '../health/announce.ts';
 import { sendHeartbeat } from '../health/heartbeat.ts';
 import { adoptUpgradedCases } from '../polling/register.ts';
 import { isReadingInfections } from '../polling/watched.ts';
-
 import { type Client, createClient } from '../vendor/client/client.ts';
 import { type Caller, createGate } from '../vendor/gate.ts';
 import type { Context, Settings } from './context.ts';
 import type { Io } from './io.ts';
 import { createLogger, type LogLevel } from './logger.ts';
 import { createMonitor, type Monitor } from './monitor.ts';
+import { NOTICE_TYPES } from './notices.ts';
 import { renumberIfRestored } from './restore.ts';
 
 export const systemClock: Clock = {
@@ -62,6 +63,8 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
   const { signal } = stopping;
   const context: Context = {
     channels: await openChannels(config, io, http, clock),
+    notices: NOTICE_TYPES,
+    note: (one) => note(context, one),
     peopleFiles: await openPeopleFiles(config, options.peopleFiles),
     directories: await openDirectories(config, http, clock),
     db: options.db ?? openDatabase(config.dataDir),
@@ -113,7 +116,7 @@ export function openChannels(
     config.channels.map(async ({ name, routing, settings }) => ({
       name,
       routing,
-      ...(await createChannel(settings, { fetch, clock, stdout, color })),
+      ...(await createChannel(settings, NOTICE_TYPES, { fetch, clock, stdout, color })),
     })),
   );
 }

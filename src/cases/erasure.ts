@@ -4,6 +4,7 @@ import { ERASED } from '../findings/eraser.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { CaseSummary } from './case.ts';
 import type { CaseEvent } from './event.ts';
+import type { CaseChange } from './summary.ts';
 
 /** A case as a message holds it, without the erased; null if it was about an erased domain alone. */
 export function eraseFromCase(eraser: Eraser, summary: CaseSummary): CaseSummary | null {
@@ -47,4 +48,14 @@ export function eraseFromLink({ forgets, redact }: Eraser, link?: string | null)
 
 function eraseFromName({ redact }: Eraser, name: string): string {
   return redact(name) === name ? name : ERASED;
+}
+
+export function eraseFromChanges(
+  { eraser, erasedNotes }: { eraser: Eraser; erasedNotes: Set<number> },
+  changes: CaseChange[],
+): CaseChange[] {
+  return changes.flatMap((change) => {
+    const rest = eraseFromCase(eraser, change.case);
+    return rest ? { case: rest, event: eraseFromEvent(eraser, change.event, erasedNotes) } : [];
+  });
 }

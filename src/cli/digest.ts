@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { contentOf } from '../alerts/cards/content.ts';
 import { renderText } from '../alerts/cards/text.ts';
 import { backlogs } from '../alerts/outbox/outbox.ts';
 import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';
 import type { App } from '../app/wiring.ts';
 import { count } from '../base/text/wording.ts';
+import { digestContent } from '../reports/digest/content.ts';
 import { digestChannels, previewDigest, queueAllDigests } from '../reports/digest/digests.ts';
 import { describeBacklog } from './backlog.ts';
 import { CommandFailure, UsageError } from './errors.ts';
@@ -36,7 +36,7 @@ export function registerDigest(program: Command, io: Io): void {
 
 async function preview(context: Context, { channel, html }: PreviewOptions, io: Io): Promise<void> {
   const chosen = channel ? channelNamed(context.channels, channel) : digestChannels(context)[0]?.channel;
-  const content = contentOf(previewDigest(context, chosen), context.clock.now());
+  const content = digestContent(previewDigest(context, chosen), context.clock.now());
   io.stdout.write(renderText(content, io));
   if (!html) return;
   const { renderEmail } = await import('../alerts/channels/email/render.ts');

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { Problem } from '../alerts/notice.ts';
 import type { Io } from '../app/io.ts';
 import { localTimezone } from '../base/calendar.ts';
 import { inert } from '../base/text/inert-text.ts';
@@ -8,6 +7,7 @@ import { publicGap } from '../health/coverage/public-gap.ts';
 import { recentGaps } from '../health/coverage/recent.ts';
 import type { RecentGap } from '../health/coverage/spans.ts';
 import { recentGapPhrase } from '../health/coverage/wording.ts';
+import type { Problem } from '../health/problem.ts';
 import { isHealthy, statusOf, type WorkerStatus } from '../health/status.ts';
 import { describeProgress } from '../polling/baseline/progress.ts';
 import { streamReports } from '../polling/planner/stream-report.ts';

@@ -1,9 +1,7 @@
 import { domainToUnicode } from 'node:url';
-import type { Problem } from '../alerts/notice.ts';
 import { asciiHost, isWithin } from '../base/text/hosts.ts';
 import { personOf, refang } from '../base/text/match.ts';
 import { namedIn } from '../targets/guess.ts';
-import type { Failure } from '../vendor/failure.ts';
 import type { CompanyAccount } from './company-accounts.ts';
 import type { Finding } from './finding.ts';
 import { traitsOf } from './kinds/kinds.ts';
@@ -153,20 +151,4 @@ export function otherAccounts(
 /** A forgotten domain leaves every list of domains. */
 export function otherDomains({ forgets, redact }: Eraser, domains: string[]): string[] {
   return forgets ? domains.filter((domain) => redact(domain) === domain) : domains;
-}
-
-export function eraseFromFailure({ redact }: Eraser, failure: Failure | null): Failure | null {
-  return failure && { ...failure, message: redact(failure.message) };
-}
-
-/** Its `detail` quotes the vendor, a server or the system. The rest is our own wording, which may name a domain. */
-export function eraseFromProblem(eraser: Eraser, problem: Problem): Problem {
-  const { forgets, redact } = eraser;
-  const { title, detail, advice, domains } = problem;
-  return {
-    ...problem,
-    ...(forgets && { title: redact(title), advice: redact(advice) }),
-    detail: detail && redact(detail),
-    domains: otherDomains(eraser, domains),
-  };
 }

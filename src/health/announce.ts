@@ -1,14 +1,15 @@
 import type { Channel } from '../alerts/channels/channel.ts';
-import type { HealthNotice, Problem } from '../alerts/notice.ts';
-import { announcedSlot } from '../alerts/outbox/backlog.ts';
-import { asHeardBy } from '../alerts/outbox/health-notices.ts';
+import type { Note } from '../alerts/context.ts';
 import { addMessage } from '../alerts/outbox/messages.ts';
 import { DAY, HOUR, isNear } from '../base/time.ts';
 import { instanceIdOf } from '../db/instance.ts';
 import type { SlotValue } from '../db/slot.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
-import type { CurrentProblem } from './problem.ts';
+import type { HealthNotice } from './notice.ts';
+import { announcedSlot } from './notice.ts';
+import type { CurrentProblem, Problem } from './problem.ts';
+import { asHeardBy } from './problem.ts';
 
 /** A problem that spreads to more domains or sources is announced again, but not for each one in turn. */
 const SPREAD_GAP = HOUR;
@@ -91,13 +92,13 @@ export function healthIncident({ audience }: Channel, key: string, instanceId: s
   return audience === 'pager' ? `${key}/${instanceId}` : undefined;
 }
 
-function queueNotice({ db, clock }: PollingContext, channel: Channel, notice: HealthNotice): void {
+function queueNotice(context: PollingContext, channel: Channel, notice: HealthNotice): void {
   // A problem that has ended is narrowed again, since the channel's scope may have changed meanwhile.
   const problem = asHeardBy(channel, notice.problem);
   if (!problem) return;
-  // A message for people may come to hold several problems, so `healthLine` keeps those in order.
+  // A message for people may come to hold several problems, so the outbox's merging keeps those in order.
   const thread = channel.audience === 'people' ? null : `health/${problem.key}`;
-  addMessage(db, channel.name, { ...notice, problem }, clock.now(), thread);
+  addMessage(context, channel.name, { ...notice, problem }, thread);
 }
 
 function endOf({ problem, incident }: Announced[string]): HealthNotice {
@@ -140,5 +141,16 @@ export function markAnnounced(
     const last = before[problem.key];
     if (last && last.incident !== incident) queueNotice(context, channel, endOf(last));
     return { ...before, [problem.key]: { problem, at: context.clock.now(), incident } };
+  });
+}
+
+export function note(context: PollingContext, { domains = [], ...wording }: Note): void {
+  const { db, channels, clock, log } = context;
+  log.warn({ detail: wording.detail }, `${wording.title}. ${wording.advice}`);
+  db.write(() => {
+    for (const channel of channels.filter(({ audience }) => audience !== 'pager')) {
+      const problem = asHeardBy(channel, { ...wording, since: clock.now(), domains });
+      if (problem) addMessage(context, channel.name, { type: 'health', state: 'note', problem });
+    }
   });
 }

@@ -1,8 +1,6 @@
 import { recordReadableFiles } from '../accounts/people/readable.ts';
 import type { Channel, Message } from '../alerts/channels/channel.ts';
 import { newMessageId } from '../alerts/message-id.ts';
-import type { HealthNotice } from '../alerts/notice.ts';
-import { asHeardBy } from '../alerts/outbox/health-notices.ts';
 import type { Fault, Faults } from '../base/faults.ts';
 import { DAY, isNear, waitLeft } from '../base/time.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';
@@ -10,8 +8,10 @@ import type { PollingContext } from '../polling/context.ts';
 import { noteRefusedWindow } from '../polling/planner/trust.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { announce, healthIncident, markAnnounced } from './announce.ts';
+import type { HealthNotice } from './notice.ts';
 import { createRecorder } from './observe.ts';
 import type { CurrentProblem } from './problem.ts';
+import { asHeardBy } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
 
 /** A notice that goes around the outbox. `recorded` means that the database knows that it was sent. */

@@ -1,10 +1,52 @@
-import type { ChannelProblem } from '../alerts/outbox/health-notices.ts';
+import type { Channel } from '../alerts/channels/channel.ts';
+import { isForClient } from '../alerts/channels/channel.ts';
 import { listSome } from '../base/text/wording.ts';
+import type { Eraser } from '../findings/eraser.ts';
+import { otherDomains } from '../findings/eraser.ts';
 import type { List } from '../polling/tracker/list.ts';
 
-export interface CurrentProblem extends ChannelProblem {
+export interface Problem {
+  /** The same for as long as the cause lasts. */
+  key: string;
+  /** Names no domain, so that any channel may be shown it. */
+  title: string;
+  /** The cause as the vendor, a server or the system put it. Treat it as hostile text. */
+  detail?: string;
+  advice: string;
+  since: number;
+  /** The domains affected; empty when the problem is not about particular ones. */
+  domains: string[];
+}
+
+/** All other advice is for somebody with leakbell's commands, config and log at hand. */
+export const CLIENT_ADVICE = 'If you need to know more, ask whoever runs leakbell for you.';
+
+export interface CurrentProblem extends Problem {
   /** Polls or deliveries are not working, so the heartbeat stops and the worker is not ready. */
   blocking: boolean;
+  /** For a problem with a channel. Of the scoped channels, only that one may hear of it. */
+  channel?: { name: string; canBeTold: boolean };
+}
+
+/** The problem as far as a channel may know of it; null if it should not hear of it at all. */
+export function asHeardBy(channel: Channel, current: Omit<CurrentProblem, 'blocking'>): Problem | null {
+  const { key, title, detail, advice, since, domains, channel: about } = current;
+  const problem = { key, title, detail, advice, since, domains };
+  const { name, routing } = channel;
+  if (!routing.health || (about?.name === name && !about.canBeTold)) return null;
+  if (routing.scope === null) return problem;
+
+  if (about && about.name !== name) return null;
+  return narrowed({ ...problem, advice: isForClient(channel) ? CLIENT_ADVICE : advice }, routing.scope);
+}
+
+/** Null if it is about other domains alone. */
+export function narrowed<One extends Problem>(problem: One, scope: string[]): One | null {
+  const domains = problem.domains.filter((domain) => scope.includes(domain));
+  // A detail is somebody else's wording, and may name another client's domain or people.
+  return domains.length === 0 && problem.domains.length > 0
+    ? null
+    : { ...problem, domains, detail: undefined };
 }
 
 export function sourcesOf(lists: List[]): string {
@@ -15,4 +57,16 @@ export function sourcesOf(lists: List[]): string {
 export function domainsNamedFor(lists: List[]): string[] {
   if (lists.some(({ target }) => target.is === 'everything')) return [];
   return [...new Set(lists.flatMap(({ domains }) => domains))];
+}
+
+/** Its `detail` quotes the vendor, a server or the system. The rest is our own wording, which may name a domain. */
+export function eraseFromProblem(eraser: Eraser, problem: Problem): Problem {
+  const { forgets, redact } = eraser;
+  const { title, detail, advice, domains } = problem;
+  return {
+    ...problem,
+    ...(forgets && { title: redact(title), advice: redact(advice) }),
+    detail: detail && redact(detail),
+    domains: otherDomains(eraser, domains),
+  };
 }

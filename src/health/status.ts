@@ -1,5 +1,3 @@
-import type { Credits } from '../alerts/notice.ts';
-import { CLIENT_ADVICE, narrowed } from '../alerts/outbox/health-notices.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
 import type { Fault } from '../base/faults.ts';
 import type { CaseFilter } from '../cases/filter.ts';
@@ -13,9 +11,11 @@ import { isOff, type List } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
 import type { Actor } from '../targets/actor.ts';
 import { within } from '../targets/actor.ts';
+import type { Credits } from '../vendor/quotas/credits.ts';
 import { knownCredits } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { CurrentProblem } from './problem.ts';
+import { CLIENT_ADVICE, narrowed } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
 
 export interface SourceStatus {

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { note } from '../alerts/outbox/health-notices.ts';
 import { personOf } from '../base/text/match.ts';
 import { number } from '../base/text/wording.ts';
 import { defineSlot, field } from '../db/slot.ts';
@@ -89,7 +88,7 @@ function isOutsideAddress(account: string, domain: WatchedDomain): boolean {
 }
 
 function warn(context: PollingContext, host: string, domains: string[]): void {
-  note(context, {
+  context.note({
     key: 'customer-site',
     title:
       'A staff host looks like a customer site, so logins of outside addresses there are no longer stored',

@@ -1,5 +1,4 @@
-import type { Problem } from '../alerts/notice.ts';
-import { note } from '../alerts/outbox/health-notices.ts';
+import type { Note } from '../alerts/context.ts';
 import { releaseItems } from '../alerts/outbox/items.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { type AnyApiError, isApiError } from '../vendor/client/errors.ts';
@@ -97,7 +96,7 @@ function switchOff(context: PollingContext, key: StreamKey, message: string): vo
   const wasSaid = all.some((list) => isOff(list) && offWording(list).key === said.key);
   if (!isByArrival && !hasWorked && !wasSaid) {
     const domains = sourceOf(source).follows ? [...new Set(lists.flatMap((list) => list.domains))] : [];
-    note(context, { ...said, detail: message, domains });
+    context.note({ ...said, detail: message, domains });
   }
   const cause = hasWorked && !isByArrival ? 'lapsed' : 'plan';
   // A list's reader carries the refusal of the source's own operation. Streams that are idle anyway need no rest.
@@ -112,7 +111,7 @@ function switchOff(context: PollingContext, key: StreamKey, message: string): vo
   for (const stream of refused) rest(context, stream, cause, message);
 }
 
-function offWording({ source, target }: ListKey): Pick<Problem, 'key' | 'title' | 'advice'> {
+function offWording({ source, target }: ListKey): Note {
   const [name, what, toStop] =
     target.is === 'host'
       ? ['staffHosts', 'Staff hosts are outside your plan, so they are not watched', 'Remove staffHosts']

@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
-import { contentOf } from '../../src/alerts/cards/content.ts';
 import { renderEmail } from '../../src/alerts/channels/email/render.ts';
 import { DAY } from '../../src/base/time.ts';
 import { announce } from '../../src/health/announce.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { startRig } from '../support/rig.ts';
-import { baseline, busyDigest, NOW, times } from './channels/notices.ts';
+import { baseline, busyDigest, contentOf, NOW, times } from './channels/notices.ts';
 
 const COMMAND = /leakbell (cases|findings|status|outbox|plan)/;
 

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { contentOf } from '../../src/alerts/cards/content.ts';
 import { renderText } from '../../src/alerts/cards/text.ts';
-import { announcedSlot } from '../../src/alerts/outbox/backlog.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { instanceIdOf } from '../../src/db/instance.ts';
 import { announce } from '../../src/health/announce.ts';
+import { announcedSlot } from '../../src/health/notice.ts';
 import { PAGER, startOutboxRig } from '../support/outbox-rig.ts';
 import { startRig } from '../support/rig.ts';
+import { contentOf } from './channels/notices.ts';
 
 const textOf = ({ notice, createdAt }) => renderText(contentOf(notice, createdAt), { color: false });
 const tried = (rig) => rig.attempts.filter(({ channel }) => channel === 'chat');

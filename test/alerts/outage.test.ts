@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { contentOf } from '../../src/alerts/cards/content.ts';
 import { renderText } from '../../src/alerts/cards/text.ts';
 import { backlogs } from '../../src/alerts/outbox/outbox.ts';
 import { DAY, MINUTE } from '../../src/base/time.ts';
@@ -9,6 +8,7 @@ import { announce } from '../../src/health/announce.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { infections, readWhole } from '../support/infections.ts';
 import { CHAT, groupsIn, HOOK, PAGER, startOutboxRig } from '../support/outbox-rig.ts';
+import { contentOf } from './channels/notices.ts';
 
 async function startOutage(channels, reply, count) {
   const rig = await startOutboxRig(channels);

@@ -159,7 +159,10 @@ it("nothing that a scoped user receives changes when another organisation's data
           ...ledger,
           remaining: 300,
         }));
-        addMessage(db, 'theirs', { type: 'resolved', groupKey: 'key' }, 1);
+        addMessage({ ...rig.context, clock: { now: () => 1 } }, 'theirs', {
+          type: 'resolved',
+          groupKey: 'key',
+        });
         expect((await site.api('/status')).json.problems.map(({ key }) => key)).toEqual([
           'query',
           'undelivered/theirs',

@@ -6,7 +6,7 @@ import { caseName } from '../../cases/case.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { placeOf } from '../../findings/kinds/kind.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import type { Group, Update } from '../notice.ts';
+import type { Group, Update } from '../describe.ts';
 import { acrossOf, duePhrase, eventPhrase, ownerPhrase } from './cases.ts';
 import type { Card } from './model.ts';
 import { shortId } from './phrases.ts';

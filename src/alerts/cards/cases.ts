@@ -1,17 +1,20 @@
 import type { Fact } from '../../base/text/phrases.ts';
 import { dotted, shown } from '../../base/text/phrases.ts';
-import { ago, count, number } from '../../base/text/wording.ts';
+import { ago, number } from '../../base/text/wording.ts';
 import { formatDuration, MINUTE } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { caseName } from '../../cases/case.ts';
 import type { CaseEvent, EventType } from '../../cases/event.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { CaseChange } from '../../cases/summary.ts';
-import type { UpdatesNotice } from '../notice.ts';
-import type { Block, Content } from './model.ts';
 
 /** Ten changes with notes of this length fit every channel. */
 const LONGEST_NOTE = 200;
+
+export interface Ticket {
+  /** The id of the channel's first message about the case, unless this is that one. */
+  follows: string | null;
+}
 
 /** It never changes, so that a ticket system can thread by it. */
 export function ticketSubject({ id, title, organisation }: CaseSummary): string {
@@ -58,26 +61,7 @@ export function morePhrase(hidden: number): string {
   return `And ${number(hidden)} more.`;
 }
 
-export function updatesContent({ changes, omitted, ticket }: UpdatesNotice): Content {
-  const [first] = changes;
-  if (!first) throw new Error('An update needs at least one change');
-  const total = changes.length + omitted;
-  const title =
-    total > 1
-      ? `${count(total, 'change')} to cases`
-      : `${caseName(first.case.id)} ${eventWord(first.event.type)}`;
-  const subject = total > 1 ? title : dotted(title, shown(first.case.title, 120));
-  const more: Block[] = omitted > 0 ? [{ type: 'text', text: morePhrase(omitted) }] : [];
-  const caveats = new Set(changes.flatMap(({ event }) => event.caveat ?? []));
-  const limits = [...caveats].map((text): Block => ({ type: 'text', text }));
-  return {
-    subject: ticket ? ticketSubject(first.case) : subject,
-    banner: { tone: 'neutral', label: 'Update', title },
-    blocks: [{ type: 'facts', facts: changeFacts(changes) }, ...more, ...limits],
-  };
-}
-
 /** What to call the place of a case that spans domains. */
-export function acrossOf(one: CaseSummary | undefined): string | undefined {
-  return one && one.domains.length > 1 ? one.organisation : undefined;
+export function acrossOf(one: CaseSummary): string | undefined {
+  return one.domains.length > 1 ? one.organisation : undefined;
 }

@@ -1,6 +1,5 @@
 import type { Fact, Item } from '../../base/text/phrases.ts';
 import type { Severity } from '../../findings/finding.ts';
-import type { DigestNotice, Omitted } from '../notice.ts';
 
 // What a message says to people, before any channel lays it out. Every string is one line of plain text
 // of bounded length, with vendor text already defanged. A renderer only escapes it for its own markup.
@@ -12,7 +11,7 @@ export interface TonedFact extends Fact {
   tone?: Tone;
 }
 
-/** A group of findings. A brief card has no facts, items or steps. */
+/** One case. A brief card has no facts, items or steps. */
 export interface Card {
   tone: Tone;
   label: string;
@@ -28,6 +27,12 @@ export interface Card {
   findings: number;
 }
 
+/** Cases that a message counts instead of showing. */
+export interface Omitted {
+  groups: number;
+  findings: number;
+}
+
 export interface Tally {
   label: string;
   amount: number;
@@ -36,7 +41,7 @@ export interface Tally {
 
 export interface Trend {
   type: 'trend';
-  days: DigestNotice['trend'];
+  days: { day: string; count: number }[];
   firstDay: string;
   lastDay: string;
   caption: string;

@@ -1,17 +1,8 @@
-import { inert } from '../../base/text/inert-text.ts';
-import { dotted, shownList } from '../../base/text/phrases.ts';
+import { dotted } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
-import { sourceOf } from '../../vendor/sources/registry.ts';
-import type { CoverageGap } from '../notice.ts';
 import type { Block, Card, Tally } from './model.ts';
 
 export const STEPS_LABEL = 'Do now';
-
-/** `combolists for example[.]com: the key was refused` */
-export function gapPhrase({ source, domains, reason }: CoverageGap): string {
-  const where = domains.length > 0 ? ` for ${shownList(domains)}` : '';
-  return `${sourceOf(source).label}${where}: ${inert(reason, 160)}`;
-}
 
 /** Enough of a finding's id for commands and pages to find it by. */
 export function shortId(id: string): string {

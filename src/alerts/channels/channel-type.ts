@@ -1,11 +1,13 @@
 import type { z } from 'zod';
-import { contentOf, isForPeople } from '../cards/content.ts';
 import type { Content } from '../cards/model.ts';
-import type { Notice } from '../notice.ts';
+import type { Notice, NoticeType } from '../notice.ts';
 import type { Audience, Channel, ChannelIo, Message, Outcome } from './channel.ts';
 
 /** Its methods may throw, and its reasons may quote a server: `createChannel` makes both safe. */
-export type Sender = Pick<Channel, 'send' | 'verify'>;
+export interface Sender extends Pick<Channel, 'verify'> {
+  /** @param type that of the message's notice */
+  send(message: Message, type: NoticeType): Promise<Outcome>;
+}
 
 /** All that leakbell knows about one kind of destination. */
 export interface ChannelType<Schema extends z.ZodObject = z.ZodObject> {
@@ -26,10 +28,12 @@ export function defineChannel<Schema extends z.ZodObject>(definition: ChannelTyp
 }
 
 /** The `send` of a channel that people read. */
-export function forPeople(deliver: (content: Content, message: Message) => Promise<Outcome>): Sender['send'] {
-  return async (message) => {
+export function forPeople(
+  deliver: (content: Content, message: Message, type: NoticeType) => Promise<Outcome>,
+): Sender['send'] {
+  return async (message, type) => {
     const { notice, createdAt } = message;
-    return isForPeople(notice) ? deliver(contentOf(notice, createdAt), message) : notTaken(notice);
+    return type.content ? deliver(type.content(notice, createdAt), message, type) : notTaken(notice);
   };
 }
 

@@ -32,9 +32,8 @@ export type Outcome =
   | ({ result: 'refused' } & Failure);
 
 /**
- * - `people` get `alert`, `updates`, `baseline`, `digest`, `report`, `health`, `health-summary` and `test` notices.
- * - `machines` get `findings` and `case` in place of the first two, and no `health-summary`.
- * - A `pager` gets `alert` with an `incident`, `acknowledged`, `resolved`, `health` (but no `note`) and `test`.
+ * Who reads a channel, and so which form of a notice it sends: `content` to people, `json` to machines and
+ * `pages` to a pager.
  */
 export type Audience = 'people' | 'machines' | 'pager';
 

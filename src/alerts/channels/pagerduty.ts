@@ -3,9 +3,8 @@ import { z } from 'zod';
 import { inert } from '../../base/text/inert-text.ts';
 import { isoSeconds } from '../../base/time.ts';
 import type { Severity } from '../../findings/finding.ts';
-import { contentOf, type PeopleNotice } from '../cards/content.ts';
 import { renderText } from '../cards/text.ts';
-import type { AlertNotice } from '../notice.ts';
+import type { NoticeType, PagerEvent } from '../notice.ts';
 import type { Message } from './channel.ts';
 import { defineChannel, notTaken } from './channel-type.ts';
 import { channelUrl } from './channel-url.ts';
@@ -45,10 +44,11 @@ export const pagerduty = defineChannel({
   digestByDefault: false,
   secrets: ({ routingKey, url }) => [routingKey, url],
   createSender: async ({ routingKey, url }, io) => ({
-    async send(message) {
-      const events = eventsOf(message);
-      if (!events) return notTaken(message.notice);
-      for (const event of events) {
+    async send(message, type) {
+      const pages = type.pages?.(message.notice, message.id);
+      if (!pages) return notTaken(message.notice);
+      for (const page of pages) {
+        const event = eventOf(page, message, type);
         const outcome = await postJson(io, url, JSON.stringify({ routing_key: routingKey, ...event }), RULES);
         if (outcome.result !== 'delivered') return outcome;
       }
@@ -57,66 +57,24 @@ export const pagerduty = defineChannel({
   }),
 });
 
-function eventsOf({ id, notice, createdAt }: Message): object[] | null {
-  switch (notice.type) {
-    case 'alert': {
-      // An alert has no incident if it was made while the channel had another type.
-      const key = notice.incident ?? id;
-      // A trigger on an open incident only adds to its log, and wakes nobody.
-      return [...(notice.pagesAgain ? [resolve(key)] : []), ...page(key, notice, createdAt)];
-    }
-    case 'acknowledged':
-      return [{ event_action: 'acknowledge', dedup_key: dedupKey(notice.groupKey) }];
-    case 'resolved':
-      return [resolve(notice.groupKey)];
-    case 'health': {
-      const { state, problem, incident = problem.key } = notice;
-      if (state === 'note') return null;
-      return [
-        state === 'ended' ? resolve(incident) : trigger(incident, notice, createdAt, 'error', 'health'),
-      ];
-    }
-    case 'test':
-      // Resolved at once, so that nobody is left with an open incident about nothing.
-      return [trigger(`test-${id}`, notice, createdAt, 'info', 'test'), resolve(`test-${id}`)];
-    case 'findings':
-    case 'case':
-    case 'updates':
-    case 'baseline':
-    case 'digest':
-    case 'report':
-    case 'health-summary':
-      return null;
-  }
-}
-
-/** The worst group gives the incident its severity and its link. */
-function page(key: string, notice: AlertNotice, createdAt: number): object[] {
-  return notice.groups.slice(0, 1).map(({ severity, kind, link }) => ({
-    ...trigger(key, notice, createdAt, SEVERITIES[severity], kind),
-    links: link ? [{ href: link, text: 'Open in leakbell' }] : undefined,
-  }));
-}
-
-function trigger(key: string, notice: PeopleNotice, createdAt: number, severity: string, eventClass: string) {
-  const content = contentOf(notice, createdAt);
+function eventOf(page: PagerEvent, { notice, createdAt }: Message, type: NoticeType): object {
+  const event = { event_action: page.action, dedup_key: dedupKey(page.incident) };
+  if (page.action !== 'trigger') return event;
+  const content = type.content?.(notice, createdAt);
+  if (!content) throw new Error(`A ${notice.type} notice has no words to page with`);
   return {
-    event_action: 'trigger',
-    dedup_key: dedupKey(key),
+    ...event,
     client: 'leakbell',
     payload: {
       summary: inert(content.subject, LONGEST_SUMMARY),
       source: 'leakbell',
-      severity,
-      class: eventClass,
+      severity: SEVERITIES[page.severity],
+      class: page.class,
       timestamp: isoSeconds(createdAt),
       custom_details: { message: renderText(content, { color: false }) },
     },
+    links: page.link ? [{ href: page.link, text: 'Open in leakbell' }] : undefined,
   };
-}
-
-function resolve(key: string) {
-  return { event_action: 'resolve', dedup_key: dedupKey(key) };
 }
 
 function dedupKey(key: string): string {

@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import { inert } from '../../base/text/inert-text.ts';
 import { createRedactor } from '../../base/text/redact.ts';
+import type { NoticeTypes } from '../notice.ts';
+import { typeOfNotice } from '../notice.ts';
 import type { Channel, ChannelIo, Outcome } from './channel.ts';
 import type { ChannelType } from './channel-type.ts';
 import { consoleChannel } from './console.ts';
@@ -22,6 +24,7 @@ export function channelSecrets(settings: ChannelSettings): string[] {
 
 export async function createChannel(
   settings: ChannelSettings,
+  notices: NoticeTypes,
   io: ChannelIo,
 ): Promise<Omit<Channel, 'name' | 'routing'>> {
   const { audience, minGapMs, createSender } = typeOf(settings);
@@ -41,7 +44,7 @@ export async function createChannel(
   return {
     audience,
     minGapMs,
-    send: (message) => settle(send(message)),
+    send: (message) => settle(send(message, typeOfNotice(notices, message.notice))),
     verify: verify && (() => settle(verify())),
   };
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { inertJson } from '../../base/text/inert-text.ts';
 import { urlSecrets } from '../../base/text/redact.ts';
-import { SECOND } from '../../base/time.ts';
+import { isoSeconds, SECOND } from '../../base/time.ts';
 import { defineChannel, notTaken } from './channel-type.ts';
 import { channelUrl } from './channel-url.ts';
 import { type Advice, postJson } from './post.ts';
-import { webhookBody } from './webhook-body.ts';
 
+const LONGEST_VALUE = 2048;
 const SECRET_PREFIX = 'whsec_';
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OWN_HEADERS =
@@ -66,9 +67,11 @@ export const webhook = defineChannel({
   async createSender({ url, secret, headers }, io) {
     const signer = secret === undefined ? null : await createSigner(secret);
     return {
-      async send(message) {
-        const body = webhookBody(message);
-        if (body === null) return notTaken(message.notice);
+      async send(message, type) {
+        const { notice, createdAt } = message;
+        if (!type.json) return notTaken(notice);
+        const data = type.json(notice, createdAt);
+        const body = inertJson(clipped({ type: notice.type, timestamp: isoSeconds(createdAt), data }));
         // The time of this attempt, not of the message: receivers refuse an old one as a replay.
         const now = io.clock.now();
         const standard = {
@@ -88,4 +91,14 @@ async function createSigner(secret: string) {
     ? Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64')
     : Buffer.from(secret);
   return new Webhook(key, { format: 'raw' });
+}
+
+/** One outsized value must not get a hundred findings refused by the receiver's limit on size. */
+function clipped(value: unknown): unknown {
+  if (typeof value === 'string' && value.length > LONGEST_VALUE) {
+    return `${value.slice(0, LONGEST_VALUE - 1).replace(/\p{Cs}$/u, '')}…`;
+  }
+  if (Array.isArray(value)) return value.map(clipped);
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clipped(inner)]));
 }

@@ -2,7 +2,7 @@ import { inert } from '../../base/text/inert-text.ts';
 import { listSome } from '../../base/text/wording.ts';
 import type { Channel, Outcome } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { isStillInScope } from '../notice-traits.ts';
+import { isStillInScope } from '../notice.ts';
 import { logDelivered } from './alert-log.ts';
 import { markIncidentDelivered } from './incident-table.ts';
 
@@ -18,9 +18,13 @@ const OUT_OF_SCOPE: Outcome = {
 };
 
 /** Sends one message once. The outcome's recipients include those that earlier attempts settled. */
-export async function attempt(channel: Channel, message: OutboxMessage): Promise<Outcome> {
+export async function attempt(
+  { notices }: AlertContext,
+  channel: Channel,
+  message: OutboxMessage,
+): Promise<Outcome> {
   const { id, createdAt, notice, accepted, refused } = message;
-  const sent = isStillInScope(notice, channel.routing)
+  const sent = isStillInScope(notices, notice, channel.routing)
     ? await channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused] })
     : OUT_OF_SCOPE;
   const recipients = {

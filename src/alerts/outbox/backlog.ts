@@ -1,7 +1,5 @@
-import { z } from 'zod';
 import { countMembers } from '../../cases/members.ts';
 import { getCase } from '../../cases/table.ts';
-import { defineSlot, field } from '../../db/slot.ts';
 import { isClosed, severityRank } from '../../findings/finding.ts';
 import { within } from '../../targets/actor.ts';
 import { CASES_PER_SUMMARY, CHANGES_PER_MESSAGE, MESSAGES_PER_WINDOW } from '../bundling.ts';
@@ -10,27 +8,14 @@ import { isForClient } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { describeGroup, omittedOf } from '../describe.ts';
 import { newMessageId } from '../message-id.ts';
-import type { AlertNotice, Notice } from '../notice.ts';
-import { isStillInScope } from '../notice-traits.ts';
+import type { Notice } from '../notice.ts';
+import { isStillInScope, typeOfNotice } from '../notice.ts';
+import type { AlertNotice } from '../notices/alert.ts';
 import { isIncidentOpen, merge, restsOn } from './incident-table.ts';
 import { pagedDomains } from './incidents.ts';
 
 import type { OutboxMessage } from './messages.ts';
 import { addMessage, casesIn, replaceMessages, unsentMessages } from './messages.ts';
-
-const storedProblem = z.object({
-  key: z.string(),
-  title: field.text,
-  detail: z.string().optional(),
-  advice: field.text,
-  since: field.amount,
-  domains: field.listOf(z.string()),
-});
-/** By channel, or with no part for the log: the problems that it has been told of, and a pager's incident for each. */
-export const announcedSlot = defineSlot(
-  'announced',
-  field.byKey(z.object({ problem: storedProblem, at: field.amount, incident: z.string().optional() })),
-);
 
 // What an outage leaves in the outbox. Only messages that surely have not arrived are folded, since any other
 // must keep its id and content. Machines and ticket systems get every message.
@@ -38,18 +23,16 @@ export const announcedSlot = defineSlot(
 type Folding = AlertContext;
 type Unsent<Type extends Notice['type']> = OutboxMessage & { notice: Extract<Notice, { type: Type }> };
 
-/** Whether it would wake somebody for a case that is closed, or for a problem that is over or told of again. */
+/** Whether it would wake somebody for a case that is closed, or for anything else that is over. */
 export function isOutdatedPage(
-  { db }: AlertContext,
+  { db, notices }: AlertContext,
   { name: channel, audience }: Channel,
   { notice, createdAt }: OutboxMessage,
 ): boolean {
   if (audience !== 'pager') return false;
   if (notice.type === 'alert')
     return notice.incident !== undefined && !isIncidentOpen(db, { channel, key: notice.incident });
-  if (notice.type !== 'health' || notice.state === 'ended') return false;
-  const announced = announcedSlot(db, channel).get()[notice.problem.key];
-  return !announced || announced.at > createdAt;
+  return typeOfNotice(notices, notice).isOutdatedPage?.(notice, db, { channel, createdAt }) ?? false;
 }
 
 /** Answers whether it changed anything. Call it under the channel's lock. */
@@ -63,10 +46,14 @@ export function foldBacklog(context: Folding, channel: Channel): boolean {
 }
 
 /** Oldest first. One that has left the scope will be refused, and must not take the others with it. */
-function unsent<Type extends Notice['type']>({ db }: Folding, channel: Channel, type: Type): Unsent<Type>[] {
+function unsent<Type extends Notice['type']>(
+  { db, notices }: Folding,
+  channel: Channel,
+  type: Type,
+): Unsent<Type>[] {
   return unsentMessages(db, channel.name, type)
     .filter((message): message is Unsent<Type> => message.state === 'pending')
-    .filter(({ notice }) => isStillInScope(notice, channel.routing));
+    .filter(({ notice }) => isStillInScope(notices, notice, channel.routing));
 }
 
 /** What is left once the worst have had all the room that a flood allows. */
@@ -75,7 +62,7 @@ function pastLimit<One extends OutboxMessage>(alerts: One[], limit: number): One
 }
 
 function foldAlerts(context: Folding, channel: Channel): boolean {
-  const { db, clock } = context;
+  const { db } = context;
   const alerts = unsent(context, channel, 'alert');
   if (alerts.length < 2) return false;
   const open = alerts.filter((alert) => casesOf(context, [alert]).some(({ status }) => !isClosed(status)));
@@ -85,19 +72,19 @@ function foldAlerts(context: Folding, channel: Channel): boolean {
   ];
   const summary = late.length > 1 && summarise(context, channel, late);
   if (!summary) return false;
-  const id = addMessage(db, channel.name, { ...summary, forClient: isForClient(channel) }, clock.now());
+  const id = addMessage(context, channel.name, { ...summary, forClient: isForClient(channel) });
   replaceMessages(db, late, id);
   return true;
 }
 
 function foldUpdates(context: Folding, channel: Channel): boolean {
-  const { db, clock } = context;
+  const { db } = context;
   const updates = unsent(context, channel, 'updates');
   if (updates.length < 2) return false;
   const all = updates.flatMap(({ notice }) => notice.changes);
   const changes = all.slice(-CHANGES_PER_MESSAGE);
   const omitted = updates.reduce((sum, { notice }) => sum + notice.omitted, all.length - changes.length);
-  const id = addMessage(db, channel.name, { type: 'updates', changes, omitted }, clock.now());
+  const id = addMessage(context, channel.name, { type: 'updates', changes, omitted });
   replaceMessages(db, updates, id);
   return true;
 }
@@ -115,7 +102,7 @@ function dropRepeatedPages(context: Folding, channel: Channel): boolean {
 }
 
 function foldPages(context: Folding, channel: Channel): boolean {
-  const { db, clock } = context;
+  const { db } = context;
   const { name, routing } = channel;
   const pages = unsent(context, channel, 'alert').filter((page) =>
     restsOn(db, { channel: name, key: page.thread ?? '' }, page.id),
@@ -130,7 +117,7 @@ function foldPages(context: Folding, channel: Channel): boolean {
     pagedDomains(routing),
     late.flatMap(({ thread }) => thread ?? []),
   );
-  replaceMessages(db, late, addMessage(db, name, { ...summary, incident: key }, clock.now(), key));
+  replaceMessages(db, late, addMessage(context, name, { ...summary, incident: key }, key));
   return true;
 }
 

@@ -6,8 +6,10 @@ import { severityRank } from '../../findings/finding.ts';
 import type { Channel } from '../channels/channel.ts';
 import { isForClient } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
+import type { Group, Update } from '../describe.ts';
 import { describeGroup } from '../describe.ts';
-import type { AlertNotice, Group, Update, UpdatesNotice } from '../notice.ts';
+import type { AlertNotice } from '../notices/alert.ts';
+import type { UpdatesNotice } from '../notices/changes.ts';
 import type { Waiting } from './items.ts';
 import { addMessage } from './messages.ts';
 import { toldOfCase } from './told.ts';
@@ -52,12 +54,12 @@ function updateOf(
 
 /** Answers its id. For a ticket system it goes into the thread of its one case. */
 export function addForPeople(
-  { db, clock }: AlertContext,
+  context: AlertContext,
   { name, routing }: Channel,
   notice: AlertNotice | UpdatesNotice,
   caseId: number,
 ): string {
-  if (routing.bundle) return addMessage(db, name, notice, clock.now());
-  const ticket = { follows: toldOfCase(db, name, caseId)?.firstMessage ?? null };
-  return addMessage(db, name, { ...notice, ticket }, clock.now(), caseName(caseId));
+  if (routing.bundle) return addMessage(context, name, notice);
+  const ticket = { follows: toldOfCase(context.db, name, caseId)?.firstMessage ?? null };
+  return addMessage(context, name, { ...notice, ticket }, caseName(caseId));
 }

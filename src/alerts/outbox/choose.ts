@@ -1,7 +1,7 @@
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { alertPriority } from '../notice-traits.ts';
-import { healthLine } from './health-line.ts';
+import { alertPriority } from '../notice.ts';
+import { mergeable } from './merging.ts';
 import type { OutboxMessage } from './messages.ts';
 import { nextMessage } from './messages.ts';
 import { isDown, type Pace } from './pace.ts';
@@ -27,11 +27,11 @@ export function chooseNext(
   channel: Channel,
   pace: Pace,
   { isFlush, hasBegun, failed }: Run,
-): { message: OutboxMessage } | { draft: Draft } | { fold: 'health' } | null {
+): { message: OutboxMessage } | { draft: Draft } | { fold: 'unsent' } | null {
   const { name } = channel;
   const now = context.clock.now();
   const draft = nextDraft(context, channel, isFlush);
-  const { behind, unsent, isHeld } = healthLine(context, channel, pace);
+  const { behind, unsent, isHeld } = mergeable(context, channel, pace);
   // What is held is still a reason to find out whether the channel is back.
   if (!hasBegun && !draft && !nextMessage(context.db, name, now, behind)) return null;
 
@@ -46,5 +46,5 @@ export function chooseNext(
     channel.audience !== 'machines' && isDown(pace, now) ? nextMessage(context.db, name) : message;
   if (draft && alertPriority(draft.severity) > (rival?.priority ?? -1)) return { draft };
   if (!message) return null;
-  return foldable.length > 1 && foldable.includes(message.id) ? { fold: 'health' } : { message };
+  return foldable.length > 1 && foldable.includes(message.id) ? { fold: 'unsent' } : { message };
 }

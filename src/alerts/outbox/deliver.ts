@@ -8,8 +8,8 @@ import { type Attempt, attempt, recordAttempt } from './attempt.ts';
 import { foldBacklog, isOutdatedPage } from './backlog.ts';
 import { followCaseEvents } from './case-events.ts';
 import { chooseNext, type Run } from './choose.ts';
-import { foldHealth } from './health-line.ts';
 import { hasItems } from './items.ts';
+import { mergeUnsent } from './merging.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
 import { paceAfter, paceSlot } from './pace.ts';
 import { seal } from './seal.ts';
@@ -111,7 +111,7 @@ async function drain(
       continue;
     }
     if ('fold' in next) {
-      foldHealth(context, channel, pace);
+      mergeUnsent(context, channel, pace);
       continue;
     }
     const { message } = next;
@@ -126,7 +126,7 @@ async function drain(
       slot.set({ ...pace, attemptedAt: clock.now(), gapMs: channel.minGapMs });
     });
     run.hasBegun = true;
-    const outcome = await attempt(channel, message);
+    const outcome = await attempt(context, channel, message);
     if (outcome.result === 'retry') run.failed.push(message.id);
     unrecorded.set(channel.name, {
       message,

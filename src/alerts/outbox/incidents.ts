@@ -1,4 +1,3 @@
-import type { CaseContext } from '../../cases/context.ts';
 import { getCase } from '../../cases/table.ts';
 import { SEVERITIES, severityRank } from '../../findings/finding.ts';
 import { KINDS } from '../../findings/kinds/kinds.ts';
@@ -6,7 +5,7 @@ import type { Reader } from '../../targets/actor.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { newMessageId } from '../message-id.ts';
-import type { AlertNotice } from '../notice.ts';
+import type { AlertNotice } from '../notices/alert.ts';
 import { takesNews } from '../routing.ts';
 import {
   fillInIncidents,
@@ -31,13 +30,13 @@ export function page(
   cases: Waiting[],
   batch: string | null,
 ): string {
-  const { db, clock } = context;
+  const { db } = context;
   const incident = { channel, key: incidentKey(context, channel, cases, batch) };
   const update = cases.length === 1 && !batch ? alert.groups[0]?.update : undefined;
   const isWorse = update !== undefined && (update.is !== 'grown' || update.was !== undefined);
   const pagesAgain = isWorse && isIncidentOpen(db, incident);
   const notice = { ...alert, incident: incident.key, ...(pagesAgain && { pagesAgain }) };
-  const id = addMessage(db, channel, notice, clock.now(), incident.key);
+  const id = addMessage(context, channel, notice, incident.key);
   openIncident(db, incident, pagedDomains(routing), cases);
   if (pagesAgain) markPagedAgain(db, incident);
   // Its cases may have been dealt with while the alert was waiting. Any one of them leads to the incident.
@@ -63,11 +62,12 @@ function incidentKey(
 }
 
 /** Tells pagers of the incidents that are now acknowledged or finished: all, or those of some cases. Call it inside `write`. */
-export function updateIncidents({ db, clock }: CaseContext, caseIds?: number[]): void {
+export function updateIncidents(context: AlertContext, caseIds?: number[]): void {
+  const { db } = context;
   for (const { channel, key } of takeFinishedIncidents(db, caseIds))
-    addMessage(db, channel, { type: 'resolved', groupKey: key }, clock.now(), key);
+    addMessage(context, channel, { type: 'resolved', groupKey: key }, key);
   for (const { channel, key } of takeAcknowledgedIncidents(db, caseIds))
-    addMessage(db, channel, { type: 'acknowledged', groupKey: key }, clock.now(), key);
+    addMessage(context, channel, { type: 'acknowledged', groupKey: key }, key);
 }
 
 /** For incidents that the first release opened. Call it inside `write`. */

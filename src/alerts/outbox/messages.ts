@@ -1,8 +1,9 @@
 import { LONGEST_BACKOFF } from '../../base/retry.ts';
 import type { Database } from '../../db/database.ts';
+import type { AlertContext } from '../context.ts';
 import { newMessageId } from '../message-id.ts';
 import type { Notice } from '../notice.ts';
-import { HEALTH_PRIORITY, priorityOf } from '../notice-traits.ts';
+import { typeOfNotice } from '../notice.ts';
 
 // Sealed messages. Their id and notice never change, so every retry says the same.
 
@@ -59,16 +60,23 @@ function fromRow(row: MessageRow): OutboxMessage {
  * @param thread messages that share one go out in order, like a problem's start and its end
  */
 export function addMessage(
-  db: Database,
+  { db, clock, notices }: AlertContext,
   channel: string,
   notice: Notice,
-  now: number,
   thread: string | null = null,
 ): string {
   const id = newMessageId();
   db.sql(`
     INSERT INTO messages (id, channel, type, priority, thread, notice, created_at) VALUES (?, ?, ?, ?, ?, ?, ?)
-  `).run(id, channel, notice.type, priorityOf(notice), thread, JSON.stringify(notice), now);
+  `).run(
+    id,
+    channel,
+    notice.type,
+    typeOfNotice(notices, notice).priority(notice),
+    thread,
+    JSON.stringify(notice),
+    clock.now(),
+  );
   return id;
 }
 
@@ -101,12 +109,12 @@ export function nextMessage(
 }
 
 /** Oldest first. */
-export function pendingHealth(db: Database, channel: string): OutboxMessage[] {
+export function pendingWithPriority(db: Database, channel: string, priority: number): OutboxMessage[] {
   const select = db.sql<MessageRow>(`
     SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
-    WHERE state = 'pending' AND channel = ? AND priority = ${HEALTH_PRIORITY} ORDER BY seq
+    WHERE state = 'pending' AND channel = ? AND priority = ? ORDER BY seq
   `);
-  return select.all(channel).map(fromRow);
+  return select.all(channel, priority).map(fromRow);
 }
 
 /** Those that surely have not arrived, parked or not. Oldest first. */

@@ -17,7 +17,7 @@ import { isForClient } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { omittedOf } from '../describe.ts';
 import { newMessageId } from '../message-id.ts';
-import type { AlertNotice } from '../notice.ts';
+import type { AlertNotice } from '../notices/alert.ts';
 import { logSealed } from './alert-log.ts';
 import { addForPeople, alertGroup } from './case-messages.ts';
 import { page } from './incidents.ts';
@@ -84,7 +84,7 @@ export function seal(context: AlertContext, channel: Channel, { bundle }: Draft)
 }
 
 function sealFindings(context: AlertContext, { name }: Channel): void {
-  const { db, settings, clock } = context;
+  const { db, settings } = context;
   const taken = takeWorstFindings(db, name, FINDINGS_PER_REQUEST);
   // The first finding that a channel gets of a case is not always the case's first.
   const firsts = new Map(taken.toReversed().map((one) => [one.caseId, one]));
@@ -93,7 +93,7 @@ function sealFindings(context: AlertContext, { name }: Channel): void {
     return tagged(settings, withMachine(context, one, isFirst));
   });
   if (findings.length === 0) return;
-  const id = addMessage(db, name, { type: 'findings', findings }, clock.now());
+  const id = addMessage(context, name, { type: 'findings', findings });
   recordTold(db, name, taken, id);
   logSealed(db, name, taken, id);
 }

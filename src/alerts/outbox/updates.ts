@@ -74,8 +74,7 @@ export function queueUpdates(context: AlertContext, channel: Channel, flush: boo
       return changeOf(context, routing, { ...change, event }) ?? [];
     });
     const isMade = isTogether && changes.length > 0;
-    if (isMade)
-      addMessage(db, name, { type: 'updates', changes, omitted: taken.length - shown.length }, clock.now());
+    if (isMade) addMessage(context, name, { type: 'updates', changes, omitted: taken.length - shown.length });
     if (!isTogether) for (const change of changes) addSingle(context, channel, change);
     const throughEvent = read.at(-1)?.event.seq ?? slot.get().throughEvent;
     slot.set({ throughEvent, madeAt: isMade ? [...lately(), clock.now()] : lately() });
@@ -105,5 +104,5 @@ function addSingle(context: AlertContext, channel: Channel, change: CaseChange):
   const { id } = change.case;
   if (channel.audience === 'people')
     addForPeople(context, channel, { type: 'updates', changes: [change], omitted: 0 }, id);
-  else addMessage(context.db, channel.name, { type: 'case', ...change }, context.clock.now(), caseName(id));
+  else addMessage(context, channel.name, { type: 'case', ...change }, caseName(id));
 }

@@ -1,3 +1,4 @@
+import { typeOfNotice } from '../../alerts/notice.ts';
 import { removeMessage } from '../../alerts/outbox/messages.ts';
 import { machineErasures } from '../../cases/machines.ts';
 import { forgetOrganisationsOf } from '../../cases/moves.ts';
@@ -7,7 +8,6 @@ import {
   accountsOf,
   domainEraser,
   type Eraser,
-  eraseFromFailure,
   eraseFromFinding,
   owns,
   subjectEraser,
@@ -18,8 +18,8 @@ import { iterateFindings, newestFindings } from '../../findings/search.ts';
 import { lastFindingSeq } from '../../findings/seen-set.ts';
 import { forgetWatches } from '../../health/coverage/record.ts';
 import { allStreams, saveStream } from '../../polling/tracker/stream-table.ts';
+import { eraseFromFailure } from '../../vendor/failure.ts';
 import type { Context } from '../context.ts';
-import { eraseFromNotice } from './notices.ts';
 import { removeFindings } from './removal.ts';
 import { slotErasures } from './slots.ts';
 import type { Note, Owned, Undelivered } from './table.ts';
@@ -135,7 +135,7 @@ async function erase(context: Context, eraser: Eraser, mentioning: Mentions): Pr
     for (const note of notes) eraseNote(db, note);
     for (const rewrite of [...history, ...records]) rewrite();
     for (const { id, rest } of messages) {
-      if (rest) rewriteMessage(db, rest);
+      if (rest) rewriteMessage(context, rest);
       else removeMessage(db, id);
     }
     done.items += removeOwnedItems(db, owner);
@@ -218,7 +218,9 @@ function findTraces(context: Context, eraser: Eraser, { sharingMachine }: Mentio
 
   const messages: { id: string; rest: Undelivered | null }[] = [];
   for (const message of messagesToErase(context.db)) {
-    const notice = eraseFromNotice({ context, eraser, message, erasedNotes });
+    const routing = context.channels.find(({ name }) => name === message.channel)?.routing;
+    const erasure = { context, eraser, message: { ...message, routing }, erasedNotes };
+    const notice = typeOfNotice(context.notices, message.notice).erase(message.notice, erasure);
     const rest = notice && {
       ...message,
       notice,

@@ -1,9 +1,11 @@
-import { announcedSlot } from '../../alerts/outbox/backlog.ts';
 import type { Database } from '../../db/database.ts';
 import { containAfterSlot } from '../../directories/containment/queue.ts';
 import { directorySlot } from '../../directories/status.ts';
-import { type Eraser, eraseFromFailure, eraseFromProblem, otherDomains } from '../../findings/eraser.ts';
+import { type Eraser, otherDomains } from '../../findings/eraser.ts';
 import { faultsSlot } from '../../health/faults.ts';
+import { announcedSlot } from '../../health/notice.ts';
+import { eraseFromProblem } from '../../health/problem.ts';
+import { eraseFromFailure } from '../../vendor/failure.ts';
 import { keyFailureSlot } from '../../vendor/gate.ts';
 import { watchlistSlot } from '../../vendor/watchlist.ts';
 

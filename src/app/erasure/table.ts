@@ -1,6 +1,7 @@
+import type { AlertContext } from '../../alerts/context.ts';
 import { newMessageId } from '../../alerts/message-id.ts';
 import type { Notice } from '../../alerts/notice.ts';
-import { priorityOf } from '../../alerts/notice-traits.ts';
+import { typeOfNotice } from '../../alerts/notice.ts';
 import type { Recipients } from '../../alerts/outbox/messages.ts';
 import { personOf } from '../../base/text/match.ts';
 import { LEAKBELL } from '../../cases/event.ts';
@@ -204,7 +205,7 @@ export function* messagesToErase(db: Database): Generator<Undelivered> {
 
 /** It keeps its place in the queue. An id stands for one content, so another notice gets another id. */
 export function rewriteMessage(
-  db: Database,
+  { db, notices }: AlertContext,
   { id, notice, lastError, accepted, refused }: Undelivered,
 ): void {
   const rewritten = db
@@ -217,7 +218,7 @@ export function rewriteMessage(
       id,
       newId: newMessageId(),
       notice: JSON.stringify(notice),
-      priority: priorityOf(notice),
+      priority: typeOfNotice(notices, notice).priority(notice),
       lastError,
       accepted: JSON.stringify(accepted),
       refused: JSON.stringify(refused),

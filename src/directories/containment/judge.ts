@@ -1,4 +1,3 @@
-import { note } from '../../alerts/outbox/health-notices.ts';
 import { count } from '../../base/text/wording.ts';
 import { DAY, HOUR, happenedWithin } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
@@ -91,7 +90,7 @@ function limitReached(
   if (!happenedWithin(slot.get().limitToldAt, HOUR, clock.now()))
     db.write(() => {
       slot.update((before) => ({ ...before, limitToldAt: clock.now() }));
-      note(context, {
+      context.note({
         key: `contain-limit/${organisation}`,
         title: `Automatic containment has stopped at its limit of ${limit} an hour`,
         advice:

@@ -1,7 +1,9 @@
-import type { Coverage } from '../../alerts/notice.ts';
 import { DAY, MINUTE } from '../../base/time.ts';
+import type { SourceName } from '../../findings/finding.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { isCustomerSite } from '../../polling/customer-sites.ts';
+import type { CoverageGap } from '../../polling/gaps.ts';
+import { mergeGaps } from '../../polling/gaps.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
 import { isOff, type List } from '../../polling/tracker/list.ts';
 import { laneOf } from '../../polling/tracker/methods.ts';
@@ -12,8 +14,22 @@ import { REFUSALS } from '../../vendor/failure.ts';
 import { keyFailureSlot } from '../../vendor/gate.ts';
 import { unlistedDomains } from '../../vendor/watchlist.ts';
 import { coverFailingSince, slownessTest } from '../delay.ts';
-import { mergeGaps } from '../gaps.ts';
+import type { RecentGap } from './spans.ts';
 import { GAP_REASONS, type GapCause } from './state.ts';
+
+export interface Coverage {
+  domains: string[];
+  /** How many of each are watched beside the domains. Absent in messages of schema 1. */
+  besides?: Record<'host' | 'address' | 'supplier', number>;
+  /** Everything that is not a gap was checked at this time or later. */
+  checkedAt: number | null;
+  /** "All clear" needs this to be empty. */
+  gaps: CoverageGap[];
+  /** Sources outside the plan: not checked, and not a failure. */
+  off: SourceName[];
+  /** In a digest: the gaps in its period that `gaps` does not tell of. */
+  recent?: RecentGap[];
+}
 
 /** With intervals of seconds, a poll that is merely queued behind others is not yet missing. */
 const LEAST_PATIENCE = MINUTE;

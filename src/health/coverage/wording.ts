@@ -1,16 +1,15 @@
 import type { TonedFact } from '../../alerts/cards/model.ts';
-import { gapPhrase } from '../../alerts/cards/phrases.ts';
-import type { Coverage, CoverageGap } from '../../alerts/notice.ts';
 import { moment } from '../../base/text/dates.ts';
 import { facts, shown, shownList } from '../../base/text/phrases.ts';
 import { count, listSome } from '../../base/text/wording.ts';
 import { formatDuration } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
+import type { CoverageGap } from '../../polling/gaps.ts';
+import { gapFacts, gapPhrase } from '../../polling/gaps.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
+import type { Coverage } from './current.ts';
 import type { RecentGap } from './spans.ts';
 import { GAP_REASONS } from './state.ts';
-
-const GAPS_SHOWN = 6;
 
 /** Only then may a digest say "coverage OK" or "all clear". */
 export function isCovered({ gaps, checkedAt, recent = [] }: Coverage): boolean {
@@ -77,18 +76,6 @@ export function coveragePhrases(coverage: Coverage, timezone: string): string[] 
     recent && `Recent gap: ${recent}`,
     off.length > 0 && `Not in your plan: ${sourcesPhrase(off)}`,
   ].filter((phrase) => typeof phrase === 'string');
-}
-
-export function gapFacts(
-  label: string,
-  gaps: CoverageGap[],
-  forClient = false,
-  suffix = (_gap: CoverageGap) => '',
-): TonedFact[] {
-  const values = gaps.slice(0, GAPS_SHOWN).map((gap) => gapPhrase(gap) + suffix(gap));
-  if (gaps.length > GAPS_SHOWN)
-    values.push(`and ${gaps.length - GAPS_SHOWN} more${forClient ? '' : ': see "leakbell status"'}`);
-  return values.map((value) => ({ label, value, tone: 'medium' }));
 }
 
 function besidesOf({ besides }: Coverage): string[] {

@@ -1,5 +1,4 @@
 import { isForClient } from '../../alerts/channels/channel.ts';
-import type { CoverageGap } from '../../alerts/notice.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { targetAt } from '../../targets/target.ts';
@@ -7,6 +6,7 @@ import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { SourceSighting } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
+import type { CoverageGap } from '../gaps.ts';
 import { methodOf } from '../tracker/methods.ts';
 import type { ListKey, Stream, StreamKey } from '../tracker/stream.ts';
 import { baselineId, baselineKeyOf, listAt, listKeyFor, purviewOf, watchedBy } from '../watched.ts';
@@ -82,7 +82,7 @@ export function endBaselines(
  * @param patience `now` when no retry will follow, so that one failure is enough to count as stuck
  */
 export function summariseBaselines(context: PollingContext, patience: 'retry' | 'now' = 'retry'): void {
-  const { db, settings, channels, clock, log } = context;
+  const { db, settings, channels, log } = context;
   const lastEndedAt = lastBaselineEndedAt(db);
   const readerOf = (baseline: Baseline) =>
     listAt(context, listKeyFor(baseline.source, targetAt(baseline.target))).reader;
@@ -107,7 +107,7 @@ export function summariseBaselines(context: PollingContext, patience: 'retry' | 
   const ended = told.filter(({ endedAt }) => endedAt !== null);
   for (const channel of channels) {
     const summary = summaryFor(context, channel, ended, unread);
-    if (summary) addMessage(db, channel.name, { ...summary, forClient: isForClient(channel) }, clock.now());
+    if (summary) addMessage(context, channel.name, { ...summary, forClient: isForClient(channel) });
   }
   for (const baseline of baselines) markSummarised(db, baseline);
   if (ended.length > 0)

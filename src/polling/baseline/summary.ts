@@ -1,6 +1,5 @@
 import type { Channel } from '../../alerts/channels/channel.ts';
 import { describeGroup } from '../../alerts/describe.ts';
-import type { BaselineNotice, CoverageGap } from '../../alerts/notice.ts';
 import { inScope, takesKind } from '../../alerts/routing.ts';
 import { type CaseSize, caseSizes, countMembers, worstOfHistory } from '../../cases/members.ts';
 import type { SourceName } from '../../findings/finding.ts';
@@ -8,11 +7,13 @@ import { severityRank } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
 import { lastFindingSeqBefore } from '../../findings/seen-set.ts';
 import { countedTallies, sumTallies } from '../../findings/totals.ts';
-import { mergeGaps } from '../../health/gaps.ts';
 import { within } from '../../targets/actor.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { PollingContext } from '../context.ts';
+import type { CoverageGap } from '../gaps.ts';
+import { mergeGaps } from '../gaps.ts';
 import { watchedBy } from '../watched.ts';
+import type { BaselineNotice } from './notice.ts';
 import type { Baseline } from './table.ts';
 
 const WORST_SHOWN = { people: 3, machines: 10 };

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { note } from '../../alerts/outbox/health-notices.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { isRefusal } from '../../vendor/failure.ts';
@@ -78,7 +77,7 @@ export function recordMiss(
   // A vendor that never bears an assumption out is not reported again each week.
   const isNews = isDistrusted(after, now) && (before.failedAt === null || isProven(before));
   const detail = sourceOf(source).follows && 'This holds for staff hosts only.';
-  if (isNews) note(context, { key: `distrust/${assumption}`, ...DOUBTS[assumption], detail });
+  if (isNews) context.note({ key: `distrust/${assumption}`, ...DOUBTS[assumption], detail });
 }
 
 /** Once the same list's other streams are seen to work, so that it is not said beside a refusal of everything. */
@@ -91,7 +90,7 @@ export function noteRefusedWindow(context: PollingContext, lists: List[]): void 
   if (!failure || slot.get().isRefusalTold) return;
   context.db.write(() => {
     slot.update((trust) => ({ ...trust, isRefusalTold: true }));
-    note(context, {
+    context.note({
       key: 'off/window',
       title: "The vendor's last leaks are refused, so stealer rows are found by counting",
       detail: failure.message,

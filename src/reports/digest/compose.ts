@@ -1,24 +1,68 @@
+import type { Omitted } from '../../alerts/cards/model.ts';
+import type { Group } from '../../alerts/describe.ts';
 import { describeGroup, omittedOf } from '../../alerts/describe.ts';
-import type { Credits, DigestNotice } from '../../alerts/notice.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
+import type { CaseSummary } from '../../cases/case.ts';
 import { OPEN_HISTORY } from '../../cases/filter.ts';
 import { closingsAfter } from '../../cases/history.ts';
 import { countCases } from '../../cases/list.ts';
 import { caseSizes } from '../../cases/members.ts';
 import { caseQueue } from '../../cases/queries.ts';
+import type { CaseChange } from '../../cases/summary.ts';
 import { changeOf, isCaseInScope } from '../../cases/summary.ts';
 import { getCase } from '../../cases/table.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { SEEN_BEFORE } from '../../findings/kinds/combolist.ts';
 import { countedTallies, findingTrend, scanTallies, sumTallies } from '../../findings/totals.ts';
+import type { Coverage } from '../../health/coverage/current.ts';
 import { coverageOf } from '../../health/coverage/current.ts';
 import { recentGaps } from '../../health/coverage/recent.ts';
 import type { RecentGap } from '../../health/coverage/spans.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
+import type { Credits } from '../../vendor/quotas/credits.ts';
 
 import { balanceOf, knownCredits } from '../../vendor/quotas/credits.ts';
+
+/** History is left out, except what somebody is working on. */
+interface DigestCases {
+  /** Cases with new findings in the period, by the worst of those. */
+  new: Record<Severity, number>;
+  /** Acknowledged. */
+  inProgress: { total: number; shown: CaseSummary[] };
+  /** In the period, each with the event that closed it. Notes are left out, since a client may read this. */
+  closed: { total: number; shown: CaseChange[] };
+  /** Open, critical or high, and from a baseline. */
+  openHistory: number;
+}
+
+export interface DigestNotice {
+  type: 'digest';
+  /** Its readers are a client's people, who cannot run leakbell's commands. */
+  forClient?: boolean;
+  from: number;
+  to: number;
+  /** IANA name, for showing dates and times. */
+  timezone: string;
+  coverage: Coverage;
+  /** New findings in the period, without history and ignored ones. */
+  counts: Record<Severity, number>;
+  /** The new findings above `low`, worst first. For people, only those of cases that are open. */
+  groups: Group[];
+  omitted: Omitted;
+  cases: DigestCases;
+  /** Findings of the period that are only counted. `repeats` and `otherLow` add up to `counts.low`. */
+  counted: { repeats: number; otherLow: number; ignored: number; history: number };
+  /** Cases that are critical or high and still open, new or not. `total` counts those that are not shown too. */
+  needAction: { total: number; groups: Group[] };
+  /** Critical or high findings from baselines that are still open. They do not spoil a quiet day. */
+  openHistory: number;
+  /** New findings on each of the last 30 UTC days, oldest first. */
+  trend: { day: string; count: number }[];
+  /** Only for unscoped channels. People get only the credits that are low. */
+  operations?: { credits: Credits[]; undelivered: number };
+}
 
 const NEW_SHOWN = 15;
 const SHOWN = 10;

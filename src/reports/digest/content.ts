@@ -2,7 +2,7 @@ import { brief, cardOf, summaryCards } from '../../alerts/cards/card.ts';
 import { agePhrase, changeFacts, morePhrase, ownerPhrase } from '../../alerts/cards/cases.ts';
 import type { Block, Card, Content, Tone } from '../../alerts/cards/model.ts';
 import { cardTitle } from '../../alerts/cards/phrases.ts';
-import type { Credits, DigestNotice, Group } from '../../alerts/notice.ts';
+import type { Group } from '../../alerts/describe.ts';
 import { day, localTime, moment } from '../../base/text/dates.ts';
 import type { Fact } from '../../base/text/phrases.ts';
 import { dotted, facts, shown } from '../../base/text/phrases.ts';
@@ -11,6 +11,8 @@ import { DAY, HOUR } from '../../base/time.ts';
 import { caseName } from '../../cases/case.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { coverageFacts, coveragePhrases, coverageVerdict, isCovered } from '../../health/coverage/wording.ts';
+import type { Credits } from '../../vendor/quotas/credits.ts';
+import type { DigestNotice } from './compose.ts';
 
 /** A day on which the clocks go back, with a digest that is a little late. */
 const LONGEST_DAY = 26 * HOUR;

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Channel } from '../../alerts/channels/channel.ts';
 import { isForClient } from '../../alerts/channels/channel.ts';
-import type { DigestNotice } from '../../alerts/notice.ts';
 import { addMessage, replaceMessages, unsentMessages } from '../../alerts/outbox/messages.ts';
 import type { DigestTime } from '../../alerts/routing.ts';
 import { addDays, wallClock } from '../../base/calendar.ts';
@@ -12,6 +11,7 @@ import { lastFindingSeq, lastFindingSeqBefore } from '../../findings/seen-set.ts
 import type { PollingContext } from '../../polling/context.ts';
 import { EVERYBODY } from '../../targets/actor.ts';
 import { beginReports, queueDueReports } from '../report/monthly.ts';
+import type { DigestNotice } from './compose.ts';
 import { composeDigest } from './compose.ts';
 
 /** By channel: the local day that its last digest was for, when that was made, and the last finding and event in it. */
@@ -72,7 +72,7 @@ export function queueAllDigests(context: PollingContext): void {
 }
 
 function queueDigest(context: PollingContext, channel: Channel, day: string): void {
-  const { db, clock } = context;
+  const { db } = context;
   const isForPeople = channel.audience === 'people';
   // For people, a digest also covers the periods of those that were refused, and takes their place.
   const refused = isForPeople
@@ -84,7 +84,7 @@ function queueDigest(context: PollingContext, channel: Channel, day: string): vo
     digestSlot(db, channel.name).set({ day, at: oldest.from, throughSeq, throughEvent: 0 });
   }
   const digest = previewDigest(context, channel, isForPeople);
-  replaceMessages(db, refused, addMessage(db, channel.name, digest, clock.now()));
+  replaceMessages(db, refused, addMessage(context, channel.name, digest));
   digestSlot(db, channel.name).set({ day, ...placeNow(context) });
 }
 

@@ -41,7 +41,7 @@ export async function queueDueReports(context: PollingContext): Promise<void> {
         const whole = reportAtOnce(context, routing, { month, ...routing.report });
         const { total, listed } = whole.criticalAndHigh;
         const report = { ...whole, criticalAndHigh: { total, listed: firstOf(listed) } };
-        addMessage(db, name, { type: 'report', report }, clock.now());
+        addMessage(context, name, { type: 'report', report });
         addReportedMonth(db, name, month, clock.now());
       });
       await clock.sleep(PAUSE_MS);

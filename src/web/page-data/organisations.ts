@@ -1,8 +1,9 @@
 import type { Tone } from '../../alerts/cards/model.ts';
 import type { Channel } from '../../alerts/channels/channel.ts';
-import type { Coverage, CoverageGap } from '../../alerts/notice.ts';
 import type { SourceName } from '../../findings/finding.ts';
+import type { Coverage } from '../../health/coverage/current.ts';
 import type { CurrentProblem } from '../../health/problem.ts';
+import type { CoverageGap } from '../../polling/gaps.ts';
 import { isCatchingUp, isOff, type List } from '../../polling/tracker/list.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { SETTING_NAMES, settingOf } from '../../vendor/sources/registry.ts';

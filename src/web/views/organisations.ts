@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
-import { gapPhrase } from '../../alerts/cards/phrases.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { count, number } from '../../base/text/wording.ts';
+import { gapPhrase } from '../../polling/gaps.ts';
 import type { OrganisationState } from '../page-data/organisations.ts';
 import type { Overview } from '../page-data/overview.ts';
 import { VIEWS } from '../page-data/queue.ts';

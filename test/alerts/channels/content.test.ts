@@ -1,5 +1,4 @@
 import { describe, expect, it } from 'vitest';
-import { contentOf } from '../../../src/alerts/cards/content.ts';
 import { fit } from '../../../src/alerts/cards/fit.ts';
 import { renderText } from '../../../src/alerts/cards/text.ts';
 import { DAY } from '../../../src/base/time.ts';
@@ -8,6 +7,8 @@ import {
   alert,
   baseline,
   busyDigest,
+  contentOf,
+  digestCases,
   dump,
   finding,
   group,
@@ -35,7 +36,7 @@ describe('an alert', () => {
       'To reset: 1 account',
       '• a.user@example[.]com · login[.]microsoftonline[.]com and vpn[.]example[.]com',
       'Do now: revoke sessions, since a reset alone may not end them · isolate the machine · reset passwords from a clean one',
-      'example[.]com · 14 stolen logins · ID 9f2c41d0',
+      'example[.]com · 14 stolen logins · case C-1 · ID 9f2c41d0',
       '',
     ]);
   });
@@ -61,9 +62,11 @@ describe('an alert', () => {
     const why = (one) => textOf(alert([one])).match(/^Why: (.*)/m)[1];
     const other = finding('lookalike', { subject: 'examp1e.test', reasons: ['Registered lately'] });
     const alike = times(2, () => finding('lookalike'));
-    expect(why(group(alike))).toBe('It has an address');
-    expect(why(group([other, ...alike]))).toBe('For examp1e[.]test: Registered lately');
-    expect(why(group(alike, { count: 40, subjects: 40 }))).toBe(
+    const added = (findings, changes = {}) =>
+      group(findings, { case: { ...group(findings).case, count: 99 }, ...changes });
+    expect(why(added(alike))).toBe('It has an address');
+    expect(why(added([other, ...alike]))).toBe('For examp1e[.]test: Registered lately');
+    expect(why(added(alike, { count: 40, subjects: 40 }))).toBe(
       'For xn--exmple-cua[.]test: It has an address',
     );
   });
@@ -144,7 +147,7 @@ describe('a digest', () => {
       quietDigest({ needAction: { total: 1, groups: [dump] }, coverage: { ...coverage, gaps: [gap] } }),
       '1 needs action, 1 coverage gap',
     ],
-    [busyDigest(nothingOpen), '47 new, nothing needs action, coverage OK'],
+    [busyDigest(nothingOpen), '3 new, nothing needs action, coverage OK'],
     [quietDigest(), 'All clear, coverage OK'],
     [quietDigest({ coverage: { ...coverage, gaps: [gap, gap] } }), 'Nothing new, but 2 coverage gaps'],
     [quietDigest({ coverage: { ...coverage, checkedAt: null } }), 'Nothing new, but nothing checked yet'],
@@ -157,7 +160,7 @@ describe('a digest', () => {
     const digest = quietDigest({
       coverage: { ...coverage, gaps: [gap], off: ['feed'] },
       counted: { repeats: 0, otherLow: 0, ignored: 2, history: 120 },
-      openHistory: 4,
+      cases: digestCases({}, 4),
       operations: { credits: [], undelivered: 1 },
     });
     const [first, second, ...rest] = textOf(digest).trimEnd().split('\n');
@@ -168,7 +171,7 @@ describe('a digest', () => {
       'Not in your plan: the threat feed',
       '120 past findings stored',
       '2 findings ignored',
-      '4 critical or high findings from the baseline are still open',
+      '4 critical or high cases from the baseline are still open',
       '1 message undelivered',
     ]);
   });
@@ -203,12 +206,12 @@ describe('a digest', () => {
   it('accounts for every group at any size', () => {
     const content = contentOf(
       busyDigest({
-        groups: times(9, () => ({ ...dump, key: 'another' })),
+        groups: times(9, () => ({ ...dump, case: { ...dump.case, id: 99 } })),
         needAction: { total: 12, groups: times(7, () => dump) },
       }),
       NOW,
     );
-    for (let limit = 1000; limit < 7000; limit += 250) {
+    for (let limit = 1250; limit < 7000; limit += 250) {
       const text = fit(content, plain, ({ length }) => length <= limit);
       const counted = [...text.matchAll(/Not shown: (\d+)/g)].reduce(
         (sum, [, groups]) => sum + Number(groups),

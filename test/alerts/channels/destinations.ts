@@ -3,6 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { onTestFinished, vi } from 'vitest';
 import type { ChannelIo } from '../../../src/alerts/channels/channel.ts';
 import { CHANNEL_TYPES, type ChannelSettings, createChannel } from '../../../src/alerts/channels/registry.ts';
+import { NOTICE_TYPES } from '../../../src/app/notices.ts';
 import { createHttp } from '../../../src/base/http/http.ts';
 import { type MailboxOptions, startMailbox } from '../../support/mailbox.ts';
 import { startReceiver } from '../../support/receiver.ts';
@@ -26,7 +27,7 @@ export function open(input: Parameters<typeof parseSettings>[0], io: Partial<Cha
   const http = createHttp(env);
   onTestFinished(() => http.close());
   const clock = { now: Date.now, sleep: (ms: number) => setTimeout(ms) };
-  return createChannel(settingsOf(input), {
+  return createChannel(settingsOf(input), NOTICE_TYPES, {
     fetch: http.fetch,
     clock,
     stdout: process.stdout,

@@ -5,14 +5,13 @@ import os from 'node:os';
 import { promisify } from 'node:util';
 import { createTransport } from 'nodemailer';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { contentOf } from '../../../src/alerts/cards/content.ts';
 import { renderEmail } from '../../../src/alerts/channels/email/render.ts';
 import { outcomeOfFailure } from '../../../src/alerts/channels/email/smtp-outcome.ts';
 import { smtpOptions } from '../../../src/alerts/channels/email/smtp-url.ts';
 import { createCertificates } from '../../support/certificates.ts';
 import { startMailbox } from '../../support/mailbox.ts';
 import { controlTimeouts, open, openEmail, PASSWORD } from './destinations.ts';
-import { alert, busyDigest, finding, group, infection, LINK, message, NOW } from './notices.ts';
+import { alert, busyDigest, contentOf, finding, group, infection, LINK, message, NOW } from './notices.ts';
 
 const news = alert([infection]);
 const login = { user: 'mailer@example.com', pass: PASSWORD };

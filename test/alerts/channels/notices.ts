@@ -1,15 +1,14 @@
 import type { Message } from '../../../src/alerts/channels/channel.ts';
-import type {
-  AlertNotice,
-  BaselineNotice,
-  DigestNotice,
-  Group,
-  HealthNotice,
-  Notice,
-} from '../../../src/alerts/notice.ts';
+import type { Group } from '../../../src/alerts/describe.ts';
+import type { Notice } from '../../../src/alerts/notice.ts';
+import type { AlertNotice } from '../../../src/alerts/notices/alert.ts';
+import { NOTICE_TYPES } from '../../../src/app/notices.ts';
 import { DAY, HOUR, MINUTE, utcDay } from '../../../src/base/time.ts';
 import type { TaggedFinding } from '../../../src/findings/finding.ts';
 import { KINDS, type Kind } from '../../../src/findings/kinds/kinds.ts';
+import type { HealthNotice } from '../../../src/health/notice.ts';
+import type { BaselineNotice } from '../../../src/polling/baseline/notice.ts';
+import type { DigestNotice } from '../../../src/reports/digest/compose.ts';
 
 export const NOW = Date.parse('2027-01-05T07:00:00Z');
 export const LINK = 'https://leakbell.example.com/findings/9f2c41d07ab35e68';
@@ -249,3 +248,5 @@ export function health(state: HealthNotice['state'], changes: object = {}): Heal
 export function message(notice: Notice, settledRecipients: string[] = []): Message {
   return { id: 'msg-5d1c0e77', createdAt: NOW, notice, settledRecipients };
 }
+
+export const contentOf = (notice, createdAt: number) => NOTICE_TYPES[notice.type].content(notice, createdAt);

@@ -2,9 +2,6 @@ import { hostname } from 'node:os';
 import { createTransport, type NodemailerError } from 'nodemailer';
 import type { EntraApp } from '../../../base/http/entra-tokens.ts';
 import { SECOND } from '../../../base/time.ts';
-import { REPORT_FORMATS } from '../../../reports/report/formats/formats.ts';
-import { fileNameOf } from '../../../reports/report/formats/wording.ts';
-import type { Report } from '../../../reports/report/report.ts';
 import type { ChannelIo } from '../channel.ts';
 import { forPeople, type Sender } from '../channel-type.ts';
 import { renderEmail } from './render.ts';
@@ -41,13 +38,13 @@ export function createMailer({ smtp, from, to, oauth }: MailSettings, io: Channe
     });
 
   return {
-    send: forPeople(async (content, { id, createdAt, notice, settledRecipients }) => {
+    send: forPeople(async (content, { id, createdAt, notice, settledRecipients }, type) => {
       const open = to.filter((address) => !settledRecipients.includes(address));
       if (open.length === 0) return { result: 'delivered' };
       const follows = 'ticket' in notice && notice.ticket?.follows;
       const mail = {
         ...renderEmail(content),
-        attachments: notice.type === 'report' ? [await reportFile(notice.report)] : [],
+        attachments: type.attachment ? [await type.attachment(notice)] : [],
         from,
         // The header names everybody, so that each of them gets the same mail on whichever attempt.
         to,
@@ -75,14 +72,5 @@ export function createMailer({ smtp, from, to, oauth }: MailSettings, io: Channe
         await transportFor(login).verify();
         return { result: 'delivered' };
       }),
-  };
-}
-
-async function reportFile(report: Report) {
-  const render = await REPORT_FORMATS.html();
-  return {
-    filename: `${fileNameOf(report)}.html`,
-    contentType: 'text/html; charset=utf-8',
-    content: Buffer.from([...render(report)].join('')),
   };
 }

@@ -1,11 +1,54 @@
 import { dotted } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { isClosed } from '../../findings/finding.ts';
-import type { AlertNotice } from '../notice.ts';
-import { brief, cardOf } from './card.ts';
-import { ticketSubject } from './cases.ts';
-import type { Block, Card, Content } from './model.ts';
-import { cardTitle } from './phrases.ts';
+import { brief, cardOf } from '../cards/card.ts';
+import type { Ticket } from '../cards/cases.ts';
+import { ticketSubject } from '../cards/cases.ts';
+import type { Block, Card, Content, Omitted } from '../cards/model.ts';
+import { cardTitle } from '../cards/phrases.ts';
+import type { Group } from '../describe.ts';
+import type { NoticeErasure, NoticeType, PagerEvent } from '../notice.ts';
+import { alertPriority } from '../notice.ts';
+import { eraseFromAlerted } from './erase-groups.ts';
+
+/** New findings or overdue cases, for people. A pager gets one case, or a summary. */
+export interface AlertNotice {
+  type: 'alert';
+  /** Its readers are a client's people, who cannot run leakbell's commands. */
+  forClient?: boolean;
+  /** For a channel that gets one case to a message. */
+  ticket?: Ticket;
+  /** Worst first. Never empty. */
+  groups: Group[];
+  omitted: Omitted;
+  /** The channel was flooded, so this stands for everything that was waiting. */
+  folded: boolean;
+  /** These were folded because they waited through an outage, in which so many of their cases were closed. */
+  late?: { closed: number };
+  /** These are old-dated infections, of which one read found too many to tell one by one. */
+  oldDated?: boolean;
+  /** These may have been told before a backup was restored, and nobody has been contained for them since. */
+  restored?: boolean;
+  /** The key of the one incident that a pager opens for all of these groups. */
+  incident?: string;
+  /** That incident is open already, and this must wake somebody all the same. */
+  pagesAgain?: boolean;
+}
+
+declare module '../notice.ts' {
+  interface Notices {
+    alert: AlertNotice;
+  }
+}
+
+export const alertNotice: NoticeType<AlertNotice> = {
+  priority: ({ groups }) => Math.max(...groups.map(({ severity }) => alertPriority(severity))),
+  domains: ({ groups }) => groups.map(({ domain }) => domain),
+  organisations: ({ groups }) => groups.map((group) => group.case.organisation),
+  content: alertContent,
+  pages: alertPages,
+  erase: eraseFromAlert,
+};
 
 const FOLDED =
   'This channel has had many alerts in a short time, so all that were waiting are folded into this one.';
@@ -17,7 +60,7 @@ const RESTORED =
   'leakbell was restored from a backup. You may have been told of these cases already, so nobody has been contained ' +
   'for them since. Each is to do until somebody closes it. If a list is still being checked, more may follow.';
 
-export function alertContent(
+function alertContent(
   { groups, omitted, folded, late, oldDated, restored, forClient, ticket }: AlertNotice,
   now: number,
 ): Content {
@@ -67,4 +110,27 @@ function lateContent(alerts: number, closed: number, worst: Card, list: Block): 
       : { tone: worst.tone, label: worst.label, title },
     blocks: [{ type: 'text', text: LATE }, list],
   };
+}
+
+/** An alert has no incident if it was made while its channel had another type. */
+function alertPages(
+  { groups: [worst], incident: own, pagesAgain }: AlertNotice,
+  messageId: string,
+): PagerEvent[] {
+  if (!worst) return [];
+  const incident = own ?? messageId;
+  const trigger: PagerEvent = {
+    action: 'trigger',
+    incident,
+    severity: worst.severity,
+    class: worst.kind,
+    link: worst.link,
+  };
+  // A trigger on an open incident only adds to its log, and wakes nobody.
+  return pagesAgain ? [{ action: 'resolve', incident }, trigger] : [trigger];
+}
+
+function eraseFromAlert(alert: AlertNotice, erasure: NoticeErasure): AlertNotice | null {
+  const rest = eraseFromAlerted(erasure, alert);
+  return rest && { ...alert, ...rest };
 }

@@ -5,13 +5,43 @@ import type { CaseSummary } from '../../cases/case.ts';
 import { titleOf } from '../../cases/summary.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import { cardOf } from './card.ts';
-import type { Content } from './model.ts';
+import { publicFinding } from '../../findings/public-finding.ts';
+import { cardOf } from '../cards/card.ts';
+import type { Content } from '../cards/model.ts';
+import type { NoticeType } from '../notice.ts';
+import { PRIORITY } from '../notice.ts';
 
-export const TEST_EXPLANATION =
+export interface TestNotice {
+  type: 'test';
+}
+
+declare module '../notice.ts' {
+  interface Notices {
+    test: TestNotice;
+  }
+}
+
+export const testNotice: NoticeType<TestNotice> = {
+  priority: () => PRIORITY.summary,
+  domains: () => [],
+  content: (_notice, createdAt) => testContent(createdAt),
+  // Not under `findings`, where a receiver that ignores `type` would take it for real.
+  json: (_notice, createdAt) => ({
+    message: TEST_EXPLANATION,
+    sample: publicFinding(sampleFinding(createdAt)),
+  }),
+  // Resolved at once, so that nobody is left with an open incident about nothing.
+  pages: (_notice, id) => [
+    { action: 'trigger', incident: `test-${id}`, severity: 'low', class: 'test' },
+    { action: 'resolve', incident: `test-${id}` },
+  ],
+  erase: (notice) => notice,
+};
+
+const TEST_EXPLANATION =
   'Somebody ran "leakbell test-channel". Nothing has leaked, and there is nothing to do.';
 
-export function sampleFinding(now: number): TaggedFinding {
+function sampleFinding(now: number): TaggedFinding {
   return {
     id: '0000000000000000',
     groupKey: '0000000000000000',
@@ -34,7 +64,7 @@ export function sampleFinding(now: number): TaggedFinding {
   };
 }
 
-export function testContent(now: number): Content {
+function testContent(now: number): Content {
   const finding = sampleFinding(now);
   const { kind, domain, severity, reasons } = finding;
   const summary: CaseSummary = {

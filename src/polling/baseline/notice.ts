@@ -1,13 +1,56 @@
 import { summaryCards } from '../../alerts/cards/card.ts';
 import type { Block, Content, Tally } from '../../alerts/cards/model.ts';
 import { wholeListPhrase } from '../../alerts/cards/phrases.ts';
-import type { BaselineNotice } from '../../alerts/notice.ts';
+import type { Group } from '../../alerts/describe.ts';
+import { publicGroup } from '../../alerts/describe.ts';
+import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
+import { PRIORITY } from '../../alerts/notice.ts';
+import { eraseFromGroups } from '../../alerts/notices/erase-groups.ts';
 import { dotted, shownList } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
+import type { Kind } from '../../findings/kinds/kinds.ts';
 import { KINDS, traitsOf } from '../../findings/kinds/kinds.ts';
-import { gapFacts } from '../../health/coverage/wording.ts';
+import type { CoverageGap } from '../gaps.ts';
+import { eraseFromGaps, gapFacts, publicCoverageGap } from '../gaps.ts';
 
-export function baselineContent(
+/** What the first full reads found. It was stored without alerts. */
+export interface BaselineNotice {
+  type: 'baseline';
+  /** Its readers are a client's people, who cannot run leakbell's commands. */
+  forClient?: boolean;
+  domains: string[];
+  /** The staff hosts, private addresses and suppliers that were read, each with the domain that it is filed under. */
+  besides?: { domain: string; label: string }[];
+  /** It is of those alone: their domains were read before. */
+  isAddition?: boolean;
+  /** Only kinds that were read; 0 means read and empty. */
+  counts: Partial<Record<Kind, number>>;
+  /** Infections first: at most three for people, and ten for machines. */
+  worst: Group[];
+  /** What could not be read, and why. */
+  unread: CoverageGap[];
+}
+
+declare module '../../alerts/notice.ts' {
+  interface Notices {
+    baseline: BaselineNotice;
+  }
+}
+
+export const baselineNotice: NoticeType<BaselineNotice> = {
+  priority: () => PRIORITY.summary,
+  domains: ({ domains }) => domains,
+  content: baselineContent,
+  json: ({ domains, counts, worst, unread }) => ({
+    domains,
+    counts,
+    worst: worst.map(publicGroup),
+    gaps: unread.map(publicCoverageGap),
+  }),
+  erase: eraseFromBaseline,
+};
+
+function baselineContent(
   { domains, besides = [], isAddition, counts, worst, unread, forClient }: BaselineNotice,
   now: number,
 ): Content {
@@ -48,5 +91,20 @@ export function baselineContent(
     subject: dotted('Baseline', title),
     banner: { tone: 'neutral', label: 'Baseline', title },
     blocks,
+  };
+}
+
+function eraseFromBaseline(notice: BaselineNotice, erasure: NoticeErasure): BaselineNotice | null {
+  const { eraser } = erasure;
+  const domains = notice.domains.filter((domain) => domain !== eraser.forgets);
+  if (domains.length === 0) return null;
+  return {
+    ...notice,
+    domains,
+    besides: notice.besides?.filter(
+      ({ domain, label }) => domain !== eraser.forgets && eraser.redact(label) === label,
+    ),
+    worst: eraseFromGroups(erasure, notice.worst, { baseline: true, ignored: false }),
+    unread: eraseFromGaps(eraser, notice.unread),
   };
 }

@@ -1,0 +1,133 @@
+import { personOf } from '../../base/text/match.ts';
+import { eraseFromCase, eraseFromEvent, eraseFromLink } from '../../cases/erasure.ts';
+import { FINDINGS_SHOWN } from '../../cases/members.ts';
+import { caseSummary } from '../../cases/queries.ts';
+import { tagged } from '../../cases/summary.ts';
+import type { Accounts } from '../../findings/company-accounts.ts';
+import { type Eraser, eraseFromFinding, otherAccounts, owns } from '../../findings/eraser.ts';
+import type { FindingFilter } from '../../findings/filter.ts';
+import { severityRank, type TaggedFinding } from '../../findings/finding.ts';
+import type { StoredFinding } from '../../findings/row.ts';
+import { iterateFindings } from '../../findings/search.ts';
+import { EVERYBODY, partOf } from '../../targets/actor.ts';
+import type { Omitted } from '../cards/model.ts';
+import type { Group } from '../describe.ts';
+import type { NoticeErasure } from '../notice.ts';
+import { toldOfCase } from '../outbox/told.ts';
+import { inScope, takesNews } from '../routing.ts';
+
+export const NEWS: FindingFilter = { baseline: false, ignored: false };
+
+type Listing = { groups: Group[]; omitted: Omitted };
+
+/** The cases of an alert, without the erased; null if none is left. */
+export function eraseFromAlerted(erasure: NoticeErasure, alert: Listing): Listing | null {
+  const groups = eraseFromGroups(erasure, alert.groups, NEWS).sort(worstFirst);
+  if (groups.length > 0) return { groups, omitted: alert.omitted };
+  if (alert.omitted.groups === 0) return null;
+
+  // Every group on show was erased, so those that were only counted move up.
+  const members = new Map<number | undefined, TaggedFinding[]>();
+  const counted = otherFindings(
+    erasure.eraser,
+    lastArrivals(erasure, NEWS, alert.omitted.findings + sizeOf(alert.groups)),
+  );
+  for (const finding of counted) {
+    const group = members.get(finding.caseId) ?? [];
+    group.push(finding);
+    members.set(finding.caseId, group);
+  }
+  const rest = [...members.values()].flatMap((findings) => groupOf(findings) ?? []).sort(worstFirst);
+  const shown = rest.splice(0, alert.groups.length).flatMap((group) => withCase(erasure, group));
+  const omitted = { groups: rest.length, findings: sizeOf(rest) };
+  return shown.length > 0 ? { groups: shown, omitted } : null;
+}
+
+function withCase(erasure: NoticeErasure, group: Omit<Group, 'case'>): Group[] {
+  const { context, eraser } = erasure;
+  const summary = caseSummary(context, erasure.message.routing ?? EVERYBODY, group.findings[0]?.caseId ?? 0);
+  const rest = summary && eraseFromCase(eraser, summary);
+  return rest ? [{ ...group, case: rest }] : [];
+}
+
+/**
+ * Everybody else's findings stay, and those that were only counted take the places of the erased.
+ * @param filter what the findings of these groups have in common
+ */
+export function eraseFromGroups(erasure: NoticeErasure, groups: Group[], filter: FindingFilter): Group[] {
+  const { eraser, erasedNotes } = erasure;
+  return groups.flatMap((before) => {
+    const { update, count, subjects } = before;
+    const summary = eraseFromCase(eraser, before.case);
+    if (!summary) return [];
+    const group: Group = {
+      ...before,
+      findings: otherFindings(eraser, before.findings),
+      accounts: before.accounts && eraseFromAccounts(eraser, before.accounts),
+      link: eraseFromLink(eraser, before.link),
+      case: summary,
+      update: update && {
+        ...update,
+        notes: update.notes?.map((one) => eraseFromEvent(eraser, one, erasedNotes)),
+      },
+    };
+    const shown = group.findings;
+    if (shown.length === before.findings.length) return [group];
+
+    const all =
+      count > before.findings.length ? lastArrivals(erasure, { ...filter, caseId: summary.id }, count) : [];
+    const hidden = otherFindings(eraser, all).filter(({ id }) => !shown.some((finding) => finding.id === id));
+    const left = groupOf([...shown, ...hidden]);
+    if (!left) return [];
+    const newSubjects = Math.max(0, group.newSubjects - ((subjects ?? 0) - (left.subjects ?? 0)));
+    const link = group.link?.replace(/[^/]+$/, left.findings[0]?.id ?? '');
+    return [{ ...group, ...left, newSubjects, link }];
+  });
+}
+
+function eraseFromAccounts(eraser: Eraser, accounts: Accounts): Accounts {
+  const shown = otherAccounts(eraser, accounts.shown);
+  return { ...accounts, shown, total: accounts.total - accounts.shown.length + shown.length };
+}
+
+/** A message names only some of its findings. All of them are the last to have arrived before it was made. */
+function lastArrivals(erasure: NoticeErasure, filter: FindingFilter, count: number): TaggedFinding[] {
+  const { db, settings } = erasure.context;
+  const found: TaggedFinding[] = [];
+  for (const finding of iterateFindings(db, { ...filter, until: erasure.message.createdAt + 1 })) {
+    if (couldHold(erasure, finding) && found.push(tagged(settings, finding)) === count) break;
+  }
+  return found;
+}
+
+function couldHold(erasure: NoticeErasure, finding: StoredFinding): boolean {
+  const { notice, channel, routing } = erasure.message;
+  if (!routing) return true;
+  if (!inScope(routing, finding.domain) && partOf(routing, finding.organisation)) return false;
+  if (notice.type !== 'alert' || takesNews(routing, finding)) return true;
+  const isOverdue = notice.groups.some(({ update }) => update?.is === 'overdue');
+  return isOverdue && toldOfCase(erasure.context.db, channel, finding.caseId) !== undefined;
+}
+
+/** Those of others, without what they say about the erased. */
+export function otherFindings(eraser: Eraser, findings: TaggedFinding[]): TaggedFinding[] {
+  return findings
+    .filter((finding) => !owns(eraser, finding))
+    .map((finding) => eraseFromFinding(eraser, finding));
+}
+
+function groupOf(members: TaggedFinding[]): Omit<Group, 'case'> | null {
+  const findings = members.toSorted(worstFirst).slice(0, FINDINGS_SHOWN);
+  if (!findings[0]) return null;
+  const { kind, domain, severity } = findings[0];
+  const subjects = new Set(members.map(({ subject }) => personOf(subject))).size;
+  return { kind, domain, severity, count: members.length, subjects, newSubjects: 0, findings };
+}
+
+function worstFirst(a: Pick<Group, 'severity'>, b: Pick<Group, 'severity'>): number {
+  return severityRank(b.severity) - severityRank(a.severity);
+}
+
+function sizeOf(groups: { count: number }[]): number {
+  return groups.reduce((sum, { count }) => sum + count, 0);
+}

@@ -1,0 +1,28 @@
+import type { TaggedFinding } from '../../findings/finding.ts';
+import { publicFinding } from '../../findings/public-finding.ts';
+import type { NoticeType } from '../notice.ts';
+import { alertPriority } from '../notice.ts';
+import { otherFindings } from './erase-groups.ts';
+
+/** New findings, for machines: at most 100. */
+export interface FindingsNotice {
+  type: 'findings';
+  findings: TaggedFinding[];
+}
+
+declare module '../notice.ts' {
+  interface Notices {
+    findings: FindingsNotice;
+  }
+}
+
+export const findingsNotice: NoticeType<FindingsNotice> = {
+  priority: ({ findings }) => Math.max(...findings.map(({ severity }) => alertPriority(severity))),
+  domains: ({ findings }) => findings.map(({ domain }) => domain),
+  organisations: ({ findings }) => findings.map(({ organisation = '' }) => organisation),
+  json: ({ findings }) => ({ findings: findings.map(publicFinding) }),
+  erase(notice, { eraser }) {
+    const findings = otherFindings(eraser, notice.findings);
+    return findings.length > 0 ? { ...notice, findings } : null;
+  },
+};

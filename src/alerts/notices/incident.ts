@@ -1,0 +1,25 @@
+import type { NoticeType } from '../notice.ts';
+import { PRIORITY } from '../notice.ts';
+
+/** All that a pager was told of in one incident has been acknowledged, or closed. */
+export interface IncidentNotice {
+  type: 'acknowledged' | 'resolved';
+  /** The incident's key. */
+  groupKey: string;
+}
+
+declare module '../notice.ts' {
+  interface Notices {
+    acknowledged: IncidentNotice;
+    resolved: IncidentNotice;
+  }
+}
+
+export const incidentNotice: NoticeType<IncidentNotice> = {
+  priority: () => PRIORITY.summary,
+  domains: () => [],
+  pages: ({ type, groupKey }) => [
+    { action: type === 'resolved' ? 'resolve' : 'acknowledge', incident: groupKey },
+  ],
+  erase: (notice) => notice,
+};

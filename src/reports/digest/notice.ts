@@ -1,0 +1,86 @@
+import { publicGroup } from '../../alerts/describe.ts';
+import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
+import { PRIORITY } from '../../alerts/notice.ts';
+import { eraseFromGroups, NEWS } from '../../alerts/notices/erase-groups.ts';
+import { isoOrNull, isoSeconds } from '../../base/time.ts';
+import { eraseFromCase, eraseFromChanges } from '../../cases/erasure.ts';
+import { publicGap } from '../../health/coverage/public-gap.ts';
+import { isCovered } from '../../health/coverage/wording.ts';
+import { eraseFromGaps, publicCoverageGap } from '../../polling/gaps.ts';
+import type { DigestNotice } from './compose.ts';
+import { digestContent, digestVerdict, newCount } from './content.ts';
+
+declare module '../../alerts/notice.ts' {
+  interface Notices {
+    digest: DigestNotice;
+  }
+}
+
+export const digestNotice: NoticeType<DigestNotice> = {
+  priority: () => PRIORITY.summary,
+  domains: ({ coverage }) => coverage.domains,
+  content: digestContent,
+  json: publicDigest,
+  erase: eraseFromDigest,
+};
+
+function publicDigest(digest: DigestNotice) {
+  const { coverage, counts, counted, needAction, cases, operations } = digest;
+  return {
+    summary: digestVerdict(digest),
+    from: isoSeconds(digest.from),
+    to: isoSeconds(digest.to),
+    coverage: {
+      ok: isCovered(coverage),
+      domains: coverage.domains,
+      checkedAt: isoOrNull(coverage.checkedAt),
+      gaps: coverage.gaps.map(publicCoverageGap),
+      outsidePlan: coverage.off,
+      recentGaps: coverage.recent?.map(publicGap),
+    },
+    needAction: { total: needAction.total, groups: needAction.groups.map(publicGroup) },
+    new: {
+      counts: { critical: counts.critical, high: counts.high, medium: counts.medium, low: counts.low },
+      groups: digest.groups.map(publicGroup),
+      omitted: { groups: digest.omitted.groups, findings: digest.omitted.findings },
+      repeats: counted.repeats,
+    },
+    ignored: counted.ignored,
+    history: { added: counted.history, open: digest.openHistory },
+    trend: digest.trend.map(({ day, count }) => ({ day, count })),
+    operations: operations
+      ? {
+          credits: operations.credits.map(({ quota, remaining, size }) => ({ quota, remaining, size })),
+          undelivered: operations.undelivered,
+        }
+      : null,
+    cases: {
+      toDo: needAction.total,
+      inProgress: cases.inProgress.total,
+      new: newCount(digest),
+      closed: cases.closed.total,
+    },
+  };
+}
+
+function eraseFromDigest(digest: DigestNotice, erasure: NoticeErasure): DigestNotice | null {
+  const { eraser } = erasure;
+  const { coverage, needAction, cases } = digest;
+  const domains = coverage.domains.filter((domain) => domain !== eraser.forgets);
+  if (domains.length === 0 && coverage.domains.length > 0) return null;
+  const toDo = eraseFromGroups(erasure, needAction.groups, {});
+  return {
+    ...digest,
+    coverage: { ...coverage, domains, gaps: eraseFromGaps(eraser, coverage.gaps) },
+    groups: eraseFromGroups(erasure, digest.groups, { ...NEWS, severities: ['medium', 'high', 'critical'] }),
+    needAction: { total: needAction.total - needAction.groups.length + toDo.length, groups: toDo },
+    cases: {
+      ...cases,
+      inProgress: {
+        ...cases.inProgress,
+        shown: cases.inProgress.shown.flatMap((one) => eraseFromCase(eraser, one) ?? []),
+      },
+      closed: { ...cases.closed, shown: eraseFromChanges(erasure, cases.closed.shown) },
+    },
+  };
+}
