@@ -51,6 +51,9 @@ const organisation = z
     staffHosts: list(hostName, DOMAIN_SEPARATORS)
       .default([])
       .describe('Hosts where only staff sign in. Each is polled for logins under any username.'),
+    workApps: list(hostName, DOMAIN_SEPARATORS)
+      .default([])
+      .describe('Hosts of business applications with passwords of their own, beside the built-in ones.'),
     addresses: list(privateAddress)
       .default([])
       .describe('Private addresses to watch. Ask each person first.'),
@@ -82,6 +85,7 @@ export function allDomains(settings: {
       domains: domains.map((domain) => domain.name),
       accountDomains,
       staffHosts: union(entry.staffHosts),
+      workApps: union(entry.workApps),
       addresses: [...new Map(entry.addresses.map((one) => [one.address, one])).values()],
       suppliers: union(entry.suppliers.map(({ domain }) => domain)).map((domain) => ({
         domain,

@@ -7,7 +7,7 @@ import type { Labelled } from './sighting.ts';
 /** That a message lists, or a command shows or contains of a dump. An infection's case has all of its own. */
 export const MOST_ACCOUNTS = 100;
 
-/** An account to reset, with the company hosts that it was captured at. */
+/** An account to reset, with the hosts of its company and work logins. */
 export interface CompanyAccount extends Labelled {
   username: string;
   hosts: string[];
@@ -20,7 +20,7 @@ export interface CompanyAccount extends Labelled {
 export interface Accounts {
   shown: CompanyAccount[];
   total: number;
-  /** Logins at no company host. They are only ever counted. */
+  /** Neither company nor work logins. They are only ever counted. */
   privateLogins: number;
   /** Absent in a message that an earlier release made. */
   machine?: MachineState;

@@ -9,7 +9,7 @@ import type { Labelled } from './sighting.ts';
 export const MACHINE_STATES = ['read', 'waiting', 'outside-plan', 'unavailable'] as const;
 export type MachineState = (typeof MACHINE_STATES)[number];
 
-/** A company login in a machine's record. */
+/** A company or work login in a machine's record. */
 export interface MachineLogin extends Labelled {
   /** As the vendor spells it. */
   username: string;

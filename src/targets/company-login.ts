@@ -83,7 +83,8 @@ export function whoseSite(site: string, domain: WatchedDomain): Whose {
   return isTenantHost(nearestName(site, ownersOf(domain).hosts) ?? '') ? owner : 'nobody';
 }
 
-function providerAt(site: string): string | undefined {
+/** The name of the identity provider at a host. */
+export function providerAt(site: string): string | undefined {
   return PROVIDER_HOSTS.find(({ host }) => isWithin(site, host))?.provider;
 }
 

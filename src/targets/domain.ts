@@ -25,6 +25,8 @@ export interface Organisation {
   accountDomains: string[];
   /** Only staff sign in at these, so every login there is a company login. */
   staffHosts: string[];
+  /** The hosts of business applications that the built-in list lacks. */
+  workApps: string[];
   /** Private ones, in lower case. Messages for people say `label` in place of the address. */
   addresses: { address: string; label: string }[];
   suppliers: Supplier[];

@@ -193,7 +193,7 @@ test('one finding is shown with its facts, next steps and history', async () => 
   for (const part of [
     /Machine +FIN-LAPTOP-07/,
     /Case +2 findings: leakbell cases C-1/,
-    /Non-company logins +\d+ on this machine/,
+    /Private logins +\d+ on this machine/,
     /- Revoke/,
     /Z +\S+ +acknowledged +Ticket 4711/,
   ])

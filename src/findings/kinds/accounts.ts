@@ -37,15 +37,21 @@ export interface LoginDetails extends AccountDetails {
   url?: string;
   /** The URL's host, or an Android package. */
   site?: string;
-  /** False for an employee's private login, whose host stays out of chat and pager messages. */
   companyLogin: boolean;
+  /** The business application of a work login. */
+  workApp?: string;
   password: PasswordForm;
 }
 
-export function loginFacts({ url, site, companyLogin, password, label, directory }: LoginDetails) {
+/** The host of a company or work login. That of a private one stays out of messages. */
+export function namedSite({ site, companyLogin, workApp }: LoginDetails): string | undefined {
+  return companyLogin || workApp !== undefined ? site : undefined;
+}
+
+export function loginFacts({ url, site, companyLogin, workApp, password, label, directory }: LoginDetails) {
   return {
     'Private address of': shownIfAny(label),
-    [companyLogin ? 'Company login' : 'Login']: shownIfAny(url ?? site, 200),
+    [companyLogin ? 'Company login' : workApp ? 'Work login' : 'Login']: shownIfAny(url ?? site, 200),
     Password: PASSWORD_FORMS[password],
     Directory: directory && directoryPhrase(directory),
   };

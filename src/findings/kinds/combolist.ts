@@ -4,7 +4,7 @@ import { count } from '../../base/text/wording.ts';
 import { DAY } from '../../base/time.ts';
 import { companyLoginReason } from '../../targets/company-login.ts';
 import type { LoginDetails } from './accounts.ts';
-import { accountName, accountsAt, loginFacts, newAccounts, ownCaseKey } from './accounts.ts';
+import { accountName, accountsAt, loginFacts, namedSite, newAccounts, ownCaseKey } from './accounts.ts';
 import type { KindTraits } from './kind.ts';
 import { rated, WEEK } from './kind.ts';
 
@@ -61,7 +61,7 @@ export const combolist: KindTraits<LoginDetails> = {
   }),
 };
 
-function siteOf({ companyLogin, site }: LoginDetails): string {
-  if (!site) return 'unknown site';
-  return companyLogin ? shown(site, 80) : 'a private site';
+function siteOf(details: LoginDetails): string {
+  if (!details.site) return 'unknown site';
+  return shown(namedSite(details) ?? 'a private site', 80);
 }

@@ -9,7 +9,7 @@ import { type MachineState, NOT_READ } from '../machine.ts';
 import { AFTER_ENDING_SESSIONS, sessionCountsPhrase, sessionsPhrase } from '../sessions.ts';
 import type { SightingOf } from '../sighting.ts';
 import type { LoginDetails } from './accounts.ts';
-import { loginFacts, newAccounts } from './accounts.ts';
+import { loginFacts, namedSite, newAccounts } from './accounts.ts';
 import type { KindTraits, OnCard } from './kind.ts';
 import { isRecent, leadAndOthers, MONTH, placeOf, rated } from './kind.ts';
 
@@ -21,7 +21,7 @@ export interface InfectionContext {
   companyHosts: string[];
   /** How many more rate as company logins, but may be somebody else's. Absent if there are none. */
   unnamedLogins?: number;
-  /** How many of the machine's logins are not company logins. */
+  /** How many of the machine's logins are neither company nor work logins. */
   otherLogins: number;
 }
 
@@ -96,7 +96,7 @@ export const stealer: KindTraits<StealerDetails> = {
       ...machineFacts(finding, now),
       'Company logins': shownList(companyHosts, HOSTS_SHOWN),
       'Unnamed company logins': unnamedPhrase(unnamedLogins),
-      'Non-company logins': otherLogins ? `${number(otherLogins)} on this machine` : null,
+      'Private logins': otherLogins ? `${number(otherLogins)} on this machine` : null,
       'Other logins': otherLogins === undefined && 'Not checked',
     });
   },
@@ -175,17 +175,17 @@ function accountsOn({ accounts, findings, count: size, subjects }: OnCard<Steale
   return {
     shown: known,
     total: Math.max(known.length, subjects ?? 0),
-    privateLogins: logins[0]?.otherLogins ?? size - logins.filter(({ companyLogin }) => companyLogin).length,
+    privateLogins: logins[0]?.otherLogins ?? size - logins.filter(namedSite).length,
   };
 }
 
 /** The accounts that the findings are of, and those that the whole infection record adds. */
 export function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
   return mergeAccounts([
-    ...findings.map(({ subject, details: { companyLogin, site, label } }) => ({
+    ...findings.map(({ subject, details }) => ({
       username: subject,
-      hosts: companyLogin && site ? [site] : [],
-      label,
+      hosts: [namedSite(details) || []].flat(),
+      label: details.label,
     })),
     ...findings.flatMap(({ details }) => details.companyAccounts ?? []),
   ]);

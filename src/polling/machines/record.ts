@@ -4,6 +4,7 @@ import type { InfectionContext, StealerSighting } from '../../findings/kinds/ste
 import type { MachineLogin } from '../../findings/machine.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import { type Standing, standingOf } from '../../targets/company-login.ts';
+import { workAppOf } from '../../targets/login-class.ts';
 import { labelOf } from '../../targets/watched.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
 import type { PollingContext } from '../context.ts';
@@ -18,6 +19,7 @@ export type MachineRecords = Map<number, InfectionRow>;
 export interface MachineView {
   /** It goes into each finding, so its size has a bound. */
   details: InfectionContext;
+  /** The company logins, and then the work logins. */
   logins: (MachineLogin & { url?: string })[];
 }
 
@@ -29,25 +31,25 @@ export function viewOf(
 ): MachineView {
   const domain = settings.domains.get(lead.domain);
   const isPrivate = lead.details.label !== undefined;
-  const standings = logins.map(({ site, url, username = '' }) =>
-    domain && site && !url?.startsWith('android:') ? standingOf(site, username, domain, isPrivate) : 'other',
-  );
-  const that = (standing: Standing) => logins.filter((_, index) => standings[index] === standing);
-  const company = that('named').map(({ site: host = '', url, username = '' }) => ({
-    username,
-    host,
-    url,
-    label: domain && labelOf(username, domain),
-  }));
+  const standings = logins.map(({ site, url, username = '' }): Standing | 'work' => {
+    if (!domain || !site || url?.startsWith('android:')) return 'other';
+    const standing = standingOf(site, username, domain, isPrivate);
+    return standing === 'other' && workAppOf({ site, username, companyLogin: false }, domain)
+      ? 'work'
+      : standing;
+  });
+  const that = (standing: Standing | 'work') => logins.filter((_, index) => standings[index] === standing);
   return {
     details: {
       country: device?.country,
       osUser: device?.osUser,
-      companyHosts: [...new Set(company.map(({ host }) => host))].slice(0, HOSTS_IN_DETAILS),
+      companyHosts: [...new Set(that('named').map(({ site = '' }) => site))].slice(0, HOSTS_IN_DETAILS),
       unnamedLogins: that('counted').length || undefined,
       otherLogins: that('other').length,
     },
-    logins: company.filter(({ username }) => username !== ''),
+    logins: [...that('named'), ...that('work')].flatMap(({ site: host = '', url, username }) =>
+      username ? { username, host, url, label: domain && labelOf(username, domain) } : [],
+    ),
   };
 }
 
