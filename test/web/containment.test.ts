@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { eventsOfCase } from '../../src/cases/history.ts';
 import { ADMIN, startDirectoryRig, USER } from '../directories/support.ts';
-import { fieldIn, serve, TEAM, textOf } from './site.ts';
+import { fieldIn, serve, TEAM, textOf, tokenOf } from './site.ts';
 
 async function infected(contain = { except: ['admin'] }) {
   const rig = await startDirectoryRig('entra', { contain }, { users: TEAM.users });
@@ -90,7 +90,7 @@ it('the API acts only on the ETag of a preview, and gives each outcome', async (
   ]);
 });
 
-it("a case's events name no account of a domain that has since left the user's organisation", async () => {
+it("what was contained stays with the case's organisation when a domain moves to another", async () => {
   const other = 'b.user@example.org';
   const rig = await startDirectoryRig(
     'entra',
@@ -101,12 +101,13 @@ it("a case's events name no account of a domain that has since left the user's o
   rig.infect(USER, other);
   await rig.sweep();
   const site = await serve(rig);
-  await site.reload({ organisations: TEAM.organisations });
-  const notes = async (path) =>
-    JSON.stringify((await site.api(path, { as: 'acme-it' })).json, ['items', 'events', 'note']);
-  const history = (await (await site.as('acme-it')).text('/cases/C-1')).split(' History ')[1];
-  for (const told of [await notes('/events'), await notes('/cases/C-1'), history]) {
-    expect(told).toContain('End sessions for another account: done');
-    expect(told).not.toContain('b.user');
-  }
+  const users = {
+    ...TEAM.users,
+    'other-it': { token: tokenOf('other-it'), scope: { organisations: 'other' } },
+  };
+  await site.reload({ organisations: TEAM.organisations, users });
+  const events = async (as) => JSON.stringify((await site.api('/events', { as })).json.items);
+  expect(await events('acme-it')).toContain(`End sessions for ${other}: done`);
+  expect(await events('other-it')).toBe('[]');
+  expect((await site.api('/cases/C-1', { as: 'other-it' })).status).toBe(404);
 });
