@@ -12,6 +12,7 @@ import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
 import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
+import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
 
 /** One for each released schema, to the next. The last leads to `schema.sql`, and takes new steps until it is released. */
 export const MIGRATIONS: Migration[] = [
@@ -30,6 +31,7 @@ export const MIGRATIONS: Migration[] = [
       maskNames,
       machines,
       refusals,
+      sandboxCases,
       caseOrganisations,
       noticesByCase,
     ],

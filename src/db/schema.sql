@@ -427,6 +427,9 @@ CREATE TRIGGER forget_actions AFTER DELETE ON cases BEGIN
   WHERE case_id = old.id;
 END;
 
+-- Cases that hold a finding from the vendor's sandbox. Nothing is done to their accounts.
+CREATE TABLE sandbox_cases (case_id INTEGER PRIMARY KEY REFERENCES cases ON DELETE CASCADE) STRICT;
+
 -- == Polling ==
 
 -- One way of checking one of the vendor's lists.

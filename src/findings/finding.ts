@@ -12,9 +12,6 @@ export type SourceName = string;
 
 export type Sighting = { [Name in Kind]: { kind: Name } & SightingOf<DetailsOf<Name>> }[Kind];
 
-/** The first reason of every finding from the sandbox. Containment knows them by it, so it must not be reworded. */
-export const MADE_UP = "MADE-UP DATA from the vendor's sandbox";
-
 export type Finding = Sighting & Assessment & { firstSeenAt: number };
 
 /**

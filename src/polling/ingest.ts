@@ -4,9 +4,9 @@ import { normalise } from '../base/text/match.ts';
 import { fileFindings } from '../cases/filing.ts';
 import { queueContainment } from '../directories/containment/queue.ts';
 import { leaveToPeople } from '../directories/containment/restored.ts';
+import { markFromSandbox } from '../directories/containment/sandbox.ts';
 import { directoryReason } from '../findings/directory-facts.ts';
 import type { Assessment, Sighting } from '../findings/finding.ts';
-import { MADE_UP } from '../findings/finding.ts';
 import { findIgnoreRule } from '../findings/ignore.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { accountResolvedAt, hasLogin, markSeen } from '../findings/seen-set.ts';
@@ -51,7 +51,7 @@ export function ingest(
     const { severity, reasons } = rate(context, sighting, peopleAt, now);
     const rule = findIgnoreRule(settings.ignore, sighting, now);
     if ('label' in sighting.details && sighting.details.label) reasons.push('A watched private address');
-    if (isMadeUp) reasons.unshift(MADE_UP);
+    if (isMadeUp) reasons.unshift("MADE-UP DATA from the vendor's sandbox");
     if (rule) reasons.push(rule.reason ? `Ignored: ${rule.reason}` : 'Ignored by a rule');
     return {
       severity,
@@ -62,6 +62,7 @@ export function ingest(
     };
   });
 
+  if (isMadeUp) markFromSandbox(db, ids);
   if (machines) storeMachines(context, [...news, ...ignored], machines);
   if (isRestored) leaveToPeople(context, news);
   queueContainment(context, news);

@@ -31,6 +31,40 @@ describe('the database of the release with schema 10', () => {
     connection.close();
   });
 
+  test("acts on nobody in a case that came from the vendor's sandbox", async () => {
+    const rig = await SCHEMA_10.startRig({}, (connection) =>
+      connection.exec(
+        `UPDATE findings SET reasons = '["MADE-UP DATA from the vendor''s sandbox"]' WHERE case_id = 22`,
+      ),
+    );
+    expect((await rig.cli('contain', 'C-22', '--yes')).stderr).toContain('made-up data');
+    expect((await rig.cli('contain', 'C-26', '--yes')).stderr).not.toContain('made-up data');
+  });
+
+  test('resolves each open incident under the key that the pager knows', async () => {
+    const rig = await SCHEMA_10.startRig();
+    const open = SCHEMA_10.rows(
+      'SELECT incident, case_id AS caseId FROM incident_cases JOIN incidents ON key = incident WHERE delivered',
+    );
+    expect(open.length).toBeGreaterThan(3);
+    for (const { caseId } of open) await rig.cli('resolve', `C-${caseId}`);
+    await rig.sweep();
+    const resolved = rig.receiver.accepted().filter(({ json }) => json.event_action === 'resolve');
+    expect(resolved.map(({ json }) => json.dedup_key)).toEqual(
+      expect.arrayContaining(open.map(({ incident }) => incident)),
+    );
+  });
+
+  test('keeps every note that holds no password', async () => {
+    const rig = await SCHEMA_10.startRig();
+    const notes = SCHEMA_10.rows(`
+      SELECT case_id AS caseId, seq, note FROM events WHERE note NOT LIKE '%Sunshine%' AND note NOT LIKE '%Winter%'
+    `);
+    expect(notes.length).toBeGreaterThan(5);
+    for (const { caseId, ...event } of notes)
+      expect(eventsOfCase(rig.context.db, caseId)).toContainEqual(expect.objectContaining(event));
+  });
+
   test('finishes what was waiting: its messages, its actions and its half-done read', async () => {
     const rig = await SCHEMA_10.startRig();
     const waiting = SCHEMA_10.rows("SELECT id FROM messages WHERE state = 'pending' AND channel = 'hook'");

@@ -12,7 +12,8 @@ import { withRetries } from '../status.ts';
 import { type Action, type ActionName, triesFor } from './action.ts';
 import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import { directoryOfCase, isFromSandbox, objectionTo, queryOrObjection } from './rules.ts';
+import { directoryOfCase, objectionTo, queryOrObjection } from './rules.ts';
+import { isFromSandbox } from './sandbox.ts';
 
 export type Containing = DirectoryContext;
 
@@ -137,7 +138,7 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
         : 'its organisation has no directory in the config',
     );
   }
-  if (isFromSandbox(context, one.id)) throw refused("it is made-up data from the vendor's sandbox");
+  if (isFromSandbox(context.db, one.id)) throw refused("it is made-up data from the vendor's sandbox");
   const isInfection = one.kind === 'stealer';
   const usernames = usernamesOf(db, one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);
   if (usernames.length === 0) throw refused('it has no company account');

@@ -6,7 +6,8 @@ import type { Filed } from '../../findings/seen-set.ts';
 import type { DirectoryContext } from '../context.ts';
 import { actionsOf, addAction, usernamesOf } from './action-table.ts';
 import { dropAfterRestore, isFromBeforeRestore } from './restored.ts';
-import { directoryOfCase, isFromSandbox } from './rules.ts';
+import { directoryOfCase } from './rules.ts';
+import { isFromSandbox } from './sandbox.ts';
 
 /** For each domain with `contain.auto`: the last case from before that was switched on. */
 export const containAfterSlot = defineSlot('contain-after', field.byKey(field.amount));
@@ -34,7 +35,7 @@ export function queueContainment(context: DirectoryContext, news: Filed<Sighting
   for (const caseId of new Set(infections.map((one) => one.caseId))) {
     const one = getCase(db, caseId);
     const caseDirectory = one?.severity === 'critical' ? directoryOfCase(context, one) : undefined;
-    if (!caseDirectory?.policy.auto || isFromSandbox(context, caseId)) continue;
+    if (!caseDirectory?.policy.auto || isFromSandbox(db, caseId)) continue;
     if (!opened.has(caseId) && caseId <= (after[caseDirectory.domain.name] ?? Infinity)) continue;
     const queued = new Set(
       actionsOf(db, caseId).flatMap(({ actor, username }) => (actor === LEAKBELL ? username : [])),

@@ -1,8 +1,6 @@
 import type { Case } from '../../cases/case.ts';
-import { cellsOf } from '../../cases/list.ts';
 import { domainIn } from '../../cases/moves.ts';
 
-import { MADE_UP } from '../../findings/finding.ts';
 import type { ContainPolicy } from '../../targets/domain.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { isGuess } from '../../targets/guess.ts';
@@ -39,11 +37,6 @@ export function directoryOfCase(
   const directory = domain && directories.get(organisationKeyOf(domain));
   const policy = domain?.organisation?.contain;
   return directory && policy && { organisation: organisationKeyOf(domain), domain, directory, policy };
-}
-
-/** Its usernames are made up, but may be somebody's all the same. */
-export function isFromSandbox({ db }: DirectoryContext, caseId: number): boolean {
-  return cellsOf(db, caseId).some(({ reasons }) => reasons.includes(MADE_UP));
 }
 
 /** What to ask the directory, or why it is not asked. */
