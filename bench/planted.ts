@@ -1,5 +1,5 @@
 import type { Severity, Sighting } from '../src/findings/finding.ts';
-import { findingId, groupKey } from '../src/findings/identity.ts';
+import { findingId } from '../src/findings/identity.ts';
 
 export const DOMAINS = Array.from({ length: 50 }, (_, index) => `client-${index}.example`);
 
@@ -18,17 +18,16 @@ export function planted(index: number, domains = DOMAINS): Planted {
     companyLogin: index % 7 === 0,
     password: 'plaintext',
   } as const;
-  const common = <Kind extends Sighting['kind']>(kind: Kind, ...group: string[]) => ({
+  const common = <Kind extends Sighting['kind']>(kind: Kind) => ({
     kind,
     domain,
     id: findingId(kind, domain, [`${index}`]),
-    groupKey: groupKey(kind, domain, group),
     subject: `user${index}@${domain}`,
     occurredAt: Date.UTC(2024, 0, 1 + (index % 1000)),
     baseline,
   });
   const breach = (name: string): Planted => ({
-    ...common('breach', name),
+    ...common('breach'),
     severity: 'medium',
     details: { breach: name, password: 'hashed' },
   });
@@ -39,7 +38,7 @@ export function planted(index: number, domains = DOMAINS): Planted {
     const hostname = `LAPTOP-${round}-${slot % 2}`;
     const severity = login.companyLogin ? 'critical' : 'high';
     return {
-      ...common('stealer', hostname),
+      ...common('stealer'),
       subject: `user${round}@${domain}`,
       severity,
       details: { ...login, hostname, logId: 2 * round + (slot % 2) },

@@ -103,7 +103,7 @@ async function openYear(findings: number): Promise<Rig> {
     const targets = cases.filter(({ history }) => !history && day % 10 > 0).map(({ id }) => ({ caseId: id }));
     for (const status of ['acknowledged', 'resolved'] satisfies Status[]) {
       clock.advance(40 * MINUTE);
-      await triage(context, operator('analyst-1'), { targets, status });
+      triage(context, operator('analyst-1'), { targets, status });
     }
     if (day % DAYS_BETWEEN_OUTAGES === 0) recordOutage(rig);
   }
@@ -119,7 +119,6 @@ function movedTo(domain: string, index: number): Planted {
     ...finding,
     id,
     domain,
-    groupKey: `${domain}/${finding.groupKey}`,
     subject: `user${index % 997}@${domain}`,
   };
 }

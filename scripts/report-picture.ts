@@ -37,7 +37,7 @@ async function decideAll(from: 'open' | 'acknowledged', status: 'acknowledged' |
   const targets = cases
     .filter(({ kind }) => status !== 'resolved' || kind !== 'post')
     .map(({ id }) => ({ caseId: id }));
-  await triage(context, operator(`analyst-${1 + (day % 2)}`), { targets, status });
+  triage(context, operator(`analyst-${1 + (day % 2)}`), { targets, status });
 }
 
 plantHistory(vendor, clock.now());

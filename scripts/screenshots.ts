@@ -44,7 +44,7 @@ for (const logins of TRICKLE) {
 }
 await rig.run(DAY, 5 * MINUTE);
 const earlier = [...listCases(context, operator(), { baseline: false })].slice(3);
-await triage(context, operator('analyst-2'), {
+triage(context, operator('analyst-2'), {
   targets: earlier.map(({ id }) => ({ caseId: id })),
   status: 'resolved',
 });

@@ -2,13 +2,13 @@ import { happenedWithin, MINUTE } from '../base/time.ts';
 import { isClosed, type Status } from '../findings/finding.ts';
 import type { Actor } from '../targets/actor.ts';
 import { type Case, caseName } from './case.ts';
+import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
-import { addNote, assign } from './edits.ts';
 import { eventsOfCase } from './history.ts';
-import { type CaseRef, caseToChange, checkedNote, Refused } from './refusal.ts';
+import { actedOn } from './joining.ts';
+import { type CaseRef, caseToChange, checkedName, checkedNote, Refused } from './refusal.ts';
 import { getCase } from './table.ts';
-import { oneAtATime } from './transactions.ts';
-import { decide } from './triage.ts';
+import { triage } from './triage.ts';
 import type { Done } from './undo.ts';
 
 /** The same words from the same actor within this time are a request that was sent again. */
@@ -27,44 +27,70 @@ export interface Amendment {
  * case, it is done to none.
  * @throws Refused
  */
-export function amend(...asked: Parameters<typeof carryOut>): Promise<Done[]> {
-  return oneAtATime(asked[0], () => carryOut(...asked));
-}
-
-async function carryOut(
+export function amend(
   context: CaseContext,
   actor: Actor,
   refs: CaseRef[],
   { status, owner, note: typed }: Amendment,
-): Promise<Done[]> {
+): Done[] {
   const { db } = context;
   const note = checkedNote(typed) ?? undefined;
-  const now = (one: Case) => getCase(db, one.id) ?? one;
 
-  const { cases, targets } = db.write(() => {
+  return db.write(() => {
     const cases = refs.map((ref) => caseToChange(context, actor, ref));
-    const finished = status === 'acknowledged' && cases.find((one) => isClosed(one.status));
-    if (finished)
-      throw new Refused(
-        'conflict',
-        `${caseName(finished.id)} is ${finished.status}. To work on it again, reopen it.`,
-      );
-    const moving = cases.filter((one) => status !== undefined && one.status !== status);
-    for (const [index, one] of cases.entries()) {
+    return cases.map((before, index) => {
+      const ref = { caseId: before.id };
+      if (status === 'acknowledged' && isClosed(before.status))
+        throw new Refused(
+          'conflict',
+          `${caseName(before.id)} is ${before.status}. To work on it again, reopen it.`,
+        );
       // Whoever names the current version has seen their earlier note.
       const isNew =
-        note && (refs[index]?.version !== undefined || !isRepeat(context, actor, one, note, status));
-      if (owner !== undefined) assign(context, actor, { caseId: one.id }, owner);
-      if (isNew && !moving.includes(one)) addNote(context, actor, { caseId: one.id }, note);
-    }
-    return { cases, targets: moving.map((one) => ({ caseId: one.id, version: now(one).version })) };
+        note && (refs[index]?.version !== undefined || !isRepeat(context, actor, before, note, status));
+      if (owner !== undefined) assign(context, actor, ref, owner);
+
+      const moves = status !== undefined && status !== before.status;
+      const [triaged] = moves
+        ? triage(context, actor, { targets: [ref], status, note, keepsOwner: owner !== undefined })
+        : [];
+      if (isNew && !moves) addNote(context, actor, ref, note);
+      return { before, after: getCase(db, before.id) ?? before, marks: triaged?.marks ?? [] };
+    });
   });
-  const triaged = status
-    ? await decide(context, actor, { targets, status, note, keepsOwner: owner !== undefined })
-    : [];
-  return cases.map((before) => {
-    const { after = now(before), moved = [] } = triaged.find((one) => one.before.id === before.id) ?? {};
-    return { before, after, moved };
+}
+
+/**
+ * Answers whether the case had another owner before.
+ * @param name null for nobody
+ * @throws Refused
+ */
+export function assign(context: CaseContext, actor: Actor, ref: CaseRef, name: string | null): boolean {
+  const owner = name === null ? null : checkedName(name);
+  return context.db.write(() => {
+    const before = caseToChange(context, actor, ref);
+    if (before.owner === owner) return false;
+    recordChange(
+      context,
+      { ...actedOn(before), owner },
+      {
+        at: context.clock.now(),
+        actor: actor.name,
+        type: 'assigned',
+        note: owner === null ? 'It has no owner now' : null,
+      },
+    );
+    return true;
+  });
+}
+
+/** @throws Refused */
+export function addNote(context: CaseContext, actor: Actor, ref: CaseRef, text: string): void {
+  const note = checkedNote(text);
+  if (note === null) throw new Refused('invalid', 'The note is empty.');
+  context.db.write(() => {
+    const event = { at: context.clock.now(), actor: actor.name, type: 'noted', note } as const;
+    recordChange(context, caseToChange(context, actor, ref), event);
   });
 }
 

@@ -27,8 +27,9 @@ export interface Case extends CaseState {
   /** Its `dedup_key` at a pager. History has none. */
   incidentKey: string | null;
   openedAt: number;
-  /** These two are cleared when its deadline starts again. */
+  /** Cleared when new findings reopen it or raise its severity: the deadline then runs from their alert. */
   alertedAt: number | null;
+  /** Cleared when its deadline starts again. */
   overdueAt: number | null;
 }
 
@@ -83,7 +84,7 @@ export function withStatus(before: Case, status: Status, deadlines: Deadlines, n
   if (status === 'acknowledged') return { ...before, status, acknowledgedAt: now, closedAt: null };
   const allowed = before.history ? undefined : deadlines[before.severity];
   const dueAt = allowed === undefined ? null : now + allowed;
-  return { ...before, status, dueAt, alertedAt: null, overdueAt: null, acknowledgedAt: null, closedAt: null };
+  return { ...before, status, dueAt, overdueAt: null, acknowledgedAt: null, closedAt: null };
 }
 
 /** A case's status once some of its findings have changed or gone, given the statuses that they now have. */

@@ -1,8 +1,11 @@
+import type { Database } from '../db/database.ts';
 import { SEVERITIES } from '../findings/finding.ts';
+import type { Deadlines } from './case.ts';
 import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
-import { limitDeadlines, newlyOverdue } from './table.ts';
+import { addMilestones } from './history.ts';
+import { getCase, limitDeadlines, newlyOverdue, saveCase } from './table.ts';
 
 const CASES_PER_TRANSACTION = 500;
 const PAUSE_MS = 10;
@@ -28,4 +31,21 @@ export function markSomeOverdue(context: CaseContext, most: number): number {
   for (const one of cases)
     recordChange(context, { ...one, overdueAt: at }, { at, actor: LEAKBELL, type: 'overdue' });
   return cases.length;
+}
+
+/** An alert about these cases has arrived. Where it was the first word, the deadline runs from now. Call it inside `write`. */
+export function recordAlerted(db: Database, caseIds: number[], deadlines: Deadlines, now: number): void {
+  const cases = caseIds.flatMap((id) => getCase(db, id) ?? []).filter(({ alertedAt }) => alertedAt === null);
+  for (const one of cases) {
+    const allowed = deadlines[one.severity];
+    const isWaiting = one.status === 'open' && one.overdueAt === null;
+    const dueAt = allowed === undefined ? null : now + allowed;
+    saveCase(db, { ...one, alertedAt: now, dueAt: isWaiting ? dueAt : one.dueAt });
+  }
+  addMilestones(
+    db,
+    'alerted',
+    cases.map(({ id }) => id),
+    now,
+  );
 }

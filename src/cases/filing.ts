@@ -1,17 +1,20 @@
 import { dotted } from '../base/text/phrases.ts';
 import { count } from '../base/text/wording.ts';
+import { countNewFindings } from '../findings/counts.ts';
 import type { Severity, Sighting } from '../findings/finding.ts';
 import { isClosed } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { Arrival, Filed } from '../findings/seen-set.ts';
-import { addToCounts, addUnseen, caseHasAccount, lastFindingSeq } from '../findings/seen-set.ts';
-
+import { addUnseen, caseHasAccount, lastFindingSeq } from '../findings/seen-set.ts';
 import type { Case } from './case.ts';
 import { withStatus, worse } from './case.ts';
 import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
+import { addMilestones } from './history.ts';
 import { incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from './joining.ts';
+import { logWithoutEvent } from './log.ts';
+import { keepClosed } from './marks.ts';
 import { organisationAt } from './summary.ts';
 import { caseWithJoinKey, insertCases, lastCaseId, saveCase } from './table.ts';
 
@@ -36,7 +39,7 @@ export function fileFindings<One extends Sighting>(
   sightings: One[],
   arrive: (sighting: One) => Arrival,
 ): { ids: Set<string>; news: Filed<One>[]; ignored: Filed<One>[] } {
-  const { db, settings } = context;
+  const { db, settings, clock } = context;
   const growths = new Map<string, Growth>();
   const ids = new Set<string>();
   const news: Filed<One>[] = [];
@@ -84,11 +87,23 @@ export function fileFindings<One extends Sighting>(
   for (const growth of growths.values()) {
     const grown = { ...growth.after, severity: worse(growth.after.severity, growth.worst) };
     if (!growth.before) opened.push(withStatus(grown, grown.status, settings.deadlines, grown.openedAt));
-    else if (growth.isNews) recordGrowth(context, growth.before, grown, growth);
-    else saveCase(db, { ...grown, version: grown.version + 1 });
+    else if (growth.isNews) recordGrowth(context, growth.before, grown, growth, afterSeq);
+    else {
+      saveCase(db, { ...grown, version: grown.version + 1 });
+      if (grown.history && grown.severity !== growth.before.severity)
+        logWithoutEvent(db, grown.id, 'rated', clock.now());
+    }
   }
-  insertCases(db, opened, LEAKBELL);
-  if (ids.size > 0) addToCounts(db, afterSeq);
+  if (ids.size > 0) {
+    insertCases(db, opened);
+    addMilestones(
+      db,
+      'opened',
+      opened.map(({ id }) => id),
+      clock.now(),
+    );
+    countNewFindings(db, afterSeq);
+  }
   return { ids, news, ignored };
 }
 
@@ -104,7 +119,10 @@ export function caseToJoin(
     caseWithJoinKey(db, joinKeyOf(sighting, arrival), organisation) ??
     (sighting.joins &&
       caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
-  return last && takesMore(last, arrival.firstSeenAt) ? last : null;
+  if (!last || !takesMore(last, arrival.firstSeenAt)) return null;
+  // History and ignored findings reopen nothing, so they would take on a status that nobody gave them.
+  const isQuiet = arrival.baseline || arrival.ignored;
+  return isQuiet && last.status !== (arrival.ignored ? 'dismissed' : 'open') ? null : last;
 }
 
 function newCase(
@@ -136,12 +154,16 @@ function newCase(
   };
 }
 
-/** A case that was closed, or has got worse, needs a person again. */
+/**
+ * A case that was closed, or has got worse, needs a person again.
+ * @param heldThrough the last `seq` from before it grew
+ */
 function recordGrowth(
   context: CaseContext,
   before: Case,
   grown: Case,
   { worst, findings, newAccounts }: Growth,
+  heldThrough: number,
 ): void {
   const at = context.clock.now();
   const [wasClosed, hasRisen] = [isClosed(before.status), grown.severity !== before.severity];
@@ -150,7 +172,11 @@ function recordGrowth(
     count(findings, 'new finding'),
     newAccounts > 0 && count(newAccounts, 'new account'),
   );
-  const after = wasClosed || hasRisen ? withStatus(grown, 'open', context.settings.deadlines, at) : grown;
+  if (wasClosed) keepClosed(context.db, before, heldThrough);
+  const after =
+    wasClosed || hasRisen
+      ? withStatus({ ...grown, alertedAt: null }, 'open', context.settings.deadlines, at)
+      : grown;
   recordChange(context, after, {
     at,
     actor: LEAKBELL,

@@ -9,10 +9,8 @@ import {
 } from '../findings/filter.ts';
 import { STATUSES } from '../findings/finding.ts';
 
-/** Kind, severity, status and time are the case's own. `domains`, `groupKey` and `text` hold if they do for one of its findings. */
-export interface CaseFilter
-  extends CountFilter,
-    Pick<FindingFilter, 'caseId' | 'groupKey' | 'text' | 'since' | 'until'> {
+/** Kind, severity, status and time are the case's own. `domains` and `text` hold if they do for one of its findings. */
+export interface CaseFilter extends CountFilter, Pick<FindingFilter, 'caseId' | 'text' | 'since' | 'until'> {
   caseIds?: number[];
   /** In any letter case. */
   owner?: string;
@@ -40,7 +38,6 @@ const CONDITIONS = {
   ...COUNTED,
   caseId: 'id = :caseId',
   caseIds: oneOf('id', 'caseIds'),
-  groupKey: 'id IN (SELECT case_id FROM case_groups WHERE group_key = :groupKey)',
   since: 'opened_at >= :since',
   until: 'opened_at < :until',
   owner: 'owner IS NOT NULL AND normalised(owner) = :owner',
@@ -76,9 +73,9 @@ export function caseSelection(filter: CaseFilter): ReturnType<typeof caseClause>
     where: `${where} AND ${also}`,
     values,
   });
-  const { caseId, caseIds, groupKey, organisations, overdueAt, owner, isOwned, severities } = filter;
+  const { caseId, caseIds, organisations, overdueAt, owner, isOwned, severities } = filter;
   const byId = { from: 'cases NOT INDEXED', where, values };
-  if (caseId !== undefined || caseIds || groupKey !== undefined) return byId;
+  if (caseId !== undefined || caseIds) return byId;
   if (overdueAt !== undefined && !organisations) return through('cases_by_deadline');
   if (owner !== undefined || isOwned) return through('cases_owned', 'owner IS NOT NULL');
   if (organisations) return through('cases_by_organisation');

@@ -1,4 +1,3 @@
-import { normalise } from '../base/text/match.ts';
 import type { Page, Reading } from '../db/slices.ts';
 import { inSlices, pageOf } from '../db/slices.ts';
 import type { FindingFilter } from '../findings/filter.ts';
@@ -13,14 +12,12 @@ import {
 import { lastFindingSeq } from '../findings/seen-set.ts';
 import { countedTallies, sumTallies } from '../findings/totals.ts';
 import type { Actor } from '../targets/actor.ts';
-import { mayKnow, within } from '../targets/actor.ts';
+import { within } from '../targets/actor.ts';
 import type { CaseContext } from './context.ts';
 import { withMachine } from './machine-details.ts';
 import type { TriageEntry } from './marks.ts';
 import { triageHistory } from './marks.ts';
-import type { Members } from './members.ts';
 import { countMembers } from './members.ts';
-import { caseWithIncidentKey } from './table.ts';
 
 const IDS_WEIGHED = 6;
 
@@ -45,7 +42,7 @@ export async function findingsPage(
   const filter = within(actor, typed);
   const through = Math.min(before - 1, lastFindingSeq(context.db));
   const rows =
-    filter.caseId || filter.groupKey || filter.account
+    filter.caseId || filter.account
       ? newestFindings(context.db, { ...filter, throughSeq: through }, limit + 1)
       : await inSlices(context, 'findings', { after: 0, through }, 'newest', limit + 1, (slice, most) =>
           scanFindings(context.db, { ...filter, afterSeq: slice.after, throughSeq: slice.through }, most),
@@ -59,8 +56,8 @@ export async function findingsPage(
 
 /** Null for a filter that the running counts cannot answer. */
 export function countFindings({ db }: CaseContext, actor: Actor, filter: FindingFilter): number | null {
-  const { caseId, text, since, until, groupKey, account } = filter;
-  if ([text, since, until, groupKey, account].some((condition) => condition !== undefined)) return null;
+  const { caseId, text, since, until, account } = filter;
+  if ([text, since, until, account].some((condition) => condition !== undefined)) return null;
   const counted = within(actor, filter);
   return caseId === undefined
     ? sumTallies(countedTallies(db, counted))
@@ -76,20 +73,6 @@ export function findingsStartingWith(
   const matches = idsStartingWith(db, prefix, organisations, IDS_WEIGHED);
   const findings = matches.flatMap(({ id }) => findingById(db, id) ?? []);
   return { findings, wasStored: findings.length < matches.length };
-}
-
-/** What a key that a pager or a webhook was given stands for. */
-export function membersWithKey(context: CaseContext, actor: Actor, key: string): Members | null {
-  if (countMembers(context.db, within(actor, { groupKey: key })) > 0) return { groupKey: key };
-  const one = caseWithIncidentKey(context.db, key);
-  return one && mayKnow(actor, one.organisation) ? { caseId: one.id } : null;
-}
-
-/** A group by its key or by one of its findings, or a case by its `dedup_key`. An unknown one has no members. */
-export function membersOf(context: CaseContext, actor: Actor, typed: string): Members {
-  const key = normalise(typed);
-  const [finding, rival] = findingsStartingWith(context, actor, key).findings;
-  return membersWithKey(context, actor, key) ?? { groupKey: finding && !rival ? finding.groupKey : key };
 }
 
 /** Oldest first. */

@@ -5,9 +5,10 @@ import { severityRank } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
 import { severityAt } from '../findings/row.ts';
 import { type Case, type CaseState, stateOf } from './case.ts';
-import type { CaseEvent, EventType } from './event.ts';
+import { type CaseEvent, type EventType, LEAKBELL } from './event.ts';
 import type { CaseFilter } from './filter.ts';
 import { caseClause } from './filter.ts';
+import { logEventsAfter } from './log.ts';
 
 // The history of cases. It is only ever added to.
 
@@ -62,14 +63,32 @@ export function addEvent(
   after: Case,
   { at, actor, type, note = null, finding, news, restores }: NewEvent,
 ): void {
-  db.sql(`
+  const { lastInsertRowid } = db
+    .sql(`
     INSERT INTO events (case_id, organisation, at, actor, type, note, finding, state, news)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-  `).run(
-    ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
-    JSON.stringify({ ...stateOf(after), restores }),
-    news ? severityRank(news) : null,
-  );
+  `)
+    .run(
+      ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
+      JSON.stringify({ ...stateOf(after), restores }),
+      news ? severityRank(news) : null,
+    );
+  logEventsAfter(db, Number(lastInsertRowid) - 1);
+}
+
+/** Records that cases have opened or been alerted about. Neither is a change, so these events keep no state. */
+export function addMilestones(
+  db: Database,
+  type: 'opened' | 'alerted',
+  caseIds: number[],
+  now: number,
+): void {
+  const afterSeq = lastEventSeq(db);
+  db.sql(`
+    INSERT INTO events (case_id, organisation, at, actor, type)
+    SELECT id, organisation, iif(:type = 'opened', opened_at, :now), :actor, :type FROM cases WHERE ${oneOf('id', 'ids')}
+  `).run({ type, now, actor: LEAKBELL, ids: JSON.stringify(caseIds) });
+  logEventsAfter(db, afterSeq);
 }
 
 export function lastEventSeq(db: Database): number {

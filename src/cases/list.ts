@@ -4,6 +4,7 @@ import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
 import type { Severity } from '../findings/finding.ts';
 import { SEVERITIES, severityRank } from '../findings/finding.ts';
 import { severityAt } from '../findings/row.ts';
+import { CASE_COUNTS } from '../findings/status.ts';
 import type { Part } from '../targets/actor.ts';
 import type { Case } from './case.ts';
 import type { CaseFilter } from './filter.ts';
@@ -88,10 +89,10 @@ export function casesOpenedByDay(
 }
 
 export function cellsOf(db: Database, caseId: number, parts?: Part[]): Cell[] {
-  const { where, values } = whereClause({ caseId, parts });
+  const { where, values } = whereClause({ caseId, parts }, COUNT_CONDITIONS);
   return db
     .sql<Omit<Cell, 'severity' | 'reasons'> & { severity: number; reasons: string }>(
-      `SELECT domain, severity, status, reasons, count FROM case_counts WHERE ${where}`,
+      `SELECT domain, severity, status, reasons, count FROM ${CASE_COUNTS} WHERE ${where}`,
     )
     .all(values)
     .map((row) => ({ ...row, severity: severityAt(row.severity), reasons: JSON.parse(row.reasons) }));

@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.ts';
-import type { Status } from '../findings/finding.ts';
+import type { Severity, Status } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
 import {
   FINDING_COLUMNS,
@@ -8,11 +8,40 @@ import {
   type StoredFinding,
   severityAt,
 } from '../findings/row.ts';
-import type { LogEntry, LoggedCase } from '../reports/report/course.ts';
-import type { ReportEvent } from '../reports/report/report.ts';
-import { LEAKBELL } from './event.ts';
+import { type EventType, LEAKBELL } from './event.ts';
 
-// Each state that a case has had. Triggers write it, and it outlives the case.
+// Each state that a case has had. Reports are made from this log, which outlives the case.
+
+/** A case as one change left it. */
+export interface LogEntry {
+  at: number;
+  /** Two have no event: `rated`, when history turned out worse, and `removed`. */
+  type: EventType | 'rated' | 'removed';
+  severity: Severity;
+  status: Status;
+  dueAt: number | null;
+  version: number;
+  /** For an undo: the version that it brings back. */
+  restores: number | null;
+}
+
+export interface LoggedCase {
+  id: number;
+  kind: Kind;
+  history: boolean;
+  /** In the order in which they were stored. */
+  entries: LogEntry[];
+}
+
+export interface LoggedEvent {
+  at: number;
+  actor: string;
+  /** An event's, or `removed`. */
+  type: string;
+  /** The case's, after it. */
+  owner: string | null;
+  note: string | null;
+}
 
 type Row = [
   id: number,
@@ -30,6 +59,25 @@ type Row = [
 const IN_DOMAINS = '(:domains IS NULL OR domain IN (SELECT value FROM json_each(:domains)))';
 /** The types of event whose note is in the words of whoever acted. */
 const TYPED_BY_PEOPLE = "'acknowledged', 'resolved', 'dismissed', 'reopened', 'noted'";
+
+const STATE = 'cases.organisation, id, kind, history, severity, status, owner, due_at, version';
+
+/** Logs the events after this `seq`, each with its case as that is stored now. */
+export function logEventsAfter(db: Database, seq: number): void {
+  db.sql(`
+    INSERT INTO case_log SELECT ${STATE}, seq, at, actor, type, state ->> 'restores'
+    FROM events CROSS JOIN cases ON id = case_id WHERE seq > ? ORDER BY seq
+  `).run(seq);
+}
+
+export function logWithoutEvent(db: Database, caseId: number, type: 'rated' | 'removed', at: number): void {
+  db.sql(`INSERT INTO case_log SELECT ${STATE}, NULL, ?, ?, ?, NULL FROM cases WHERE id = ?`).run(
+    at,
+    LEAKBELL,
+    type,
+    caseId,
+  );
+}
 
 /** An organisation's cases, with their entries from before `until`. It holds one in memory at a time. */
 export function* loggedCases(db: Database, organisation: string, until: number): Generator<LoggedCase> {
@@ -56,9 +104,9 @@ export function loggedEvents(
   organisation: string,
   id: number,
   until: number,
-): (ReportEvent & { seq: number | null })[] {
+): (LoggedEvent & { seq: number | null })[] {
   return db
-    .sql<ReportEvent & { seq: number | null }>(`
+    .sql<LoggedEvent & { seq: number | null }>(`
       SELECT seq, log.at, log.actor, log.type, owner,
         iif(log.actor = :leakbell OR log.type NOT IN (${TYPED_BY_PEOPLE}), note, NULL) AS note
       FROM case_log AS log LEFT JOIN events ON seq = event
@@ -80,7 +128,7 @@ export function caseReaches(db: Database, id: number, domains: string[], until: 
   );
 }
 
-/** Call it before removing findings, so that `reaches` answers the same afterwards. */
+/** Call it before removing findings, so that `caseReaches` answers the same afterwards. */
 export function keepReach(db: Database, seqs: number[]): void {
   db.sql(`
     INSERT INTO case_reach SELECT case_id, domain, min(first_seen_at) FROM findings
@@ -113,11 +161,6 @@ export function loggedOrganisations(db: Database): string[] {
     `)
     .pluck()
     .all();
-}
-
-/** Call it in each transaction that may have removed a case. */
-export function dateRemovals(db: Database, now: number): void {
-  db.sql("UPDATE case_log SET at = ? WHERE type = 'removed' AND at IS NULL").run(now);
 }
 
 /** Forgets the cases that were removed before a time. */

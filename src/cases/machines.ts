@@ -6,6 +6,7 @@ import { type CompanyAccount, mergeAccounts } from '../findings/company-accounts
 import { type Eraser, otherAccounts } from '../findings/eraser.ts';
 import type { InfectionContext } from '../findings/kinds/stealer.ts';
 import type { MachineLogin, MachineState } from '../findings/machine.ts';
+import { removeUnusedMarks } from './marks.ts';
 
 // The machine of each infection that is news, by its case, with the company logins in its record.
 
@@ -76,8 +77,12 @@ export function removeMachineLogins(
       'SELECT rowid AS row, username, host FROM machine_logins WHERE case_id = ?',
     )
     .all(caseId);
-  for (const { row } of logins.filter(isUnwanted))
-    db.sql('DELETE FROM machine_logins WHERE rowid = ?').run(row);
+  for (const { row } of logins.filter(isUnwanted)) removeLogin(db, row);
+}
+
+function removeLogin(db: Database, row: number): void {
+  const remove = db.sql<number>('DELETE FROM machine_logins WHERE rowid = ? RETURNING case_id');
+  removeUnusedMarks(db, remove.pluck().all(row));
 }
 
 /** In the order of the record. */
@@ -133,7 +138,7 @@ export function machineErasures(db: Database, eraser: Eraser): (() => void)[] {
     .flatMap(({ row, username, host }) => {
       const [kept] = otherAccounts(eraser, [{ username, hosts: [host] }]);
       if (kept?.hosts.length) return [];
-      const change = kept ? "UPDATE OR REPLACE machine_logins SET host = ''" : 'DELETE FROM machine_logins';
-      return () => void db.sql(`${change} WHERE rowid = ?`).run(row);
+      if (!kept) return () => removeLogin(db, row);
+      return () => void db.sql("UPDATE OR REPLACE machine_logins SET host = '' WHERE rowid = ?").run(row);
     });
 }

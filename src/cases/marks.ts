@@ -1,9 +1,14 @@
+import { dotted } from '../base/text/phrases.ts';
 import type { Database } from '../db/database.ts';
-import type { FindingFilter } from '../findings/filter.ts';
-import { oneOf, whereClause } from '../findings/filter.ts';
+import { recounting } from '../findings/counts.ts';
+import { type FindingFilter, oneOf } from '../findings/filter.ts';
 import type { Status } from '../findings/finding.ts';
+import { lastFindingSeq } from '../findings/seen-set.ts';
+import { FINDING_MARK_ID, statusSql } from '../findings/status.ts';
+import type { Case } from './case.ts';
 
-// The status of single findings, and its history.
+// A mark gives a part of a case a status of its own, and covers only what was stored before it.
+// Those that write answer the ids of their marks. Call them inside `write`.
 
 export interface TriageEntry {
   at: number;
@@ -13,44 +18,133 @@ export interface TriageEntry {
   note: string | null;
 }
 
-export interface Moved {
-  seq: number;
-  was: Status;
+/** One finding by its `seq`, or an account as `personOf` gives it. */
+export type Marked = { finding: number } | { account: string };
+
+const INSERT = `
+  INSERT INTO marks (case_id, finding, account, through_seq, status, version, at, actor, note)
+  VALUES (:id, :finding, :account, :throughSeq, :status, :version, :at, :actor, :note)
+`;
+
+export function coveredBy(caseId: number, marked: Marked): FindingFilter {
+  return 'finding' in marked ? { seqs: [marked.finding] } : { accountInCase: [marked.account, caseId] };
 }
 
-/** Oldest first. */
-export function triageHistory(db: Database, seq: number): TriageEntry[] {
-  return db
-    .sql<TriageEntry>('SELECT at, actor, status, note FROM triage WHERE finding = ? ORDER BY rowid')
-    .all(seq);
+export function addMark(db: Database, { id, version }: Case, marked: Marked, entry: TriageEntry): number {
+  const row = {
+    id,
+    version,
+    finding: null,
+    account: null,
+    ...marked,
+    ...entry,
+    throughSeq: lastFindingSeq(db),
+  };
+  return recounting(db, coveredBy(id, marked), () => Number(db.sql(INSERT).run(row).lastInsertRowid));
 }
 
-export function findingSeqs(db: Database, filter: FindingFilter & { caseId: number }): number[] {
-  const { where, values } = whereClause(filter);
+/** Keeps what a closed case held up to a `seq` closed. Call it before the case reopens for something else. */
+export function keepClosed(
+  db: Database,
+  { id, version, status, closedAt }: Case,
+  throughSeq: number,
+): number {
+  const row = {
+    id,
+    version,
+    status,
+    throughSeq,
+    at: closedAt,
+    finding: null,
+    account: null,
+    actor: null,
+    note: null,
+  };
+  return recounting(db, { caseId: id, throughSeq }, () => Number(db.sql(INSERT).run(row).lastInsertRowid));
+}
+
+/** Takes back each of these marks that is in force, and brings back each that is not. */
+export function toggleMarks(db: Database, caseId: number, ids: number[]): void {
+  if (ids.length === 0) return;
+  const toggle = db.sql(`UPDATE marks SET undone = NOT undone WHERE ${oneOf('id', 'ids')}`);
+  recounting(db, { caseId }, () => toggle.run({ ids: JSON.stringify(ids) }));
+}
+
+/** The marks of the latest decision in a case that has not been undone. */
+export function latestMarks(db: Database, caseId: number): number[] {
   return db
-    .sql<number>(`SELECT seq FROM findings INDEXED BY findings_by_case WHERE ${where} ORDER BY seq`)
+    .sql<number>(`
+      WITH standing AS (SELECT id, version FROM marks WHERE case_id = ? AND NOT undone)
+      SELECT id FROM standing WHERE version = (SELECT max(version) FROM standing)
+    `)
     .pluck()
-    .all(values);
+    .all(caseId);
+}
+
+/** That of an account's logins on the case's machine. Nothing if it has none there. */
+export function statusOnMachine(db: Database, caseId: number, account: string): Status[] {
+  const status = statusSql({ caseId: ':caseId', account: ':account', seq: '0', finding: 'NULL' });
+  return db
+    .sql<Status>(
+      `SELECT ${status} FROM machine_logins WHERE case_id = :caseId AND account = :account LIMIT 1`,
+    )
+    .pluck()
+    .all({ caseId, account });
 }
 
 /**
- * Answers the findings that changed, with the status that each had. A note is kept even where the status stays. Call it inside `write`.
- * @param from findings with any other status are left alone
+ * Before a finding gets another account, the mark that it had through the old one becomes its own.
+ * False if the old account had no marks.
  */
-export function setFindingStatus(
-  db: Database,
-  seqs: number[],
-  from: readonly Status[],
-  entry: TriageEntry,
-): Moved[] {
-  const where = `${oneOf('seq', 'seqs')} AND ${oneOf('status', 'from')}`;
-  const values = { ...entry, seqs: JSON.stringify(seqs), from: JSON.stringify(from) };
+export function keepAccountMarks(db: Database, seq: number, newAccount: string): boolean {
+  const ofOld = db.sql(`
+    SELECT 1 FROM findings JOIN marks USING (case_id, account) WHERE seq = :seq AND account <> :newAccount
+  `);
+  if (!ofOld.get({ seq, newAccount })) return false;
   db.sql(`
-    INSERT INTO triage SELECT seq, :at, :status, :note, :actor FROM findings
-    WHERE ${where} AND (status <> :status OR :note IS NOT NULL)
-  `).run(values);
-  const changing = `${where} AND status <> :status`;
-  const moved = db.sql<Moved>(`SELECT seq, status AS was FROM findings WHERE ${changing}`).all(values);
-  db.sql(`UPDATE findings SET status = :status WHERE ${changing}`).run(values);
-  return moved;
+    INSERT INTO marks SELECT NULL, case_id, :seq, NULL, :seq, status, version, undone, at, actor, NULL FROM marks
+    WHERE account IS NOT NULL AND id = (SELECT ${FINDING_MARK_ID} FROM findings WHERE seq = :seq)
+  `).run({ seq });
+  return true;
+}
+
+/** Forgets the marks of the accounts that these cases no longer hold, since a mark names its account. */
+export function removeUnusedMarks(db: Database, caseIds: number[]): void {
+  db.sql(`
+    DELETE FROM marks WHERE ${oneOf('case_id', 'caseIds')} AND account IS NOT NULL
+      AND NOT EXISTS (SELECT 1 FROM findings INDEXED BY findings_by_account WHERE account = marks.account AND case_id = marks.case_id)
+      AND NOT EXISTS (SELECT 1 FROM machine_logins WHERE case_id = marks.case_id AND account = marks.account)
+  `).run({ caseIds: JSON.stringify(caseIds) });
+}
+
+/** The decisions that reached a finding, oldest first: its marks, and its case's until a mark closed it. */
+export function triageHistory(db: Database, seq: number): TriageEntry[] {
+  const rows = db
+    .sql<TriageEntry & { undone: number }>(`
+      WITH one AS MATERIALIZED (
+        SELECT case_id, account, first_seen_at, ${FINDING_MARK_ID} AS mark FROM findings WHERE seq = :seq
+      ), own AS (
+        SELECT * FROM marks WHERE finding = :seq
+        UNION ALL SELECT marks.* FROM one JOIN marks USING (case_id, account) WHERE through_seq >= :seq
+      ), of_case AS (
+        SELECT seq, at, actor, iif(type = 'reopened', 'open', type) AS status, note,
+          coalesce(state ->> 'version', 1) - 1 AS version
+        FROM one JOIN events USING (case_id)
+        WHERE type IN ('acknowledged', 'resolved', 'dismissed', 'reopened')
+          AND finding IS NULL AND news IS NULL AND at >= first_seen_at
+      )
+      SELECT at, actor, status, note, undone FROM (
+        SELECT id AS place, at, actor, status, note, version, undone FROM own
+        UNION ALL SELECT *, 0 FROM of_case
+        WHERE NOT EXISTS (SELECT 1 FROM own WHERE (at, status, version) = (of_case.at, of_case.status, of_case.version))
+          AND NOT EXISTS (
+            SELECT 1 FROM one JOIN marks ON id = mark
+            WHERE status IN ('resolved', 'dismissed') AND (at, version) <= (of_case.at, of_case.version)
+          )
+      ) ORDER BY at, version, place
+    `)
+    .all({ seq });
+  return rows.map(({ undone, ...entry }) =>
+    undone ? { ...entry, note: dotted(entry.note, 'Taken back later') } : entry,
+  );
 }

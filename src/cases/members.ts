@@ -1,15 +1,14 @@
 import type { Database } from '../db/database.ts';
 import type { CountFilter, FindingFilter } from '../findings/filter.ts';
-import { whereClause } from '../findings/filter.ts';
+import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
 import type { Severity } from '../findings/finding.ts';
 import type { FindingRow, StoredFinding } from '../findings/row.ts';
 import { FINDING_COLUMNS, fromFindingRow, severityAt } from '../findings/row.ts';
+import { CASE_COUNTS } from '../findings/status.ts';
 
 // Findings that are shown together.
 
 export const FINDINGS_SHOWN = 10;
-
-export type Members = { caseId: number } | { groupKey: string };
 
 export interface CaseSize {
   caseId: number;
@@ -30,7 +29,7 @@ export function caseSizes(db: Database, filter: FindingFilter): CaseSize[] {
 /** The worst that match, company logins first. */
 export function worstFindings(
   db: Database,
-  filter: FindingFilter & Members,
+  filter: FindingFilter & { caseId: number },
   limit = FINDINGS_SHOWN,
 ): StoredFinding[] {
   const { where, values } = whereClause(filter);
@@ -42,10 +41,10 @@ export function worstFindings(
 }
 
 /** From the running counts. */
-export function countMembers(db: Database, filter: CountFilter & Members): number {
-  const { where, values } = whereClause(filter);
+export function countMembers(db: Database, filter: CountFilter & { caseId: number }): number {
+  const { where, values } = whereClause(filter, COUNT_CONDITIONS);
   return (
-    db.sql<{ count: number }>(`SELECT total(count) AS count FROM case_counts WHERE ${where}`).get(values)
+    db.sql<{ count: number }>(`SELECT total(count) AS count FROM ${CASE_COUNTS} WHERE ${where}`).get(values)
       ?.count ?? 0
   );
 }
@@ -53,7 +52,7 @@ export function countMembers(db: Database, filter: CountFilter & Members): numbe
 /** It reads every finding that matches. `newSubjects` are those that no earlier finding on their domain names. */
 export function measureMembers(
   db: Database,
-  filter: FindingFilter & Members,
+  filter: FindingFilter & { caseId: number },
 ): { count: number; subjects: number; newSubjects: number } {
   const { where, values } = whereClause(filter);
   const select = db.sql<{ count: number; subjects: number; newSubjects: number }>(`
@@ -73,11 +72,12 @@ export function measureMembers(
 
 /** The ids of history cases that are open: infections first, then the worst and most recent. */
 export function worstOfHistory(db: Database, filter: CountFilter, limit: number): number[] {
-  const { where, values } = whereClause({ ...filter, baseline: true, statuses: ['open'] });
+  const { where, values } = whereClause({ ...filter, baseline: true, statuses: ['open'] }, COUNT_CONDITIONS);
   return db
     .sql<number>(`
-      SELECT case_id FROM case_counts WHERE ${where} GROUP BY 1
-      ORDER BY kind = 'stealer' DESC, max(severity) DESC, max(occurred_at) DESC LIMIT :limit
+      SELECT case_id FROM ${CASE_COUNTS} AS counts WHERE ${where} GROUP BY 1
+      ORDER BY kind = 'stealer' DESC, max(severity) DESC,
+        (SELECT occurred_at FROM cases JOIN findings ON seq = first_seq WHERE cases.id = counts.case_id) DESC LIMIT :limit
     `)
     .pluck()
     .all({ ...values, limit });

@@ -1,10 +1,10 @@
 import type { Database } from '../db/database.ts';
+import { moveFindingCounts } from '../findings/counts.ts';
 import type { Tenure } from '../targets/moves.ts';
+import { moveCases } from './table.ts';
 
-/** Triggers move a case's events and the counts of cases along with it. */
-const TABLES = ['cases', 'case_log', 'alert_log', 'repeats', 'tenures'];
-/** With the other columns of each one's key. */
-const COUNTS = { totals: 'domain, kind, severity, status, baseline', daily_counts: 'day, domain' };
+/** Those with an organisation's key, besides the cases and the counts. */
+const TABLES = ['events', 'case_log', 'alert_log', 'repeats', 'tenures'];
 
 /** Whose each domain has been. */
 export function tenuresOf(db: Database): Tenure[] {
@@ -41,13 +41,8 @@ export function recordTenures(
 export function moveOrganisation(db: Database, from: string, to: string): void {
   for (const table of TABLES)
     db.sql(`UPDATE ${table} SET organisation = ? WHERE organisation = ?`).run(to, from);
-  for (const [table, key] of Object.entries(COUNTS)) {
-    db.sql(`
-      INSERT INTO ${table} (organisation, ${key}, count) SELECT ?, ${key}, count FROM ${table} WHERE organisation = ?
-      ON CONFLICT DO UPDATE SET count = count + excluded.count
-    `).run(to, from);
-    db.sql(`DELETE FROM ${table} WHERE organisation = ?`).run(from);
-  }
+  moveCases(db, from, to);
+  moveFindingCounts(db, from, to);
 }
 
 /** Answers the organisations that have had no other domain. */

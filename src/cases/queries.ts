@@ -90,10 +90,8 @@ export function asKnownTo(context: CaseContext, actor: Actor, events: CaseEvent[
   return events.map((event) => ({ ...event, note: scopedNote(context, actor, event) }));
 }
 
-function isIndexed({ organisations, caseId, caseIds, groupKey, overdueAt, owner }: CaseFilter): boolean {
-  return [organisations, caseId, caseIds, groupKey, overdueAt, owner].some(
-    (condition) => condition !== undefined,
-  );
+function isIndexed({ organisations, caseId, caseIds, overdueAt, owner }: CaseFilter): boolean {
+  return [organisations, caseId, caseIds, overdueAt, owner].some((condition) => condition !== undefined);
 }
 
 /** The filter within the actor's scope, with the cases that hold its text in place of that text. */

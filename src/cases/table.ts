@@ -1,4 +1,5 @@
 import type { Database } from '../db/database.ts';
+import { ADD_TO_COUNT, moveCounts, recountingCase } from '../findings/counts.ts';
 import { type Severity, severityRank } from '../findings/finding.ts';
 import { severityAt } from '../findings/row.ts';
 import type { Case } from './case.ts';
@@ -25,10 +26,6 @@ export function getCase(db: Database, id: number): Case | undefined {
   return one(db, 'id = ?', id);
 }
 
-export function caseWithIncidentKey(db: Database, key: string): Case | undefined {
-  return one(db, 'incident_key = ?', key);
-}
-
 /** An organisation's latest with this key. */
 export function caseWithJoinKey(db: Database, key: string, organisation: string): Case | undefined {
   return one(db, 'join_key = ? AND +organisation =?', key, organisation);
@@ -39,31 +36,65 @@ export function lastCaseId(db: Database): number {
   return db.sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'cases'").get()?.seq ?? 0;
 }
 
-/** Stores new cases, each with its `opened` event. */
-export function insertCases(db: Database, cases: Case[], actor: string): void {
+/** Stores new cases, whose ids follow each other. */
+export function insertCases(db: Database, cases: Case[]): void {
   const insert = db.sql(`
     INSERT INTO cases VALUES (:id, :kind, :organisation, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
       :owner, :version, :openedAt, :alertedAt, :dueAt, :overdueAt, :acknowledgedAt, :closedAt)
   `);
   for (const opened of cases) insert.run(toRow(opened));
-  db.sql(`
-    INSERT INTO events (case_id, organisation, at, actor, type)
-    SELECT id, organisation, opened_at, ?, 'opened' FROM cases WHERE id >= ?
-  `).run(actor, cases[0]?.id ?? null);
+  if (cases[0]) count(db, cases[0].id, 1, cases.length);
 }
 
 export function saveCase(db: Database, changed: Case): void {
-  db.sql(`
+  const update = db.sql(`
     UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
       version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
       acknowledged_at = :acknowledgedAt, closed_at = :closedAt
     WHERE id = :id
-  `).run(toRow(changed));
+  `);
+  const save = () => void update.run(toRow(changed));
+  const stored = getCase(db, changed.id);
+  if (stored?.status === changed.status && stored.severity === changed.severity) save();
+  else {
+    count(db, changed.id, -1);
+    recountingCase(db, changed.id, save);
+    count(db, changed.id, 1);
+  }
 }
 
-/** With its events. */
+/** With its events and marks. Its findings must be gone. */
 export function removeCase(db: Database, id: number): void {
+  count(db, id, -1);
   db.sql('DELETE FROM cases WHERE id = ?').run(id);
+}
+
+export function moveCases(db: Database, from: string, to: string): void {
+  db.sql('UPDATE cases SET organisation = ? WHERE organisation = ?').run(to, from);
+  moveCounts(db, 'case_totals', 'kind, severity, status, history', from, to);
+  moveCounts(db, 'case_days', 'day, severity', from, to);
+}
+
+/** Adds `cases` cases from this id on to the running counts of cases, or takes them out. */
+function count(db: Database, id: number, sign: 1 | -1, cases = 1): void {
+  const values = { id, sign, cases };
+  const these = 'cases NOT INDEXED WHERE id >= :id AND id < :id + :cases';
+  const day = "date(opened_at / 1000, 'unixepoch')";
+  db.sql(`
+    INSERT INTO case_totals SELECT organisation, kind, severity, status, history, :sign * count(*)
+    FROM ${these} GROUP BY 1, 2, 3, 4, 5 ${ADD_TO_COUNT}
+  `).run(values);
+  db.sql(`
+    INSERT INTO case_days SELECT ${day}, organisation, severity, :sign * count(*)
+    FROM ${these} AND NOT history GROUP BY 1, 2, 3 ${ADD_TO_COUNT}
+  `).run(values);
+  if (sign > 0) return;
+  db.sql(
+    `DELETE FROM case_totals WHERE count = 0 AND organisation IN (SELECT organisation FROM ${these})`,
+  ).run(values);
+  db.sql(`
+    DELETE FROM case_days WHERE count = 0 AND (day, severity, organisation) IN (SELECT ${day}, severity, organisation FROM ${these})
+  `).run(values);
 }
 
 /** Open cases that are past their deadline, and not yet recorded as overdue. */

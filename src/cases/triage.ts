@@ -1,26 +1,23 @@
 import { count } from '../base/text/wording.ts';
-import type { Status } from '../findings/finding.ts';
-import { isClosed, NOT_CLOSED, STATUSES } from '../findings/finding.ts';
+import { isClosed, type Status } from '../findings/finding.ts';
 import type { StoredFinding } from '../findings/row.ts';
+import { statusesOfFindings } from '../findings/search.ts';
+import { lastFindingSeq } from '../findings/seen-set.ts';
 import type { Actor } from '../targets/actor.ts';
-import { within } from '../targets/actor.ts';
-import type { Case } from './case.ts';
-import { statusByFindings, withStatus } from './case.ts';
+import { type Case, statusByFindings, withStatus } from './case.ts';
 import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { eventOfStatus } from './event.ts';
 import { actedOn } from './joining.ts';
-import { cellsOf, iterateCases } from './list.ts';
-import type { Moved, TriageEntry } from './marks.ts';
-import { findingSeqs } from './marks.ts';
+import { cellsOf } from './list.ts';
+import type { Marked, TriageEntry } from './marks.ts';
+import { addMark, coveredBy, keepClosed, latestMarks, statusOnMachine, toggleMarks } from './marks.ts';
 import { countMembers } from './members.ts';
-import type { CaseRef } from './refusal.ts';
-import { caseToChange, checkedNote } from './refusal.ts';
-import { getCase } from './table.ts';
-import { inTransactions, oneAtATime } from './transactions.ts';
+import { type CaseRef, caseToChange, checkedNote } from './refusal.ts';
+import type { Done } from './undo.ts';
 
-/** A case, one finding, or every finding of a group, in whatever cases they are. */
-export type TriageTarget = CaseRef | { finding: StoredFinding; version?: number } | { groupKey: string };
+/** A case, some accounts in a case (each as `personOf` gives it), or one finding. */
+export type TriageTarget = (CaseRef & { accounts?: string[] }) | { finding: StoredFinding; version?: number };
 
 export interface Decision {
   targets: TriageTarget[];
@@ -31,126 +28,134 @@ export interface Decision {
 }
 
 /** What a decision did to one case. */
-export interface Triaged {
-  before: Case;
-  after: Case;
-  /** How many of its findings had another status before. */
+export interface Triaged extends Done {
+  /** How many of the findings that it was about had another status before. */
   changed: number;
-  moved: Moved[];
   leftOpen: number;
   /** The decision was about the case itself. */
   isWhole: boolean;
 }
 
-/** The part of a decision that falls within one case. */
-interface Part extends CaseRef {
-  /** It is about the case itself, and not about findings that may happen to be all of it. */
+interface Named {
+  before: Case;
   isWhole: boolean;
-  seqs: number[];
+  parts: Map<number | string, Marked>;
+}
+
+type Entry = TriageEntry & { actor: string; keepsOwner: boolean };
+type Outcome = Pick<Triaged, 'after' | 'changed' | 'marks'>;
+
+/**
+ * Carries out a decision in one transaction.
+ * @throws Refused
+ */
+export function triage(context: CaseContext, actor: Actor, decision: Decision): Triaged[] {
+  const { db, clock } = context;
+  const { targets, status, note, keepsOwner = false } = decision;
+  const entry = { at: clock.now(), actor: actor.name, status, note: checkedNote(note), keepsOwner };
+
+  return db.write(() =>
+    byCase(context, actor, targets).map(({ before, isWhole, parts }) => {
+      const outcome = isWhole
+        ? decideOnCase(context, before, entry)
+        : decideOnParts(context, before, [...parts.values()], entry);
+      return { before, ...outcome, isWhole, leftOpen: countWith(context, before, 'open') };
+    }),
+  );
+}
+
+/** What a decision names in each case, once. */
+function byCase(context: CaseContext, actor: Actor, targets: TriageTarget[]): Named[] {
+  const cases = new Map<number, Named>();
+  for (const target of targets) {
+    const { caseId } = 'finding' in target ? target.finding : target;
+    const before = caseToChange(context, actor, { caseId, version: target.version });
+    const named = cases.get(caseId) ?? { before, isWhole: false, parts: new Map() };
+    cases.set(caseId, named);
+    if ('finding' in target) named.parts.set(target.finding.seq, { finding: target.finding.seq });
+    else if (target.accounts) for (const account of target.accounts) named.parts.set(account, { account });
+    else named.isWhole = true;
+  }
+  return [...cases.values()];
+}
+
+function countWith({ db }: CaseContext, { id }: Case, status: Status): number {
+  return countMembers(db, { caseId: id, statuses: [status] });
+}
+
+/** The findings follow their case, so this reads and writes none of them. */
+function decideOnCase(context: CaseContext, before: Case, entry: Entry): Outcome {
+  const had = countWith(context, before, entry.status);
+  // Only `reopen` takes up finished work again.
+  const status = isClosed(before.status) && entry.status === 'acknowledged' ? before.status : entry.status;
+  const after = record(context, before, status, entry);
+  const marks = status === 'open' && before.status !== 'open' ? leaveSomethingToDo(context, after) : [];
+  return { after, marks, changed: countWith(context, after, entry.status) - had };
+}
+
+/** A case whose findings were all marked was closed by the last of those marks, so reopening takes them back. */
+function leaveSomethingToDo(context: CaseContext, one: Case): number[] {
+  if (countWith(context, one, 'open') > 0) return [];
+  const marks = latestMarks(context.db, one.id);
+  toggleMarks(context.db, one.id, marks);
+  return marks.length > 0 ? marks.concat(leaveSomethingToDo(context, one)) : [];
+}
+
+/** The case follows once none of its findings is left open, and reopens when one does. */
+function decideOnParts(context: CaseContext, before: Case, parts: Marked[], entry: Entry): Outcome {
+  const { db } = context;
+  const differs = (status: Status) => status !== entry.status;
+  const weighed = parts.flatMap((part) => {
+    const findings = statusesOfFindings(db, coveredBy(before.id, part));
+    const held =
+      'account' in part ? [...findings, ...statusOnMachine(db, before.id, part.account)] : findings;
+    return held.length > 0
+      ? { part, changed: findings.filter(differs).length, changes: held.some(differs) }
+      : [];
+  });
+  const changing = weighed.filter(({ changes }) => changes);
+  const changed = changing.reduce((sum, one) => sum + one.changed, 0);
+
+  const reopens = changing.length > 0 && isClosed(before.status) && !isClosed(entry.status);
+  const marks = [
+    ...(reopens ? [keepClosed(db, before, lastFindingSeq(db))] : []),
+    // A note is kept even where the status stays.
+    ...(entry.note === null ? changing : weighed).map(({ part }) => addMark(db, before, part, entry)),
+  ];
+
+  const [only, other] = parts;
+  const finding = only && !other && 'finding' in only ? only.finding : undefined;
+  if (changing.length === 0)
+    return { after: record(context, before, before.status, entry, { finding }), changed, marks: [] };
+
+  const statuses = cellsOf(db, before.id).map(({ status }) => status);
+  const status =
+    reopens || entry.status === 'open' ? entry.status : statusByFindings(before.status, statuses);
+  const noun = parts.some((part) => 'account' in part) ? 'account' : 'finding';
+  const update = `${count(changing.length, noun)} ${entry.status === 'open' ? 'reopened' : entry.status}`;
+  return { after: record(context, before, status, entry, { finding, update }), changed, marks };
 }
 
 /**
- * A huge case takes several transactions. The case itself changes in the last, so a decision that is cut
- * short leaves it as it was, with some findings done, and can be made again.
- * @throws Refused
+ * Gives the case a status, with the events that tell of it.
+ * @param about the one finding that the decision named, and what to say if only parts of the case changed
  */
-export function triage(context: CaseContext, actor: Actor, decision: Decision): Promise<Triaged[]> {
-  return oneAtATime(context, () => decide(context, actor, decision));
-}
-
-/** The same, for a caller that is inside `oneAtATime`. */
-export async function decide(
+function record(
   context: CaseContext,
-  actor: Actor,
-  { targets, status, note, keepsOwner = false }: Decision,
-): Promise<Triaged[]> {
-  const entry = { at: context.clock.now(), actor: actor.name, status, note: checkedNote(note) };
-  const parts = partsOf(context, actor, targets);
-  const results: Triaged[] = [];
-
-  await inTransactions(context, function* (setStatus) {
-    for (const part of parts) caseToChange(context, actor, part);
-    for (const part of parts) {
-      const moved = yield* setStatus(part.seqs, part.isWhole ? NOT_CLOSED : STATUSES, entry);
-      results.push(...settle(context, part, entry, moved, keepsOwner));
-    }
-  });
-  return results;
-}
-
-/** Findings that arrive after this are no part of the decision. */
-function partsOf({ db }: CaseContext, actor: Actor, targets: TriageTarget[]): Part[] {
-  const parts = new Map<number, Part>();
-  function add(part: Part): void {
-    const { seqs = [], isWhole = false } = parts.get(part.caseId) ?? {};
-    if (isWhole) return;
-    parts.set(part.caseId, part.isWhole ? part : { ...part, seqs: [...new Set([...seqs, ...part.seqs])] });
-  }
-  for (const target of targets) {
-    if ('finding' in target)
-      add({
-        caseId: target.finding.caseId,
-        version: target.version,
-        isWhole: false,
-        seqs: [target.finding.seq],
-      });
-    else if ('caseId' in target)
-      add({
-        ...target,
-        isWhole: true,
-        seqs: findingSeqs(db, { caseId: target.caseId, statuses: NOT_CLOSED }),
-      });
-    else {
-      for (const { id: caseId } of iterateCases(db, within(actor, target)))
-        add({ caseId, isWhole: false, seqs: findingSeqs(db, { ...target, caseId }) });
-    }
-  }
-  return [...parts.values()];
-}
-
-/** Gives the case the status that follows, with its events. Nothing, if it has been erased meanwhile. */
-function settle(
-  context: CaseContext,
-  part: Part,
-  entry: TriageEntry & { actor: string },
-  moved: Moved[],
-  keepsOwner: boolean,
-): Triaged[] {
-  const { db, settings } = context;
-  const before = getCase(db, part.caseId);
-  if (!before) return [];
-  const { at, actor, note } = entry;
-  const changed = moved.length;
-  const statuses = cellsOf(db, before.id).map(({ status }) => status);
-  const status = statusAfter(before.status, entry.status, statuses, part.isWhole, changed);
-  const event = { at, actor, finding: !part.isWhole && part.seqs.length === 1 ? part.seqs[0] : undefined };
-
-  let after = before;
+  before: Case,
+  status: Status,
+  { at, actor, note, keepsOwner }: Entry,
+  { finding, update }: { finding?: number; update?: string } = {},
+): Case {
   if (status !== before.status) {
     const owner = before.owner ?? (status === 'acknowledged' && !keepsOwner ? actor : null);
-    const decided = withStatus({ ...actedOn(before), owner }, status, settings.deadlines, at);
-    after = recordChange(context, decided, { ...event, type: eventOfStatus(status), note });
-  } else {
-    const what = `${count(changed, 'finding')} ${entry.status === 'open' ? 'reopened' : entry.status}`;
-    if (changed > 0)
-      after = recordChange(context, actedOn(after), { at, actor, type: 'updated', note: what });
-    if (note !== null) after = recordChange(context, after, { ...event, type: 'noted', note });
+    const decided = withStatus({ ...actedOn(before), owner }, status, context.settings.deadlines, at);
+    return recordChange(context, decided, { at, actor, finding, type: eventOfStatus(status), note });
   }
-  const leftOpen = countMembers(db, { caseId: before.id, statuses: ['open'] });
-  return [{ before, after, changed, moved, leftOpen, isWhole: part.isWhole }];
-}
-
-function statusAfter(
-  before: Status,
-  decided: Status,
-  findings: Status[],
-  isWhole: boolean,
-  changed: number,
-): Status {
-  if (!isWhole && changed === 0) return before;
-  if (decided === 'open') return 'open';
-  // Findings that have joined meanwhile keep the case from closing.
-  if (!isWhole || (isClosed(decided) && !findings.every(isClosed))) return statusByFindings(before, findings);
-  // Finished work stays finished.
-  return isClosed(before) && !isClosed(decided) ? before : decided;
+  const updated = update
+    ? recordChange(context, actedOn(before), { at, actor, type: 'updated', note: update })
+    : before;
+  return note === null
+    ? updated
+    : recordChange(context, updated, { at, actor, finding, type: 'noted', note });
 }

@@ -7,8 +7,7 @@ import { listSome } from '../base/text/wording.ts';
 import type { CaseSummary } from '../cases/case.ts';
 import { caseIdOf, caseName } from '../cases/case.ts';
 import { LEAKBELL } from '../cases/event.ts';
-import { findingsStartingWith, membersWithKey } from '../cases/findings.ts';
-import type { Members } from '../cases/members.ts';
+import { findingsStartingWith } from '../cases/findings.ts';
 import { caseOf } from '../cases/queries.ts';
 import { checkedName } from '../cases/refusal.ts';
 import { parseDomain } from '../config/domains.ts';
@@ -51,16 +50,6 @@ export function caseNamed(context: Context, actor: Actor, typed: string): CaseSu
   const summary = caseOf(context, actor, id);
   if (summary) return summary;
   throw new CommandFailure(`There is no case ${caseName(id)}. "leakbell cases" lists them.`);
-}
-
-/** A group by its key or by one of its findings, or a case by its id or its `dedup_key`. */
-export function groupNamed(context: Context, actor: Actor, typed: string): Members {
-  if (caseIdOf(typed) !== null) return { caseId: caseNamed(context, actor, typed).id };
-  return (
-    membersWithKey(context, actor, normalise(typed)) ?? {
-      groupKey: findingNamed(context, actor, typed).groupKey,
-    }
-  );
 }
 
 export const AS_OPTION = [

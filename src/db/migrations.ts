@@ -10,6 +10,7 @@ import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
 import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
+import { oneStatus } from './migrations/to-11/one-status.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
 import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
@@ -34,6 +35,7 @@ export const MIGRATIONS: Migration[] = [
       sandboxCases,
       caseOrganisations,
       noticesByCase,
+      oneStatus,
     ],
   },
 ];

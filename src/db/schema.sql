@@ -22,7 +22,6 @@ CREATE TABLE findings (
   id TEXT NOT NULL,
   kind TEXT NOT NULL,
   domain TEXT NOT NULL,
-  group_key TEXT NOT NULL,
   subject TEXT NOT NULL,
   account TEXT NOT NULL,
   site TEXT,
@@ -34,7 +33,6 @@ CREATE TABLE findings (
   first_seen_at INTEGER NOT NULL,
   baseline INTEGER NOT NULL,
   ignored INTEGER NOT NULL,
-  status TEXT NOT NULL,
   case_id INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX findings_by_account ON findings (account, site);
@@ -70,7 +68,6 @@ CREATE TABLE cases (
   closed_at INTEGER
 ) STRICT;
 CREATE INDEX cases_to_join ON cases (join_key) WHERE join_key IS NOT NULL;
-CREATE INDEX cases_by_incident ON cases (incident_key) WHERE incident_key IS NOT NULL;
 CREATE INDEX cases_by_deadline ON cases (overdue_at, due_at) WHERE status = 'open' AND due_at IS NOT NULL;
 CREATE INDEX cases_in_line ON cases (severity, status, history);
 CREATE INDEX cases_owned ON cases (status) WHERE owner IS NOT NULL;
@@ -95,13 +92,27 @@ CREATE TABLE events (
 CREATE INDEX events_by_case ON events (case_id);
 CREATE INDEX changes ON events (seq) WHERE state IS NOT NULL;
 CREATE INDEX events_by_organisation ON events (organisation);
-CREATE TRIGGER move_events AFTER UPDATE OF organisation ON cases WHEN new.organisation <> old.organisation BEGIN
-  UPDATE events SET organisation = new.organisation WHERE case_id = new.id;
-END;
 
--- Decisions about single findings.
-CREATE TABLE triage (finding INTEGER NOT NULL, at INTEGER NOT NULL, status TEXT NOT NULL, note TEXT, actor TEXT) STRICT;
-CREATE INDEX triage_by_finding ON triage (finding);
+-- A finding has the status of its case, unless a mark gives it another: see findings/status.ts.
+CREATE TABLE marks (
+  id INTEGER PRIMARY KEY,
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+  -- A mark is of one finding or of one account. With neither, it is of all that the case had closed when it reopened.
+  finding INTEGER REFERENCES findings ON DELETE CASCADE,
+  account TEXT,
+  -- It covers no finding that was stored later.
+  through_seq INTEGER NOT NULL,
+  -- With 'open', what it covers follows the case again.
+  status TEXT NOT NULL,
+  -- That of the case before the decision, so the marks of one decision share it.
+  version INTEGER NOT NULL,
+  undone INTEGER NOT NULL DEFAULT 0,
+  at INTEGER NOT NULL,
+  actor TEXT,
+  note TEXT
+) STRICT;
+CREATE INDEX marks_by_case ON marks (case_id, account, finding);
+CREATE INDEX marks_by_finding ON marks (finding);
 
 -- The machine of an infection, and whether the vendor's record of it has been read.
 CREATE TABLE machines (
@@ -135,27 +146,20 @@ CREATE TABLE tenures (
 CREATE UNIQUE INDEX current_tenures ON tenures (domain) WHERE until IS NULL;
 
 -- == Running counts, so that no summary has to scan the findings or the cases ==
+-- findings/counts.ts writes those of findings, and cases/table.ts those of cases.
 
+-- The findings of a case. "mark" is the status of their mark, and 'open' without one.
 CREATE TABLE case_counts (
   case_id INTEGER NOT NULL,
-  group_key TEXT NOT NULL,
-  severity INTEGER NOT NULL,
-  status TEXT NOT NULL,
-  reasons TEXT NOT NULL,
-  baseline INTEGER NOT NULL,
   domain TEXT NOT NULL,
-  kind TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  mark TEXT NOT NULL,
+  reasons TEXT NOT NULL,
   count INTEGER NOT NULL,
-  occurred_at INTEGER NOT NULL,
-  PRIMARY KEY (case_id, group_key, severity, status, reasons)
+  PRIMARY KEY (case_id, domain, severity, mark, reasons)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE case_groups (
-  group_key TEXT NOT NULL,
-  case_id INTEGER NOT NULL,
-  PRIMARY KEY (group_key, case_id)
-) STRICT, WITHOUT ROWID;
-
+-- All findings, by the status that they have now.
 CREATE TABLE totals (
   organisation TEXT NOT NULL,
   domain TEXT NOT NULL,
@@ -195,93 +199,10 @@ CREATE TABLE case_days (
   PRIMARY KEY (day, severity, organisation)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER recount_finding AFTER UPDATE OF status, reasons ON findings BEGIN
-  INSERT INTO case_counts
-  VALUES (new.case_id, new.group_key, new.severity, new.status, new.reasons, new.baseline, new.domain, new.kind, 1,
-    coalesce(new.occurred_at, 0))
-  ON CONFLICT DO UPDATE SET count = count + 1;
-  INSERT INTO totals
-  VALUES ((SELECT organisation FROM cases WHERE id = new.case_id), new.domain, new.kind, new.severity, new.status,
-    new.baseline, 1)
-  ON CONFLICT DO UPDATE SET count = count + 1;
-  UPDATE case_counts SET count = count - 1
-  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
-    old.reasons);
-  DELETE FROM case_counts
-  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
-    old.reasons) AND count = 0;
-  UPDATE totals SET count = count - 1
-  WHERE (organisation, domain, kind, severity, status, baseline) = ((SELECT organisation FROM cases WHERE id =
-    old.case_id), old.domain, old.kind, old.severity, old.status, old.baseline);
-END;
-CREATE TRIGGER forget_finding AFTER DELETE ON findings BEGIN
-  UPDATE seen SET finding = NULL WHERE id = old.id;
-  DELETE FROM triage WHERE finding = old.seq;
-  UPDATE case_counts SET count = count - 1
-  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
-    old.reasons);
-  DELETE FROM case_counts
-  WHERE (case_id, group_key, severity, status, reasons) = (old.case_id, old.group_key, old.severity, old.status,
-    old.reasons) AND count = 0;
-  UPDATE totals SET count = count - 1
-  WHERE (organisation, domain, kind, severity, status, baseline) = ((SELECT organisation FROM cases WHERE id =
-    old.case_id), old.domain, old.kind, old.severity, old.status, old.baseline);
-END;
-CREATE TRIGGER forget_group AFTER DELETE ON case_counts WHEN NOT EXISTS (SELECT 1 FROM case_counts WHERE case_id =
-old.case_id AND group_key = old.group_key) BEGIN
-  DELETE FROM case_groups WHERE group_key = old.group_key AND case_id = old.case_id;
-END;
-CREATE TRIGGER count_case AFTER INSERT ON cases BEGIN
-  INSERT INTO case_totals
-  VALUES (new.organisation, new.kind, new.severity, new.status, new.history, 1)
-  ON CONFLICT DO UPDATE SET count = count + 1;
-END;
-CREATE TRIGGER recount_case AFTER UPDATE OF organisation, severity, status ON cases BEGIN
-  INSERT INTO case_totals
-  VALUES (new.organisation, new.kind, new.severity, new.status, new.history, 1)
-  ON CONFLICT DO UPDATE SET count = count + 1;
-  UPDATE case_totals SET count = count - 1
-  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
-    old.history);
-  DELETE FROM case_totals
-  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
-    old.history) AND count = 0;
-END;
 CREATE TRIGGER forget_case AFTER DELETE ON cases BEGIN
   DELETE FROM events WHERE case_id = old.id;
   DELETE FROM told WHERE case_id = old.id;
   DELETE FROM items WHERE case_id = old.id;
-  UPDATE case_totals SET count = count - 1
-  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
-    old.history);
-  DELETE FROM case_totals
-  WHERE (organisation, kind, severity, status, history) = (old.organisation, old.kind, old.severity, old.status,
-    old.history) AND count = 0;
-END;
-CREATE TRIGGER count_day AFTER INSERT ON cases WHEN NOT new.history BEGIN
-  INSERT INTO case_days SELECT date(new.opened_at / 1000, 'unixepoch'), new.organisation, new.severity, 1 WHERE NOT
-    new.history
-  ON CONFLICT DO UPDATE SET count = count + 1;
-END;
-CREATE TRIGGER recount_day AFTER UPDATE OF organisation, severity ON cases WHEN (new.organisation, new.severity) <>
-(old.organisation, old.severity) BEGIN
-  INSERT INTO case_days SELECT date(new.opened_at / 1000, 'unixepoch'), new.organisation, new.severity, 1 WHERE NOT
-    new.history
-  ON CONFLICT DO UPDATE SET count = count + 1;
-  UPDATE case_days SET count = count - 1
-  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
-    NOT old.history;
-  DELETE FROM case_days
-  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
-    count = 0;
-END;
-CREATE TRIGGER uncount_day AFTER DELETE ON cases BEGIN
-  UPDATE case_days SET count = count - 1
-  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
-    NOT old.history;
-  DELETE FROM case_days
-  WHERE (day, organisation, severity) = (date(old.opened_at / 1000, 'unixepoch'), old.organisation, old.severity) AND
-    count = 0;
 END;
 
 -- == Alerts ==
@@ -534,21 +455,6 @@ CREATE TABLE case_log (
 ) STRICT;
 CREATE INDEX case_log_by_case ON case_log (organisation, case_id);
 CREATE INDEX case_removals ON case_log (at) WHERE type = 'removed';
-CREATE TRIGGER log_event AFTER INSERT ON events BEGIN
-  INSERT INTO case_log SELECT cases.organisation, cases.id, cases.kind, cases.history, cases.severity, cases.status,
-    cases.owner, cases.due_at, cases.version, new.seq, new.at, new.actor, new.type, new.state ->> 'restores'
-  FROM cases WHERE id = new.case_id;
-END;
-CREATE TRIGGER log_history AFTER UPDATE OF severity ON cases WHEN new.history AND new.severity > old.severity BEGIN
-  INSERT INTO case_log
-  VALUES (new.organisation, new.id, new.kind, new.history, new.severity, new.status, new.owner, new.due_at, new.version,
-    NULL, (SELECT first_seen_at FROM findings ORDER BY seq DESC), 'leakbell', 'rated', NULL);
-END;
-CREATE TRIGGER log_removal AFTER DELETE ON cases BEGIN
-  INSERT INTO case_log
-  VALUES (old.organisation, old.id, old.kind, old.history, old.severity, old.status, old.owner, old.due_at, old.version,
-    NULL, NULL, 'leakbell', 'removed', NULL);
-END;
 
 -- Written before findings are removed from a case: since when it had one at each domain.
 CREATE TABLE case_reach (

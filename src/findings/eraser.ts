@@ -1,6 +1,6 @@
 import { domainToUnicode } from 'node:url';
 import { asciiHost, isWithin } from '../base/text/hosts.ts';
-import { personOf, refang } from '../base/text/match.ts';
+import { normalise, personOf, refang } from '../base/text/match.ts';
 import { namedIn } from '../targets/guess.ts';
 import type { CompanyAccount } from './company-accounts.ts';
 import type { Finding } from './finding.ts';
@@ -46,6 +46,11 @@ export function isOnePerson(subject: string): boolean {
   return /.[@\\]./.test(subject);
 }
 
+/** The same for all findings of one infection, whatever their cases and organisations. */
+function infectionKey(finding: Finding): string {
+  return traitsOf(finding.kind).caseKey(finding).map(normalise).join('\0');
+}
+
 /** @param findings those of `accounts` */
 export function subjectEraser(accounts: string[], findings: Finding[]): Eraser {
   const mention = wholeNames(accounts.filter((account) => isOnePerson(account) || NOT_A_WORD.test(account)));
@@ -53,8 +58,7 @@ export function subjectEraser(accounts: string[], findings: Finding[]): Eraser {
   const mailboxes = accounts.flatMap((account) => /^[^@]*[._\d][^@]*(?=@)/.exec(account) ?? []);
   const cutMention = new RegExp(`(?<=[^/]/)(?:${spellings(mailboxes)})$`, 'iu');
   const infections = findings.filter((finding) => finding.kind === 'stealer');
-  // The same infection has another group key on each domain, but one log id.
-  const keys = new Set(infections.flatMap(({ groupKey, details }) => [groupKey, details.logId || groupKey]));
+  const keys = new Set(infections.map(infectionKey));
   const names = infections.flatMap(({ details }) => [details.hostname, details.osUser, details.ip]);
   const machine = wholeNames([...new Set(names)].flatMap((name) => name?.trim() || []));
   return {
@@ -62,8 +66,7 @@ export function subjectEraser(accounts: string[], findings: Finding[]): Eraser {
     forgets: null,
     redact: (text) => text.replace(mention, ERASED).replace(cutMention, ERASED),
     isProseOnly: !accounts.some(isOnePerson),
-    sharesMachine: ({ kind, groupKey, details }) =>
-      kind === 'stealer' && (keys.has(groupKey) || keys.has(details.logId ?? groupKey)),
+    sharesMachine: (finding) => finding.kind === 'stealer' && keys.has(infectionKey(finding)),
     namesMachine: (text) => text.search(machine) >= 0,
   };
 }

@@ -3,6 +3,7 @@ import type { Part } from '../targets/actor.ts';
 
 import { type Severity, type Status, severityRank } from './finding.ts';
 import type { Kind } from './kinds/kinds.ts';
+import { FINDING_STATUS } from './status.ts';
 
 /** The conditions that the running counts can answer too. Every one that is present must hold. */
 export interface CountFilter {
@@ -20,7 +21,9 @@ export interface CountFilter {
 export interface FindingFilter extends CountFilter {
   caseId?: number;
   outsideCase?: number;
-  groupKey?: string;
+  seqs?: number[];
+  /** The account as it is stored. */
+  accountInCase?: [account: string, caseId: number];
   /** A whole subject, however the same person's is written. */
   account?: string;
   /** First seen at this time or later. */
@@ -54,14 +57,15 @@ const ownerConditions = (organisation: string) => ({
 const CONDITIONS: Conditions = {
   domains: oneOf('domain', 'domains'),
   kinds: oneOf('kind', 'kinds'),
-  // The plus keeps SQLite from choosing a plan that then has to sort a whole group.
+  // The plus keeps SQLite from choosing a plan that then has to sort a whole case.
   severities: oneOf('+severity', 'severities'),
-  statuses: oneOf('status', 'statuses'),
+  statuses: oneOf(FINDING_STATUS, 'statuses'),
   baseline: 'baseline = :baseline',
   caseId: 'case_id = :caseId',
   outsideCase: 'case_id <> :outsideCase',
-  groupKey:
-    'case_id IN (SELECT case_id FROM case_groups WHERE group_key = :groupKey) AND group_key = :groupKey',
+  seqs: oneOf('seq', 'seqs'),
+  // The plus makes SQLite start from the account's few findings, and not from all of the case's.
+  accountInCase: 'account = :accountInCase ->> 0 AND +case_id = :accountInCase ->> 1',
   account: 'account = :account',
   since: 'first_seen_at >= :since',
   until: 'first_seen_at < :until',
@@ -108,5 +112,9 @@ export function whereClause(
   return { where: conditions.join(' AND '), values };
 }
 
-/** For a table of counts or a log, which has its own column for the organisation. */
-export const COUNT_CONDITIONS = { ...CONDITIONS, ...ownerConditions('organisation') };
+/** For a table of counts or a log, which has its own columns for the status and the organisation. */
+export const COUNT_CONDITIONS = {
+  ...CONDITIONS,
+  statuses: oneOf('status', 'statuses'),
+  ...ownerConditions('organisation'),
+};

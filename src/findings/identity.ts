@@ -7,11 +7,6 @@ export function findingId(kind: Kind, domain: string, parts: string[]): string {
   return digest([kind, domain, ...parts.map(normalise)]);
 }
 
-/** Also permanent, since exports and webhooks carry it. With no parts: one kind on one domain. */
-export function groupKey(kind: Kind, domain: string, parts: string[] = []): string {
-  return digest(['group', kind, domain, ...parts.map(normalise)]);
-}
-
 export function caseKeyHash(parts: string[]): string {
   return digest(['case', ...parts]);
 }

@@ -1,4 +1,6 @@
 import type { Database } from '../db/database.ts';
+import { recounting } from './counts.ts';
+import { oneOf } from './filter.ts';
 
 /** The `seq` of up to `limit` findings first seen before a time, that no channel still waits for. */
 export function expiredFindings(db: Database, before: number, now: number, limit: number): number[] {
@@ -26,15 +28,12 @@ export function prunedBefore(db: Database): number | null {
   return db.sql<number>('SELECT before FROM pruned').pluck().get() ?? null;
 }
 
-/** With their notes. Their identities stay. Answers the case of each. */
+/** With their marks. Their identities stay. Answers the case of each. */
 export function deleteFindings(db: Database, seqs: number[]): number[] {
-  return db
-    .sql<number>('DELETE FROM findings WHERE seq IN (SELECT value FROM json_each(?)) RETURNING case_id')
-    .pluck()
-    .all(JSON.stringify(seqs));
-}
-
-export function pruneCounts(db: Database, beforeDay: string): void {
-  db.sql('DELETE FROM daily_counts WHERE day < ?').run(beforeDay);
-  db.sql('DELETE FROM totals WHERE count = 0').run();
+  const values = { seqs: JSON.stringify(seqs) };
+  const these = `findings WHERE ${oneOf('seq', 'seqs')}`;
+  db.sql(`UPDATE seen SET finding = NULL WHERE id IN (SELECT id FROM ${these})`).run(values);
+  return recounting(db, { seqs }, () =>
+    db.sql<number>(`DELETE FROM ${these} RETURNING case_id`).pluck().all(values),
+  );
 }

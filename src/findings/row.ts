@@ -1,5 +1,6 @@
 import { ORGANISATION_OF_CASE } from './filter.ts';
 import { type Finding, SEVERITIES, type Severity, type Status } from './finding.ts';
+import { FINDING_STATUS } from './status.ts';
 
 export type StoredFinding = Finding & {
   /** The order of arrival. */
@@ -19,8 +20,8 @@ export type FindingRow = Omit<StoredFinding, 'severity' | 'reasons' | 'details' 
   baseline: number;
 };
 
-export const FINDING_COLUMNS = `seq, case_id AS caseId, id, kind, domain, group_key AS groupKey, subject, severity, reasons, details,
-  occurred_at AS occurredAt, first_seen_at AS firstSeenAt, baseline, status, ${ORGANISATION_OF_CASE} AS organisation`;
+export const FINDING_COLUMNS = `seq, case_id AS caseId, id, kind, domain, subject, severity, reasons, details,
+  occurred_at AS occurredAt, first_seen_at AS firstSeenAt, baseline, ${FINDING_STATUS} AS status, ${ORGANISATION_OF_CASE} AS organisation`;
 
 export function severityAt(rank: number): Severity {
   return SEVERITIES[rank] ?? 'critical';

@@ -1,7 +1,8 @@
 import type { Database } from '../db/database.ts';
 import { type FindingFilter, ORGANISATION_OF_CASE, oneOf, whereClause } from './filter.ts';
-
+import type { Status } from './finding.ts';
 import { FINDING_COLUMNS, type FindingRow, fromFindingRow, type StoredFinding } from './row.ts';
+import { FINDING_STATUS } from './status.ts';
 
 const FINDINGS_PER_READ = 200;
 
@@ -41,6 +42,19 @@ export function caseIdsMatching(db: Database, filter: FindingFilter): number[] {
     .sql<number>(`SELECT DISTINCT case_id FROM findings NOT INDEXED WHERE ${where}`)
     .pluck()
     .all(values);
+}
+
+export function findingSeqs(db: Database, filter: FindingFilter & { caseId: number }): number[] {
+  const { where, values } = whereClause(filter);
+  return db
+    .sql<number>(`SELECT seq FROM findings INDEXED BY findings_by_case WHERE ${where} ORDER BY seq`)
+    .pluck()
+    .all(values);
+}
+
+export function statusesOfFindings(db: Database, filter: FindingFilter): Status[] {
+  const { where, values } = whereClause(filter);
+  return db.sql<Status>(`SELECT ${FINDING_STATUS} FROM findings WHERE ${where}`).pluck().all(values);
 }
 
 /** Newest first. It scans, so bound it by `seq`. By an index, each read would sort a whole case again. */

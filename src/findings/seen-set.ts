@@ -1,8 +1,8 @@
 import { normalise, personOf } from '../base/text/match.ts';
 import { DAY } from '../base/time.ts';
 import type { Database } from '../db/database.ts';
-import { ORGANISATION_OF_CASE } from './filter.ts';
 import { type Assessment, type Sighting, severityRank } from './finding.ts';
+import { FINDING_CLOSED_AT, FINDING_STATUS } from './status.ts';
 
 // The seen-set, and the way in for findings.
 
@@ -81,8 +81,10 @@ export function accountResolvedAt(
   return (
     db
       .sql<number | null>(`
-        SELECT max(at) FROM findings INDEXED BY findings_by_account JOIN triage ON finding = seq
-        WHERE account = ? AND domain = ? AND findings.status = 'resolved' AND triage.status = 'resolved' AND at < ?
+        SELECT max(at) FROM (
+          SELECT ${FINDING_CLOSED_AT} AS at FROM findings INDEXED BY findings_by_account
+          WHERE account = ? AND domain = ? AND ${FINDING_STATUS} = 'resolved'
+        ) WHERE at < ?
       `)
       .pluck()
       .get(personOf(username), domain, until) ?? null
@@ -137,12 +139,11 @@ export function addUnseen<One extends Sighting>(
 
 function insert(db: Database, seq: number, sighting: Sighting, { arrival, caseId }: Placed): void {
   const login = 'companyLogin' in sighting.details ? sighting.details : null;
-  db.sql('INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
+  db.sql('INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
     seq,
     sighting.id,
     sighting.kind,
     sighting.domain,
-    sighting.groupKey,
     sighting.subject,
     personOf(sighting.subject),
     login && (login.site ?? ''),
@@ -154,32 +155,6 @@ function insert(db: Database, seq: number, sighting: Sighting, { arrival, caseId
     arrival.firstSeenAt,
     Number(arrival.baseline),
     Number(arrival.ignored),
-    arrival.ignored ? 'dismissed' : 'open',
     caseId,
   );
-}
-
-/** Adds the findings after this `seq` to the running counts. Call it after `addUnseen`, once their cases are stored. */
-export function addToCounts(db: Database, afterSeq: number): void {
-  db.sql(`
-    INSERT INTO case_counts
-    SELECT case_id, group_key, severity, status, reasons, baseline, domain, kind, count(*), coalesce(max(occurred_at), 0)
-    FROM findings NOT INDEXED WHERE seq > ? GROUP BY 1, 2, 3, 4, 5
-    ON CONFLICT DO UPDATE SET count = count + excluded.count, occurred_at = max(occurred_at, excluded.occurred_at)
-  `).run(afterSeq);
-  db.sql(`
-    INSERT OR IGNORE INTO case_groups SELECT DISTINCT group_key, case_id FROM findings NOT INDEXED WHERE seq > ?
-  `).run(afterSeq);
-  db.sql(`
-    INSERT INTO totals
-    SELECT ${ORGANISATION_OF_CASE}, domain, kind, severity, status, baseline, count(*)
-    FROM findings WHERE seq > ? GROUP BY 1, 2, 3, 4, 5, 6
-    ON CONFLICT DO UPDATE SET count = count + excluded.count
-  `).run(afterSeq);
-  db.sql(`
-    INSERT INTO daily_counts
-    SELECT date(first_seen_at / 1000, 'unixepoch'), ${ORGANISATION_OF_CASE}, domain, count(*)
-    FROM findings WHERE seq > ? AND NOT baseline AND NOT ignored GROUP BY 1, 2, 3
-    ON CONFLICT DO UPDATE SET count = count + excluded.count
-  `).run(afterSeq);
 }

@@ -2,8 +2,6 @@
 export interface SightingOf<Details> {
   id: string;
   domain: string;
-  /** One infection, one breach, or else one kind on one domain. */
-  groupKey: string;
   subject: string;
   occurredAt: number | null;
   details: Details;

@@ -2,7 +2,7 @@ import { copyFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
-import { addNote } from '../../src/cases/edits.ts';
+import { addNote } from '../../src/cases/amend.ts';
 import { lastEventSeq } from '../../src/cases/history.ts';
 import { casesPage, eventsPage } from '../../src/cases/queries.ts';
 import { lastCaseId } from '../../src/cases/table.ts';

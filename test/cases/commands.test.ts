@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
-import { addNote, assign } from '../../src/cases/edits.ts';
+import { addNote, assign } from '../../src/cases/amend.ts';
 import { listFindings } from '../../src/cases/findings.ts';
 import { caseSummary, listCases } from '../../src/cases/queries.ts';
 import { getCase, saveCase } from '../../src/cases/table.ts';
@@ -142,8 +142,8 @@ describe('a command on a case', () => {
     expect(await said('assign', 'C-1', 'analyst-1')).toContain('already assigned');
     await said('resolve', 'C-1');
     expect(await said('ack', 'C-1')).toContain('C-1 is resolved and stays so');
-    expect(await said('reopen', 'C-1')).toBe('C-1 is now open.\n');
-    expect(allFindings(rig, { caseId: 1 }).map(({ status }) => status)).toEqual(['dismissed', 'resolved']);
+    expect(await said('reopen', 'C-1')).toBe('C-1 is now open, with 1 finding.\n');
+    expect(allFindings(rig, { caseId: 1 }).map(({ status }) => status)).toEqual(['dismissed', 'open']);
     const deeds = ['updated', 'acknowledged', 'resolved', 'reopened'].map((type) => `${type} by analyst-1`);
     expect(await rig.history('C-1')).toEqual(['opened', 'alerted', ...deeds]);
   });
@@ -152,24 +152,9 @@ describe('a command on a case', () => {
     const rig = await start();
     const change = (name, status) =>
       triage(rig.context, operator(name), { targets: [{ caseId: 1, version: 1 }], status });
-    const results = await Promise.allSettled([
-      change('analyst-1', 'acknowledged'),
-      change('analyst-2', 'dismissed'),
-    ]);
-    expect(results).toMatchObject([{ status: 'fulfilled' }, { reason: { reason: 'stale' } }]);
+    change('analyst-1', 'acknowledged');
+    expect(() => change('analyst-2', 'dismissed')).toThrow('changed by analyst-1 since you opened it');
     expect(await rig.cases('C-1')).toMatchObject({ status: 'acknowledged', owner: 'analyst-1' });
-  });
-
-  test('that is huge gives the worker turns, and leaves open what joins it meanwhile', async () => {
-    const rig = await startCaseRig();
-    const [first] = infections(rig.context, 1);
-    const logins = (from, length) =>
-      Array.from({ length }, (_, index) => ({ ...first, id: `${from + index}` }));
-    readWhole(rig.context, logins(0, 4500));
-    const closing = rig.decide(1, 'resolved');
-    expect(allFindings(rig, { statuses: ['open'] })).toHaveLength(2500);
-    readWhole(rig.context, logins(4500, 1));
-    expect(await closing).toMatchObject([{ changed: 4500, leftOpen: 1, after: { status: 'open' } }]);
   });
 });
 
@@ -194,8 +179,8 @@ describe('an actor', () => {
     expect(() => addNote(context, { ...client, role: 'viewer' }, { caseId: 3 }, 'text')).toThrow(
       'may not change C-3',
     );
-    await expect(
-      triage(context, client, { targets: [{ finding: foreign }], status: 'resolved' }),
-    ).rejects.toThrow('no case');
+    expect(() => triage(context, client, { targets: [{ finding: foreign }], status: 'resolved' })).toThrow(
+      'no case',
+    );
   });
 });

@@ -56,15 +56,6 @@ describe('a dump', () => {
     expect(allFindings(rig, { statuses: ['open'] })).toHaveLength(900);
   });
 
-  test('closed with --group takes the history too, and says so', async () => {
-    const rig = await startWithDump();
-    const { stdout } = await rig.cli('resolve', allFindings(rig)[0].id, '--group');
-    expect(stdout).toMatch(
-      /^1,201 findings are now resolved.\n--group reaches beyond the case.*301 in C-2 and 900 in C-1 \(history\)/,
-    );
-    expect(await rig.cases('--status', 'resolved')).toHaveLength(2);
-  });
-
   test('across the domains of an organisation is said to be at the organisation', async () => {
     const rig = await startCaseRig(ACME);
     for (const domain of ['example.com', 'example.org']) rig.vendor.data.addCombolist(domain);
@@ -180,11 +171,8 @@ describe('a critical-only pager', () => {
     }
     await post({ description: 'Somebody mentions example.com' });
     await post({ victim_domain: 'example.com' });
-    await rig.cli(
-      'resolve',
-      '--group',
-      rig.receiver.accepted().find(({ path }) => path === '/pager').json.dedup_key,
-    );
+    const page = rig.receiver.accepted().find(({ path }) => path === '/pager');
+    await rig.cli('resolve', /C-\d+/.exec(page.json.payload.custom_details.message)[0]);
     await rig.sweep();
     await post({ victim_domain: 'example.com' });
 

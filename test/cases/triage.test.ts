@@ -69,7 +69,7 @@ describe('triage', () => {
     );
     expect(await said('ack', second.id)).toContain('1 more in C-1 is open');
     expect(await said('reopen', second.id)).toBe('1 finding is now open.\n');
-    expect(await said('resolve', first.id, '--group')).toBe('2 findings are now resolved.\n');
+    expect(await said('resolve', 'C-1')).toBe('C-1 is now resolved, with 2 findings.\n');
   });
 
   test('needs no API key, and nor do findings and purge', async () => {
@@ -96,22 +96,22 @@ describe("a pager's incident", () => {
     return { rig, ids: findings.map(({ id }) => id), events };
   }
 
-  test('is resolved once by the whole group, and not by a part or an acknowledgement', async () => {
+  test('is resolved once by the whole case, and not by a part or an acknowledgement', async () => {
     const { rig, ids, events } = await pagedInfection(202);
-    await rig.cli('ack', ids[0], '--group');
+    await rig.cli('ack', 'C-1');
     await rig.cli('resolve', ids[0], ids[1]);
     await rig.sweep();
     expect(events()).toEqual(['trigger', 'acknowledge']);
 
-    expect((await rig.cli('resolve', ids[0], '--group')).stdout).toBe('1 finding is now resolved.\n');
-    await rig.cli('dismiss', ids[0], '--group');
+    expect((await rig.cli('resolve', 'C-1')).stdout).toBe('C-1 is now resolved, with 1 finding.\n');
+    await rig.cli('dismiss', 'C-1');
     await rig.sweep();
     expect(events()).toEqual(['trigger', 'acknowledge', 'resolve']);
   });
 
   test('is resolved, and its trigger not repeated, if that only may have arrived', async () => {
-    const { rig, ids, events } = await pagedInfection(503);
-    await rig.cli('resolve', ids[0], '--group');
+    const { rig, events } = await pagedInfection(503);
+    await rig.cli('resolve', 'C-1');
     rig.receiver.replyWith(202);
     await rig.run(HOUR, HOUR / 4);
     expect(events()).toEqual(['resolve']);
@@ -129,7 +129,6 @@ test('the digest lists what is critical or high and still open, the worst first 
   ];
   const inBreach = ([breach, severity]) => ({
     kind: 'breach',
-    groupKey: breach,
     severity,
     details: { breach, password: 'none' },
   });

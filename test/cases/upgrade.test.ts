@@ -41,12 +41,13 @@ describe("the first release's findings", () => {
 
   test('resolve an incident under its old key when their case is closed', async () => {
     const rig = await startReleasedRig();
-    const [{ caseId, groupKey }] = allFindings(rig, { account: 'paged@example.com' });
+    const [{ caseId, seq }] = allFindings(rig, { account: 'paged@example.com' });
+    const [{ key }] = releasedRows(`SELECT group_key AS key FROM findings WHERE seq = ${seq}`);
     for (const verb of ['ack', 'resolve']) {
       await rig.cli(verb, `C-${caseId}`);
       await rig.sweep();
     }
-    const events = rig.receiver.accepted().filter(({ json }) => json.dedup_key === groupKey);
+    const events = rig.receiver.accepted().filter(({ json }) => json.dedup_key === key);
     expect(events.map(({ json }) => json.event_action)).toEqual(['acknowledge', 'resolve']);
   });
 

@@ -19,7 +19,7 @@ import {
   startReleasedRig,
 } from '../support/released.ts';
 
-const FINDINGS = `SELECT id, kind, domain, group_key AS groupKey, status, first_seen_at AS firstSeenAt, subject, details
+const FINDINGS = `SELECT id, kind, domain, status, first_seen_at AS firstSeenAt, subject, details
   FROM findings ORDER BY seq`;
 
 describe("the first release's database", () => {
@@ -78,7 +78,7 @@ describe("the first release's database", () => {
     const [{ id, key }] = releasedRows(`
       SELECT id, group_key AS key FROM findings JOIN incidents USING (group_key) WHERE subject = 'paged@example.com'
     `);
-    await rig.cli('resolve', id, '--group');
+    await rig.cli('resolve', `C-${findingById(rig.context.db, id).caseId}`);
     await rig.sweep();
     const events = rig.receiver.accepted().filter(({ json }) => json.dedup_key === key);
     expect(events.map(({ json }) => json.event_action)).toEqual(['resolve']);

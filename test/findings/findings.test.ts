@@ -27,7 +27,6 @@ describe('filters', () => {
         id: 'c000000000000000',
         kind: 'stealer',
         domain: 'xn--bcher-kva.example',
-        groupKey: 'cccccccccccccccc',
         details: { password: 'plaintext', malwarePath: 'C:\\Temp\\x.exe', logId: 4091 },
         ignored: true,
         firstSeenAt: Date.now(),
@@ -61,8 +60,6 @@ describe('filters', () => {
       '--text 4091': 'c',
       '--text B0000': 'b',
       '--text malwarePath': '',
-      '--group b0': 'ba',
-      '--group cccccccccccccccc': 'c',
     };
     for (const [args, expected] of Object.entries(cases)) {
       const { stdout } = await rig.cli('findings', '--format', 'json', ...args.split(' ').filter(Boolean));

@@ -27,7 +27,6 @@ export function plant({ context }, ...findings) {
     id: findingId('combolist', 'example.com', [String(lastFindingSeq(db) + index)]),
     kind: 'combolist',
     domain: 'example.com',
-    groupKey: 'aaaaaaaaaaaaaaaa',
     subject: `user${index}@example.com`,
     occurredAt: null,
     details: { companyLogin: false, password: 'plaintext' },

@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { HOUR } from '../../src/base/time.ts';
-import { assign } from '../../src/cases/edits.ts';
+import { assign } from '../../src/cases/amend.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { plant } from '../findings/stored.ts';
 import { onlySources } from '../support/rig.ts';

@@ -68,11 +68,9 @@ export function withReports(rig) {
         hostname: `PC-${++machines}`,
         logId: machines,
       };
-      const groupKey = String(machines).padStart(16, '0');
       const [{ id }] = plant(rig, {
         kind: 'stealer',
         severity: 'critical',
-        groupKey,
         subject,
         details,
         ...changes,

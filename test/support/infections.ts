@@ -1,7 +1,7 @@
 import { releaseItems } from '../../src/alerts/outbox/items.ts';
 import type { Context } from '../../src/app/context.ts';
 import { DAY } from '../../src/base/time.ts';
-import { findingId, groupKey } from '../../src/findings/identity.ts';
+import { findingId } from '../../src/findings/identity.ts';
 import { ingest } from '../../src/polling/ingest.ts';
 
 let serial = 0;
@@ -23,7 +23,6 @@ export function infections(
     return {
       kind: 'stealer' as const,
       id: findingId('stealer', 'example.com', [machine]),
-      groupKey: groupKey('stealer', 'example.com', [machine]),
       domain: 'example.com',
       subject: `user${serial}@example.com`,
       occurredAt: daysOld === null ? null : clock.now() - daysOld * DAY - serial,

@@ -170,7 +170,7 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
     expect(text).not.toContain('\u202e');
   }
   await inspect(`/findings?q=${typed}&account=${typed}`);
-  await inspect(`/cases?q=${typed}&owner=${typed}&group=${typed}`);
+  await inspect(`/cases?q=${typed}&owner=${typed}`);
   await inspect(`/cases/C-1?from=${encodeURIComponent(`q=${typed}`)}`);
   expect(requested.filter((url) => !url.startsWith(site.url) || url.endsWith('/planted'))).toEqual([]);
   // Chromium reports a violation of the content security policy here.

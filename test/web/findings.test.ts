@@ -94,7 +94,6 @@ describe('the list', () => {
       id: index.toString(16).padStart(16, '0'),
       kind: 'breach',
       domain: 'example.com',
-      groupKey: 'one',
       subject: index < 6 || index > 2000 ? `wanted${index}@example.com` : `user${index}@example.com`,
       occurredAt: null,
       details: { breach: 'Example Forum', password: 'none' },

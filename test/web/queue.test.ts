@@ -183,7 +183,7 @@ describe('the queue', () => {
           owner: 'a',
         },
       ],
-      ['findings', { org: 'acme', until: '2030-01-01', group: 'abc', account: 'user0@example.com' }],
+      ['findings', { org: 'acme', until: '2030-01-01', account: 'user0@example.com' }],
     ]) {
       const { text } = await site.get(`/${list}?${new URLSearchParams(query)}`);
       const left = [...text.matchAll(/class="chip" href="\w+\?([^"]+)"/g)].map(
@@ -355,8 +355,7 @@ describe("a case's page", () => {
 
   it('leaves finished work finished when the rest is acknowledged', async () => {
     const { rig, site } = await startSite();
-    const group = { groupKey: 'one-group', findings: 2 };
-    plantCases(rig, group, group, { ...group, baseline: true });
+    plantCases(rig, { findings: 2 }, { findings: 2 }, { findings: 2, baseline: true });
     const [first, second] = [1, 2].map((caseId) => newestFindings(rig.context.db, { caseId }, 1)[0].id);
     for (const id of [first, second]) await site.post(`/findings/${id}`, { finding: 'resolved' });
     await site.post('/cases/C-1', { version: '2', status: 'acknowledged' });

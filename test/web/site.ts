@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { siteOf } from '../../src/cli/listen.ts';
-import { findingId, groupKey } from '../../src/findings/identity.ts';
+import { findingId } from '../../src/findings/identity.ts';
 import { findingById } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { startWebServer } from '../../src/web/server.ts';
@@ -121,7 +121,6 @@ export function plantCases({ context }, ...cases) {
       id: findingId('breach', domain, [breach, `${index}`]),
       kind: 'breach',
       domain,
-      groupKey: groupKey('breach', domain, [breach]),
       subject: `user${index}@${domain}`,
       details: { breach, password: 'hashed' },
       ...traits,

@@ -44,7 +44,6 @@ const TEST_EXPLANATION =
 function sampleFinding(now: number): TaggedFinding {
   return {
     id: '0000000000000000',
-    groupKey: '0000000000000000',
     kind: 'stealer',
     domain: 'example.com',
     tags: [],

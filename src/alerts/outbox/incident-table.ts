@@ -2,6 +2,7 @@ import type { Database } from '../../db/database.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
+import { CASE_COUNTS } from '../../findings/status.ts';
 
 // What pagers have been told of, or are about to be, and not yet told to resolve.
 
@@ -24,7 +25,7 @@ const holds = (statuses: string) => `EXISTS (
   SELECT 1 FROM incident_cases AS paged CROSS JOIN cases ON id = paged.case_id
   WHERE paged.channel = incidents.channel AND incident = key AND cases.status IN (${statuses}) AND (
     paged.severity < 0 OR EXISTS (
-      SELECT 1 FROM case_counts WHERE case_id = id AND status IN (${statuses}) AND severity >= coalesce(paged.severity, 0)
+      SELECT 1 FROM ${CASE_COUNTS} WHERE case_id = paged.case_id AND status IN (${statuses}) AND severity >= coalesce(paged.severity, 0)
         AND (scope IS NULL OR domain IN (SELECT value FROM json_each(scope)))
     )
   )

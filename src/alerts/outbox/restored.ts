@@ -1,9 +1,8 @@
 import { cellsOf } from '../../cases/list.ts';
-import { findingSeqs } from '../../cases/marks.ts';
 import { isCaseInScope } from '../../cases/summary.ts';
 import { restoreSlot } from '../../db/restore.ts';
-
 import type { Severity } from '../../findings/finding.ts';
+import { findingSeqs } from '../../findings/search.ts';
 import { batchDueAt, restoreBatchKey } from '../batches.ts';
 import { type Channel, takesBatches } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';

@@ -1,8 +1,8 @@
 import type { Deadlines } from '../../cases/case.ts';
-import { LEAKBELL } from '../../cases/event.ts';
+import { recordAlerted } from '../../cases/deadlines.ts';
 import type { Database } from '../../db/database.ts';
 import type { Severity } from '../../findings/finding.ts';
-import { SEVERITIES, severityRank } from '../../findings/finding.ts';
+import { severityRank } from '../../findings/finding.ts';
 import { severityAt } from '../../findings/row.ts';
 
 /** What a channel has been told of one case. */
@@ -40,20 +40,6 @@ export function recordTold(
 
 /** A message has arrived. For the cases of which it was the first word, the deadline counts from now. */
 export function markAlerted(db: Database, message: string, deadlines: Deadlines, now: number): void {
-  const alerted = db
-    .sql<number>(`
-      UPDATE cases SET alerted_at = :now,
-        due_at = iif(status = 'open' AND overdue_at IS NULL, :now + (:allowed ->> severity), due_at)
-      WHERE alerted_at IS NULL AND id IN (SELECT case_id FROM told WHERE message = :message) RETURNING id
-    `)
-    .pluck()
-    .all({
-      message,
-      now,
-      allowed: JSON.stringify(SEVERITIES.map((severity) => deadlines[severity] ?? null)),
-    });
-  db.sql(`
-    INSERT INTO events (case_id, organisation, at, actor, type)
-    SELECT id, organisation, ?, ?, 'alerted' FROM cases WHERE id IN (SELECT value FROM json_each(?))
-  `).run(now, LEAKBELL, JSON.stringify(alerted));
+  const cases = db.sql<number>('SELECT case_id FROM told WHERE message = ?').pluck().all(message);
+  recordAlerted(db, cases, deadlines, now);
 }

@@ -1,5 +1,6 @@
 import { typeOfNotice } from '../../alerts/notice.ts';
 import { removeMessage } from '../../alerts/outbox/messages.ts';
+import { rewriteFinding } from '../../cases/changes.ts';
 import { machineErasures } from '../../cases/machines.ts';
 import { forgetOrganisationsOf } from '../../cases/moves.ts';
 import { actionErasures } from '../../directories/containment/action-table.ts';
@@ -38,7 +39,6 @@ import {
   rebuildFile,
   removeOwnedItems,
   removeRollups,
-  rewriteFinding,
   rewriteMessage,
   teamNames,
 } from './table.ts';

@@ -3,12 +3,10 @@ import { newMessageId } from '../../alerts/message-id.ts';
 import type { Notice } from '../../alerts/notice.ts';
 import { typeOfNotice } from '../../alerts/notice.ts';
 import type { Recipients } from '../../alerts/outbox/messages.ts';
-import { personOf } from '../../base/text/match.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { Database } from '../../db/database.ts';
 import { emptyLog } from '../../db/files.ts';
 import { ERASED, type Owner } from '../../findings/eraser.ts';
-import type { StoredFinding } from '../../findings/row.ts';
 
 /** An owner's findings, with their notes, their places in the outbox, and the cases that hold nothing else. */
 export interface Owned {
@@ -20,6 +18,7 @@ export interface Owned {
 
 export interface Note {
   row: number;
+  /** For a note on an account, the first of its case. */
   finding: number;
   text: string;
 }
@@ -77,7 +76,11 @@ export function countOwned(db: Database, owner: Owner): Owned {
   const { where, values } = ownedBy(owner);
   return {
     findings: countOf(db, `findings WHERE ${where}`, values),
-    notes: countOf(db, `triage CROSS JOIN findings ON seq = finding WHERE note <> '' AND ${where}`, values),
+    notes: countOf(
+      db,
+      `marks WHERE note <> '' AND finding IN (SELECT seq FROM findings WHERE ${where})`,
+      values,
+    ),
     cases: countOf(db, `${casesOf(where)} WHERE whole`, values),
     items: countOf(db, waitingOf(where), values),
   };
@@ -88,14 +91,15 @@ export function otherNotes(db: Database, owner: Owner): Iterable<Note> {
   const { where, values } = ownedBy(owner);
   return db
     .sql<Note>(`
-      SELECT triage.rowid AS row, finding, note AS text FROM triage CROSS JOIN findings ON seq = finding
-      WHERE note <> '' AND NOT ${where}
+      SELECT id AS row, note AS text,
+        coalesce(finding, (SELECT min(seq) FROM findings WHERE case_id = marks.case_id)) AS finding
+      FROM marks WHERE note <> '' AND NOT EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})
     `)
     .iterate(values);
 }
 
 export function eraseNote(db: Database, { row }: Note): void {
-  db.sql('UPDATE triage SET note = ? WHERE rowid = ?').run(ERASED, row);
+  db.sql('UPDATE marks SET note = ? WHERE id = ?').run(ERASED, row);
 }
 
 /** What people wrote in the history of cases. */
@@ -135,7 +139,7 @@ export function eraseTeamName(db: Database, name: string): void {
     'cases SET owner = :erased WHERE owner',
     'case_log SET actor = :erased WHERE actor',
     'case_log SET owner = :erased WHERE owner',
-    'triage SET actor = :erased WHERE actor',
+    'marks SET actor = :erased WHERE actor',
   ])
     db.sql(`UPDATE ${change} = :name`).run({ name, erased: ERASED });
 }
@@ -165,26 +169,8 @@ export function nextOwnedFindings(
     .sql<number>(`SELECT seq FROM findings WHERE ${where} AND seq > :afterSeq ORDER BY seq LIMIT :limit`)
     .pluck()
     .all({ ...values, afterSeq, limit });
-  const noted = "triage WHERE note <> '' AND finding IN (SELECT value FROM json_each(:seqs))";
+  const noted = "marks WHERE note <> '' AND finding IN (SELECT value FROM json_each(:seqs))";
   return { seqs, notes: countOf(db, noted, { seqs: JSON.stringify(seqs) }) };
-}
-
-/** False if it has been pruned in the meantime. */
-export function rewriteFinding(db: Database, { seq, subject, reasons, details }: StoredFinding): boolean {
-  const { changes } = db
-    .sql(`
-      UPDATE findings SET subject = :subject, account = :account, reasons = :reasons, details = :details,
-        site = iif(site IS NULL, NULL, coalesce(:details ->> 'site', ''))
-      WHERE seq = :seq
-    `)
-    .run({
-      seq,
-      subject,
-      account: personOf(subject),
-      reasons: JSON.stringify(reasons),
-      details: JSON.stringify(details),
-    });
-  return changes > 0;
 }
 
 export function* messagesToErase(db: Database): Generator<Undelivered> {

@@ -7,10 +7,9 @@ import { LONGEST_NOTE } from '../../cases/refusal.ts';
 import type { Decision, Triaged, TriageTarget } from '../../cases/triage.ts';
 import { triage } from '../../cases/triage.ts';
 import type { Status } from '../../findings/finding.ts';
-import { isClosed } from '../../findings/finding.ts';
 import type { Actor } from '../../targets/actor.ts';
 import { addExamples } from '../examples.ts';
-import { AS_OPTION, actorNamed, findingNamed, groupNamed } from '../named.ts';
+import { AS_OPTION, actorNamed, caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
 import { withDatabase } from '../with-database.ts';
 
@@ -38,7 +37,6 @@ const VERBS: { name: string; status: Status; description: string; example: strin
 
 interface Flags {
   note?: string;
-  group?: boolean;
   as?: string;
 }
 
@@ -48,23 +46,18 @@ export function registerTriage(program: Command, io: Io): void {
       .command(`${name} <id...>`)
       .description(description)
       .option('--note <text>', `kept in the history; at most ${count(LONGEST_NOTE, 'character')}`)
-      .option(
-        '--group',
-        "every finding of each finding's group; also takes a group's key or a pager's dedup_key",
-      )
       .option(...AS_OPTION)
-      .action((ids: string[], { note, group = false, as }: Flags) => {
+      .action((ids: string[], { note, as }: Flags) => {
         const actor = actorNamed(as);
-        return withDatabase(command, io, {}, async (context) => {
-          const targets = ids.map((id) => targetNamed(context, actor, id, group));
+        return withDatabase(command, io, {}, (context) => {
+          const targets = ids.map((id) => targetNamed(context, actor, id));
           const decision = { targets, status, note };
-          const results = await triage(context, actor, decision);
+          const results = triage(context, actor, decision);
           const ofCases = results.filter(({ isWhole }) => isWhole);
           const ofFindings = results.filter(({ isWhole }) => !isWhole);
           const lines = [
             ...ofCases.map((result) => caseOutcome(result, decision)),
             ofFindings.length > 0 && findingsOutcome(ofFindings, decision),
-            group && beyondCase(ofFindings, ids.length),
             status !== 'open' && leftOpen(results, name),
           ];
           print(io, lines.filter(Boolean).join('\n'));
@@ -74,9 +67,10 @@ export function registerTriage(program: Command, io: Io): void {
   }
 }
 
-function targetNamed(context: Context, actor: Actor, typed: string, asGroup: boolean): TriageTarget {
-  const isMany = asGroup || caseIdOf(typed) !== null;
-  return isMany ? groupNamed(context, actor, typed) : { finding: findingNamed(context, actor, typed) };
+function targetNamed(context: Context, actor: Actor, typed: string): TriageTarget {
+  return caseIdOf(typed) === null
+    ? { finding: findingNamed(context, actor, typed) }
+    : { caseId: caseNamed(context, actor, typed).id };
 }
 
 function unchanged({ note }: Decision): string {
@@ -92,9 +86,7 @@ function caseOutcome({ before, after, changed }: Triaged, decision: Decision): s
       ? `${name} is already ${after.status}; ${unchanged(decision)}.`
       : `${name} is now ${after.status}${findings}.`;
   }
-  return isClosed(after.status)
-    ? `${name} is ${after.status} and stays so; ${unchanged(decision)}. "leakbell reopen ${name}" opens it again.`
-    : `${name} stays ${after.status}, since findings joined it meanwhile. ${count(changed, 'is', 'are')} now ${decision.status}.`;
+  return `${name} is ${after.status} and stays so; ${unchanged(decision)}. "leakbell reopen ${name}" opens it again.`;
 }
 
 function findingsOutcome(results: Triaged[], decision: Decision): string {
@@ -102,21 +94,6 @@ function findingsOutcome(results: Triaged[], decision: Decision): string {
   return changed > 0
     ? `${count(changed, 'finding is', 'findings are')} now ${decision.status}.`
     : `Already ${decision.status}; ${unchanged(decision)}.`;
-}
-
-/** @param named how many ids were typed, each of which a person may have taken for one case */
-function beyondCase(results: Triaged[], named: number): string | false {
-  const shares = results
-    .filter(({ changed }) => changed > 0)
-    .map(
-      ({ after, changed }) =>
-        `${number(changed)} in ${caseName(after.id)}${after.history ? ' (history)' : ''}`,
-    );
-  return (
-    results.length > named &&
-    shares.length > 0 &&
-    `--group reaches beyond the case: it changed ${listSome(shares, 5)}. A case's id takes that case alone.`
-  );
 }
 
 // An alert shows one finding's id for a whole case, so closing that id looks like closing the alert.

@@ -30,8 +30,8 @@ export async function plantWork(context: Context): Promise<void> {
       { status: 'acknowledged', note },
     );
 
-  await take('analyst-1', 'post', 'Legal and the incident lead have been told.');
-  await take('analyst-2', 'lookalike', 'Takedown requested from the registrar.');
+  take('analyst-1', 'post', 'Legal and the incident lead have been told.');
+  take('analyst-2', 'lookalike', 'Takedown requested from the registrar.');
   // The demo is over in seconds, and no deadline would pass by itself.
   for (const one of first('stealer')) saveCase(db, { ...one, dueAt: clock.now() - 20 * MINUTE });
   await markOverdue(context);

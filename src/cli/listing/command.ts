@@ -3,13 +3,13 @@ import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import { FilterRefused, knownWord } from '../../findings/filter-words.ts';
+import type { TypedFilter } from '../../findings/typed-filter.ts';
 import { plainFilterOf } from '../../findings/typed-filter.ts';
 import type { Actor } from '../../targets/actor.ts';
 import { operator } from '../../targets/actor.ts';
 import { UsageError } from '../errors.ts';
 import { print } from '../output.ts';
 import { withDatabase } from '../with-database.ts';
-import type { FilterFlags } from './filters.ts';
 import { filterOfFlags, filterOptions } from './filters.ts';
 import type { Format } from './formats.ts';
 import { writeRows } from './formats.ts';
@@ -39,7 +39,7 @@ export function addListing<Row, Name extends string, Flags>(
   if (tableRows) command.option('--all', `do not end the table after ${tableRows} rows`);
   for (const option of filterOptions()) command.addOption(option);
 
-  async function list(filters: FilterFlags & Flags, name: Name | 'json', most: number): Promise<void> {
+  async function list(filters: TypedFilter & Flags, name: Name | 'json', most: number): Promise<void> {
     // A slip is refused even where there is no database.
     plainFilterOf(filters, Date.now());
     const ifNone = Object.keys(filters).length > 0 ? `No ${noun} matches.` : `No ${noun}s are stored.`;

@@ -6,9 +6,7 @@ import { KINDS } from '../../findings/kinds/kinds.ts';
 import type { TypedFilter } from '../../findings/typed-filter.ts';
 import { filterOf } from '../../findings/typed-filter.ts';
 import type { Actor } from '../../targets/actor.ts';
-import { groupNamed, typedDomain } from '../named.ts';
-
-export type FilterFlags = TypedFilter & { group?: string };
+import { typedDomain } from '../named.ts';
 
 export function filterOptions(): Option[] {
   const list = (flags: string, description: string) =>
@@ -29,17 +27,13 @@ export function filterOptions(): Option[] {
     new Option('--baseline', 'only history, which a baseline stored without alerts'),
     new Option('--no-baseline', 'only what was new when it was found'),
     new Option('--text <text>', 'a part of the subject, the id or a detail, in any letter case'),
-    new Option('--group <id>', "the group of this finding, a group's key, or a pager's dedup_key"),
   ];
 }
 
 export function filterOfFlags(
   context: Context,
   actor: Actor,
-  { group, domain, ...typed }: FilterFlags,
+  { domain, ...typed }: TypedFilter,
 ): FindingFilter {
-  return {
-    ...filterOf(context, actor, { ...typed, domain: domain?.map((name) => typedDomain(name)) }),
-    ...(group !== undefined && groupNamed(context, actor, group)),
-  };
+  return filterOf(context, actor, { ...typed, domain: domain?.map((name) => typedDomain(name)) });
 }

@@ -1,5 +1,5 @@
-import { rewriteFinding } from '../../app/erasure/table.ts';
 import { listSome } from '../../base/text/wording.ts';
+import { rewriteFinding } from '../../cases/changes.ts';
 import { casesWithMachines, removeMachineLogins } from '../../cases/machines.ts';
 import { newestFindings } from '../../findings/search.ts';
 import { whoseSite } from '../../targets/company-login.ts';

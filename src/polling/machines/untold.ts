@@ -58,9 +58,9 @@ export function untoldOfCase(
     companyHosts.length + unnamedLogins > 0 && alerted?.id === lead.caseId && alerted.severity !== 'critical';
   if (untold.length > 0 || !isUnderrated) return untold;
   // A company login makes an infection critical even if it names no new account, and only a finding raises a case.
-  const { kind, domain, groupKey, subject, occurredAt } = lead;
+  const { kind, domain, subject, occurredAt } = lead;
   const details = { ...lead.details, ...view.details };
-  return [{ id: machineFindingId(lead), kind, domain, groupKey, subject, occurredAt, details }];
+  return [{ id: machineFindingId(lead), kind, domain, subject, occurredAt, details }];
 }
 
 /** A work address shows more of a machine than a private one does. */

@@ -1,4 +1,5 @@
 import type { CaseContext } from '../../cases/context.ts';
+import type { LoggedCase } from '../../cases/log.ts';
 import { caseReaches, firstFindingAt, loggedCases, loggedEvents } from '../../cases/log.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { titleOf } from '../../cases/summary.ts';
@@ -6,7 +7,7 @@ import type { FindingContext } from '../../findings/context.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Reader } from '../../targets/actor.ts';
 
-import { type CaseTimeline, isWithin, type LoggedCase, timelineOf } from './course.ts';
+import { type CaseTimeline, isWithin, timelineOf } from './course.ts';
 import type { Covered } from './organisations.ts';
 import type { Repeat } from './repeats.ts';
 import { repeatsWithin } from './repeats.ts';

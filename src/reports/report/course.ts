@@ -1,28 +1,7 @@
 import { worse } from '../../cases/case.ts';
-import type { EventType } from '../../cases/event.ts';
+import type { LogEntry, LoggedCase } from '../../cases/log.ts';
 import { isClosed, type Severity, type Status } from '../../findings/finding.ts';
-import type { Kind } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
-
-/** A case as one change left it. */
-export interface LogEntry {
-  at: number;
-  type: EventType | 'rated' | 'removed';
-  severity: Severity;
-  status: Status;
-  dueAt: number | null;
-  version: number;
-  /** For an undo: the version that it brings back. */
-  restores: number | null;
-}
-
-export interface LoggedCase {
-  id: number;
-  kind: Kind;
-  history: boolean;
-  /** In the order in which they were stored. */
-  entries: LogEntry[];
-}
 
 /** How a case had gone by the end of a period. */
 export interface CaseTimeline {

@@ -1,4 +1,5 @@
 import { HOUR } from '../../base/time.ts';
+import type { LoggedEvent } from '../../cases/log.ts';
 import type { Severity, SourceName, Status } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
 import type { Gap, Span } from '../../health/coverage/spans.ts';
@@ -45,16 +46,6 @@ export interface Figures {
   deadlines: { met: number; missed: number; running: number };
 }
 
-export interface ReportEvent {
-  at: number;
-  actor: string;
-  /** An event's, or `removed`. */
-  type: string;
-  /** The case's, after it. */
-  owner: string | null;
-  note: string | null;
-}
-
 export interface ReportCase {
   id: number;
   organisation: string;
@@ -67,7 +58,7 @@ export interface ReportCase {
   status: Status;
   openedAt: number;
   missedDeadline: boolean;
-  events: ReportEvent[];
+  events: LoggedEvent[];
 }
 
 export interface RepeatedAccount {

@@ -35,7 +35,7 @@ export const CASE_OPERATIONS: Operation[] = [
     body: amendment,
     reply: caseInFull,
     async answer(call, _, body) {
-      await amend(call.context, call.actor, [refIn(call)], body);
+      amend(call.context, call.actor, [refIn(call)], body);
       return inFull(call);
     },
   }),

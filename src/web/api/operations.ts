@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
 import type { CaseFilter } from '../../cases/filter.ts';
-import { findingsPage, membersOf } from '../../cases/findings.ts';
+import { findingsPage } from '../../cases/findings.ts';
 import { publicCase, publicEvent } from '../../cases/public-case.ts';
 import { casesPage, eventsPage } from '../../cases/queries.ts';
 import { tagsOf } from '../../cases/summary.ts';
@@ -113,12 +113,11 @@ export const OPERATIONS: Operation[] = [
 
 function filterIn(
   call: Call,
-  { group, case: name, owner, overdue, ...typed }: z.output<typeof casesQuery>,
+  { case: name, owner, overdue, ...typed }: z.output<typeof casesQuery>,
 ): CaseFilter {
   const { context, actor } = call;
   return {
     ...filterOf(context, actor, typed),
-    ...(group !== undefined && membersOf(context, actor, group)),
     ...(name !== undefined && { caseId: caseNamed(call, name).id }),
     owner,
     overdueAt: overdue ? context.clock.now() : undefined,

@@ -45,9 +45,6 @@ const listing = z.strictObject({
   until: word.optional().describe('Up to the end of a UTC day, or before a time or an age.'),
   baseline: flag.optional().describe('True for history alone, false for what was new.'),
   text: word.optional().describe("A part of a finding's subject, id or details."),
-  group: word
-    .optional()
-    .describe("A group's key, a pager's dedup_key, or the id of one of a group's findings."),
   case: word.optional().describe("A case's id, such as C-12."),
 });
 

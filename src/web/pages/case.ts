@@ -40,7 +40,7 @@ export function changeCase(request: PageRequest) {
         throw new Refused('invalid', 'Write a note, or name another owner.');
       }
       const ref = { caseId: one.id, version: Number(form.get('version')) };
-      const done = await amend(context, actor, [ref], { status, note, owner: named === '' ? null : named });
+      const done = amend(context, actor, [ref], { status, note, owner: named === '' ? null : named });
       const leadsTo = list && status && isClosed(status) ? await pathAfter(request, one, list) : stay;
       return { message: describeDone(done), leadsTo, back: here, done };
     },

@@ -46,7 +46,7 @@ async function changeStatus(request: PageRequest, form: URLSearchParams): Promis
   if (!status) throw new Refused('invalid', 'Choose a status.');
   const version = form.has('version') ? Number(form.get('version')) : undefined;
   const decision = { targets: [{ finding, version }], status, note: form.get('note') ?? undefined };
-  const done = await triage(request.context, request.actor, decision);
+  const done = triage(request.context, request.actor, decision);
   return { message: `The finding is now ${status}.`, leadsTo: `findings/${finding.id}`, done };
 }
 

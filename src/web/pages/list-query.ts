@@ -2,7 +2,6 @@ import type { Context } from '../../app/context.ts';
 import { withoutSurroundings } from '../../base/text/typed.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
 import { TO_DO } from '../../cases/filter.ts';
-import { membersOf } from '../../cases/findings.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import { FilterRefused, knownWord } from '../../findings/filter-words.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
@@ -21,7 +20,6 @@ const SHARED = [
   'since',
   'until',
   'case',
-  'group',
 ] as const;
 
 const PARAMETERS = {
@@ -66,7 +64,7 @@ export function casePath(id: number, list?: ListQuery, part = ''): string {
 
 /** @throws FilterRefused */
 export function filterOfQuery(context: Context, actor: Actor, query: ListQuery): FindingFilter {
-  const { q, org, domain, tag, kind, status, since, until, group, account } = query;
+  const { q, org, domain, tag, kind, status, since, until, account } = query;
   const severity = query.severity && knownWord('severity', [...SEVERITIES, 'urgent'], query.severity);
   const origin = query.origin && knownWord('origin', ['new', 'baseline'], query.origin);
   const caseId = query.case === undefined ? undefined : caseIdOf(query.case);
@@ -88,6 +86,5 @@ export function filterOfQuery(context: Context, actor: Actor, query: ListQuery):
     ...filterOf(context, actor, typed),
     caseId,
     account,
-    ...(group && membersOf(context, actor, group)),
   };
 }

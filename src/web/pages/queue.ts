@@ -44,7 +44,7 @@ export function changeSelected(request: PageRequest) {
       };
       const wanted = selected.filter((ref) => !isFinished(ref));
       const owner = form.has('take') ? actor.name : undefined;
-      const done = await amend(context, actor, wanted, {
+      const done = amend(context, actor, wanted, {
         status,
         owner,
         note: form.get('note') ?? undefined,

@@ -71,7 +71,7 @@ function undoLast({ context, actor, outcome, act }: PageRequest) {
     async (form) => {
       if (!outcome?.result || outcome.id !== form.get('outcome'))
         throw new Refused('stale', 'Only your last change can be undone.');
-      await undo(context, actor, outcome.result.done);
+      undo(context, actor, outcome.result.done);
       return {
         message: 'The change was undone.',
         leadsTo: destination(`/${form.get('back')}`).slice(1),

@@ -24,7 +24,6 @@ const LABELS: Record<FilterName, string> = {
   since: 'Since',
   until: 'Until',
   case: 'Case',
-  group: 'Group',
   account: 'Account',
   owner: 'Owner',
 };

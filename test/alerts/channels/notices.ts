@@ -96,7 +96,7 @@ const SAMPLES = {
 };
 
 export function finding(kind: Kind, changes: object = {}, details: object = {}): TaggedFinding {
-  const common = { id: '9f2c41d07ab35e68', groupKey: `key-${kind}`, kind, domain: 'example.com', tags: [] };
+  const common = { id: '9f2c41d07ab35e68', kind, domain: 'example.com', tags: [] };
   const times = { occurredAt: NOW - 3 * DAY, firstSeenAt: NOW - HOUR };
   const sample = SAMPLES[kind];
   return {

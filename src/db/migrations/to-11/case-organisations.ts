@@ -5,21 +5,12 @@ const RENAMES = ['cases', 'events', 'case_totals', 'case_days', 'case_log'].map(
   (table) => `ALTER TABLE ${table} RENAME COLUMN domain TO organisation;`,
 );
 
-const cellOf = (row: string) =>
-  `${row}.case_id, ${row}.group_key, ${row}.severity, ${row}.status, ${row}.reasons`;
 const ownerOf = (row: string) => `(SELECT organisation FROM cases WHERE id = ${row}.case_id)`;
-const totalOf = (row: string) =>
-  `${ownerOf(row)}, ${row}.domain, ${row}.kind, ${row}.severity, ${row}.status, ${row}.baseline`;
-
-const UNCOUNT_FINDING = `
-  UPDATE case_counts SET count = count - 1 WHERE (case_id, group_key, severity, status, reasons) = (${cellOf('old')});
-  DELETE FROM case_counts WHERE (case_id, group_key, severity, status, reasons) = (${cellOf('old')}) AND count = 0;
-  UPDATE totals SET count = count - 1 WHERE (organisation, domain, kind, severity, status, baseline) = (${totalOf('old')});
-`;
 
 const COUNTS = `
   DROP TRIGGER recount_finding;
   DROP TRIGGER forget_finding;
+  -- A later step fills it.
   DROP TABLE totals;
   CREATE TABLE totals (
     organisation TEXT NOT NULL,
@@ -31,19 +22,6 @@ const COUNTS = `
     count INTEGER NOT NULL,
     PRIMARY KEY (organisation, domain, kind, severity, status, baseline)
   ) STRICT, WITHOUT ROWID;
-  INSERT INTO totals SELECT ${totalOf('case_counts')}, sum(count) FROM case_counts GROUP BY 1, 2, 3, 4, 5, 6;
-
-  CREATE TRIGGER recount_finding AFTER UPDATE OF status, reasons ON findings BEGIN
-    INSERT INTO case_counts VALUES (${cellOf('new')}, new.baseline, new.domain, new.kind, 1, coalesce(new.occurred_at, 0))
-      ON CONFLICT DO UPDATE SET count = count + 1;
-    INSERT INTO totals VALUES (${totalOf('new')}, 1) ON CONFLICT DO UPDATE SET count = count + 1;
-    ${UNCOUNT_FINDING}
-  END;
-  CREATE TRIGGER forget_finding AFTER DELETE ON findings BEGIN
-    UPDATE seen SET finding = NULL WHERE id = old.id;
-    DELETE FROM triage WHERE finding = old.seq;
-    ${UNCOUNT_FINDING}
-  END;
 
   -- New findings by UTC day, without history and ignored ones.
   ALTER TABLE daily_counts RENAME TO old_daily_counts;

@@ -6,9 +6,10 @@ import { dotted, shown } from '../../../../base/text/phrases.ts';
 import { count, number } from '../../../../base/text/wording.ts';
 import { caseName } from '../../../../cases/case.ts';
 import { LEAKBELL } from '../../../../cases/event.ts';
+import type { LoggedEvent } from '../../../../cases/log.ts';
 import { SEVERITIES } from '../../../../findings/finding.ts';
 import { KINDS, traitsOf } from '../../../../findings/kinds/kinds.ts';
-import type { CaseCounts, Figures, Minutes, Report, ReportCase, ReportEvent } from '../../report.ts';
+import type { CaseCounts, Figures, Minutes, Report, ReportCase } from '../../report.ts';
 import { hasCases, hasPrevious } from '../verdict.ts';
 import { capitalised, minutesPhrase, periodName } from '../wording.ts';
 import { trendChart } from './charts.ts';
@@ -128,7 +129,7 @@ function caseArticle(one: ReportCase, { organisation, timezone }: Report): Marku
 <p class="soft">${standing}</p><ol>${lines}</ol></article>\n`;
 }
 
-function eventPhrase({ type, actor, owner, note }: ReportEvent): string {
+function eventPhrase({ type, actor, owner, note }: LoggedEvent): string {
   return [
     EVENT_WORDS[type] ?? capitalised(type),
     type === 'assigned' && owner && ` to ${inert(owner)}`,

@@ -1,5 +1,6 @@
-import type { Severity, Status, TaggedFinding } from './finding.ts';
-import { traitsOf } from './kinds/kinds.ts';
+import type { Severity, Status, TaggedFinding } from '../findings/finding.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
+import { caseName } from './case.ts';
 
 const SEVERITIES: Record<Severity, { severity_id: number; severity: string }> = {
   low: { severity_id: 2, severity: 'Low' },
@@ -17,10 +18,10 @@ const STATUSES: Record<Status, { status_id: number; status: string }> = {
 
 /** An OCSF 1.8 Detection Finding. What the schema has no place for is under `unmapped`. */
 export function ocsfFinding(
-  finding: TaggedFinding & { status: Status; baseline: boolean },
+  finding: TaggedFinding & { caseId: number; status: Status; baseline: boolean },
   wording: { title: string; steps: string[] },
 ) {
-  const { id, kind, domain, tags, groupKey, subject, details, baseline, occurredAt, firstSeenAt } = finding;
+  const { id, kind, domain, tags, caseId, subject, details, baseline, occurredAt, firstSeenAt } = finding;
   return {
     category_uid: 2,
     category_name: 'Findings',
@@ -38,7 +39,7 @@ export function ocsfFinding(
     metadata: {
       version: '1.8.0',
       product: { name: 'leakbell', vendor_name: 'leakbell' },
-      correlation_uid: groupKey,
+      correlation_uid: caseName(caseId),
       labels: tags,
     },
     finding_info: {
