@@ -1,5 +1,5 @@
-import { matchPost, postText } from '../src/targets/post-match.ts';
-import { LONGEST_SEARCHED } from '../src/targets/spellings.ts';
+import { matchPost, postText } from '../src/targets/posts/match-post.ts';
+import { LONGEST_SEARCHED } from '../src/targets/posts/spellings.ts';
 import { postRows } from '../src/vendor/rows/feed.ts';
 import { atMost, rounded, show, type Target } from './report.ts';
 

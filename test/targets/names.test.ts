@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchPost, postText } from '../../src/targets/post-match.ts';
+import { matchPost, postText } from '../../src/targets/posts/match-post.ts';
 import { postRows } from '../../src/vendor/rows/feed.ts';
 
 function matchOf(fields, ...keywords) {

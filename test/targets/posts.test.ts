@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { LONGEST_SEARCHED } from '../../src/targets/spellings.ts';
+import { LONGEST_SEARCHED } from '../../src/targets/posts/spellings.ts';
 import { startCaseRig, withCases } from '../cases/support.ts';
 import { allFindings } from '../findings/stored.ts';
 import { startReleasedRig } from '../support/released.ts';

@@ -1,6 +1,6 @@
 import { dated, day } from '../../base/text/dates.ts';
 import { dotted, facts, shown, shownIfAny } from '../../base/text/phrases.ts';
-import type { PostMatch } from '../../targets/post-match.ts';
+import type { PostMatch } from '../../targets/posts/match-post.ts';
 import type { Severity } from '../severity.ts';
 import type { KindTraits } from './kind.ts';
 import { leadAndOthers, rated, WEEK } from './kind.ts';

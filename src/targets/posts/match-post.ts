@@ -1,4 +1,4 @@
-import { isWithin } from '../base/text/hosts.ts';
+import { isWithin } from '../../base/text/hosts.ts';
 import type { Names } from './mentions.ts';
 import { findKeyword, findMention, holdsDomain } from './mentions.ts';
 import type { Searchable } from './spellings.ts';
@@ -47,7 +47,7 @@ export function postText(post: {
     title: searchable(title),
     titleAsName,
     victim: victimName,
-    // The victim's site says whose name it was.
+    // With the victim's site at hand, there is no need to guess from a cut name.
     cutNames:
       victimHosts.length > 0 ? [] : [titleAsName, victimName].flatMap((name) => cutPartOf(name) ?? []),
     all: searchable(title, description, victim),

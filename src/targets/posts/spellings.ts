@@ -9,7 +9,7 @@ const SECOND_SPELLINGS: Record<string, string> = { ä: 'ae', ö: 'oe', ü: 'ue',
 
 /** How many characters of one field are searched. Real posts have a few thousand. */
 export const LONGEST_SEARCHED = 1_000_000;
-/** Normalising a run of marks takes quadratic time, and no script needs so many. The last two become marks. */
+/** Normalising a run of marks takes quadratic time, and no script needs so many. NFKC turns the two halfwidth signs into marks. */
 const EXCESS_MARKS = /([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+/gu;
 
 const plainLetters = new Map<string, string>([['ı', 'i']]);

@@ -1,17 +1,17 @@
 import { domainToUnicode } from 'node:url';
-import { asciiHost } from '../base/text/hosts.ts';
-import type { WatchedDomain } from './domain.ts';
-import { whose } from './owners.ts';
+import { asciiHost } from '../../base/text/hosts.ts';
+import type { WatchedDomain } from '../domain.ts';
+import { whose } from '../owners.ts';
 import type { Searchable } from './spellings.ts';
 import { patternOf, UNSPACED } from './spellings.ts';
 
 // Finds a company's domain or name in what criminals and reporters write.
 
 const LETTER = /[\p{L}\p{N}\p{M}]/u;
-/** A name of so many such letters is not part of another word by chance. */
+/** In a script without spaces, a name of this many letters is not part of another word by chance. */
 const UNMISTAKABLE = 4;
 const LONGEST_HOST = 253;
-/** Finding the edges of words in a script without spaces is slow. A name that is in a text more often is found. */
+/** Finding the edges of words in a script without spaces is slow. A name that occurs more often than this counts as found. */
 const MOST_PLACES_JUDGED = 1000;
 
 /** Made at its first use, since it loads a dictionary that few need. */
