@@ -13,15 +13,6 @@ export function channelBackoff(failures: number): number {
   return doubling(SECOND / 4, failures, 30 * SECOND);
 }
 
-/** After a failure of our own, such as a full disk. A poll that cannot commit has still cost a credit. */
-export function taskBackoff(failures: number, shortestIntervalMs: number): number {
-  return doubling(
-    Math.min(shortestIntervalMs, 5 * SECOND),
-    failures,
-    Math.min(3 * shortestIntervalMs, LONGEST_BACKOFF),
-  );
-}
-
 /** After the given number of tries at reading an infected machine's record. Each may have cost a credit. */
 export function machineBackoff(tries: number): number {
   return doubling(MINUTE, tries, LONGEST_MACHINE_BACKOFF);

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { FAULT_CAUSES, type Fault, type Faults } from '../base/faults.ts';
-import { taskBackoff } from '../base/retry.ts';
+import { doubling, LONGEST_BACKOFF } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
-import { isNear, MINUTE, notAhead, waitLeft } from '../base/time.ts';
+import { isNear, MINUTE, SECOND, notAhead, waitLeft } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import { shortestInterval } from '../polling/watched.ts';
@@ -94,4 +94,13 @@ export function createFaults(context: VendorContext): Faults {
       ended.clear();
     },
   };
+}
+
+/** After a failure of our own, such as a full disk. A poll that cannot commit has still cost a credit. */
+function taskBackoff(failures: number, shortestIntervalMs: number): number {
+  return doubling(
+    Math.min(shortestIntervalMs, 5 * SECOND),
+    failures,
+    Math.min(3 * shortestIntervalMs, LONGEST_BACKOFF),
+  );
 }
