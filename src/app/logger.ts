@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { type Paint, paint } from '../alerts/cards/paint.ts';
-import type { Log } from '../base/log.ts';
+import type { Log } from '../base/runtime.ts';
 import { inert, inertJson } from '../base/text/inert-text.ts';
 import type { Redact } from '../base/text/redact.ts';
 import type { Io } from './io.ts';

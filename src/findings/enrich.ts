@@ -1,4 +1,4 @@
-import type { Log } from '../base/log.ts';
+import type { Log } from '../base/runtime.ts';
 import type { Sighting } from './finding.ts';
 
 /** What has been learned so far, by sighting id. */

@@ -1,6 +1,6 @@
 import type { Fetch } from '../base/http/http.ts';
 import { describeNetworkFailure } from '../base/http/network-failure.ts';
-import type { Log } from '../base/log.ts';
+import type { Log } from '../base/runtime.ts';
 import { SECOND } from '../base/time.ts';
 
 const TIMEOUT = 10 * SECOND;
