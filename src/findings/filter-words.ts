@@ -1,6 +1,7 @@
 import { asciiHost } from '../base/text/hosts.ts';
 import { inert } from '../base/text/inert-text.ts';
-import { normalise, refang } from '../base/text/match.ts';
+import { normalise } from '../base/text/match.ts';
+import { refang } from '../base/text/inert-text.ts';
 import { listSome } from '../base/text/wording.ts';
 import type { Actor } from '../targets/actor.ts';
 import { mayKnow, within } from '../targets/actor.ts';

@@ -4,7 +4,7 @@ import type { Merging, Notice, NoticeType } from '../alerts/notice.ts';
 import { PRIORITY } from '../alerts/notice.ts';
 import { moment } from '../base/text/dates.ts';
 import { inert } from '../base/text/inert-text.ts';
-import { refang } from '../base/text/match.ts';
+import { refang } from '../base/text/inert-text.ts';
 import { dotted, facts, shown, shownList } from '../base/text/phrases.ts';
 import { ago, count } from '../base/text/wording.ts';
 import { isoSeconds, MINUTE } from '../base/time.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { refang } from '../../src/base/text/match.ts';
+import { refang } from '../../src/base/text/inert-text.ts';
 import { MINUTE } from '../../src/base/time.ts';
 import { routingReport } from '../../src/cli/routing-report.ts';
 import { statusOf } from '../../src/health/status.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { refang } from '../../src/base/text/match.ts';
+import { refang } from '../../src/base/text/inert-text.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { statusOf } from '../../src/health/status.ts';

@@ -1,4 +1,4 @@
-import { refang } from '../../src/base/text/match.ts';
+import { refang } from '../../src/base/text/inert-text.ts';
 import { DAY, utcDay } from '../../src/base/time.ts';
 import { PAGER } from '../findings/stored.ts';
 

@@ -23,6 +23,11 @@ export function defang(text: string): string {
   });
 }
 
+/** Undoes `defang`, for text that was copied from an alert. */
+export function refang(text: string): string {
+  return text.replaceAll('[.]', '.').replaceAll('[:]//', '://');
+}
+
 /** JSON with the same value as `JSON.stringify` gives, but safe to print on a terminal. */
 export function inertJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replace(UNSAFE, (character) =>

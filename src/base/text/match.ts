@@ -14,11 +14,6 @@ export function textsIn(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** Undoes `defang`, for text that was copied from an alert. */
-export function refang(text: string): string {
-  return text.replaceAll('[.]', '.').replaceAll('[:]//', '://');
-}
-
 const DECORATED_ADDRESS = /^(?:[^\s\\@]+\\)?([^\s\\@+]+)(?:\+[^\s@]*)?(@[^\s@]+)$/;
 
 /** `CORP\boss@example.com` and `boss+shop@example.com` are `boss@example.com`. `CORP\boss` stays as it is. */

@@ -1,5 +1,5 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../time.ts';
-import { refang } from './match.ts';
+import { refang } from './inert-text.ts';
 
 // Values as people type or paste them. Where one is refused, the answer is the cause, which does not quote it.
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Io } from '../../app/io.ts';
-import { refang } from '../../base/text/match.ts';
+import { refang } from '../../base/text/inert-text.ts';
 import { quotaOf } from '../../vendor/client/gate.ts';
 import { addExamples } from '../examples.ts';
 import { withApp } from '../with-app.ts';

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import type { z } from 'zod';
 import { inert } from '../../base/text/inert-text.ts';
-import { refang } from '../../base/text/match.ts';
+import { refang } from '../../base/text/inert-text.ts';
 import { METRICS } from '../../vendor/client/parameters.ts';
 import { UsageError } from '../errors.ts';
 

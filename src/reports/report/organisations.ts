@@ -1,5 +1,5 @@
 import { asciiHost } from '../../base/text/hosts.ts';
-import { refang } from '../../base/text/match.ts';
+import { refang } from '../../base/text/inert-text.ts';
 import type { CaseContext } from '../../cases/context.ts';
 import { loggedOrganisations } from '../../cases/log.ts';
 import { tenuresOf } from '../../cases/organisations.ts';
