@@ -2,8 +2,8 @@ import { dated } from '../../base/text/dates.ts';
 import { dotted, facts, shown, shownIfAny } from '../../base/text/phrases.ts';
 import { DAY } from '../../base/time.ts';
 import { directoryPhrase } from '../directory-facts.ts';
-import type { AccountDetails, PasswordForm } from './accounts.ts';
-import { accountName, accountsAt, newAccounts, ownCaseKey, PASSWORD_FORMS } from './accounts.ts';
+import type { AccountDetails, PasswordForm } from './credentials.ts';
+import { accountName, accountsAt, newAccounts, ownCaseKey, PASSWORD_FORMS } from './credentials.ts';
 import type { KindTraits } from './kind.ts';
 import { rated, WEEK } from './kind.ts';
 

@@ -3,8 +3,8 @@ import { dotted, facts, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { DAY } from '../../base/time.ts';
 import { companyLoginReason } from '../../targets/company-login.ts';
-import type { LoginDetails } from './accounts.ts';
-import { accountName, accountsAt, loginFacts, namedSite, newAccounts, ownCaseKey } from './accounts.ts';
+import type { LoginDetails } from './credentials.ts';
+import { accountName, accountsAt, loginFacts, namedSite, newAccounts, ownCaseKey } from './credentials.ts';
 import type { KindTraits } from './kind.ts';
 import { rated, WEEK } from './kind.ts';
 

@@ -94,6 +94,6 @@ export function leadAndOthers({ lead, subjects, count: size }: Together<unknown>
   return others > 0 ? `${subject} and ${count(others, noun)}` : subject;
 }
 
-export function placeOf({ lead, across }: Together<unknown>): string {
+export function domainOrOrganisation({ lead, across }: Together<unknown>): string {
   return shown(across ?? lead.domain, 80);
 }

@@ -8,10 +8,10 @@ import { mergeAccounts } from '../company-accounts.ts';
 import { type MachineState, NOT_READ } from '../machine.ts';
 import { AFTER_ENDING_SESSIONS, sessionCountsPhrase, sessionsPhrase } from '../sessions.ts';
 import type { SightingOf } from '../sighting.ts';
-import type { LoginDetails } from './accounts.ts';
-import { loginFacts, namedSite, newAccounts } from './accounts.ts';
+import type { LoginDetails } from './credentials.ts';
+import { loginFacts, namedSite, newAccounts } from './credentials.ts';
 import type { KindTraits, OnCard } from './kind.ts';
-import { isRecent, leadAndOthers, MONTH, placeOf, rated } from './kind.ts';
+import { isRecent, leadAndOthers, MONTH, domainOrOrganisation, rated } from './kind.ts';
 
 /** What the whole infection record adds to one of its logins. */
 export interface InfectionContext {
@@ -53,7 +53,7 @@ export const stealer: KindTraits<StealerDetails> = {
     'Reset passwords from a clean one',
   ],
   subjectIs: 'account',
-  // All of these are critical.
+  // An infection dated this recently is critical, so it must not be filed as history.
   newsWithinMs: MONTH,
   caseIs: 'event',
 
@@ -83,7 +83,7 @@ export const stealer: KindTraits<StealerDetails> = {
     const { lead, subjects } = findings;
     const machine = shown(lead.details.hostname ?? '', 40) || 'an unnamed machine';
     const named = { ...findings, lead: { ...lead, subject: lead.details.label ?? lead.subject } };
-    const whom = subjects === null ? placeOf(findings) : leadAndOthers(named, 'other account');
+    const whom = subjects === null ? domainOrOrganisation(findings) : leadAndOthers(named, 'other account');
     return dotted(`Infostealer on ${machine}`, whom);
   },
 
@@ -105,7 +105,7 @@ export const stealer: KindTraits<StealerDetails> = {
 
   cardFacts(card, now) {
     const { ip = '', country = '', antivirus, logId, label } = card.lead.details;
-    // On a private machine, these often spell out the address.
+    // On a private machine, the user name and the path often spell out the private email address.
     const { osUser, malwarePath = '' } = label === undefined ? card.lead.details : {};
     const { shown: accounts, total, privateLogins, sessions, machine } = accountsOn(card);
     const otherHosts = card.lead.details.companyHosts?.filter(

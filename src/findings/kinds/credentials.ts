@@ -3,7 +3,7 @@ import { count, number } from '../../base/text/wording.ts';
 import { type DirectoryFacts, directoryPhrase } from '../directory-facts.ts';
 import type { Labelled, SightingOf } from '../sighting.ts';
 import type { OnCard, Together } from './kind.ts';
-import { placeOf } from './kind.ts';
+import { domainOrOrganisation } from './kind.ts';
 
 // What the three kinds that hold credentials share.
 
@@ -60,8 +60,8 @@ export function loginFacts({ url, site, companyLogin, workApp, password, label, 
 /** The one account, or how many there are. */
 export function accountsAt(findings: Together<Labelled>): string {
   const { lead, subjects } = findings;
-  if (subjects === null) return placeOf(findings);
-  return subjects > 1 ? `${count(subjects, 'account')} at ${placeOf(findings)}` : accountName(lead, 80);
+  if (subjects === null) return domainOrOrganisation(findings);
+  return subjects > 1 ? `${count(subjects, 'account')} at ${domainOrOrganisation(findings)}` : accountName(lead, 80);
 }
 
 export function newAccounts({ subjects, newSubjects }: OnCard<unknown>): string | null {
