@@ -51,15 +51,15 @@ export function companyLoginReason(site: string | undefined, domain: WatchedDoma
  * - `counted`: it rates as a company login, but its account or its host may be somebody else's.
  * - `other`: a private login, or another organisation's.
  */
-export type Standing = 'named' | 'counted' | 'other';
+export type LoginVisibility = 'named' | 'counted' | 'other';
 
 /** @param isPrivateMachine a bare name on it may well be a private account */
-export function standingOf(
+export function visibilityOf(
   site: string,
   username: string,
   domain: WatchedDomain,
   isPrivateMachine = false,
-): Standing {
+): LoginVisibility {
   if (companyLoginReason(site, domain) === null) return 'other';
   const isOurSite = whoseSite(site, domain) === 'ours';
   const mailHost = mailHostOf(username);

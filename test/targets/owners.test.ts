@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { allDomains, organisations } from '../../src/config/organisations.ts';
-import { standingOf } from '../../src/targets/company-login.ts';
+import { visibilityOf } from '../../src/targets/company-login.ts';
 
 const [acme, beta] = allDomains({
   domains: [],
@@ -34,6 +34,6 @@ describe('a login on a machine that two organisations share', () => {
     ['bob@b.example.com', 'login.microsoftonline.com', 'counted', 'named'],
     ['guest@mailbox.example', 'vpn.example.com', 'named', 'other'],
   ])('%j at %s is %s to the outer one and %s to the nested one', (username, site, ...standings) => {
-    expect([acme, beta].map((domain) => standingOf(site, username, domain))).toEqual(standings);
+    expect([acme, beta].map((domain) => visibilityOf(site, username, domain))).toEqual(standings);
   });
 });

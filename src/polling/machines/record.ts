@@ -3,7 +3,7 @@ import type { Sighting } from '../../findings/finding.ts';
 import type { InfectionContext, StealerSighting } from '../../findings/kinds/stealer.ts';
 import type { MachineLogin } from '../../findings/machine.ts';
 import type { Filed } from '../../findings/seen-set.ts';
-import { type Standing, standingOf } from '../../targets/company-login.ts';
+import { type LoginVisibility, visibilityOf } from '../../targets/company-login.ts';
 import { workAppOf } from '../../targets/login-class.ts';
 import { labelOf } from '../../targets/watched.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
@@ -31,14 +31,14 @@ export function viewOf(
 ): MachineView {
   const domain = settings.domains.get(lead.domain);
   const isPrivate = lead.details.label !== undefined;
-  const standings = logins.map(({ site, url, username = '' }): Standing | 'work' => {
+  const standings = logins.map(({ site, url, username = '' }): LoginVisibility | 'work' => {
     if (!domain || !site || url?.startsWith('android:')) return 'other';
-    const standing = standingOf(site, username, domain, isPrivate);
-    return standing === 'other' && workAppOf({ site, username, companyLogin: false }, domain)
+    const visibility = visibilityOf(site, username, domain, isPrivate);
+    return visibility === 'other' && workAppOf({ site, username, companyLogin: false }, domain)
       ? 'work'
-      : standing;
+      : visibility;
   });
-  const that = (standing: Standing | 'work') => logins.filter((_, index) => standings[index] === standing);
+  const that = (visibility: LoginVisibility | 'work') => logins.filter((_, index) => standings[index] === visibility);
   return {
     details: {
       country: device?.country,
