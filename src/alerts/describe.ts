@@ -12,7 +12,7 @@ import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
 import type { FindingFilter } from '../findings/filter.ts';
 import type { TaggedFinding } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
-import { publicFinding } from '../findings/public-finding.ts';
+import { publicFinding } from '../cases/public-finding.ts';
 import type { Severity } from '../findings/severity.ts';
 import { type Reader, within } from '../targets/actor.ts';
 import type { Omitted } from './cards/model.ts';

@@ -5,7 +5,7 @@ import type { CaseSummary } from '../../cases/case.ts';
 import { titleOf } from '../../cases/summary.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import { publicFinding } from '../../findings/public-finding.ts';
+import { publicFinding } from '../../cases/public-finding.ts';
 import { cardOf } from '../cards/card.ts';
 import type { Content } from '../cards/model.ts';
 import type { NoticeType } from '../notice.ts';

@@ -9,7 +9,7 @@ import { findingHistory } from '../../cases/findings.ts';
 import { ocsfFinding } from '../../cases/ocsf.ts';
 import { caseOf } from '../../cases/queries.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import { listedFinding } from '../../findings/public-finding.ts';
+import { listedFinding } from '../../cases/public-finding.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import type { Actor } from '../../targets/actor.ts';
 import { formatsOf, jsonLines } from '../listing/formats.ts';

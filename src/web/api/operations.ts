@@ -5,7 +5,7 @@ import { findingsPage } from '../../cases/findings.ts';
 import { publicCase, publicEvent } from '../../cases/public-case.ts';
 import { casesPage, eventsPage } from '../../cases/queries.ts';
 import { tagsOf } from '../../cases/summary.ts';
-import { listedFinding } from '../../findings/public-finding.ts';
+import { listedFinding } from '../../cases/public-finding.ts';
 import { filterOf } from '../../findings/typed-filter.ts';
 import { coverageOf } from '../../health/coverage/current.ts';
 import { publicGap } from '../../health/coverage/public-gap.ts';
