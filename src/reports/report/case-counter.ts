@@ -7,7 +7,7 @@ import type { FindingContext } from '../../findings/context.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Reader } from '../../targets/actor.ts';
 
-import { type CaseTimeline, isWithin, timelineOf } from './course.ts';
+import { type CaseTimeline, isWithin, timelineOf } from './case-timeline.ts';
 import type { Covered } from './organisations.ts';
 import type { Repeat } from './repeats.ts';
 import { repeatsWithin } from './repeats.ts';

@@ -3,7 +3,7 @@ import { DAY, MINUTE } from '../../base/time.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { KINDS, type Kind } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
-import { type CaseTimeline, isWithin } from './course.ts';
+import { type CaseTimeline, isWithin } from './case-timeline.ts';
 import type { CaseCounts, Figures, Minutes, Report } from './report.ts';
 
 export const noCases = (): CaseCounts => ({ opened: 0, closed: 0, open: 0 });
