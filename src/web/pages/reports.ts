@@ -2,7 +2,7 @@ import { localTimezone } from '../../base/calendar.ts';
 import { knownWord, UnknownName } from '../../findings/filter-words.ts';
 import { type ReportWords, reportOf } from '../../reports/report/compose.ts';
 import { REPORT_FORMATS, type ReportFormat } from '../../reports/report/formats/formats.ts';
-import { fileNameOf } from '../../reports/report/formats/wording.ts';
+import { fileNameOf } from '../../reports/report/formats/phrases.ts';
 import { organisationsIn } from '../../reports/report/organisations.ts';
 import { reportsView } from '../views/reports.ts';
 import { NotFound, type PageRequest } from './page-request.ts';

@@ -5,7 +5,7 @@ import { lengthOf } from '../../../health/coverage/spans.ts';
 import { GAP_REASONS } from '../../../health/coverage/state.ts';
 import { sourcesPhrase } from '../../../health/coverage/wording.ts';
 import type { CaseCounts, Report } from '../report.ts';
-import { lengthPhrase, minutesPhrase, periodName } from './wording.ts';
+import { lengthPhrase, minutesPhrase, periodName } from './phrases.ts';
 
 const TARGETS_NAMED = 5;
 

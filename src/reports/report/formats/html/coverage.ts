@@ -8,7 +8,7 @@ import { sourcesPhrase } from '../../../../health/coverage/wording.ts';
 import { sourceOf } from '../../../../vendor/sources/registry.ts';
 import type { Report, WatchedTarget } from '../../report.ts';
 import { notCovered } from '../definitions.ts';
-import { capitalised, lengthPhrase } from '../wording.ts';
+import { capitalised, lengthPhrase } from '../phrases.ts';
 import { coverageStrip, key } from './charts.ts';
 import { type Cell, type Markup, section, table } from './parts.ts';
 

@@ -4,7 +4,7 @@ import { number } from '../../../../base/text/wording.ts';
 import type { Figures, Report } from '../../report.ts';
 import { DEFINITIONS } from '../definitions.ts';
 import { hasCases, hasPrevious, verdictOf } from '../verdict.ts';
-import { minutesPhrase, periodName, spanPhrase, subjectOf } from '../wording.ts';
+import { minutesPhrase, periodName, spanPhrase, subjectOf } from '../phrases.ts';
 import {
   caseSection,
   countsSection,
