@@ -9,7 +9,7 @@ import { noteRefusedWindow } from '../polling/planner/trust.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { announce, healthIncident, markAnnounced } from './announce.ts';
 import type { HealthNotice } from './notice.ts';
-import { createRecorder } from './observe.ts';
+import { createRecorder } from './coverage/observe.ts';
 import type { CurrentProblem } from './problem.ts';
 import { asHeardBy } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';

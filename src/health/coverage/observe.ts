@@ -1,20 +1,20 @@
-import { happenedWithin } from '../base/time.ts';
-import type { PollingContext } from '../polling/context.ts';
-import { quotasFor } from '../polling/planner/lanes.ts';
-import { sandboxSlot } from '../polling/sandbox.ts';
-import { type List, withoutOff } from '../polling/tracker/list.ts';
-import { baselineKeyOf, purviewOf, warnAfterOf, watchedLists } from '../polling/watched.ts';
-import { targetKey } from '../targets/target.ts';
-import { keyFailureSlot } from '../vendor/gate.ts';
-import { balanceOf } from '../vendor/quotas/credits.ts';
-import { QUOTAS } from '../vendor/quotas/quota.ts';
-import { unlistedDomains } from '../vendor/watchlist.ts';
-import { LONGEST_BETWEEN_RECORDS } from './coverage/changes.ts';
-import { partialBlindness } from './coverage/current.ts';
-import { type ObservedWatch, recordCoverage } from './coverage/record.ts';
-import type { GapCause, WatchState } from './coverage/state.ts';
-import { slownessTest } from './delay.ts';
-import { faultsSlot } from './faults.ts';
+import { happenedWithin } from '../../base/time.ts';
+import type { PollingContext } from '../../polling/context.ts';
+import { quotasFor } from '../../polling/planner/lanes.ts';
+import { sandboxSlot } from '../../polling/sandbox.ts';
+import { type List, withoutOff } from '../../polling/tracker/list.ts';
+import { baselineKeyOf, purviewOf, warnAfterOf, watchedLists } from '../../polling/watched.ts';
+import { targetKey } from '../../targets/target.ts';
+import { keyFailureSlot } from '../../vendor/gate.ts';
+import { balanceOf } from '../../vendor/quotas/credits.ts';
+import { QUOTAS } from '../../vendor/quotas/quota.ts';
+import { unlistedDomains } from '../../vendor/watchlist.ts';
+import { LONGEST_BETWEEN_RECORDS } from './changes.ts';
+import { partialBlindness } from './current.ts';
+import { type ObservedWatch, recordCoverage } from './record.ts';
+import type { GapCause, WatchState } from './state.ts';
+import { slownessTest } from '../delay.ts';
+import { faultsSlot } from '../faults.ts';
 
 const RECORDS_PER_PROMISE = 10;
 
