@@ -8,7 +8,7 @@ import type { Status } from '../src/findings/finding.ts';
 import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import { recentGaps } from '../src/health/coverage/recent.ts';
 import { recordCoverage } from '../src/health/coverage/record.ts';
-import { markCoverageRecorded } from '../src/health/coverage/table.ts';
+import { markCoverageRecorded } from '../src/health/coverage/watch-table.ts';
 import { baselineKeyOf, purviewOf, watchedLists } from '../src/polling/watched.ts';
 import { reportAtOnce } from '../src/reports/report/compose.ts';
 import { renderHtml } from '../src/reports/report/formats/html/page.ts';

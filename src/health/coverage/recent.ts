@@ -6,7 +6,7 @@ import { targetAt } from '../../targets/target.ts';
 import { readCoverage } from './record.ts';
 import { gapsOf, type RecentGap } from './spans.ts';
 import { isGap, isLate } from './state.ts';
-import type { Watch } from './table.ts';
+import type { Watch } from './watch-table.ts';
 
 const RECENT = 7 * DAY;
 /** A check that is only a little late is on record, but is no news. */

@@ -3,7 +3,7 @@ import { baselineId } from '../../polling/watched.ts';
 import type { VendorContext } from '../../vendor/context.ts';
 import { changesSince, type Observation, type Trail } from './changes.ts';
 import { type Span, type StateSpan, spansOf } from './spans.ts';
-import type { Watch } from './table.ts';
+import type { Watch } from './watch-table.ts';
 import {
   addCoverageChanges,
   addWatch,
@@ -13,7 +13,7 @@ import {
   forgetCoverage,
   markCoverageRecorded,
   promiseDelay,
-} from './table.ts';
+} from './watch-table.ts';
 
 const ENDED: Observation = { state: 'ended', obstacle: null };
 

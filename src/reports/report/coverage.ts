@@ -2,7 +2,7 @@ import type { FindingContext } from '../../findings/context.ts';
 import { readCoverage } from '../../health/coverage/record.ts';
 import { type GapPart, gapsOf, joined, lengthOf, outside, type Span } from '../../health/coverage/spans.ts';
 import { isGap } from '../../health/coverage/state.ts';
-import { delayPromisedIn } from '../../health/coverage/table.ts';
+import { delayPromisedIn } from '../../health/coverage/watch-table.ts';
 import type { BaselineKey } from '../../polling/baseline/table.ts';
 import { watchedBy } from '../../polling/watched.ts';
 import { targetAt } from '../../targets/target.ts';

@@ -6,7 +6,7 @@ import { tenuresOf } from '../../cases/organisations.ts';
 import { organisationAt } from '../../cases/summary.ts';
 import { knownWord, UnknownName } from '../../findings/filter-words.ts';
 import type { Span } from '../../health/coverage/spans.ts';
-import { coveredDomains } from '../../health/coverage/table.ts';
+import { coveredDomains } from '../../health/coverage/watch-table.ts';
 import { partOf, type Reader } from '../../targets/actor.ts';
 import { organisationKeyOf } from '../../targets/domain.ts';
 import type { Tenure } from '../../targets/moves.ts';
