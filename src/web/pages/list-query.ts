@@ -48,7 +48,7 @@ export function parseListQuery(list: ListName, search: string): ListQuery {
   return query;
 }
 
-export function searchOf(query: ListQuery): string {
+function searchOf(query: ListQuery): string {
   return `${new URLSearchParams(Object.entries(query).filter(([, value]) => value !== undefined))}`;
 }
 

@@ -34,7 +34,7 @@ export function caseHeadline(one: CaseLine): string {
 }
 
 /** `acknowledged · owner analyst-1` */
-export function statusPhrase(one: CaseLine, now: number): string {
+function statusPhrase(one: CaseLine, now: number): string {
   return dotted(one.status, one.owner !== null && ownerPhrase(one), duePhrase(one, now));
 }
 
