@@ -1,6 +1,6 @@
 import { isoOrNull, isoSeconds } from '../base/time.ts';
-import { caseName } from './case.ts';
 import type { Status, TaggedFinding } from '../findings/finding.ts';
+import { caseName } from './case.ts';
 
 /** The object that webhooks and exports carry. Its fields are permanent. */
 export function publicFinding(finding: TaggedFinding) {

@@ -1,9 +1,8 @@
 import { userInfo } from 'node:os';
 import type { Channel } from '../alerts/channels/channel.ts';
 import type { Context } from '../app/context.ts';
-import { inert } from '../base/text/inert-text.ts';
+import { inert, refang } from '../base/text/inert-text.ts';
 import { normalise } from '../base/text/match.ts';
-import { refang } from '../base/text/inert-text.ts';
 import { listSome } from '../base/text/wording.ts';
 import type { CaseSummary } from '../cases/case.ts';
 import { caseIdOf, caseName } from '../cases/case.ts';

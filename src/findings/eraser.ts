@@ -1,7 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import { asciiHost, isWithin } from '../base/text/hosts.ts';
-import { normalise, personOf } from '../base/text/match.ts';
 import { refang } from '../base/text/inert-text.ts';
+import { normalise, personOf } from '../base/text/match.ts';
 import { namedIn } from '../targets/guess.ts';
 import type { CompanyAccount } from './company-accounts.ts';
 import type { Finding } from './finding.ts';

@@ -1,7 +1,6 @@
 import { asciiHost } from '../base/text/hosts.ts';
-import { inert } from '../base/text/inert-text.ts';
+import { inert, refang } from '../base/text/inert-text.ts';
 import { normalise } from '../base/text/match.ts';
-import { refang } from '../base/text/inert-text.ts';
 import { listSome } from '../base/text/wording.ts';
 import type { Actor } from '../targets/actor.ts';
 import { mayKnow, within } from '../targets/actor.ts';

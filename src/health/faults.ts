@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { FAULT_CAUSES, type Fault, type Faults } from '../base/faults.ts';
 import { doubling, LONGEST_BACKOFF } from '../base/retry.ts';
 import { inert } from '../base/text/inert-text.ts';
-import { isNear, MINUTE, SECOND, notAhead, waitLeft } from '../base/time.ts';
+import { isNear, MINUTE, notAhead, SECOND, waitLeft } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import { shortestInterval } from '../polling/watched.ts';

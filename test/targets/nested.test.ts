@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { allDomains, organisations } from '../../src/config/organisations.ts';
 import { newestFindings } from '../../src/findings/search.ts';
-import { namesOf } from '../../src/targets/posts/mentions.ts';
 import { matchPost, postText } from '../../src/targets/posts/match-post.ts';
+import { namesOf } from '../../src/targets/posts/mentions.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 const acme = { domains: ['example.com'], staffHosts: ['vpn.example.com'] };

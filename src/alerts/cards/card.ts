@@ -4,7 +4,7 @@ import { count, number } from '../../base/text/wording.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { caseName } from '../../cases/case.ts';
 import type { Finding } from '../../findings/finding.ts';
-import { placeOf } from '../../findings/kinds/kind.ts';
+import { domainOrOrganisation } from '../../findings/kinds/kind.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { Group, Update } from '../describe.ts';
 import { acrossOf, duePhrase, eventPhrase, ownerPhrase } from './cases.ts';
@@ -43,7 +43,11 @@ export function cardOf(group: Group, now: number): Card {
     moreItems: item ? group.count - items.length : 0,
     ...traits.items?.(onCard),
     steps: traits.steps(lead, group.accounts),
-    footnote: dotted(placeOf(onCard), count(group.count, traits.noun), caseFootnote(group.case, now)),
+    footnote: dotted(
+      domainOrOrganisation(onCard),
+      count(group.count, traits.noun),
+      caseFootnote(group.case, now),
+    ),
     reference: { text: `${link ? 'Open' : 'ID'} ${shortId(lead.id)}`, url: link },
     findings: group.count,
   };

@@ -1,5 +1,5 @@
-import type { TaggedFinding } from '../../findings/finding.ts';
 import { publicFinding } from '../../cases/public-finding.ts';
+import type { TaggedFinding } from '../../findings/finding.ts';
 import type { NoticeType } from '../notice.ts';
 import { alertPriority } from '../notice.ts';
 import { otherFindings } from './erase-groups.ts';

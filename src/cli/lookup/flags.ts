@@ -1,7 +1,6 @@
 import { Option } from 'commander';
 import type { z } from 'zod';
-import { inert } from '../../base/text/inert-text.ts';
-import { refang } from '../../base/text/inert-text.ts';
+import { inert, refang } from '../../base/text/inert-text.ts';
 import { METRICS } from '../../vendor/client/parameters.ts';
 import { UsageError } from '../errors.ts';
 

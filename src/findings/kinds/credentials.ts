@@ -61,7 +61,9 @@ export function loginFacts({ url, site, companyLogin, workApp, password, label, 
 export function accountsAt(findings: Together<Labelled>): string {
   const { lead, subjects } = findings;
   if (subjects === null) return domainOrOrganisation(findings);
-  return subjects > 1 ? `${count(subjects, 'account')} at ${domainOrOrganisation(findings)}` : accountName(lead, 80);
+  return subjects > 1
+    ? `${count(subjects, 'account')} at ${domainOrOrganisation(findings)}`
+    : accountName(lead, 80);
 }
 
 export function newAccounts({ subjects, newSubjects }: OnCard<unknown>): string | null {

@@ -11,7 +11,7 @@ import type { SightingOf } from '../sighting.ts';
 import type { LoginDetails } from './credentials.ts';
 import { loginFacts, namedSite, newAccounts } from './credentials.ts';
 import type { KindTraits, OnCard } from './kind.ts';
-import { isRecent, leadAndOthers, MONTH, domainOrOrganisation, rated } from './kind.ts';
+import { domainOrOrganisation, isRecent, leadAndOthers, MONTH, rated } from './kind.ts';
 
 /** What the whole infection record adds to one of its logins. */
 export interface InfectionContext {

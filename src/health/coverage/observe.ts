@@ -9,12 +9,12 @@ import { keyFailureSlot } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { QUOTAS } from '../../vendor/quotas/quota.ts';
 import { unlistedDomains } from '../../vendor/watchlist.ts';
+import { slownessTest } from '../delay.ts';
+import { faultsSlot } from '../faults.ts';
 import { LONGEST_BETWEEN_RECORDS } from './changes.ts';
 import { partialBlindness } from './current.ts';
 import { type ObservedWatch, recordCoverage } from './record.ts';
 import type { GapCause, WatchState } from './state.ts';
-import { slownessTest } from '../delay.ts';
-import { faultsSlot } from '../faults.ts';
 
 const RECORDS_PER_PROMISE = 10;
 

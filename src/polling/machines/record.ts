@@ -38,7 +38,8 @@ export function viewOf(
       ? 'work'
       : visibility;
   });
-  const that = (visibility: LoginVisibility | 'work') => logins.filter((_, index) => standings[index] === visibility);
+  const that = (visibility: LoginVisibility | 'work') =>
+    logins.filter((_, index) => standings[index] === visibility);
   return {
     details: {
       country: device?.country,

@@ -7,8 +7,8 @@ import { SEVERITIES } from '../../findings/finding.ts';
 import { eraseFromReport } from './erasure.ts';
 import { REPORT_FORMATS } from './formats/formats.ts';
 import { publicReport } from './formats/json.ts';
-import { hasCases, verdictOf } from './formats/verdict.ts';
 import { fileNameOf, minutesPhrase, periodName, subjectOf } from './formats/phrases.ts';
+import { hasCases, verdictOf } from './formats/verdict.ts';
 import type { Minutes, Report, ReportCase } from './report.ts';
 
 /** One calendar month. */

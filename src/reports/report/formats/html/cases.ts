@@ -10,8 +10,8 @@ import type { LoggedEvent } from '../../../../cases/log.ts';
 import { SEVERITIES } from '../../../../findings/finding.ts';
 import { KINDS, traitsOf } from '../../../../findings/kinds/kinds.ts';
 import type { CaseCounts, Figures, Minutes, Report, ReportCase } from '../../report.ts';
-import { hasCases, hasPrevious } from '../verdict.ts';
 import { capitalised, minutesPhrase, periodName } from '../phrases.ts';
+import { hasCases, hasPrevious } from '../verdict.ts';
 import { trendChart } from './charts.ts';
 import { beside, type Cell, type Markup, note, section, table } from './parts.ts';
 

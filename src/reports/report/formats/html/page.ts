@@ -3,8 +3,8 @@ import { dotted } from '../../../../base/text/phrases.ts';
 import { number } from '../../../../base/text/wording.ts';
 import type { Figures, Report } from '../../report.ts';
 import { DEFINITIONS } from '../definitions.ts';
-import { hasCases, hasPrevious, verdictOf } from '../verdict.ts';
 import { minutesPhrase, periodName, spanPhrase, subjectOf } from '../phrases.ts';
+import { hasCases, hasPrevious, verdictOf } from '../verdict.ts';
 import {
   caseSection,
   countsSection,
