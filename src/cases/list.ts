@@ -18,7 +18,7 @@ import { CASE_COLUMNS, fromCaseRow } from './table.ts';
 const CASES_PER_READ = 200;
 
 /** Where a case stands in a list that has the worst first. */
-export type Place = Pick<Case, 'severity' | 'id'>;
+export type CaseCursor = Pick<Case, 'severity' | 'id'>;
 
 export function countCases(db: Database, filter: CaseFilter): number {
   return [...countCasesByOrganisation(db, filter).values()].reduce((sum, one) => sum + one, 0);
@@ -61,7 +61,7 @@ export function worstCases(
   filter: CaseFilter,
   order: 'ASC' | 'DESC',
   limit: number,
-  after?: Place,
+  after?: CaseCursor,
 ): Case[] {
   const cases: Case[] = [];
   for (const severity of SEVERITIES.toReversed()) {

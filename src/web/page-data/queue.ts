@@ -1,7 +1,7 @@
 import type { Context } from '../../app/context.ts';
 import { normalise } from '../../base/text/match.ts';
 import { type CaseFilter, IN_PROGRESS, TO_DO } from '../../cases/filter.ts';
-import type { Place } from '../../cases/list.ts';
+import type { CaseCursor } from '../../cases/list.ts';
 import { worstCases } from '../../cases/list.ts';
 import { type Page, pageOf } from '../../db/slices.ts';
 import { NOT_CLOSED } from '../../findings/finding.ts';
@@ -45,14 +45,14 @@ export function inView(
   });
 }
 
-/** The worst first, and then the newest. A place holds while cases come and go, so triage shifts none off a page. */
+/** The worst first, and then the newest. A cursor holds while cases come and go, so triage shifts none off a page. */
 export function queuePage(
   context: Context,
   actor: Actor,
   filter: CaseFilter,
   limit: number,
-  after?: Place,
-): Page<CaseLine, Place> {
+  after?: CaseCursor,
+): Page<CaseLine, CaseCursor> {
   const found = worstCases(context.db, within(actor, filter), 'DESC', limit + 1, after);
   const { items, next } = pageOf(found, limit, ({ severity, id }) => ({ severity, id }));
   return { items: caseLines(context, actor, items), next };

@@ -3,7 +3,7 @@ import { count } from '../../base/text/wording.ts';
 import { amend } from '../../cases/amend.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
 import { isCounted } from '../../cases/filter.ts';
-import type { Place } from '../../cases/list.ts';
+import type { CaseCursor } from '../../cases/list.ts';
 import { countCases } from '../../cases/list.ts';
 import { caseOf, withTextFound } from '../../cases/queries.ts';
 import { Refused } from '../../cases/refusal.ts';
@@ -78,7 +78,7 @@ export async function selectionOfQuery(
 async function queueOf(request: PageRequest, retry?: Retry): Promise<View> {
   const { c, context, actor, now } = request;
   const query = parseListQuery('cases', new URL(c.req.url).search);
-  const after = query.before === undefined ? undefined : placeAt(query.before);
+  const after = query.before === undefined ? undefined : parseCursor(query.before);
   const { view, filter } = await selectionOfQuery(request, query);
   const countOf = (name: ViewName) => countCases(context.db, inView(context, actor, name, filter));
   const total = countOf(view);
@@ -104,7 +104,7 @@ async function queueOf(request: PageRequest, retry?: Retry): Promise<View> {
 }
 
 /** @throws FilterRefused */
-function placeAt(typed: string): Place {
+function parseCursor(typed: string): CaseCursor {
   const [, word, id] = /^(\w+)-(\d{1,15})$/.exec(typed) ?? [];
   const severity = SEVERITIES.find((one) => one === word);
   if (severity) return { severity, id: Number(id) };
