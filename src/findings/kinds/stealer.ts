@@ -180,7 +180,7 @@ function accountsOn({ accounts, findings, count: size, subjects }: OnCard<Steale
 }
 
 /** The accounts that the findings are of, and those that the whole infection record adds. */
-export function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
+function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
   return mergeAccounts([
     ...findings.map(({ subject, details }) => ({
       username: subject,

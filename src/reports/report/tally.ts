@@ -8,7 +8,7 @@ import type { CaseCounts, Figures, Minutes, Report } from './report.ts';
 
 export const noCases = (): CaseCounts => ({ opened: 0, closed: 0, open: 0 });
 
-export function forEachOf<Key extends string, Value>(keys: readonly Key[], make: () => Value) {
+function forEachOf<Key extends string, Value>(keys: readonly Key[], make: () => Value) {
   return Object.fromEntries(keys.map((key) => [key, make()])) as Record<Key, Value>;
 }
 
