@@ -1,18 +1,6 @@
-import { pruneAlertLog } from '../alerts/outbox/alert-log.ts';
-import { removeDelivered } from '../alerts/outbox/messages.ts';
-import { DAY, utcDay } from '../base/time.ts';
-import { pruneCaseLog } from '../cases/log.ts';
-import { removeSpentActions } from '../directories/containment/action-table.ts';
-import { pruneCounts } from '../findings/counts.ts';
 import { expiredFindings, markPruned } from '../findings/retention.ts';
-import { pruneRepeats } from '../reports/report/repeats.ts';
 import type { Context } from './context.ts';
-import { removeFindings } from './erasure/removal.ts';
-
-const DELIVERED_KEPT = 30 * DAY;
-const DAILY_COUNTS_KEPT = 31 * DAY;
-/** Small enough that no poll or delivery waits long for the write lock. */
-const FINDINGS_PER_TRANSACTION = 2000;
+import { FINDINGS_PER_TRANSACTION, PAUSE_MS, RETENTIONS, removeFindings } from './retention.ts';
 
 /** Removes findings past `retention`, the cases that this empties, and old delivered messages. Identities and undelivered messages stay. */
 export async function prune(context: Context): Promise<void> {
@@ -29,13 +17,10 @@ export async function prune(context: Context): Promise<void> {
     });
     removed += batch;
     if (batch < FINDINGS_PER_TRANSACTION) break;
-    await clock.sleep(10, signal);
+    await clock.sleep(PAUSE_MS, signal);
   }
   db.write(() => {
-    removeDelivered(db, now - DELIVERED_KEPT);
-    removeSpentActions(db, now);
-    pruneCounts(db, utcDay(now - DAILY_COUNTS_KEPT));
-    for (const pruneLog of [pruneCaseLog, pruneAlertLog, pruneRepeats]) pruneLog(db, keptSince);
+    for (const subject of RETENTIONS) subject.prune?.(context, keptSince);
   });
   if (removed > 0) log.info({ findings: removed }, 'Pruned findings past their retention');
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Context, Settings } from '../app/context.ts';
-import { type Erasable, type Extent, planErasure, wipeFiles } from '../app/erasure/erase.ts';
+import { type Erasable, type Extent, planErasure, wipeFiles } from '../app/erase.ts';
 import type { Io } from '../app/io.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { count } from '../base/text/wording.ts';

@@ -70,3 +70,8 @@ function countFindings(db: Database, filter: FindingFilter, sign: 1 | -1): void 
     FROM findings WHERE ${where} GROUP BY 1, 2, 3, 4, 5, 6 ${ADD_TO_COUNT}
   `).run(values);
 }
+
+/** Call it once the domain's findings are gone. */
+export function removeCounts(db: Database, domain: string): void {
+  for (const table of ['totals', 'daily_counts']) db.sql(`DELETE FROM ${table} WHERE domain = ?`).run(domain);
+}

@@ -1,6 +1,19 @@
+import { DAY, utcDay } from '../base/time.ts';
 import type { Database } from '../db/database.ts';
-import { recounting } from './counts.ts';
+import type { FindingContext } from './context.ts';
+import { pruneCounts, recounting, removeCounts } from './counts.ts';
+import type { Owner } from './eraser.ts';
 import { oneOf } from './filter.ts';
+import type { Retention } from './traces.ts';
+import { ownedBy, uncounted } from './traces.ts';
+
+const DAILY_COUNTS_KEPT = 31 * DAY;
+
+export const findingRetention: Retention<FindingContext> = {
+  lastTraces: ({ db }, { owner }) =>
+    'domain' in owner ? [uncounted(() => removeCounts(db, owner.domain))] : [],
+  prune: ({ db, clock }) => pruneCounts(db, utcDay(clock.now() - DAILY_COUNTS_KEPT)),
+};
 
 /** The `seq` of up to `limit` findings first seen before a time, that no channel still waits for. */
 export function expiredFindings(db: Database, before: number, now: number, limit: number): number[] {
@@ -36,4 +49,13 @@ export function deleteFindings(db: Database, seqs: number[]): number[] {
   return recounting(db, { seqs }, () =>
     db.sql<number>(`DELETE FROM ${these} RETURNING case_id`).pluck().all(values),
   );
+}
+
+/** The `seq` of an owner's first `limit` findings after `afterSeq`. */
+export function ownedFindings(db: Database, owner: Owner, afterSeq: number, limit: number): number[] {
+  const { where, values } = ownedBy(owner);
+  return db
+    .sql<number>(`SELECT seq FROM findings WHERE ${where} AND seq > :afterSeq ORDER BY seq LIMIT :limit`)
+    .pluck()
+    .all({ ...values, afterSeq, limit });
 }

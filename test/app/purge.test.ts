@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import { itemBacklogs } from '../../src/alerts/outbox/items.ts';
 import { undeliveredMessages } from '../../src/alerts/outbox/messages.ts';
-import { planErasure } from '../../src/app/erasure/erase.ts';
+import { planErasure } from '../../src/app/erase.ts';
 import { DAY, HOUR } from '../../src/base/time.ts';
 import { triageHistory } from '../../src/cases/marks.ts';
 import { countedTallies, sumTallies } from '../../src/findings/totals.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { planErasure } from '../../src/app/erasure/erase.ts';
+import { planErasure } from '../../src/app/erase.ts';
 import { DAY, utcDay } from '../../src/base/time.ts';
 import { actionsOf } from '../../src/directories/containment/action-table.ts';
 import { ADMIN, AUTO, PRODUCTS, startDirectoryRig, USER } from './support.ts';

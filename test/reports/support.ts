@@ -1,4 +1,4 @@
-import { planErasure } from '../../src/app/erasure/erase.ts';
+import { planErasure } from '../../src/app/erase.ts';
 import { HOUR, MINUTE } from '../../src/base/time.ts';
 import { triage } from '../../src/cases/triage.ts';
 import { readerOf } from '../../src/config/channels.ts';

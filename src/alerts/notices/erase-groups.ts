@@ -80,8 +80,7 @@ export function eraseFromGroups(erasure: NoticeErasure, groups: Group[], filter:
     const left = groupOf([...shown, ...hidden]);
     if (!left) return [];
     const newSubjects = Math.max(0, group.newSubjects - ((subjects ?? 0) - (left.subjects ?? 0)));
-    const link = group.link?.replace(/[^/]+$/, left.findings[0]?.id ?? '');
-    return [{ ...group, ...left, newSubjects, link }];
+    return [{ ...group, ...left, newSubjects }];
   });
 }
 

@@ -93,8 +93,7 @@ function byCase(connection: Sqlite.Database, listing: Listing): Required<Listing
         count === findings.length && count < group.count ? named : Math.min(group.subjects, count);
       const newSubjects =
         group.newSubjects === group.subjects ? subjects : parts.size > 1 ? 0 : group.newSubjects;
-      const link =
-        index === 0 ? group.link : group.link?.replace(/findings\/\w+$|cases\/C-\d+$/, `cases/C-${id}`);
+      const link = group.link?.replace(/findings\/\w+$|cases\/C-\d+$/, `cases/C-${id}`);
       const entry = { ...group, severity: lead.severity, count, subjects, newSubjects, findings, link };
       return { ...entry, case: summaryOf(connection, id, entry) };
     });
@@ -147,7 +146,8 @@ function summaryOf(
     kind,
     organisation: lead.domain,
     domains: [lead.domain],
-    title: lead.subject,
+    // Only a ticket shows it, and there were none. A name here would be one more for erasure to find.
+    title: '',
     severity,
     reasons: kind === 'stealer' || kind === 'breach' ? lead.reasons : reasons,
     count,

@@ -1,0 +1,35 @@
+import { alertRetention } from '../alerts/retention.ts';
+import { removeFromCases } from '../cases/changes.ts';
+import { caseRetention } from '../cases/retention.ts';
+import { directoryRetention } from '../directories/retention.ts';
+import { findingRetention } from '../findings/retention.ts';
+import type { Retention } from '../findings/traces.ts';
+import { healthRetention } from '../health/retention.ts';
+import { pollingRetention } from '../polling/retention.ts';
+import { reportRetention } from '../reports/retention.ts';
+import { vendorRetention } from '../vendor/retention.ts';
+import type { Context } from './context.ts';
+
+/** Small enough that no poll or delivery waits long for the write lock. */
+export const FINDINGS_PER_TRANSACTION = 2000;
+export const PAUSE_MS = 10;
+
+/** Each comes before the subjects that it imports, since it may still need to read their rows. */
+export const RETENTIONS: Retention<Context>[] = [
+  reportRetention,
+  healthRetention,
+  pollingRetention,
+  vendorRetention,
+  directoryRetention,
+  alertRetention,
+  caseRetention,
+  findingRetention,
+];
+
+/** For erasure and pruning alike. Answers how many cases went too. Call it inside `write`. */
+export function removeFindings(context: Context, seqs: number[]): number {
+  for (const subject of RETENTIONS) subject.beforeRemoval?.(context, seqs);
+  const { caseIds, removed } = removeFromCases(context, seqs);
+  for (const subject of RETENTIONS) subject.afterRemoval?.(context, caseIds);
+  return removed;
+}
