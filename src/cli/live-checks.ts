@@ -16,6 +16,7 @@ import { fetchWatchlist, lookalikeDomains } from '../vendor/watchlist.ts';
 
 const PURPOSES: Record<PermissionCheck['purpose'], string> = {
   admins: 'to tell who is an admin',
+  'disabled-accounts': 'to tell who is disabled',
   'password-dates': 'to tell when a password was changed',
   'revoke-sessions': 'to end sessions',
   'require-reset': 'to require a new password',

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { oauthSettings } from '../alerts/channels/email/oauth-settings.ts';
-import { readSigningKey } from '../directories/clients/okta-sign-in.ts';
+import { isLoopback } from '../base/http/connection-url.ts';
 import type { DirectorySettings } from '../directories/clients/registry.ts';
+import { readServiceAccount, readSigningKey } from '../directories/clients/signing-key.ts';
 import type { ContainPolicy } from '../targets/domain.ts';
 import { type Draft, isMapping } from './draft.ts';
 import { mustBeOneOf } from './schema-mistakes.ts';
-import { baseUrl, COMMAS, flag, list, positiveInteger, switchable, text } from './values.ts';
+import { baseUrl, COMMAS, flag, list, positiveInteger, switchable, text, webUrl } from './values.ts';
 
 const DEFAULT_PER_HOUR = 5;
 const KEYS = ['directory', 'contain'];
@@ -30,19 +31,58 @@ const okta = z
       )
       .optional()
       .describe("The service application's private key, as PEM or a JSON Web Key."),
+    keyId: word.optional().describe("That key's id, which Okta needs once the application has two."),
   })
-  .transform(({ token, clientId, privateKey, ...rest }, context) => {
-    if (token && !clientId && !privateKey) return { ...rest, token };
-    if (!token && clientId && privateKey) return { ...rest, clientId, privateKey };
+  .transform(({ token, clientId, privateKey, keyId, ...rest }, context) => {
+    if (token && !clientId && !privateKey && !keyId) return { ...rest, token };
+    if (!token && clientId && privateKey) return { ...rest, clientId, privateKey, keyId };
     context.addIssue('needs either a token, or a clientId and a privateKey');
     return z.NEVER;
   });
 
+const google = z.strictObject({
+  type: z.literal('google').describe('Google Workspace.'),
+  credentials: text
+    .refine(
+      (json) => readServiceAccount(json) !== null,
+      "must be the JSON of a service account's key itself, with its client_email and private_key",
+    )
+    .describe("The JSON of a service account's key."),
+  admin: text
+    .regex(/^[^\s@]+@[^\s@]+$/, 'must be one whole address, as in admin@example.com')
+    .describe('The admin in whose name the service account acts.'),
+  url: baseUrl('on loopback').optional().describe('The Admin SDK; by default https://admin.googleapis.com.'),
+  tokenUrl: webUrl('on loopback').optional().describe('By default https://oauth2.googleapis.com/token.'),
+});
+
+const activeDirectory = z.strictObject({
+  type: z.literal('active-directory').describe('Active Directory.'),
+  url: text
+    .refine((url) => /^ldaps?:\/\/[^\s/@?#]+\/?$/i.test(url) && URL.canParse(url), {
+      error: 'must be a host and at most a port, as in ldaps://dc.example.com',
+      abort: true,
+    })
+    .refine(
+      (url) => /^ldaps:/i.test(url) || isLoopback(new URL(url).hostname),
+      'must use ldaps: plain ldap would expose the password, and is allowed only on loopback',
+    )
+    .describe('A domain controller, by the name in its certificate.'),
+  user: text.describe("The sign-in name of leakbell's own account, as in leakbell@corp.example.com."),
+  password: text.regex(/\S/, 'must not be blank').describe('Its password.'),
+  baseDn: text
+    .regex(/^\w+=.+/, 'must be a distinguished name, as in OU=Staff,DC=corp,DC=example,DC=com')
+    .optional()
+    .describe('Where to look for accounts; by default, the whole domain.'),
+});
+
 export const directory: z.ZodType<DirectorySettings> = z.preprocess(
   (entry) =>
     isMapping(entry) && typeof entry.type === 'string' ? { ...entry, type: entry.type.toLowerCase() } : entry,
-  z.discriminatedUnion('type', [entra, okta], {
-    error: ({ input }) => (isMapping(input) ? mustBeOneOf(input.type ?? '', ['entra', 'okta']) : undefined),
+  z.discriminatedUnion('type', [entra, okta, google, activeDirectory], {
+    error: ({ input }) =>
+      isMapping(input)
+        ? mustBeOneOf(input.type ?? '', ['entra', 'okta', 'google', 'active-directory'])
+        : undefined,
   }),
 );
 

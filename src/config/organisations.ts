@@ -59,14 +59,18 @@ const organisation = z
       .describe('Private addresses to watch. Ask each person first.'),
     suppliers: list(supplier, DOMAIN_SEPARATORS).default([]).describe('Companies to look for on leak sites.'),
     peopleFile: text.optional().describe('A CSV file of its staff, used in place of the top-level one.'),
-    directory: directory
-      .optional()
-      .describe('Its Entra ID or Okta, which ranks findings and can end sessions.'),
+    directory: directory.optional().describe('Its directory, which ranks findings and can act on accounts.'),
     contain: contain.optional().describe('Allows acting in the directory. Leave it out for reading only.'),
   })
   .refine((entry) => !entry.contain || entry.directory, {
     path: ['contain'],
     error: 'needs a directory to act in',
+    when: ({ issues }) => issues.length === 0,
+  })
+  .refine((entry) => !entry.contain?.auto || entry.directory?.type !== 'active-directory', {
+    path: ['contain', 'auto'],
+    error:
+      'only ends sessions, which Active Directory cannot do: write contain: {} to allow requiring a new password',
     when: ({ issues }) => issues.length === 0,
   });
 

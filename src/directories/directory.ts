@@ -29,6 +29,7 @@ export interface Account extends Details {
   aliases: string[];
   /** The normalised names of its Windows domain, such as `corp` for `CORP\jdoe`, where the directory knows them. */
   windowsDomains?: string[];
+  createdAt: number | null;
   enabled: boolean;
   /** Its home is another directory, so this one neither knows its state nor holds its sessions. */
   isGuest: boolean;
@@ -41,7 +42,7 @@ export const PASSWORD_ELSEWHERE =
 
 export interface PermissionCheck {
   /** What it is needed for, beside reading users. */
-  purpose: 'admins' | 'password-dates' | ActionName;
+  purpose: 'admins' | 'disabled-accounts' | 'password-dates' | ActionName;
   /** As the directory's console calls it. */
   permission: string;
   /** Null where that could not be told. */
@@ -107,6 +108,20 @@ export class Forbidden extends DirectoryError {
 export function asDirectoryError(error: unknown): DirectoryError {
   if (error instanceof DirectoryError) return error;
   throw error;
+}
+
+/** For work that others share, or that cannot be cancelled: only the wait is given up. */
+export function unlessAborted<Value>(
+  work: Promise<Value>,
+  signal: AbortSignal | undefined,
+  reason: string,
+): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(new DirectoryError('busy', reason));
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener('abort', giveUp);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
+  });
 }
 
 /** What a read that needs a permission says of it. */

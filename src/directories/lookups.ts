@@ -77,7 +77,7 @@ function wantedBy({ settings, directories, clock }: Looking, sightings: Sighting
     if (!query || findIgnoreRule(settings.ignore, sighting, clock.now())) continue;
     const wanted: Wanted = byOrganisation.get(organisationKeyOf(domain)) ?? new Map();
     byOrganisation.set(organisationKeyOf(domain), wanted);
-    const key = query.names.join(' ');
+    const key = JSON.stringify(query);
     if (!wanted.get(key)?.ids.push(id)) wanted.set(key, { query, domain, directory, ids: [id] });
   }
   return byOrganisation;

@@ -1,7 +1,7 @@
 import { isoSeconds } from '../base/time.ts';
 import type { DirectoryFacts } from '../findings/directory-facts.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
-import { isOthersAddress, isOwnAddress, type Query } from '../targets/usernames.ts';
+import { hostOf, isOthersAddress, isOwnAddress, type Query } from '../targets/usernames.ts';
 import type { DirectoryContext } from './context.ts';
 import type { Account, Details, Directory } from './directory.ts';
 
@@ -24,22 +24,31 @@ export async function matchAccount(
   { query, domain, directory }: Search,
   signal: AbortSignal,
 ): Promise<Match> {
-  // A directory may serve several companies, and have this short name in any of them.
-  const isOurs = ({ signInName }: Account) =>
-    query.mailDomain !== null ||
-    !signInName.includes('@') ||
-    isOwnAddress(signInName, domain, settings.domains);
+  const isOwn = (address: string) => isOwnAddress(address, domain, settings.domains);
+  const isOthers = (address: string) => isOthersAddress(address, domain, settings.domains);
+
+  /** A directory may serve several companies, and have a short name in any of them. */
+  function mayBeMeant(account: Account): boolean {
+    const { signInName, windowsDomains } = account;
+    if (query.mailDomain !== null) return true;
+    if (query.windowsDomain && windowsDomains) return windowsDomains.includes(query.windowsDomain);
+    const address = companyAddressOf(account);
+    return !signInName.includes('@') || isOwn(address) || windowsDomains?.includes(hostOf(address)) === true;
+  }
+
   for (const name of query.names) {
-    const accounts = (await directory.find(name, signal))?.filter(isOurs);
+    const accounts = (await directory.find(name, signal))?.filter(mayBeMeant);
     if (!accounts) return { is: 'unchecked' };
     const [account, other] = accounts;
     if (other) return { is: 'ambiguous' };
-    if (account)
-      return isOthersAddress(account.signInName, domain, settings.domains)
-        ? { is: 'foreign' }
-        : { is: 'found', account };
+    if (account) return isOthers(companyAddressOf(account)) ? { is: 'foreign' } : { is: 'found', account };
   }
   return { is: 'missing' };
+}
+
+/** The address that shows whose an account is. A sign-in name at a Windows domain, such as `corp.local`, does not. */
+function companyAddressOf({ signInName, primaryAddress, windowsDomains }: Account): string {
+  return (windowsDomains?.includes(hostOf(signInName)) && primaryAddress) || signInName;
 }
 
 /** All that a directory says of one username. */
@@ -76,11 +85,13 @@ export async function readAccount(
 export function factsOf(match: Match, { query }: Search, now: number): DirectoryFacts {
   if (match.is !== 'found') return { account: match.is === 'foreign' ? 'missing' : match.is, sure: false };
   const { account } = match;
+  const isNamedInFull =
+    query.mailDomain !== null || account.windowsDomains?.includes(query.windowsDomain ?? '') === true;
   // A change in the future would lower every finding until then.
   const isFuture = (account.passwordChangedAt ?? now) > now;
   return {
     account: account.enabled ? 'enabled' : 'disabled',
-    sure: query.mailDomain !== null && !account.isGuest,
+    sure: isNamedInFull && !account.isGuest,
     ...factsIn(isFuture ? { ...account, passwordChangedAt: undefined } : account),
   };
 }

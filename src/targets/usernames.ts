@@ -6,13 +6,15 @@ import { isGuess } from './guess.ts';
 const LONGEST_NAME = 254;
 const ADDRESS = /^[^\s@\p{C}]+@[^\s@\p{C}]+$/u;
 /** `jdoe` or `CORP\jdoe` */
-const BARE_NAME = /^(?:[^\s@\\]+\\)?([\p{L}\p{N}_][^\s@\\\p{C}]*)$/u;
+const BARE_NAME = /^(?:([^\s@\\]+)\\)?([\p{L}\p{N}_][^\s@\\\p{C}]*)$/u;
 
 /** What to ask an organisation's directory for, in turn. */
 export interface Query {
   names: string[];
   /** Null for a bare name, which may be anybody's. */
   mailDomain: string | null;
+  /** `corp` for `CORP\jdoe`. */
+  windowsDomain?: string;
 }
 
 type Domains = ReadonlyMap<string, WatchedDomain>;
@@ -21,8 +23,8 @@ type Domains = ReadonlyMap<string, WatchedDomain>;
 export function queryFor(username: string, domain: WatchedDomain, domains: Domains): Query | null {
   const spelled = normalise(username);
   if (spelled.length > LONGEST_NAME || isGuess(spelled)) return null;
-  const bare = BARE_NAME.exec(spelled)?.[1];
-  if (bare) return { names: [bare], mailDomain: null };
+  const [, windowsDomain, bare] = BARE_NAME.exec(spelled) ?? [];
+  if (bare) return { names: [bare], mailDomain: null, ...(windowsDomain && { windowsDomain }) };
   if (!ADDRESS.test(spelled) || !isOwnAddress(spelled, domain, domains)) return null;
   // `boss+admin@example.com` may be an account of its own.
   const names = new Set([spelled.replace(/^[^\\]+\\(?=[^@]+@)/, ''), personOf(spelled)]);

@@ -4,7 +4,7 @@ import { planErasure, wipeFiles } from '../../src/app/erasure/erase.ts';
 import { removeFindings } from '../../src/app/erasure/removal.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { databasePath } from '../../src/db/database.ts';
-import { canContain } from '../../src/directories/containment/preview.ts';
+import { actionsOffered } from '../../src/directories/containment/preview.ts';
 import { newestFindings } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { AUTO, startDirectoryRig, USER } from '../directories/support.ts';
@@ -282,7 +282,7 @@ describe('a machine with many accounts', () => {
     rig.infect(...staff(149), USER);
     await rig.sweep();
     expect([rig.outcomes().length, rig.changed()]).toEqual([150, [USER]]);
-    expect(canContain(rig.context, operator(), 1)).toBe(true);
+    expect(actionsOffered(rig.context, operator(), 1)).toContain('revoke-sessions');
   });
 
   test('costs bytes in proportion to them, in the webhook and in the findings', async () => {

@@ -1,100 +1,50 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { createHttp } from '../../src/base/http/http.ts';
 import { DAY, HOUR, SECOND } from '../../src/base/time.ts';
-import { createDirectory } from '../../src/directories/clients/registry.ts';
 import { startReceiver } from '../support/receiver.ts';
-import { createVirtualClock } from '../support/virtual-clock.ts';
-import { ADMIN, fail, isChange, PRODUCTS, startStandIn, USER } from './support.ts';
-
-const { signal } = new AbortController();
-
-async function connect(type, options = {}, settingsOf = (settings) => settings) {
-  const clock = createVirtualClock();
-  const standIn = await startStandIn(type, { now: clock.now, ...options });
-  const { fetch, close } = createHttp({});
-  onTestFinished(close);
-  const client = await createDirectory(settingsOf(standIn.settings), { fetch, clock });
-  const logins = async (name) => (await client.find(name, signal))?.map(({ signInName }) => signInName);
-  const signIns = () => standIn.requests.filter(({ path }) => path.endsWith('/token')).length;
-  async function read(name = USER) {
-    const [account] = await client.find(name, signal);
-    return { ...account, ...(await client.detailsOf(account, signal)) };
-  }
-  return { clock, standIn, client, logins, read, signIns, id: standIn.users[0].id };
-}
+import { ADMIN, connect, fail, isChange, PRODUCTS, signal, USER } from './support.ts';
 
 describe.each(PRODUCTS)('%s', (type) => {
-  it('finds an account by its sign-in name or an alias, and tells what it knows', async () => {
-    const { client, standIn, logins, read } = await connect(type);
-    const { id } = Object.assign(standIn.users[1], { passwordChangedAt: Date.parse('2026-03-25T10:00:00Z') });
-    standIn.addUser({ login: 'Left@Example.com', enabled: false });
-
-    expect(await client.find(ADMIN, signal)).toMatchObject([
-      { id, enabled: true, passwordChangedAt: 1774432800000 },
-    ]);
-    expect(await read(ADMIN)).toMatchObject({ admin: true });
-    expect(await read(USER)).toMatchObject({ admin: false, mfa: true });
-    expect(await client.find('left@example.com', signal)).toMatchObject([{ enabled: false }]);
-    expect(await logins('sales@example.com')).toEqual([USER]);
-    expect(await logins('nobody@example.com')).toEqual([]);
-  });
-
-  it('gives every holder of an alias, but only the account that signs in with a name', async () => {
+  it('keeps vendor text out of paths', async () => {
     const { standIn, logins } = await connect(type);
-    standIn.addUser({ login: 'other@example.com', aliases: ['sales@example.com'] });
-    standIn.addUser({ login: 'second@example.com', aliases: ["o'neil@example.com"] });
-    standIn.addUser({ login: "o'neil@example.com" });
-    expect(await logins('sales@example.com')).toEqual([USER, 'other@example.com']);
-    expect(await logins("o'neil@example.com")).toEqual(["o'neil@example.com"]);
-  });
-
-  it('keeps vendor text as text in every path and filter', async () => {
-    const { standIn, logins, id } = await connect(type);
-    const names = [
-      `x' or mail eq '${USER}`,
-      `x" or profile.login eq "${USER}`,
-      `x\\" or profile.login eq "${USER}`,
-      `${USER}/roles?x=@example.com`,
-      `${USER}#@example.com`,
-      `x&$top=1&limit=1@example.com`,
-      '%61.user@example.com',
-      '../users@example.com',
-      '..',
-      'me',
-      id,
-    ];
-    for (const name of names) expect(await logins(name), name).toEqual([]);
+    for (const name of [`${USER}/roles?x=@example.com`, `${USER}#@example.com`, '../users@example.com', '..'])
+      await logins(name);
     const paths = standIn.requests.map(({ path }) => path.replace(/^(\/v1\.0|\/api\/v1)\/users/, ''));
-    expect(paths.filter((path) => !/^(|\/\w+|.*\/token)$/.test(path))).toEqual([]);
+    expect(paths.filter((path) => !/^(|.*\/token)$/.test(path))).toEqual([]);
   });
 
-  it('ends sessions and requires a reset', async () => {
-    const { client, standIn, clock, id } = await connect(type);
-    const shows = (action) => client.shows(action, id, clock.now(), signal);
-    standIn.users[0].sessionsEndedAt = clock.now() - DAY;
-    expect([await shows('revoke-sessions'), await shows('require-reset')]).toEqual([false, false]);
-    await client.act('revoke-sessions', id);
-    await client.act('require-reset', id);
-    expect(standIn.changes.map(({ action }) => action)).toEqual(['revoke-sessions', 'require-reset']);
-    expect([await shows('revoke-sessions'), await shows('require-reset')]).toEqual([type === 'entra', true]);
+  it('takes a date for no change while a required reset may have moved it', async () => {
+    const { user, dates, clock } = await connect(type);
+    Object.assign(user, { mustChangePassword: true, passwordChangedAt: clock.now() });
+    expect(await dates()).toEqual([undefined, clock.now()]);
   });
 
+  it("neither dates nor resets a federated user's password", async () => {
+    const { user, dates, read, clock } = await connect(type);
+    Object.assign(user, { signIn: 'federated', passwordChangedAt: clock.now() });
+    expect(await dates()).toEqual([undefined, undefined]);
+    expect((await read()).resetObjection).toContain('its password is kept elsewhere');
+  });
+});
+
+describe.each([...PRODUCTS, 'google'])('%s over HTTP', (type) => {
   it.each([
-    ['throttle', { kind: 'busy', retryAfterMs: 7 * SECOND }],
+    ['throttle', { kind: 'busy', retryAfterMs: type === 'google' ? SECOND : 7 * SECOND }],
     ['server-error', { kind: 'lost' }],
-    ['lost-reply', { kind: 'lost', message: 'the connection was cut off' }],
     [{ status: 200, body: '<html>', headers: { 'content-type': 'text/html' } }, { kind: 'lost' }],
     [
       { status: 403 },
-      { kind: 'refused', message: expect.stringMatching(/User.RevokeSessions.All|okta.users.manage/) },
+      {
+        kind: 'refused',
+        message: expect.stringMatching(/User.RevokeSessions.All|okta.users.manage|user.security/),
+      },
     ],
     [{ status: 404 }, { kind: 'refused', message: 'the directory no longer has the account' }],
   ])('tells whether a call that met %j may have been carried out', async (fault, expected) => {
-    // The wait is measured on the directory's clock, which is an hour ahead.
+    // The wait is measured on the directory's clock, which is half an hour ahead.
     const { client, standIn, id } = await connect(type, {
       throttleSeconds: 7,
-      now: () => Date.parse('2027-01-05T09:00:00Z') + HOUR,
+      now: () => Date.parse('2027-01-05T09:00:00Z') + HOUR / 2,
     });
     fail(standIn, fault, isChange);
     await expect(client.act('revoke-sessions', id)).rejects.toMatchObject(expected);
@@ -180,18 +130,50 @@ describe('Entra ID', () => {
     for (const { login } of users) told.push((await read(login)).admin);
     expect(told).toEqual(users.map(({ admin }) => admin));
   });
+
+  it('asks for each user if the admins cannot be listed, and says when to ask again', async () => {
+    const { standIn, clock, read, logins } = await connect('entra');
+    fail(standIn, { status: 400, body: { error: { code: 'BadRequest' } } }, ({ path }) =>
+      path.endsWith('Details'),
+    );
+    const told = [];
+    for (let n = 0; n < 7; n++)
+      told.push(await read(ADMIN).then(({ admin, isPartial }) => admin ?? (isPartial && 'later')));
+    expect(told).toEqual([true, true, true, true, true, 'later', 'later']);
+    expect(standIn.requests.filter(({ path }) => path.includes('/reports/'))).toHaveLength(7);
+    expect(await logins(USER)).toEqual([USER]);
+    clock.advance(10 * SECOND);
+    expect(await read(ADMIN)).toMatchObject({ admin: true });
+  });
+
+  it("reads the report's row when it is wrapped", async () => {
+    const { standIn, read, id } = await connect('entra');
+    const body = { value: { id, isAdmin: true, isMfaRegistered: false } };
+    fail(standIn, { status: 200, body }, ({ path }) => path.endsWith(`Details/${id}`));
+    expect(await read()).toMatchObject({ admin: true, mfa: false });
+  });
+});
+
+describe('Okta', () => {
+  it('takes an empty list of factors for unknown, and a delegated date for one that may be stale', async () => {
+    const { user, read, dates, clock } = await connect('okta');
+    Object.assign(user, { mfa: false, signIn: 'delegated', passwordChangedAt: clock.now() - DAY });
+    expect((await read()).mfa).toBeUndefined();
+    expect(await dates()).toEqual([clock.now() - DAY, undefined]);
+  });
 });
 
 describe('an Okta service application', () => {
   const rsa = generateKeyPairSync('rsa', { modulusLength: 2048 });
   const ec = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const pem = ({ privateKey }, type = 'pkcs8') => privateKey.export({ type, format: 'pem' });
-  const signIn = ({ publicKey }, privateKey, app = {}) =>
+  const signIn = ({ publicKey }, privateKey, app = {}, keyId?) =>
     connect('okta', { app: { clientId: 'the-app', publicKey, ...app } }, ({ type, url }) => ({
       type,
       url,
       clientId: 'the-app',
       privateKey,
+      keyId,
     }));
 
   it.each([
@@ -218,6 +200,12 @@ describe('an Okta service application', () => {
       false,
       false,
     ]);
+  });
+
+  it('names its key once the application has two', async () => {
+    const app = { keyId: 'second' };
+    await expect((await signIn(ec, pem(ec), app)).logins(USER)).rejects.toThrow('set keyId');
+    expect(await (await signIn(ec, pem(ec), app, 'second')).logins(USER)).toEqual([USER]);
   });
 
   it('names a wrong key, and a demand for DPoP', async () => {

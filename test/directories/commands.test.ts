@@ -6,7 +6,7 @@ import { removeCase } from '../../src/cases/table.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { actionErasures, actionsOf } from '../../src/directories/containment/action-table.ts';
 import { contain } from '../../src/directories/containment/contain.ts';
-import { canContain, previewContainment } from '../../src/directories/containment/preview.ts';
+import { actionsOffered, previewContainment } from '../../src/directories/containment/preview.ts';
 import { domainEraser, subjectEraser } from '../../src/findings/eraser.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
@@ -135,11 +135,9 @@ it('role, scope and version are enforced, and of two like requests one acts', as
       reason: 'unknown',
     });
   }
-  expect([ANALYST, viewer, outsider].map((actor) => canContain(rig.context, actor, 1))).toEqual([
-    true,
-    false,
-    false,
-  ]);
+  expect(
+    [ANALYST, viewer, outsider].map((actor) => actionsOffered(rig.context, actor, 1).length > 0),
+  ).toEqual([true, false, false]);
 
   const { version } = await previewContainment(rig.context, ANALYST, { caseId: 1 }, 'revoke-sessions');
   // The virtual clock's sleep would not let the first request go on.
@@ -239,6 +237,17 @@ describe('check --live', () => {
     const lines = stdout.split('\n').filter((line) => line.includes('acme directory'));
     return { status, stdout, lines: lines.map((line) => line.replace(/ +acme directory +/, ' ')) };
   }
+
+  it.each([
+    ['google', 'admin.directory.user.security', 'to end sessions'],
+    ['active-directory', 'Write pwdLastSet', 'to require a new password'],
+  ])('fails when %s lacks %s', async (type, permission, purpose) => {
+    const { status, lines } = await check(type, { contain: {} }, permission);
+    expect([status, lines.filter((line) => !line.startsWith('ok'))]).toEqual([
+      1,
+      [expect.stringContaining(`FAILED ${permission}, ${purpose}, is missing`)],
+    ]);
+  });
 
   it('names each permission that Entra ID lacks', async () => {
     const { status, stdout, lines } = await check(

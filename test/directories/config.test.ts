@@ -5,10 +5,12 @@ import { createRedactor } from '../../src/base/text/redact.ts';
 import { withoutDirectories } from '../../src/config/directory.ts';
 import { processEnvironment } from '../../src/config/environment.ts';
 import { draftFromFile } from '../../src/config/file-draft.ts';
+import { google } from '../../src/simulator/directories/google.ts';
 import { folderWith, loadYaml, refusal } from '../config/workspace.ts';
 
 const ENTRA = 'type: entra, tenant: tenant.example, clientId: the-app, clientSecret: the-client-secret';
 const OKTA = 'type: okta, url: "https://acme.okta.example"';
+const AD = 'type: active-directory, user: leakbell@corp.example';
 const yamlOf = (keys) =>
   `api: { key: the-api-key }\norganisations:\n  acme: { domains: [example.com], ${keys} }\n`;
 
@@ -26,7 +28,10 @@ it.each([
 
 it.each([
   ['contain: { auto: true }', 'contain needs a directory to act in'],
-  ['directory: { type: entre }', 'directory.type must be one of entra, okta: did you mean entra?'],
+  [
+    'directory: { type: entre }',
+    'directory.type must be one of entra, okta, google, active-directory: did you mean entra?',
+  ],
   ['directory: { type: entra, tenant: t, clientId: c }', 'directory.clientSecret is required'],
   [`directory: { ${ENTRA}, url: "http://graph.example" }`, 'directory.url must use https'],
   [`directory: { ${ENTRA}, tokenUrl: "http://login.example" }`, 'directory.tokenUrl must use https'],
@@ -36,6 +41,17 @@ it.each([
   [
     `directory: { ${OKTA}, clientId: c, privateKey: key.pem }`,
     'directory.privateKey must be the private key itself',
+  ],
+  [
+    'directory: { type: google, admin: admin@example.com, credentials: key.json }',
+    "directory.credentials must be the JSON of a service account's key itself",
+  ],
+  [`directory: { ${AD}, url: "ldap://dc.example", password: p }`, 'directory.url must use ldaps'],
+  [`directory: { ${AD}, url: dc.example, password: p }`, 'directory.url must be a host and at most a port'],
+  [`directory: { ${AD}, url: "ldaps://dc.example", password: " " }`, 'directory.password '],
+  [
+    `directory: { ${AD}, url: "ldaps://dc.example", password: p }, contain: { auto: true }`,
+    'contain.auto only ends sessions, which Active Directory cannot do',
   ],
   [`directory: { ${ENTRA} }, contain: { perHour: 0 }`, 'contain.perHour must be at least 1'],
   [
@@ -51,12 +67,18 @@ it('hides each secret, and any line of a key', () => {
     type: 'pkcs8',
     format: 'pem',
   });
+  const { admin, credentials: GOOGLE } = google.settings('');
   for (const [keys, secret] of [
     [ENTRA, 'the-client-secret'],
+    [`${AD}, url: "ldaps://dc.example", password: the-bind-password`, 'the-bind-password'],
+    [
+      `type: google, admin: ${admin}, credentials: "\${GOOGLE}"`,
+      JSON.parse(GOOGLE).private_key.split('\n')[2],
+    ],
     [`${OKTA}, token: the-okta-token`, 'the-okta-token'],
     [`${OKTA}, clientId: c, privateKey: "\${KEY}"`, KEY.split('\n')[2]],
   ])
-    expect(createRedactor(loadYaml(yamlOf(`directory: { ${keys} }`), { KEY }).secrets)(secret)).toBe(
+    expect(createRedactor(loadYaml(yamlOf(`directory: { ${keys} }`), { KEY, GOOGLE }).secrets)(secret)).toBe(
       '[secret]',
     );
 });

@@ -1,11 +1,17 @@
 import { onTestFinished } from 'vitest';
+import { createHttp } from '../../src/base/http/http.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
+import { createDirectory } from '../../src/directories/clients/registry.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import { withCases } from '../cases/support.ts';
 import { onlySources, startRig } from '../support/rig.ts';
+import { createVirtualClock } from '../support/virtual-clock.ts';
 
+/** Enough for the rules that are the same with every directory. */
 export const PRODUCTS = ['entra', 'okta'] as const;
+export const ALL_PRODUCTS = [...PRODUCTS, 'google', 'active-directory'] as const;
 export const [USER, ADMIN] = ['a.user@example.com', 'admin@example.com'];
+export const { signal } = new AbortController();
 export const AUTO = { auto: true };
 const USERS = [
   { login: USER, aliases: ['sales@example.com'] },
@@ -18,13 +24,42 @@ export async function startStandIn(type, options = {}) {
   return directory;
 }
 
+/** A client and its stand-in, on a virtual clock. */
+export async function connect(type, options = {}, settingsOf = (settings) => settings) {
+  const clock = createVirtualClock();
+  const standIn = await startStandIn(type, { now: clock.now, ...options });
+  const { fetch, close } = createHttp({});
+  onTestFinished(close);
+  const client = await createDirectory(settingsOf(standIn.settings), { fetch, clock });
+  const logins = async (name) => (await client.find(name, signal))?.map(({ signInName }) => signInName);
+  const signIns = () => standIn.requests.filter(({ path }) => path.endsWith('/token')).length;
+  async function read(name = USER) {
+    const [account] = await client.find(name, signal);
+    return { ...account, ...(await client.detailsOf(account, signal)) };
+  }
+  /** When the password was changed, and since when it is unchanged. */
+  const dates = (name?) => read(name).then((one) => [one.passwordChangedAt, one.passwordUnchangedSince]);
+  return {
+    clock,
+    standIn,
+    client,
+    logins,
+    read,
+    dates,
+    signIns,
+    id: standIn.users[0].id,
+    user: standIn.users[0],
+  };
+}
+
 /** Faults the next `times` requests that `when` picks. */
 export function fail(directory, fault, when = (_request) => true, times = Infinity) {
   let left = times;
   return directory.onRequest((request) => (when(request) && left-- > 0 ? fault : undefined));
 }
 
-export const isChange = ({ method, path }) => method !== 'GET' && !path.endsWith('/token');
+export const isChange = ({ method, path }) =>
+  !['GET', 'BIND', 'SEARCH'].includes(method) && !path.endsWith('/token');
 
 /**
  * A rig whose baseline is over, for the organisation acme and its directory. Its clock begins at the real time,

@@ -38,6 +38,8 @@ export interface TokenService {
   scope: string;
   /** It is handed the library, which is loaded only when the first token is needed. */
   authenticate(oidc: typeof Oidc): Oidc.ClientAuth | Promise<Oidc.ClientAuth>;
+  /** By default, client credentials. */
+  grant?(oidc: typeof Oidc, config: Oidc.Configuration): Promise<unknown>;
   explain(error: string, description: string): string;
 }
 
@@ -47,7 +49,7 @@ export interface Tokens {
   discard(): void;
 }
 
-/** Access tokens by client credentials, kept in memory alone. */
+/** An application's access tokens, kept in memory alone. */
 export function createTokens(
   service: TokenService,
   { fetch, clock }: { fetch: Fetch; clock: Clock },
@@ -103,7 +105,8 @@ async function requestToken(
     return Response.json(json ?? null, { status });
   };
   try {
-    return grant.parse(await againAfterIdleClose(() => oidc.clientCredentialsGrant(config, { scope })));
+    const ask = () => service.grant?.(oidc, config) ?? oidc.clientCredentialsGrant(config, { scope });
+    return grant.parse(await againAfterIdleClose(ask));
   } catch (error) {
     if (status === undefined) return { reason: describeNetworkFailure(error), isFinal: false };
     return failureOf(service, status, error instanceof oidc.ResponseBodyError ? error.cause : undefined);

@@ -5,7 +5,14 @@ import { describeNetworkFailure, isFailureToConnect } from '../../base/http/netw
 import type { Tokens } from '../../base/http/tokens.ts';
 import { createRedactor } from '../../base/text/redact.ts';
 import { type Clock, MINUTE, SECOND, waitLeft } from '../../base/time.ts';
-import { asDirectoryError, DirectoryError, type DirectoryIo, Forbidden } from '../directory.ts';
+import {
+  asDirectoryError,
+  DirectoryError,
+  type DirectoryIo,
+  Forbidden,
+  type PermissionCheck,
+  unlessAborted,
+} from '../directory.ts';
 
 const TIMEOUT = 10 * SECOND;
 const MOST_REPLY_BYTES = 1024 * 1024;
@@ -24,6 +31,8 @@ export interface Service {
   tokensFor(permission: string): Tokens;
   /** Finds the code in the body of a refusal. */
   errorCode: z.ZodType<string>;
+  /** The codes with which an HTTP 403 only throttles. */
+  throttlingCodes?: string[];
   /** For a second HTTP 401 in a row. */
   whenUnknown: string;
   /** For HTTP 403. */
@@ -37,7 +46,7 @@ export interface Call {
   path: string;
   query?: Record<string, string>;
   headers?: Record<string, string>;
-  method?: 'POST' | 'PATCH' | 'DELETE';
+  method?: 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   body?: object;
 }
 
@@ -45,7 +54,11 @@ export type Calls = ReturnType<typeof createCalls>;
 
 export function createCalls(service: Service, { fetch }: DirectoryIo) {
   async function tokenFor(permission: string, signal: AbortSignal | undefined) {
-    const answer = await unlessAborted(service.tokensFor(permission).get(), signal);
+    const answer = await unlessAborted(
+      service.tokensFor(permission).get(),
+      signal,
+      'the sign-in service did not answer in time',
+    );
     if ('token' in answer) return answer.token;
     throw new DirectoryError(answer.isFinal ? 'refused' : 'busy', answer.reason);
   }
@@ -84,13 +97,17 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
       const json = await readJson(response, MOST_REPLY_BYTES).catch(() => undefined);
       const { ok, status } = response;
       if (ok || expected.includes(status)) return { response, json };
+      const code = service.errorCode.safeParse(json).data;
+      if (status === 429 || service.throttlingCodes?.includes(code ?? '')) {
+        const wait = Math.max(service.waitAsked(response.headers) ?? 0, SECOND);
+        throw new DirectoryError('busy', `the directory is throttling requests (HTTP ${status})`, wait);
+      }
       // A token keeps the permissions that it was issued with, so the next call should have a new one.
       if (status === 401 || status === 403) service.tokensFor(permission).discard();
       // Even a new one may have been revoked, or have expired by the directory's clock.
       if (status === 401 && isFirstTry) return send(call, expected, signal, false);
-      const code = service.errorCode.safeParse(json).data;
       const isSecret = code && createRedactor([token, ...service.secrets])(code) !== code;
-      throw failureOf(service, call, response, isSecret ? undefined : code);
+      throw failureOf(service, call, status, isSecret ? undefined : code);
     } finally {
       clearTimeout(timer);
     }
@@ -98,6 +115,8 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
 
   async function read<Value>(call: Call, schema: z.ZodType<Value>, expected: number[], signal: AbortSignal) {
     const { response, json } = await send(call, expected, signal);
+    // A 404 that is no JSON comes from a wrong address, and does not mean "no such user".
+    if (!response.ok && json === undefined) throw failureOf(service, call, response.status);
     if (!response.ok) return null;
     const { data } = schema.safeParse(json);
     if (data === undefined) throw new DirectoryError('busy', `the answer ${NOT_A_DIRECTORY}`);
@@ -115,6 +134,29 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
         throw new DirectoryError('lost', `the answer ${NOT_A_DIRECTORY}`);
     },
   };
+}
+
+/** Each scope has tokens of its own, so that one that was not granted costs only its own calls. */
+export function tokensByScope(create: (scope: string) => Tokens): Service['tokensFor'] {
+  const byScope = new Map<string, Tokens>();
+  return (scope) => {
+    const tokens = byScope.get(scope) ?? create(scope);
+    byScope.set(scope, tokens);
+    return tokens;
+  };
+}
+
+/** What asking for a scope's token says of it. `refusals` are the errors that mean "not granted". */
+export async function checkScope(
+  tokens: Tokens,
+  refusals: string[],
+): Promise<Pick<PermissionCheck, 'isGranted' | 'remark'>> {
+  const answer = await tokens.get();
+  if ('token' in answer)
+    return { isGranted: true, remark: 'it also takes an admin role, which was not checked' };
+  return refusals.includes(answer.error ?? '')
+    ? { isGranted: false }
+    : { isGranted: null, remark: answer.reason };
 }
 
 /**
@@ -139,17 +181,8 @@ export function createSideReads(clock: Clock) {
   };
 }
 
-function failureOf(
-  service: Service,
-  { permission }: Call,
-  { status, headers }: Response,
-  code?: string,
-): DirectoryError {
+function failureOf(service: Service, { permission }: Call, status: number, code?: string): DirectoryError {
   const shown = `(${code ?? `HTTP ${status}`})`;
-  if (status === 429) {
-    const wait = Math.max(service.waitAsked(headers) ?? 0, SECOND);
-    return new DirectoryError('busy', `the directory is throttling requests ${shown}`, wait);
-  }
   if (status >= 500 || status === 408)
     return new DirectoryError('lost', `the directory is failing (HTTP ${status})`);
   if (status === 401) return new DirectoryError('refused', `${service.whenUnknown} ${shown}`);
@@ -158,14 +191,4 @@ function failureOf(
     'refused',
     code ? `the directory refused the request ${shown}` : `the answer ${shown} ${NOT_A_DIRECTORY}`,
   );
-}
-
-/** A sign-in is shared by all who wait for it, so only the wait is given up. */
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal | undefined): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const giveUp = () => reject(new DirectoryError('busy', 'the sign-in service did not answer in time'));
-    if (signal?.aborted) giveUp();
-    signal?.addEventListener('abort', giveUp);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
-  });
 }

@@ -210,6 +210,7 @@ function accountOf(found: User, isFederated: boolean): Account {
     aliases: [found.mail, found.onPremisesSamAccountName, ...proxies].flatMap((name) =>
       name ? normalise(name) : [],
     ),
+    createdAt: found.createdDateTime,
     enabled: found.accountEnabled !== false,
     isGuest: found.userType === 'Guest' || found.userPrincipalName.includes('#EXT#'),
     resetObjection: isFederated || found.onPremisesSyncEnabled ? PASSWORD_ELSEWHERE : null,

@@ -9,10 +9,9 @@ import {
   type Directory,
   type DirectoryIo,
   PASSWORD_ELSEWHERE,
-  type PermissionCheck,
   tryPermission,
 } from '../directory.ts';
-import { accountId, createCalls, createSideReads, optionalTime } from './calls.ts';
+import { accountId, checkScope, createCalls, createSideReads, optionalTime } from './calls.ts';
 import { type OktaLogin, oktaTokens, SCOPE_REFUSALS } from './okta-sign-in.ts';
 import { passwordDates } from './password-dates.ts';
 
@@ -73,16 +72,10 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
 
   const [attemptRoles, attemptFactors] = [createSideReads(io.clock), createSideReads(io.clock)];
 
-  async function askForScope(scope: string): Promise<Pick<PermissionCheck, 'isGranted' | 'remark'>> {
-    if (hasApiToken)
-      return { isGranted: null, remark: 'an API token has the rights of the admin who made it' };
-    const answer = await tokensFor(scope).get();
-    if ('token' in answer)
-      return { isGranted: true, remark: 'it also takes an admin role, which was not checked' };
-    return SCOPE_REFUSALS.includes(answer.error ?? '')
-      ? { isGranted: false }
-      : { isGranted: null, remark: answer.reason };
-  }
+  const askForScope = async (scope: string) =>
+    hasApiToken
+      ? { isGranted: null, remark: 'an API token has the rights of the admin who made it' }
+      : checkScope(tokensFor(scope), SCOPE_REFUSALS);
 
   return {
     label: 'Okta',
@@ -175,6 +168,7 @@ function accountOf({
     signInName: profile.login,
     primaryAddress: profile.email ?? null,
     aliases: profile.email ? [normalise(profile.email)] : [],
+    createdAt: created,
     // One that is locked out, staged or resetting its password is still somebody's.
     enabled: status !== 'SUSPENDED' && status !== 'DEPROVISIONED',
     isGuest: false,

@@ -35,7 +35,7 @@ export async function contain(
   action: ActionName,
 ): Promise<Containment> {
   const { db, clock } = context;
-  const { caseDirectory } = admit(context, actor, ref);
+  const { caseDirectory } = admit(context, actor, ref, action);
   if (offer !== undefined && offer?.action !== action)
     throw new Refused(
       'stale',

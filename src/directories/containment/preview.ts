@@ -35,7 +35,7 @@ export interface Containment {
   /** The case's. */
   version: number;
   action: ActionName;
-  /** `Entra ID` or `Okta` */
+  /** The directory's, such as `Entra ID`. */
   product: string;
   accounts: AccountOutcome[];
 }
@@ -61,7 +61,7 @@ export async function previewContainment(
 ): Promise<Containment> {
   const context = withoutAbort(given);
   const { db, clock, signal } = context;
-  const { caseDirectory, version, usernames } = admit(context, actor, ref);
+  const { caseDirectory, version, usernames } = admit(context, actor, ref, action);
   const earlier = actionsOf(db, ref.caseId).filter((one) => one.action === action);
   const accounts = usernames.map(
     (username): AccountOutcome => ({
@@ -113,19 +113,18 @@ export function offerOf({ caseId, action, accounts }: Containment): Offer {
   return { action, accounts: [...new Set(digests)] };
 }
 
-/** Whether to offer containment for a case. It asks no directory. */
-export function canContain(context: Containing, actor: Actor, caseId: number): boolean {
+/** The actions that a view may offer for a case. It asks no directory. */
+export function actionsOffered(context: Containing, actor: Actor, caseId: number): readonly ActionName[] {
   try {
-    admit(context, actor, { caseId });
-    return true;
+    return admit(context, actor, { caseId }).caseDirectory.directory.actions;
   } catch (error) {
-    if (error instanceof Refused) return false;
+    if (error instanceof Refused) return [];
     throw error;
   }
 }
 
 /** @throws Refused */
-export function admit(context: Containing, actor: Actor, ref: CaseRef) {
+export function admit(context: Containing, actor: Actor, ref: CaseRef, action?: ActionName) {
   const { db, directories } = context;
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
@@ -138,6 +137,9 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef) {
         : 'its organisation has no directory in the config',
     );
   }
+  const { label, actions } = caseDirectory.directory;
+  if (action && !actions.includes(action))
+    throw refused(`${label} cannot do ${action}. Choose the action ${actions.join(' or ')}`);
   if (isFromSandbox(context.db, one.id)) throw refused("it is made-up data from the vendor's sandbox");
   const isInfection = one.kind === 'stealer';
   const usernames = usernamesOf(db, one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import type { Domain, PublicError, User, UserRegistrationDetails } from '@microsoft/microsoft-graph-types';
 import { isoOrNull, SECOND } from '../../base/time.ts';
 import { parseBody } from '../server.ts';
+import { issueToken, overHttp, permissionsOf } from './http.ts';
 import type { DirectoryReply, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
-import { carryOut, filtered, permissionsOf, sameName, TOKEN_LIFE } from './tenant.ts';
+import { carryOut, filtered, sameName } from './tenant.ts';
 
 const APP = {
   tenant: 'tenant.example',
@@ -45,49 +46,46 @@ export const entra: Product = {
   ],
   idOf: (serial) => `00000000-0000-4000-9000-${String(serial).padStart(12, '0')}`,
   settings: (url) => ({ type: 'entra', ...APP, url, tokenUrl: `${url}${TOKEN_PATH}` }),
-  throttled: (_now, seconds) => throttled(seconds),
-
-  serve(tenant, request) {
-    const { method, path, query } = request;
-    if (method === 'POST' && path === TOKEN_PATH) return signIn(tenant, request);
-    const permissions = permissionsOf(tenant, request);
-    if (!permissions) return refusal(401, 'InvalidAuthenticationToken');
-    const given = (permission: string, reply: () => DirectoryReply) =>
-      permissions.includes(permission) ? reply() : refusal(403, 'Authorization_RequestDenied');
-    if (method === 'GET' && path === '/v1.0/users')
-      return given('User.Read.All', () => list(tenant, request));
-    if (method === 'GET' && path.startsWith('/v1.0/domains/'))
-      return given('Domain.Read.All', () => domain(tenant, path.slice('/v1.0/domains/'.length)));
-    if (path.startsWith(`/v1.0/${REPORT}`) && isPastReportLimit(tenant))
-      return throttled(REPORT_LIMIT.per / SECOND);
-    if (method === 'GET' && path === `/v1.0/${REPORT}`)
-      return given('AuditLog.Read.All', () => listAdmins(tenant, request));
-
-    const [, route, name = '', rest = ''] =
-      /^\/v1\.0\/(users|reports\/authenticationMethods\/userRegistrationDetails)\/([^/]+)(.*)$/.exec(path) ??
-      [];
-    const user = tenant.users.find(
-      ({ id, login }) => id === name || sameName(login, decodeURIComponent(name)),
-    );
-    const onUser = (permission: string, reply: (found: DirectoryUser) => DirectoryReply) =>
-      given(permission, () => (user ? reply(user) : refusal(404, 'Request_ResourceNotFound')));
-    switch (`${method} ${route}${rest}`) {
-      case 'GET users':
-        return onUser('User.Read.All', (found) => ({ status: 200, body: selected(found, query) }));
-      case `GET ${REPORT}`:
-        return onUser('AuditLog.Read.All', registration);
-      case 'POST users/revokeSignInSessions':
-        return onUser('User.RevokeSessions.All', (found) => {
-          if (!found.guest) carryOut(tenant, found, 'revoke-sessions');
-          return { status: 200, body: { value: true } };
-        });
-      case 'PATCH users':
-        return onUser('User-PasswordProfile.ReadWrite.All', (found) => requireReset(tenant, found, request));
-      default:
-        return refusal(400, 'BadRequest');
-    }
-  },
+  listen: overHttp(serve, ({ throttleSeconds }) => throttled(throttleSeconds)),
 };
+
+function serve(tenant: Tenant, request: DirectoryRequest): DirectoryReply {
+  const { method, path, query } = request;
+  if (method === 'POST' && path === TOKEN_PATH) return signIn(tenant, request);
+  const permissions = permissionsOf(tenant, request);
+  if (!permissions) return refusal(401, 'InvalidAuthenticationToken');
+  const given = (permission: string, reply: () => DirectoryReply) =>
+    permissions.includes(permission) ? reply() : refusal(403, 'Authorization_RequestDenied');
+  if (method === 'GET' && path === '/v1.0/users') return given('User.Read.All', () => list(tenant, request));
+  if (method === 'GET' && path.startsWith('/v1.0/domains/'))
+    return given('Domain.Read.All', () => domain(tenant, path.slice('/v1.0/domains/'.length)));
+  if (path.startsWith(`/v1.0/${REPORT}`) && isPastReportLimit(tenant))
+    return throttled(REPORT_LIMIT.per / SECOND);
+  if (method === 'GET' && path === `/v1.0/${REPORT}`)
+    return given('AuditLog.Read.All', () => listAdmins(tenant, request));
+
+  const [, route, name = '', rest = ''] =
+    /^\/v1\.0\/(users|reports\/authenticationMethods\/userRegistrationDetails)\/([^/]+)(.*)$/.exec(path) ??
+    [];
+  const user = tenant.users.find(({ id, login }) => id === name || sameName(login, decodeURIComponent(name)));
+  const onUser = (permission: string, reply: (found: DirectoryUser) => DirectoryReply) =>
+    given(permission, () => (user ? reply(user) : refusal(404, 'Request_ResourceNotFound')));
+  switch (`${method} ${route}${rest}`) {
+    case 'GET users':
+      return onUser('User.Read.All', (found) => ({ status: 200, body: selected(found, query) }));
+    case `GET ${REPORT}`:
+      return onUser('AuditLog.Read.All', registration);
+    case 'POST users/revokeSignInSessions':
+      return onUser('User.RevokeSessions.All', (found) => {
+        if (!found.guest) carryOut(tenant, found, 'revoke-sessions');
+        return { status: 200, body: { value: true } };
+      });
+    case 'PATCH users':
+      return onUser('User-PasswordProfile.ReadWrite.All', (found) => requireReset(tenant, found, request));
+    default:
+      return refusal(400, 'BadRequest');
+  }
+}
 
 function refusal(status: number, code: string): DirectoryReply {
   return {
@@ -114,7 +112,7 @@ function domain({ users }: Tenant, id: string): DirectoryReply {
   };
 }
 
-function signIn({ granted, tokens, now }: Tenant, { body }: DirectoryRequest): DirectoryReply {
+function signIn(tenant: Tenant, { body }: DirectoryRequest): DirectoryReply {
   const form = new URLSearchParams(body.toString());
   // The description repeats what was sent, as the real one may.
   const refuse = (status: number, error: string, code: number) => ({
@@ -125,18 +123,13 @@ function signIn({ granted, tokens, now }: Tenant, { body }: DirectoryRequest): D
   if (form.get('client_id') !== APP.clientId) return refuse(400, 'unauthorized_client', 700016);
   if (form.get('client_secret') !== APP.clientSecret) return refuse(401, 'invalid_client', 7000215);
   if (form.get('scope') !== `${GRAPH}/.default`) return refuse(400, 'invalid_scope', 70011);
-  const roles = [...granted];
+  const roles = [...tenant.granted];
   const parts = [
     '{"alg":"RS256"}',
     JSON.stringify({ aud: GRAPH, ...(roles.length > 0 && { roles }) }),
     randomBytes(64),
   ];
-  const token = parts.map((part) => Buffer.from(part).toString('base64url')).join('.');
-  tokens.set(token, { permissions: roles, expiresAt: now() + TOKEN_LIFE });
-  return {
-    status: 200,
-    body: { token_type: 'Bearer', expires_in: TOKEN_LIFE / SECOND, access_token: token },
-  };
+  return issueToken(tenant, roles, parts.map((part) => Buffer.from(part).toString('base64url')).join('.'));
 }
 
 function list({ users }: Tenant, { query, headers }: DirectoryRequest): DirectoryReply {

@@ -1,4 +1,4 @@
-import { type KeyObject, randomBytes, verify } from 'node:crypto';
+import { type KeyObject, verify } from 'node:crypto';
 import type {
   ModelError,
   StandardRole,
@@ -8,8 +8,9 @@ import type {
 } from '@okta/okta-sdk-nodejs';
 import { SECOND } from '../../base/time.ts';
 import { parseBody } from '../server.ts';
+import { issueToken, overHttp, permissionsOf, TOKEN_LIFE } from './http.ts';
 import type { DirectoryReply, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
-import { carryOut, filtered, permissionsOf, sameName, TOKEN_LIFE } from './tenant.ts';
+import { carryOut, filtered, sameName } from './tenant.ts';
 
 const API_TOKEN = '00stand-in-token-of-the-directory';
 const TOKEN_PATH = '/oauth2/v1/token';
@@ -40,17 +41,21 @@ export function okta(app: OktaApp | undefined): Product {
     permissions: ['okta.users.read', 'okta.roles.read', 'okta.users.manage'],
     idOf: (serial) => `00u${String(serial).padStart(17, '0')}`,
     settings: (url) => ({ type: 'okta', url, token: API_TOKEN }),
-    throttled: (now, seconds) => ({
-      ...refusal(429, 'E0000047'),
-      headers: {
-        date: new Date(now).toUTCString(),
-        'x-rate-limit-reset': String(Math.floor(now / SECOND) + seconds),
-      },
-    }),
-    serve: (tenant, request) =>
-      request.method === 'POST' && request.path === TOKEN_PATH
-        ? signIn(tenant, request, app)
-        : serveUsers(tenant, request),
+    listen: overHttp(
+      (tenant, request) =>
+        request.method === 'POST' && request.path === TOKEN_PATH
+          ? signIn(tenant, request, app)
+          : serveUsers(tenant, request),
+      throttled,
+    ),
+  };
+}
+
+function throttled({ now, throttleSeconds }: Tenant): DirectoryReply {
+  const reset = String(Math.floor(now() / SECOND) + throttleSeconds);
+  return {
+    ...refusal(429, 'E0000047'),
+    headers: { date: new Date(now()).toUTCString(), 'x-rate-limit-reset': reset },
   };
 }
 
@@ -154,17 +159,7 @@ function signIn(tenant: Tenant, { body }: DirectoryRequest, app: OktaApp | undef
   if (app.requiresDpop) return refuse(400, 'invalid_dpop_proof');
   const scopes = form.get('scope')?.split(' ') ?? [];
   if (!scopes.every((scope) => tenant.granted.has(scope))) return refuse(400, 'consent_required');
-  const token = randomBytes(48).toString('base64url');
-  tenant.tokens.set(token, { permissions: scopes, expiresAt: tenant.now() + TOKEN_LIFE });
-  return {
-    status: 200,
-    body: {
-      token_type: 'Bearer',
-      expires_in: TOKEN_LIFE / SECOND,
-      access_token: token,
-      scope: scopes.join(' '),
-    },
-  };
+  return issueToken(tenant, scopes);
 }
 
 /** It takes RS256 and ES256. */

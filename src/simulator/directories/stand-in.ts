@@ -1,13 +1,19 @@
-import type { ServerResponse } from 'node:http';
-import { listen } from '../server.ts';
 import { entra } from './entra.ts';
+import { google } from './google.ts';
 import { type OktaApp, okta } from './okta.ts';
-import type { DirectoryReply, DirectoryRequest, DirectoryUser, Tenant } from './tenant.ts';
+import type { DirectoryFault, DirectoryRequest, DirectoryUser, Product, Tenant } from './tenant.ts';
+
+const PRODUCTS = {
+  entra: async () => entra,
+  okta: async (app) => okta(app),
+  google: async () => google,
+  'active-directory': async () => (await import('./active-directory.ts')).activeDirectory,
+} satisfies Record<string, (app: OktaApp | undefined) => Promise<Product>>;
 
 type NewUser = Pick<DirectoryUser, 'login'> & Partial<DirectoryUser>;
 
 export interface DirectoryOptions {
-  type: 'entra' | 'okta';
+  type: keyof typeof PRODUCTS;
   users?: NewUser[];
   now?: () => number;
   /** How long a `throttle` fault asks the caller to wait. */
@@ -16,11 +22,9 @@ export interface DirectoryOptions {
   app?: OktaApp;
 }
 
-/** Only with `lost-reply` is the request carried out. */
-export type DirectoryFault = 'throttle' | 'server-error' | 'stall' | 'reset' | 'lost-reply' | DirectoryReply;
 type Listener = (request: DirectoryRequest) => DirectoryFault | undefined;
 
-/** A stand-in for Entra ID or Okta on loopback, with its sign-in service. Every permission is granted at first. */
+/** A stand-in for a directory on loopback, with its sign-in service. Every permission is granted at first. */
 export async function startDirectory({
   type,
   users = [],
@@ -28,10 +32,11 @@ export async function startDirectory({
   throttleSeconds = 2,
   app,
 }: DirectoryOptions) {
-  const product = type === 'entra' ? entra : okta(app);
+  const product = await PRODUCTS[type](app);
   const tenant: Tenant = {
     url: '',
     now,
+    throttleSeconds,
     users: [],
     granted: new Set(product.permissions),
     tokens: new Map(),
@@ -41,16 +46,9 @@ export async function startDirectory({
   const requests: DirectoryRequest[] = [];
   const listeners = new Set<Listener>();
 
-  const server = await listen(0, ({ method = 'GET', url = '', headers }, body, response) => {
-    const [path = '', ...search] = url.split('?');
-    const request = { method, path, query: new URLSearchParams(search.join('?')), headers, body };
+  const server = await product.listen(tenant, (request) => {
     requests.push(request);
-    const fault = [...listeners].map((listener) => listener(request)).find(Boolean);
-    if (fault === 'lost-reply') product.serve(tenant, request);
-    if (fault === 'lost-reply' || fault === 'reset') response.socket?.resetAndDestroy();
-    else if (fault === 'throttle') send(response, product.throttled(now(), throttleSeconds));
-    else if (fault === 'server-error') send(response, { status: 503 });
-    else if (fault !== 'stall') send(response, fault ?? product.serve(tenant, request));
+    return [...listeners].map((listener) => listener(request)).find(Boolean);
   });
   tenant.url = server.url;
 
@@ -67,6 +65,8 @@ export async function startDirectory({
       signIn: 'own',
       createdAt: Date.parse('2015-01-01'),
       passwordChangedAt: null,
+      wasResetByAdmin: false,
+      neverExpires: false,
       sessionsEndedAt: null,
       hasRememberedDevices: true,
       mustChangePassword: false,
@@ -93,9 +93,4 @@ export async function startDirectory({
       return () => listeners.delete(listener);
     },
   };
-}
-
-function send(response: ServerResponse, { status, body, headers }: DirectoryReply): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers });
-  response.end(typeof body === 'string' ? body : JSON.stringify(body));
 }

@@ -1,9 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { HOUR } from '../../base/time.ts';
 
-// What both stand-ins hold, whatever their product calls it.
-
-export const TOKEN_LIFE = HOUR;
+// What every stand-in holds, whatever their product calls it.
 
 export interface DirectoryUser {
   id: string;
@@ -15,12 +12,16 @@ export interface DirectoryUser {
   mfa: boolean;
   /** Entra ID only. */
   guest: boolean;
-  /** Its name in Active Directory, if it is synced from there. Entra ID only. */
+  /** Its name in Active Directory, by default the login's first part. In Entra ID it marks a synced user. */
   samName: string | null;
   /** Who checks its password, if the directory does not. Entra ID knows only `federated`, and Okta both. */
   signIn: 'own' | 'federated' | 'delegated';
   createdAt: number;
   passwordChangedAt: number | null;
+  /** Whether an admin made that change. Google only. */
+  wasResetByAdmin: boolean;
+  /** Active Directory only. */
+  neverExpires: boolean;
   sessionsEndedAt: number | null;
   /** Whether a device may skip MFA. Okta only. */
   hasRememberedDevices: boolean;
@@ -36,6 +37,8 @@ export interface Change {
 export interface Tenant {
   url: string;
   now(): number;
+  /** How long a `throttle` fault asks the caller to wait, where the product says that. */
+  throttleSeconds: number;
   users: DirectoryUser[];
   /** The permissions or scopes that an admin has granted. */
   granted: Set<string>;
@@ -62,24 +65,24 @@ export interface DirectoryReply {
   headers?: Record<string, string>;
 }
 
+/** Only with `lost-reply` is the request carried out. */
+export type DirectoryFault = 'throttle' | 'server-error' | 'stall' | 'reset' | 'lost-reply' | DirectoryReply;
+
 export interface Product {
   /** All that leakbell can use. */
   permissions: string[];
   idOf(serial: number): string;
   /** The `directory` of a config that signs in here. */
   settings(url: string): Record<string, string>;
-  serve(tenant: Tenant, request: DirectoryRequest): DirectoryReply;
-  throttled(now: number, seconds: number): DirectoryReply;
+  /** On loopback. It asks `faultFor` before it serves each request. */
+  listen(
+    tenant: Tenant,
+    faultFor: (request: DirectoryRequest) => DirectoryFault | undefined,
+  ): Promise<{ url: string; close(): Promise<void> }>;
 }
 
 export function sameName(one: string | null | undefined, other: string): boolean {
   return one?.toLowerCase() === other.toLowerCase();
-}
-
-/** Undefined for a token that is unknown, or has expired. */
-export function permissionsOf({ tokens, now }: Tenant, { headers }: DirectoryRequest): string[] | undefined {
-  const token = tokens.get(headers.authorization?.replace(/^Bearer /, '') ?? '');
-  return token && now() < token.expiresAt ? token.permissions : undefined;
 }
 
 export function carryOut({ changes, now }: Tenant, user: DirectoryUser, action: Change['action']): void {

@@ -2,7 +2,7 @@ import { amend } from '../../cases/amend.ts';
 import { caseIdOf } from '../../cases/case.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
-import { canContain } from '../../directories/containment/preview.ts';
+import { actionsOffered } from '../../directories/containment/preview.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { mayKnow } from '../../targets/actor.ts';
@@ -67,7 +67,7 @@ export function casePageOf(request: PageRequest, retry?: Retry): View {
     actor,
     list: listOf(request),
     owners: colleagues.map(({ name }) => name),
-    mayContain: canContain(request.context, actor, one.id),
+    actions: actionsOffered(request.context, actor, one.id),
     undoable: isUndoable ? outcome : undefined,
     retry,
     now,

@@ -6,7 +6,7 @@ import { dotted, shown } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { caseName, isOverdue } from '../../cases/case.ts';
 import { LONGEST_NAME } from '../../cases/refusal.ts';
-import { ACTIONS } from '../../directories/containment/action.ts';
+import type { ActionName } from '../../directories/containment/action.ts';
 import { ACTION_LABELS, NOT_ENDED, standingPhrase } from '../../directories/containment/wording.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { NOT_READ } from '../../findings/machine.ts';
@@ -36,7 +36,8 @@ interface Setting {
   /** The one that the case was reached from. */
   list?: ListQuery;
   owners: string[];
-  mayContain: boolean;
+  /** The containment to offer. */
+  actions: readonly ActionName[];
   /** The actor's last change, while it is also this case's. */
   undoable?: Outcome;
   retry?: Retry;
@@ -92,8 +93,8 @@ function standing(one: CasePage, now: number): Markup {
 
 /** Assign comes first, since Enter in its field presses the form's first button. */
 function triageForm({ id, version, status, owner }: CasePage, setting: Setting): Markup {
-  const { actor, list, owners, mayContain, retry } = setting;
-  const containing = ACTIONS.map(
+  const { actor, list, owners, actions, retry } = setting;
+  const containing = actions.map(
     (action) => html`<button name="contain" value="${action}">${ACTION_LABELS[action]}…</button>`,
   );
   return html`<form class="padded triage" method="post" action="${casePath(id, list)}">
@@ -105,7 +106,7 @@ function triageForm({ id, version, status, owner }: CasePage, setting: Setting):
     </div>
     ${noteField(retry?.note)}
     <div class="buttons">${statusButtons('status', movesFrom(status))}<button>Add note</button></div>
-    ${mayContain && html`<div class="buttons">${containing}</div>`}
+    ${actions.length > 0 && html`<div class="buttons">${containing}</div>`}
   </form>`;
 }
 
