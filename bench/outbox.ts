@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { FLOOD_WINDOW } from '../src/alerts/bundling.ts';
 import { createDelivery } from '../src/alerts/outbox/deliver.ts';
+import { FLOOD_WINDOW } from '../src/alerts/outbox/draft.ts';
 import { openIncident } from '../src/alerts/outbox/incident-table.ts';
 import { itemBacklogs } from '../src/alerts/outbox/items.ts';
 import { addMessage, messageBacklogs } from '../src/alerts/outbox/messages.ts';

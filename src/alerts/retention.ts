@@ -15,7 +15,6 @@ import { removeDelivered, removeMessage } from './outbox/messages.ts';
 const DELIVERED_KEPT = 30 * DAY;
 const MESSAGE_IDS = [
   ['told', 'message'],
-  ['told', 'first_message'],
   ['alert_log', 'message'],
 ];
 

@@ -1,6 +1,5 @@
 import { followCaseEvents } from '../alerts/outbox/case-events.ts';
 import { createDelivery } from '../alerts/outbox/deliver.ts';
-import { adoptIncidents } from '../alerts/outbox/incidents.ts';
 import { beginUpdates } from '../alerts/outbox/updates.ts';
 import { markOverdue } from '../cases/deadlines.ts';
 import { createContainment } from '../directories/containment/containment.ts';
@@ -57,7 +56,6 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
       beginDigests(context);
       beginUpdates(context);
       beginContainment(context);
-      adoptIncidents(context);
       followCaseEvents(context);
       resumeIfRestored(context);
     });

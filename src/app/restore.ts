@@ -1,5 +1,5 @@
 import { followCaseEvents } from '../alerts/outbox/case-events.ts';
-import { gatherAfterRestore } from '../alerts/outbox/restored.ts';
+import { gatherAfterRestore } from '../alerts/outbox/unseal.ts';
 import { isoSeconds } from '../base/time.ts';
 import { markSomeOverdue } from '../cases/deadlines.ts';
 import { lastCaseId } from '../cases/table.ts';

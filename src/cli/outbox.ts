@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { any } from '../alerts/outbox/incident-table.ts';
+import { hasIncidents } from '../alerts/outbox/incident-table.ts';
 import type { OutboxEntry } from '../alerts/outbox/messages.ts';
 import { undeliveredMessages } from '../alerts/outbox/messages.ts';
 import { backlogs, drop, requeue } from '../alerts/outbox/outbox.ts';
@@ -46,7 +46,8 @@ export function registerOutbox(program: Command, io: Io): void {
     .action((channel: string) =>
       withContext((context) => {
         const isKnown =
-          backlogs(context).some((backlog) => backlog.channel === channel) || any(context.db, channel);
+          backlogs(context).some((backlog) => backlog.channel === channel) ||
+          hasIncidents(context.db, channel);
         const name = isKnown ? channel : channelNamed(context.channels, channel).name;
         const { messages, findings, incidents } = drop(context, name);
         if (messages + findings + incidents === 0)

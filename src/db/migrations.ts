@@ -11,6 +11,7 @@ import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
 import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
 import { oneStatus } from './migrations/to-11/one-status.ts';
+import { oneWait } from './migrations/to-11/one-wait.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
 import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
@@ -36,6 +37,7 @@ export const MIGRATIONS: Migration[] = [
       caseOrganisations,
       noticesByCase,
       oneStatus,
+      oneWait,
     ],
   },
 ];

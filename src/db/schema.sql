@@ -201,37 +201,44 @@ CREATE TABLE case_days (
 
 CREATE TRIGGER forget_case AFTER DELETE ON cases BEGIN
   DELETE FROM events WHERE case_id = old.id;
-  DELETE FROM told WHERE case_id = old.id;
-  DELETE FROM items WHERE case_id = old.id;
 END;
 
 -- == Alerts ==
+
+-- Cases that one channel gets as one message. "read" is null once their read has ended, and until then a hash of its name.
+CREATE TABLE summaries (
+  id INTEGER PRIMARY KEY,
+  channel TEXT NOT NULL,
+  read TEXT,
+  reason TEXT NOT NULL,
+  told_at INTEGER,
+  severity INTEGER NOT NULL DEFAULT 0,
+  incident TEXT
+) STRICT;
 
 -- An item is up to a hundred findings that wait for a channel, until they are sealed into a message.
 CREATE TABLE items (
   id INTEGER PRIMARY KEY,
   channel TEXT NOT NULL,
-  case_id INTEGER NOT NULL,
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
   domain TEXT NOT NULL,
   severity INTEGER NOT NULL,
+  -- Of an infection: 'recent' or 'old'.
+  age TEXT,
   -- An overdue item stands for its whole case.
   overdue INTEGER NOT NULL,
   queued_at INTEGER NOT NULL,
-  held_by TEXT,
-  -- 0 when the item is ready.
-  held_until INTEGER NOT NULL,
-  -- The items of one batch are told as one summary.
-  batch TEXT,
+  -- 0 once that time has come, or its read has ended.
+  due_at INTEGER NOT NULL,
+  read TEXT,
+  summary INTEGER REFERENCES summaries,
   count INTEGER AS (json_array_length(findings)) STORED,
   findings TEXT NOT NULL
 ) STRICT;
 CREATE INDEX items_by_case ON items (case_id, channel);
-CREATE INDEX items_in_line ON items (channel, held_until, severity DESC, batch);
-CREATE INDEX items_by_holder ON items (held_by, batch, severity) WHERE held_by IS NOT NULL;
-CREATE INDEX items_by_batch ON items (channel, batch) WHERE batch IS NOT NULL;
-
--- The first infections of each read that is under way. "holder" is a hash, so that it names no domain.
-CREATE TABLE read_tallies (holder TEXT PRIMARY KEY, tally TEXT NOT NULL) STRICT, WITHOUT ROWID;
+CREATE INDEX items_in_line ON items (channel, due_at, severity DESC, summary);
+CREATE INDEX items_by_read ON items (read, summary, severity) WHERE read IS NOT NULL;
+CREATE INDEX items_by_summary ON items (summary) WHERE summary IS NOT NULL;
 
 CREATE TABLE messages (
   seq INTEGER PRIMARY KEY,
@@ -258,17 +265,22 @@ CREATE TABLE messages (
 CREATE INDEX messages_by_state ON messages (state, channel, priority DESC);
 CREATE INDEX messages_by_thread ON messages (channel, thread) WHERE state = 'pending';
 CREATE INDEX alerts_by_age ON messages (channel, settled_at, state) WHERE type = 'alert';
+CREATE INDEX refused_messages ON messages (channel) WHERE state = 'pending' AND refusals > 0;
 
--- What each channel has been told of a case: how bad it was, through which event, and in which messages.
+-- What each message told a channel of a case: how bad it was, and through which event. It outlasts the message.
 CREATE TABLE told (
-  case_id INTEGER NOT NULL,
+  id INTEGER PRIMARY KEY,
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
   channel TEXT NOT NULL,
+  message TEXT NOT NULL,
   severity INTEGER NOT NULL,
   event INTEGER NOT NULL,
-  first_message TEXT NOT NULL,
-  message TEXT NOT NULL,
-  PRIMARY KEY (case_id, channel)
-) STRICT, WITHOUT ROWID;
+  -- For an alert, the range of its findings and whether it was of a missed deadline, so that it can be queued again.
+  from_seq INTEGER,
+  through_seq INTEGER,
+  overdue INTEGER NOT NULL
+) STRICT;
+CREATE INDEX told_by_case ON told (case_id, channel);
 CREATE INDEX told_by_message ON told (message);
 
 -- What a pager has been told about, and not yet told to resolve.
@@ -282,18 +294,16 @@ CREATE TABLE incidents (
 ) STRICT, WITHOUT ROWID;
 
 -- An incident covers the findings of its cases that are in its scope and have at least "severity". That is -1 for the
--- case itself, and null until a worker has read it from the channel's config.
+-- case itself. The row of a removed case stays, so that its incident can be found and resolved.
 CREATE TABLE incident_cases (
   channel TEXT NOT NULL,
   incident TEXT NOT NULL,
   case_id INTEGER NOT NULL,
-  severity INTEGER,
-  PRIMARY KEY (channel, incident, case_id)
+  severity INTEGER NOT NULL,
+  PRIMARY KEY (channel, incident, case_id),
+  FOREIGN KEY (channel, incident) REFERENCES incidents ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX incidents_by_case ON incident_cases (case_id);
-CREATE TRIGGER forget_incident AFTER DELETE ON incidents BEGIN
-  DELETE FROM incident_cases WHERE channel = old.channel AND incident = old.key;
-END;
 
 -- Each time that a channel was to be told of a case, for reports. "message" is null until it is sealed.
 CREATE TABLE alert_log (
@@ -308,11 +318,6 @@ CREATE TABLE alert_log (
 CREATE INDEX alerts_on_their_way ON alert_log (message) WHERE message IS NOT NULL;
 CREATE UNIQUE INDEX alerts_unsealed ON alert_log (case_id, channel, domain) WHERE message IS NULL AND delivered_at IS NULL;
 CREATE INDEX alert_log_by_organisation ON alert_log (organisation, queued_at);
-CREATE TRIGGER log_alert AFTER INSERT ON items WHEN NOT new.overdue BEGIN
-  INSERT OR IGNORE INTO alert_log
-  VALUES (new.domain, new.case_id, new.channel, new.queued_at, NULL, NULL, (SELECT organisation FROM cases WHERE id =
-    new.case_id));
-END;
 
 -- == Directories ==
 

@@ -1,4 +1,4 @@
-import { releaseRestoreSummary } from '../alerts/outbox/restored.ts';
+import { releaseRestoreSummary } from '../alerts/outbox/queue.ts';
 import type { PollingContext } from './context.ts';
 import { withoutOff } from './tracker/list.ts';
 import type { Stream, StreamKey } from './tracker/stream.ts';

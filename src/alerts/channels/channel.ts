@@ -64,6 +64,6 @@ export function isForClient({ routing, audience }: Channel): boolean {
 }
 
 /** Whether it may be told of many cases in one summary. Machines and ticket systems need each by itself. */
-export function takesBatches({ audience, routing }: Channel): boolean {
+export function takesSummaries({ audience, routing }: Channel): boolean {
   return audience !== 'machines' && routing.bundle;
 }

@@ -1,12 +1,36 @@
+import { HOUR } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
 import { COUNT_CONDITIONS, type CountFilter, whereClause } from '../../findings/filter.ts';
-import type { Span } from '../../health/coverage/spans.ts';
-import { type AlertCounts, LATE_ALERT } from '../../reports/report/report.ts';
 
-// When word of each case was queued for each channel, and when it arrived. A trigger on `items` begins each row.
+// When word of each case was queued for each channel, and when it arrived.
+
+/** An alert that took longer than this to arrive was late. */
+export const LATE_ALERT = HOUR;
+
+export interface AlertCounts {
+  queued: number;
+  undelivered: number;
+  late: number;
+}
 
 const UNSEALED = `message IS NULL AND delivered_at IS NULL
   AND case_id IN (SELECT value FROM json_each(:cases)) AND channel = :channel`;
+
+/** A case that already waits keeps its row. */
+export function logQueued(
+  db: Database,
+  {
+    channel,
+    caseId,
+    domain,
+    queuedAt,
+  }: { channel: string; caseId: number; domain: string; queuedAt: number },
+): void {
+  db.sql(`
+    INSERT OR IGNORE INTO alert_log (domain, case_id, channel, queued_at, organisation)
+    SELECT ?, id, ?, ?, organisation FROM cases WHERE id = ?
+  `).run(domain, channel, queuedAt, caseId);
+}
 
 /** Call it once the message's items have been taken. */
 export function logSealed(db: Database, channel: string, cases: { caseId: number }[], message: string): void {
@@ -23,7 +47,7 @@ export function logSealed(db: Database, channel: string, cases: { caseId: number
 }
 
 /** The message's cases wait as items again, from when they were first queued. */
-export function markUnsealed(db: Database, message: string): void {
+export function logUnsealed(db: Database, message: string): void {
   db.sql('UPDATE OR REPLACE alert_log SET message = NULL WHERE message = ?').run(message);
 }
 
@@ -35,7 +59,7 @@ export function logDelivered(db: Database, message: string, now: number): void {
 export function countLoggedAlerts(
   db: Database,
   owners: Pick<CountFilter, 'organisations' | 'parts'>,
-  { from, to }: Span,
+  { from, to }: { from: number; to: number },
 ): AlertCounts {
   const { where, values } = whereClause(owners, COUNT_CONDITIONS);
   return (

@@ -1,11 +1,12 @@
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { alertPriority } from '../notice.ts';
+import { alertPriority, typeOfNotice } from '../notice.ts';
+import { type Draft, nextDraft } from './draft.ts';
+import { isIncidentOpen } from './incident-table.ts';
 import { mergeable } from './merging.ts';
 import type { OutboxMessage } from './messages.ts';
 import { nextMessage } from './messages.ts';
 import { isDown, type Pace } from './pace.ts';
-import { type Draft, nextDraft } from './seal.ts';
 
 /** One turn at a channel's queue. */
 export interface Run {
@@ -18,7 +19,7 @@ export interface Run {
 }
 
 /**
- * The message to send now, or what to seal or fold first. Once anything is due, a run goes worst first whatever
+ * The message to send now, or what to seal or merge first. Once anything is due, a run goes worst first whatever
  * each message's backoff, so that a channel which is back hears the worst at once. After a failure it keeps
  * to what is due, so that a message which always fails blocks no other.
  */
@@ -27,7 +28,7 @@ export function chooseNext(
   channel: Channel,
   pace: Pace,
   { isFlush, hasBegun, failed }: Run,
-): { message: OutboxMessage } | { draft: Draft } | { fold: 'unsent' } | null {
+): { message: OutboxMessage } | { draft: Draft } | { merge: 'unsent' } | null {
   const { name } = channel;
   const now = context.clock.now();
   const draft = nextDraft(context, channel, isFlush);
@@ -35,16 +36,28 @@ export function chooseNext(
   // What is held is still a reason to find out whether the channel is back.
   if (!hasBegun && !draft && !nextMessage(context.db, name, now, behind)) return null;
 
-  const foldable = unsent.map(({ id }) => id);
-  const skip = isHeld ? [...behind, ...foldable] : behind;
+  const unsentIds = unsent.map(({ id }) => id);
+  const skip = isHeld ? [...behind, ...unsentIds] : behind;
   const message = isFlush
     ? nextMessage(context.db, name, undefined, [...skip, ...failed])
     : nextMessage(context.db, name, failed.length > 0 ? now : undefined, skip);
-  // A message that has been tried may have arrived, and then can never be folded. So while a channel is down,
+  // A message that has been tried may have arrived, and then can never be replaced. So while a channel is down,
   // alerts stay unsealed unless they are worse than all that waits.
   const rival =
     channel.audience !== 'machines' && isDown(pace, now) ? nextMessage(context.db, name) : message;
   if (draft && alertPriority(draft.severity) > (rival?.priority ?? -1)) return { draft };
   if (!message) return null;
-  return foldable.length > 1 && foldable.includes(message.id) ? { fold: 'unsent' } : { message };
+  return unsentIds.length > 1 && unsentIds.includes(message.id) ? { merge: 'unsent' } : { message };
+}
+
+/** Whether it would wake somebody for a case that is closed, or for anything else that is over. */
+export function isOutdatedPage(
+  { db, notices }: AlertContext,
+  { name: channel, audience }: Channel,
+  { notice, createdAt }: OutboxMessage,
+): boolean {
+  if (audience !== 'pager') return false;
+  if (notice.type === 'alert')
+    return notice.incident !== undefined && !isIncidentOpen(db, { channel, key: notice.incident });
+  return typeOfNotice(notices, notice).isOutdatedPage?.(notice, db, { channel, createdAt }) ?? false;
 }

@@ -5,14 +5,14 @@ import { SECOND, waitLeft } from '../../base/time.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
-import { foldBacklog, isOutdatedPage } from './backlog.ts';
 import { followCaseEvents } from './case-events.ts';
-import { chooseNext, type Run } from './choose.ts';
+import { chooseNext, isOutdatedPage, type Run } from './choose.ts';
 import { hasItems } from './items.ts';
 import { mergeUnsent } from './merging.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
 import { paceAfter, paceSlot } from './pace.ts';
 import { seal } from './seal.ts';
+import { regroupRefused } from './unseal.ts';
 import { queueUpdates } from './updates.ts';
 
 /** A longer wait is left to a later run. */
@@ -98,6 +98,7 @@ async function drain(
     const wait = waitLeft(attemptedAt, gapMs, clock.now());
     if ((failures > 0 && isBackingOff) || wait > LONGEST_WAIT) return;
 
+    if (failures === 0) regroupRefused(context, channel);
     // Chosen afresh before each request, so that a new critical alert goes next.
     const next = chooseNext(context, channel, pace, run);
     if (!next && queueUpdates(context, channel, run.isFlush)) continue;
@@ -110,7 +111,7 @@ async function drain(
       seal(context, channel, next.draft);
       continue;
     }
-    if ('fold' in next) {
+    if ('merge' in next) {
       mergeUnsent(context, channel, pace);
       continue;
     }
@@ -119,7 +120,6 @@ async function drain(
       removeMessage(db, message.id);
       continue;
     }
-    if (message.attempts > 0 && foldBacklog(context, channel)) continue;
     // Counted first: if nothing can be written, nothing is sent, and a killed process leaves the gap behind.
     db.write(() => {
       countAttempt(db, message.id, clock.now() + messageBackoff(message.attempts + 1));

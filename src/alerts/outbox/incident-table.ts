@@ -1,7 +1,6 @@
 import type { Database } from '../../db/database.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
-import type { Kind } from '../../findings/kinds/kinds.ts';
 import { CASE_COUNTS } from '../../findings/status.ts';
 
 // What pagers have been told of, or are about to be, and not yet told to resolve.
@@ -25,7 +24,7 @@ const holds = (statuses: string) => `EXISTS (
   SELECT 1 FROM incident_cases AS paged CROSS JOIN cases ON id = paged.case_id
   WHERE paged.channel = incidents.channel AND incident = key AND cases.status IN (${statuses}) AND (
     paged.severity < 0 OR EXISTS (
-      SELECT 1 FROM ${CASE_COUNTS} WHERE case_id = paged.case_id AND status IN (${statuses}) AND severity >= coalesce(paged.severity, 0)
+      SELECT 1 FROM ${CASE_COUNTS} WHERE case_id = paged.case_id AND status IN (${statuses}) AND severity >= paged.severity
         AND (scope IS NULL OR domain IN (SELECT value FROM json_each(scope)))
     )
   )
@@ -52,36 +51,7 @@ export function isIncidentOpen(db: Database, incident: Incident): boolean {
   return db.sql(`SELECT 1 FROM incidents WHERE ${THIS_ONE}`).get(incident) !== undefined;
 }
 
-/** Whether the incident is open, and that undelivered message is all that its pager was ever to hear of it. */
-export function restsOn(db: Database, incident: Incident, message: string): boolean {
-  return (
-    db
-      .sql(`
-        SELECT 1 FROM incidents WHERE ${THIS_ONE} AND NOT delivered AND NOT acknowledged AND NOT EXISTS (
-          SELECT 1 FROM messages WHERE state IN ('pending', 'parked') AND channel = :channel AND thread = :key AND id <> :message
-        )
-      `)
-      .get({ ...incident, message }) !== undefined
-  );
-}
-
-/** Opens an incident in place of others of its channel, with all their cases. */
-export function merge(db: Database, incident: Incident, scope: string[] | null, keys: string[]): void {
-  const others = { channel: incident.channel, keys: JSON.stringify(keys) };
-  db.sql('INSERT INTO incidents (channel, key, scope) VALUES (:channel, :key, :scope)').run({
-    ...incident,
-    scope: scope && JSON.stringify(scope),
-  });
-  db.sql(`
-    INSERT INTO incident_cases SELECT channel, :key, case_id, min(severity) FROM incident_cases
-    WHERE channel = :channel AND incident IN (SELECT value FROM json_each(:keys)) GROUP BY case_id
-  `).run({ ...others, key: incident.key });
-  db.sql(
-    'DELETE FROM incidents WHERE channel = :channel AND key IN (SELECT value FROM json_each(:keys))',
-  ).run(others);
-}
-
-export function any(db: Database, channel: string): boolean {
+export function hasIncidents(db: Database, channel: string): boolean {
   return db.sql('SELECT 1 FROM incidents WHERE channel = ?').get(channel) !== undefined;
 }
 
@@ -93,13 +63,13 @@ export function markPagedAgain(db: Database, incident: Incident): void {
   db.sql(`UPDATE incidents SET acknowledged = 0 WHERE ${THIS_ONE}`).run(incident);
 }
 
-/** Removes and answers the incidents that have nothing left to work on: all, or those of some cases. */
-export function takeFinishedIncidents(db: Database, caseIds?: number[]): Incident[] {
+/** Removes and answers those of some cases' incidents that have nothing left to work on. */
+export function takeFinishedIncidents(db: Database, caseIds: number[]): Incident[] {
   return take(db, 'DELETE FROM incidents', `NOT ${holds("'open', 'acknowledged'")}`, caseIds);
 }
 
 /** Marks and answers those in which nothing waits for a person any more. */
-export function takeAcknowledgedIncidents(db: Database, caseIds?: number[]): Incident[] {
+export function takeAcknowledgedIncidents(db: Database, caseIds: number[]): Incident[] {
   return take(
     db,
     'UPDATE incidents SET acknowledged = 1',
@@ -108,12 +78,15 @@ export function takeAcknowledgedIncidents(db: Database, caseIds?: number[]): Inc
   );
 }
 
-/** The first release did not record what a pager was told of. It is taken to be what the pager takes now. */
-export function fillInIncidents(db: Database, channel: string, kind: Kind, mildest: Severity): void {
-  db.sql(`
-    UPDATE incident_cases SET severity = ?
-    WHERE channel = ? AND severity IS NULL AND (SELECT kind FROM cases WHERE id = case_id) = ?
-  `).run(severityRank(mildest), channel, kind);
+/** Forgets an incident that its pager has not heard of and has no alert for, with the messages that would follow it. */
+export function withdrawIncident(db: Database, incident: Incident): void {
+  const thread = "messages WHERE state IN ('pending', 'parked') AND channel = :channel AND thread = :key";
+  const { changes } = db
+    .sql(
+      `DELETE FROM incidents WHERE ${THIS_ONE} AND NOT delivered AND NOT EXISTS (SELECT 1 FROM ${thread} AND type = 'alert')`,
+    )
+    .run(incident);
+  if (changes > 0) db.sql(`DELETE FROM ${thread}`).run(incident);
 }
 
 /** Those of which nothing was delivered, and nothing is pending. These two answer how many they removed. */
@@ -132,9 +105,7 @@ export function removeIncidents(db: Database, channel: string): number {
   return db.sql('DELETE FROM incidents WHERE channel = ?').run(channel).changes;
 }
 
-function take(db: Database, change: string, condition: string, caseIds?: number[]): Incident[] {
-  const select = db.sql<Incident>(
-    `${change} WHERE ${caseIds ? OF_CASES : 'TRUE'} AND ${condition} RETURNING channel, key`,
-  );
-  return select.all(caseIds ? { cases: JSON.stringify(caseIds) } : {});
+function take(db: Database, change: string, condition: string, caseIds: number[]): Incident[] {
+  const select = db.sql<Incident>(`${change} WHERE ${OF_CASES} AND ${condition} RETURNING channel, key`);
+  return select.all({ cases: JSON.stringify(caseIds) });
 }

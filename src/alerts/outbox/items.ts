@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { isDueSql } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
 import { type CountFilter, whereClause } from '../../findings/filter.ts';
 import { type Severity, severityRank } from '../../findings/finding.ts';
@@ -9,39 +9,50 @@ import {
   type StoredFinding,
   severityAt,
 } from '../../findings/row.ts';
-import type { ReadTally } from '../batches.ts';
+import { logQueued } from './alert-log.ts';
+import { type Age, endSummaries } from './summaries.ts';
 
 // Findings that wait to be sealed into a message.
 
-export const FINDINGS_PER_ITEM = 100;
+const FINDINGS_PER_ITEM = 100;
+
+/** An item waits until it is due, or until its read ends if that is sooner. */
+export interface Wait {
+  /** From when it counts as undelivered. */
+  queuedAt: number;
+  /** 0 once it is due. */
+  dueAt: number;
+  read: string | null;
+  /** The id of the summary that it is part of. */
+  summary: number | null;
+}
 
 /** Findings of one case that are alike to the outbox. */
-export interface Item {
+export interface Item extends Wait {
   channel: string;
   caseId: number;
   domain: string;
-  /** The `seq` of each. */
-  findings: number[];
   severity: Severity;
+  /** The `seq` of each, in order. */
+  findings: number[];
+  /** For an infection. */
+  age?: Age;
   /** It tells that the case is past its deadline, and holds no findings. */
   overdue?: boolean;
-  /** From when it counts as waiting. */
-  queuedAt: number;
-  /** Shared by the items that are told as one summary. */
-  batch: string | null;
-  /** The read that may bring more of this case, and how long the case waits for it at most. */
-  hold: { by: string; until: number } | null;
 }
 
 /** All that one channel has waiting of a case. */
-export interface Waiting {
+export interface WaitingCase {
   caseId: number;
   severity: Severity;
   /** Null if it is waiting as overdue. */
   mildest: Severity | null;
-  /** It was closed while they waited. */
+  /** It was closed while it waited. */
   isClosed: boolean;
   count: number;
+  /** The `seq` of its first and last waiting finding; 0 if there is none. */
+  fromSeq: number;
+  throughSeq: number;
 }
 
 interface Backlog {
@@ -50,131 +61,135 @@ interface Backlog {
   oldestAt: number;
 }
 
-const READY = 'items INDEXED BY items_in_line WHERE channel = :channel AND held_until = 0';
-/** Of one severity, a case that is told alone goes before a batch. */
-const WORST_FIRST = 'ORDER BY severity DESC, batch, items.id';
+const DUE = 'items INDEXED BY items_in_line WHERE channel = :channel AND due_at = 0';
+/** Of one severity, a case that is told alone goes before a summary. */
+const WORST_FIRST = 'ORDER BY severity DESC, summary, items.id';
 const IN_CASES = 'channel = :channel AND case_id IN (SELECT value FROM json_each(:cases))';
-const RELEASE = 'UPDATE items SET held_by = NULL, held_until = 0';
+const IS_CLOSED =
+  "EXISTS (SELECT 1 FROM cases WHERE cases.id = case_id AND status IN ('resolved', 'dismissed'))";
 
-const holderOf = (heldBy: string) => hash('sha256', heldBy);
-
-export function addItem(
-  db: Database,
-  { channel, caseId, domain, findings, severity, overdue = false, queuedAt, hold, batch }: Item,
-): void {
-  db.sql('INSERT INTO items VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
-    ...[channel, caseId, domain, severityRank(severity), Number(overdue), queuedAt],
-    ...[hold?.by ?? null, hold?.until ?? 0, batch, JSON.stringify(findings)],
-  );
+export function noWait(now: number): Wait {
+  return { queuedAt: now, dueAt: 0, read: null, summary: null };
 }
 
-export function moveToBatch(
-  db: Database,
-  channel: string,
-  caseIds: number[],
-  to: Pick<Item, 'batch' | 'queuedAt' | 'hold'>,
-): void {
-  const { batch, queuedAt, hold } = to;
+/** Stores them as rows of up to a hundred findings, so that a dump is few rows. */
+export function addItem(db: Database, item: Item): void {
+  const { findings, severity, age = null, overdue = false } = item;
+  const insert = db.sql(`
+    INSERT INTO items (channel, case_id, domain, severity, age, overdue, queued_at, due_at, read, summary, findings)
+    VALUES (:channel, :caseId, :domain, :severity, :age, :overdue, :queuedAt, :dueAt, :read, :summary, :findings)
+  `);
+  const row = { ...item, severity: severityRank(severity), age, overdue: Number(overdue) };
+  for (let start = 0; start === 0 || start < findings.length; start += FINDINGS_PER_ITEM)
+    insert.run({ ...row, findings: JSON.stringify(findings.slice(start, start + FINDINGS_PER_ITEM)) });
+  if (!overdue) logQueued(db, item);
+}
+
+export function setWait(db: Database, channel: string, caseIds: number[], wait: Wait): void {
   db.sql(`
     UPDATE items INDEXED BY items_by_case
-    SET batch = :batch, queued_at = :queuedAt, held_by = :by, held_until = :until WHERE ${IN_CASES}
-  `).run({ channel, cases: JSON.stringify(caseIds), batch, queuedAt, by: null, until: 0, ...hold });
+    SET queued_at = :queuedAt, due_at = :dueAt, read = :read, summary = :summary WHERE ${IN_CASES}
+  `).run({ ...wait, channel, cases: JSON.stringify(caseIds) });
 }
 
-export function readTally(db: Database, heldBy: string): ReadTally | undefined {
-  const select = db.sql<{ tally: string }>('SELECT tally FROM read_tallies WHERE holder = ?');
-  const row = select.get(holderOf(heldBy));
-  return row && JSON.parse(row.tally);
+/** Ends a read: all that waited for it is due, and the next read under its name begins afresh. */
+export function releaseItems(db: Database, read: string): void {
+  db.sql('UPDATE items SET due_at = 0, read = NULL WHERE read = ?').run(read);
+  endSummaries(db, read);
 }
 
-export function saveReadTally(db: Database, heldBy: string, tally: ReadTally): void {
-  db.sql('REPLACE INTO read_tallies VALUES (?, ?)').run(holderOf(heldBy), JSON.stringify(tally));
-}
-
-/** Ends a read: its items are ready, and the next read under its name starts a new tally. */
-export function releaseItems(db: Database, heldBy: string): void {
-  db.sql(`${RELEASE} WHERE held_by = ?`).run(heldBy);
-  db.sql('DELETE FROM read_tallies WHERE holder = ?').run(holderOf(heldBy));
-}
-
-/** Leaves out batches, and the cases in `except`. */
-export function releaseCriticalItems(db: Database, heldBy: string, except: number[]): void {
+/** For those that waited only for the read's next page. */
+export function releaseCriticalItems(db: Database, read: string): void {
   db.sql(`
-    ${RELEASE} WHERE held_by = ? AND batch IS NULL AND severity = ?
-      AND case_id NOT IN (SELECT value FROM json_each(?))
-  `).run(heldBy, severityRank('critical'), JSON.stringify(except));
+    UPDATE items SET due_at = 0
+    WHERE read = ? AND summary IS NULL AND severity = ? AND due_at > 0 AND age IS NOT 'old'
+  `).run(read, severityRank('critical'));
 }
 
-/** Ends the holds that last until `dueBy` at most, and those that last beyond `latest`. */
-export function endHolds(db: Database, channel: string, dueBy: number, latest: number): void {
-  for (const range of [
-    [1, dueBy],
-    [latest + 1, Number.MAX_SAFE_INTEGER],
-  ]) {
-    const where = 'WHERE channel = ? AND held_until BETWEEN ? AND ?';
-    // Asked first, since even an update that changes nothing waits for the write lock.
-    if (db.sql(`SELECT 1 FROM items ${where}`).get(channel, ...range))
-      db.sql(`${RELEASE} ${where}`).run(channel, ...range);
-  }
+/** @param longestWait the longest that any item is given */
+export function releaseDueItems(db: Database, channel: string, now: number, longestWait: number): void {
+  const where = `WHERE channel = :channel AND due_at > 0 AND ${isDueSql('due_at', longestWait)}`;
+  // Asked first, since even an update that changes nothing waits for the write lock.
+  if (db.sql(`SELECT 1 FROM items INDEXED BY items_in_line ${where}`).get({ channel, now }))
+    db.sql(`UPDATE items INDEXED BY items_in_line SET due_at = 0 ${where}`).run({ channel, now });
 }
 
 export function hasItems(db: Database, channel: string): boolean {
   return db.sql('SELECT 1 FROM items WHERE channel = ?').get(channel) !== undefined;
 }
 
-export function cases(db: Database, channel: string): number[] {
+export function casesWithItems(db: Database, channel: string): number[] {
   return db.sql<number>('SELECT DISTINCT case_id FROM items WHERE channel = ?').pluck().all(channel);
 }
 
-export function firstReadyItem(db: Database, channel: string): Pick<Item, 'severity' | 'batch'> | undefined {
-  const select = db.sql<{ severity: number; batch: string | null }>(
-    `SELECT severity, batch FROM ${READY} ${WORST_FIRST} LIMIT 1`,
+/** The infections of one age that a read has found and that wait outside any summary, in the order found. */
+export function waitingInfections(db: Database, channel: string, read: string | null, age: Age): number[] {
+  return db
+    .sql<number>(`
+      SELECT DISTINCT case_id FROM items INDEXED BY items_by_read
+      WHERE read = ? AND summary IS NULL AND channel = ? AND age = ? ORDER BY id
+    `)
+    .pluck()
+    .all(read, channel, age);
+}
+
+/** @param which `open` passes over the cases that have been closed */
+export function firstDueItem(
+  db: Database,
+  channel: string,
+  which: 'open' | 'any',
+): Pick<Item, 'severity' | 'summary'> | undefined {
+  const select = db.sql<{ severity: number; summary: number | null }>(
+    `SELECT severity, summary FROM ${DUE} ${which === 'open' ? `AND NOT ${IS_CLOSED}` : ''} ${WORST_FIRST} LIMIT 1`,
   );
   const row = select.get({ channel });
   return row && { ...row, severity: severityAt(row.severity) };
 }
 
-/** The worst cases that have a ready item outside any batch. */
-export function readyCases(db: Database, channel: string, most: number): number[] {
+/** The worst cases that have a due item outside any summary. */
+export function dueCases(db: Database, channel: string, which: 'open' | 'any', most = Infinity): number[] {
   const select = db.sql<{ id: number }>(
-    `SELECT case_id AS id FROM ${READY} AND +batch IS NULL ${WORST_FIRST}`,
+    `SELECT case_id AS id FROM ${DUE} AND +summary IS NULL ${which === 'open' ? `AND NOT ${IS_CLOSED}` : ''} ${WORST_FIRST}`,
   );
   const ids = new Set<number>();
   for (const { id } of select.iterate({ channel })) if (ids.add(id).size === most) break;
   return [...ids];
 }
 
-export function readyBatches(db: Database, channel: string): string[] {
+export function dueSummaries(db: Database, channel: string): number[] {
   return db
-    .sql<{ batch: string }>(`SELECT DISTINCT batch FROM ${READY} AND batch IS NOT NULL`)
-    .all({ channel })
-    .map(({ batch }) => batch);
+    .sql<number>(`SELECT DISTINCT summary FROM ${DUE} AND summary IS NOT NULL`)
+    .pluck()
+    .all({ channel });
 }
 
-/** The cases named and those of the batches, with all their items, held or not. The worst is first, and closed ones are last. */
-export function waitingCases(db: Database, channel: string, caseIds: number[], batches: string[]): Waiting[] {
-  const select = db.sql<{
-    caseId: number;
+/** The cases named and those of the summaries, with all their items, due or not. The worst is first, and closed ones are last. */
+export function waitingCases(
+  db: Database,
+  channel: string,
+  caseIds: number[],
+  summaries: number[],
+): WaitingCase[] {
+  type Row = Omit<WaitingCase, 'severity' | 'mildest' | 'isClosed'> & {
     severity: number;
     mildest: number | null;
-    count: number;
-    closed: number;
-  }>(`
+    isClosed: number;
+  };
+  const select = db.sql<Row>(`
     SELECT case_id AS caseId, max(severity) AS severity, iif(max(overdue), NULL, min(severity)) AS mildest,
-      sum(count) AS count,
-      EXISTS (SELECT 1 FROM cases WHERE cases.id = case_id AND status IN ('resolved', 'dismissed')) AS closed
+      ${IS_CLOSED} AS isClosed, sum(count) AS count,
+      coalesce(min(findings ->> 0), 0) AS fromSeq, coalesce(max(findings ->> '$[#-1]'), 0) AS throughSeq
     FROM items INDEXED BY items_by_case WHERE channel = :channel AND case_id IN (
       SELECT value FROM json_each(:cases)
-      UNION ALL SELECT case_id FROM items INDEXED BY items_by_batch
-      WHERE channel = :channel AND batch IS NOT NULL AND batch IN (SELECT value FROM json_each(:batches))
+      UNION ALL SELECT case_id FROM items WHERE summary IN (SELECT value FROM json_each(:summaries))
     )
-    GROUP BY 1 ORDER BY closed, 2 DESC, min(batch IS NOT NULL), min(id)
+    GROUP BY 1 ORDER BY isClosed, 2 DESC, min(summary IS NOT NULL), min(id)
   `);
   return select
-    .all({ channel, cases: JSON.stringify(caseIds), batches: JSON.stringify(batches) })
-    .map(({ closed, ...row }) => ({
+    .all({ channel, cases: JSON.stringify(caseIds), summaries: JSON.stringify(summaries) })
+    .map((row) => ({
       ...row,
-      isClosed: closed === 1,
+      isClosed: row.isClosed === 1,
       severity: severityAt(row.severity),
       mildest: row.mildest === null ? null : severityAt(row.mildest),
     }));
@@ -185,18 +200,18 @@ export function removeOverdueItems(db: Database, caseId: number): void {
   db.sql('DELETE FROM items WHERE case_id = ? AND overdue').run(caseId);
 }
 
-export function removeCaseItems(db: Database, channel: string, caseIds: number[]): void {
+export function removeCaseItems(db: Database, channel: string, cases: { caseId: number }[]): void {
   const remove = db.sql(`DELETE FROM items INDEXED BY items_by_case WHERE ${IN_CASES}`);
-  remove.run({ channel, cases: JSON.stringify(caseIds) });
+  remove.run({ channel, cases: JSON.stringify(cases.map(({ caseId }) => caseId)) });
 }
 
-/** Takes the worst ready findings out of their items. */
+/** Takes the worst due findings out of their items. */
 export function takeWorstFindings(db: Database, channel: string, limit: number): StoredFinding[] {
-  const ready = db.sql<{ id: number; findings: string }>(
-    `SELECT id, findings FROM ${READY} ${WORST_FIRST} LIMIT +:limit`,
+  const due = db.sql<{ id: number; findings: string }>(
+    `SELECT id, findings FROM ${DUE} ${WORST_FIRST} LIMIT +:limit`,
   );
   const taken: number[] = [];
-  for (const { id, findings } of ready.all({ channel, limit })) {
+  for (const { id, findings } of due.all({ channel, limit })) {
     const rest: number[] = JSON.parse(findings);
     taken.push(...rest.splice(0, limit - taken.length));
     if (rest.length > 0) db.sql('UPDATE items SET findings = ? WHERE id = ?').run(JSON.stringify(rest), id);

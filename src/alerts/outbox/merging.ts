@@ -44,6 +44,6 @@ export function mergeUnsent(context: AlertContext, channel: Channel, pace: Pace)
     const { unsent } = mergeable(context, channel, pace);
     const notices = unsent.map(({ notice }) => notice);
     const merged = notices[0] && typeOfNotice(context.notices, notices[0]).merging?.merge(notices);
-    if (merged) replaceMessages(db, unsent, addMessage(context, channel.name, merged));
+    if (merged) replaceMessages(db, unsent, () => addMessage(context, channel.name, merged));
   });
 }

@@ -1,4 +1,5 @@
 import { LONGEST_BACKOFF } from '../../base/retry.ts';
+import { isDueSql } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
 import type { AlertContext } from '../context.ts';
 import { newMessageId } from '../message-id.ts';
@@ -80,14 +81,11 @@ export function addMessage(
   return id;
 }
 
-/**
- * The most urgent pending message that is due by `dueBy`, leaving out the ids in `skip`.
- * A time further ahead than any backoff was set by a wrong clock, and has come.
- */
+/** The most urgent pending message that is due at `now`, or due or not if that is left out. It passes over `skip`. */
 export function nextMessage(
   db: Database,
   channel: string,
-  dueBy = Number.MAX_SAFE_INTEGER,
+  now = Number.MAX_SAFE_INTEGER,
   skip: string[] = [],
 ): OutboxMessage | undefined {
   const row = db
@@ -95,7 +93,7 @@ export function nextMessage(
       SELECT ${MESSAGE_COLUMNS}
       FROM messages INDEXED BY messages_by_state
       WHERE state = 'pending' AND channel = :channel
-        AND (next_attempt_at <= :dueBy OR next_attempt_at > :dueBy + ${LONGEST_BACKOFF})
+        AND ${isDueSql('next_attempt_at', LONGEST_BACKOFF)}
         AND id NOT IN (SELECT value FROM json_each(:skip))
         AND NOT EXISTS (
           SELECT 1 FROM messages AS earlier INDEXED BY messages_by_thread
@@ -104,7 +102,7 @@ export function nextMessage(
         )
       ORDER BY priority DESC, seq LIMIT 1
     `)
-    .get({ channel, dueBy, skip: JSON.stringify(skip) });
+    .get({ channel, now, skip: JSON.stringify(skip) });
   return row && fromRow(row);
 }
 
@@ -128,38 +126,45 @@ export function unsentMessages(db: Database, channel: string, type: Notice['type
     .map(fromRow);
 }
 
-/** The cases that an undelivered alert stands for. */
-export function casesIn(db: Database, id: string): number[] {
-  return db
-    .sql<number>(
-      'SELECT case_id FROM told WHERE message = :id UNION SELECT case_id FROM alert_log WHERE message = :id',
-    )
-    .pluck()
-    .all({ id });
+/** Whether a message that surely did not arrive waits to be tried again. */
+export function hasRefused(db: Database, channel: string): boolean {
+  const select = db.sql(`
+    SELECT 1 FROM messages INDEXED BY refused_messages
+    WHERE state = 'pending' AND refusals > 0 AND channel = ? AND refusals = attempts
+  `);
+  return select.get(channel) !== undefined;
 }
 
-/** Removes messages for the one that now says what they did. It takes over their wait, so no problem seems to end. */
-export function replaceMessages(db: Database, messages: { id: string }[], successor: string): void {
-  const values = { ids: JSON.stringify(messages.map(({ id }) => id)), successor };
-  const replaced = 'IN (SELECT value FROM json_each(:ids))';
-  db.sql(`
-    UPDATE messages SET (waiting_since, was_parked, last_error) = (
-      SELECT min(coalesce(waiting_since, created_at)), max(was_parked), max(last_error) FROM messages
-      WHERE id ${replaced} OR id = :successor
-    ) WHERE id = :successor
-  `).run(values);
-  // Only a ticket system reads "first_message", and its messages are never replaced.
-  for (const table of ['told', 'alert_log'])
-    db.sql(`UPDATE ${table} SET message = :successor WHERE message ${replaced}`).run(values);
-  db.sql(`DELETE FROM messages WHERE id ${replaced}`).run({ ids: values.ids });
+/**
+ * Removes messages for the one that now says what they did. It takes over their wait, so no problem seems to end.
+ * @param successor makes that message once the others are gone, and answers its id
+ */
+export function replaceMessages(
+  db: Database,
+  messages: { id: string }[],
+  successor: () => string | undefined,
+): void {
+  const replaced = 'FROM messages WHERE id IN (SELECT value FROM json_each(?))';
+  const ids = JSON.stringify(messages.map(({ id }) => id));
+  const wait = db
+    .sql<object>(`
+      SELECT min(coalesce(waiting_since, created_at)) AS since, coalesce(max(was_parked), 0) AS wasParked,
+        max(last_error) AS lastError ${replaced}
+    `)
+    .get(ids);
+  db.sql(`DELETE ${replaced}`).run(ids);
+  const id = successor() ?? null;
+  db.sql(
+    'UPDATE messages SET waiting_since = :since, was_parked = :wasParked, last_error = :lastError WHERE id = :id',
+  ).run({ ...wait, id });
 }
 
-/** Their ids. */
-export function pendingAlerts(db: Database, channel: string): string[] {
-  return db
-    .sql<string>("SELECT id FROM messages WHERE state = 'pending' AND channel = ? AND type = 'alert'")
-    .pluck()
-    .all(channel);
+/** Oldest first. */
+export function pendingAlerts(db: Database, channel: string): OutboxMessage[] {
+  const select = db.sql<MessageRow>(
+    `SELECT ${MESSAGE_COLUMNS} FROM messages WHERE state = 'pending' AND channel = ? AND type = 'alert' ORDER BY seq`,
+  );
+  return select.all(channel).map(fromRow);
 }
 
 export function hasPending(db: Database, channel: string, type: Notice['type']): boolean {
@@ -228,7 +233,7 @@ export function removeDelivered(db: Database, before: number): void {
   db.sql("DELETE FROM messages WHERE state = 'delivered' AND settled_at < ?").run(before);
 }
 
-/** Alerts that were settled between two times, and those still to go out. It stops counting at `most`. */
+/** Alerts that were settled after `from` and by `to`, and those still to go out. It stops counting at `most`. */
 export function countAlerts(db: Database, channel: string, from: number, to: number, most: number): number {
   const alerts =
     "SELECT 1 FROM messages INDEXED BY alerts_by_age WHERE type = 'alert' AND channel = :channel";

@@ -1,44 +1,39 @@
-import { z } from 'zod';
-import { MINUTE } from '../../base/time.ts';
-import { defineSlot, field } from '../../db/slot.ts';
-import type { Severity, Sighting } from '../../findings/finding.ts';
-import { SEVERITIES, severityRank } from '../../findings/finding.ts';
+import { HOUR, MINUTE, waitLeft } from '../../base/time.ts';
+import type { Case } from '../../cases/case.ts';
+import { cellsOf } from '../../cases/list.ts';
+import { type Severity, type Sighting, severityRank } from '../../findings/finding.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import type { Filed } from '../../findings/seen-set.ts';
-import type { SourceSighting } from '../../vendor/sources/source.ts';
-import { type Age, batchDueAt, batchKey, MOST_TOLD_ALONE, type ReadTally } from '../batches.ts';
-import { type Channel, takesBatches } from '../channels/channel.ts';
+import { mayKnow } from '../../targets/actor.ts';
+import { type Channel, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { newMessageId } from '../message-id.ts';
-import { takesAlert } from '../routing.ts';
-import type { Item } from './items.ts';
+import { takesAlert, takesOverdue } from '../routing.ts';
 import {
   addItem,
-  FINDINGS_PER_ITEM,
-  moveToBatch,
-  readTally,
+  type Item,
+  noWait,
   releaseCriticalItems,
-  saveReadTally,
+  releaseItems,
+  setWait,
+  type Wait,
+  waitingInfections,
 } from './items.ts';
-import { inRestoreSummary } from './restored.ts';
+import { type Age, addSummary, isUpdate, type Summary, summaryOfRead } from './summaries.ts';
 
-/** By channel: the summaries that it has had lately, by batch. */
-export const summariesSlot = defineSlot(
-  'summaries',
-  field.byKey(z.object({ at: field.amount, severity: z.enum(SEVERITIES) })),
-);
+/** How long an alert waits for the rest of its read at most, so that a dump or a machine becomes one message. */
+export const WAITS = { critical: MINUTE, case: 15 * MINUTE, summary: 10 * MINUTE };
+/** The least time between a summary and its update, while the read goes on. */
+export const UPDATE_INTERVAL = HOUR;
+/** Of one read's infections of one age. One more makes a summary. */
+const MOST_TOLD_ALONE = 10;
+/** The first checks after a restore count as one read. */
+const FIRST_CHECKS = 'first checks after a restore';
 
-/** How long a case waits for the rest of its read at most, so that a dump becomes one message. */
-export const LONGEST_HOLD = 15 * MINUTE;
-const LONGEST_CRITICAL_HOLD = MINUTE;
-/** The holder of items that wait for no read of their own, and so until their time is up. */
-const OTHER_DOMAINS = 'other domains';
-
-/** A stored finding that channels should hear of. */
-type News = Filed<SourceSighting>;
+/** A stored finding that channels should hear of. `twinOf` is shared by those that one row gave for several domains. */
+type News = Filed<Sighting & { twinOf?: string }>;
 
 interface Page {
-  /** Its read; null if this page is all of it. */
+  /** The name of its read; null if this page is all of it. */
   heldBy: string | null;
   /** The date of its last row. */
   lastDate: number | null | undefined;
@@ -51,55 +46,73 @@ interface Page {
 /** Gives one page's news to the channels that take it, as items. Call it inside `write`, for every page. */
 export function queueAlerts(context: AlertContext, news: News[], page: Page): void {
   const { db, channels, clock } = context;
-  const { heldBy } = page;
+  if (page.heldBy !== null) releaseCriticalItems(db, page.heldBy);
   const now = clock.now();
-  const before = (heldBy !== null && readTally(db, heldBy)) || {
-    id: newMessageId(),
-    old: [],
-    recent: [],
-  };
-  const tally = page.isRestored ? before : withInfections(before, news, now);
-  if (heldBy !== null) {
-    if (tally !== before) saveReadTally(db, heldBy, tally);
-    releaseCriticalItems(db, heldBy, mayBecomeBatch(tally));
-  }
-  if (news.length === 0) return;
-
   for (const channel of channels) {
-    const { name } = channel;
-    const told = summariesSlot(db, name).get();
-    // An item of a batch counts as waiting from when it is due, or a long read would pass for a failing channel.
-    const inBatch = (batch: string, severity: Severity) => {
-      const until = heldBy === null ? now : batchDueAt(severity, told[batch], now);
-      return { batch, queuedAt: until, hold: heldBy === null ? null : { by: heldBy, until } };
-    };
-    const waitOf = (one: News) => {
-      const { severity } = one.arrival;
-      if (page.isRestored && takesBatches(channel)) return inRestoreSummary(context, name, severity);
-      const batch = batchOf(one, tally, channel, now);
-      return batch ? inBatch(batch, severity) : { batch, queuedAt: now, hold: holdOf(one, tally, page, now) };
-    };
-    if (takesBatches(channel) && isOver(tally.old) && !isOver(before.old)) {
-      moveToBatch(db, name, before.old, inBatch(batchKey(tally, 'old'), 'critical'));
-    }
+    const taken = newsFor(channel, news);
+    if (taken.length === 0) continue;
+    const waitOf = waitsOn(context, channel, taken, page, now);
     const items = new Map<string, Item>();
-    for (const one of newsFor(channel, news)) {
+    for (const one of taken) {
       const { caseId, seq } = one;
-      const [{ domain }, { severity }] = [one.sighting, one.arrival];
-      const wait = waitOf(one);
-      const key = [caseId, domain, severity, wait.batch, wait.hold?.until].join();
-      const item = items.get(key) ?? { channel: name, caseId, domain, severity, findings: [], ...wait };
+      const [{ domain }, { severity }, age, wait] = [one.sighting, one.arrival, ageOf(one, now), waitOf(one)];
+      const key = [caseId, domain, severity, age, wait.summary, wait.dueAt].join();
+      const item = items.get(key) ?? {
+        channel: channel.name,
+        caseId,
+        domain,
+        severity,
+        age,
+        findings: [],
+        ...wait,
+      };
       items.set(key, item);
-      if (item.findings.push(seq) < FINDINGS_PER_ITEM) continue;
-      addItem(db, item);
-      items.delete(key);
+      item.findings.push(seq);
     }
     for (const item of items.values()) addItem(db, item);
   }
 }
 
+export function isMarkedOverdue({ status, overdueAt }: Case): boolean {
+  return status === 'open' && overdueAt !== null;
+}
+
+/** Tells a channel that a case is past its deadline, if it asks for that. A webhook gets the event instead. */
+export function queueOverdue(
+  { db, clock }: AlertContext,
+  { name, routing, audience }: Channel,
+  one: Case,
+): void {
+  const { id: caseId, severity } = one;
+  if (audience === 'machines' || !takesOverdue(routing, one) || !mayKnow(routing, one.organisation)) return;
+  const domain = cellsOf(db, caseId, routing.parts)[0]?.domain;
+  if (domain)
+    addItem(db, {
+      channel: name,
+      caseId,
+      domain,
+      severity,
+      findings: [],
+      overdue: true,
+      ...noWait(clock.now()),
+    });
+}
+
+/** After a restore, people and pagers get one summary of all that they may have been told already. */
+export function waitAfterRestore({ db, clock }: AlertContext, channel: string): (severity: Severity) => Wait {
+  const summary =
+    summaryOfRead(db, channel, FIRST_CHECKS, 'restored') ?? addSummary(db, channel, FIRST_CHECKS, 'restored');
+  const now = clock.now();
+  return (severity) => waitInSummary(summary, FIRST_CHECKS, severity, now);
+}
+
+/** Call it once every list has been checked. */
+export function releaseRestoreSummary({ db }: AlertContext): void {
+  releaseItems(db, FIRST_CHECKS);
+}
+
 /** A row that is about several domains of one case is one finding to people: the worst. */
-function newsFor({ routing, audience }: Channel, news: News[]): Iterable<News> {
+function newsFor({ routing, audience }: Channel, news: News[]): News[] {
   const taken = news.filter(({ sighting: { domain, kind }, arrival: { severity } }) =>
     takesAlert(routing, { domain, kind, severity }),
   );
@@ -111,55 +124,78 @@ function newsFor({ routing, audience }: Channel, news: News[]): Iterable<News> {
     if (!twin || severityRank(one.arrival.severity) > severityRank(twin.arrival.severity))
       byRow.set(key, one);
   }
-  return byRow.values();
+  return [...byRow.values()].sort((a, b) => a.seq - b.seq);
 }
 
-function ageOf(sighting: Sighting, now: number): Age {
+function ageOf({ sighting }: News, now: number): Age | undefined {
+  if (sighting.kind !== 'stealer') return undefined;
   return isRecent(sighting, now) ? 'recent' : 'old';
 }
 
-function isOver(caseIds: number[]): boolean {
-  return caseIds.length > MOST_TOLD_ALONE;
-}
-
-/** The same object if the page adds nothing to it. */
-function withInfections(before: ReadTally, news: News[], now: number): ReadTally {
-  let tally = before;
-  for (const { sighting, caseId } of news) {
-    const age = ageOf(sighting, now);
-    const ids = tally[age];
-    if (sighting.kind !== 'stealer' || isOver(ids) || ids.includes(caseId)) continue;
-    tally = { ...tally, [age]: [...ids, caseId] };
-  }
-  return tally;
-}
-
-/** A lone old-dated infection is no sign of more. Two are, and wait a little to see. */
-function mayBecomeBatch({ old }: ReadTally): number[] {
-  return old.length > 1 ? old : [];
-}
-
-/** Too many old-dated infections are all one batch. Of recent ones only a pager gets a batch: those past its share. */
-function batchOf({ sighting, caseId }: News, tally: ReadTally, channel: Channel, now: number): string | null {
-  const age = ageOf(sighting, now);
-  if (sighting.kind !== 'stealer' || !takesBatches(channel) || !isOver(tally[age])) return null;
-  const isToldAlone =
-    age === 'recent' &&
-    (channel.audience === 'people' || tally.recent.slice(0, MOST_TOLD_ALONE).includes(caseId));
-  return isToldAlone ? null : batchKey(tally, age);
-}
-
-function holdOf(
-  { sighting, caseId, arrival }: News,
-  tally: ReadTally,
+/** How each of a page's findings waits on one channel. It begins a summary if the read has found too many infections. */
+function waitsOn(
+  context: AlertContext,
+  channel: Channel,
+  news: News[],
   page: Page,
   now: number,
-): Item['hold'] {
-  const waitMs = page.waits.get(caseId);
-  if (waitMs !== undefined) return { by: OTHER_DOMAINS, until: now + waitMs };
-  if (page.heldBy === null) return null;
-  if (arrival.severity !== 'critical') return { by: page.heldBy, until: now + LONGEST_HOLD };
-  // Its infection may go on over the page's edge, in which case the next page releases it.
-  const waits = sighting.occurredAt === page.lastDate || mayBecomeBatch(tally).includes(caseId);
-  return waits ? { by: page.heldBy, until: now + LONGEST_CRITICAL_HOLD } : null;
+): (one: News) => Wait {
+  const { db } = context;
+  const { name, audience } = channel;
+  const read = page.heldBy;
+  if (audience === 'machines') return () => noWait(now);
+  if (!takesSummaries(channel)) return (one) => waitAlone(one, page, false, now);
+  if (page.isRestored) {
+    const waitOf = waitAfterRestore(context, name);
+    return ({ arrival }) => waitOf(arrival.severity);
+  }
+
+  function infections(age: Age): { cases: number[]; summary?: Summary } {
+    const found = news.filter((one) => ageOf(one, now) === age).map(({ caseId }) => caseId);
+    if (found.length === 0) return { cases: [] };
+    const earlier = waitingInfections(db, name, read, age);
+    const begun = summaryOfRead(db, name, read, age);
+    if (begun) return { cases: earlier, summary: begun };
+    const cases = [...new Set([...earlier, ...found])];
+    if (cases.length <= MOST_TOLD_ALONE) return { cases };
+    const summary = addSummary(db, name, read, age);
+    if (age === 'old') setWait(db, name, earlier, waitInSummary(summary, read, 'critical', now));
+    return { cases, summary };
+  }
+
+  const old = infections('old');
+  // People get recent infections one by one, up to the flood limit. A pager gets the first ten, and one incident for the rest.
+  const recent = audience === 'pager' ? infections('recent') : { cases: [] };
+  const alone = new Set(recent.cases.slice(0, MOST_TOLD_ALONE));
+  return (one) => {
+    const age = ageOf(one, now);
+    const summary = age === 'old' ? old.summary : age && !alone.has(one.caseId) && recent.summary;
+    if (summary) return waitInSummary(summary, read, one.arrival.severity, now);
+    return waitAlone(one, page, age === 'old' && old.cases.length > 1, now);
+  };
+}
+
+/** @param mayJoinSummary it is one of a few old-dated infections, of which the read may bring many more */
+function waitAlone(
+  { sighting, caseId, arrival }: News,
+  page: Page,
+  mayJoinSummary: boolean,
+  now: number,
+): Wait {
+  const forOtherDomains = page.waits.get(caseId);
+  if (forOtherDomains !== undefined) return { ...noWait(now), dueAt: now + forOtherDomains };
+  const due = { ...noWait(now), read: page.heldBy };
+  if (page.heldBy === null) return due;
+  if (arrival.severity !== 'critical') return { ...due, dueAt: now + WAITS.case };
+  const mayGoOnNextPage = sighting.occurredAt === page.lastDate;
+  return mayGoOnNextPage || mayJoinSummary ? { ...due, dueAt: now + WAITS.critical } : due;
+}
+
+function waitInSummary(summary: Summary, read: string | null, severity: Severity, now: number): Wait {
+  if (read === null) return { ...noWait(now), summary: summary.id };
+  const interval =
+    summary.told && isUpdate(summary, severity) ? waitLeft(summary.told.at, UPDATE_INTERVAL, now) : 0;
+  const dueAt = now + Math.max(WAITS.summary, interval);
+  // It counts as undelivered only from then, or a long read would pass for a failing channel.
+  return { queuedAt: dueAt, dueAt, read, summary: summary.id };
 }

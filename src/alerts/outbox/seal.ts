@@ -1,183 +1,190 @@
-import { z } from 'zod';
-import { waitLeft } from '../../base/time.ts';
+import { caseName } from '../../cases/case.ts';
+import { LEAKBELL } from '../../cases/event.ts';
+import { eventsOfCase } from '../../cases/history.ts';
 import { withMachine } from '../../cases/machine-details.ts';
+import { scopedNote } from '../../cases/scoped-note.ts';
 import { tagged } from '../../cases/summary.ts';
-import { defineSlot, field } from '../../db/slot.ts';
-import type { Severity } from '../../findings/finding.ts';
-import { isOldBatch, isRestoreBatch, toldAgain, UPDATE_GAP } from '../batches.ts';
-import {
-  type Bundle,
-  CASES_PER_SUMMARY,
-  FLOOD_WINDOW,
-  MESSAGES_PER_WINDOW,
-  nextBundle,
-} from '../bundling.ts';
+import { severityRank } from '../../findings/finding.ts';
 import type { Channel } from '../channels/channel.ts';
-import { isForClient } from '../channels/channel.ts';
+import { isForClient, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { omittedOf } from '../describe.ts';
+import type { Group, Update } from '../describe.ts';
+import { describeGroup, omittedOf } from '../describe.ts';
 import { newMessageId } from '../message-id.ts';
 import type { AlertNotice } from '../notices/alert.ts';
+import type { UpdatesNotice } from '../notices/changes.ts';
 import { logSealed } from './alert-log.ts';
-import { addForPeople, alertGroup } from './case-messages.ts';
+import { type Draft, floodSlot } from './draft.ts';
 import { page } from './incidents.ts';
-import type { Waiting } from './items.ts';
 import {
-  endHolds,
-  firstReadyItem,
-  readyBatches,
-  readyCases,
+  dueCases,
+  dueSummaries,
   removeCaseItems,
   takeWorstFindings,
+  type WaitingCase,
   waitingCases,
 } from './items.ts';
-import { addMessage, countAlerts } from './messages.ts';
-import { LONGEST_HOLD, summariesSlot } from './queue.ts';
-import { recordTold, toldOfCase } from './told.ts';
+import { addMessage } from './messages.ts';
+import { getSummary, markSummaryTold, type Summary } from './summaries.ts';
+import { recordTold, toldOfCase, wasTold } from './told.ts';
 
-/** By channel. */
-const lastFoldSlot = defineSlot('last-fold', z.object({ at: field.amount }));
-
-// One message is sealed at a time, just before it is sent. Until then items can be overtaken or folded.
+// One message is sealed at a time, just before it is sent. Until then items can be overtaken or summarised.
 
 const FINDINGS_PER_REQUEST = 100;
+const CASES_SHOWN = 10;
+const EARLIER_NOTES_SHOWN = 3;
 
-/** The message that a channel's items would make next. */
-export interface Draft {
-  severity: Severity;
-  bundle: Bundle | { is: 'findings' };
-}
+type AlertDraft = Exclude<Draft, { takes: 'findings' }>;
 
-/**
- * Ends the holds that are over, and looks at the first item in line. It costs the same however many wait.
- * @param flush the process is about to exit, so only the update of a summary is left waiting
- */
-export function nextDraft(
-  context: AlertContext,
-  { name, audience, routing }: Channel,
-  flush: boolean,
-): Draft | null {
-  const { db, clock } = context;
-  const now = clock.now();
-  // Machines get single findings, and so wait for none. A hold that ends later than any can was set by a wrong clock.
-  endHolds(db, name, flush || audience === 'machines' ? now + LONGEST_HOLD : now, now + UPDATE_GAP);
-  const worst = firstReadyItem(db, name);
-  if (!worst) return null;
-  if (audience === 'machines') return { severity: worst.severity, bundle: { is: 'findings' } };
-  // A summary would leave cases without a ticket.
-  if (!routing.bundle) return { severity: worst.severity, bundle: { is: 'cases', most: 1 } };
-
-  const bundle = nextBundle(audience, worst, {
-    messages: countAlerts(db, name, now - FLOOD_WINDOW, now, MESSAGES_PER_WINDOW[audience]),
-    msSinceFold: flush
-      ? Infinity
-      : FLOOD_WINDOW - waitLeft(lastFoldSlot(db, name).get().at, FLOOD_WINDOW, now),
-  });
-  return bundle && { severity: worst.severity, bundle };
-}
-
-/** Turns a draft's items into a message, in one transaction. Call it under the channel's lock. */
-export function seal(context: AlertContext, channel: Channel, { bundle }: Draft): void {
-  context.db.write(() =>
-    bundle.is === 'findings' ? sealFindings(context, channel) : sealAlert(context, channel, bundle),
+/** Turns a draft's items into a message, and answers its id unless nothing was left to say. Call it under the channel's lock. */
+export function seal(context: AlertContext, channel: Channel, draft: Draft): string | undefined {
+  return context.db.write(() =>
+    draft.takes === 'findings' ? sealFindings(context, channel) : sealAlert(context, channel, draft),
   );
 }
 
-function sealFindings(context: AlertContext, { name }: Channel): void {
+function sealFindings(context: AlertContext, { name }: Channel): string | undefined {
   const { db, settings } = context;
   const taken = takeWorstFindings(db, name, FINDINGS_PER_REQUEST);
   // The first finding that a channel gets of a case is not always the case's first.
   const firsts = new Map(taken.toReversed().map((one) => [one.caseId, one]));
   const findings = taken.map((one) => {
-    const isFirst = () => firsts.get(one.caseId) === one && !toldOfCase(db, name, one.caseId);
+    const isFirst = () => firsts.get(one.caseId) === one && !wasTold(db, name, one.caseId);
     return tagged(settings, withMachine(context, one, isFirst));
   });
-  if (findings.length === 0) return;
+  if (findings.length === 0) return undefined;
   const id = addMessage(context, name, { type: 'findings', findings });
   recordTold(db, name, taken, id);
   logSealed(db, name, taken, id);
+  return id;
 }
 
-function sealAlert(context: AlertContext, channel: Channel, bundle: Bundle): void {
+function sealAlert(context: AlertContext, channel: Channel, draft: AlertDraft): string | undefined {
   const { db, clock } = context;
-  const { name } = channel;
-  const now = clock.now();
-  const batches =
-    bundle.is === 'fold'
-      ? readyBatches(db, name).filter((key) => !isRestoreBatch(key))
-      : bundle.is === 'batch'
-        ? [bundle.key]
-        : [];
-  const waiting = waitingFor(context, channel, bundle, batches);
-  const groups = waiting
-    .slice(0, CASES_PER_SUMMARY)
-    .flatMap((one) => alertGroup(context, channel, one) ?? []);
-  removeCaseItems(
+  const { name, audience } = channel;
+  const { waiting, summaries } = contentsOf(context, channel, draft);
+  // Nobody is paged for a case that was closed while it waited.
+  const [cases, unpaged] =
+    audience === 'pager'
+      ? [waiting.filter(({ isClosed }) => !isClosed), waiting.filter(({ isClosed }) => isClosed)]
+      : [waiting, []];
+  const groups = cases.slice(0, CASES_SHOWN).flatMap((one) => alertGroup(context, channel, one) ?? []);
+  removeCaseItems(db, name, waiting);
+  // Under an id that no message has, so that reports count them as never delivered.
+  if (unpaged.length > 0) logSealed(db, name, unpaged, newMessageId());
+  const [worst] = groups;
+  if (!worst) return undefined;
+
+  const alert = alertOf(draft, cases, groups);
+  const { id, incident = null } =
+    audience === 'pager'
+      ? page(context, channel, alert, cases, draft.takes === 'summary' ? draft.summary : undefined)
+      : { id: addForPeople(context, channel, { ...alert, forClient: isForClient(channel) }, worst.case.id) };
+  recordTold(
     db,
     name,
-    waiting.map(({ caseId }) => caseId),
+    cases.map((one) => ({ ...one, overdue: one.mildest === null })),
+    id,
   );
-  const [worst] = groups;
-  if (!worst) return;
+  logSealed(db, name, cases, id);
 
-  const oldDated = bundle.is === 'batch' && isOldBatch(bundle.key);
-  const late = waiting.length > 1 && waiting.every(({ isClosed }) => isClosed) && { closed: waiting.length };
-  const folded = late !== false || (bundle.is !== 'cases' && !oldDated && waiting.length > 1);
-  const omitted = omittedOf(waiting.slice(CASES_PER_SUMMARY));
-  const alert: AlertNotice = {
-    type: 'alert',
-    groups,
-    omitted,
-    folded,
-    ...(oldDated && { oldDated }),
-    ...(batches.some(isRestoreBatch) && { restored: true }),
-    ...(late && { late }),
-  };
-  const caseId = worst.case.id;
-  const id =
-    channel.audience === 'pager'
-      ? page(context, channel, alert, waiting, bundle.is === 'batch' ? bundle.key : null)
-      : addForPeople(context, channel, { ...alert, forClient: isForClient(channel) }, caseId);
-  recordTold(db, name, waiting, id);
-  logSealed(db, name, waiting, id);
-
-  if (bundle.is === 'fold') lastFoldSlot(db, name).set({ at: now });
-  if (batches.length > 0) noteTold(context, name, batches, worst.severity);
+  const at = clock.now();
+  if (draft.takes === 'all' && draft.isFlood) floodSlot(db, name).set({ at });
+  for (const summary of summaries)
+    markSummaryTold(db, summary.id, { at, severity: worst.severity, incident });
+  return id;
 }
 
-/** The cases of a bundle. Of those that were closed while they waited, people get one summary and a pager nothing. */
-function waitingFor(
+function contentsOf(
   { db }: AlertContext,
-  { name, audience, routing }: Channel,
-  bundle: Bundle,
-  batches: string[],
-): Waiting[] {
-  const lone =
-    bundle.is === 'batch' ? [] : readyCases(db, name, bundle.is === 'fold' ? Infinity : bundle.most);
-  const waiting = waitingCases(db, name, lone, batches);
-  const closed = waiting.filter(({ isClosed }) => isClosed);
-  if (closed.length === 0) return waiting;
-  if (audience === 'pager') {
-    removeCaseItems(
+  channel: Channel,
+  draft: AlertDraft,
+): { waiting: WaitingCase[]; summaries: Summary[] } {
+  const { name } = channel;
+  const of = (caseIds: number[], summaries: Summary[]) => ({
+    waiting: waitingCases(
       db,
       name,
-      closed.map(({ caseId }) => caseId),
-    );
-    // Under an id that no message has, so that reports count them as never delivered.
-    logSealed(db, name, closed, newMessageId());
-    return waiting.filter(({ isClosed }) => !isClosed);
+      caseIds,
+      summaries.map(({ id }) => id),
+    ),
+    summaries,
+  });
+  switch (draft.takes) {
+    case 'cases':
+      return of(dueCases(db, name, takesSummaries(channel) ? 'open' : 'any', draft.most), []);
+    case 'summary':
+      return of([], [draft.summary]);
+    case 'all': {
+      const summaries = dueSummaries(db, name).flatMap((id) => getSummary(db, id) ?? []);
+      return of(
+        dueCases(db, name, 'any'),
+        summaries.filter(({ reason }) => reason !== 'restored'),
+      );
+    }
   }
-  if (bundle.is !== 'cases' || !routing.bundle) return waiting;
-  return waitingCases(db, name, readyCases(db, name, Infinity), []).filter(({ isClosed }) => isClosed);
 }
 
-function noteTold(context: AlertContext, channel: string, batches: string[], severity: Severity): void {
-  const at = context.clock.now();
-  summariesSlot(context.db, channel).update((before) => {
-    const lately = Object.entries(before).filter(([, told]) => waitLeft(told.at, UPDATE_GAP, at) > 0);
-    return Object.fromEntries([
-      ...lately,
-      ...batches.map((key) => [key, toldAgain(before[key], { at, severity })]),
-    ]);
-  });
+function alertOf(draft: AlertDraft, cases: WaitingCase[], groups: Group[]): AlertNotice {
+  const reason = draft.takes === 'summary' ? draft.summary.reason : undefined;
+  const isMany = draft.takes !== 'cases' && cases.length > 1;
+  const closed = cases.filter(({ isClosed }) => isClosed).length;
+  const isLate = isMany && (draft.takes === 'all' ? closed > 0 : closed === cases.length);
+  return {
+    type: 'alert',
+    groups,
+    omitted: omittedOf(cases.slice(CASES_SHOWN)),
+    folded: isLate || (isMany && reason !== 'old'),
+    ...(reason === 'old' && { oldDated: true }),
+    ...(reason === 'restored' && { restored: true }),
+    ...(isLate && { late: { closed } }),
+  };
+}
+
+/** What an alert says of one case: the findings that wait, or all of them if it is overdue. */
+function alertGroup(context: AlertContext, channel: Channel, waiting: WaitingCase): Group | null {
+  const { caseId, mildest, count } = waiting;
+  const { name, routing } = channel;
+  const group =
+    mildest === null
+      ? describeGroup(context, routing, { caseId })
+      : describeGroup(context, routing, { caseId, waitingFor: name }, count);
+  return group && { ...group, update: updateOf(context, channel, waiting) };
+}
+
+function updateOf(
+  context: AlertContext,
+  channel: Channel,
+  { caseId, severity, mildest }: WaitingCase,
+): Update | undefined {
+  if (mildest === null) return { is: 'overdue' };
+  const { db } = context;
+  const told = toldOfCase(db, channel.name, caseId);
+  const was = told && severityRank(severity) > severityRank(told.severity) ? told.severity : undefined;
+  const events = eventsOfCase(db, caseId);
+  const isReopened = events.some(
+    ({ type, actor, seq }) => type === 'reopened' && actor === LEAKBELL && seq > (told?.event ?? 0),
+  );
+  if (!isReopened) return told && { is: 'grown', was };
+  // A team's notes reach a client only where it was given updates.
+  const isPrivate = isForClient(channel) && !channel.routing.updates;
+  const notes = isPrivate
+    ? []
+    : events.filter(({ type, actor, note }) => note && actor !== LEAKBELL && type !== 'updated');
+  const shown = notes
+    .slice(-EARLIER_NOTES_SHOWN)
+    .map((event) => ({ ...event, note: scopedNote(context, channel.routing, event) }));
+  return { is: 'reopened', was, notes: shown };
+}
+
+/** Answers its id. For a ticket system it goes into the thread of its one case. */
+export function addForPeople(
+  context: AlertContext,
+  { name, routing }: Channel,
+  notice: AlertNotice | UpdatesNotice,
+  caseId: number,
+): string {
+  if (routing.bundle) return addMessage(context, name, notice);
+  const ticket = { follows: toldOfCase(context.db, name, caseId)?.firstMessage ?? null };
+  return addMessage(context, name, { ...notice, ticket }, caseName(caseId));
 }

@@ -8,12 +8,12 @@ import { eventToTell } from '../../cases/scoped-note.ts';
 import type { CaseChange } from '../../cases/summary.ts';
 import { changeOf, isCaseInScope } from '../../cases/summary.ts';
 import { defineSlot, field } from '../../db/slot.ts';
-import { CHANGES_PER_MESSAGE, FLOOD_WINDOW, MESSAGES_PER_WINDOW } from '../bundling.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { takesNews, takesOverdue, takesUpdates } from '../routing.ts';
-import { addForPeople } from './case-messages.ts';
-import { addMessage, hasPending } from './messages.ts';
+import { FLOOD_WINDOW, MESSAGES_PER_WINDOW } from './draft.ts';
+import { addMessage, hasPending, type OutboxMessage, replaceMessages } from './messages.ts';
+import { addForPeople } from './seal.ts';
 import { toldOfCase } from './told.ts';
 
 /** By channel: the last event that was weighed for it, or null while it takes none, and when its last updates were made. */
@@ -25,6 +25,7 @@ const updatesSlot = defineSlot(
 // A command may change a case without knowing the channels. So each channel that asks for updates has a place in
 // the events, and the worker turns what follows that place into messages.
 
+const CHANGES_PER_MESSAGE = 10;
 const EVENTS_PER_TRANSACTION = { single: 200, together: 5000 };
 
 /** A pager's incidents follow their cases without this. People who get alerts also hear how containment ended. */
@@ -80,6 +81,18 @@ export function queueUpdates(context: AlertContext, channel: Channel, flush: boo
     slot.set({ throughEvent, madeAt: isMade ? [...lately(), clock.now()] : lately() });
   });
   return true;
+}
+
+/** Makes one message of several, which shows the latest changes. Call it inside `write`. */
+export function mergeUpdates(context: AlertContext, channel: string, messages: OutboxMessage[]): void {
+  const notices = messages.flatMap(({ notice }) => (notice.type === 'updates' ? notice : []));
+  if (notices.length < 2) return;
+  const all = notices.flatMap(({ changes }) => changes);
+  const changes = all.slice(-CHANGES_PER_MESSAGE);
+  const omitted = notices.reduce((sum, notice) => sum + notice.omitted, all.length - changes.length);
+  replaceMessages(context.db, messages, () =>
+    addMessage(context, channel, { type: 'updates', changes, omitted }),
+  );
 }
 
 function takes(

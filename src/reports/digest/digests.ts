@@ -84,7 +84,7 @@ function queueDigest(context: PollingContext, channel: Channel, day: string): vo
     digestSlot(db, channel.name).set({ day, at: oldest.from, throughSeq, throughEvent: 0 });
   }
   const digest = previewDigest(context, channel, isForPeople);
-  replaceMessages(db, refused, addMessage(context, channel.name, digest));
+  replaceMessages(db, refused, () => addMessage(context, channel.name, digest));
   digestSlot(db, channel.name).set({ day, ...placeNow(context) });
 }
 

@@ -1,4 +1,4 @@
-import { HOUR } from '../../base/time.ts';
+import type { AlertCounts } from '../../alerts/outbox/alert-log.ts';
 import type { LoggedEvent } from '../../cases/log.ts';
 import type { Severity, SourceName, Status } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
@@ -7,9 +7,6 @@ import type { Target } from '../../targets/target.ts';
 
 // A report, as data. The outbox stores it, so fields can be added but not renamed or removed. Everything in it
 // is as it stood at the end of the period. Titles, accounts, notes and actors are other people's text.
-
-/** An alert that took longer than this to arrive was late. */
-export const LATE_ALERT = HOUR;
 
 export interface Period extends Span {
   /** Set when the period is one calendar month, or as much of it as has passed. */
@@ -66,12 +63,6 @@ export interface RepeatedAccount {
   account: string;
   domain: string;
   cases: number;
-}
-
-export interface AlertCounts {
-  queued: number;
-  undelivered: number;
-  late: number;
 }
 
 export interface WatchedTarget {

@@ -50,11 +50,6 @@ const LOGS = `
   UPDATE alert_log SET organisation = coalesce(${ownerOf('alert_log')}, domain);
   DROP INDEX alert_log_by_domain;
   CREATE INDEX alert_log_by_organisation ON alert_log (organisation, queued_at);
-  DROP TRIGGER log_alert;
-  CREATE TRIGGER log_alert AFTER INSERT ON items WHEN NOT new.overdue BEGIN
-    INSERT OR IGNORE INTO alert_log
-    VALUES (new.domain, new.case_id, new.channel, new.queued_at, NULL, NULL, ${ownerOf('new')});
-  END;
 `;
 
 const OTHERS = `

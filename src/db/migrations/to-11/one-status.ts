@@ -18,8 +18,6 @@ const TRIGGERS = [
 const FORGET_CASE = `
   CREATE TRIGGER forget_case AFTER DELETE ON cases BEGIN
     DELETE FROM events WHERE case_id = old.id;
-    DELETE FROM told WHERE case_id = old.id;
-    DELETE FROM items WHERE case_id = old.id;
   END;
 `;
 
