@@ -1,13 +1,8 @@
-import { accountsOfCase } from '../accounts/of-case.ts';
 import type { IdRange } from '../db/id-ranges.ts';
 import type { Page, Reading } from '../db/slices.ts';
 import { inSlices, pageOf } from '../db/slices.ts';
-import type { CompanyAccount } from '../findings/company-accounts.ts';
 import { FilterRefused } from '../findings/filter-words.ts';
 import { SEVERITIES } from '../findings/finding.ts';
-import { traitsOf } from '../findings/kinds/kinds.ts';
-import type { MachineState } from '../findings/machine.ts';
-import type { StoredFinding } from '../findings/row.ts';
 import { caseIdsMatching } from '../findings/search.ts';
 import { lastFindingSeq } from '../findings/seen-set.ts';
 import type { Actor } from '../targets/actor.ts';
@@ -18,26 +13,14 @@ import type { CaseEvent } from './event.ts';
 import type { CaseFilter } from './filter.ts';
 import { IN_PROGRESS, TO_DO } from './filter.ts';
 import type { EventFilter } from './history.ts';
-import { eventsOfCase, lastEventSeq, listEvents } from './history.ts';
+import { lastEventSeq, listEvents } from './history.ts';
 import { countCases, iterateCases, newestCases, worstCases } from './list.ts';
-import { machineStateOf } from './machines.ts';
-import { worstFindings } from './members.ts';
 import { scopedNote } from './scoped-note.ts';
 import { summaryOf } from './summary.ts';
 import { getCase, lastCaseId } from './table.ts';
 
 /** For the worker's own process, which an alert may be waiting for. */
 export const MOST_FINDINGS_READ = 5000;
-
-export interface CaseDetails extends CaseSummary {
-  /** Empty for a kind whose subjects are no accounts, or if they went unread. */
-  accounts: CompanyAccount[];
-  /** For an infection. Until it is `read`, there may be more accounts. */
-  machine?: MachineState;
-  events: CaseEvent[];
-  /** Its worst finding. */
-  lead?: StoredFinding;
-}
 
 /** Newest first. */
 export function* listCases(context: CaseContext, actor: Actor, filter: CaseFilter): Generator<CaseSummary> {
@@ -132,26 +115,6 @@ export function caseOf(context: CaseContext, actor: Actor, id: number): CaseSumm
 export function caseSummary(context: CaseContext, reader: Reader, id: number): CaseSummary | null {
   const one = getCase(context.db, id);
   return one ? summaryOf(context, reader, one) : null;
-}
-
-/** @param mostFindings the accounts of a larger case go unread, since that takes all its findings */
-export function caseDetails(
-  context: CaseContext,
-  actor: Actor,
-  summary: CaseSummary,
-  mostFindings = Infinity,
-): CaseDetails {
-  const [lead] = worstFindings(context.db, within(actor, { caseId: summary.id }), 1);
-  const hasAccounts = traitsOf(summary.kind).subjectIs === 'account' && summary.count <= mostFindings;
-  const accounts = hasAccounts ? accountsOfCase(context, actor, summary.id) : [];
-  const machine = summary.kind === 'stealer' ? machineStateOf(context.db, summary.id) : undefined;
-  return {
-    ...summary,
-    accounts,
-    machine,
-    lead,
-    events: asKnownTo(context, actor, eventsOfCase(context.db, summary.id)),
-  };
 }
 
 /** The worst first, and then the oldest. */

@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { accountsOfCase } from '../../src/accounts/of-case.ts';
+import { accountsOfCase, caseDetails } from '../../src/accounts/of-case.ts';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
-import { caseDetails, caseSummary } from '../../src/cases/queries.ts';
+import { caseSummary } from '../../src/cases/queries.ts';
 import { describeCase } from '../../src/cli/cases/formats.ts';
 import { newestFindings } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';

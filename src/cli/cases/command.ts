@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { caseDetails } from '../../accounts/of-case.ts';
 import type { Io } from '../../app/io.ts';
 import { inertJson } from '../../base/text/inert-text.ts';
 import { publicCaseInFull } from '../../cases/public-case.ts';
-import { caseDetails, listCases } from '../../cases/queries.ts';
+import { listCases } from '../../cases/queries.ts';
 import { checkedName } from '../../cases/refusal.ts';
 import { addExamples } from '../examples.ts';
 import { addListing } from '../listing/command.ts';

@@ -1,3 +1,4 @@
+import type { CaseDetails } from '../../accounts/of-case.ts';
 import { duePhrase, morePhrase } from '../../alerts/cards/cases.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { dotted, facts, shown, shownList } from '../../base/text/phrases.ts';
@@ -6,7 +7,6 @@ import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { caseName, isOverdue } from '../../cases/case.ts';
 import { publicCase } from '../../cases/public-case.ts';
-import type { CaseDetails } from '../../cases/queries.ts';
 import { standingPhrase } from '../../directories/containment/wording.ts';
 import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
 import { NOT_READ } from '../../findings/machine.ts';
