@@ -13,6 +13,7 @@ import { allFindings, filesHolding, PAGER, plant, watchingRig } from '../finding
 import { startRig } from '../support/rig.ts';
 
 const PERSON = 'gone.user@example.com';
+const PAGES = 'https://leakbell.example.net';
 const CHANNELS = { hook: { type: 'webhook' }, chat: { type: 'slack', digest: true }, pager: PAGER };
 const purgePerson = (rig) => rig.cli('purge', '--subject', ' Gone.User@example[.]com', '--yes');
 const subjectsOf = (findings) => findings.map(({ subject }) => subject).sort();
@@ -99,7 +100,9 @@ describe('purging a person', () => {
   });
 
   test('shows the findings that an alert had only counted, once those on show are erased', async () => {
-    const rig = await watchingRig();
+    const rig = await watchingRig({
+      http: { listen: '0', token: 'Zq7Tk2SecretToken9Xw4Lm8Zq7Tk2Secret', publicUrl: PAGES },
+    });
     rig.vendor.data.addCombolist('example.com', { username: 'told.before@example.com' });
     await rig.sweep();
     rig.receiver.replyWith(500);
@@ -114,7 +117,12 @@ describe('purging a person', () => {
     await recover(rig);
 
     expect(alertedGroups(rig).slice(1)).toMatchObject([
-      { count: 1, severity: 'medium', findings: [{ subject: 'b.user@example.com' }] },
+      {
+        count: 1,
+        severity: 'medium',
+        findings: [{ subject: 'b.user@example.com' }],
+        link: `${PAGES}/cases/C-1`,
+      },
     ]);
   });
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { planErasure, wipeFiles } from '../../src/app/erasure/erase.ts';
-import { removeFindings } from '../../src/app/erasure/removal.ts';
+import { planErasure, wipeFiles } from '../../src/app/erase.ts';
+import { removeFindings } from '../../src/app/retention.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { actionsOffered } from '../../src/directories/containment/preview.ts';

@@ -1,7 +1,6 @@
 import { dotted } from '../../base/text/phrases.ts';
-import type { Block, Card, Content, Tone, TonedFact } from './model.ts';
+import type { Block, Card, Content, Tone, TonedFact, Trend } from './model.ts';
 import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL, talliesPhrase } from './phrases.ts';
-import { sparkline } from './trend.ts';
 
 /** A run of text in one style. */
 export interface Span {
@@ -73,4 +72,15 @@ function factLine({ label, value, tone }: TonedFact): Line {
 
 function faint(text: string | null): Line[] {
   return text ? [[{ text, style: 'faint' }]] : [];
+}
+
+/** Each day's height from 0 to `top`. Only a day with nothing is 0, however tall the others are. */
+export function trendHeights({ days }: Trend, top: number): number[] {
+  const most = Math.max(1, ...days.map((entry) => entry.count));
+  return days.map((entry) => Math.ceil((entry.count / most) * top));
+}
+
+function sparkline(trend: Trend): string {
+  const bars = trendHeights(trend, 7).map((height) => '▁▂▃▄▅▆▇█'[height]);
+  return `${trend.firstDay} ${bars.join('')} ${trend.lastDay}`;
 }

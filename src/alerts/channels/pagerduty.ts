@@ -7,8 +7,7 @@ import { renderText } from '../cards/text.ts';
 import type { NoticeType, PagerEvent } from '../notice.ts';
 import type { Message } from './channel.ts';
 import { defineChannel, notTaken } from './channel-type.ts';
-import { channelUrl } from './channel-url.ts';
-import { confirmation, postJson, type ReplyRules } from './post.ts';
+import { channelUrl, confirmation, postJson, type ReplyRules } from './post.ts';
 
 const LONGEST_SUMMARY = 1024;
 const LONGEST_KEY = 255;

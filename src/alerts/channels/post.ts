@@ -1,4 +1,7 @@
 import type { Response } from 'undici';
+import { z } from 'zod';
+import type { PlainHttp } from '../../base/http/connection-url.ts';
+import { webUrlMistake } from '../../base/http/connection-url.ts';
 import { isIdleClose } from '../../base/http/idle-connection.ts';
 import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
 import { parseRetryAfter } from '../../base/http/retry-after.ts';
@@ -10,6 +13,8 @@ const MOST_REPLY_BYTES = 2048;
 
 const WEB_PAGE =
   'a web page answered, such as a sign-in page; check url, and that no proxy or firewall asks for a login';
+
+const LOGIN_ADVICE = ' (a webhook takes an authorization header under headers)';
 
 const SUCCESS = /^ok$|^\{.*"(?:(?:ok|success|isSuccessStatusCode)"\s*:\s*true|status"\s*:\s*"success")/is;
 
@@ -161,4 +166,15 @@ async function readBody({ body }: Response): Promise<Body> {
 async function skipBody({ body }: Response): Promise<Body> {
   await body?.cancel();
   return UNREAD;
+}
+
+/** The schema of a `url` to post to. */
+export function channelUrl(plainHttp: PlainHttp = 'on loopback') {
+  return z
+    .string()
+    .trim()
+    .superRefine((text, context) => {
+      const mistake = webUrlMistake(text, plainHttp, LOGIN_ADVICE);
+      if (mistake) context.addIssue(mistake);
+    });
 }

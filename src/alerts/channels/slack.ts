@@ -7,9 +7,9 @@ import { fit } from '../cards/fit.ts';
 import { type Paragraph, paragraphsOf, type Span } from '../cards/lines.ts';
 import type { Content, Tone } from '../cards/model.ts';
 import { defineChannel, forPeople } from './channel-type.ts';
-import { channelUrl } from './channel-url.ts';
 import {
   type Advice,
+  channelUrl,
   confirmation,
   outcomeOf,
   type Reply,

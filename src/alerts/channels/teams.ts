@@ -6,8 +6,7 @@ import { paragraphsOf, type Span } from '../cards/lines.ts';
 import type { Content, Tone } from '../cards/model.ts';
 import type { Outcome } from './channel.ts';
 import { defineChannel, forPeople } from './channel-type.ts';
-import { channelUrl } from './channel-url.ts';
-import { type Advice, confirmation, failureOf, postJson, type Reply, reasonOf } from './post.ts';
+import { type Advice, channelUrl, confirmation, failureOf, postJson, type Reply, reasonOf } from './post.ts';
 
 // The stated limit is 28 KB, but Teams adds to a card before it measures.
 const MOST_BYTES = 20_000;

@@ -3,8 +3,7 @@ import { inertJson } from '../../base/text/inert-text.ts';
 import { urlSecrets } from '../../base/text/redact.ts';
 import { isoSeconds, SECOND } from '../../base/time.ts';
 import { defineChannel, notTaken } from './channel-type.ts';
-import { channelUrl } from './channel-url.ts';
-import { type Advice, postJson } from './post.ts';
+import { type Advice, channelUrl, postJson } from './post.ts';
 
 const LONGEST_VALUE = 2048;
 const SECRET_PREFIX = 'whsec_';

@@ -2,10 +2,9 @@ import { html, raw } from 'hono/html';
 import type { Item } from '../../../base/text/phrases.ts';
 import { dotted } from '../../../base/text/phrases.ts';
 import { number } from '../../../base/text/wording.ts';
-import { paragraphsOf } from '../../cards/lines.ts';
+import { paragraphsOf, trendHeights } from '../../cards/lines.ts';
 import type { Block, Card, Content, Tally, TonedFact, Trend } from '../../cards/model.ts';
 import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL } from '../../cards/phrases.ts';
-import { trendHeights } from '../../cards/trend.ts';
 import { ACCENTS, attributes, type Look, RULE, STYLE_SHEET } from './theme.ts';
 
 // Tables and inline styles, which is what mail clients agree on. `html` escapes every value.
