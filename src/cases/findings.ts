@@ -14,7 +14,7 @@ import { countedTallies, sumTallies } from '../findings/totals.ts';
 import type { Actor } from '../targets/actor.ts';
 import { within } from '../targets/actor.ts';
 import type { CaseContext } from './context.ts';
-import { withMachine } from './machine-details.ts';
+import { withMachine } from './machines.ts';
 import type { TriageEntry } from './marks.ts';
 import { triageHistory } from './marks.ts';
 import { countMembers } from './members.ts';

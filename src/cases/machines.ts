@@ -6,7 +6,10 @@ import { type CompanyAccount, mergeAccounts } from '../findings/company-accounts
 import { type Eraser, otherAccounts } from '../findings/eraser.ts';
 import type { InfectionContext } from '../findings/kinds/stealer.ts';
 import type { MachineLogin, MachineState } from '../findings/machine.ts';
+import type { StoredFinding } from '../findings/row.ts';
+import type { CaseContext } from './context.ts';
 import { removeUnusedMarks } from './marks.ts';
+import { getCase } from './table.ts';
 
 // The machine of each infection that is news, by its case, with the company logins in its record.
 
@@ -141,4 +144,22 @@ export function machineErasures(db: Database, eraser: Eraser): (() => void)[] {
       if (!kept) return () => removeLogin(db, row);
       return () => void db.sql("UPDATE OR REPLACE machine_logins SET host = '' WHERE rowid = ?").run(row);
     });
+}
+
+/**
+ * A finding as programs get it, with how far its machine is known. Only one finding of a case lists the machine's
+ * accounts, or their size would grow with the square of their number.
+ */
+export function withMachine(
+  { db }: CaseContext,
+  finding: StoredFinding,
+  listsAccounts: () => boolean = () => getCase(db, finding.caseId)?.firstSeq === finding.seq,
+): StoredFinding {
+  if (finding.kind !== 'stealer' || finding.baseline) return finding;
+  const machine = machineStateOf(db, finding.caseId);
+  const companyAccounts = machine === 'read' && listsAccounts() && machineAccounts(db, finding.caseId);
+  return {
+    ...finding,
+    details: { ...finding.details, machine, ...(companyAccounts && { companyAccounts }) },
+  };
 }

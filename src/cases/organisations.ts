@@ -1,6 +1,10 @@
 import type { Database } from '../db/database.ts';
 import { moveFindingCounts } from '../findings/counts.ts';
+import { ERASED } from '../findings/eraser.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import type { Tenure } from '../targets/moves.ts';
+import { movesOf } from '../targets/moves.ts';
+import type { CaseContext, CaseSettings } from './context.ts';
 import { moveCases } from './table.ts';
 
 /** Those with an organisation's key, besides the cases and the counts. */
@@ -17,11 +21,7 @@ export function tenuresOf(db: Database): Tenure[] {
 }
 
 /** @param owners the key of each watched domain's organisation. A domain's first tenure covers all its past. */
-export function recordTenures(
-  db: Database,
-  owners: [domain: string, organisation: string][],
-  now: number,
-): void {
+function recordTenures(db: Database, owners: [domain: string, organisation: string][], now: number): void {
   db.sql('UPDATE tenures SET watched = 0').run();
   for (const [domain, organisation] of owners) {
     const values = { domain, organisation, now };
@@ -38,7 +38,7 @@ export function recordTenures(
   }
 }
 
-export function moveOrganisation(db: Database, from: string, to: string): void {
+function moveOrganisation(db: Database, from: string, to: string): void {
   for (const table of TABLES)
     db.sql(`UPDATE ${table} SET organisation = ? WHERE organisation = ?`).run(to, from);
   moveCases(db, from, to);
@@ -46,10 +46,31 @@ export function moveOrganisation(db: Database, from: string, to: string): void {
 }
 
 /** Answers the organisations that have had no other domain. */
-export function forgetTenures(db: Database, domain: string): string[] {
+function forgetTenures(db: Database, domain: string): string[] {
   const keys = db
     .sql<string>('DELETE FROM tenures WHERE domain = ? RETURNING organisation')
     .pluck()
     .all(domain);
   return keys.filter((key) => !db.sql('SELECT 1 FROM tenures WHERE organisation = ?').get(key));
+}
+
+/** Moves the cases of the organisations that were renamed or taken in. Call it inside `write`. */
+export function followOrganisations({ db, settings, clock }: CaseContext): void {
+  const domains = [...settings.domains.values()];
+  for (const [from, to] of movesOf(tenuresOf(db), domains)) moveOrganisation(db, from, to);
+  recordTenures(
+    db,
+    domains.map((domain) => [domain.name, organisationKeyOf(domain)]),
+    clock.now(),
+  );
+}
+
+/** An organisation that had only this domain loses its key too. Call it inside `write`. */
+export function forgetOrganisationsOf({ db }: CaseContext, domain: string): void {
+  for (const key of [domain, ...forgetTenures(db, domain)]) moveOrganisation(db, key, ERASED);
+}
+
+/** The first of an organisation's watched domains. Nothing if it has left the config. */
+export function domainIn({ domains }: CaseSettings, organisation: string): WatchedDomain | undefined {
+  return [...domains.values()].find((domain) => organisationKeyOf(domain) === organisation);
 }

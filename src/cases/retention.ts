@@ -7,7 +7,7 @@ import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { pruneCaseLog } from './log.ts';
 import { machineErasures } from './machines.ts';
-import { forgetOrganisationsOf } from './moves.ts';
+import { forgetOrganisationsOf } from './organisations.ts';
 
 export const caseRetention: Retention<CaseContext> = {
   notesToErase({ db }, eraser) {

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { removeItemsOutside } from '../alerts/outbox/items.ts';
 import { DAY } from '../base/time.ts';
-import { followOrganisations } from '../cases/moves.ts';
-import { tenuresOf } from '../cases/organisations.ts';
+import { followOrganisations, tenuresOf } from '../cases/organisations.ts';
 import { lastCaseId } from '../cases/table.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { within } from '../targets/actor.ts';

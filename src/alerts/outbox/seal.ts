@@ -1,7 +1,7 @@
 import { caseName } from '../../cases/case.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import { eventsOfCase } from '../../cases/history.ts';
-import { withMachine } from '../../cases/machine-details.ts';
+import { withMachine } from '../../cases/machines.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { tagged } from '../../cases/summary.ts';
 import { severityRank } from '../../findings/finding.ts';

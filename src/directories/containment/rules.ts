@@ -1,5 +1,5 @@
 import type { Case } from '../../cases/case.ts';
-import { domainIn } from '../../cases/moves.ts';
+import { domainIn } from '../../cases/organisations.ts';
 
 import type { ContainPolicy } from '../../targets/domain.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
