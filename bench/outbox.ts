@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createDelivery } from '../src/alerts/outbox/deliver.ts';
 import { FLOOD_WINDOW } from '../src/alerts/outbox/draft.ts';
-import { openIncident } from '../src/alerts/outbox/incident-table.ts';
+import { openIncident } from '../src/alerts/outbox/incidents.ts';
 import { itemBacklogs } from '../src/alerts/outbox/items.ts';
 import { addMessage, messageBacklogs } from '../src/alerts/outbox/messages.ts';
 import type { Context } from '../src/app/context.ts';

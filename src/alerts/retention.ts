@@ -4,13 +4,12 @@ import type { Owner } from '../findings/eraser.ts';
 import type { Erasure, Retention } from '../findings/traces.ts';
 import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '../findings/traces.ts';
 import type { AlertContext } from './context.ts';
-import { newMessageId } from './message-id.ts';
 import type { Notice } from './notice.ts';
 import { typeOfNotice } from './notice.ts';
 import { pruneAlertLog } from './outbox/alert-log.ts';
 import { updateIncidents } from './outbox/incidents.ts';
 import type { Recipients } from './outbox/messages.ts';
-import { removeDelivered, removeMessage } from './outbox/messages.ts';
+import { newMessageId, removeDelivered, removeMessage } from './outbox/messages.ts';
 
 const DELIVERED_KEPT = 30 * DAY;
 const MESSAGE_IDS = [

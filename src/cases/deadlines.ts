@@ -13,7 +13,7 @@ const PAUSE_MS = 10;
 /** Records each open case that has passed its deadline, once. */
 export async function markOverdue(context: CaseContext): Promise<void> {
   const { db, settings, clock } = context;
-  // A deadline further off than any can be was set by a clock that ran ahead.
+  // No deadline lies further off than the config allows, whatever the clock or the config was when it was set.
   for (const severity of SEVERITIES) {
     const allowed = settings.deadlines[severity];
     if (allowed !== undefined) limitDeadlines(db, severity, clock.now() + allowed);

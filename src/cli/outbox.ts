@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { hasIncidents } from '../alerts/outbox/incident-table.ts';
+import { hasIncidents } from '../alerts/outbox/incidents.ts';
 import type { OutboxEntry } from '../alerts/outbox/messages.ts';
 import { undeliveredMessages } from '../alerts/outbox/messages.ts';
 import { backlogs, drop, requeue } from '../alerts/outbox/outbox.ts';

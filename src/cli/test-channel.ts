@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Channel } from '../alerts/channels/channel.ts';
-import { newMessageId } from '../alerts/message-id.ts';
+import { newMessageId } from '../alerts/outbox/messages.ts';
 import type { Io } from '../app/io.ts';
 import { openChannels, systemClock } from '../app/wiring.ts';
 import { createHttp } from '../base/http/http.ts';

@@ -1,6 +1,6 @@
 import { recordReadableFiles } from '../accounts/people/readable.ts';
 import type { Channel, Message } from '../alerts/channels/channel.ts';
-import { newMessageId } from '../alerts/message-id.ts';
+import { newMessageId } from '../alerts/outbox/messages.ts';
 import type { Fault, Faults } from '../base/faults.ts';
 import { DAY, isNear, waitLeft } from '../base/time.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';

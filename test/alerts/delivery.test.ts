@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isIncidentOpen } from '../../src/alerts/outbox/incident-table.ts';
+import { isIncidentOpen } from '../../src/alerts/outbox/incidents.ts';
 import { backlogs } from '../../src/alerts/outbox/outbox.ts';
 import { paceSlot } from '../../src/alerts/outbox/pace.ts';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
@@ -35,6 +35,20 @@ test('a refusal is never stored without its Retry-After', async () => {
   arrive(rig);
   await rig.deliver();
   expect(commits[0]).toBe(10 * MINUTE);
+});
+
+test('a case that is closed and grows again before the pager hears of it pages again', async () => {
+  const rig = await startOutboxRig({ pager: PAGER });
+  const first = arrive(rig);
+  await rig.deliver();
+  await rig.resolve([first]);
+  readWhole(rig.context, [{ ...first, id: 'another-login', subject: 'b.user@example.com' }]);
+  await rig.deliver();
+  expect(rig.receiver.accepted().flatMap(({ json }) => json.event_action ?? [])).toEqual([
+    'trigger',
+    'resolve',
+    'trigger',
+  ]);
 });
 
 describe('a channel that is down', () => {

@@ -118,6 +118,62 @@ test('refused alerts of open cases keep to the flood limit, and their summary is
   expect(keysOf(rig.resolves())).toEqual(keysOf(rig.triggers()));
 });
 
+test.each([429, 503])(
+  'an outage with HTTP %i ends in one summary, of open and closed cases alike',
+  async (reply) => {
+    const { rig, sightings, recover } = await startOutage({ chat: CHAT }, reply, 18);
+    await rig.resolve(sightings.slice(3, 7));
+    await recover();
+    expect(rig.alerts().map((alert) => groupsIn([alert]))).toEqual([...Array(10).fill(1), 8]);
+    expect(rig.alerts().at(-1).late).toEqual({ closed: 4 });
+  },
+);
+
+describe('a refused alert that is sent after all', () => {
+  const login = (first, name, companyLogin = false) => ({
+    ...first,
+    id: name,
+    subject: `${name}@example.com`,
+    details: { ...first.details, companyLogin },
+  });
+
+  async function startGrown(replies) {
+    const rig = await startOutboxRig({ chat: CHAT, pager: PAGER });
+    const [first] = infections(rig.context, 1, { daysOld: 400, companyLogin: false });
+    for (const [index, sighting] of [first, login(first, 'second'), login(first, 'third', true)].entries()) {
+      rig.receiver.replyWith(replies[index]);
+      readWhole(rig.context, [sighting]);
+      await rig.deliver();
+    }
+    rig.receiver.replyWith(200);
+    await rig.cli('outbox', 'retry');
+    await rig.deliver(MINUTE);
+    const told = rig.alerts().map(({ groups: [{ count, update }] }) => [count, update]);
+    return { told, paged: rig.receiver.accepted().flatMap(({ json }) => json.event_action ?? []) };
+  }
+
+  test('says only what the channel has not had, and pages again if that is worse', async () => {
+    const { told, paged } = await startGrown([200, 403, 403]);
+    expect(told).toEqual([
+      [1, undefined],
+      [2, { is: 'grown', was: 'high' }],
+    ]);
+    expect(paged).toEqual(['trigger', 'resolve', 'trigger']);
+  });
+
+  test('is the first word of its case, and pages once, if nothing before it arrived', async () => {
+    expect(await startGrown([403, 403, 403])).toEqual({ told: [[3, undefined]], paged: ['trigger'] });
+  });
+
+  test('is still one summary if it was one of old-dated infections', async () => {
+    const { rig, recover } = await startOutage({ chat: CHAT, pager: PAGER }, 403, 0);
+    readWhole(rig.context, infections(rig.context, 15, { daysOld: 400 }));
+    await rig.deliver();
+    await recover();
+    expect([rig.alerts(), rig.alerts('pager')]).toMatchObject([[{ oldDated: true }], [{ oldDated: true }]]);
+  });
+});
+
 test('refused digests and updates become one of each, over the whole outage', async () => {
   const chat = { ...CHAT, digest: true, updates: true };
   const { rig, sightings, recover } = await startOutage({ chat }, 403, 3);

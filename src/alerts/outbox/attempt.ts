@@ -4,7 +4,7 @@ import type { Channel, Outcome } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { isStillInScope } from '../notice.ts';
 import { logDelivered } from './alert-log.ts';
-import { markIncidentDelivered } from './incident-table.ts';
+import { markIncidentDelivered } from './incidents.ts';
 
 import type { OutboxMessage } from './messages.ts';
 import { countRefusal, markDelivered, markFailed } from './messages.ts';

@@ -2,7 +2,7 @@ import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { alertPriority, typeOfNotice } from '../notice.ts';
 import { type Draft, nextDraft } from './draft.ts';
-import { isIncidentOpen } from './incident-table.ts';
+import { isIncidentOpen } from './incidents.ts';
 import { mergeable } from './merging.ts';
 import type { OutboxMessage } from './messages.ts';
 import { nextMessage } from './messages.ts';
@@ -12,7 +12,7 @@ import { isDown, type Pace } from './pace.ts';
 export interface Run {
   /** The process is about to exit, so every message gets one try, due or not. */
   isFlush: boolean;
-  /** It has had a reason to send: something was due, or it is a flush. */
+  /** The run has tried a message that was due, or is a flush. */
   hasBegun: boolean;
   /** The ids that it has tried in vain. */
   failed: string[];
@@ -33,7 +33,7 @@ export function chooseNext(
   const now = context.clock.now();
   const draft = nextDraft(context, channel, isFlush);
   const { behind, unsent, isHeld } = mergeable(context, channel, pace);
-  // What is held is still a reason to find out whether the channel is back.
+  // A run begins when anything is due. A message that waits untried counts, so that the channel is tested.
   if (!hasBegun && !draft && !nextMessage(context.db, name, now, behind)) return null;
 
   const unsentIds = unsent.map(({ id }) => id);

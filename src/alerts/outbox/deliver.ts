@@ -15,7 +15,7 @@ import { seal } from './seal.ts';
 import { regroupRefused } from './unseal.ts';
 import { queueUpdates } from './updates.ts';
 
-/** A longer wait is left to a later run. */
+/** A run waits this long at most for a channel's rate limit, and leaves a longer wait to a later run. */
 const LONGEST_WAIT = 20 * SECOND;
 const FAILURES_PER_RUN = 3;
 const LOCK_RETRY_MS = 50;
@@ -36,7 +36,7 @@ export function createDelivery(context: AlertContext, faults: Faults) {
     return db.withLock(task, () => faults.guard(task, () => drain(context, channel, unrecorded, run)));
   }
 
-  // A failing task runs even when another process has done its work, or its fault would never end.
+  // A task with a fault runs even with nothing to send, since only a run that works ends the fault.
   function hasWork(channel: Channel): boolean {
     const { name } = channel;
     return faults.has(taskOf(channel)) || hasItems(db, name) || !!nextMessage(db, name, clock.now());
@@ -120,7 +120,7 @@ async function drain(
       removeMessage(db, message.id);
       continue;
     }
-    // Counted first: if nothing can be written, nothing is sent, and a killed process leaves the gap behind.
+    // The attempt is counted first, so nothing is sent if nothing can be written, and the rate limit outlasts a kill.
     db.write(() => {
       countAttempt(db, message.id, clock.now() + messageBackoff(message.attempts + 1));
       slot.set({ ...pace, attemptedAt: clock.now(), gapMs: channel.minGapMs });

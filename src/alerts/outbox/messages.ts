@@ -1,8 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { LONGEST_BACKOFF } from '../../base/retry.ts';
 import { isDueSql } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
 import type { AlertContext } from '../context.ts';
-import { newMessageId } from '../message-id.ts';
 import type { Notice } from '../notice.ts';
 import { typeOfNotice } from '../notice.ts';
 
@@ -24,15 +24,15 @@ export interface Recipients {
   refused: string[];
 }
 
-interface Place {
+interface Ordering {
   priority: number;
   thread: string | null;
   /** How many of its attempts surely did not arrive. */
   refusals: number;
 }
 
-export type OutboxMessage = OutboxEntry & Recipients & Place & { notice: Notice };
-type MessageRow = OutboxEntry & Place & Record<'notice' | 'accepted' | 'refused', string>;
+export type OutboxMessage = OutboxEntry & Recipients & Ordering & { notice: Notice };
+type MessageRow = OutboxEntry & Ordering & Record<'notice' | 'accepted' | 'refused', string>;
 
 export interface MessageBacklog {
   channel: string;
@@ -54,6 +54,11 @@ const UNDELIVERED = "state IN ('pending', 'parked')";
 function fromRow(row: MessageRow): OutboxMessage {
   const { notice, accepted, refused } = row;
   return { ...row, notice: JSON.parse(notice), accepted: JSON.parse(accepted), refused: JSON.parse(refused) };
+}
+
+/** Receivers drop repeats by it, so it stands for one content: other content gets another. */
+export function newMessageId(): string {
+  return `msg_${randomUUID()}`;
 }
 
 /**

@@ -1,5 +1,6 @@
+import { notAhead } from '../../base/time.ts';
 import type { AlertContext } from '../context.ts';
-import { removeIncidents, removeUntoldIncidents } from './incident-table.ts';
+import { removeIncidents, removeUntoldIncidents } from './incidents.ts';
 import { itemBacklogs, removeChannelItems } from './items.ts';
 import type { MessageBacklog } from './messages.ts';
 import { messageBacklogs, removeUndelivered, requeueMessages } from './messages.ts';
@@ -24,7 +25,7 @@ export function backlogs({ db, clock }: AlertContext): ChannelBacklog[] {
     const sealed = messages.find((backlog) => backlog.channel === channel) ?? NO_MESSAGES;
     const unsealed = items.find((backlog) => backlog.channel === channel);
     const waitingSince = unsealed
-      ? Math.min(unsealed.oldestAt, clock.now(), sealed.waitingSince ?? Infinity)
+      ? Math.min(notAhead(unsealed.oldestAt, clock.now()), sealed.waitingSince ?? Infinity)
       : sealed.waitingSince;
     return { channel, ...sealed, findings: unsealed?.count ?? 0, waitingSince };
   });

@@ -10,7 +10,6 @@ import { isForClient, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import type { Group, Update } from '../describe.ts';
 import { describeGroup, omittedOf } from '../describe.ts';
-import { newMessageId } from '../message-id.ts';
 import type { AlertNotice } from '../notices/alert.ts';
 import type { UpdatesNotice } from '../notices/changes.ts';
 import { logSealed } from './alert-log.ts';
@@ -24,7 +23,7 @@ import {
   type WaitingCase,
   waitingCases,
 } from './items.ts';
-import { addMessage } from './messages.ts';
+import { addMessage, newMessageId } from './messages.ts';
 import { getSummary, markSummaryTold, type Summary } from './summaries.ts';
 import { recordTold, toldOfCase, wasTold } from './told.ts';
 

@@ -7,7 +7,7 @@ import { isStillInScope } from '../notice.ts';
 import { takesNews } from '../routing.ts';
 import { logUnsealed } from './alert-log.ts';
 import { nextDraft } from './draft.ts';
-import { withdrawIncident } from './incident-table.ts';
+import { withdrawIncident } from './incidents.ts';
 import { addItem, casesWithItems, noWait, setWait } from './items.ts';
 import {
   hasRefused,

@@ -16,7 +16,7 @@ import { addMessage, hasPending, type OutboxMessage, replaceMessages } from './m
 import { addForPeople } from './seal.ts';
 import { toldOfCase } from './told.ts';
 
-/** By channel: the last event that was weighed for it, or null while it takes none, and when its last updates were made. */
+/** By channel: the last event read for it, or null while it takes no updates, and when its latest updates were made. */
 const updatesSlot = defineSlot(
   'updates',
   z.object({ throughEvent: field.optionalAmount, madeAt: field.listOf(field.amount) }),
@@ -57,7 +57,7 @@ export function queueUpdates(context: AlertContext, channel: Channel, flush: boo
   const slot = updatesSlot(db, name);
   const isTogether = audience === 'people' && routing.bundle;
   const lately = () => slot.get().madeAt.filter((at) => happenedWithin(at, FLOOD_WINDOW, clock.now()));
-  // While they wait, more gather for the same message.
+  // While an update is undelivered or the channel is flooded, changes gather for the next message.
   if (
     isTogether &&
     (hasPending(db, name, 'updates') || (!flush && lately().length >= MESSAGES_PER_WINDOW.people))
@@ -104,7 +104,7 @@ function takes(
   if (!isCaseInScope(context, routing, event.caseId)) return false;
   if (audience === 'machines')
     return (event.type === 'overdue' ? takesOverdue : takesUpdates)(routing, rated);
-  // People get these two as alerts.
+  // People get a missed deadline and new findings as alerts.
   if (event.type === 'overdue' || (news && takesNews(routing, { kind, severity: news }))) return false;
   const told = toldOfCase(context.db, name, event.caseId);
   // An alert that was made before the outcome could not say it.

@@ -64,7 +64,9 @@ const TOLD_ROWS = `
     SELECT max(findings.seq) FROM messages CROSS JOIN findings
     WHERE messages.id = sent AND type = 'alert' AND state <> 'delivered'
       AND findings.case_id = old.case_id AND first_seen_at <= created_at
-  ), NULL), 0
+  ), NULL), EXISTS (
+    SELECT 1 FROM messages, cases WHERE messages.id = sent AND cases.id = case_id AND overdue_at <= created_at
+  )
   FROM old JOIN (
     SELECT case_id, channel, first_message AS sent FROM old
     UNION SELECT case_id, channel, message FROM old
