@@ -31,7 +31,7 @@ test('after an upgrade, an unread machine is read if its case still needs work',
 
 test("an upgrade takes another organisation's tenant and its accounts out of a stored machine", async () => {
   const plant = `
-    UPDATE findings SET reasons = json_array('The machine held company logins for birch.okta.com, vpn.example.com'),
+    UPDATE findings SET reasons = json_array('In any words: birch.okta.com, vpn.example.com'),
       details = json_set(details, '$.companyHosts', json_array('birch.okta.com', 'vpn.example.com'), '$.companyAccounts',
         json('[{"username":"theirs","hosts":["birch.okta.com"]},{"username":"ours","hosts":["vpn.example.com"]}]'))
     WHERE case_id = 8

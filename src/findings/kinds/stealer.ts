@@ -61,8 +61,7 @@ export const stealer: KindTraits<StealerDetails> = {
     const { companyLogin, site, companyHosts = [], unnamedLogins } = sighting.details;
     const reasons = [
       companyLogin && companyLoginReason(site, domain),
-      companyHosts.some((host) => host !== site) &&
-        `The machine held company logins for ${listSome(companyHosts, 3)}`,
+      companyHosts.some((host) => host !== site) && heldLoginsReason(companyHosts),
       unnamedLogins && `The machine held ${count(unnamedLogins, 'company login')} that cannot be named`,
       isRecent(sighting, now) && 'Infected or listed within the last 30 days',
     ].filter((reason) => typeof reason === 'string');
@@ -149,6 +148,10 @@ export const stealer: KindTraits<StealerDetails> = {
     return { items, moreItems: total - items.length };
   },
 };
+
+export function heldLoginsReason(hosts: string[]): string {
+  return `The machine held company logins${hosts.length > 0 ? ` for ${listSome(hosts, 3)}` : ''}`;
+}
 
 function unnamedPhrase(logins = 0): string | false {
   return logins > 0 && `${number(logins)}, which may be another organisation's`;

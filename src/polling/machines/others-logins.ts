@@ -1,13 +1,11 @@
-import { listSome } from '../../base/text/wording.ts';
 import { rewriteFinding } from '../../cases/changes.ts';
 import { casesWithMachines, removeMachineLogins } from '../../cases/machines.ts';
+import { heldLoginsReason } from '../../findings/kinds/stealer.ts';
 import { newestFindings } from '../../findings/search.ts';
 import { whoseSite } from '../../targets/company-login.ts';
 import { organisationKeyOf } from '../../targets/domain.ts';
 import { mailHostOf, whose } from '../../targets/owners.ts';
 import type { PollingContext } from '../context.ts';
-
-const HELD_LOGINS = 'The machine held company logins';
 
 /**
  * Takes the accounts and hosts that another organisation has named out of the stored machines. Ratings stay as they
@@ -30,8 +28,12 @@ export function removeOthersLogins({ db, settings }: PollingContext): void {
     for (const finding of newestFindings(db, { caseId }, Number.MAX_SAFE_INTEGER)) {
       if (finding.kind !== 'stealer' || !finding.details.companyHosts?.some(isOthers)) continue;
       const companyHosts = finding.details.companyHosts.filter((host) => !isOthers(host));
-      const held = companyHosts.length > 0 ? `${HELD_LOGINS} for ${listSome(companyHosts, 3)}` : HELD_LOGINS;
-      const reasons = finding.reasons.map((reason) => (reason.startsWith(HELD_LOGINS) ? held : reason));
+      // The finding's own site is shown in any case, and has a reason of its own.
+      const { site } = finding.details;
+      const removed = finding.details.companyHosts.filter((host) => isOthers(host) && host !== site);
+      const reasons = finding.reasons.map((reason) =>
+        reason.split(/,? /).some((word) => removed.includes(word)) ? heldLoginsReason(companyHosts) : reason,
+      );
       rewriteFinding(db, { ...finding, reasons, details: { ...finding.details, companyHosts } });
     }
   }
