@@ -37,7 +37,7 @@ export function registerStatus(program: Command, io: Io): void {
         const configChanged = hasConfigChanged(app);
         const status = statusOf(context, operator());
         const healthy = isHealthy(status);
-        const problems = status.problems.map(({ channel, ...problem }) => problem);
+        const problems = status.problems.map(({ channel, sources, ...problem }) => problem);
         const [streams, now] = [streamReports(context), context.clock.now()];
         if (json)
           printJson(io, {

@@ -5,7 +5,6 @@ import { DAY, HOUR, isNear } from '../base/time.ts';
 import { instanceIdOf } from '../db/instance.ts';
 import type { SlotValue } from '../db/slot.ts';
 import type { PollingContext } from '../polling/context.ts';
-import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { HealthNotice } from './notice.ts';
 import { announcedSlot } from './notice.ts';
 import type { CurrentProblem, Problem } from './problem.ts';
@@ -75,7 +74,10 @@ export function announce(
     const slot = announcedTo(context, channel);
     const change = compare(
       slot.get(),
-      problems.flatMap((problem) => asHeardBy(channel, problem) ?? []),
+      problems.flatMap((problem) => {
+        const heard = asHeardBy(channel, problem);
+        return heard ? { ...heard, sources: problem.sources } : [];
+      }),
       now,
       (key) => healthIncident(channel, key, instanceIdOf(db)),
     );
@@ -108,7 +110,7 @@ function endOf({ problem, incident }: Announced[string]): HealthNotice {
 /** A problem keeps the incident with which it began. */
 function compare(
   before: Announced,
-  problems: Problem[],
+  problems: (Problem & Pick<CurrentProblem, 'sources'>)[],
   now: number,
   newIncident?: (key: string) => string | undefined,
 ) {
@@ -118,7 +120,7 @@ function compare(
     const last = before[problem.key];
     const hasSpread =
       problem.domains.some((domain) => !last?.problem.domains.includes(domain)) ||
-      SOURCE_NAMES.some((source) => problem.title.includes(source) && !last?.problem.title.includes(source));
+      problem.sources?.some((source) => last?.problem.sources?.includes(source) === false);
     const isDue = !last || !isNear(last.at, hasSpread ? SPREAD_GAP : DAY, now);
     const incident = last ? last.incident : newIncident?.(problem.key);
     if (isDue) notices.push({ type: 'health', state: last ? 'ongoing' : 'started', problem, incident });

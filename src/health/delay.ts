@@ -10,7 +10,7 @@ import { isRefusal } from '../vendor/failure.ts';
 import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, settingOf } from '../vendor/sources/registry.ts';
 import { knownSince } from './announce.ts';
-import { type CurrentProblem, domainsNamedFor, sourcesOf } from './problem.ts';
+import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
 
 /** Once reported, a delay has to fall this far below the limit, so that one near it is not reported again and again. */
 const RECOVERED = 0.95;
@@ -99,10 +99,11 @@ export function slowProblem(context: PollingContext, lists: List[], asOf: number
     {
       key: 'slow',
       blocking: slow.some(({ waitedMs, warnAfterMs }) => waitedMs > warnAfterMs + DAY),
-      title: `Findings from ${sourcesOf(affected)} are slow to be found`,
+      title: `Findings from ${sourcesPhrase(affected)} are slow to be found`,
       advice: `${delay} ${worst.advice()} If this delay is acceptable, raise sources.${settingOf(source)}.warnAfter.`,
       since: context.clock.now(),
       domains: domainsNamedFor(affected),
+      sources: sourcesOf(affected),
     },
   ];
 }

@@ -44,6 +44,7 @@ const storedProblem = z.object({
   advice: field.text,
   since: field.amount,
   domains: field.listOf(z.string()),
+  sources: z.array(z.string()).optional(),
 });
 /** By channel, or with no part for the log: the problems that it has been told of, and a pager's incident for each. */
 export const announcedSlot = defineSlot(

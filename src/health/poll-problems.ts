@@ -15,7 +15,7 @@ import { QUOTAS } from '../vendor/quotas/quota.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
 import { hasUnreadableRows, isStale } from './coverage/current.ts';
 import { coverFailingSince, slowProblem } from './delay.ts';
-import { type CurrentProblem, domainsNamedFor, sourcesOf } from './problem.ts';
+import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
 
 const FULL_READ_OVERDUE = 8 * DAY;
 
@@ -51,7 +51,7 @@ export function pollProblems(
       key,
       blocking,
       advice,
-      title: title(sourcesOf(affected), affected),
+      title: title(sourcesPhrase(affected), affected),
       detail: affected
         .flatMap(
           ({ failure, streams }) =>
@@ -60,6 +60,7 @@ export function pollProblems(
         .at(0)?.message,
       since: Math.min(...affected.map((list) => Number(since(list)))),
       domains: domainsNamedFor(affected),
+      sources: sourcesOf(affected),
     });
   }
   return [

@@ -24,6 +24,8 @@ export const CLIENT_ADVICE = 'If you need to know more, ask whoever runs leakbel
 export interface CurrentProblem extends Problem {
   /** Polls or deliveries are not working, so the heartbeat stops and the worker is not ready. */
   blocking: boolean;
+  /** The sources affected, if it is about particular ones. */
+  sources?: string[];
   /** For a problem with a channel. Of the scoped channels, only that one may hear of it. */
   channel?: { name: string; canBeTold: boolean };
 }
@@ -49,8 +51,12 @@ export function narrowed<One extends Problem>(problem: One, scope: string[]): On
     : { ...problem, domains, detail: undefined };
 }
 
-export function sourcesOf(lists: List[]): string {
-  return listSome([...new Set(lists.map(({ source }) => source))], 6);
+export function sourcesOf(lists: List[]): string[] {
+  return [...new Set(lists.map(({ source }) => source))];
+}
+
+export function sourcesPhrase(lists: List[]): string {
+  return listSome(sourcesOf(lists), 6);
 }
 
 /** None if a list of everything is among them. */

@@ -92,7 +92,7 @@ export const OPERATIONS: Operation[] = [
       );
       return {
         healthy: isHealthy(status),
-        problems: status.problems.map(({ channel, since, ...problem }) => ({
+        problems: status.problems.map(({ channel, sources, since, ...problem }) => ({
           ...problem,
           since: isoSeconds(since),
         })),
