@@ -5,8 +5,8 @@ import { methods } from './migrations/to-10/methods.ts';
 import { outbox } from './migrations/to-10/outbox.ts';
 import { removePasswords } from './migrations/to-10/remove-passwords.ts';
 import { reportLogs } from './migrations/to-10/report-logs.ts';
-import { triggers } from './migrations/to-10/triggers.ts';
 import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
+import { foreignKeys } from './migrations/to-11/foreign-keys.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
 import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
@@ -15,19 +15,21 @@ import { oneWait } from './migrations/to-11/one-wait.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
 import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
+import { createTriggers, dropTriggers } from './migrations/to-11/triggers.ts';
 
 /** One for each released schema, to the next. The last leads to `schema.sql`, and takes new steps until it is released. */
 export const MIGRATIONS: Migration[] = [
   {
     from: 1,
     to: 10,
-    steps: [removePasswords, methods, cases, outbox, reportLogs, emptyTables, triggers],
+    steps: [removePasswords, methods, cases, outbox, reportLogs, emptyTables],
   },
   {
     from: 10,
     to: 11,
     // biome-ignore format: one step a line
     steps: [
+      dropTriggers,
       plainText,
       nameTables,
       maskNames,
@@ -38,6 +40,8 @@ export const MIGRATIONS: Migration[] = [
       noticesByCase,
       oneStatus,
       oneWait,
+      foreignKeys,
+      createTriggers,
     ],
   },
 ];

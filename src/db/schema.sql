@@ -33,7 +33,8 @@ CREATE TABLE findings (
   first_seen_at INTEGER NOT NULL,
   baseline INTEGER NOT NULL,
   ignored INTEGER NOT NULL,
-  case_id INTEGER NOT NULL DEFAULT 0
+  -- Checked at the commit, since a page's findings are stored before their new cases.
+  case_id INTEGER NOT NULL REFERENCES cases DEFERRABLE INITIALLY DEFERRED
 ) STRICT;
 CREATE INDEX findings_by_account ON findings (account, site);
 CREATE INDEX findings_by_case ON findings (case_id, severity, company_login);
@@ -75,7 +76,7 @@ CREATE INDEX cases_by_organisation ON cases (organisation);
 
 CREATE TABLE events (
   seq INTEGER PRIMARY KEY AUTOINCREMENT,
-  case_id INTEGER NOT NULL,
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
   at INTEGER NOT NULL,
   actor TEXT NOT NULL,
   type TEXT NOT NULL,
@@ -87,7 +88,7 @@ CREATE TABLE events (
   -- The worst severity among the findings that the event brought.
   news INTEGER,
   -- Always that of the case.
-  organisation TEXT NOT NULL DEFAULT ''
+  organisation TEXT NOT NULL
 ) STRICT;
 CREATE INDEX events_by_case ON events (case_id);
 CREATE INDEX changes ON events (seq) WHERE state IS NOT NULL;
@@ -150,7 +151,7 @@ CREATE UNIQUE INDEX current_tenures ON tenures (domain) WHERE until IS NULL;
 
 -- The findings of a case. "mark" is the status of their mark, and 'open' without one.
 CREATE TABLE case_counts (
-  case_id INTEGER NOT NULL,
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
   domain TEXT NOT NULL,
   severity INTEGER NOT NULL,
   mark TEXT NOT NULL,
@@ -198,10 +199,6 @@ CREATE TABLE case_days (
   count INTEGER NOT NULL,
   PRIMARY KEY (day, severity, organisation)
 ) STRICT, WITHOUT ROWID;
-
-CREATE TRIGGER forget_case AFTER DELETE ON cases BEGIN
-  DELETE FROM events WHERE case_id = old.id;
-END;
 
 -- == Alerts ==
 
@@ -298,6 +295,7 @@ CREATE TABLE incidents (
 CREATE TABLE incident_cases (
   channel TEXT NOT NULL,
   incident TEXT NOT NULL,
+  -- No foreign key: it outlives its case until the incident is resolved.
   case_id INTEGER NOT NULL,
   severity INTEGER NOT NULL,
   PRIMARY KEY (channel, incident, case_id),
@@ -325,7 +323,7 @@ CREATE INDEX alert_log_by_organisation ON alert_log (organisation, queued_at);
 -- one outlives its case for a while.
 CREATE TABLE actions (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
-  case_id INTEGER,
+  case_id INTEGER REFERENCES cases,
   organisation TEXT NOT NULL,
   action TEXT NOT NULL,
   actor TEXT NOT NULL,
@@ -349,7 +347,7 @@ CREATE INDEX actions_sent ON actions (organisation, sent_at) WHERE sent_at IS NO
 CREATE TRIGGER forget_actions AFTER DELETE ON cases BEGIN
   DELETE FROM actions WHERE case_id = old.id AND (actor <> 'leakbell' OR asked_at IS NULL);
   UPDATE actions SET case_id = NULL, username = '', account_id = NULL, sign_in_name = NULL, event = NULL, erased = 1,
-  state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
+    state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
   WHERE case_id = old.id;
 END;
 
@@ -417,7 +415,7 @@ CREATE INDEX watches_by_domain ON watches (domain);
 
 -- Each state lasts until the watch's next.
 CREATE TABLE coverage (
-  watch INTEGER NOT NULL,
+  watch INTEGER NOT NULL REFERENCES watches ON DELETE CASCADE,
   at INTEGER NOT NULL,
   state TEXT NOT NULL,
   PRIMARY KEY (watch, at)

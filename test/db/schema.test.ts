@@ -2,6 +2,7 @@ import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../src/db/database.ts';
 import { rebuildTable } from '../../src/db/migrations/step.ts';
+import { dropTriggers } from '../../src/db/migrations/to-11/triggers.ts';
 import { MIGRATIONS } from '../../src/db/migrations.ts';
 import { SCHEMA_1, SCHEMA_10 } from '../support/released.ts';
 import { newFolder } from './support.ts';
@@ -66,7 +67,7 @@ test('the steps to schema 11 start from the same tables, whichever release the d
   const [first, second] = [SCHEMA_1, SCHEMA_10].map((release) => {
     const folder = newFolder();
     release.putDatabase(folder);
-    return structureIn(folder, MIGRATIONS.slice(0, 1));
+    return structureIn(folder, [...MIGRATIONS.slice(0, 1), { from: 10, to: 11, steps: [dropTriggers] }]);
   });
   expect(first).toEqual(second);
 });

@@ -5,25 +5,7 @@ const RENAMES = ['cases', 'events', 'case_totals', 'case_days', 'case_log'].map(
   (table) => `ALTER TABLE ${table} RENAME COLUMN domain TO organisation;`,
 );
 
-const ownerOf = (row: string) => `(SELECT organisation FROM cases WHERE id = ${row}.case_id)`;
-
 const COUNTS = `
-  DROP TRIGGER recount_finding;
-  DROP TRIGGER forget_finding;
-  -- A later step fills it.
-  DROP TABLE totals;
-  CREATE TABLE totals (
-    organisation TEXT NOT NULL,
-    domain TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    severity INTEGER NOT NULL,
-    status TEXT NOT NULL,
-    baseline INTEGER NOT NULL,
-    count INTEGER NOT NULL,
-    PRIMARY KEY (organisation, domain, kind, severity, status, baseline)
-  ) STRICT, WITHOUT ROWID;
-
-  -- New findings by UTC day, without history and ignored ones.
   ALTER TABLE daily_counts RENAME TO old_daily_counts;
   CREATE TABLE daily_counts (
     day TEXT NOT NULL,
@@ -47,7 +29,7 @@ const LOGS = `
   CREATE INDEX repeats_by_organisation ON repeats (organisation, at);
 
   ALTER TABLE alert_log ADD COLUMN organisation TEXT NOT NULL DEFAULT '';
-  UPDATE alert_log SET organisation = coalesce(${ownerOf('alert_log')}, domain);
+  UPDATE alert_log SET organisation = coalesce((SELECT organisation FROM cases WHERE id = case_id), domain);
   DROP INDEX alert_log_by_domain;
   CREATE INDEX alert_log_by_organisation ON alert_log (organisation, queued_at);
 `;
@@ -57,8 +39,6 @@ const OTHERS = `
   CREATE INDEX cases_by_organisation ON cases (organisation);
   DROP INDEX events_by_domain;
   CREATE INDEX events_by_organisation ON events (organisation);
-  -- The log outlives its cases, so an organisation's entries are moved without them.
-  DROP TRIGGER move_case_log;
 
   -- Whose each domain has been. "until" is set when another organisation takes it.
   CREATE TABLE tenures (

@@ -1,25 +1,5 @@
 // Findings lose their own status and their group. Each follows its case, unless a mark keeps the status that it had.
-// Code takes over the counts and the log from triggers.
-
-const TRIGGERS = [
-  'move_events',
-  'forget_group',
-  'count_case',
-  'recount_case',
-  'forget_case',
-  'count_day',
-  'recount_day',
-  'uncount_day',
-  'log_event',
-  'log_history',
-  'log_removal',
-].map((name) => `DROP TRIGGER ${name};`);
-
-const FORGET_CASE = `
-  CREATE TRIGGER forget_case AFTER DELETE ON cases BEGIN
-    DELETE FROM events WHERE case_id = old.id;
-  END;
-`;
+// Their two columns go when `foreignKeys` rebuilds the table.
 
 const MARK = "coalesce((SELECT status FROM marks WHERE finding = seq ORDER BY id DESC), 'open')";
 const statusOf = (mark: string) =>
@@ -62,14 +42,12 @@ const MARKS = `
   DROP TABLE triage;
   DROP TABLE case_groups;
   DROP INDEX cases_by_incident;
-  ALTER TABLE findings DROP COLUMN group_key;
-  ALTER TABLE findings DROP COLUMN status;
 `;
 
 const COUNTS = `
   DROP TABLE case_counts;
   CREATE TABLE case_counts (
-    case_id INTEGER NOT NULL,
+    case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
     domain TEXT NOT NULL,
     severity INTEGER NOT NULL,
     mark TEXT NOT NULL,
@@ -80,9 +58,20 @@ const COUNTS = `
   INSERT INTO case_counts
   SELECT case_id, domain, severity, ${MARK}, reasons, count(*) FROM findings NOT INDEXED GROUP BY 1, 2, 3, 4, 5;
 
+  DROP TABLE totals;
+  CREATE TABLE totals (
+    organisation TEXT NOT NULL,
+    domain TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    severity INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    baseline INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (organisation, domain, kind, severity, status, baseline)
+  ) STRICT, WITHOUT ROWID;
   INSERT INTO totals
   SELECT organisation, domain, kind, case_counts.severity, ${statusOf('mark')}, history, sum(count)
   FROM case_counts CROSS JOIN cases ON id = case_id GROUP BY 1, 2, 3, 4, 5, 6;
 `;
 
-export const oneStatus = [...TRIGGERS, FORGET_CASE, MARKS, COUNTS].join('');
+export const oneStatus = MARKS + COUNTS;

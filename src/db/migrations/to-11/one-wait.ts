@@ -108,8 +108,6 @@ const TAKEN_UP = `NOT acknowledged AND ${lacks("'open'")}`;
 export const oneWait: Change = (connection) => {
   connection.function('sha256', (text) => hash('sha256', String(text)));
   connection.exec(`
-    DROP TRIGGER log_alert;
-    DROP TRIGGER forget_incident;
     DROP INDEX items_in_line;
     DROP INDEX items_by_holder;
     DROP INDEX items_by_batch;
