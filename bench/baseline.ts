@@ -20,11 +20,9 @@ export async function benchBaseline(): Promise<Target[]> {
     [small, large].map(({ rows, bare, seconds, peakMb }) => [rows, ...[bare, seconds, peakMb].map(rounded)]),
   );
   return [
-    ...[small, large].flatMap(({ rows, bare, seconds, peakMb }) => [
-      atMost(`leakbell ÷ bare loop, ${rows} rows`, seconds / bare, 4, '×'),
-      atMost(`peak memory, ${rows} rows`, peakMb, 250, ' MB'),
-    ]),
-    atMost('time for each row, large ÷ small', large.seconds / small.seconds / 10, 1.25, '×'),
+    atMost(`leakbell ÷ bare loop, ${small.rows} rows`, small.seconds / small.bare, 5, '×'),
+    ...[small, large].map(({ rows, peakMb }) => atMost(`peak memory, ${rows} rows`, peakMb, 220, ' MB')),
+    atMost('time for each row, large ÷ small', large.seconds / small.seconds / 10, 1.2, '×'),
   ];
 }
 

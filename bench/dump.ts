@@ -4,10 +4,13 @@ import { dirname, join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { countMembers } from '../src/cases/members.ts';
 import { getCase } from '../src/cases/table.ts';
+import { triage } from '../src/cases/triage.ts';
 import { openDatabase } from '../src/db/database.ts';
+import type { Status } from '../src/findings/finding.ts';
 import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import type { Simulator } from '../src/simulator/simulator.ts';
 import { startSimulator } from '../src/simulator/simulator.ts';
+import { operator } from '../src/targets/actor.ts';
 import { startBin } from '../test/support/bin.ts';
 import { startReceiver } from '../test/support/receiver.ts';
 import { onlySources, openRig } from '../test/support/rig.ts';
@@ -16,6 +19,8 @@ import type { Target } from './report.ts';
 import { atMost, percentile, rounded, show } from './report.ts';
 
 const ROWS = 200_000;
+const FEW_ROWS = 20;
+const CLOSINGS = 41;
 const PAGE_ROWS = 5000;
 const TOKEN = 'only-for-the-benchmark';
 
@@ -48,12 +53,47 @@ export async function benchDump(): Promise<Target[]> {
   );
 }
 
-function addDump({ data }: Simulator): void {
-  for (let row = 0; row < ROWS; row++)
+function addDump({ data }: Simulator, rows = ROWS, name = 'user'): void {
+  for (let row = 0; row < rows; row++)
     data.addCombolist('example.com', {
-      username: `user${row}@example.com`,
+      username: `${name}${row}@example.com`,
       url: `https://site-${row % 997}.example/`,
     });
+}
+
+/** Resolving the case of a dump, and a small one. They take turns, and each is reopened after its turn. */
+export async function benchClosing(): Promise<Target[]> {
+  const rig = await openRig({ sources: onlySources('combolist') });
+  const decide = (caseId: number, status: Status) =>
+    triage(rig.context, operator('analyst-1'), { targets: [{ caseId }], status })[0];
+  await rig.sweep();
+  const cases = [FEW_ROWS, ROWS].map((rows, index) => ({ id: index + 1, rows, times: [] as number[] }));
+  for (const { id, rows } of cases) {
+    addDump(rig.vendor, rows, `user${id}-`);
+    await rig.sweep();
+    // A batch that somebody has taken gets no more rows.
+    decide(id, 'acknowledged');
+  }
+  for (let turn = 0; turn < CLOSINGS; turn++) {
+    for (const { id, rows, times } of cases) {
+      const startedAt = performance.now();
+      const { changed } = decide(id, 'resolved');
+      times.push(performance.now() - startedAt);
+      assert.equal(changed, rows);
+      decide(id, 'open');
+    }
+  }
+  await rig.close();
+  const [small, large] = cases.map(({ times }) => percentile(times, 0.5));
+  show(
+    `Closing a case, median of ${CLOSINGS}`,
+    ['findings', 'ms'],
+    [
+      [FEW_ROWS, rounded(small)],
+      [ROWS, rounded(large)],
+    ],
+  );
+  return [atMost(`closing ${ROWS} findings ÷ closing ${FEW_ROWS}`, large / small, 3, '×')];
 }
 
 /** The median of the transactions that store a full page of the same dump. */

@@ -2,7 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { benchBaseline } from './baseline.ts';
 import { DAYS, detectionBenchmarks, SEED } from './detection/detection.ts';
-import { benchDump } from './dump.ts';
+import { benchClosing, benchDump } from './dump.ts';
 import { benchIdle } from './idle.ts';
 import { benchMigration } from './migration.ts';
 import { benchOutbox } from './outbox.ts';
@@ -36,6 +36,7 @@ const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
   reports: benchReports,
   outbox: benchOutbox,
   dump: benchDump,
+  closing: benchClosing,
   migration: benchMigration,
 };
 

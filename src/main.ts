@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 
-// V8 grows its young generation for throughput, which a worker that waits five seconds between requests
-// has no use for. Keeping it small saves about 15 MB when idle and 50 MB in a long read. The rest of the
-// program is loaded afterwards, since loading it is already enough to make it grow.
+// Loading the program would make V8 grow its young generation, which costs an idle worker about 15 MB.
 setFlagsFromString('--semi-space-growth-factor=1');
 const { runCli } = await import('./cli/program.ts');
+// A long read does need it to grow. By default the old generation would then quadruple between collections.
+setFlagsFromString('--semi-space-growth-factor=2');
+setFlagsFromString('--heap-growing-percent=100');
 
 const { stdout, stderr, stdin, env } = process;
 

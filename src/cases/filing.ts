@@ -47,17 +47,10 @@ export function fileFindings<One extends Sighting>(
   let lastId = lastCaseId(db);
 
   function begin(sighting: One, arrival: Arrival, seq: number): Growth {
-    const before = caseToJoin(context, sighting, arrival);
+    const joinKey = joinKeyOf(sighting, arrival);
+    const before = caseToJoin(context, sighting, arrival, joinKey);
     const after =
-      before ??
-      newCase(
-        ++lastId,
-        organisationAt(settings, sighting.domain),
-        sighting,
-        seq,
-        arrival,
-        joinKeyOf(sighting, arrival),
-      );
+      before ?? newCase(++lastId, organisationAt(settings, sighting.domain), sighting, seq, arrival, joinKey);
     const isNews = !arrival.baseline && !arrival.ignored;
     return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
   }
@@ -102,7 +95,11 @@ export function fileFindings<One extends Sighting>(
       opened.map(({ id }) => id),
       clock.now(),
     );
-    countNewFindings(db, afterSeq);
+    countNewFindings(
+      db,
+      afterSeq,
+      [...growths.values()].map(({ after }) => after.id),
+    );
   }
   return { ids, news, ignored };
 }
@@ -112,11 +109,12 @@ export function caseToJoin(
   { db, settings }: CaseContext,
   sighting: Sighting,
   arrival: Pick<Arrival, 'baseline' | 'ignored' | 'firstSeenAt'>,
+  joinKey = joinKeyOf(sighting, arrival),
 ): Case | null {
   const organisation = organisationAt(settings, sighting.domain);
   // The first release kept no vendor's id, so the cases made of its findings go by their own ids.
   const last =
-    caseWithJoinKey(db, joinKeyOf(sighting, arrival), organisation) ??
+    caseWithJoinKey(db, joinKey, organisation) ??
     (sighting.joins &&
       caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   if (!last || !takesMore(last, arrival.firstSeenAt)) return null;

@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.ts';
-import { ADD_TO_COUNT, moveCounts, recountingCase } from '../findings/counts.ts';
+import { ADD_TO_COUNT, moveCounts, recountingCases } from '../findings/counts.ts';
 import { type Severity, severityRank } from '../findings/finding.ts';
 import { severityAt } from '../findings/row.ts';
 import type { Case } from './case.ts';
@@ -36,13 +36,28 @@ export function lastCaseId(db: Database): number {
   return db.sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'cases'").get()?.seq ?? 0;
 }
 
-/** Stores new cases, whose ids follow each other. */
+/** Stores new cases, whose ids follow each other, and on which nobody has acted. */
 export function insertCases(db: Database, cases: Case[]): void {
-  const insert = db.sql(`
-    INSERT INTO cases VALUES (:id, :kind, :organisation, :firstSeq, :history, :joinKey, :incidentKey, :severity, :status,
-      :owner, :version, :openedAt, :alertedAt, :dueAt, :overdueAt, :acknowledgedAt, :closedAt)
-  `);
-  for (const opened of cases) insert.run(toRow(opened));
+  // Binding by position is quicker than by name, and a baseline opens a case for every few rows.
+  const insert = db.sql(
+    'INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL, ?, NULL, NULL, ?)',
+  );
+  for (const one of cases)
+    insert.run(
+      one.id,
+      one.kind,
+      one.organisation,
+      one.firstSeq,
+      Number(one.history),
+      one.joinKey,
+      one.incidentKey,
+      severityRank(one.severity),
+      one.status,
+      one.version,
+      one.openedAt,
+      one.dueAt,
+      one.closedAt,
+    );
   if (cases[0]) count(db, cases[0].id, 1, cases.length);
 }
 
@@ -58,7 +73,7 @@ export function saveCase(db: Database, changed: Case): void {
   if (stored?.status === changed.status && stored.severity === changed.severity) save();
   else {
     count(db, changed.id, -1);
-    recountingCase(db, changed.id, save);
+    recountingCases(db, [changed.id], save);
     count(db, changed.id, 1);
   }
 }

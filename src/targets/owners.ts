@@ -32,7 +32,8 @@ export type Whose = 'ours' | 'theirs' | 'nobody';
 
 /** The most specific of `names` that is the host itself, or a domain above it. */
 export function nearestName(host: string, names: { has(name: string): boolean }): string | undefined {
-  for (let name = host; name !== ''; name = name.replace(/^[^.]*\.?/, '')) if (names.has(name)) return name;
+  for (let name = host; name !== ''; name = name.slice(name.indexOf('.') + 1 || name.length))
+    if (names.has(name)) return name;
   return undefined;
 }
 

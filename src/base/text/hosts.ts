@@ -2,6 +2,8 @@ import { domainToASCII } from 'node:url';
 
 /** Lower-case punycode with no trailing dot. Text that is no host name is only put in lower case. */
 export function asciiHost(host: string): string {
+  // Nearly every host is so already, and a baseline asks this several times of every row.
+  if (/^[a-z\d.-]*[a-z\d]$/.test(host)) return host;
   const lowered = host.trim().normalize('NFC').toLowerCase().replace(/\.$/, '');
   return /^[ -~]*$/.test(lowered) ? lowered : domainToASCII(lowered) || lowered;
 }
