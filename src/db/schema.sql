@@ -208,6 +208,8 @@ CREATE TABLE summaries (
   channel TEXT NOT NULL,
   read TEXT,
   reason TEXT NOT NULL,
+  -- The read's first eleven infections. Ten or fewer are told one by one.
+  first_cases TEXT NOT NULL DEFAULT '[]',
   told_at INTEGER,
   severity INTEGER NOT NULL DEFAULT 0,
   incident TEXT
@@ -220,8 +222,6 @@ CREATE TABLE items (
   case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
   domain TEXT NOT NULL,
   severity INTEGER NOT NULL,
-  -- Of an infection: 'recent' or 'old'.
-  age TEXT,
   -- An overdue item stands for its whole case.
   overdue INTEGER NOT NULL,
   queued_at INTEGER NOT NULL,

@@ -160,6 +160,17 @@ describe('a pager in a flood', () => {
     expect(keysOf(rig.triggers()).slice(11)).toEqual([incidentKeyOf(fresh)]);
   });
 
+  test('gets ten incidents and one summary from a read that brings three to a page', async () => {
+    const rig = await startOutboxRig({ pager: PAGER });
+    for (let page = 0; page < 8; page++) {
+      readPage(rig.context, infections(rig.context, 3));
+      await rig.deliver();
+    }
+    endRead(rig.context);
+    await rig.deliver();
+    expect(rig.alerts('pager').map((alert) => groupsIn([alert]))).toEqual([...Array(10).fill(1), 14]);
+  });
+
   test('gets twenty incidents from many reads, then one for the rest, and each resolves', async () => {
     const rig = await startOutboxRig({ pager: PAGER });
     const reads = Array.from({ length: 30 }, (_, read) => infections(rig.context, read < 25 ? 2 : 12, OLD));

@@ -10,7 +10,7 @@ import {
   severityAt,
 } from '../../findings/row.ts';
 import { logQueued } from './alert-log.ts';
-import { type Age, endSummaries } from './summaries.ts';
+import { endSummaries, firstOldCases } from './summaries.ts';
 
 // Findings that wait to be sealed into a message.
 
@@ -35,8 +35,6 @@ export interface Item extends Wait {
   severity: Severity;
   /** The `seq` of each, in order. */
   findings: number[];
-  /** For an infection. */
-  age?: Age;
   /** It tells that the case is past its deadline, and holds no findings. */
   overdue?: boolean;
 }
@@ -74,12 +72,12 @@ export function noWait(now: number): Wait {
 
 /** Stores them as rows of up to a hundred findings, so that a dump is few rows. */
 export function addItem(db: Database, item: Item): void {
-  const { findings, severity, age = null, overdue = false } = item;
+  const { findings, severity, overdue = false } = item;
   const insert = db.sql(`
-    INSERT INTO items (channel, case_id, domain, severity, age, overdue, queued_at, due_at, read, summary, findings)
-    VALUES (:channel, :caseId, :domain, :severity, :age, :overdue, :queuedAt, :dueAt, :read, :summary, :findings)
+    INSERT INTO items (channel, case_id, domain, severity, overdue, queued_at, due_at, read, summary, findings)
+    VALUES (:channel, :caseId, :domain, :severity, :overdue, :queuedAt, :dueAt, :read, :summary, :findings)
   `);
-  const row = { ...item, severity: severityRank(severity), age, overdue: Number(overdue) };
+  const row = { ...item, severity: severityRank(severity), overdue: Number(overdue) };
   for (let start = 0; start === 0 || start < findings.length; start += FINDINGS_PER_ITEM)
     insert.run({ ...row, findings: JSON.stringify(findings.slice(start, start + FINDINGS_PER_ITEM)) });
   if (!overdue) logQueued(db, item);
@@ -98,12 +96,12 @@ export function releaseItems(db: Database, read: string): void {
   endSummaries(db, read);
 }
 
-/** For those that waited only for the read's next page. */
+/** For those that waited only for the read's next page. Old-dated infections wait on, as they may join a summary. */
 export function releaseCriticalItems(db: Database, read: string): void {
   db.sql(`
     UPDATE items SET due_at = 0
-    WHERE read = ? AND summary IS NULL AND severity = ? AND due_at > 0 AND age IS NOT 'old'
-  `).run(read, severityRank('critical'));
+    WHERE read = ? AND summary IS NULL AND severity = ? AND due_at > 0 AND case_id NOT IN (SELECT value FROM json_each(?))
+  `).run(read, severityRank('critical'), JSON.stringify(firstOldCases(db, read)));
 }
 
 /** @param longestWait the longest that any item is given */
@@ -120,17 +118,6 @@ export function hasItems(db: Database, channel: string): boolean {
 
 export function casesWithItems(db: Database, channel: string): number[] {
   return db.sql<number>('SELECT DISTINCT case_id FROM items WHERE channel = ?').pluck().all(channel);
-}
-
-/** The infections of one age that a read has found and that wait outside any summary, in the order found. */
-export function waitingInfections(db: Database, channel: string, read: string | null, age: Age): number[] {
-  return db
-    .sql<number>(`
-      SELECT DISTINCT case_id FROM items INDEXED BY items_by_read
-      WHERE read = ? AND summary IS NULL AND channel = ? AND age = ? ORDER BY id
-    `)
-    .pluck()
-    .all(read, channel, age);
 }
 
 /** @param which `open` passes over the cases that have been closed */

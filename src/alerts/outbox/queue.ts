@@ -16,9 +16,8 @@ import {
   releaseItems,
   setWait,
   type Wait,
-  waitingInfections,
 } from './items.ts';
-import { type Age, addSummary, isUpdate, type Summary, summaryOfRead } from './summaries.ts';
+import { type Age, isUpdate, type Summary, saveFirstCases, summaryOfRead } from './summaries.ts';
 
 /** How long an alert waits for the rest of its read at most, so that a dump or a machine becomes one message. */
 export const WAITS = { critical: MINUTE, case: 15 * MINUTE, summary: 10 * MINUTE };
@@ -55,14 +54,13 @@ export function queueAlerts(context: AlertContext, news: News[], page: Page): vo
     const items = new Map<string, Item>();
     for (const one of taken) {
       const { caseId, seq } = one;
-      const [{ domain }, { severity }, age, wait] = [one.sighting, one.arrival, ageOf(one, now), waitOf(one)];
-      const key = [caseId, domain, severity, age, wait.summary, wait.dueAt].join();
+      const [{ domain }, { severity }, wait] = [one.sighting, one.arrival, waitOf(one)];
+      const key = [caseId, domain, severity, wait.summary, wait.dueAt].join();
       const item = items.get(key) ?? {
         channel: channel.name,
         caseId,
         domain,
         severity,
-        age,
         findings: [],
         ...wait,
       };
@@ -100,8 +98,7 @@ export function queueOverdue(
 
 /** After a restore, people and pagers get one summary of all that they may have been told already. */
 export function waitAfterRestore({ db, clock }: AlertContext, channel: string): (severity: Severity) => Wait {
-  const summary =
-    summaryOfRead(db, channel, FIRST_CHECKS, 'restored') ?? addSummary(db, channel, FIRST_CHECKS, 'restored');
+  const summary = summaryOfRead(db, channel, FIRST_CHECKS, 'restored');
   const now = clock.now();
   return (severity) => waitInSummary(summary, FIRST_CHECKS, severity, now);
 }
@@ -150,29 +147,34 @@ function waitsOn(
     return ({ arrival }) => waitOf(arrival.severity);
   }
 
-  function infections(age: Age): { cases: number[]; summary?: Summary } {
+  function summaryOf(age: Age): Summary | undefined {
     const found = news.filter((one) => ageOf(one, now) === age).map(({ caseId }) => caseId);
-    if (found.length === 0) return { cases: [] };
-    const earlier = waitingInfections(db, name, read, age);
-    const begun = summaryOfRead(db, name, read, age);
-    if (begun) return { cases: earlier, summary: begun };
-    const cases = [...new Set([...earlier, ...found])];
-    if (cases.length <= MOST_TOLD_ALONE) return { cases };
-    const summary = addSummary(db, name, read, age);
-    if (age === 'old') setWait(db, name, earlier, waitInSummary(summary, read, 'critical', now));
-    return { cases, summary };
+    if (found.length === 0) return undefined;
+    const before = summaryOfRead(db, name, read, age);
+    if (isOverLimit(before)) return before;
+    const firstCases = [...new Set([...before.firstCases, ...found])].slice(0, MOST_TOLD_ALONE + 1);
+    const summary = { ...before, firstCases };
+    saveFirstCases(db, summary.id, firstCases);
+    if (age === 'old' && isOverLimit(summary))
+      setWait(db, name, before.firstCases, waitInSummary(summary, read, 'critical', now));
+    return summary;
   }
 
-  const old = infections('old');
   // People get recent infections one by one, up to the flood limit. A pager gets the first ten, and one incident for the rest.
-  const recent = audience === 'pager' ? infections('recent') : { cases: [] };
-  const alone = new Set(recent.cases.slice(0, MOST_TOLD_ALONE));
+  const summaries = { old: summaryOf('old'), recent: audience === 'pager' ? summaryOf('recent') : undefined };
   return (one) => {
     const age = ageOf(one, now);
-    const summary = age === 'old' ? old.summary : age && !alone.has(one.caseId) && recent.summary;
-    if (summary) return waitInSummary(summary, read, one.arrival.severity, now);
-    return waitAlone(one, page, age === 'old' && old.cases.length > 1, now);
+    const summary = age && summaries[age];
+    if (!summary) return waitAlone(one, page, false, now);
+    const isOfFirstTen = summary.firstCases.slice(0, MOST_TOLD_ALONE).includes(one.caseId);
+    if (age === 'old' ? isOverLimit(summary) : !isOfFirstTen)
+      return waitInSummary(summary, read, one.arrival.severity, now);
+    return waitAlone(one, page, age === 'old' && summary.firstCases.length > 1, now);
   };
+}
+
+function isOverLimit({ firstCases }: Summary): boolean {
+  return firstCases.length > MOST_TOLD_ALONE;
 }
 
 /** @param mayJoinSummary it is one of a few old-dated infections, of which the read may bring many more */

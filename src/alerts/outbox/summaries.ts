@@ -11,19 +11,32 @@ export interface Summary {
   id: number;
   /** A read found too many infections of this age, or the cases may have been told before a backup was restored. */
   reason: Age | 'restored';
+  /** The read's first infections of that age. The summary takes cases only once these are too many. */
+  firstCases: number[];
   /** When the channel last got it, the worst that it has held, and a pager's incident for it. */
   told: { at: number; severity: Severity; incident: string | null } | null;
 }
 
-type Row = Omit<Summary, 'told'> & { at: number | null; severity: number; incident: string | null };
+type Row = Omit<Summary, 'told' | 'firstCases'> & {
+  firstCases: string;
+  at: number | null;
+  severity: number;
+  incident: string | null;
+};
 
-const SELECT = 'SELECT id, reason, told_at AS at, severity, incident FROM summaries';
+const SELECT =
+  'SELECT id, reason, first_cases AS firstCases, told_at AS at, severity, incident FROM summaries';
 
 /** A read's name holds a domain, which must not outlast its erasure. */
 const keyOf = (read: string | null) => read && hash('sha256', read);
 
-function fromRow({ at, severity, incident, ...summary }: Row): Summary {
-  return { ...summary, told: at === null ? null : { at, severity: severityAt(severity), incident } };
+function fromRow({ id, reason, firstCases, at, severity, incident }: Row): Summary {
+  return {
+    id,
+    reason,
+    firstCases: JSON.parse(firstCases),
+    told: at === null ? null : { at, severity: severityAt(severity), incident },
+  };
 }
 
 /** Whether findings of this severity are only more of what the channel was told. */
@@ -36,25 +49,32 @@ export function getSummary(db: Database, id: number): Summary | undefined {
   return row && fromRow(row);
 }
 
+/** A read's summary, which is made if it has none. A read with no name has only this page. */
 export function summaryOfRead(
   db: Database,
   channel: string,
   read: string | null,
   reason: Summary['reason'],
-): Summary | undefined {
-  const select = db.sql<Row>(`${SELECT} WHERE read = ? AND channel = ? AND reason = ?`);
-  const row = select.get(keyOf(read), channel, reason);
-  return row && fromRow(row);
+): Summary {
+  const values = [keyOf(read), channel, reason];
+  const row = db.sql<Row>(`${SELECT} WHERE read = ? AND channel = ? AND reason = ?`).get(...values);
+  if (row) return fromRow(row);
+  const { lastInsertRowid } = db
+    .sql('INSERT INTO summaries (read, channel, reason) VALUES (?, ?, ?)')
+    .run(...values);
+  return { id: Number(lastInsertRowid), reason, firstCases: [], told: null };
 }
 
-export function addSummary(
-  db: Database,
-  channel: string,
-  read: string | null,
-  reason: Summary['reason'],
-): Summary {
-  const insert = db.sql('INSERT INTO summaries (channel, read, reason) VALUES (?, ?, ?)');
-  return { id: Number(insert.run(channel, keyOf(read), reason).lastInsertRowid), reason, told: null };
+export function saveFirstCases(db: Database, id: number, caseIds: number[]): void {
+  db.sql('UPDATE summaries SET first_cases = ? WHERE id = ?').run(JSON.stringify(caseIds), id);
+}
+
+/** The first old-dated infections of a read, on any channel. */
+export function firstOldCases(db: Database, read: string): number[] {
+  return db
+    .sql<number>("SELECT value FROM summaries, json_each(first_cases) WHERE read = ? AND reason = 'old'")
+    .pluck()
+    .all(keyOf(read));
 }
 
 export function markSummaryTold(

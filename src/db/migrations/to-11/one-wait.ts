@@ -9,6 +9,7 @@ const SUMMARIES = `
     channel TEXT NOT NULL,
     read TEXT,
     reason TEXT NOT NULL,
+    first_cases TEXT NOT NULL DEFAULT '[]',
     told_at INTEGER,
     severity INTEGER NOT NULL DEFAULT 0,
     incident TEXT
@@ -27,7 +28,6 @@ const ITEMS = `(
   case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
   domain TEXT NOT NULL,
   severity INTEGER NOT NULL,
-  age TEXT,
   overdue INTEGER NOT NULL,
   queued_at INTEGER NOT NULL,
   due_at INTEGER NOT NULL,
@@ -39,7 +39,7 @@ const ITEMS = `(
 
 // Only what was held for a summary goes on waiting. A webhook's items were held too, and sent all the same.
 const ITEM_ROWS = `
-  SELECT id, channel, case_id, domain, severity, NULL, overdue, queued_at, iif(batch IS NULL, 0, held_until),
+  SELECT id, channel, case_id, domain, severity, overdue, queued_at, iif(batch IS NULL, 0, held_until),
     iif(batch IS NULL, NULL, held_by),
     (SELECT id FROM batches WHERE (channel, batch) = (old.channel, old.batch)), findings
   FROM old WHERE case_id IN (SELECT id FROM cases)
