@@ -5,9 +5,10 @@ import { DAY } from '../src/base/time.ts';
 import { countMembers } from '../src/cases/members.ts';
 import { lastCaseId } from '../src/cases/table.ts';
 import { databasePath, openDatabase } from '../src/db/database.ts';
+import { keyOf } from '../src/db/migrations/released-keys.ts';
 import { severityRank } from '../src/findings/finding.ts';
 import { FROZEN_AT, putReleasedDatabase } from '../test/support/released.ts';
-import { planted } from './planted.ts';
+import { type Planted, planted } from './planted.ts';
 import { BIN, measure, withConfig } from './processes.ts';
 import type { Target } from './report.ts';
 import { atMost, rounded, show } from './report.ts';
@@ -60,6 +61,7 @@ function addFindings(path: string, findings: number): number {
       const one = planted(index);
       insert.run({
         ...one,
+        groupKey: groupKeyOf(one),
         rank: severityRank(one.severity),
         json: JSON.stringify(one.details),
         at: FROZEN_AT + index,
@@ -76,4 +78,9 @@ function addFindings(path: string, findings: number): number {
   const stored = connection.prepare('SELECT count(*) FROM findings').pluck().get();
   connection.close();
   return Number(stored);
+}
+
+/** Schema 1 grouped findings by infection or breach, and the others by kind and domain. */
+function groupKeyOf({ kind, domain, details }: Planted): string {
+  return keyOf('group', kind, domain, String(details.logId ?? details.breach ?? ''));
 }

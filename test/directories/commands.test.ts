@@ -1,13 +1,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { removeFromCases } from '../../src/cases/changes.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
-import { removeCase } from '../../src/cases/table.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { actionErasures, actionsOf } from '../../src/directories/containment/action-table.ts';
 import { contain } from '../../src/directories/containment/contain.ts';
 import { actionsOffered, previewContainment } from '../../src/directories/containment/preview.ts';
 import { domainEraser, subjectEraser } from '../../src/findings/eraser.ts';
+import { findingSeqs } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, isChange, PRODUCTS, startDirectoryRig, USER } from './support.ts';
@@ -21,6 +22,10 @@ async function infected(type, usernames = [USER], acme = { contain: {} }) {
   return Object.assign(rig, {
     act: (action, ref = {}) => contain(rig.context, ANALYST, { caseId: 1, ...ref }, action),
   });
+}
+
+function removeFirstCase({ context }) {
+  context.db.write(() => removeFromCases(context, findingSeqs(context.db, { caseId: 1 })));
 }
 
 describe.each(PRODUCTS)('leakbell contain, with %s,', (type) => {
@@ -196,7 +201,15 @@ it("erasure finds a person's actions and events under each of their names, and n
       .map(({ username, signInName, actor }) => `${username} ${signInName} ${actor}`)
       .sort(),
   ).toEqual(['[erased] null [erased]', `${ADMIN} ${ADMIN} [erased]`, 'sales@example.com null [erased]']);
-  removeCase(rig.context.db, 1);
+  removeFirstCase(rig);
+  expect(actionsOf(rig.context.db, 1)).toEqual([]);
+});
+
+it('containment stops when its case is erased after the preview', async () => {
+  const rig = await infected('entra', [USER, ADMIN]);
+  rig.directory.onRequest((request) => void (isChange(request) && removeFirstCase(rig)));
+  await expect(rig.act('revoke-sessions')).rejects.toThrow('There is no case C-1.');
+  expect(rig.directory.changes).toHaveLength(1);
   expect(actionsOf(rig.context.db, 1)).toEqual([]);
 });
 

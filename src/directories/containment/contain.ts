@@ -1,5 +1,5 @@
 import { SECOND } from '../../base/time.ts';
-import { type CaseRef, Refused } from '../../cases/refusal.ts';
+import { type CaseRef, caseToChange, Refused } from '../../cases/refusal.ts';
 import { getCase } from '../../cases/table.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { DirectoryContext } from '../context.ts';
@@ -77,7 +77,7 @@ function limitedTo(offer: Offer, preview: Containment): Containment {
 
 async function actOn(
   context: Containing & DirectoryContext,
-  { name: actor }: Actor,
+  actor: Actor,
   { organisation, directory }: CaseDirectory,
   { caseId, action, accounts }: Containment,
 ): Promise<AccountOutcome[]> {
@@ -89,11 +89,13 @@ async function actOn(
     const { username, accountId, signInName, reason } = account;
     const twin = outcomes.find((other) => accountId !== null && other.accountId === accountId);
     const stored = db.write(() => {
+      // Erasure may have removed the case since the preview.
+      caseToChange(context, actor, { caseId });
       const added = addAction(db, {
         caseId,
         organisation,
         action,
-        actor,
+        actor: actor.name,
         username,
         queuedAt: clock.now(),
       });
