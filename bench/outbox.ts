@@ -27,11 +27,11 @@ const QUEUES: Record<string, Queue> = {
       const { db } = context;
       db.write(() => {
         for (let index = 0; index < count; index++) {
-          const groupKey = `group-${index}`;
+          const incident = `incident-${index}`;
           openIncident(db, { channel: 'out', key: `open-${index}` }, null, [
             { caseId: -index, mildest: null },
           ]);
-          addMessage(context, 'out', { type: 'resolved', groupKey }, groupKey);
+          addMessage(context, 'out', { type: 'resolved', incident }, incident);
         }
       });
     },

@@ -135,7 +135,7 @@ describe('a restored backup', () => {
       for (const { id } of cases) await rig.decide(id, 'resolved');
       await work();
       const [{ incident }] = rig.notices('pager', 'alert');
-      expect(rig.notices('pager', 'resolved')).toEqual([{ type: 'resolved', groupKey: incident }]);
+      expect(rig.notices('pager', 'resolved')).toEqual([{ type: 'resolved', incident }]);
     },
   );
 

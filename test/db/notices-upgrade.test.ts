@@ -86,3 +86,15 @@ test.each([
   expect(data.needAction).toMatchObject({ total: length, groups: cases.map((key) => ({ key, count: 1 })) });
   expect(data.cases.toDo).toBe(length);
 });
+
+test("a pager's waiting resolve keeps the key of its incident", async () => {
+  const rig = await SCHEMA_10.startRig({}, (connection) =>
+    connection.exec(`
+      INSERT INTO messages (id, channel, type, priority, thread, notice, created_at)
+      VALUES ('old', 'pager', 'resolved', 15, 'f00d', '{"type":"resolved","groupKey":"f00d"}', ${SCHEMA_10.frozenAt})
+    `),
+  );
+  await rig.sweep();
+  const events = rig.receiver.accepted().filter(({ json }) => json.dedup_key === 'f00d');
+  expect(events.map(({ json }) => json.event_action)).toEqual(['resolve']);
+});

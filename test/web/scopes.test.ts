@@ -161,7 +161,7 @@ it("nothing that a scoped user receives changes when another organisation's data
         }));
         addMessage({ ...rig.context, clock: { now: () => 1 } }, 'theirs', {
           type: 'resolved',
-          groupKey: 'key',
+          incident: 'key',
         });
         expect((await site.api('/status')).json.problems.map(({ key }) => key)).toEqual([
           'query',

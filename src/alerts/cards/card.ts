@@ -6,7 +6,7 @@ import { caseName } from '../../cases/case.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { domainOrOrganisation } from '../../findings/kinds/kind.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import type { Group, Update } from '../describe.ts';
+import type { CaseEntry, Update } from '../case-entry.ts';
 import { acrossOf, duePhrase, eventPhrase, ownerPhrase } from './cases.ts';
 import type { Card } from './model.ts';
 import { shortId } from './phrases.ts';
@@ -17,14 +17,14 @@ const UPDATE_LABELS: Record<Update['is'], string> = {
   grown: 'Update',
 };
 
-export function cardOf(group: Group, now: number): Card {
-  const { findings, severity, link } = group;
+export function cardOf(entry: CaseEntry, now: number): Card {
+  const { findings, severity, link } = entry;
   const [lead] = findings;
   if (!lead) throw new Error('A card needs at least one finding');
-  const traits = traitsOf(group.kind);
-  const onCard = { ...group, lead, across: acrossOf(group.case) };
+  const traits = traitsOf(entry.kind);
+  const onCard = { ...entry, lead, across: acrossOf(entry.case) };
   // One thing is told in full, however many findings there are of it.
-  const item = (traits.caseIs === 'event' ? (group.subjects ?? group.count) : group.count) > 1 && traits.item;
+  const item = (traits.caseIs === 'event' ? (entry.subjects ?? entry.count) : entry.count) > 1 && traits.item;
   const items = findings.flatMap((finding): Item[] => {
     if (!item) return [];
     const { title, detail } = item(finding, now);
@@ -33,23 +33,23 @@ export function cardOf(group: Group, now: number): Card {
   return {
     tone: severity,
     label: severity.toUpperCase(),
-    headline: `${group.update ? `${UPDATE_LABELS[group.update.is]}: ` : ''}${traits.headline(onCard)}`,
+    headline: `${entry.update ? `${UPDATE_LABELS[entry.update.is]}: ` : ''}${traits.headline(onCard)}`,
     facts: [
-      ...updateFacts(group),
-      ...facts({ Why: reasonsOf(group, lead, items.length > 0) }),
+      ...updateFacts(entry),
+      ...facts({ Why: reasonsOf(entry, lead, items.length > 0) }),
       ...traits.cardFacts(onCard, now),
     ],
     items,
-    moreItems: item ? group.count - items.length : 0,
+    moreItems: item ? entry.count - items.length : 0,
     ...traits.items?.(onCard),
-    steps: traits.steps(lead, group.accounts),
+    steps: traits.steps(lead, entry.accounts),
     footnote: dotted(
       domainOrOrganisation(onCard),
-      count(group.count, traits.noun),
-      caseFootnote(group.case, now),
+      count(entry.count, traits.noun),
+      caseFootnote(entry.case, now),
     ),
     reference: { text: `${link ? 'Open' : 'ID'} ${shortId(lead.id)}`, url: link },
-    findings: group.count,
+    findings: entry.count,
   };
 }
 
@@ -63,7 +63,7 @@ function caseFootnote(one: CaseSummary, now: number): string {
   );
 }
 
-function updateFacts({ update, case: whole, count: added, severity }: Group): Fact[] {
+function updateFacts({ update, case: whole, count: added, severity }: CaseEntry): Fact[] {
   if (!update) return [];
   const { is, was, notes = [] } = update;
   const why =
@@ -79,9 +79,9 @@ function updateFacts({ update, case: whole, count: added, severity }: Group): Fa
   ];
 }
 
-/** For a summary of many groups: a few findings of each, and the same steps only once. */
-export function summaryCards(groups: Group[], now: number): Card[] {
-  const cards = groups.map((group) => withItems(cardOf(group, now), 3));
+/** For a summary of many cases: a few findings of each, and the same steps only once. */
+export function summaryCards(groups: CaseEntry[], now: number): Card[] {
+  const cards = groups.map((entry) => withItems(cardOf(entry, now), 3));
   return cards.map((card, index) => {
     return cards.findIndex(({ steps }) => steps[0] === card.steps[0]) === index
       ? card
@@ -100,7 +100,7 @@ export function brief(card: Card): Card {
 }
 
 /** In a list, the first finding speaks for the others only if all are known to agree. */
-function reasonsOf({ count, findings, case: whole }: Group, first: Finding, isList: boolean): string {
+function reasonsOf({ count, findings, case: whole }: CaseEntry, first: Finding, isList: boolean): string {
   if (whole.count === count) return shown(whole.reasons.join(' · '), 400);
   const textOf = ({ reasons }: Finding) => reasons.join(' · ');
   const isShared =

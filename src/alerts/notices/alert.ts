@@ -6,10 +6,10 @@ import type { Ticket } from '../cards/cases.ts';
 import { ticketSubject } from '../cards/cases.ts';
 import type { Block, Card, Content, Omitted } from '../cards/model.ts';
 import { cardTitle } from '../cards/phrases.ts';
-import type { Group } from '../describe.ts';
+import type { CaseEntry } from '../case-entry.ts';
 import type { NoticeErasure, NoticeType, PagerEvent } from '../notice.ts';
 import { alertPriority } from '../notice.ts';
-import { eraseFromAlerted } from './erase-groups.ts';
+import { eraseFromAlerted } from './erase-entries.ts';
 
 /** New findings or overdue cases, for people. A pager gets one case, or a summary. */
 export interface AlertNotice {
@@ -19,7 +19,7 @@ export interface AlertNotice {
   /** For a channel that gets one case to a message. */
   ticket?: Ticket;
   /** Worst first. Never empty. */
-  groups: Group[];
+  groups: CaseEntry[];
   omitted: Omitted;
   /** The channel was flooded, so this stands for everything that was waiting. */
   folded: boolean;
@@ -29,7 +29,7 @@ export interface AlertNotice {
   oldDated?: boolean;
   /** These may have been told before a backup was restored, and nobody has been contained for them since. */
   restored?: boolean;
-  /** The key of the one incident that a pager opens for all of these groups. */
+  /** The key of the one incident that a pager opens for all of these cases. */
   incident?: string;
   /** That incident is open already, and this must wake somebody all the same. */
   pagesAgain?: boolean;
@@ -44,7 +44,7 @@ declare module '../notice.ts' {
 export const alertNotice: NoticeType<AlertNotice> = {
   priority: ({ groups }) => Math.max(...groups.map(({ severity }) => alertPriority(severity))),
   domains: ({ groups }) => groups.map(({ domain }) => domain),
-  organisations: ({ groups }) => groups.map((group) => group.case.organisation),
+  organisations: ({ groups }) => groups.map((entry) => entry.case.organisation),
   content: alertContent,
   pages: alertPages,
   erase: eraseFromAlert,
@@ -64,11 +64,11 @@ function alertContent(
   { groups, omitted, folded, late, oldDated, restored, forClient, ticket }: AlertNotice,
   now: number,
 ): Content {
-  const cards = groups.map((group) =>
-    late && isClosed(group.case.status) ? brief(cardOf(group, now)) : cardOf(group, now),
+  const cards = groups.map((entry) =>
+    late && isClosed(entry.case.status) ? brief(cardOf(entry, now)) : cardOf(entry, now),
   );
   const [worst] = cards;
-  if (!worst) throw new Error('An alert needs at least one group');
+  if (!worst) throw new Error('An alert needs at least one entry');
 
   const list: Block = { type: 'cards', cards, omitted, forClient };
   const alerts = cards.length + omitted.groups;

@@ -2,7 +2,7 @@ import { publicFinding } from '../../cases/public-finding.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
 import type { NoticeType } from '../notice.ts';
 import { alertPriority } from '../notice.ts';
-import { otherFindings } from './erase-groups.ts';
+import { otherFindings } from './erase-entries.ts';
 
 /** New findings, for machines: at most 100. */
 export interface FindingsNotice {

@@ -5,7 +5,7 @@ import { PRIORITY } from '../notice.ts';
 export interface IncidentNotice {
   type: 'acknowledged' | 'resolved';
   /** The incident's key. */
-  groupKey: string;
+  incident: string;
 }
 
 declare module '../notice.ts' {
@@ -18,8 +18,6 @@ declare module '../notice.ts' {
 export const incidentNotice: NoticeType<IncidentNotice> = {
   priority: () => PRIORITY.summary,
   domains: () => [],
-  pages: ({ type, groupKey }) => [
-    { action: type === 'resolved' ? 'resolve' : 'acknowledge', incident: groupKey },
-  ],
+  pages: ({ type, incident }) => [{ action: type === 'resolved' ? 'resolve' : 'acknowledge', incident }],
   erase: (notice) => notice,
 };

@@ -166,7 +166,7 @@ function incidentKey(
 export function updateIncidents(context: AlertContext, caseIds: number[]): void {
   const { db } = context;
   for (const { channel, key } of takeFinishedIncidents(db, caseIds))
-    addMessage(context, channel, { type: 'resolved', groupKey: key }, key);
+    addMessage(context, channel, { type: 'resolved', incident: key }, key);
   for (const { channel, key } of takeAcknowledgedIncidents(db, caseIds))
-    addMessage(context, channel, { type: 'acknowledged', groupKey: key }, key);
+    addMessage(context, channel, { type: 'acknowledged', incident: key }, key);
 }

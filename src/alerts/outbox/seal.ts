@@ -5,11 +5,11 @@ import { withMachine } from '../../cases/machines.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { tagged } from '../../cases/summary.ts';
 import { severityRank } from '../../findings/finding.ts';
+import type { CaseEntry, Update } from '../case-entry.ts';
+import { describeCase, omittedOf } from '../case-entry.ts';
 import type { Channel } from '../channels/channel.ts';
 import { isForClient, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import type { Group, Update } from '../describe.ts';
-import { describeGroup, omittedOf } from '../describe.ts';
 import type { AlertNotice } from '../notices/alert.ts';
 import type { UpdatesNotice } from '../notices/changes.ts';
 import { logSealed } from './alert-log.ts';
@@ -67,7 +67,7 @@ function sealAlert(context: AlertContext, channel: Channel, draft: AlertDraft): 
     audience === 'pager'
       ? [waiting.filter(({ isClosed }) => !isClosed), waiting.filter(({ isClosed }) => isClosed)]
       : [waiting, []];
-  const groups = cases.slice(0, CASES_SHOWN).flatMap((one) => alertGroup(context, channel, one) ?? []);
+  const groups = cases.slice(0, CASES_SHOWN).flatMap((one) => alertEntry(context, channel, one) ?? []);
   removeCaseItems(db, name, waiting);
   // Under an id that no message has, so that reports count them as never delivered.
   if (unpaged.length > 0) logSealed(db, name, unpaged, newMessageId());
@@ -124,7 +124,7 @@ function contentsOf(
   }
 }
 
-function alertOf(draft: AlertDraft, cases: WaitingCase[], groups: Group[]): AlertNotice {
+function alertOf(draft: AlertDraft, cases: WaitingCase[], groups: CaseEntry[]): AlertNotice {
   const reason = draft.takes === 'summary' ? draft.summary.reason : undefined;
   const isMany = draft.takes !== 'cases' && cases.length > 1;
   const closed = cases.filter(({ isClosed }) => isClosed).length;
@@ -141,14 +141,14 @@ function alertOf(draft: AlertDraft, cases: WaitingCase[], groups: Group[]): Aler
 }
 
 /** What an alert says of one case: the findings that wait, or all of them if it is overdue. */
-function alertGroup(context: AlertContext, channel: Channel, waiting: WaitingCase): Group | null {
+function alertEntry(context: AlertContext, channel: Channel, waiting: WaitingCase): CaseEntry | null {
   const { caseId, mildest, count } = waiting;
   const { name, routing } = channel;
-  const group =
+  const entry =
     mildest === null
-      ? describeGroup(context, routing, { caseId })
-      : describeGroup(context, routing, { caseId, waitingFor: name }, count);
-  return group && { ...group, update: updateOf(context, channel, waiting) };
+      ? describeCase(context, routing, { caseId })
+      : describeCase(context, routing, { caseId, waitingFor: name }, count);
+  return entry && { ...entry, update: updateOf(context, channel, waiting) };
 }
 
 function updateOf(

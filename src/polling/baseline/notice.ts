@@ -1,11 +1,11 @@
 import { summaryCards } from '../../alerts/cards/card.ts';
 import type { Block, Content, Tally } from '../../alerts/cards/model.ts';
 import { wholeListPhrase } from '../../alerts/cards/phrases.ts';
-import type { Group } from '../../alerts/describe.ts';
-import { publicGroup } from '../../alerts/describe.ts';
+import type { CaseEntry } from '../../alerts/case-entry.ts';
+import { publicEntry } from '../../alerts/case-entry.ts';
 import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
 import { PRIORITY } from '../../alerts/notice.ts';
-import { eraseFromGroups } from '../../alerts/notices/erase-groups.ts';
+import { eraseFromEntries } from '../../alerts/notices/erase-entries.ts';
 import { dotted, shownList } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
@@ -26,7 +26,7 @@ export interface BaselineNotice {
   /** Only kinds that were read; 0 means read and empty. */
   counts: Partial<Record<Kind, number>>;
   /** Infections first: at most three for people, and ten for machines. */
-  worst: Group[];
+  worst: CaseEntry[];
   /** What could not be read, and why. */
   unread: CoverageGap[];
 }
@@ -44,7 +44,7 @@ export const baselineNotice: NoticeType<BaselineNotice> = {
   json: ({ domains, counts, worst, unread }) => ({
     domains,
     counts,
-    worst: worst.map(publicGroup),
+    worst: worst.map(publicEntry),
     gaps: unread.map(publicCoverageGap),
   }),
   erase: eraseFromBaseline,
@@ -104,7 +104,7 @@ function eraseFromBaseline(notice: BaselineNotice, erasure: NoticeErasure): Base
     besides: notice.besides?.filter(
       ({ domain, label }) => domain !== eraser.forgets && eraser.redact(label) === label,
     ),
-    worst: eraseFromGroups(erasure, notice.worst, { baseline: true, ignored: false }),
+    worst: eraseFromEntries(erasure, notice.worst, { baseline: true, ignored: false }),
     unread: eraseFromGaps(eraser, notice.unread),
   };
 }

@@ -1,5 +1,5 @@
+import { describeCase } from '../../alerts/case-entry.ts';
 import type { Channel } from '../../alerts/channels/channel.ts';
-import { describeGroup } from '../../alerts/describe.ts';
 import { inScope, takesKind } from '../../alerts/routing.ts';
 import { type CaseSize, caseSizes, countMembers, worstOfHistory } from '../../cases/members.ts';
 import type { SourceName } from '../../findings/finding.ts';
@@ -74,7 +74,7 @@ export function summaryFor(
     .slice(0, WORST_SHOWN[audience])
     .flatMap(
       ({ caseId, count, afterSeq }) =>
-        describeGroup(
+        describeCase(
           context,
           routing,
           { caseId, afterSeq, baseline: true, ignored: false },

@@ -1,6 +1,6 @@
 import type { Omitted } from '../../alerts/cards/model.ts';
-import type { Group } from '../../alerts/describe.ts';
-import { describeGroup, omittedOf } from '../../alerts/describe.ts';
+import type { CaseEntry } from '../../alerts/case-entry.ts';
+import { describeCase, omittedOf } from '../../alerts/case-entry.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { OPEN_HISTORY } from '../../cases/filter.ts';
@@ -49,13 +49,13 @@ export interface DigestNotice {
   /** New findings in the period, without history and ignored ones. */
   counts: Record<Severity, number>;
   /** The new findings above `low`, worst first. For people, only those of cases that are open. */
-  groups: Group[];
+  groups: CaseEntry[];
   omitted: Omitted;
   cases: DigestCases;
   /** Findings of the period that are only counted. `repeats` and `otherLow` add up to `counts.low`. */
   counted: { repeats: number; otherLow: number; ignored: number; history: number };
   /** Cases that are critical or high and still open, new or not. `total` counts those that are not shown too. */
-  needAction: { total: number; groups: Group[] };
+  needAction: { total: number; groups: CaseEntry[] };
   /** Critical or high findings from baselines that are still open. They do not spoil a quiet day. */
   openHistory: number;
   /** New findings on each of the last 30 UTC days, oldest first. */
@@ -101,7 +101,7 @@ export function composeDigest(
     ({ caseId }) => !isForPeople || getCase(db, caseId)?.status === 'open',
   );
   const describe = (filter: FindingFilter & { caseId: number }, count?: number) =>
-    describeGroup(context, reader, filter, count, isForPeople ? 'people' : 'machines') ?? [];
+    describeCase(context, reader, filter, count, isForPeople ? 'people' : 'machines') ?? [];
   const closings = closingsAfter(db, afterEvent, from).filter(({ event }) =>
     isCaseInScope(context, reader, event.caseId),
   );

@@ -2,7 +2,7 @@ import { brief, cardOf, summaryCards } from '../../alerts/cards/card.ts';
 import { agePhrase, changeFacts, morePhrase, ownerPhrase } from '../../alerts/cards/cases.ts';
 import type { Block, Card, Content, Tone } from '../../alerts/cards/model.ts';
 import { cardTitle } from '../../alerts/cards/phrases.ts';
-import type { Group } from '../../alerts/describe.ts';
+import type { CaseEntry } from '../../alerts/case-entry.ts';
 import { day, localTime, moment } from '../../base/text/dates.ts';
 import type { Fact } from '../../base/text/phrases.ts';
 import { dotted, facts, shown } from '../../base/text/phrases.ts';
@@ -62,7 +62,7 @@ export function newCount({ cases }: DigestNotice): number {
   return SEVERITIES.reduce((sum, severity) => sum + cases.new[severity], 0);
 }
 
-function isSame(one: Group, other: Group): boolean {
+function isSame(one: CaseEntry, other: CaseEntry): boolean {
   return one.case.id === other.case.id;
 }
 
@@ -112,10 +112,10 @@ function needActionBlocks(digest: DigestNotice, now: number): Block[] {
   const openHistory = openHistoryPhrase(digest);
   const history: Block[] = openHistory ? [{ type: 'text', text: `${openHistory}.` }] : [];
   if (total === 0) return history;
-  const news = groups.flatMap((group) => fresh.filter((one) => isSame(one, group)));
+  const news = groups.flatMap((entry) => fresh.filter((one) => isSame(one, entry)));
   const newsCards = summaryCards(news, now);
-  const cards = groups.map((group) =>
-    worklistCard(group, newsCards[news.findIndex((one) => isSame(one, group))], now),
+  const cards = groups.map((entry) =>
+    worklistCard(entry, newsCards[news.findIndex((one) => isSame(one, entry))], now),
   );
   return [
     { type: 'heading', text: `To do: ${count(total, 'case')}` },
@@ -153,13 +153,13 @@ function listBlocks(heading: string, total: number, lines: Fact[]): Block[] {
   ];
 }
 
-/** @param news the card of the group's new findings, which are told here so that it is listed once */
-function worklistCard(group: Group, news: Card | undefined, now: number): Card {
-  const card = withNews(brief(cardOf(group, now)), news);
+/** @param news the card of the case's new findings, which are told here so that it is listed once */
+function worklistCard(entry: CaseEntry, news: Card | undefined, now: number): Card {
+  const card = withNews(brief(cardOf(entry, now)), news);
   const firstSeenAt = Math.min(
     now,
-    group.case.openedAt,
-    ...group.findings.map((finding) => finding.firstSeenAt),
+    entry.case.openedAt,
+    ...entry.findings.map((finding) => finding.firstSeenAt),
   );
   return {
     ...card,
@@ -186,7 +186,7 @@ function withNews(card: Card, news: Card | undefined): Card {
 
 function newBlocks(digest: DigestNotice, now: number): Block[] {
   const { cases, omitted, counted, needAction, forClient } = digest;
-  const groups = digest.groups.filter((group) => !needAction.groups.some((one) => isSame(one, group)));
+  const groups = digest.groups.filter((entry) => !needAction.groups.some((one) => isSame(one, entry)));
   const total = newCount(digest);
   const tallies = SEVERITIES.toReversed().map((tone) => ({ tone, label: tone, amount: cases.new[tone] }));
   const elsewhere = total - cases.new.low - groups.length - omitted.groups;

@@ -1,7 +1,7 @@
-import { publicGroup } from '../../alerts/describe.ts';
+import { publicEntry } from '../../alerts/case-entry.ts';
 import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
 import { PRIORITY } from '../../alerts/notice.ts';
-import { eraseFromGroups, NEWS } from '../../alerts/notices/erase-groups.ts';
+import { eraseFromEntries, NEWS } from '../../alerts/notices/erase-entries.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
 import { eraseFromCase, eraseFromChanges } from '../../cases/erasure.ts';
 import { publicGap } from '../../health/coverage/public-gap.ts';
@@ -38,10 +38,10 @@ function publicDigest(digest: DigestNotice) {
       outsidePlan: coverage.off,
       recentGaps: coverage.recent?.map(publicGap),
     },
-    needAction: { total: needAction.total, groups: needAction.groups.map(publicGroup) },
+    needAction: { total: needAction.total, groups: needAction.groups.map(publicEntry) },
     new: {
       counts: { critical: counts.critical, high: counts.high, medium: counts.medium, low: counts.low },
-      groups: digest.groups.map(publicGroup),
+      groups: digest.groups.map(publicEntry),
       omitted: { groups: digest.omitted.groups, findings: digest.omitted.findings },
       repeats: counted.repeats,
     },
@@ -68,11 +68,11 @@ function eraseFromDigest(digest: DigestNotice, erasure: NoticeErasure): DigestNo
   const { coverage, needAction, cases } = digest;
   const domains = coverage.domains.filter((domain) => domain !== eraser.forgets);
   if (domains.length === 0 && coverage.domains.length > 0) return null;
-  const toDo = eraseFromGroups(erasure, needAction.groups, {});
+  const toDo = eraseFromEntries(erasure, needAction.groups, {});
   return {
     ...digest,
     coverage: { ...coverage, domains, gaps: eraseFromGaps(eraser, coverage.gaps) },
-    groups: eraseFromGroups(erasure, digest.groups, { ...NEWS, severities: ['medium', 'high', 'critical'] }),
+    groups: eraseFromEntries(erasure, digest.groups, { ...NEWS, severities: ['medium', 'high', 'critical'] }),
     needAction: { total: needAction.total - needAction.groups.length + toDo.length, groups: toDo },
     cases: {
       ...cases,

@@ -112,7 +112,7 @@ describe.each(CHANNEL_TYPES)('every channel: $type', ({ type, audience }) => {
 
   it('refuses a notice meant for another audience, and one it cannot read, without throwing', async () => {
     const { channel, sent } = await DESTINATIONS[type]();
-    const foreign = audience === 'pager' ? baseline() : { type: 'resolved', groupKey: 'key' };
+    const foreign = audience === 'pager' ? baseline() : { type: 'resolved', incident: 'key' };
     expect(await channel.send(message(foreign))).toMatchObject({
       result: 'refused',
       reason: expect.stringContaining('takes no'),

@@ -1,5 +1,5 @@
+import type { CaseEntry } from '../../../src/alerts/case-entry.ts';
 import type { Message } from '../../../src/alerts/channels/channel.ts';
-import type { Group } from '../../../src/alerts/describe.ts';
 import type { Notice } from '../../../src/alerts/notice.ts';
 import type { AlertNotice } from '../../../src/alerts/notices/alert.ts';
 import { NOTICE_TYPES } from '../../../src/app/notices.ts';
@@ -67,7 +67,7 @@ const SAMPLES = {
     },
   },
   post: {
-    subject: 'Example Group: 40 GB of contracts',
+    subject: 'Example CaseEntry: 40 GB of contracts',
     severity: 'critical',
     reasons: ['The post names example.com as the victim'],
     details: {
@@ -76,18 +76,18 @@ const SAMPLES = {
       url: 'http://leaks.example/post/1',
       category: 'Ransomware',
       network: 'tor',
-      victim: 'Example Group',
+      victim: 'Example CaseEntry',
       actors: 'Sample Gang',
       excerpt: 'The data will be published in five days.',
     },
   },
   news: {
-    subject: 'Example Group looks into an outage',
+    subject: 'Example CaseEntry looks into an outage',
     severity: 'medium',
-    reasons: ['The title mentions "Example Group"'],
+    reasons: ['The title mentions "Example CaseEntry"'],
     details: {
       match: 'title',
-      term: 'Example Group',
+      term: 'Example CaseEntry',
       url: 'https://news.example/1',
       publisher: 'Example News',
       excerpt: 'Systems were down.',
@@ -113,7 +113,7 @@ export function privateLogin(kind: 'stealer' | 'combolist'): TaggedFinding {
   return finding(kind, { reasons: ['Infected or listed within the last 30 days'] }, details);
 }
 
-export function group(findings: TaggedFinding[], changes: Partial<Group> = {}): Group {
+export function group(findings: TaggedFinding[], changes: Partial<CaseEntry> = {}): CaseEntry {
   const { kind, domain, severity, subject, reasons, firstSeenAt } = findings[0] as TaggedFinding;
   const summary = {
     id: KINDS.indexOf(kind) + 1,
@@ -163,7 +163,7 @@ export const dump = group(
   { count: 40_000, subjects: 1200, newSubjects: 340 },
 );
 
-export function alert(groups: Group[], changes: Partial<AlertNotice> = {}): AlertNotice {
+export function alert(groups: CaseEntry[], changes: Partial<AlertNotice> = {}): AlertNotice {
   return { type: 'alert', groups, omitted: { groups: 0, findings: 0 }, folded: false, ...changes };
 }
 

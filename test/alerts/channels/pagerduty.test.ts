@@ -12,7 +12,7 @@ async function eventsFor(...notices) {
 it('opens an incident for a case, and resolves it under the same key', async () => {
   const [trigger, resolve] = await eventsFor(alert([infection], { incident: 'incident-1' }), {
     type: 'resolved',
-    groupKey: 'incident-1',
+    incident: 'incident-1',
   });
   expect(trigger).toMatchObject({
     routing_key: TOKEN,

@@ -53,6 +53,10 @@ export function noticesByCase(connection: Sqlite.Database): void {
   const update = connection.prepare('UPDATE messages SET notice = ? WHERE seq = ?');
   for (const { seq, thread, notice } of select.all())
     update.run(JSON.stringify(rewritten(connection, JSON.parse(notice), thread)), seq);
+  connection.exec(`
+    UPDATE messages SET notice = json_object('type', type, 'incident', notice ->> 'groupKey')
+    WHERE notice IS NOT NULL AND type IN ('acknowledged', 'resolved')
+  `);
 }
 
 function rewritten(connection: Sqlite.Database, notice: Notice, thread: string | null): object {

@@ -98,7 +98,7 @@ const lacks = (statuses: string) => `NOT EXISTS (
 const tellPagers = (type: string, where: string) => `
   INSERT INTO messages (id, channel, type, priority, thread, notice, created_at)
   SELECT 'msg_' || lower(hex(randomblob(16))), channel, '${type}', 15, key,
-    json_object('type', '${type}', 'groupKey', key), (SELECT coalesce(max(created_at), 0) FROM messages)
+    json_object('type', '${type}', 'incident', key), (SELECT coalesce(max(created_at), 0) FROM messages)
   FROM incidents WHERE ${where};
 `;
 

@@ -11,56 +11,60 @@ import type { StoredFinding } from '../../findings/row.ts';
 import { iterateFindings } from '../../findings/search.ts';
 import { EVERYBODY, partOf } from '../../targets/actor.ts';
 import type { Omitted } from '../cards/model.ts';
-import type { Group } from '../describe.ts';
+import type { CaseEntry } from '../case-entry.ts';
 import type { NoticeErasure } from '../notice.ts';
 import { toldOfCase } from '../outbox/told.ts';
 import { inScope, takesNews } from '../routing.ts';
 
 export const NEWS: FindingFilter = { baseline: false, ignored: false };
 
-type Listing = { groups: Group[]; omitted: Omitted };
+type Listing = { groups: CaseEntry[]; omitted: Omitted };
 
 /** The cases of an alert, without the erased; null if none is left. */
 export function eraseFromAlerted(erasure: NoticeErasure, alert: Listing): Listing | null {
-  const groups = eraseFromGroups(erasure, alert.groups, NEWS).sort(worstFirst);
+  const groups = eraseFromEntries(erasure, alert.groups, NEWS).sort(worstFirst);
   if (groups.length > 0) return { groups, omitted: alert.omitted };
   if (alert.omitted.groups === 0) return null;
 
-  // Every group on show was erased, so those that were only counted move up.
+  // Every case on show was erased, so those that were only counted move up.
   const members = new Map<number | undefined, TaggedFinding[]>();
   const counted = otherFindings(
     erasure.eraser,
     lastArrivals(erasure, NEWS, alert.omitted.findings + sizeOf(alert.groups)),
   );
   for (const finding of counted) {
-    const group = members.get(finding.caseId) ?? [];
-    group.push(finding);
-    members.set(finding.caseId, group);
+    const entry = members.get(finding.caseId) ?? [];
+    entry.push(finding);
+    members.set(finding.caseId, entry);
   }
-  const rest = [...members.values()].flatMap((findings) => groupOf(findings) ?? []).sort(worstFirst);
-  const shown = rest.splice(0, alert.groups.length).flatMap((group) => withCase(erasure, group));
+  const rest = [...members.values()].flatMap((findings) => entryOf(findings) ?? []).sort(worstFirst);
+  const shown = rest.splice(0, alert.groups.length).flatMap((entry) => withCase(erasure, entry));
   const omitted = { groups: rest.length, findings: sizeOf(rest) };
   return shown.length > 0 ? { groups: shown, omitted } : null;
 }
 
-function withCase(erasure: NoticeErasure, group: Omit<Group, 'case'>): Group[] {
+function withCase(erasure: NoticeErasure, entry: Omit<CaseEntry, 'case'>): CaseEntry[] {
   const { context, eraser } = erasure;
-  const summary = caseSummary(context, erasure.message.routing ?? EVERYBODY, group.findings[0]?.caseId ?? 0);
+  const summary = caseSummary(context, erasure.message.routing ?? EVERYBODY, entry.findings[0]?.caseId ?? 0);
   const rest = summary && eraseFromCase(eraser, summary);
-  return rest ? [{ ...group, case: rest }] : [];
+  return rest ? [{ ...entry, case: rest }] : [];
 }
 
 /**
  * Everybody else's findings stay, and those that were only counted take the places of the erased.
- * @param filter what the findings of these groups have in common
+ * @param filter what the findings of these cases have in common
  */
-export function eraseFromGroups(erasure: NoticeErasure, groups: Group[], filter: FindingFilter): Group[] {
+export function eraseFromEntries(
+  erasure: NoticeErasure,
+  groups: CaseEntry[],
+  filter: FindingFilter,
+): CaseEntry[] {
   const { eraser, erasedNotes } = erasure;
   return groups.flatMap((before) => {
     const { update, count, subjects } = before;
     const summary = eraseFromCase(eraser, before.case);
     if (!summary) return [];
-    const group: Group = {
+    const entry: CaseEntry = {
       ...before,
       findings: otherFindings(eraser, before.findings),
       accounts: before.accounts && eraseFromAccounts(eraser, before.accounts),
@@ -71,16 +75,16 @@ export function eraseFromGroups(erasure: NoticeErasure, groups: Group[], filter:
         notes: update.notes?.map((one) => eraseFromEvent(eraser, one, erasedNotes)),
       },
     };
-    const shown = group.findings;
-    if (shown.length === before.findings.length) return [group];
+    const shown = entry.findings;
+    if (shown.length === before.findings.length) return [entry];
 
     const all =
       count > before.findings.length ? lastArrivals(erasure, { ...filter, caseId: summary.id }, count) : [];
     const hidden = otherFindings(eraser, all).filter(({ id }) => !shown.some((finding) => finding.id === id));
-    const left = groupOf([...shown, ...hidden]);
+    const left = entryOf([...shown, ...hidden]);
     if (!left) return [];
-    const newSubjects = Math.max(0, group.newSubjects - ((subjects ?? 0) - (left.subjects ?? 0)));
-    return [{ ...group, ...left, newSubjects }];
+    const newSubjects = Math.max(0, entry.newSubjects - ((subjects ?? 0) - (left.subjects ?? 0)));
+    return [{ ...entry, ...left, newSubjects }];
   });
 }
 
@@ -115,7 +119,7 @@ export function otherFindings(eraser: Eraser, findings: TaggedFinding[]): Tagged
     .map((finding) => eraseFromFinding(eraser, finding));
 }
 
-function groupOf(members: TaggedFinding[]): Omit<Group, 'case'> | null {
+function entryOf(members: TaggedFinding[]): Omit<CaseEntry, 'case'> | null {
   const findings = members.toSorted(worstFirst).slice(0, FINDINGS_SHOWN);
   if (!findings[0]) return null;
   const { kind, domain, severity } = findings[0];
@@ -123,7 +127,7 @@ function groupOf(members: TaggedFinding[]): Omit<Group, 'case'> | null {
   return { kind, domain, severity, count: members.length, subjects, newSubjects: 0, findings };
 }
 
-function worstFirst(a: Pick<Group, 'severity'>, b: Pick<Group, 'severity'>): number {
+function worstFirst(a: Pick<CaseEntry, 'severity'>, b: Pick<CaseEntry, 'severity'>): number {
   return severityRank(b.severity) - severityRank(a.severity);
 }
 

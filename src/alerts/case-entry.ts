@@ -19,8 +19,8 @@ import type { Omitted } from './cards/model.ts';
 import type { Audience } from './channels/channel.ts';
 import type { AlertContext } from './context.ts';
 
-/** One case in a message: all of its findings, or those that are news. */
-export interface Group {
+/** One case in a message: all of its findings, or those that are news. A list of these is stored as `groups`. */
+export interface CaseEntry {
   case: CaseSummary;
   /** In an alert, of a case that is not new. */
   update?: Update;
@@ -37,7 +37,7 @@ export interface Group {
   accounts?: Accounts;
   /** The worst few, company logins first. Never empty. */
   findings: TaggedFinding[];
-  /** The triage page of the first finding. Ours, so it may be shown as a link. */
+  /** The case's page. Ours, so it may be shown as a link. */
   link?: string;
 }
 
@@ -56,13 +56,13 @@ const MOST_MEASURED = 50_000;
  * The findings of one case that match `filter`; null if there are none.
  * @param count how many those are, for a filter that the running counts cannot answer
  */
-export function describeGroup(
+export function describeCase(
   context: AlertContext,
   reader: Reader,
   filter: FindingFilter & { caseId: number },
   count = countMembers(context.db, within(reader, filter)),
   audience: Audience = 'people',
-): Group | null {
+): CaseEntry | null {
   const { db, settings } = context;
   const members = within(reader, filter);
   const stored = worstFindings(db, members);
@@ -104,10 +104,10 @@ export function omittedOf(rest: { count: number }[]): Omitted {
 }
 
 /** As a webhook's summaries give it. */
-export function publicGroup(group: Group) {
-  const { kind, domain, severity, count, subjects, newSubjects, link, findings } = group;
+export function publicEntry(entry: CaseEntry) {
+  const { kind, domain, severity, count, subjects, newSubjects, link, findings } = entry;
   return {
-    key: caseName(group.case.id),
+    key: caseName(entry.case.id),
     kind,
     domain,
     severity,
