@@ -4,7 +4,7 @@ import type { Deadlines } from '../cases/case.ts';
 import type { DirectorySettings } from '../directories/clients/registry.ts';
 import type { SourceName } from '../findings/finding.ts';
 import type { IgnoreRule } from '../findings/ignore.ts';
-import type { User } from '../targets/actor.ts';
+import type { SingleSignOn, User } from '../targets/actor.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 
 export interface ChannelConfig {
@@ -52,7 +52,7 @@ export interface Config {
     host: string;
     port: number;
     publicUrl: string | null;
-    oidc: { issuer: string; clientId: string; clientSecret: string } | null;
+    oidc: SingleSignOn | null;
   } | null;
   /** With `http.token` as the first. Without any, there are no pages and no API. */
   users: User[];

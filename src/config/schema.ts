@@ -78,6 +78,8 @@ const oidc = z.strictObject({
   issuer: webUrl('on loopback').describe("The provider's issuer, exactly as it gives it."),
   clientId: text.describe('The id that leakbell has there.'),
   clientSecret: text.describe('Its secret.'),
+  claim: text.default('email').describe("The claim that holds a user's address; by default, email."),
+  trustUnverified: flag.default(false).describe('Takes an address that the provider marks as unverified.'),
 });
 
 export const publicUrl = baseUrl('anywhere');

@@ -30,10 +30,13 @@ const user = z
       .toLowerCase()
       .optional()
       .describe('The address that signs in through http.oidc.'),
+    subject: text
+      .optional()
+      .describe("The provider's id for their account; by default, that of their first sign-in."),
     role: oneOf(ROLES).default('viewer').describe('A viewer, the default, reads. A responder also acts.'),
     scope: scope.optional().describe('The organisations that this user knows of; by default, all.'),
   })
-  .refine(({ token, email }) => token ?? email, {
+  .refine(({ token, email, subject }) => token ?? email ?? subject, {
     error: 'needs a token or an email to sign in with',
     when: ({ issues }) => issues.length === 0,
   });
@@ -47,13 +50,16 @@ export function resolveUsers(
   httpToken: string | undefined,
   domains: WatchedDomain[],
 ): User[] {
-  const listed = Object.entries(entries).map(([name, { role, scope, token = null, email = null }]) => ({
-    name,
-    role,
-    ...readerOf(scope, domains),
-    token,
-    email,
-  }));
+  const listed = Object.entries(entries).map(
+    ([name, { role, scope, token = null, email = null, subject }]) => ({
+      name,
+      role,
+      ...readerOf(scope, domains),
+      token,
+      email,
+      subject,
+    }),
+  );
   return httpToken ? [{ ...operator(), token: httpToken, email: null }, ...listed] : listed;
 }
 
@@ -69,7 +75,11 @@ export function userMistakes(settings: Record<string, unknown>, domains: Watched
   const mistakes: Mistake[] = [];
   const holders = new Map<string, string>();
 
-  function claim(what: 'name' | 'token' | 'email', value: string | undefined, path: KeyPath): void {
+  function claim(
+    what: 'name' | 'token' | 'email' | 'subject',
+    value: string | undefined,
+    path: KeyPath,
+  ): void {
     if (value === undefined) return;
     const holder = holders.get(`${what} ${value}`);
     if (holder)
@@ -84,6 +94,7 @@ export function userMistakes(settings: Record<string, unknown>, domains: Watched
     claim('name', normalise(name), path);
     claim('token', entry?.token, path);
     claim('email', entry?.email, path);
+    claim('subject', entry?.subject, path);
     const [split] = readerOf(entry?.scope, domains).parts?.[0] ?? [];
     if (split)
       mistakes.push({

@@ -59,4 +59,16 @@ export interface User extends Actor {
   token: string | null;
   /** In lower case. The sign-in provider vouches for it. */
   email: string | null;
+  /** The provider's id for their account, where the config names it. */
+  subject?: string;
+}
+
+/** An OpenID Connect provider, and how far it is trusted. */
+export interface SingleSignOn {
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+  /** The claim that holds a user's `email`. */
+  claim: string;
+  trustUnverified: boolean;
 }

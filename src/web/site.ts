@@ -1,7 +1,7 @@
 import type { Context } from '../app/context.ts';
 import type { Monitor } from '../app/monitor.ts';
 import type { Fetch } from '../base/http/http.ts';
-import type { User } from '../targets/actor.ts';
+import type { SingleSignOn, User } from '../targets/actor.ts';
 
 /** What is served under one config. A reload brings another. */
 export interface Site {
@@ -11,7 +11,7 @@ export interface Site {
   /** With none, there are no pages and no API. */
   users: User[];
   publicUrl: string | null;
-  oidc: { issuer: string; clientId: string; clientSecret: string } | null;
+  oidc: SingleSignOn | null;
 }
 
 /** The path that everything is reached under, with no slash at its end. */

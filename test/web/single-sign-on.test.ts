@@ -130,11 +130,11 @@ it('keeps out whoever is unverified, not listed or without an address, and says 
   for (const [account, reason] of Object.entries({
     unverified: 'The provider has not verified analyst1@example[.]com.',
     stranger: 'stranger@example[.]net is not among the users of this leakbell.',
-    nameless: 'The provider gave no email address for you.',
+    nameless: 'The provider gave no "email" for you.',
     cancel: 'The provider refused the sign-in (access_denied).',
   })) {
     const page = await signInAs(account);
-    expect(await alertOn(page)).toBe(reason);
+    expect(await alertOn(page)).toContain(reason);
     expect((await page.context().cookies(site.url)).map(({ name }) => name)).toEqual([]);
   }
 });

@@ -2,7 +2,7 @@ import * as oidc from 'openid-client';
 import type { Fetch } from '../../base/http/http.ts';
 import { describeNetworkFailure } from '../../base/http/network-failure.ts';
 import { inert } from '../../base/text/inert-text.ts';
-import type { Site } from '../site.ts';
+import type { SingleSignOn } from '../../targets/actor.ts';
 
 const PATIENCE_SECONDS = 10;
 
@@ -13,11 +13,33 @@ export interface Flow {
   verifier: string;
 }
 
+/** Who the provider says that somebody is. */
+export interface Identity {
+  subject: string;
+  /** From the configured claim, in lower case. */
+  address: string | null;
+  isUnverified: boolean;
+  hasUserInfoFailed: boolean;
+}
+
+/** The ways to send the client's secret. */
+const SECRET_METHODS = {
+  client_secret_post: oidc.ClientSecretPost,
+  client_secret_basic: oidc.ClientSecretBasic,
+};
+type SecretMethod = keyof typeof SECRET_METHODS;
+
 /** The message is for the person who is signing in. */
 export class ProviderFailure extends Error {}
 
 /** An OpenID Connect provider. Both steps throw a ProviderFailure. */
-export function createProvider({ issuer, clientId, clientSecret }: NonNullable<Site['oidc']>, fetch: Fetch) {
+export function createProvider({ issuer, clientId, clientSecret, claim }: SingleSignOn, fetch: Fetch) {
+  const url = new URL(issuer);
+  // The config allows plain http on loopback alone.
+  const isPlain = url.protocol === 'http:';
+  const send: oidc.CustomFetch = (address, init) =>
+    fetch(address, init as Parameters<Fetch>[1]) as Promise<Response>;
+  let lastMethod: SecretMethod | undefined;
   let discovery: Promise<oidc.Configuration> | undefined;
 
   // Not kept, so that a provider that is down is reported here, and not by a browser that was sent to it.
@@ -29,22 +51,47 @@ export function createProvider({ issuer, clientId, clientSecret }: NonNullable<S
   }
 
   async function configure(): Promise<oidc.Configuration> {
-    const url = new URL(issuer);
-    const config = await oidc.discovery(url, clientId, undefined, authenticate, {
-      [oidc.customFetch]: (url, init) => fetch(url, init as Parameters<Fetch>[1]) as Promise<Response>,
+    const config = await oidc.discovery(url, clientId, undefined, undefined, {
+      [oidc.customFetch]: send,
       timeout: PATIENCE_SECONDS,
-      // The config allows plain http on loopback alone.
-      execute: url.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
+      execute: isPlain ? [oidc.allowInsecureRequests] : [],
     });
     // The library lets Entra ID's shared issuers pass, through which any tenant could claim any address.
     if (new URL(config.serverMetadata().issuer).href !== url.href) throw new ProviderFailure(WRONG_ISSUER);
     return config;
   }
 
-  const authenticate: oidc.ClientAuth = (server, ...request) => {
+  /** A provider lists every way to send a secret that it knows, and may hold a client to one. So each is tried. */
+  async function redeem(server: oidc.ServerMetadata, answer: URL, flow: Flow) {
     const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
-    (takesPost ? oidc.ClientSecretPost : oidc.ClientSecretBasic)(clientSecret)(server, ...request);
-  };
+    const methods: SecretMethod[] = takesPost
+      ? ['client_secret_post', 'client_secret_basic']
+      : ['client_secret_basic'];
+    let refusal: unknown;
+    for (const method of new Set([...(lastMethod ? [lastMethod] : []), ...methods])) {
+      const config = new oidc.Configuration(
+        server,
+        clientId,
+        undefined,
+        SECRET_METHODS[method](clientSecret),
+      );
+      Object.assign(config, { [oidc.customFetch]: send, timeout: PATIENCE_SECONDS });
+      if (isPlain) oidc.allowInsecureRequests(config);
+      try {
+        const tokens = await oidc.authorizationCodeGrant(config, answer, {
+          expectedState: flow.state,
+          expectedNonce: flow.nonce,
+          pkceCodeVerifier: flow.verifier,
+        });
+        lastMethod = method;
+        return tokens;
+      } catch (error) {
+        if (!isClientRefused(error)) throw error;
+        refusal = error;
+      }
+    }
+    throw refusal;
+  }
 
   async function begin(callback: string): Promise<{ url: URL; flow: Flow }> {
     const flow = {
@@ -52,35 +99,37 @@ export function createProvider({ issuer, clientId, clientSecret }: NonNullable<S
       nonce: oidc.randomNonce(),
       verifier: oidc.randomPKCECodeVerifier(),
     };
-    const url = oidc.buildAuthorizationUrl(await discover(), {
+    const location = oidc.buildAuthorizationUrl(await discover(), {
       redirect_uri: callback,
-      scope: 'openid email',
+      scope: claim === 'email' ? 'openid email' : 'openid email profile',
       state: flow.state,
       nonce: flow.nonce,
       code_challenge: await oidc.calculatePKCECodeChallenge(flow.verifier),
       code_challenge_method: 'S256',
     });
-    return { url, flow };
+    return { url: location, flow };
   }
 
-  async function finish(answer: URL, flow: Flow): Promise<{ email: string | null; isUnverified: boolean }> {
+  async function finish(answer: URL, flow: Flow): Promise<Identity> {
     const config = await discover();
-    const tokens = await oidc.authorizationCodeGrant(config, answer, {
-      expectedState: flow.state,
-      expectedNonce: flow.nonce,
-      pkceCodeVerifier: flow.verifier,
-    });
+    const tokens = await redeem(config.serverMetadata(), answer, flow);
     const own = tokens.claims();
-    const claims: Record<string, unknown>[] = own ? [own] : [];
-    // Some providers leave the address, or only the mark on it, out of the ID token.
-    if (own && (!own.email || own.email_verified === undefined) && config.serverMetadata().userinfo_endpoint)
-      claims.push(await oidc.fetchUserInfo(config, tokens.access_token, own.sub));
-    const email = claims.map((some) => some.email).find((value) => typeof value === 'string');
+    if (!own) throw new ProviderFailure('The provider gave no ID token.');
+    // Some providers leave the address, or only the mark on it, out of the ID token. Some refuse to tell more.
+    const needsMore =
+      (!own[claim] || own.email_verified === undefined) && config.serverMetadata().userinfo_endpoint;
+    const more = needsMore
+      ? await oidc.fetchUserInfo(config, tokens.access_token, own.sub).catch(() => null)
+      : {};
+    const claims: Record<string, unknown>[] = [own, more ?? {}];
+    const address = claims.map((some) => some[claim]).find((value) => typeof value === 'string');
     // `xms_edov` is Entra ID's mark. Some providers send a mark as text.
     const marks = claims.flatMap((some) => [some.email_verified, some.xms_edov]);
     return {
-      email: email?.toLowerCase() ?? null,
+      subject: own.sub,
+      address: address?.toLowerCase() ?? null,
       isUnverified: marks.some((mark) => mark !== undefined && !/^(true|1)$/i.test(String(mark))),
+      hasUserInfoFailed: more === null,
     };
   }
 
@@ -93,10 +142,14 @@ export function createProvider({ issuer, clientId, clientSecret }: NonNullable<S
 const WRONG_ISSUER = 'The provider gives another issuer than http.oidc.issuer. They must be the same.';
 
 const WRONG_CLIENT = 'The provider refused leakbell. Check http.oidc.clientId and clientSecret.';
-const REFUSALS = new Map([
-  ['invalid_grant', 'The sign-in took too long, or was used already. Try again.'],
-  ['invalid_client', WRONG_CLIENT],
-]);
+const TOO_LATE = 'The sign-in took too long, or was used already. Try again.';
+
+function isClientRefused(error: unknown): boolean {
+  if (error instanceof oidc.WWWAuthenticateChallengeError) return true;
+  return (
+    error instanceof oidc.ResponseBodyError && (error.error === 'invalid_client' || error.status === 401)
+  );
+}
 
 function asFailure(error: unknown): never {
   if (error instanceof ProviderFailure) throw error;
@@ -104,9 +157,11 @@ function asFailure(error: unknown): never {
 }
 
 function describe(error: unknown): string {
+  if (isClientRefused(error)) return WRONG_CLIENT;
   if (error instanceof oidc.ResponseBodyError || error instanceof oidc.AuthorizationResponseError)
-    return REFUSALS.get(error.error) ?? `The provider refused the sign-in (${inert(error.error, 60)}).`;
-  if (error instanceof oidc.WWWAuthenticateChallengeError) return WRONG_CLIENT;
+    return error.error === 'invalid_grant'
+      ? TOO_LATE
+      : `The provider refused the sign-in (${inert(error.error, 60)}).`;
   if (!(error instanceof oidc.ClientError) || error.code === 'OAUTH_TIMEOUT')
     return `The provider cannot be reached: ${describeNetworkFailure(error)}.`;
   if (error.code === 'OAUTH_JSON_ATTRIBUTE_COMPARISON_FAILED' && /issuer/.test(error.message))

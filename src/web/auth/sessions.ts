@@ -11,7 +11,7 @@ export const SESSION_LIFE = 12 * HOUR;
 
 /** In memory, so that signing out really ends one. */
 export interface Session {
-  /** Changes when the user's token, email or provider does. Their role and scope are read afresh each time. */
+  /** Changes when the user's token, email, subject or provider does. Their role and scope are read afresh each time. */
   proof: string;
   /** Of the last form that was sent. */
   outcome?: Outcome;
@@ -28,8 +28,8 @@ export function openSessions(
   site: Site,
   { sessions, instance }: { sessions: ExpiringStore<Session>; instance: string },
 ) {
-  const proofOf = ({ name, token, email }: User) =>
-    hash('sha256', JSON.stringify([name, token, email, email && site.oidc?.issuer]));
+  const proofOf = ({ name, token, email, subject }: User) =>
+    hash('sha256', JSON.stringify([name, token, email, subject, (email ?? subject) && site.oidc?.issuer]));
   const users = new Map(site.users.map((user) => [proofOf(user), user]));
   sessions.keepOnly(({ proof }) => users.has(proof));
   const name = `leakbell_session_${instance}`;

@@ -2,10 +2,10 @@ import { Hono, type Context as Request } from 'hono';
 import { deleteCookie, setCookie } from 'hono/cookie';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { z } from 'zod';
-import { shown } from '../../base/text/phrases.ts';
 import { MINUTE } from '../../base/time.ts';
-import type { User } from '../../targets/actor.ts';
+import type { SingleSignOn, User } from '../../targets/actor.ts';
 import { baseOf, type Site } from '../site.ts';
+import { userFor } from './bindings.ts';
 import { createProvider, ProviderFailure } from './provider.ts';
 import { cookieOptions } from './sessions.ts';
 
@@ -28,11 +28,7 @@ export interface SignInEnding {
   ): Response | Promise<Response>;
 }
 
-export function singleSignOnRoutes(
-  site: Site,
-  oidc: NonNullable<Site['oidc']>,
-  { admit, refuse }: SignInEnding,
-): Hono {
+export function singleSignOnRoutes(site: Site, oidc: SingleSignOn, { admit, refuse }: SignInEnding): Hono {
   const provider = createProvider(oidc, site.fetch);
   const callbackOf = (c: Request) => new URL(baseOf(site) + CALLBACK, site.publicUrl ?? c.req.url);
 
@@ -68,17 +64,9 @@ export function singleSignOnRoutes(
         return fail(c, undefined, 'The sign-in took too long, or began in another browser. Try again.', 400);
 
       return orFail(c, flow.next, async () => {
-        const { email, isUnverified } = await provider.finish(
-          new URL(new URL(c.req.url).search, callbackOf(c)),
-          flow,
-        );
-        const deny = (reason: string) => fail(c, flow.next, reason, 403);
-        if (email === null) return deny('The provider gave no email address for you.');
-        if (isUnverified) return deny(`The provider has not verified ${shown(email)}.`);
-        const user = site.users.find((one) => one.email === email);
-        return user
-          ? admit(c, user, flow.next)
-          : deny(`${shown(email)} is not among the users of this leakbell.`);
+        const identity = await provider.finish(new URL(new URL(c.req.url).search, callbackOf(c)), flow);
+        const user = userFor(site, oidc, identity);
+        return typeof user === 'string' ? fail(c, flow.next, user, 403) : admit(c, user, flow.next);
       });
     });
 }
