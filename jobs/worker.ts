@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Context } from '../src/app/context.ts';
 import type { Monitor } from '../src/app/monitor.ts';
-import { DAY, SECOND } from '../src/base/time.ts';
+import { DAY, isNear, SECOND } from '../src/base/time.ts';
 import { instanceIdOf } from '../src/db/instance.ts';
 import { defineSlot, field } from '../src/db/slot.ts';
 import { shortestInterval } from '../src/polling/watched.ts';
@@ -95,7 +95,7 @@ function noteEmptied(context: Context): void {
   const noted = redisEmptiedSlot(db);
   try {
     db.write(() => {
-      if (Math.abs(clock.now() - noted.get().at) < DAY) return log.warn({}, title);
+      if (isNear(noted.get().at, DAY, clock.now())) return log.warn({}, title);
       noted.set({ at: clock.now() });
       context.note({ key: 'redis-emptied', title, advice });
     });

@@ -5,11 +5,8 @@ import type { AlertContext } from '../context.ts';
 import { isStillInScope } from '../notice.ts';
 import { logDelivered } from './alert-log.ts';
 import { markIncidentDelivered } from './incidents.ts';
-
-import type { OutboxMessage } from './messages.ts';
-import { countRefusal, markDelivered, markFailed } from './messages.ts';
-import type { Pace } from './pace.ts';
-import { paceSlot } from './pace.ts';
+import { countRefusal, markDelivered, markFailed, type OutboxMessage } from './messages.ts';
+import { type Pace, paceSlot } from './pace.ts';
 import { markAlerted } from './told.ts';
 
 const OUT_OF_SCOPE: Outcome = {

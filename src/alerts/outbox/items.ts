@@ -63,6 +63,7 @@ const DUE = 'items INDEXED BY items_in_line WHERE channel = :channel AND due_at 
 /** Of one severity, a case that is told alone goes before a summary. */
 const WORST_FIRST = 'ORDER BY severity DESC, summary, items.id';
 const IN_CASES = 'channel = :channel AND case_id IN (SELECT value FROM json_each(:cases))';
+const RELEASE = 'UPDATE items SET due_at = 0, read = NULL';
 const IS_CLOSED =
   "EXISTS (SELECT 1 FROM cases WHERE cases.id = case_id AND status IN ('resolved', 'dismissed'))";
 
@@ -92,15 +93,15 @@ export function setWait(db: Database, channel: string, caseIds: number[], wait: 
 
 /** Ends a read: all that waited for it is due, and the next read under its name begins afresh. */
 export function releaseItems(db: Database, read: string): void {
-  db.sql('UPDATE items SET due_at = 0, read = NULL WHERE read = ?').run(read);
+  db.sql(`${RELEASE} WHERE read = ?`).run(read);
   endSummaries(db, read);
 }
 
 /** For those that waited only for the read's next page. Old-dated infections wait on, as they may join a summary. */
 export function releaseCriticalItems(db: Database, read: string): void {
   db.sql(`
-    UPDATE items SET due_at = 0
-    WHERE read = ? AND summary IS NULL AND severity = ? AND due_at > 0 AND case_id NOT IN (SELECT value FROM json_each(?))
+    ${RELEASE}
+    WHERE read = ? AND summary IS NULL AND severity = ? AND case_id NOT IN (SELECT value FROM json_each(?))
   `).run(read, severityRank('critical'), JSON.stringify(firstOldCases(db, read)));
 }
 
@@ -109,7 +110,7 @@ export function releaseDueItems(db: Database, channel: string, now: number, long
   const where = `WHERE channel = :channel AND due_at > 0 AND ${isDueSql('due_at', longestWait)}`;
   // Asked first, since even an update that changes nothing waits for the write lock.
   if (db.sql(`SELECT 1 FROM items INDEXED BY items_in_line ${where}`).get({ channel, now }))
-    db.sql(`UPDATE items INDEXED BY items_in_line SET due_at = 0 ${where}`).run({ channel, now });
+    db.sql(`${RELEASE} ${where}`).run({ channel, now });
 }
 
 export function hasItems(db: Database, channel: string): boolean {
@@ -168,7 +169,8 @@ export function waitingCases(
       coalesce(min(findings ->> 0), 0) AS fromSeq, coalesce(max(findings ->> '$[#-1]'), 0) AS throughSeq
     FROM items INDEXED BY items_by_case WHERE channel = :channel AND case_id IN (
       SELECT value FROM json_each(:cases)
-      UNION ALL SELECT case_id FROM items WHERE summary IN (SELECT value FROM json_each(:summaries))
+      UNION ALL SELECT case_id FROM items INDEXED BY items_by_summary
+      WHERE summary IS NOT NULL AND summary IN (SELECT value FROM json_each(:summaries))
     )
     GROUP BY 1 ORDER BY isClosed, 2 DESC, min(summary IS NOT NULL), min(id)
   `);
