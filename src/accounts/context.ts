@@ -3,4 +3,6 @@ import type { PeopleFile } from './person.ts';
 
 export interface AccountContext extends CaseContext {
   peopleFiles: PeopleFile[];
+  /** By the key of each organisation that has one. */
+  directories: ReadonlyMap<string, unknown>;
 }

@@ -40,6 +40,13 @@ function passes({ kind, severity }: Rated, { minSeverity = 'low', kinds }: Alert
   return severityRank(severity) >= severityRank(minSeverity) && (kinds?.includes(kind) ?? true);
 }
 
+/** For people and pagers: only a filter that asks for `low` by name takes a row that is not news. */
+export function takesNotNews({ alerts }: Routing, kind: Kind): boolean {
+  return alerts.some(
+    (filter) => !filter.overdue && filter.minSeverity === 'low' && passes({ kind, severity: 'low' }, filter),
+  );
+}
+
 export function takesAlert(routing: Routing, finding: Rated & { domain: string }): boolean {
   return inScope(routing, finding.domain) && takesNews(routing, finding);
 }

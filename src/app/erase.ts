@@ -1,3 +1,5 @@
+import { namesBeside } from '../accounts/names.ts';
+import { personOf } from '../base/text/match.ts';
 import { rewriteFinding } from '../cases/changes.ts';
 import { countNotesOn, countOwned } from '../cases/retention.ts';
 import { emptyLog } from '../db/files.ts';
@@ -80,7 +82,11 @@ export async function wipeFiles({ db, clock }: Context): Promise<boolean> {
 
 function eraserFor({ db, settings }: Context, target: Erasable): Eraser {
   if ('domain' in target) return domainEraser(target.domain, [...settings.domains.keys()]);
-  const accounts = accountsOf(target.subject).flatMap((one) => [one, ...guessesNaming(db, one)]);
+  const names = accountsOf(target.subject).flatMap((one) => [
+    one,
+    ...namesBeside(db, one).filter((name) => name === personOf(name)),
+  ]);
+  const accounts = [...new Set(names)].flatMap((one) => [one, ...guessesNaming(db, one)]);
   const findings = accounts.flatMap((account) => newestFindings(db, { account }, Number.MAX_SAFE_INTEGER));
   return subjectEraser(accounts, findings);
 }
@@ -108,7 +114,7 @@ async function erase(context: Context, eraser: Eraser, mentioning: Mentions): Pr
     afterSeq = seqs.at(-1) ?? afterSeq;
     done.findings += seqs.length;
     done.notes += countNotesOn(db, seqs);
-    done.cases += removeFindings(context, seqs);
+    done.cases += removeFindings(context, seqs, 'erasure');
     return seqs.length;
   }
 

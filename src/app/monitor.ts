@@ -1,3 +1,4 @@
+import { beginReviews, catchUpAccounts, reviewAccounts } from '../accounts/review.ts';
 import { followCaseEvents } from '../alerts/outbox/case-events.ts';
 import { createDelivery } from '../alerts/outbox/deliver.ts';
 import { beginUpdates } from '../alerts/outbox/updates.ts';
@@ -6,6 +7,7 @@ import { createContainment } from '../directories/containment/containment.ts';
 import { beginContainment } from '../directories/containment/queue.ts';
 import { createDirectoryLookups } from '../directories/lookups.ts';
 import { probePermissions } from '../directories/permission.ts';
+import { createRechecks } from '../directories/recheck.ts';
 import { probeDirectories } from '../directories/status.ts';
 import { createFaults, faultsSlot } from '../health/faults.ts';
 import { createHealth } from '../health/health.ts';
@@ -45,6 +47,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
   const poller = createPoller({ ...context, client, budget, lookups }, faults, (...poll) => {
     for (const listener of listeners) listener(...poll);
   });
+  const recheck = createRechecks(context, lookups);
   const delivery = createDelivery(context, faults);
   const containBefore = createContainment(context, faults, lookups.timeLeft);
   const checkHealth = createHealth(context, faults, heartbeat);
@@ -53,6 +56,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
   function prepare(): void {
     db.write(() => {
       register(context);
+      beginReviews(context);
       beginDigests(context);
       beginUpdates(context);
       beginContainment(context);
@@ -79,6 +83,14 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
         }),
       ),
     queueDueDigests: () => faults.guard('digest', () => queueDueDigests(context)),
+    checkAccounts: () =>
+      faults.guard('accounts', async () => {
+        await db.withLock('accounts', async () => {
+          await catchUpAccounts(context);
+          await reviewAccounts(context);
+        });
+        await recheck();
+      }),
     prune: () => faults.guard('prune', () => prune(context)),
 
     async checkHealth(asOf = clock.now()): Promise<void> {

@@ -12,7 +12,7 @@ export async function prune(context: Context): Promise<void> {
     const batch = db.write(() => {
       const seqs = expiredFindings(db, keptSince, now, FINDINGS_PER_TRANSACTION);
       if (seqs.length > 0) markPruned(db, keptSince);
-      removeFindings(context, seqs);
+      removeFindings(context, seqs, 'retention');
       return seqs.length;
     });
     removed += batch;

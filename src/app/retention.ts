@@ -1,3 +1,4 @@
+import { accountRetention, removingLeaks } from '../accounts/retention.ts';
 import { alertRetention } from '../alerts/retention.ts';
 import { removeFromCases } from '../cases/changes.ts';
 import { caseRetention } from '../cases/retention.ts';
@@ -22,14 +23,15 @@ export const RETENTIONS: Retention<Context>[] = [
   vendorRetention,
   directoryRetention,
   alertRetention,
+  accountRetention,
   caseRetention,
   findingRetention,
 ];
 
 /** For erasure and pruning alike. Answers how many cases went too. Call it inside `write`. */
-export function removeFindings(context: Context, seqs: number[]): number {
+export function removeFindings(context: Context, seqs: number[], why: 'retention' | 'erasure'): number {
   for (const subject of RETENTIONS) subject.beforeRemoval?.(context, seqs);
-  const { caseIds, removed } = removeFromCases(context, seqs);
+  const { caseIds, removed } = removingLeaks(context, seqs, why, () => removeFromCases(context, seqs));
   for (const subject of RETENTIONS) subject.afterRemoval?.(context, caseIds);
   return removed;
 }

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { PeopleFile } from '../accounts/person.ts';
+import { buildAccountsAfterUpgrade } from '../accounts/review.ts';
 import type { Channel } from '../alerts/channels/channel.ts';
 import { createChannel } from '../alerts/channels/registry.ts';
 import { createHttp, type Http } from '../base/http/http.ts';
@@ -78,6 +79,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
   };
   renumberIfRestored(context);
   adoptUpgradedCases(context);
+  buildAccountsAfterUpgrade(context);
 
   const { url, key } = config.api;
   const clientFor = (caller: Caller) =>

@@ -31,6 +31,8 @@ export interface Case extends CaseState {
   alertedAt: number | null;
   /** Cleared when its deadline starts again. */
   overdueAt: number | null;
+  /** It is resolved because none of its logins is exposed. That is nobody's decision on them. */
+  isSelfResolved: boolean;
 }
 
 /** A case as people and other systems see it. Messages store it, so fields can be added but not renamed. */
@@ -42,6 +44,9 @@ export interface CaseSummary
   title: string;
   reasons: string[];
   count: number;
+  /** How many accounts it has, and how many of those are still exposed in it. */
+  accountCount: number;
+  exposed: number;
   link: string | null;
 }
 
@@ -74,17 +79,23 @@ export function isOverdue({ status, dueAt }: CaseState, now: number): boolean {
   return status === 'open' && dueAt !== null && dueAt <= now;
 }
 
+/** An infection never resolves itself, since its machine needs a person. */
+export function isReadyToClose({ kind, status, accountCount, exposed }: CaseSummary): boolean {
+  return kind === 'stealer' && !isClosed(status) && accountCount > 0 && exposed === 0;
+}
+
 export function worse(one: Severity, other: Severity): Severity {
   return severityRank(other) > severityRank(one) ? other : one;
 }
 
 /** Going to `open`, from there too, starts the deadline again. */
 export function withStatus(before: Case, status: Status, deadlines: Deadlines, now: number): Case {
-  if (isClosed(status)) return { ...before, status, closedAt: before.closedAt ?? now };
-  if (status === 'acknowledged') return { ...before, status, acknowledgedAt: now, closedAt: null };
+  const changed = { ...before, status, isSelfResolved: false };
+  if (isClosed(status)) return { ...changed, closedAt: before.closedAt ?? now };
+  if (status === 'acknowledged') return { ...changed, acknowledgedAt: now, closedAt: null };
   const allowed = before.history ? undefined : deadlines[before.severity];
   const dueAt = allowed === undefined ? null : now + allowed;
-  return { ...before, status, dueAt, overdueAt: null, acknowledgedAt: null, closedAt: null };
+  return { ...changed, dueAt, overdueAt: null, acknowledgedAt: null, closedAt: null };
 }
 
 /** A case's status once some of its findings have changed or gone, given the statuses that they now have. */

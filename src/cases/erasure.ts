@@ -1,6 +1,6 @@
 import { normalise } from '../base/text/match.ts';
 import type { Eraser } from '../findings/eraser.ts';
-import { ERASED } from '../findings/eraser.ts';
+import { ERASED, isErasedAccount } from '../findings/eraser.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { CaseSummary } from './case.ts';
 import type { CaseEvent } from './event.ts';
@@ -38,6 +38,7 @@ export function eraseFromEvent(eraser: Eraser, event: CaseEvent, erasedNotes: Se
     actor: eraseFromName(eraser, actor),
     owner: owner && eraseFromName(eraser, owner),
     note: isErased ? ERASED : note,
+    ...(event.account && isErasedAccount(eraser, event.account) && { account: ERASED }),
   };
 }
 

@@ -29,6 +29,8 @@ export interface CaseEvent {
   note: string | null;
   /** To whom it was assigned; null for any other type. */
   owner: string | null;
+  /** The account that it is about, if it is about one. A watched private address goes by its label. */
+  account?: string | null;
   /** Only in a message, for a `contained` event: what its action leaves undone. */
   caveat?: string;
 }

@@ -12,7 +12,7 @@ import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { addMilestones } from './history.ts';
-import { incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from './joining.ts';
+import { type Arrived, firstStatus, incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from './joining.ts';
 import { logWithoutEvent } from './log.ts';
 import { keepClosed } from './marks.ts';
 import { organisationAt } from './summary.ts';
@@ -31,19 +31,23 @@ interface Growth {
 
 /**
  * Stores the sightings that are unseen, each in its case, with the cases' events. Call it inside `write`.
- * Answers their ids, and those that are no history: `news`, and the `ignored`.
+ * Answers their ids, and the findings by what they are.
  * @param arrive sees every finding before its own in the database
  */
 export function fileFindings<One extends Sighting>(
   context: CaseContext,
   sightings: One[],
   arrive: (sighting: One) => Arrival,
-): { ids: Set<string>; news: Filed<One>[]; ignored: Filed<One>[] } {
+): { ids: Set<string> } & Record<'news' | 'notNews' | 'ignored' | 'history', Filed<One>[]> {
   const { db, settings, clock } = context;
   const growths = new Map<string, Growth>();
   const ids = new Set<string>();
-  const news: Filed<One>[] = [];
-  const ignored: Filed<One>[] = [];
+  const filed: Record<'open' | 'resolved' | 'dismissed' | 'history', Filed<One>[]> = {
+    open: [],
+    resolved: [],
+    dismissed: [],
+    history: [],
+  };
   let lastId = lastCaseId(db);
 
   function begin(sighting: One, arrival: Arrival, seq: number): Growth {
@@ -51,7 +55,7 @@ export function fileFindings<One extends Sighting>(
     const before = caseToJoin(context, sighting, arrival, joinKey);
     const after =
       before ?? newCase(++lastId, organisationAt(settings, sighting.domain), sighting, seq, arrival, joinKey);
-    const isNews = !arrival.baseline && !arrival.ignored;
+    const isNews = !arrival.baseline && firstStatus(arrival) === 'open';
     return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
   }
 
@@ -71,16 +75,24 @@ export function fileFindings<One extends Sighting>(
     if (growth.before && growth.isNews && traitsOf(sighting.kind).subjectIs === 'account')
       growth.newAccounts += Number(!caseHasAccount(db, caseId, sighting.subject));
     ids.add(sighting.id);
-    if (!arrival.baseline)
-      (growth.isNews ? news : ignored).push({ sighting, arrival, caseId, seq, opens: seq === firstSeq });
+    filed[arrival.baseline ? 'history' : firstStatus(arrival)].push({
+      sighting,
+      arrival,
+      caseId,
+      seq,
+      opens: seq === firstSeq,
+    });
     return { arrival, caseId };
   });
 
   const opened: Case[] = [];
   for (const growth of growths.values()) {
     const grown = { ...growth.after, severity: worse(growth.after.severity, growth.worst) };
-    if (!growth.before) opened.push(withStatus(grown, grown.status, settings.deadlines, grown.openedAt));
-    else if (growth.isNews) recordGrowth(context, growth.before, grown, growth, afterSeq);
+    if (!growth.before) {
+      const one = withStatus(grown, grown.status, settings.deadlines, grown.openedAt);
+      one.isSelfResolved = one.status === 'resolved';
+      opened.push(one);
+    } else if (growth.isNews) recordGrowth(context, growth.before, grown, growth, afterSeq);
     else {
       saveCase(db, { ...grown, version: grown.version + 1 });
       if (grown.history && grown.severity !== growth.before.severity)
@@ -101,14 +113,14 @@ export function fileFindings<One extends Sighting>(
       [...growths.values()].map(({ after }) => after.id),
     );
   }
-  return { ids, news, ignored };
+  return { ids, news: filed.open, notNews: filed.resolved, ignored: filed.dismissed, history: filed.history };
 }
 
 /** The case that a sighting belongs in; null if it would open one. */
 export function caseToJoin(
   { db, settings }: CaseContext,
   sighting: Sighting,
-  arrival: Pick<Arrival, 'baseline' | 'ignored' | 'firstSeenAt'>,
+  arrival: Arrived & Pick<Arrival, 'firstSeenAt'>,
   joinKey = joinKeyOf(sighting, arrival),
 ): Case | null {
   const organisation = organisationAt(settings, sighting.domain);
@@ -118,9 +130,9 @@ export function caseToJoin(
     (sighting.joins &&
       caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   if (!last || !takesMore(last, arrival.firstSeenAt)) return null;
-  // History and ignored findings reopen nothing, so they would take on a status that nobody gave them.
-  const isQuiet = arrival.baseline || arrival.ignored;
-  return isQuiet && last.status !== (arrival.ignored ? 'dismissed' : 'open') ? null : last;
+  // Only news reopens a case, so anything else would take on a status that nobody gave it.
+  const isNews = !arrival.baseline && firstStatus(arrival) === 'open';
+  return isNews || last.status === firstStatus(arrival) ? last : null;
 }
 
 function newCase(
@@ -128,9 +140,10 @@ function newCase(
   organisation: string,
   first: Sighting,
   firstSeq: number,
-  { severity, baseline, ignored, firstSeenAt }: Arrival,
+  arrival: Arrival,
   joinKey: string,
 ): Case {
+  const { severity, baseline, firstSeenAt } = arrival;
   return {
     id,
     kind: first.kind,
@@ -140,7 +153,7 @@ function newCase(
     joinKey,
     incidentKey: baseline ? null : incidentKeyOf(first),
     severity,
-    status: ignored ? 'dismissed' : 'open',
+    status: firstStatus(arrival),
     owner: null,
     version: 1,
     openedAt: firstSeenAt,
@@ -149,6 +162,7 @@ function newCase(
     overdueAt: null,
     acknowledgedAt: null,
     closedAt: null,
+    isSelfResolved: false,
   };
 }
 

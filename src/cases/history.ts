@@ -12,7 +12,7 @@ import { logEventsAfter } from './log.ts';
 
 // The history of cases. It is only ever added to.
 
-export interface NewEvent extends Pick<CaseEvent, 'at' | 'actor' | 'type'> {
+export interface NewEvent extends Pick<CaseEvent, 'at' | 'actor' | 'type' | 'account'> {
   note?: string | null;
   /** The one finding that a decision was about. */
   finding?: number;
@@ -49,7 +49,7 @@ const CONDITIONS = {
 
 type ChangeRow = CaseEvent & { kind: Kind; state: string; news: number | null };
 
-const COLUMNS = `seq, case_id AS caseId, at, actor, type, note, iif(type = 'assigned', state ->> 'owner', NULL) AS owner`;
+const COLUMNS = `seq, case_id AS caseId, at, actor, type, note, account, iif(type = 'assigned', state ->> 'owner', NULL) AS owner`;
 const CHANGES = `SELECT ${COLUMNS}, kind, state, news FROM events INDEXED BY changes CROSS JOIN cases ON id = case_id
   WHERE state IS NOT NULL AND seq > :afterSeq`;
 
@@ -61,15 +61,15 @@ function fromRow({ kind, state, news, ...event }: ChangeRow): Change {
 export function addEvent(
   db: Database,
   after: Case,
-  { at, actor, type, note = null, finding, news, restores }: NewEvent,
+  { at, actor, type, note = null, finding, account, news, restores }: NewEvent,
 ): void {
   const { lastInsertRowid } = db
     .sql(`
-    INSERT INTO events (case_id, organisation, at, actor, type, note, finding, state, news)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+    INSERT INTO events (case_id, organisation, at, actor, type, note, finding, account, state, news)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
   `)
     .run(
-      ...[after.id, after.organisation, at, actor, type, note, finding ?? null],
+      ...[after.id, after.organisation, at, actor, type, note, finding ?? null, account ?? null],
       JSON.stringify({ ...stateOf(after), restores }),
       news ? severityRank(news) : null,
     );

@@ -30,25 +30,37 @@ export function coveredBy(caseId: number, marked: Marked): FindingFilter {
   return 'finding' in marked ? { seqs: [marked.finding] } : { accountInCase: [marked.account, caseId] };
 }
 
-export function addMark(db: Database, { id, version }: Case, marked: Marked, entry: TriageEntry): number {
+export function addMark(
+  db: Database,
+  { id, version }: Case,
+  marked: Marked,
+  { at, actor, status, note }: TriageEntry,
+): number {
   const row = {
     id,
     version,
     finding: null,
     account: null,
     ...marked,
-    ...entry,
+    at,
+    actor,
+    status,
+    note,
     throughSeq: lastFindingSeq(db),
   };
   return recounting(db, coveredBy(id, marked), () => Number(db.sql(INSERT).run(row).lastInsertRowid));
 }
 
-/** Keeps what a closed case held up to a `seq` closed. Call it before the case reopens for something else. */
+/**
+ * Keeps what a person's closing of a case held up to a `seq` closed. Call it before the case reopens for something else.
+ * A case that resolved itself holds no decision to keep.
+ */
 export function keepClosed(
   db: Database,
-  { id, version, status, closedAt }: Case,
+  { id, version, status, closedAt, isSelfResolved }: Case,
   throughSeq: number,
-): number {
+): number[] {
+  if (isSelfResolved) return [];
   const row = {
     id,
     version,
@@ -60,7 +72,7 @@ export function keepClosed(
     actor: null,
     note: null,
   };
-  return recounting(db, { caseId: id, throughSeq }, () => Number(db.sql(INSERT).run(row).lastInsertRowid));
+  return [recounting(db, { caseId: id, throughSeq }, () => Number(db.sql(INSERT).run(row).lastInsertRowid))];
 }
 
 /** Takes back each of these marks that is in force, and brings back each that is not. */

@@ -45,19 +45,25 @@ function moveOrganisation(db: Database, from: string, to: string): void {
   moveFindingCounts(db, from, to);
 }
 
-/** Answers the organisations that have had no other domain. */
-function forgetTenures(db: Database, domain: string): string[] {
-  const keys = db
-    .sql<string>('DELETE FROM tenures WHERE domain = ? RETURNING organisation')
-    .pluck()
-    .all(domain);
-  return keys.filter((key) => !db.sql('SELECT 1 FROM tenures WHERE organisation = ?').get(key));
+/** The keys that are left with nothing when this domain is forgotten: its own name, and those that have had no other. */
+export function organisationsOnlyOf(db: Database, domain: string): string[] {
+  const select = db.sql<string>('SELECT organisation FROM tenures GROUP BY 1 HAVING min(domain = ?)');
+  return [...new Set([domain, ...select.pluck().all(domain)])];
 }
 
-/** Moves the cases of the organisations that were renamed or taken in. Call it inside `write`. */
-export function followOrganisations({ db, settings, clock }: CaseContext): void {
+/**
+ * Moves the cases of the organisations that were renamed or taken in. Call it inside `write`.
+ * @param moved is called after each move
+ */
+export function followOrganisations(
+  { db, settings, clock }: CaseContext,
+  moved: (from: string, to: string) => void,
+): void {
   const domains = [...settings.domains.values()];
-  for (const [from, to] of movesOf(tenuresOf(db), domains)) moveOrganisation(db, from, to);
+  for (const [from, to] of movesOf(tenuresOf(db), domains)) {
+    moveOrganisation(db, from, to);
+    moved(from, to);
+  }
   recordTenures(
     db,
     domains.map((domain) => [domain.name, organisationKeyOf(domain)]),
@@ -67,7 +73,9 @@ export function followOrganisations({ db, settings, clock }: CaseContext): void 
 
 /** An organisation that had only this domain loses its key too. Call it inside `write`. */
 export function forgetOrganisationsOf({ db }: CaseContext, domain: string): void {
-  for (const key of [domain, ...forgetTenures(db, domain)]) moveOrganisation(db, key, ERASED);
+  const keys = organisationsOnlyOf(db, domain);
+  db.sql('DELETE FROM tenures WHERE domain = ?').run(domain);
+  for (const key of keys) moveOrganisation(db, key, ERASED);
 }
 
 /** The first of an organisation's watched domains. Nothing if it has left the config. */

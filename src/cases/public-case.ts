@@ -21,6 +21,7 @@ export function publicCase(summary: CaseSummary) {
     owner,
     history,
     count,
+    exposed: summary.exposed,
     version,
     link,
     openedAt: isoSeconds(summary.openedAt),
@@ -30,7 +31,7 @@ export function publicCase(summary: CaseSummary) {
   };
 }
 
-export function publicEvent({ seq, caseId, at, actor, type, note, owner }: CaseEvent) {
+export function publicEvent({ seq, caseId, at, actor, type, note, owner, account }: CaseEvent) {
   return {
     seq,
     case: caseName(caseId),
@@ -39,6 +40,7 @@ export function publicEvent({ seq, caseId, at, actor, type, note, owner }: CaseE
     type,
     ...(note !== null && { note }),
     ...(owner !== null && { owner }),
+    ...(account && { account }),
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Database } from '../db/database.ts';
 import type { Owner } from '../findings/eraser.ts';
-import { ERASED } from '../findings/eraser.ts';
+import { ERASED, isErasedAccount } from '../findings/eraser.ts';
 import type { Retention } from '../findings/traces.ts';
 import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '../findings/traces.ts';
 import type { CaseContext } from './context.ts';
@@ -36,6 +36,12 @@ export const caseRetention: Retention<CaseContext> = {
       ...asTraces(
         'history',
         names.map((name) => () => eraseTeamName(db, name)),
+      ),
+      ...asTraces(
+        'history',
+        eventAccounts(db)
+          .filter((name) => isErasedAccount(eraser, name))
+          .map((name) => () => eraseEventAccount(db, name)),
       ),
       ...asTraces('records', machineErasures(db, eraser)),
     ];
@@ -114,7 +120,7 @@ function* eventNotes(db: Database, owner: Owner): Generator<EventNote> {
   const { where, values } = ownedBy(owner);
   const select = db.sql<Pick<EventNote, 'seq' | 'note'> & { isOwn: number | null; isShared: number }>(`
     SELECT seq, note, owned.id IS NOT NULL AS isShared,
-      type <> 'updated' AND (whole OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})) AS isOwn
+      type <> 'updated' AND (whole OR account IN (SELECT account FROM findings WHERE ${where}) OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})) AS isOwn
     FROM events LEFT JOIN ${casesOf(where)} AS owned ON owned.id = case_id WHERE actor <> :leakbell AND note <> :erased
   `);
   for (const { isOwn, isShared, ...event } of select.iterate({
@@ -127,6 +133,14 @@ function* eventNotes(db: Database, owner: Owner): Generator<EventNote> {
 
 function eraseEventNote(db: Database, seq: number): void {
   db.sql('UPDATE events SET note = ? WHERE seq = ?').run(ERASED, seq);
+}
+
+function eventAccounts(db: Database): string[] {
+  return db.sql<string>('SELECT DISTINCT account FROM events WHERE account <> ?').pluck().all(ERASED);
+}
+
+function eraseEventAccount(db: Database, name: string): void {
+  db.sql('UPDATE events SET account = ? WHERE account = ?').run(ERASED, name);
 }
 
 /** Everybody who has acted on a case, or has owned one. */

@@ -1,4 +1,6 @@
+import { personOf } from '../base/text/match.ts';
 import { ERASED } from '../findings/eraser.ts';
+import { newestFindings } from '../findings/search.ts';
 import { partOf, type Reader } from '../targets/actor.ts';
 import { hostOf, nearestDomain } from '../targets/usernames.ts';
 import type { CaseContext } from './context.ts';
@@ -31,5 +33,22 @@ export function eventToTell(context: CaseContext, reader: Reader, event: CaseEve
   const note = scopedNote(context, reader, event);
   const hasOutcome = event.type === 'contained' && note !== null && note !== ERASED;
   const action = hasOutcome ? context.actions.toldBy(context.db, event.caseId, event.seq) : undefined;
-  return { ...event, note, ...(action && { caveat: action.caveat }) };
+  return {
+    ...event,
+    note,
+    account: scopedAccount(context, reader, event),
+    ...(action && { caveat: action.caveat }),
+  };
+}
+
+/** A reader with a part of an organisation is told only of the accounts that have a finding in that part of the case. */
+function scopedAccount(
+  { db }: CaseContext,
+  { parts }: Reader,
+  { caseId, account = null }: CaseEvent,
+): string | null {
+  if (!parts || account === null) return account;
+  return newestFindings(db, { accountInCase: [personOf(account), caseId], parts }, 1).length > 0
+    ? account
+    : null;
 }

@@ -1,4 +1,6 @@
 import { inert } from '../base/text/inert-text.ts';
+import type { Database } from '../db/database.ts';
+import { whereClause } from '../findings/filter.ts';
 import type { Sighting, TaggedFinding } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../findings/row.ts';
@@ -79,8 +81,22 @@ export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Ca
     title: titleOf(first),
     reasons: reasonsOfCase(kind, cells),
     count: cells.reduce((sum, { count }) => sum + count, 0),
+    ...accountTotals(db, id, scope),
     link: linkTo(settings, reader, first),
   };
+}
+
+/** Accounts keep these counts, as they keep each account's state. */
+function accountTotals(
+  db: Database,
+  caseId: number,
+  domains?: string[],
+): Pick<CaseSummary, 'accountCount' | 'exposed'> {
+  const { where, values } = whereClause({ caseId, domains });
+  const select = db.sql<Pick<CaseSummary, 'accountCount' | 'exposed'>>(`
+    SELECT total(count) AS accountCount, total(count * (state = 'exposed')) AS exposed FROM case_account_totals WHERE ${where}
+  `);
+  return select.get(values) ?? { accountCount: 0, exposed: 0 };
 }
 
 /** An event, and the case as it left it. */

@@ -4,19 +4,33 @@ import { type Severity, severityRank } from '../findings/finding.ts';
 import { severityAt } from '../findings/row.ts';
 import type { Case } from './case.ts';
 
-export type CaseRow = Omit<Case, 'severity' | 'history'> & { severity: number; history: number };
+export type CaseRow = Omit<Case, 'severity' | 'history' | 'isSelfResolved'> & {
+  severity: number;
+  history: number;
+  isSelfResolved: number;
+};
 
 export const CASE_COLUMNS = `cases.id, cases.kind, cases.organisation, first_seq AS firstSeq, history, join_key AS joinKey,
   incident_key AS incidentKey, cases.severity, cases.status, owner, version, opened_at AS openedAt,
   alerted_at AS alertedAt, due_at AS dueAt, overdue_at AS overdueAt, acknowledged_at AS acknowledgedAt,
-  closed_at AS closedAt`;
+  closed_at AS closedAt, self_resolved AS isSelfResolved`;
 
 export function fromCaseRow(row: CaseRow): Case {
-  return { ...row, severity: severityAt(row.severity), history: row.history === 1 };
+  return {
+    ...row,
+    severity: severityAt(row.severity),
+    history: row.history === 1,
+    isSelfResolved: row.isSelfResolved === 1,
+  };
 }
 
 function toRow(one: Case): CaseRow {
-  return { ...one, severity: severityRank(one.severity), history: Number(one.history) };
+  return {
+    ...one,
+    severity: severityRank(one.severity),
+    history: Number(one.history),
+    isSelfResolved: Number(one.isSelfResolved),
+  };
 }
 
 const WAITING =
@@ -40,7 +54,7 @@ export function lastCaseId(db: Database): number {
 export function insertCases(db: Database, cases: Case[]): void {
   // Binding by position is quicker than by name, and a baseline opens a case for every few rows.
   const insert = db.sql(
-    'INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL, ?, NULL, NULL, ?)',
+    'INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL, ?, NULL, NULL, ?, ?)',
   );
   for (const one of cases)
     insert.run(
@@ -57,6 +71,7 @@ export function insertCases(db: Database, cases: Case[]): void {
       one.openedAt,
       one.dueAt,
       one.closedAt,
+      Number(one.isSelfResolved),
     );
   if (cases[0]) count(db, cases[0].id, 1, cases.length);
 }
@@ -65,7 +80,7 @@ export function saveCase(db: Database, changed: Case): void {
   const update = db.sql(`
     UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
       version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
-      acknowledged_at = :acknowledgedAt, closed_at = :closedAt
+      acknowledged_at = :acknowledgedAt, closed_at = :closedAt, self_resolved = :isSelfResolved
     WHERE id = :id
   `);
   const save = () => void update.run(toRow(changed));

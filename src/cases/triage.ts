@@ -25,6 +25,8 @@ export interface Decision {
   note?: string;
   /** Else whoever acknowledges a case that is nobody's has taken it. */
   keepsOwner?: boolean;
+  /** What the history calls the one account that the targets are about. */
+  account?: string;
 }
 
 /** What a decision did to one case. */
@@ -42,7 +44,7 @@ interface Named {
   parts: Map<number | string, Marked>;
 }
 
-type Entry = TriageEntry & { actor: string; keepsOwner: boolean };
+type Entry = TriageEntry & { actor: string; keepsOwner: boolean; account?: string };
 type Outcome = Pick<Triaged, 'after' | 'changed' | 'marks'>;
 
 /**
@@ -51,8 +53,8 @@ type Outcome = Pick<Triaged, 'after' | 'changed' | 'marks'>;
  */
 export function triage(context: CaseContext, actor: Actor, decision: Decision): Triaged[] {
   const { db, clock } = context;
-  const { targets, status, note, keepsOwner = false } = decision;
-  const entry = { at: clock.now(), actor: actor.name, status, note: checkedNote(note), keepsOwner };
+  const { targets, status, note, keepsOwner = false, account } = decision;
+  const entry = { at: clock.now(), actor: actor.name, status, note: checkedNote(note), keepsOwner, account };
 
   return db.write(() =>
     byCase(context, actor, targets).map(({ before, isWhole, parts }) => {
@@ -118,7 +120,7 @@ function decideOnParts(context: CaseContext, before: Case, parts: Marked[], entr
 
   const reopens = changing.length > 0 && isClosed(before.status) && !isClosed(entry.status);
   const marks = [
-    ...(reopens ? [keepClosed(db, before, lastFindingSeq(db))] : []),
+    ...(reopens ? keepClosed(db, before, lastFindingSeq(db)) : []),
     // A note is kept even where the status stays.
     ...(entry.note === null ? changing : weighed).map(({ part }) => addMark(db, before, part, entry)),
   ];
@@ -129,10 +131,12 @@ function decideOnParts(context: CaseContext, before: Case, parts: Marked[], entr
     return { after: record(context, before, before.status, entry, { finding }), changed, marks: [] };
 
   const statuses = cellsOf(db, before.id).map(({ status }) => status);
-  const status =
-    reopens || entry.status === 'open' ? entry.status : statusByFindings(before.status, statuses);
   const noun = parts.some((part) => 'account' in part) ? 'account' : 'finding';
-  const update = `${count(changing.length, noun)} ${entry.status === 'open' ? 'reopened' : entry.status}`;
+  // Dealing with the accounts on a machine does not clean it.
+  const follows = noun === 'finding' || before.kind !== 'stealer';
+  const followed = follows ? statusByFindings(before.status, statuses) : before.status;
+  const status = reopens || entry.status === 'open' ? entry.status : followed;
+  const update = `${count(entry.account ? 1 : changing.length, noun)} ${entry.status === 'open' ? 'reopened' : entry.status}`;
   return { after: record(context, before, status, entry, { finding, update }), changed, marks };
 }
 
@@ -144,18 +148,18 @@ function record(
   context: CaseContext,
   before: Case,
   status: Status,
-  { at, actor, note, keepsOwner }: Entry,
+  { at, actor, note, keepsOwner, account }: Entry,
   { finding, update }: { finding?: number; update?: string } = {},
 ): Case {
   if (status !== before.status) {
     const owner = before.owner ?? (status === 'acknowledged' && !keepsOwner ? actor : null);
     const decided = withStatus({ ...actedOn(before), owner }, status, context.settings.deadlines, at);
-    return recordChange(context, decided, { at, actor, finding, type: eventOfStatus(status), note });
+    return recordChange(context, decided, { at, actor, finding, account, type: eventOfStatus(status), note });
   }
   const updated = update
-    ? recordChange(context, actedOn(before), { at, actor, type: 'updated', note: update })
+    ? recordChange(context, actedOn(before), { at, actor, account, type: 'updated', note: update })
     : before;
   return note === null
     ? updated
-    : recordChange(context, updated, { at, actor, finding, type: 'noted', note });
+    : recordChange(context, updated, { at, actor, finding, account, type: 'noted', note });
 }

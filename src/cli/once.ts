@@ -36,6 +36,10 @@ async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> 
   const deliveries = setInterval(monitor.deliverDue, SECOND);
   const unfinished = await monitor
     .sweep(onlyDue ? 'due' : 'everything')
+    .then(async (lists) => {
+      await monitor.checkAccounts();
+      return lists;
+    })
     .finally(() => clearInterval(deliveries));
 
   if (onlyDue) await monitor.queueDueDigests();

@@ -5,6 +5,7 @@ import { methods } from './migrations/to-10/methods.ts';
 import { outbox } from './migrations/to-10/outbox.ts';
 import { removePasswords } from './migrations/to-10/remove-passwords.ts';
 import { reportLogs } from './migrations/to-10/report-logs.ts';
+import { accounts } from './migrations/to-11/accounts.ts';
 import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
 import { foreignKeys } from './migrations/to-11/foreign-keys.ts';
 import { machines } from './migrations/to-11/machines.ts';
@@ -42,6 +43,7 @@ export const MIGRATIONS: Migration[] = [
       oneWait,
       foreignKeys,
       createTriggers,
+      accounts,
     ],
   },
 ];

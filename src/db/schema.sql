@@ -34,7 +34,9 @@ CREATE TABLE findings (
   baseline INTEGER NOT NULL,
   ignored INTEGER NOT NULL,
   -- Checked at the commit, since a page's findings are stored before their new cases.
-  case_id INTEGER NOT NULL REFERENCES cases DEFERRABLE INITIALLY DEFERRED
+  case_id INTEGER NOT NULL REFERENCES cases DEFERRABLE INITIALLY DEFERRED,
+  -- Set for a combolist or breach row that is not news, or is news for a special reason.
+  novelty TEXT
 ) STRICT;
 CREATE INDEX findings_by_account ON findings (account, site);
 CREATE INDEX findings_by_case ON findings (case_id, severity, company_login);
@@ -66,7 +68,8 @@ CREATE TABLE cases (
   due_at INTEGER,
   overdue_at INTEGER,
   acknowledged_at INTEGER,
-  closed_at INTEGER
+  closed_at INTEGER,
+  self_resolved INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX cases_to_join ON cases (join_key) WHERE join_key IS NOT NULL;
 CREATE INDEX cases_by_deadline ON cases (overdue_at, due_at) WHERE status = 'open' AND due_at IS NOT NULL;
@@ -88,7 +91,9 @@ CREATE TABLE events (
   -- The worst severity among the findings that the event brought.
   news INTEGER,
   -- Always that of the case.
-  organisation TEXT NOT NULL
+  organisation TEXT NOT NULL,
+  -- Set when it is about one account.
+  account TEXT
 ) STRICT;
 CREATE INDEX events_by_case ON events (case_id);
 CREATE INDEX changes ON events (seq) WHERE state IS NOT NULL;
@@ -135,6 +140,7 @@ CREATE TABLE machine_logins (
   label TEXT,
   UNIQUE (case_id, username, host)
 ) STRICT;
+CREATE INDEX machine_logins_by_account ON machine_logins (account);
 
 -- Whose each domain has been. "until" is set when another organisation takes it.
 CREATE TABLE tenures (
@@ -199,6 +205,117 @@ CREATE TABLE case_days (
   count INTEGER NOT NULL,
   PRIMARY KEY (day, severity, organisation)
 ) STRICT, WITHOUT ROWID;
+
+-- == Accounts ==
+
+-- Each account's exposure, as last worked out from its leaks, marks and answers.
+CREATE TABLE accounts (
+  id INTEGER PRIMARY KEY,
+  organisation TEXT NOT NULL,
+  name TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  state TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  leaked_at INTEGER NOT NULL,
+  -- When the directory should next be asked.
+  due_at INTEGER,
+  UNIQUE (organisation, name)
+) STRICT;
+CREATE INDEX accounts_in_line ON accounts (organisation, state, severity, leaked_at);
+CREATE INDEX accounts_due ON accounts (organisation, iif(state = 'exposed', severity, -1), due_at) WHERE due_at IS NOT NULL;
+
+-- The same within each of its cases.
+CREATE TABLE case_accounts (
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+  state TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  account_id INTEGER NOT NULL REFERENCES accounts ON DELETE CASCADE,
+  domain TEXT NOT NULL,
+  PRIMARY KEY (case_id, state, severity, account_id)
+) STRICT, WITHOUT ROWID;
+CREATE UNIQUE INDEX cases_of_account ON case_accounts (account_id, case_id);
+
+CREATE TABLE account_totals (
+  organisation TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  state TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (organisation, domain, state, severity)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE case_account_totals (
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+  domain TEXT NOT NULL,
+  state TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (case_id, domain, state, severity)
+) STRICT, WITHOUT ROWID;
+
+-- Aliases, and tagged addresses that are accounts of their own. This table and the next go by name, and not by the id
+-- of an account, since a sighting is looked up before it is stored.
+CREATE TABLE account_names (
+  organisation TEXT NOT NULL,
+  name TEXT NOT NULL,
+  account TEXT NOT NULL,
+  PRIMARY KEY (organisation, name)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX names_by_account ON account_names (organisation, account);
+
+-- The last that the directory and the people file said, as JSON.
+CREATE TABLE account_answers (
+  organisation TEXT NOT NULL,
+  name TEXT NOT NULL,
+  source TEXT NOT NULL,
+  answer TEXT NOT NULL,
+  PRIMARY KEY (organisation, name, source)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX answers_by_id ON account_answers (organisation, answer ->> 'id') WHERE answer ->> 'id' IS NOT NULL;
+
+-- Logins that were still exposed when retention removed their findings.
+CREATE TABLE kept_leaks (
+  organisation TEXT NOT NULL,
+  account TEXT NOT NULL,
+  username TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  site TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  label TEXT,
+  company_login INTEGER NOT NULL,
+  severity INTEGER NOT NULL,
+  dated_at INTEGER NOT NULL,
+  seen_at INTEGER NOT NULL,
+  -- A person's decision.
+  status TEXT,
+  closed_at INTEGER,
+  -- Since when none of the account's kept leaks has been exposed.
+  ended_at INTEGER,
+  UNIQUE (organisation, account, username, kind, site)
+) STRICT;
+CREATE INDEX kept_leaks_ended ON kept_leaks (ended_at) WHERE ended_at IS NOT NULL;
+
+-- How many accounts moved from one severity to another, where -1 is not exposed. It names nobody, and is never pruned.
+CREATE TABLE exposure_log (
+  organisation TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  domain TEXT NOT NULL,
+  severity_before INTEGER NOT NULL,
+  severity INTEGER NOT NULL,
+  state TEXT NOT NULL,
+  count INTEGER NOT NULL,
+  PRIMARY KEY (organisation, at, domain, severity_before, severity, state)
+) STRICT, WITHOUT ROWID;
+
+-- Each change of password that followed an alert. The same holds for it.
+CREATE TABLE verified_changes (
+  organisation TEXT NOT NULL,
+  domain TEXT NOT NULL,
+  severity INTEGER NOT NULL,
+  alerted_at INTEGER NOT NULL,
+  changed_at INTEGER NOT NULL,
+  verified_at INTEGER NOT NULL
+) STRICT;
 
 -- == Alerts ==
 

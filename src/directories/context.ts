@@ -2,7 +2,6 @@ import type { AlertContext } from '../alerts/context.ts';
 import type { Directory } from './directory.ts';
 
 export interface DirectoryContext extends AlertContext {
-  /** By the key of each organisation that has one. */
   directories: ReadonlyMap<string, Directory>;
   /** Whether a list that may hold more of the organisation's infections is being read. */
   isReadingInfections(organisation: string): boolean;

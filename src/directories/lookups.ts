@@ -1,3 +1,5 @@
+import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
+import { updateAccounts } from '../accounts/update.ts';
 import { SECOND } from '../base/time.ts';
 import { type DirectoryFacts, UNCHECKED } from '../findings/directory-facts.ts';
 import type { Enricher, Learned } from '../findings/enrich.ts';
@@ -6,9 +8,10 @@ import { findIgnoreRule } from '../findings/ignore.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { queryFor } from '../targets/usernames.ts';
+import { lookupOf } from './answers.ts';
 import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, DirectoryError } from './directory.ts';
-import { factsOf, forEachAtOnce, matchAccount, moreFactsOf, type Search } from './match.ts';
+import { forEachAtOnce, type Reading, readAccount, type Search } from './match.ts';
 import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
 
 const DEADLINE = 5 * SECOND;
@@ -24,13 +27,14 @@ interface Allowance {
 }
 
 /** A username, with the ids of the sightings that have it. */
-type Wanted = Map<string, Search & { ids: string[] }>;
+type Wanted = Map<string, Search & { username: string; ids: string[] }>;
 
 export type DirectoryLookups = ReturnType<typeof createDirectoryLookups>;
 
 export function createDirectoryLookups(context: Looking) {
   const allowances = new Map<string, Allowance>();
   const timeLeft = new Map<string, number>();
+  const underWay = new Map<string, Promise<unknown>>();
 
   function allowanceAt(key: string, readStartedAt: number): Allowance {
     const last = allowances.get(key);
@@ -51,12 +55,17 @@ export function createDirectoryLookups(context: Looking) {
         const lookups = [...wantedBy(context, sightings)].map(async ([organisation, wanted]) => {
           const allowance = allowanceAt(`${streamId} ${organisation}`, readStartedAt);
           timeLeft.set(organisation, 0);
-          await lookUpIn(context, organisation, wanted, allowance, learned, signal);
+          const work = lookUpIn(context, organisation, wanted, allowance, learned, signal);
+          underWay.set(organisation, Promise.allSettled([work]));
+          await work;
           timeLeft.set(organisation, Math.max(0, endsAt - performance.now()));
         });
         await Promise.all(lookups);
       },
     }),
+
+    /** Settles once no alert is waiting for the organisation's directory. */
+    underWay: (organisation: string): Promise<unknown> | undefined => underWay.get(organisation),
 
     /** What the organisation's last lookups left of the deadline, and so how much longer an alert may wait for it. */
     timeLeft: (organisation: string): number => timeLeft.get(organisation) ?? DEADLINE,
@@ -78,7 +87,8 @@ function wantedBy({ settings, directories, clock }: Looking, sightings: Sighting
     const wanted: Wanted = byOrganisation.get(organisationKeyOf(domain)) ?? new Map();
     byOrganisation.set(organisationKeyOf(domain), wanted);
     const key = JSON.stringify(query);
-    if (!wanted.get(key)?.ids.push(id)) wanted.set(key, { query, domain, directory, ids: [id] });
+    if (!wanted.get(key)?.ids.push(id))
+      wanted.set(key, { query, domain, directory, username: subject, ids: [id] });
   }
   return byOrganisation;
 }
@@ -92,10 +102,25 @@ async function lookUpIn(
   signal: AbortSignal,
 ): Promise<void> {
   let [hasAnswered, hasFailed] = [false, false];
+  const answers = new Map<string, Lookup | undefined>();
 
   function learn(key: string, directory: DirectoryFacts): void {
     for (const id of wanted.get(key)?.ids ?? []) learned.set(id, { directory });
     if (directory !== UNCHECKED) allowance.known.set(key, directory);
+  }
+
+  /** Accounts must have the answers before the sightings are rated, which is at the deadline at the latest. */
+  function storeAnswers(): void {
+    const lookups = [...answers.values()].flatMap((lookup) => lookup ?? []);
+    answers.clear();
+    if (lookups.length === 0) return;
+    try {
+      updateAccounts(context, (updater) => {
+        for (const lookup of lookups) learnFromDirectory(context, updater, lookup);
+      });
+    } catch (error) {
+      context.log.warn({ organisation, error: String(error) }, "The directory's answers could not be stored");
+    }
   }
 
   function fail(error: DirectoryError): void {
@@ -108,20 +133,23 @@ async function lookUpIn(
   if (isBestLeftAlone(context, organisation)) return;
   signal.addEventListener('abort', () => {
     allowance.left = 0;
+    storeAnswers();
   });
   await forEachAtOnce(wanted, async ([key, search]) => {
     if (allowance.left === 0 || allowance.known.has(key)) return;
     allowance.left -= 1;
     try {
-      const match = await matchAccount(context, search, signal);
-      hasAnswered = true;
-      const facts = factsOf(match, search, context.clock.now());
-      learn(key, facts);
-      learn(key, { ...facts, ...(await moreFactsOf(match, search, signal)) });
+      const take = (reading: Reading) => {
+        hasAnswered = true;
+        learn(key, reading.facts);
+        if (!signal.aborted) answers.set(key, lookupOf(context, search.username, search, reading));
+      };
+      take(await readAccount(context, search, signal, take));
     } catch (error) {
       if (!signal.aborted) fail(asDirectoryError(error));
       else if (!hasAnswered) fail(new DirectoryError('busy', 'the directory did not answer in time'));
     }
   });
+  storeAnswers();
   if (hasAnswered && !hasFailed) recordWorking(context, organisation);
 }

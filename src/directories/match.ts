@@ -61,24 +61,28 @@ export interface Reading {
   isPartial: boolean;
 }
 
-/** @throws DirectoryError */
+/**
+ * @param onMatch gets what the match alone says, for a caller that may not be able to wait for the rest
+ * @throws DirectoryError
+ */
 export async function readAccount(
   context: DirectoryContext,
   search: Search,
   signal: AbortSignal,
+  onMatch?: (reading: Reading) => void,
 ): Promise<Reading> {
-  const match = await matchAccount(context, search, signal);
-  if (match.is !== 'found') {
-    const facts = {
-      ...factsOf(match, search, context.clock.now()),
-      ...(await moreFactsOf(match, search, signal)),
-    };
-    return { match, facts, passwordUnchangedSince: null, isPartial: false };
+  function readingOf(match: Match): Reading {
+    const { passwordUnchangedSince = null, isPartial = false } = match.is === 'found' ? match.account : {};
+    return { match, facts: factsOf(match, search, context.clock.now()), passwordUnchangedSince, isPartial };
   }
-  const account = { ...match.account, ...(await search.directory.detailsOf(match.account, signal)) };
-  const { passwordUnchangedSince = null, isPartial = false } = account;
-  const facts = factsOf({ ...match, account }, search, context.clock.now());
-  return { match, facts, passwordUnchangedSince, isPartial };
+
+  const match = await matchAccount(context, search, signal);
+  const first = readingOf(match);
+  onMatch?.(first);
+  if (match.is !== 'found')
+    return { ...first, facts: { ...first.facts, ...(await moreFactsOf(match, search, signal)) } };
+  const details = await search.directory.detailsOf(match.account, signal);
+  return readingOf({ ...match, account: { ...match.account, ...details } });
 }
 
 /** What the match alone says. */

@@ -110,6 +110,14 @@ export function isOneOf(accounts: string[], username: string): boolean {
   return accounts.includes(personOf(username)) || accounts.includes(namedIn(username));
 }
 
+/** Whether a username is the erased person's, or is at the erased domain. */
+export function isErasedAccount({ owner, isProseOnly, redact }: Eraser, username: string): boolean {
+  return (
+    (!isProseOnly && redact(username) !== username) ||
+    ('accounts' in owner && isOneOf(owner.accounts, username))
+  );
+}
+
 export function owns({ owner }: Eraser, { domain, subject }: Finding): boolean {
   return 'domain' in owner ? domain === owner.domain : isOneOf(owner.accounts, subject);
 }

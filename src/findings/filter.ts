@@ -33,7 +33,8 @@ export interface FindingFilter extends CountFilter {
   /** A literal part of the subject, the id, a detail's value or a login on its machine, in any letter case. */
   text?: string;
   ignored?: boolean;
-  firstReason?: string;
+  /** A row of a login that is known, or whose password no longer works. */
+  notNews?: boolean;
   afterSeq?: number;
   throughSeq?: number;
   /** Waiting in the outbox for this channel. It needs `caseId`. */
@@ -70,7 +71,7 @@ const CONDITIONS: Conditions = {
   since: 'first_seen_at >= :since',
   until: 'first_seen_at < :until',
   ignored: 'ignored = :ignored',
-  firstReason: 'reasons ->> 0 = :firstReason',
+  notNews: "coalesce(novelty IN ('known', 'dead'), 0) = :notNews",
   afterSeq: 'seq > :afterSeq',
   throughSeq: 'seq <= :throughSeq',
   waitingFor: `+seq IN (

@@ -12,6 +12,17 @@ export type SourceName = string;
 
 export type Sighting = { [Name in Kind]: { kind: Name } & SightingOf<DetailsOf<Name>> }[Kind];
 
+/**
+ * What sets a combolist or breach row apart from an ordinary first sighting. It is stored.
+ * - `known`, `dead`: not news, since its login is known, or its password no longer works.
+ * - `own-host`, `still-works`, `new-password`: news all the same.
+ */
+export type Novelty = 'known' | 'dead' | 'own-host' | 'still-works' | 'new-password';
+
+export function isNotNews(novelty: Novelty | null | undefined): boolean {
+  return novelty === 'known' || novelty === 'dead';
+}
+
 export type Finding = Sighting & Assessment & { firstSeenAt: number };
 
 /**

@@ -1,8 +1,7 @@
 import { normalise, personOf } from '../base/text/match.ts';
 import { DAY } from '../base/time.ts';
 import type { Database } from '../db/database.ts';
-import { type Assessment, type Sighting, severityRank } from './finding.ts';
-import { FINDING_CLOSED_AT, FINDING_STATUS } from './status.ts';
+import { type Assessment, type Novelty, type Sighting, severityRank } from './finding.ts';
 
 // The seen-set, and the way in for findings.
 
@@ -12,6 +11,7 @@ export interface Arrival extends Assessment {
   firstSeenAt: number;
   baseline: boolean;
   ignored: boolean;
+  novelty?: Novelty | null;
 }
 
 /** A finding that has just been stored. */
@@ -59,36 +59,9 @@ export function markSeen(db: Database, id: string): boolean {
   return db.sql(INSERT_SEEN).run(id, null).changes > 0;
 }
 
-/** @param since only a finding that was first seen after then, and is dated no earlier, counts */
-export function hasLogin(db: Database, domain: string, username: string, site = '', since?: number): boolean {
-  return (
-    db
-      .sql(`
-        SELECT 1 FROM findings WHERE account = :account AND site = :site AND domain = :domain
-          AND (:since IS NULL OR (first_seen_at > :since AND occurred_at >= :since - :since % ${DAY}))
-      `)
-      .get({ account: personOf(username), site, domain, since: since ?? null }) !== undefined
-  );
-}
-
-/** The last time before `until` that a finding of this account was resolved, if it still is. */
-export function accountResolvedAt(
-  db: Database,
-  domain: string,
-  username: string,
-  until: number,
-): number | null {
-  return (
-    db
-      .sql<number | null>(`
-        SELECT max(at) FROM (
-          SELECT ${FINDING_CLOSED_AT} AS at FROM findings INDEXED BY findings_by_account
-          WHERE account = ? AND domain = ? AND ${FINDING_STATUS} = 'resolved'
-        ) WHERE at < ?
-      `)
-      .pluck()
-      .get(personOf(username), domain, until) ?? null
-  );
+export function hasLogin(db: Database, domain: string, username: string, site: string): boolean {
+  const select = db.sql('SELECT 1 FROM findings WHERE account = ? AND site = ? AND domain = ?');
+  return select.get(personOf(username), site, domain) !== undefined;
 }
 
 export function caseHasAccount(db: Database, caseId: number, username: string): boolean {
@@ -139,7 +112,7 @@ export function addUnseen<One extends Sighting>(
 
 function insert(db: Database, seq: number, sighting: Sighting, { arrival, caseId }: Placed): void {
   const login = 'companyLogin' in sighting.details ? sighting.details : null;
-  db.sql('INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
+  db.sql('INSERT INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
     seq,
     sighting.id,
     sighting.kind,
@@ -156,5 +129,6 @@ function insert(db: Database, seq: number, sighting: Sighting, { arrival, caseId
     Number(arrival.baseline),
     Number(arrival.ignored),
     caseId,
+    arrival.novelty ?? null,
   );
 }

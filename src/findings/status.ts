@@ -48,9 +48,8 @@ export function statusSql(login: LoginSql): string {
   return combined(markSql(login, 'marks.status'), caseSql(login, 'status'));
 }
 
-/** When a mark or its case closed a login; NULL if it is not closed. */
-export function closedAtSql(login: LoginSql): string {
-  return `coalesce(${markSql(login, `iif(marks.status IN ${CLOSED}, marks.at, NULL)`)}, ${caseSql(login, 'closed_at')})`;
+export function markIdSql(login: LoginSql): string {
+  return markSql(login, 'marks.id');
 }
 
 const FINDING: LoginSql = {
@@ -61,8 +60,7 @@ const FINDING: LoginSql = {
 };
 
 export const FINDING_STATUS = statusSql(FINDING);
-export const FINDING_CLOSED_AT = closedAtSql(FINDING);
-export const FINDING_MARK_ID = markSql(FINDING, 'marks.id');
+export const FINDING_MARK_ID = markIdSql(FINDING);
 /** The status of a finding's mark, and `open` without one. */
 export const FINDING_MARK = `coalesce(${markSql(FINDING, 'marks.status')}, 'open')`;
 

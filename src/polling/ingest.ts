@@ -1,20 +1,18 @@
-import { type People, peopleFileFor, personFrom, weighPerson } from '../accounts/person.ts';
+import { addToAccounts, listInPeopleFiles, peopleByDomain } from '../accounts/arrivals.ts';
+import { createRater, type OwnLogin } from '../accounts/rating.ts';
 import { queueAlerts } from '../alerts/outbox/queue.ts';
-import { normalise } from '../base/text/match.ts';
 import { fileFindings } from '../cases/filing.ts';
+import { createSameMachineCheck } from '../cases/same-machine.ts';
 import { queueContainment } from '../directories/containment/queue.ts';
 import { leaveToPeople } from '../directories/containment/restored.ts';
 import { markFromSandbox } from '../directories/containment/sandbox.ts';
-import { directoryReason } from '../findings/directory-facts.ts';
-import type { Assessment, Sighting } from '../findings/finding.ts';
 import { findIgnoreRule } from '../findings/ignore.ts';
-import { traitsOf } from '../findings/kinds/kinds.ts';
-import { accountResolvedAt, hasLogin, markSeen } from '../findings/seen-set.ts';
-import type { WatchedDomain } from '../targets/domain.ts';
-import { namedIn } from '../targets/guess.ts';
+import type { StealerSighting } from '../findings/kinds/stealer.ts';
+import { hasSeen, markSeen } from '../findings/seen-set.ts';
 import type { SourceSighting } from '../vendor/sources/source.ts';
 import type { PollingContext } from './context.ts';
-import { type MachineRecords, storeMachines } from './machines/record.ts';
+import { isOutsidePlan } from './machines/ask.ts';
+import { type MachineRecords, ownLoginsOn, storeMachines } from './machines/record.ts';
 import { askOtherDomains } from './other-domains.ts';
 import type { ListKey } from './tracker/stream.ts';
 
@@ -45,10 +43,22 @@ export function ingest(
   const { db, settings, clock, log } = context;
   const now = clock.now();
   const peopleAt = peopleByDomain(context);
+  listInPeopleFiles(context, sightings, peopleAt);
+  const rate = createRater(context, {
+    sightings,
+    now,
+    peopleAt,
+    loginsOnMachine: (sighting) => loginsOnMachine(context, sighting, machines),
+  });
+  const withSameMachine = createSameMachineCheck(context);
+  const page = sightings.map((one) =>
+    one.kind !== 'stealer' || isHistory(one) || hasSeen(db, one.id) ? one : withSameMachine(one),
+  );
 
-  const { ids, news, ignored } = fileFindings(context, sightings, (sighting) => {
+  const { ids, news, notNews, ignored, history } = fileFindings(context, page, (sighting) => {
     if (sighting.alsoSeenAs) markSeen(db, sighting.alsoSeenAs);
-    const { severity, reasons } = rate(context, sighting, peopleAt, now);
+    const baseline = isHistory(sighting);
+    const { severity, reasons, novelty } = rate(sighting, baseline);
     const rule = findIgnoreRule(settings.ignore, sighting, now);
     if ('label' in sighting.details && sighting.details.label) reasons.push('A watched private address');
     if (isMadeUp) reasons.unshift("MADE-UP DATA from the vendor's sandbox");
@@ -57,49 +67,35 @@ export function ingest(
       severity,
       reasons,
       firstSeenAt: now,
-      baseline: isHistory(sighting),
+      novelty,
+      baseline,
       ignored: rule !== undefined,
     };
   });
 
   if (isMadeUp) markFromSandbox(db, ids);
   if (machines) storeMachines(context, [...news, ...ignored], machines);
+  addToAccounts(context, history, [...news, ...notNews, ...ignored]);
   if (isRestored) leaveToPeople(context, news);
   queueContainment(context, news);
   const waits = foundIn ? askOtherDomains(context, news, foundIn) : new Map<number, number>();
-  queueAlerts(context, news, { heldBy, lastDate: sightings.at(-1)?.occurredAt, waits, isRestored });
+  queueAlerts(context, [...news, ...notNews], {
+    heldBy,
+    lastDate: sightings.at(-1)?.occurredAt,
+    waits,
+    isRestored,
+  });
   if (news.length > 0) log.info({ kind: sightings[0]?.kind, count: news.length }, 'New findings');
   return ids;
 }
 
-/** Each file is looked at once for a page, not for each row. */
-function peopleByDomain({ peopleFiles }: PollingContext): (domain: WatchedDomain) => People | undefined {
-  const known = new Map<WatchedDomain, People | undefined>();
-  return (domain) => {
-    if (!known.has(domain)) known.set(domain, peopleFileFor(peopleFiles, domain)?.read().people);
-    return known.get(domain);
-  };
-}
-
-function rate(
-  { db, settings }: PollingContext,
-  sighting: Sighting,
-  peopleAt: ReturnType<typeof peopleByDomain>,
-  now: number,
-): Assessment {
-  const domain = settings.domains.get(sighting.domain);
-  if (!domain) throw new Error(`A source reported on ${sighting.domain}, which is not watched`);
-  const { rate, subjectIs } = traitsOf(sighting.kind);
-  const { subject } = sighting;
-  const assessment = rate(sighting, {
-    domain,
-    now,
-    hasLoginAt: (site, since) => hasLogin(db, domain.name, subject, site, since),
-    resolvedBefore: (time) => accountResolvedAt(db, domain.name, subject, time),
-  });
-  const people = subjectIs === 'account' ? peopleAt(domain) : undefined;
-  const facts = 'directory' in sighting.details ? sighting.details.directory : undefined;
-  if (facts) assessment.reasons.push(directoryReason(facts));
-  const person = personFrom(facts, people?.get(normalise(subject)) ?? people?.get(namedIn(subject)));
-  return person ? weighPerson(assessment, sighting, person) : assessment;
+/** Null until the machine has been read, unless the plan cannot read machines. */
+function loginsOnMachine(
+  context: PollingContext,
+  sighting: StealerSighting,
+  machines?: MachineRecords,
+): OwnLogin[] | null {
+  const record = machines?.get(sighting.details.logId ?? 0);
+  if (record) return ownLoginsOn(context, record, sighting);
+  return isOutsidePlan(context) ? [] : null;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { moveAccounts } from '../accounts/retention.ts';
 import { removeItemsOutside } from '../alerts/outbox/items.ts';
 import { DAY } from '../base/time.ts';
 import { followOrganisations, tenuresOf } from '../cases/organisations.ts';
@@ -33,7 +34,7 @@ export function register(context: PollingContext): void {
   const { db, channels } = context;
   db.write(() => {
     forgetOldKey(context);
-    followOrganisations(context);
+    followOrganisations(context, (from, to) => moveAccounts(context, from, to));
     reconsiderCustomerSites(context);
     const changed = trackAbsences(context);
     for (const list of watchedLists(context)) beginBaselines(context, list, changed.has(listId(list)));
@@ -56,7 +57,7 @@ export function adoptUpgradedCases(context: PollingContext): void {
   db.write(() => {
     // Asked again under the write lock: another process may have been quicker.
     if (!isDue()) return;
-    followOrganisations(context);
+    followOrganisations(context, (from, to) => moveAccounts(context, from, to));
     removeOthersLogins(context);
   });
 }

@@ -314,6 +314,6 @@ test("a machine's logins go with an erased person, and with their case", async (
   await planErasure(rig.context, { subject: ADMIN }).carryOut();
   expect(await stored()).not.toContain('domainadmin');
   expect(await stored()).toContain('svc-backup');
-  db.write(() => removeFindings(rig.context, [1]));
+  db.write(() => removeFindings(rig.context, [1], 'erasure'));
   expect(await stored()).not.toContain('svc-backup');
 });

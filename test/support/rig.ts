@@ -191,6 +191,7 @@ export async function openRig(
     async run(ms: number, tickMs = MINUTE) {
       for (const end = clock.now() + ms; clock.now() < end; ) {
         const ending = await poll(tickMs);
+        await app.monitor.checkAccounts();
         await app.monitor.queueDueDigests();
         await app.monitor.checkHealth();
         await app.monitor.deliverDue();

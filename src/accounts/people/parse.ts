@@ -27,8 +27,10 @@ export function parsePeople(text: string, now: number): { people: People; notes:
 
   const people = new Map<string, Person>();
   for (const { addresses, dates, hasLeft, privileged } of entries) {
-    const person = { hasLeft, privileged, passwordChangedAt: earliest(dates.map(changedAt)) };
-    for (const address of addresses) people.set(address, merge(people.get(address), person));
+    const own = new Set(addresses);
+    const person: Person = { hasLeft, privileged, passwordChangedAt: earliest(dates.map(changedAt)) };
+    if (own.size > 1) person.address = addresses[0];
+    for (const address of own) people.set(address, merge(people.get(address), person));
   }
 
   if (people.size === 0) {

@@ -43,10 +43,10 @@ export function eventWord(type: EventType): string {
 }
 
 /** `resolved by analyst-1: Laptop reimaged` */
-export function eventPhrase({ type, actor, note, owner }: CaseEvent): string {
+export function eventPhrase({ type, actor, note, owner, account }: CaseEvent): string {
   const what = owner !== null ? `assigned to ${shown(owner)}` : eventWord(type);
   const who = actor === LEAKBELL ? '' : ` by ${shown(actor)}`;
-  return `${what}${who}${note ? `: ${shown(note, LONGEST_NOTE)}` : ''}`;
+  return `${account ? `${shown(account)} ` : ''}${what}${who}${note ? `: ${shown(note, LONGEST_NOTE)}` : ''}`;
 }
 
 /** A line for each, under its case's name. */

@@ -75,6 +75,8 @@ function testContent(now: number): Content {
     severity,
     reasons,
     count: 1,
+    accountCount: 1,
+    exposed: 1,
     history: false,
     status: 'open',
     owner: null,

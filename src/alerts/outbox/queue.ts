@@ -1,13 +1,13 @@
 import { HOUR, MINUTE, waitLeft } from '../../base/time.ts';
 import type { Case } from '../../cases/case.ts';
 import { cellsOf } from '../../cases/list.ts';
-import { type Severity, type Sighting, severityRank } from '../../findings/finding.ts';
+import { isNotNews, type Severity, type Sighting, severityRank } from '../../findings/finding.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import { mayKnow } from '../../targets/actor.ts';
 import { type Channel, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { takesAlert, takesOverdue } from '../routing.ts';
+import { takesAlert, takesNotNews, takesOverdue } from '../routing.ts';
 import {
   addItem,
   type Item,
@@ -110,8 +110,10 @@ export function releaseRestoreSummary({ db }: AlertContext): void {
 
 /** A row that is about several domains of one case is one finding to people: the worst. */
 function newsFor({ routing, audience }: Channel, news: News[]): News[] {
-  const taken = news.filter(({ sighting: { domain, kind }, arrival: { severity } }) =>
-    takesAlert(routing, { domain, kind, severity }),
+  const taken = news.filter(
+    ({ sighting: { domain, kind }, arrival: { severity, novelty } }) =>
+      takesAlert(routing, { domain, kind, severity }) &&
+      (audience === 'machines' || !isNotNews(novelty) || takesNotNews(routing, kind)),
   );
   if (audience === 'machines') return taken;
   const byRow = new Map<string, News>();

@@ -106,6 +106,9 @@ function takes(
     return (event.type === 'overdue' ? takesOverdue : takesUpdates)(routing, rated);
   // People get a missed deadline and new findings as alerts.
   if (event.type === 'overdue' || (news && takesNews(routing, { kind, severity: news }))) return false;
+  // An account is exposed again. No finding is new, so no alert says it.
+  if (event.type === 'reopened' && event.actor === LEAKBELL && !news && takesNews(routing, rated))
+    return true;
   const told = toldOfCase(context.db, name, event.caseId);
   // An alert that was made before the outcome could not say it.
   if (event.type === 'contained' && event.actor === LEAKBELL && told && told.event < event.seq) return true;

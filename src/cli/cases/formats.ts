@@ -78,11 +78,11 @@ export function describeCase(details: CaseDetails, now: number): (string | false
     details.lead !== undefined && formatSteps(details.lead),
     formatTable(
       ['when', 'who', 'event', 'note'],
-      events.map(({ at, actor, type, note, owner: to }) => [
+      events.map(({ at, actor, type, note, owner: to, account }) => [
         isoSeconds(at),
         actor,
         to ? `${type} to ${to}` : type,
-        note ?? '',
+        [account, note].filter(Boolean).join(': '),
       ]),
     ),
   ];

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { followDecisions } from '../../accounts/marking.ts';
 import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
@@ -53,6 +54,7 @@ export function registerTriage(program: Command, io: Io): void {
           const targets = ids.map((id) => targetNamed(context, actor, id));
           const decision = { targets, status, note };
           const results = triage(context, actor, decision);
+          followDecisions(context);
           const ofCases = results.filter(({ isWhole }) => isWhole);
           const ofFindings = results.filter(({ isWhole }) => !isWhole);
           const lines = [

@@ -13,6 +13,7 @@ import {
   type PermissionCheck,
   unlessAborted,
 } from '../directory.ts';
+import { awaitTurn } from '../pace.ts';
 
 const TIMEOUT = 10 * SECOND;
 const MOST_REPLY_BYTES = 1024 * 1024;
@@ -72,6 +73,7 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
   ): Promise<{ response: Response; json: unknown }> {
     const { permission, path, query = {}, method, body } = call;
     const token = await tokenFor(permission, signal);
+    await awaitTurn();
     const search = Object.entries(query).map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
     // Not `AbortSignal.timeout`, which may be collected while only `any` refers to it.
     const late = new AbortController();

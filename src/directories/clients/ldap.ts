@@ -4,6 +4,7 @@ import { Attribute, Change, Client, type Entry, ResultCodeError, type SearchOpti
 import { describeCertificateFailure } from '../../base/http/network-failure.ts';
 import { SECOND } from '../../base/time.ts';
 import { DirectoryError, Forbidden, unlessAborted } from '../directory.ts';
+import { awaitTurn } from '../pace.ts';
 
 const TIMEOUT = 10 * SECOND;
 /** Far less than a firewall or a domain controller leaves a quiet connection open. */
@@ -89,12 +90,14 @@ export function createLdap({ url, user, password }: LdapLogin) {
 
   return {
     /** References to other domains are not followed. */
-    search: (base: string, options: SearchOptions, signal?: AbortSignal): Promise<Entry[]> =>
-      unlessAborted(
+    async search(base: string, options: SearchOptions, signal?: AbortSignal): Promise<Entry[]> {
+      await awaitTurn();
+      return unlessAborted(
         use(async (client) => (await client.search(base, options)).searchEntries, 'busy'),
         signal,
         'the directory did not answer in time',
-      ),
+      );
+    },
 
     replace(dn: string, type: string, value: string): Promise<void> {
       const change = new Change({

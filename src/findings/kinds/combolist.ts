@@ -1,17 +1,11 @@
 import { dated, day } from '../../base/text/dates.ts';
 import { dotted, facts, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
-import { DAY } from '../../base/time.ts';
 import { companyLoginReason } from '../../targets/company-login.ts';
 import type { LoginDetails } from './credentials.ts';
 import { accountName, accountsAt, loginFacts, namedSite, newAccounts, ownCaseKey } from './credentials.ts';
 import type { KindTraits } from './kind.ts';
 import { rated, WEEK } from './kind.ts';
-
-/** The first reason of every repeat. The digest counts stored findings by it, so it must not be reworded. */
-export const SEEN_BEFORE = 'This username and site were seen before';
-
-const AFTER_RESET = "Dated after this account's earlier case was resolved, so it may be the new password";
 
 export const combolist: KindTraits<LoginDetails> = {
   label: 'Combolist',
@@ -21,15 +15,11 @@ export const combolist: KindTraits<LoginDetails> = {
   newsWithinMs: WEEK,
   caseIs: 'batch',
 
-  rate({ details: { site, companyLogin }, occurredAt }, { domain, hasLoginAt, resolvedBefore }) {
-    const isKnown = hasLoginAt(site);
-    // A row carries only its day, so one from the day of a reset may be from after it.
-    const resetAt =
-      isKnown && occurredAt !== null ? resolvedBefore(occurredAt - (occurredAt % DAY) + DAY) : null;
-    if (isKnown && (resetAt === null || hasLoginAt(site, resetAt))) return rated('low', SEEN_BEFORE);
-    const firstSighting = isKnown ? AFTER_RESET : 'First sighting of this username and site';
+  rate({ details: { site, companyLogin, workApp } }, { domain, isKnown }) {
+    const first = isKnown ? [] : ['First sighting of this username and site'];
     const reason = companyLogin && companyLoginReason(site, domain);
-    return reason ? rated('high', reason, firstSighting) : rated('medium', firstSighting);
+    if (reason) return rated('high', reason, ...first);
+    return rated('medium', ...(workApp ? [`Login for ${workApp}, a business application`] : []), ...first);
   },
 
   caseKey: ownCaseKey,

@@ -11,10 +11,8 @@ import type { SightingOf } from '../sighting.ts';
 export interface Circumstances {
   domain: WatchedDomain;
   now: number;
-  /** Whether an earlier finding has the sighting's account at this site; with `since`, one from after that time. */
-  hasLoginAt(site: string | undefined, since?: number): boolean;
-  /** When a finding of the sighting's account was last resolved, before `time`. */
-  resolvedBefore(time: number): number | null;
+  /** Whether an earlier finding has the sighting's login. */
+  isKnown?: boolean;
 }
 
 /** Some findings of one kind that are shown together. */

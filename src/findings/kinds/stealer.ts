@@ -31,6 +31,8 @@ export interface StealerDetails extends LoginDetails, Partial<InfectionContext> 
   ip?: string;
   malwarePath?: string;
   antivirus?: string;
+  /** Another case of a machine with this name, which was in progress when this one arrived: `C-12`. */
+  sameMachineAs?: string;
   /** These two are its case's, and are added as it leaves leakbell. */
   machine?: MachineState;
   companyAccounts?: CompanyAccount[];
@@ -58,16 +60,17 @@ export const stealer: KindTraits<StealerDetails> = {
   caseIs: 'event',
 
   rate(sighting, { domain, now }) {
-    const { companyLogin, site, companyHosts = [], unnamedLogins } = sighting.details;
+    const { companyLogin, site, companyHosts = [], unnamedLogins, sameMachineAs } = sighting.details;
     const reasons = [
       companyLogin && companyLoginReason(site, domain),
       companyHosts.some((host) => host !== site) && heldLoginsReason(companyHosts),
       unnamedLogins && `The machine held ${count(unnamedLogins, 'company login')} that cannot be named`,
       isRecent(sighting, now) && 'Infected or listed within the last 30 days',
     ].filter((reason) => typeof reason === 'string');
+    const again = sameMachineAs ? [`The same machine as ${sameMachineAs}, which was still in progress`] : [];
     return reasons.length > 0
-      ? rated('critical', ...reasons)
-      : rated('high', 'Stolen from an infected machine');
+      ? rated('critical', ...again, ...reasons)
+      : rated('high', ...again, 'Stolen from an infected machine');
   },
 
   // Without an id, only the machine's name tells two infections of one day apart.

@@ -1,3 +1,4 @@
+import { addMachineToAccounts } from '../../accounts/arrivals.ts';
 import { machineBackoff } from '../../base/retry.ts';
 import { recordChange } from '../../cases/changes.ts';
 import { LEAKBELL } from '../../cases/event.ts';
@@ -90,9 +91,15 @@ function commit(
     machines: new Map([[record.logId, record]]),
   });
   const one = getCase(db, caseId);
+  if (one) addMachineToAccounts(polling, caseId, one.organisation);
   // Its alert has said that the machine was not checked yet.
   if (untold.length === 0 && one?.alertedAt) {
     const note = 'The machine was checked, and adds no account to reset';
-    recordChange(polling, one, { at: clock.now(), actor: LEAKBELL, type: 'updated', note });
+    recordChange(polling, getCase(db, caseId) ?? one, {
+      at: clock.now(),
+      actor: LEAKBELL,
+      type: 'updated',
+      note,
+    });
   }
 }

@@ -1,10 +1,12 @@
+import type { OwnLogin } from '../../accounts/rating.ts';
 import { addMachine, markMachineRead } from '../../cases/machines.ts';
 import type { Sighting } from '../../findings/finding.ts';
 import type { InfectionContext, StealerSighting } from '../../findings/kinds/stealer.ts';
 import type { MachineLogin } from '../../findings/machine.ts';
 import type { Filed } from '../../findings/seen-set.ts';
-import { type LoginVisibility, visibilityOf } from '../../targets/company-login.ts';
+import { companyLoginReason, type LoginVisibility, visibilityOf } from '../../targets/company-login.ts';
 import { workAppOf } from '../../targets/login-class.ts';
+import { mailHostOf, whose } from '../../targets/owners.ts';
 import { labelOf } from '../../targets/watched.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
 import type { PollingContext } from '../context.ts';
@@ -52,6 +54,33 @@ export function viewOf(
       username ? { username, host, url, label: domain && labelOf(username, domain) } : [],
     ),
   };
+}
+
+/** The organisation's logins on a machine, private ones too. Null if it has company logins whose accounts cannot be told. */
+export function ownLoginsOn(
+  context: PollingContext,
+  record: InfectionRow,
+  lead: StealerSighting,
+): OwnLogin[] | null {
+  const domain = context.settings.domains.get(lead.domain);
+  const { details, logins } = viewOf(context, record, lead);
+  if (
+    !domain ||
+    details.unnamedLogins ||
+    details.companyHosts.some((host) => !logins.some((one) => one.host === host))
+  )
+    return null;
+  const isOwn = (username: string) => whose('mail', mailHostOf(username) ?? '', domain) === 'ours';
+  return [
+    ...logins.map(({ username, host }) => ({
+      username,
+      site: host,
+      companyLogin: companyLoginReason(host, domain) !== null,
+    })),
+    ...record.logins.flatMap(({ username = '' }) =>
+      isOwn(username) ? { username, companyLogin: false } : [],
+    ),
+  ];
 }
 
 /** Sightings with the same key have the same view of their machine. */

@@ -13,7 +13,6 @@ import { changeOf, isCaseInScope } from '../../cases/summary.ts';
 import { getCase } from '../../cases/table.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import type { Severity } from '../../findings/finding.ts';
-import { SEEN_BEFORE } from '../../findings/kinds/combolist.ts';
 import { countedTallies, findingTrend, scanTallies, sumTallies } from '../../findings/totals.ts';
 import type { Coverage } from '../../health/coverage/current.ts';
 import { coverageOf } from '../../health/coverage/current.ts';
@@ -95,8 +94,8 @@ export function composeDigest(
 
   const tallies = scanTallies(db, news);
   const countOf = (severity: Severity) => sumTallies(tallies, (tally) => tally.severity === severity);
-  const repeats = sumTallies(scanTallies(db, { ...news, severities: ['low'], firstReason: SEEN_BEFORE }));
-  const newCases = caseSizes(db, news);
+  const repeats = sumTallies(scanTallies(db, { ...news, notNews: true }));
+  const newCases = caseSizes(db, { ...news, notNews: false });
   const sizes = caseSizes(db, notable).filter(
     ({ caseId }) => !isForPeople || getCase(db, caseId)?.status === 'open',
   );

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { followDecisions } from '../../accounts/marking.ts';
 import { caseDetails } from '../../accounts/of-case.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { isoSeconds } from '../../base/time.ts';
@@ -37,6 +38,7 @@ export const CASE_OPERATIONS: Operation[] = [
     reply: caseInFull,
     async answer(call, _, body) {
       amend(call.context, call.actor, [refIn(call)], body);
+      followDecisions(call.context);
       return inFull(call);
     },
   }),

@@ -1,3 +1,4 @@
+import { followDecisions } from '../../accounts/marking.ts';
 import { amend } from '../../cases/amend.ts';
 import { caseIdOf } from '../../cases/case.ts';
 import { Refused } from '../../cases/refusal.ts';
@@ -41,6 +42,7 @@ export function changeCase(request: PageRequest) {
       }
       const ref = { caseId: one.id, version: Number(form.get('version')) };
       const done = amend(context, actor, [ref], { status, note, owner: named === '' ? null : named });
+      followDecisions(context);
       const leadsTo = list && status && isClosed(status) ? await pathAfter(request, one, list) : stay;
       return { message: describeDone(done), leadsTo, back: here, done };
     },

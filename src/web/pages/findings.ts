@@ -1,3 +1,4 @@
+import { followDecisions } from '../../accounts/marking.ts';
 import { countFindings, findingsPage } from '../../cases/findings.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { triage } from '../../cases/triage.ts';
@@ -47,6 +48,7 @@ async function changeStatus(request: PageRequest, form: URLSearchParams): Promis
   const version = form.has('version') ? Number(form.get('version')) : undefined;
   const decision = { targets: [{ finding, version }], status, note: form.get('note') ?? undefined };
   const done = triage(request.context, request.actor, decision);
+  followDecisions(request.context);
   return { message: `The finding is now ${status}.`, leadsTo: `findings/${finding.id}`, done };
 }
 

@@ -1,3 +1,4 @@
+import { followDecisions } from '../../accounts/marking.ts';
 import { withoutSurroundings } from '../../base/text/typed.ts';
 import { count } from '../../base/text/wording.ts';
 import { amend } from '../../cases/amend.ts';
@@ -49,6 +50,7 @@ export function changeSelected(request: PageRequest) {
         owner,
         note: form.get('note') ?? undefined,
       });
+      followDecisions(context);
       const skipped = selected.length - wanted.length;
       const rest =
         skipped > 0 ? ` ${count(skipped, 'closed case was', 'closed cases were')} left alone.` : '';

@@ -1,4 +1,5 @@
 import { type Handler, Hono } from 'hono';
+import { followDecisions } from '../../accounts/marking.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { undo } from '../../cases/undo.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
@@ -72,6 +73,7 @@ function undoLast({ context, actor, outcome, act }: PageRequest) {
       if (!outcome?.result || outcome.id !== form.get('outcome'))
         throw new Refused('stale', 'Only your last change can be undone.');
       undo(context, actor, outcome.result.done);
+      followDecisions(context);
       return {
         message: 'The change was undone.',
         leadsTo: destination(`/${form.get('back')}`).slice(1),

@@ -22,8 +22,16 @@ export function historyEntry(
 
 /** Newest first. */
 export function historyPanel(events: CaseEvent[], now: number, undo?: Markup | false): Markup {
-  const entry = ({ type, owner, actor, at, note }: CaseEvent) =>
-    historyEntry(owner === null ? eventWord(type) : `assigned to ${inert(owner)}`, actor, at, note, now);
+  const entry = ({ type, owner, account, actor, at, note }: CaseEvent) =>
+    historyEntry(
+      owner === null
+        ? [account && inert(account), eventWord(type)].filter(Boolean).join(' ')
+        : `assigned to ${inert(owner)}`,
+      actor,
+      at,
+      note,
+      now,
+    );
   const entries = runsOf(events.toReversed()).map((run) => {
     const earlier = run.slice(MOST_UPDATES_IN_A_ROW);
     const folded = html`<li><details><summary class="soft">${count(earlier.length, 'earlier update')}</summary>

@@ -1,0 +1,177 @@
+import { z } from 'zod';
+import { shown } from '../base/text/phrases.ts';
+import { count, listSome } from '../base/text/wording.ts';
+import { caseName } from '../cases/case.ts';
+import type { CaseContext } from '../cases/context.ts';
+import { LEAKBELL } from '../cases/event.ts';
+import { lastEventSeq } from '../cases/history.ts';
+import { caseToChange, checkedNote, Refused } from '../cases/refusal.ts';
+import { getCase } from '../cases/table.ts';
+import { type Triaged, triage } from '../cases/triage.ts';
+import type { Database } from '../db/database.ts';
+import { defineSlot, field } from '../db/slot.ts';
+import { type Actor, EVERYBODY, type Reader } from '../targets/actor.ts';
+import type { Account } from './account.ts';
+import { markKeptLeaks } from './leaks.ts';
+import { type AccountKey, accountNamed, storedNamesOf } from './names.ts';
+import { countAccounts, findAccounts, listAccounts, readAccount } from './queries.ts';
+import { accountsInCase } from './table.ts';
+import { updateAccounts } from './update.ts';
+
+// People's decisions, as far as they concern accounts.
+
+export interface Marking {
+  /** As typed: any alias, tag or prefix. */
+  names: string[];
+  /** Without it, in every case. */
+  caseId?: number;
+  status: 'resolved' | 'dismissed' | 'open';
+  note?: string;
+}
+
+/** The last event whose decision the accounts have taken in. */
+const followedSlot = defineSlot('accounts-followed', z.object({ seq: field.amount }));
+
+/** A decision on a larger case is left to the worker, so that closing a case is quick at any size. */
+const MOST_AT_ONCE = 1000;
+const NAMES_SHOWN = 5;
+
+/**
+ * It takes no version, so that two people can mark different accounts of one case at once.
+ * Answers what became of each case, and the accounts as they now are.
+ * @throws Refused
+ */
+export function markAccounts(
+  context: CaseContext,
+  actor: Actor,
+  { names, caseId, status, note }: Marking,
+): { triaged: Triaged[]; accounts: Account[] } {
+  const { db, clock } = context;
+  checkedNote(note);
+  return db.write(() => {
+    if (caseId !== undefined) caseToChange(context, actor, { caseId });
+    else if (actor.role !== 'responder')
+      throw new Refused('forbidden', `${actor.name} may not change accounts.`);
+    const accounts = accountsNamed(context, actor, names, caseId);
+    const byCase = new Map<number, Triaged>();
+    updateAccounts(context, (updater) => {
+      for (const account of accounts) {
+        const targets = account.cases.map((id) => ({ caseId: id, accounts: storedNamesOf(db, account) }));
+        for (const one of triage(context, actor, {
+          targets,
+          status,
+          note,
+          account: account.label ?? account.name,
+        }))
+          byCase.set(one.after.id, joined(byCase.get(one.after.id), one));
+        if (caseId === undefined)
+          markKeptLeaks(db, account, status === 'open' ? null : { status, at: clock.now() });
+        updater.refresh(account);
+      }
+    });
+    return {
+      // A case may have resolved itself since.
+      triaged: [...byCase.values()].map((one) => ({ ...one, after: getCase(db, one.after.id) ?? one.after })),
+      accounts: accounts.flatMap((account) => readAccount(context, actor, account, caseId) ?? []),
+    };
+  });
+}
+
+/**
+ * Each account once, however often it is named.
+ * @throws Refused if a name is nobody's
+ */
+export function accountsNamed(
+  context: CaseContext,
+  reader: Reader,
+  names: string[],
+  caseId?: number,
+): Account[] {
+  if (names.length === 0) throw new Refused('invalid', 'Name at least one account.');
+  const accounts = names.flatMap((name) => {
+    const found = findAccounts(context, reader, name, caseId);
+    if (found.length > 0) return found;
+    const where = caseId === undefined ? '' : ` in ${caseName(caseId)}`;
+    throw new Refused('unknown', `There is no account ${shown(name)}${where}. Nothing was changed.`);
+  });
+  return [...new Map(accounts.map((one) => [`${one.organisation} ${one.name}`, one])).values()];
+}
+
+function joined(earlier: Triaged | undefined, later: Triaged): Triaged {
+  if (!earlier) return later;
+  const marks = [...earlier.marks, ...later.marks];
+  return { ...later, before: earlier.before, changed: earlier.changed + later.changed, marks };
+}
+
+interface Decided {
+  seq: number;
+  caseId: number;
+  organisation: string;
+  /** That of the one finding that the decision was about. */
+  subject: string | null;
+}
+
+/** Brings accounts in line with what has been decided on cases and findings, where that is quick. */
+export function followDecisions(context: CaseContext): void {
+  const { db } = context;
+  if (pendingDecisions(db).length === 0) return;
+  updateAccounts(context, (updater) => {
+    const pending = pendingDecisions(db);
+    const sizeOf = ({ caseId, subject }: Decided) =>
+      subject === null ? countAccounts(context, EVERYBODY, { caseId }).total : 1;
+    const left = pending.filter((one) => sizeOf(one) > MOST_AT_ONCE);
+    for (const one of pending.filter((decided) => !left.includes(decided)))
+      for (const account of accountsDecidedOn(db, one)) updater.refresh(account);
+    followedSlot(db).set({ seq: left[0] ? left[0].seq - 1 : lastEventSeq(db) });
+  });
+}
+
+/** The same for cases of any size, in short transactions. It yields after each. */
+export function* followAllDecisions(context: CaseContext): Generator<void> {
+  const { db } = context;
+  const throughSeq = lastEventSeq(db);
+  const pending = pendingDecisions(db);
+  const accounts = pending.flatMap((one) => accountsDecidedOn(db, one));
+  for (let start = 0; start < accounts.length; start += MOST_AT_ONCE) {
+    updateAccounts(context, (updater) =>
+      accounts.slice(start, start + MOST_AT_ONCE).forEach(updater.refresh),
+    );
+    yield;
+  }
+  // Events that decide nothing are passed over now and then, so that they are not searched again and again.
+  if (pending.length > 0 || throughSeq - followedSlot(db).get().seq > MOST_AT_ONCE)
+    followedSlot(db).update(({ seq }) => ({ seq: Math.max(seq, throughSeq) }));
+}
+
+/** Each case or finding once. `markAccounts` has seen to the events that name an account. */
+function pendingDecisions(db: Database): Decided[] {
+  return db
+    .sql<Decided>(`
+      SELECT min(events.seq) AS seq, events.case_id AS caseId, cases.organisation, subject
+      FROM events INDEXED BY changes CROSS JOIN cases ON cases.id = events.case_id
+        LEFT JOIN findings ON findings.seq = events.finding AND type IN ('updated', 'reopened')
+      WHERE state IS NOT NULL AND events.seq > :seq AND events.account IS NULL AND iif(
+        actor = :leakbell,
+        type IN ('resolved', 'dismissed') AND NOT self_resolved,
+        type IN ('acknowledged', 'resolved', 'dismissed', 'reopened', 'updated')
+      ) GROUP BY 2, 3, 4 ORDER BY 1
+    `)
+    .all({ ...followedSlot(db).get(), leakbell: LEAKBELL });
+}
+
+function accountsDecidedOn(db: Database, { caseId, organisation, subject }: Decided): AccountKey[] {
+  return subject === null ? accountsInCase(db, caseId) : [accountNamed(db, organisation, subject)];
+}
+
+/** For a person who has just resolved a case or some of its accounts: what the directory contradicts. It is inert. */
+export function closingWarning(context: CaseContext, reader: Reader, caseId: number): string | null {
+  const { items, next } = listAccounts(context, reader, { caseId, states: ['exposed'] }, MOST_AT_ONCE);
+  const names = items
+    .filter(({ logins }) => logins.some(({ isContradicted }) => isContradicted))
+    .map(({ name, label }) => shown(label ?? name));
+  if (names.length === 0) return null;
+  const all = `${next === null ? '' : 'at least '}${count(names.length, 'account')}`;
+  return names.length === 1 && next === null
+    ? `The directory shows that the password of ${names[0]} has not changed since it leaked, so the account stays exposed.`
+    : `The directory shows that the passwords of ${all} have not changed since they leaked, so they stay exposed: ${listSome(names, NAMES_SHOWN)}.`;
+}

@@ -1,0 +1,65 @@
+import { DAY } from '../base/time.ts';
+import type { Novelty } from '../findings/finding.ts';
+import { providerAt } from '../targets/company-login.ts';
+import { type Answers, evidenceIn, sourceIn } from './answers.ts';
+import {
+  type Evidence,
+  exposureOf,
+  isContradicted,
+  type Leak,
+  leakDate,
+  loginKey,
+  stateOf,
+} from './state.ts';
+
+// What is worth an alert, given what is known of an account. These rules are pure.
+
+const OLD_INFECTION = 90 * DAY;
+
+/**
+ * Whether a combolist or breach row is news. Null for an ordinary first sighting.
+ * @param earlier all of the account's records, oldest first
+ */
+export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence): Novelty | null {
+  const ofLogin = earlier.filter((one) => loginKey(one) === loginKey(row));
+  const isExposed = stateOf(row, evidence) === 'exposed';
+  if (ofLogin.length === 0) {
+    if (isExposed) return null;
+    return row.class === 'company' && providerAt(row.site) === undefined ? 'own-host' : 'dead';
+  }
+
+  const leaks = ofLogin.filter(({ novelty }) => novelty !== 'known');
+  if (!isExposed || row.class === 'private' || leaks.length === 0) return 'known';
+  const exposed = leaks.filter((one) => stateOf(one, evidence) === 'exposed');
+  if (exposed.length > 0) {
+    const wasTold = leaks.some(({ novelty }) => novelty === 'still-works');
+    return !wasTold && exposed.every((one) => isContradicted(one, evidence)) ? 'still-works' : 'known';
+  }
+
+  const sinceInfection = earlier.slice(earlier.findLastIndex(({ kind }) => kind === 'stealer') + 1);
+  if (sinceInfection.some((one) => one.novelty === 'new-password' && leaks.includes(one))) return 'known';
+  const { state } = exposureOf(leaks, evidence);
+  const isAfterResolving = leaks.every(({ decision }) => decision === null || decision.at < leakDate(row));
+  // A row that is exposed although its login is `changed` is dated after that change.
+  return state === 'changed' || (state === 'done' && isAfterResolving) ? 'new-password' : 'known';
+}
+
+/**
+ * Why an infection needs less haste, if it does.
+ * @param logins all of the organisation's on the machine, each with what is known of its account
+ */
+export function reasonToLowerInfection(
+  datedAt: number | null,
+  logins: { leak: Leak; answers: Answers }[],
+  now: number,
+): string | null {
+  if (!logins.every(({ leak, answers }) => ['changed', 'gone'].includes(stateOf(leak, evidenceIn(answers)))))
+    return null;
+  const isMissing = (answers: Answers) =>
+    sourceIn(answers) === 'directory' && answers.directory?.facts.account === 'missing';
+  if (logins.every(({ leak, answers }) => leak.class === 'private' && isMissing(answers)))
+    return 'none of its accounts exists, and it held no company or work login';
+  return datedAt !== null && now - datedAt > OLD_INFECTION
+    ? 'it is over 90 days old, and each account on it has a new password or is gone'
+    : null;
+}

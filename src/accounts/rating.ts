@@ -1,0 +1,181 @@
+import { groupBy } from '../base/group-by.ts';
+import { normalise } from '../base/text/match.ts';
+import { utcDay } from '../base/time.ts';
+import type { CaseContext } from '../cases/context.ts';
+import { directoryReason } from '../findings/directory-facts.ts';
+import {
+  type Assessment,
+  type Novelty,
+  SEVERITIES,
+  type Sighting,
+  severityRank,
+} from '../findings/finding.ts';
+import { traitsOf } from '../findings/kinds/kinds.ts';
+import type { StealerSighting } from '../findings/kinds/stealer.ts';
+import { hasLogin } from '../findings/seen-set.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
+import { namedIn } from '../targets/guess.ts';
+import { type Answers, answersOf, evidenceIn, sourceIn } from './answers.ts';
+import { isOfAccount, type PeopleAt } from './arrivals.ts';
+import { leakOf, recordsOf } from './leaks.ts';
+import { accountNamed } from './names.ts';
+import { noveltyOf, reasonToLowerInfection } from './news.ts';
+import { type Leak, stateOf } from './state.ts';
+
+export interface Rating extends Assessment {
+  novelty: Novelty | null;
+}
+
+/** A login of the organisation's on an infected machine. */
+export interface OwnLogin {
+  username: string;
+  site?: string;
+  companyLogin: boolean;
+}
+
+export interface Page {
+  sightings: Sighting[];
+  now: number;
+  peopleAt: PeopleAt;
+  /** What an infection's record holds. Null while there may be more to learn of its machine. */
+  loginsOnMachine(sighting: StealerSighting): OwnLogin[] | null;
+}
+
+const SEEN_BEFORE = 'This username and site were seen before';
+const WHY_NEWS = {
+  'own-host': 'The host may keep passwords of its own, whatever the directory shows',
+  'still-works': 'It was resolved, but the directory shows that the password is unchanged',
+  'new-password':
+    'Dated after the password was changed or the login was resolved, so it may be the new password',
+};
+
+/** Rates one page's sightings by their kind, and by what is known of their accounts. Call the result once for each, in order. */
+export function createRater(
+  context: CaseContext,
+  page: Page,
+): (sighting: Sighting, isHistory: boolean) => Rating {
+  const { db, settings } = context;
+  const { now } = page;
+  const records = new Map<string, Leak[]>();
+  const lowerings = new Map<string, string | null>();
+  let infections: Map<string, Sighting[]> | undefined;
+
+  function weigh(sighting: Sighting, domain: WatchedDomain, isHistory: boolean) {
+    const account = accountNamed(db, organisationKeyOf(domain), sighting.subject);
+    const leak = leakOf(sighting, domain, { severity: 'low', firstSeenAt: now, baseline: isHistory });
+    return { account, leak, answers: answersOf(db, account) };
+  }
+
+  function rateInfection(sighting: StealerSighting, domain: WatchedDomain, isHistory: boolean): Rating {
+    const rating = byKind(sighting, domain, now);
+    if (isHistory) return raised(rating, sighting, domain, page);
+    const key = infectionKey(context, sighting);
+    if (!lowerings.has(key)) lowerings.set(key, lowering(sighting, domain, key));
+    const reason = lowerings.get(key);
+    return reason ? lowered(rating, 'medium', reason) : raised(rating, sighting, domain, page);
+  }
+
+  function lowering(lead: StealerSighting, domain: WatchedDomain, key: string): string | null {
+    const onMachine = page.loginsOnMachine(lead);
+    if (onMachine === null) return null;
+    infections ??= groupBy(page.sightings, (one) => infectionKey(context, one));
+    const others = onMachine.map(({ username, ...login }) => ({
+      ...lead,
+      subject: username,
+      details: { ...login, password: lead.details.password },
+    }));
+    const logins = [...(infections.get(key) ?? []), ...others].map((one) => weigh(one, domain, false));
+    return reasonToLowerInfection(lead.occurredAt, logins, now);
+  }
+
+  function rateRow(sighting: Sighting, domain: WatchedDomain, isHistory: boolean): Rating {
+    const { account, leak, answers } = weigh(sighting, domain, isHistory);
+    const evidence = evidenceIn(answers);
+    if (isHistory) {
+      // Every row of history counts as a leak, since a baseline reads them in no sure order.
+      if (sighting.kind === 'combolist' && hasLogin(db, domain.name, sighting.subject, leak.site))
+        return repeat(sighting, null);
+      const rating = byKind(sighting, domain, now);
+      const isExposed = stateOf(leak, evidence) === 'exposed';
+      return isExposed
+        ? raised(rating, sighting, domain, page)
+        : lowered(rating, 'low', whyDead(leak, answers));
+    }
+
+    const key = `${account.organisation} ${account.name}`;
+    const earlier = records.get(key) ?? recordsOf(context, account);
+    const novelty = noveltyOf(leak, earlier, evidence);
+    earlier.push({ ...leak, novelty });
+    records.set(key, earlier);
+
+    if (novelty === 'known') return repeat(sighting, novelty);
+    const isKnown = novelty === 'still-works' || novelty === 'new-password';
+    const rating = { ...byKind(sighting, domain, now, isKnown), novelty };
+    if (novelty === 'dead') return lowered(rating, 'low', whyDead(leak, answers));
+    if (novelty !== null) rating.reasons.unshift(WHY_NEWS[novelty]);
+    return novelty === null || novelty === 'new-password' ? raised(rating, sighting, domain, page) : rating;
+  }
+
+  return (sighting, isHistory) => {
+    const domain = settings.domains.get(sighting.domain);
+    if (!domain) throw new Error(`A source reported on ${sighting.domain}, which is not watched`);
+    if (!isOfAccount(sighting)) return byKind(sighting, domain, now);
+    return sighting.kind === 'stealer'
+      ? rateInfection(sighting, domain, isHistory)
+      : rateRow(sighting, domain, isHistory);
+  };
+}
+
+function infectionKey({ settings }: CaseContext, sighting: Sighting): string {
+  const domain = settings.domains.get(sighting.domain);
+  return [
+    domain && organisationKeyOf(domain),
+    sighting.kind,
+    ...traitsOf(sighting.kind).caseKey(sighting),
+  ].join('\0');
+}
+
+function byKind(sighting: Sighting, domain: WatchedDomain, now: number, isKnown = false): Rating {
+  const { severity, reasons } = traitsOf(sighting.kind).rate(sighting, { domain, now, isKnown });
+  return { severity, reasons: [...reasons, ...directoryReasons(sighting)], novelty: null };
+}
+
+function repeat(sighting: Sighting, novelty: Novelty | null): Rating {
+  return { severity: 'low', reasons: [SEEN_BEFORE, ...directoryReasons(sighting)], novelty };
+}
+
+function directoryReasons({ details }: Sighting): string[] {
+  return 'directory' in details && details.directory ? [directoryReason(details.directory)] : [];
+}
+
+function lowered(rating: Rating, severity: 'low' | 'medium', reason: string): Rating {
+  return { ...rating, severity, reasons: [...rating.reasons, `Lowered: ${reason}`] };
+}
+
+function whyDead(leak: Leak, answers: Answers): string {
+  const evidence = evidenceIn(answers);
+  if (stateOf(leak, evidence) === 'changed')
+    return `the password was changed later, on ${utcDay(evidence.changedAt ?? 0)}`;
+  if (sourceIn(answers) === 'people-file') return 'the person has left';
+  return answers.directory?.facts.account === 'disabled'
+    ? 'the account is disabled'
+    : 'there is no such account';
+}
+
+/** Either source can make a person privileged: a directory knows only its own roles. A guess may raise, too. */
+function raised(
+  rating: Rating,
+  { subject, details }: Sighting,
+  domain: WatchedDomain,
+  { peopleAt }: Page,
+): Rating {
+  const people = peopleAt(domain);
+  const inFile = people && (people.get(normalise(subject)) ?? people.get(namedIn(subject)));
+  if (!inFile?.privileged && !('directory' in details && details.directory?.admin)) return rating;
+  const severity = SEVERITIES[severityRank(rating.severity) + 1];
+  return {
+    ...rating,
+    severity: severity ?? rating.severity,
+    reasons: [...rating.reasons, severity ? 'Raised: a privileged account' : 'A privileged account'],
+  };
+}

@@ -1,0 +1,167 @@
+import { DAY } from '../base/time.ts';
+import type { CaseContext } from '../cases/context.ts';
+import { organisationsOnlyOf } from '../cases/organisations.ts';
+import { getCase } from '../cases/table.ts';
+import type { Database } from '../db/database.ts';
+import { moveCounts } from '../findings/counts.ts';
+import { ERASED, type Eraser, isErasedAccount } from '../findings/eraser.ts';
+import { oneOf } from '../findings/filter.ts';
+import { blankDomain, type Retention, uncounted } from '../findings/traces.ts';
+import { answersOf, evidenceIn, removeAnswers } from './answers.ts';
+import { IS_LEAK, keepLeak, leaksOf, type OwnedLeak } from './leaks.ts';
+import { type AccountKey, accountNamed, accountsOf, type Named, removeNames } from './names.ts';
+import { stateOf } from './state.ts';
+import { updateAccounts } from './update.ts';
+
+// How accounts follow pruning, erasure and the moves of organisations. Call these inside `write`.
+
+export const accountRetention: Retention<CaseContext> = {
+  lastTraces: (context, eraser) => [uncounted(() => eraseFromAccounts(context, eraser))],
+  prune: pruneKeptLeaks,
+};
+
+/** Long enough to see what became of it, and to reopen it. */
+const ENDED_LEAKS_KEPT = 30 * DAY;
+const LOG_KEY = 'at, domain, severity_before, severity, state';
+
+/**
+ * Runs `remove`, which deletes these findings and the cases that they leave empty.
+ * @param why a login that is still exposed outlives its retention, since a password does not stop working with age
+ */
+export function removingLeaks<Result>(
+  context: CaseContext,
+  seqs: number[],
+  why: 'retention' | 'erasure',
+  remove: () => Result,
+): Result {
+  const { db } = context;
+  const accounts = accountsWith(db, seqs);
+  const exposed = why === 'retention' ? accounts.flatMap((account) => exposedLeaksOf(context, account)) : [];
+  const result = remove();
+  const removed = new Set(seqs);
+  for (const owned of exposed) {
+    const { finding, caseId } = owned.leak;
+    if (finding === null ? caseId !== null && !getCase(db, caseId) : removed.has(finding))
+      keepLeak(db, owned);
+  }
+  refreshOrForget(context, accounts);
+  return result;
+}
+
+/** Removes the kept leaks that stopped being exposed a while ago. */
+function pruneKeptLeaks(context: CaseContext): void {
+  const { db, clock } = context;
+  const ended = db
+    .sql<Named>('DELETE FROM kept_leaks WHERE ended_at < ? RETURNING organisation, username')
+    .all(clock.now() - ENDED_LEAKS_KEPT);
+  refreshOrForget(context, accountsOf(db, ended));
+}
+
+/** Takes the erased out of all that accounts keep. Call it once their findings and machine logins are gone. */
+function eraseFromAccounts(context: CaseContext, eraser: Eraser): void {
+  const { db } = context;
+  const { owner, forgets } = eraser;
+  const mentions = (text: string) => !eraser.isProseOnly && eraser.redact(text) !== text;
+  const isErased = (name: string) => isErasedAccount(eraser, name);
+
+  const leaks = db.sql<Named & { row: number; site: string; domain: string }>(
+    'SELECT rowid AS row, organisation, username, site, domain FROM kept_leaks',
+  );
+  const touched = leaks.all().filter(({ row, username, site, domain }) => {
+    const goes = isErased(username) || ('domain' in owner && domain === owner.domain);
+    if (goes) db.sql('DELETE FROM kept_leaks WHERE rowid = ?').run(row);
+    else if (mentions(site)) db.sql("UPDATE OR REPLACE kept_leaks SET site = '' WHERE rowid = ?").run(row);
+    return goes;
+  });
+
+  const names = db.sql<AccountKey>(`
+    SELECT organisation, name FROM accounts UNION SELECT organisation, name FROM account_answers
+    UNION SELECT organisation, name FROM account_names UNION SELECT organisation, account FROM account_names
+  `);
+  const erased: AccountKey[] = [];
+  for (const account of names.iterate()) if (isErased(account.name)) erased.push(account);
+  // An alias of an erased name may have leaks of its own, which then make an account by themselves.
+  const unlinked = erased.flatMap((account) => {
+    removeAnswers(db, account);
+    return db
+      .sql<AccountKey & { account: string }>(
+        'DELETE FROM account_names WHERE organisation = :organisation AND :name IN (name, account) RETURNING *',
+      )
+      .all(account)
+      .flatMap(({ organisation, name, account: other }) =>
+        [name, other].map((one) => ({ organisation, name: one })),
+      );
+  });
+  refreshOrForget(context, [...accountsOf(db, touched), ...erased, ...unlinked]);
+
+  if (!forgets) return;
+  for (const key of organisationsOnlyOf(db, forgets)) moveAccounts(context, key, ERASED);
+  blankDomain(db, 'verified_changes', forgets);
+  db.sql(`
+    INSERT INTO exposure_log SELECT organisation, at, ?, severity_before, severity, state, count
+    FROM exposure_log WHERE domain = ? ON CONFLICT DO UPDATE SET count = count + excluded.count
+  `).run(ERASED, forgets);
+  db.sql('DELETE FROM exposure_log WHERE domain = ?').run(forgets);
+}
+
+/** Call it after the organisation's cases have moved. A name that both have becomes one account. */
+export function moveAccounts(context: CaseContext, from: string, to: string): void {
+  const { db } = context;
+  if (from === to) return;
+  const shared = db
+    .sql<string>(`
+      SELECT name FROM accounts AS own WHERE organisation = :from AND (
+        EXISTS (SELECT 1 FROM accounts WHERE organisation = :to AND name = own.name)
+        OR EXISTS (SELECT 1 FROM account_names WHERE organisation = :to AND name = own.name)
+      )
+    `)
+    .pluck()
+    .all({ from, to });
+  for (const table of ['account_names', 'account_answers', 'kept_leaks', 'verified_changes']) {
+    db.sql(`UPDATE OR IGNORE ${table} SET organisation = ? WHERE organisation = ?`).run(to, from);
+    db.sql(`DELETE FROM ${table} WHERE organisation = ?`).run(from);
+  }
+  // Under the old key they have no leaks left, so this removes them.
+  const refresh = (accounts: AccountKey[]) =>
+    updateAccounts(context, (updater) => accounts.forEach(updater.refresh), { movesCases: false });
+  refresh(shared.map((name) => ({ organisation: from, name })));
+  db.sql('UPDATE accounts SET organisation = ? WHERE organisation = ?').run(to, from);
+  moveCounts(db, 'account_totals', 'domain, state, severity', from, to);
+  moveCounts(db, 'exposure_log', LOG_KEY, from, to);
+  refresh(shared.map((name) => accountNamed(db, to, name)));
+}
+
+/** Those of the findings, and those on the machines of their cases. */
+function accountsWith(db: Database, seqs: number[]): AccountKey[] {
+  const select = db.sql<Named>(`
+    WITH own AS (
+      SELECT organisation, case_id, subject FROM findings CROSS JOIN cases ON cases.id = case_id
+      WHERE ${oneOf('seq', 'seqs')} AND ${IS_LEAK}
+    )
+    SELECT organisation, subject AS username FROM own
+    UNION SELECT organisation, username FROM (SELECT DISTINCT organisation, case_id FROM own) JOIN machine_logins USING (case_id)
+  `);
+  return accountsOf(db, select.all({ seqs: JSON.stringify(seqs) }));
+}
+
+function exposedLeaksOf(context: CaseContext, account: AccountKey): OwnedLeak[] {
+  const evidence = evidenceIn(answersOf(context.db, account));
+  return leaksOf(context, account)
+    .filter((leak) => stateOf(leak, evidence) === 'exposed')
+    .map((leak) => ({ organisation: account.organisation, leak }));
+}
+
+function refreshOrForget(context: CaseContext, accounts: AccountKey[]): void {
+  if (accounts.length === 0) return;
+  updateAccounts(
+    context,
+    ({ refresh }) => {
+      for (const account of accounts) {
+        if (refresh(account).length > 0) continue;
+        removeAnswers(context.db, account);
+        removeNames(context.db, account);
+      }
+    },
+    { movesCases: false },
+  );
+}

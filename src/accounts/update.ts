@@ -1,0 +1,197 @@
+import { groupBy } from '../base/group-by.ts';
+import type { CaseContext } from '../cases/context.ts';
+import type { Database } from '../db/database.ts';
+import { ADD_TO_COUNT } from '../findings/counts.ts';
+import { severityRank } from '../findings/finding.ts';
+import { answersOf, evidenceIn } from './answers.ts';
+import { type CaseMove, followExposure } from './follow-case.ts';
+import { leaksOf, type OwnedLeak, setKeptLeaksEnded } from './leaks.ts';
+import { type AccountKey, accountNamed } from './names.ts';
+import { combine, type Exposure, exposureOf, type Leak } from './state.ts';
+import type { Member, StoredAccount } from './table.ts';
+import {
+  addMember,
+  getAccount,
+  membershipOf,
+  membershipsOf,
+  nextLookup,
+  removeAccount,
+  removeMember,
+  saveAccount,
+} from './table.ts';
+
+// Every write of an account's exposure, with the running counts and the dated record that follow from it.
+
+export interface Updater {
+  /** Works an account out anew from all that is stored, and answers its leaks. One without any is removed. */
+  refresh(account: AccountKey): Leak[];
+  /** Adds leaks of stored findings without reading the accounts' earlier ones, which a baseline has no time for. */
+  add(leaks: OwnedLeak[]): void;
+}
+
+/** In the record, in place of a severity. */
+export const NOT_EXPOSED = -1;
+
+interface Options {
+  /** False where only the stored data has changed, and not what is exposed. */
+  movesCases?: boolean;
+  /** For the record, if not now. */
+  at?: number;
+}
+
+/** Runs `work` in a transaction. Cases resolve or reopen at its end, when all their accounts are up to date. */
+export function updateAccounts<Result>(
+  context: CaseContext,
+  work: (updater: Updater) => Result,
+  { movesCases = true, at = context.clock.now() }: Options = {},
+): Result {
+  const { db } = context;
+  const totals = createCounter(db, 'account_totals', 'organisation, domain, state, severity');
+  const inCases = createCounter(db, 'case_account_totals', 'case_id, domain, state, severity');
+  const record = createCounter(
+    db,
+    'exposure_log',
+    'organisation, at, domain, severity_before, severity, state',
+  );
+  const moves = new Map<number, Set<CaseMove>>();
+
+  function noteMove(caseId: number, move: CaseMove): void {
+    moves.set(caseId, (moves.get(caseId) ?? new Set<CaseMove>()).add(move));
+  }
+
+  function count(before: StoredAccount | undefined, after: Omit<StoredAccount, 'id'> | undefined): void {
+    const { organisation, domain } = after ?? before ?? {};
+    if (organisation === undefined || domain === undefined) return;
+    if (before && before.domain !== domain) {
+      count(before, undefined);
+      count(undefined, after);
+      return;
+    }
+    if (before) totals.add([organisation, domain, before.state, severityRank(before.severity)], -1);
+    if (after) totals.add([organisation, domain, after.state, severityRank(after.severity)], 1);
+    const [was, is] = [exposedRank(before), exposedRank(after)];
+    if (was !== is) record.add([organisation, at, domain, was, is, after?.state ?? 'removed'], 1);
+  }
+
+  function store(
+    key: AccountKey,
+    before: StoredAccount | undefined,
+    after: Omit<StoredAccount, 'id' | keyof AccountKey>,
+  ): number {
+    const fields = ['domain', 'state', 'severity', 'lastLeakedAt', 'dueAt'] as const;
+    if (before && fields.every((field) => before[field] === after[field])) return before.id;
+    const account = { ...after, organisation: key.organisation, name: key.name };
+    count(before, account);
+    return saveAccount(db, before?.id, account);
+  }
+
+  function storeMember(accountId: number, before: Member | undefined, after: Member | undefined): void {
+    if (
+      before?.state === after?.state &&
+      before?.severity === after?.severity &&
+      before?.domain === after?.domain
+    )
+      return;
+    if (before) {
+      removeMember(db, accountId, before.caseId);
+      inCases.add([before.caseId, before.domain, before.state, severityRank(before.severity)], -1);
+    }
+    if (after) {
+      addMember(db, accountId, after);
+      inCases.add([after.caseId, after.domain, after.state, severityRank(after.severity)], 1);
+    }
+  }
+
+  function refresh(key: AccountKey): Leak[] {
+    const before = getAccount(db, key);
+    const leaks = leaksOf(context, key);
+    const answers = answersOf(db, key);
+    const evidence = evidenceIn(answers);
+    const [first] = leaks;
+    let id = before?.id;
+    if (first) {
+      const exposure = exposureOf(leaks, evidence);
+      const dueAt = nextLookup(key.name, first.label !== null, exposure, answers);
+      id = store(key, before, { ...exposure, domain: first.domain, dueAt });
+    }
+    if (id === undefined) return leaks;
+
+    const byCase = groupBy(leaks, ({ caseId }) => caseId);
+    const members = new Map(before ? membershipsOf(db, id).map((one) => [one.caseId, one]) : []);
+    for (const caseId of new Set([...members.keys(), ...byCase.keys()])) {
+      const own = byCase.get(caseId);
+      const exposure = own && { ...exposureOf(own, evidence), domain: own[0].domain };
+      if (caseId === null) {
+        setKeptLeaksEnded(db, key, exposure?.state === 'exposed' ? null : at);
+        continue;
+      }
+      const was = members.get(caseId);
+      storeMember(id, was, exposure && { ...exposure, caseId });
+      if (was && (was.state === 'exposed') !== (exposure?.state === 'exposed'))
+        noteMove(caseId, was.state === 'exposed' ? 'safer' : was.state === 'gone' ? 'enabled' : 'exposed');
+      else if (!was && exposure?.state === 'exposed') noteMove(caseId, 'exposed');
+    }
+    if (!first) {
+      count(before, undefined);
+      removeAccount(db, id);
+    }
+    return leaks;
+  }
+
+  function addTo(key: AccountKey, leaks: [Leak, ...Leak[]]): void {
+    const [first] = leaks;
+    const before = getAccount(db, key);
+    const answers = answersOf(db, key);
+    const evidence = evidenceIn(answers);
+    const exposure = before ? combine(before, exposureOf(leaks, evidence)) : exposureOf(leaks, evidence);
+    const dueAt = nextLookup(key.name, first.label !== null, exposure, answers);
+    const id = store(key, before, { ...exposure, domain: (before ?? first).domain, dueAt });
+    for (const [caseId, own] of groupBy(leaks, (leak) => leak.caseId)) {
+      if (caseId === null) continue;
+      const was = before && membershipOf(db, id, caseId);
+      const added = exposureOf(own, evidence);
+      const { state, severity } = was ? combine(added, { ...added, ...was }) : added;
+      storeMember(id, was, { caseId, state, severity, domain: (was ?? own[0]).domain });
+      if (state !== 'exposed') noteMove(caseId, 'safer');
+    }
+  }
+
+  function add(owned: OwnedLeak[]): void {
+    for (const [organisation, own] of groupBy(owned, (one) => one.organisation)) {
+      const leaks = own.map(({ leak }) => leak);
+      for (const [username, some] of groupBy(leaks, (leak) => leak.username))
+        addTo(accountNamed(db, organisation, username), some);
+    }
+  }
+
+  return db.write(() => {
+    const result = work({ refresh, add });
+    for (const counter of [totals, inCases, record]) counter.save();
+    if (movesCases) for (const [caseId, own] of moves) followExposure(context, caseId, own);
+    return result;
+  });
+}
+
+function exposedRank(exposure: Exposure | undefined): number {
+  return exposure?.state === 'exposed' ? severityRank(exposure.severity) : NOT_EXPOSED;
+}
+
+/** Gathers changes to a table of counts, so that each of its rows is written once. */
+function createCounter(db: Database, table: string, columns: string) {
+  const changes = new Map<string, { key: (string | number)[]; amount: number }>();
+  const places = columns.replace(/\w+/g, '?');
+  return {
+    add(key: (string | number)[], amount: number): void {
+      const id = key.join(' ');
+      changes.set(id, { key, amount: amount + (changes.get(id)?.amount ?? 0) });
+    },
+    save(): void {
+      const add = db.sql(`INSERT INTO ${table} (${columns}, count) VALUES (${places}, ?) ${ADD_TO_COUNT}`);
+      const removeEmpty = db.sql(`DELETE FROM ${table} WHERE (${columns}) = (${places}) AND count = 0`);
+      for (const { key, amount } of changes.values()) {
+        if (amount !== 0) add.run(...key, amount);
+        if (amount < 0) removeEmpty.run(...key);
+      }
+    },
+  };
+}

@@ -1,0 +1,132 @@
+import { leaksOf } from '../accounts/leaks.ts';
+import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
+import { withTag } from '../accounts/names.ts';
+import { dueAccounts, getAccount, postponeLookup, type StoredAccount } from '../accounts/table.ts';
+import { updateAccounts } from '../accounts/update.ts';
+import { HOUR, happenedWithin, MINUTE } from '../base/time.ts';
+import { domainIn } from '../cases/organisations.ts';
+import { organisationKeyOf } from '../targets/domain.ts';
+import { queryFor } from '../targets/usernames.ts';
+import { lookupOf } from './answers.ts';
+import type { DirectoryContext } from './context.ts';
+import { type Account, asDirectoryError, type Directory, type DirectoryError } from './directory.ts';
+import type { DirectoryLookups } from './lookups.ts';
+import { forEachAtOnce, readAccount } from './match.ts';
+import { createPace } from './pace.ts';
+import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
+
+// Looks accounts up again in the background, so that a change of password is seen without a new finding.
+
+const LONGEST_RUN = MINUTE;
+/** What is learned of so many is stored together. */
+const ACCOUNTS_PER_BATCH = 20;
+const AFTER_FAILURE = 5 * MINUTE;
+/** For a name that the directory cannot be asked for, unless the config changes. */
+const AFTER_NO_ANSWER = 20 * HOUR;
+
+interface Outcome {
+  account: StoredAccount;
+  lookups: Lookup[];
+  /** How long it waits, if that is not what its new answer gives. */
+  waitMs?: number;
+}
+
+/** Answers a function that does what is due in every directory, for up to a minute. */
+export function createRechecks(context: DirectoryContext, lookups: DirectoryLookups): () => Promise<void> {
+  const { db, clock, signal } = context;
+  const runs = [...context.directories].map(([organisation, directory]) => {
+    const paced = createPace(clock, () => lookups.underWay(organisation));
+    const lean = withoutNeedlessDetails(directory);
+    return async () => {
+      const startedAt = clock.now();
+      const mayGoOn = () => !signal.aborted && happenedWithin(startedAt, LONGEST_RUN, clock.now());
+      const due = () =>
+        mayGoOn() && !isBestLeftAlone(context, organisation)
+          ? dueAccounts(db, organisation, clock.now(), ACCOUNTS_PER_BATCH)
+          : [];
+      if (due().length === 0) return;
+      await db.withLock(`recheck/${organisation}`, async () => {
+        for (let batch = due(); batch.length > 0; batch = due())
+          await paced(() => recheck(context, organisation, lean, batch, mayGoOn));
+      });
+    };
+  });
+  return async () => void (await Promise.all(runs.map((run) => run())));
+}
+
+/** Roles and factors change no state, and cost up to three more calls. Only a password's date is worth those. */
+function withoutNeedlessDetails(directory: Directory): Directory {
+  const lacksDates = ({ enabled, passwordChangedAt, passwordUnchangedSince }: Account) =>
+    enabled && passwordChangedAt === undefined && passwordUnchangedSince === undefined;
+  return {
+    ...directory,
+    detailsOf: async (account, signal) => (lacksDates(account) ? directory.detailsOf(account, signal) : {}),
+  };
+}
+
+async function recheck(
+  context: DirectoryContext,
+  organisation: string,
+  directory: Directory,
+  accounts: StoredAccount[],
+  mayGoOn: () => boolean,
+): Promise<void> {
+  const { db, clock, signal } = context;
+  const outcomes: Outcome[] = [];
+  let failure: DirectoryError | undefined;
+  await forEachAtOnce(accounts, async (account) => {
+    if (failure || !mayGoOn()) return;
+    try {
+      outcomes.push(await lookUp(context, directory, account));
+    } catch (error) {
+      if (signal.aborted) return;
+      // Only the first waits longer, in case it is what the directory fails on.
+      if (!failure) outcomes.push({ account, lookups: [], waitMs: AFTER_FAILURE });
+      failure ??= asDirectoryError(error);
+    }
+  });
+  // A stop cuts calls short, and the answers with them.
+  if (signal.aborted) return;
+
+  updateAccounts(context, (updater) => {
+    for (const { account, lookups, waitMs } of outcomes) {
+      // It may have been erased, or joined to another, while the directory was asked.
+      if (!getAccount(db, account)) continue;
+      for (const lookup of lookups) learnFromDirectory(context, updater, lookup);
+      if (waitMs !== undefined) postponeLookup(db, account, clock.now() + waitMs);
+    }
+  });
+  if (failure) recordFailure(context, organisation, failure);
+  else if (outcomes.some(({ lookups }) => lookups.length > 0)) recordWorking(context, organisation);
+  // Accounts that need no call would otherwise keep everything else from running.
+  await clock.sleep(0);
+}
+
+async function lookUp(
+  context: DirectoryContext,
+  directory: Directory,
+  account: StoredAccount,
+): Promise<Outcome> {
+  const { settings, signal } = context;
+  const first = settings.domains.get(account.domain);
+  const domain =
+    first && organisationKeyOf(first) === account.organisation
+      ? first
+      : domainIn(settings, account.organisation);
+  // A tagged address at a company login may be an account of its own.
+  const tagged = leaksOf(context, account).filter(
+    (leak) => leak.class === 'company' && leak.username.includes('+'),
+  );
+  const outcome: Outcome = { account, lookups: [] };
+  for (const name of new Set([account.name, ...tagged.map(({ username }) => withTag(username))])) {
+    const query = domain && queryFor(name, domain, settings.domains);
+    if (!query) break;
+    const search = { query, domain, directory };
+    const reading = await readAccount(context, search, signal);
+    const lookup = lookupOf(context, name, search, reading);
+    if (!lookup) break;
+    outcome.lookups.push(lookup);
+    if (reading.isPartial) outcome.waitMs = AFTER_FAILURE;
+  }
+  return outcome.lookups.length > 0 ? outcome : { ...outcome, waitMs: AFTER_NO_ANSWER };
+}

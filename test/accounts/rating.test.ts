@@ -1,0 +1,125 @@
+import { expect, test } from 'vitest';
+import { followDecisions } from '../../src/accounts/marking.ts';
+import { DAY } from '../../src/base/time.ts';
+import { ANN, BOB, CYD, SITES, startAccountsRig } from './support.ts';
+
+const { m365, vpn, xero, shop } = SITES;
+const CHANNELS = {
+  hook: { type: 'webhook' },
+  chat: { type: 'slack' },
+  all: { type: 'slack', alerts: { minSeverity: 'low' } },
+};
+
+/** Lists a login a day later. Answers its severity, and whether people were told. */
+async function relist(rig, username, url, daysOld = 0) {
+  rig.clock.advance(DAY);
+  const before = rig.said().length;
+  rig.list(username, url, daysOld);
+  await rig.after();
+  return `${rig.last().severity} ${rig.said().length > before ? 'told' : 'quiet'}`;
+}
+
+test('a recycled row reaches only webhooks and channels that ask for low, opens no work and moves no date', async () => {
+  const rig = await startAccountsRig('entra', {
+    channels: CHANNELS,
+    history: ({ list }) => list(ANN, m365, 100),
+  });
+  await rig.after();
+  const [{ lastLeakedAt }, told] = [rig.account(ANN), rig.said('all').length];
+  expect(await relist(rig, 'sales+x@example.com', m365)).toBe('low quiet');
+  expect(rig.said('all')).toHaveLength(told + 1);
+  expect(rig.case(2)).toMatchObject({ status: 'resolved', dueAt: null });
+  expect(rig.account(ANN)).toMatchObject({ lastLeakedAt, cases: [1] });
+});
+
+test('a dead login is not news, unless it is the first at a host of our own', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.user(BOB).enabled = false;
+  expect(await relist(rig, BOB, m365)).toBe('low quiet');
+  expect(await relist(rig, BOB, vpn)).toBe('high told');
+  expect(rig.last().reasons[0]).toContain('passwords of its own');
+  expect(await relist(rig, BOB, vpn)).toBe('low quiet');
+  expect(await relist(rig, BOB, xero)).toBe('medium told');
+
+  rig.user(BOB).enabled = true;
+  await rig.after(DAY);
+  expect(rig.case(1)).toMatchObject({ status: 'open', severity: 'high', exposed: 1 });
+});
+
+test('a resolved login whose password is unchanged is high, once', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.infect(ANN, [shop, m365]);
+  await rig.after();
+  expect(await relist(rig, ANN, m365)).toBe('low quiet');
+  rig.mark([ANN], 'resolved');
+  expect(await relist(rig, ANN, m365)).toBe('high told');
+  expect(rig.last().reasons[0]).toContain('unchanged');
+  rig.mark([ANN], 'resolved');
+  expect(await relist(rig, ANN, m365)).toBe('low quiet');
+});
+
+test('a row dated after the change is news once, and again after a new infection', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.infect(ANN, [m365, xero]);
+  rig.list(ANN, shop);
+  await rig.after();
+  rig.changePassword(ANN);
+  expect(await relist(rig, ANN, m365, 5)).toBe('low quiet');
+  expect(await relist(rig, ANN, shop)).toBe('low quiet');
+  expect(await relist(rig, ANN, m365)).toBe('high told');
+  expect(rig.last().reasons[0]).toContain('may be the new password');
+  rig.changePassword(ANN);
+  expect(await relist(rig, ANN, m365)).toBe('low quiet');
+
+  rig.infect(ANN, [m365], 0);
+  await rig.after();
+  rig.changePassword(ANN);
+  expect(await relist(rig, ANN, m365)).toBe('high told');
+});
+
+test('with no date known, a company or work login is news once after it was resolved', async () => {
+  const rig = await startAccountsRig(null);
+  for (const url of [m365, xero, shop]) rig.list(ANN, url);
+  await rig.after();
+  rig.decide(1, 'resolved');
+  followDecisions(rig.context);
+  expect(await relist(rig, ANN, xero, 5)).toBe('low quiet');
+  expect(await relist(rig, ANN, shop)).toBe('low quiet');
+  expect(await relist(rig, ANN, xero)).toBe('medium told');
+  expect(await relist(rig, ANN, m365)).toBe('high told');
+  expect(await relist(rig, ANN, m365)).toBe('low quiet');
+});
+
+test('an infection is lowered only if it is old and all is changed, or if none of its accounts exists', async () => {
+  const rig = await startAccountsRig('entra');
+  async function rated(...infection) {
+    rig.infect(...infection);
+    await rig.after();
+    return rig.last().severity;
+  }
+  rig.user(BOB).passwordChangedAt = rig.clock.now() - DAY;
+  expect(await rated(ANN, [m365, shop], 1000)).toBe('medium');
+  expect(await rated('test@example.com', [shop], 1)).toBe('medium');
+  expect(await rated('test@example.com', [shop, vpn], 1)).toBe('critical');
+  expect(await rated(ANN, [m365, xero], 1000)).toBe('critical');
+  expect(await rated(ANN, [m365], 300)).toBe('critical');
+  expect(await rated(BOB, [m365], 60)).toBe('critical');
+  expect(await rated(ANN, [m365], 1000, { extraCredentials: [{ url: vpn, username: 'CORP\\svc' }] })).toBe(
+    'critical',
+  );
+  rig.vendor.onRequest(({ path }) => (path.includes('by_id') ? { status: 500 } : undefined));
+  expect(await rated(CYD, [m365], 1000)).toBe('critical');
+});
+
+test('a second log of a machine names the case that is in progress, and no closed one', async () => {
+  const rig = await startAccountsRig(null);
+  async function log(username) {
+    rig.infect(username, [m365], 0, { hostname: 'FIN-LAPTOP-07' });
+    await rig.after(DAY);
+    return rig.last().details.sameMachineAs;
+  }
+  expect([await log(ANN), await log(BOB)]).toEqual([undefined, 'C-1']);
+  expect(rig.case(2).reasons.join()).toContain('same machine as C-1');
+  for (const id of [1, 2]) rig.decide(id, 'resolved');
+  expect(await log(ANN)).toBeUndefined();
+});

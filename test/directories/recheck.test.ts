@@ -1,0 +1,64 @@
+import { expect, test } from 'vitest';
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
+import { ALL_PRODUCTS, fail } from './support.ts';
+
+const { m365, shop } = SITES;
+
+test.each(ALL_PRODUCTS)(
+  '%s: a change shows within an hour if it is serious, and else within a day',
+  async (type) => {
+    const rig = await startAccountsRig(type);
+    rig.list(ANN, m365);
+    rig.list(BOB, shop);
+    await rig.after();
+    for (const login of [ANN, BOB]) rig.changePassword(login);
+    await rig.after(MINUTE);
+    expect(rig.states()).toEqual({ [ANN]: 'changed', [BOB]: 'exposed medium' });
+    await rig.after(21 * HOUR);
+    expect(rig.exposed()).toBe(0);
+  },
+);
+
+test('a backlog is looked up at five calls a second, the worst first, for a minute at a time', async () => {
+  const rig = await startAccountsRig('entra', {
+    history({ list }) {
+      for (let index = 0; index < 200; index++)
+        list(`user${index}@example.com`, index % 2 ? shop : m365, 100);
+    },
+  });
+  const calls = [];
+  rig.directory.onRequest(({ path }) => void (path.endsWith('/token') || calls.push(path)));
+  const startedAt = rig.clock.now();
+  await rig.app.monitor.checkAccounts();
+  const seconds = (rig.clock.now() - startedAt) / SECOND;
+  expect(seconds).toBeGreaterThanOrEqual(60);
+  expect(seconds).toBeLessThan(63);
+  expect(calls.length).toBeLessThanOrEqual(5 * seconds + 1);
+  expect(new Set(Object.values(rig.states({ states: ['exposed'] })))).toEqual(new Set(['exposed medium']));
+
+  await rig.app.monitor.checkAccounts();
+  expect([rig.exposed(), rig.case(1).status]).toEqual([0, 'resolved']);
+});
+
+test.each(['throttle', { status: 500 }])(
+  'a directory that fails (%o) changes no state, and its answer ages',
+  async (fault) => {
+    const rig = await startAccountsRig('entra');
+    rig.list(ANN, m365);
+    rig.list('left@example.com', m365);
+    await rig.after();
+    const before = [rig.account(ANN), rig.account('left@example.com')];
+    rig.changePassword(ANN);
+    const mend = fail(rig.directory, fault);
+    await rig.after(8 * DAY);
+    const calls = rig.directory.requests.length;
+    await rig.app.monitor.checkAccounts();
+    expect(rig.directory.requests).toHaveLength(calls);
+    expect([rig.account(ANN), rig.account('left@example.com')]).toEqual(before);
+
+    mend();
+    await rig.after(10 * MINUTE);
+    expect(rig.states()).toEqual({ [ANN]: 'changed', 'left@example.com': 'gone' });
+  },
+);
