@@ -188,11 +188,10 @@ function waitAlone(
 ): Wait {
   const forOtherDomains = page.waits.get(caseId);
   if (forOtherDomains !== undefined) return { ...noWait(now), dueAt: now + forOtherDomains };
-  const due = { ...noWait(now), read: page.heldBy };
-  if (page.heldBy === null) return due;
-  if (arrival.severity !== 'critical') return { ...due, dueAt: now + WAITS.case };
+  const isCritical = arrival.severity === 'critical';
   const mayGoOnNextPage = sighting.occurredAt === page.lastDate;
-  return mayGoOnNextPage || mayJoinSummary ? { ...due, dueAt: now + WAITS.critical } : due;
+  if (page.heldBy === null || (isCritical && !mayGoOnNextPage && !mayJoinSummary)) return noWait(now);
+  return { ...noWait(now), read: page.heldBy, dueAt: now + (isCritical ? WAITS.critical : WAITS.case) };
 }
 
 function waitInSummary(summary: Summary, read: string | null, severity: Severity, now: number): Wait {
