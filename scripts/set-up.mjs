@@ -2,6 +2,7 @@
 // The set-up scripts run before anything is installed, so they import nothing but Node's own modules.
 import { installDependencies } from './set-up/dependencies.mjs';
 import { buildIfStale } from './set-up/dist.mjs';
+import { installSamba } from './set-up/samba.mjs';
 import { stop } from './set-up/steps.mjs';
 import { installTestPrograms } from './set-up/test-programs.mjs';
 
@@ -11,5 +12,6 @@ if (major < 20 || (major === 20 && minor < 19)) {
 }
 
 if (process.argv.includes('--tests')) installTestPrograms();
+if (process.argv.includes('--samba')) installSamba();
 installDependencies();
 buildIfStale();

@@ -8,6 +8,7 @@ import { formatDuration } from '../../src/base/time.ts';
 import { VARIABLES } from '../../src/config/env-draft.ts';
 import { loadConfig } from '../../src/config/load.ts';
 import { configSchema } from '../../src/config/schema.ts';
+import { google } from '../../src/simulator/directories/google.ts';
 import { SETTING_NAMES, sourceOf } from '../../src/vendor/sources/registry.ts';
 import { folderWith, MINIMAL } from '../config/workspace.ts';
 
@@ -18,7 +19,10 @@ const reference = read('docs/configuration.md');
 const FILLED_ENV = read('config/example.env')
   .replace(/^# (?=[A-Z_]+=)/gm, '')
   .replace(/^WHITEINTEL_API_KEY=$/m, '$&the-api-key');
-const load = (files) => loadConfig({ env: {}, cwd: folderWith({ '.env': FILLED_ENV, ...files }) });
+// Only a real key passes, so the example file can have none.
+const GOOGLE_KEY = google.settings('').credentials;
+const load = (files) =>
+  loadConfig({ env: { GOOGLE_KEY }, cwd: folderWith({ '.env': FILLED_ENV, ...files }) });
 
 function keysIn(node) {
   if (typeof node !== 'object' || node === null) return [];
