@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { addToAccounts } from '../src/accounts/arrivals.ts';
 import type { Context } from '../src/app/context.ts';
 import { type Clock, DAY } from '../src/base/time.ts';
 import { fileFindings } from '../src/cases/filing.ts';
@@ -61,7 +62,10 @@ function file(
     reasons: ['Planted for the benchmark'],
     firstSeenAt: Math.round(now - ageOf(finding, index)),
   }));
-  context.db.write(() => fileFindings(context, arrivals, (arrival) => arrival));
+  context.db.write(() => {
+    const { history, news } = fileFindings(context, arrivals, (arrival) => arrival);
+    addToAccounts(context, history, news);
+  });
 }
 
 /** @param clock on the rig's own, which stands still, the API never has to rest */

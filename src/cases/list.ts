@@ -16,6 +16,7 @@ import { CASE_COLUMNS, fromCaseRow } from './table.ts';
 // Reading cases. All but a search for text is answered without their findings.
 
 const CASES_PER_READ = 200;
+const IS_NAMED = "(company_login OR details ->> 'workApp' IS NOT NULL)";
 
 /** Where a case stands in a list that has the worst first. */
 export type CaseCursor = Pick<Case, 'severity' | 'id'>;
@@ -98,12 +99,12 @@ export function cellsOf(db: Database, caseId: number, parts?: Part[]): Cell[] {
     .map((row) => ({ ...row, severity: severityAt(row.severity), reasons: JSON.parse(row.reasons) }));
 }
 
-/** Each account that has a finding, with the hosts of its company logins. Private logins are left out. */
+/** Each account that has a finding, with the hosts of its company and work logins. Private logins are left out. */
 export function storedAccountsOf(db: Database, caseId: number, parts?: Part[]): CompanyAccount[] {
   const { where, values } = whereClause({ caseId, parts });
   const own = db.sql<{ username: string; hosts: string; label: string | null }>(`
     SELECT subject AS username, details ->> 'label' AS label,
-      json_group_array(DISTINCT site) FILTER (WHERE company_login AND site <> '') AS hosts
+      json_group_array(DISTINCT site) FILTER (WHERE ${IS_NAMED} AND site <> '') AS hosts
     FROM findings INDEXED BY findings_by_case WHERE ${where} GROUP BY account
     ORDER BY max(company_login) DESC, max(severity) DESC, account
   `);
@@ -118,7 +119,7 @@ export function storedAccountsOf(db: Database, caseId: number, parts?: Part[]): 
 export function privateLoginsOf(db: Database, caseId: number, parts?: Part[]): number {
   const { where, values } = whereClause({ caseId, parts });
   const select = db.sql<number>(`
-    SELECT coalesce(max(details ->> 'otherLogins'), total(NOT company_login))
+    SELECT coalesce(max(details ->> 'otherLogins'), total(NOT ${IS_NAMED}))
     FROM findings INDEXED BY findings_by_case WHERE ${where}
   `);
   return select.pluck().get(values) ?? 0;

@@ -21,13 +21,13 @@ export function publicCase(summary: CaseSummary) {
     owner,
     history,
     count,
-    exposed: summary.exposed,
     version,
     link,
     openedAt: isoSeconds(summary.openedAt),
     dueAt: isoOrNull(summary.dueAt),
     acknowledgedAt: isoOrNull(summary.acknowledgedAt),
     closedAt: isoOrNull(summary.closedAt),
+    exposed: summary.exposed,
   };
 }
 

@@ -10,6 +10,7 @@ import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import {
   type Containing,
   type Containment,
+  type ContainRef,
   offerOf,
   previewContainment,
 } from '../directories/containment/preview.ts';
@@ -35,6 +36,7 @@ const commandPreviewsSlot = defineSlot('command-previews', field.byKey(field.lis
 interface Flags {
   yes?: boolean;
   action: ActionName;
+  account?: string[];
   as?: string;
 }
 
@@ -45,16 +47,21 @@ export function registerContain(program: Command, io: Io): void {
     .addOption(
       new Option('--action <name>', 'what to do to each account').choices(ACTIONS).default('revoke-sessions'),
     )
+    .option(
+      '--account <name>',
+      'only this account, in a case of any size; repeatable',
+      (name, names: string[] = []) => [...names, name],
+    )
     .option('--yes', 'do it; after a preview, only to the accounts that it offered')
     .option(...AS_OPTION)
-    .action((id: string, { yes = false, action, as }: Flags) => {
+    .action((id: string, { yes = false, action, account, as }: Flags) => {
       const actor = actorNamed(as);
       // The printed table says what failed, so the log is kept quiet.
       return useApp(configWithDatabase(command, io, true), io, { logLevel: 'error' }, async ({ context }) => {
         const result = await (yes ? confirm : preview)(
           context,
           actor,
-          caseNamed(context, actor, id).id,
+          { caseId: caseNamed(context, actor, id).id, accounts: account },
           action,
         );
         print(io, ...describe(result, yes, context.clock.now()));
@@ -70,7 +77,12 @@ export function registerContain(program: Command, io: Io): void {
           throw new CommandFailure('No account was contained.');
       });
     });
-  addExamples(command, 'contain C-12', 'contain C-12 --yes', 'contain C-12 --action require-reset --yes');
+  addExamples(
+    command,
+    'contain C-12',
+    'contain C-12 --yes',
+    'contain C-12 --account a.user@example.com --action require-reset --yes',
+  );
 }
 
 /** By the system's user, since `--as` is often given only with `--yes`. */
@@ -79,19 +91,19 @@ function previewsOf({ db }: Containing) {
 }
 
 /** Keeps what it offers, for the `--yes` that follows. */
-async function preview(context: Containing, actor: Actor, caseId: number, action: ActionName) {
-  const result = await previewContainment(context, actor, { caseId }, action);
+async function preview(context: Containing, actor: Actor, ref: ContainRef, action: ActionName) {
+  const result = await previewContainment(context, actor, ref, action);
   previewsOf(context).update((before) => ({
     ...Object.fromEntries(Object.entries(before).filter(([id]) => getCase(context.db, Number(id)))),
-    [caseId]: offerOf(result).accounts,
+    [ref.caseId]: offerOf(result).accounts,
   }));
   return result;
 }
 
 /** The command itself names the action. The last preview limits the accounts, also when the command is run again. */
-function confirm(context: Containing, actor: Actor, caseId: number, action: ActionName) {
-  const accounts = previewsOf(context).get()[caseId];
-  return contain(context, actor, { caseId, offer: accounts && { action, accounts } }, action);
+function confirm(context: Containing, actor: Actor, ref: ContainRef, action: ActionName) {
+  const accounts = previewsOf(context).get()[ref.caseId];
+  return contain(context, actor, { ...ref, offer: accounts && { action, accounts } }, action);
 }
 
 function describe(

@@ -105,7 +105,10 @@ describe('a restored backup', () => {
       const work = () => (way === 'sweep' ? rig.sweep() : rig.run(8 * MINUTE));
       await rig.backUp();
       for (const name of ['one', 'two']) rig.infectNew(name);
-      rig.vendor.data.addCombolist('example.com', { log_date: utcDay(rig.clock.now() - 400 * DAY) });
+      rig.vendor.data.addCombolist('example.com', {
+        username: rig.directory.users[0].login,
+        log_date: utcDay(rig.clock.now() - 400 * DAY),
+      });
       await rig.sweep();
       // Only a catch-up finds the infections above, and the window finds this one.
       rig.clock.advance(3 * DAY);

@@ -45,6 +45,7 @@ describe('`cases`', () => {
       owner: username,
       history: false,
       count: 2,
+      exposed: 1,
       version: 2,
       link: null,
       openedAt: time,

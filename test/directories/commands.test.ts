@@ -311,3 +311,19 @@ describe('check --live', () => {
     ]);
   });
 });
+
+it('named accounts are contained in a case of any size, and an unknown name changes nothing', async () => {
+  const rig = await startDirectoryRig('entra', { contain: {} }, {}, (data) => {
+    const log_date = '2020-02-02';
+    for (const username of ['sales@example.com', 'a.user+shop@example.com', 'admin@example.com'])
+      data.addCombolist('example.com', { username, log_date });
+    for (let index = 0; index < 101; index++) data.addCombolist('example.com', { log_date });
+  });
+  const contain = (...names) =>
+    rig.cli('contain', 'C-1', '--yes', ...names.flatMap((name) => ['--account', name]));
+  expect((await contain()).stderr).toContain('--account');
+  expect((await contain('admin@example.com', 'nobody@example.com')).stderr).toContain('no account nobody@');
+  expect(rig.changed()).toEqual([]);
+  expect((await contain('Sales@example.com', 'a.user@example.com')).status).toBe(0);
+  expect(rig.changed()).toEqual(['a.user@example.com']);
+});

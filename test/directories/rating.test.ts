@@ -50,8 +50,8 @@ describe.each(PRODUCTS)('with %s', (type) => {
       ...(type === 'entra' && { mfa: false }),
     });
     expect(rig.rated('left@example.com').reasons.at(-1)).toBe('Lowered: the account is disabled');
-    const details = caseDetails(rig.context, operator(), caseSummary(rig.context, operator(), 1));
-    const text = describeCase({ ...details, accounts: accountsOfCase(rig.context, operator(), 1) }, now).join(
+    const details = caseDetails(rig.context, operator(), caseSummary(rig.context, operator(), 2));
+    const text = describeCase({ ...details, accounts: accountsOfCase(rig.context, operator(), 2) }, now).join(
       '\n',
     );
     expect(text).toMatch(
@@ -59,11 +59,15 @@ describe.each(PRODUCTS)('with %s', (type) => {
     );
   });
 
-  it('an infection is never lowered, and its alert says what the directory knows', async () => {
+  it('an infection that was not surely harmless is not lowered, and its alert says what the directory knows', async () => {
     const rig = await startDirectoryRig(type);
     Object.assign(rig.directory.users[0], { enabled: false, passwordChangedAt: rig.clock.now() });
     for (const username of [USER, 'nobody@example.com'])
-      rig.vendor.data.addStealer('example.com', { username, log_date: utcDay(rig.clock.now() - 90 * DAY) });
+      rig.vendor.data.addStealer('example.com', {
+        username,
+        url: 'https://login.xero.com/',
+        log_date: utcDay(rig.clock.now() - 90 * DAY),
+      });
     await rig.sweep();
     expect(rig.alerted().map(({ severity }) => severity)).toEqual(['high', 'high']);
     expect(rig.said().join()).toContain('Directory: disabled');
@@ -146,7 +150,7 @@ it('a case still shows an admin after a later lookup could not read the roles', 
   expect((await rig.cases('C-1')).accounts).toMatchObject([{ directory: { admin: true } }]);
 });
 
-it('history, ignored findings, private addresses and other organisations are not looked up', async () => {
+it('history, ignored findings, private addresses and other organisations are not looked up for an alert', async () => {
   const addresses = [{ address: 'cfo@home.example', label: 'CFO' }];
   const ignore = [{ subject: 'svc@example.com' }];
   const rig = await startDirectoryRig('okta', { addresses }, { ignore }, (data) =>
@@ -183,7 +187,7 @@ it('a dump of many pages asks for fifty accounts, company logins first', async (
   const asked = rig.directory.requests.filter(({ path }) => path.includes('/users/'));
   expect(asked).toHaveLength(50);
   expect(rig.directory.requests.length).toBeLessThan(110);
-  expect(rig.said().join()).toContain('1,450 of 1,500: Not checked in the directory');
+  expect(rig.said().join()).toContain('1,450 of 1,451: Not checked in the directory');
   expect(newestFindings(rig.context.db, { account: ADMIN }, 1)[0].severity).toBe('critical');
 });
 

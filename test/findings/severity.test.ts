@@ -148,7 +148,7 @@ changed@example.com,active,no,2026-06-15
       'medium',
       'First sighting of this username and site',
     ],
-    ['addStealer', 'changed@example.com', '2026-01-01', 'high', 'Stolen from an infected machine'],
+    ['addStealer', 'changed@example.com', '2026-07-01', 'high', 'Stolen from an infected machine'],
   ])('makes %s for %s, dated %s, %s', async (add, username, log_date, severity, lastReason) => {
     const { rig } = await startWithPeople();
     rig.vendor.data[add]('example.com', { username, log_date });

@@ -1,5 +1,5 @@
 import { SECOND } from '../../base/time.ts';
-import { type CaseRef, caseToChange, Refused } from '../../cases/refusal.ts';
+import { caseToChange, Refused } from '../../cases/refusal.ts';
 import { getCase } from '../../cases/table.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { DirectoryContext } from '../context.ts';
@@ -9,7 +9,7 @@ import { type ActionName, progressOf } from './action.ts';
 import { addAction, saveAction } from './action-table.ts';
 import { carryOut, giveUp, lockOf } from './carry-out.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import type { AccountOutcome, Containing, Containment } from './preview.ts';
+import type { AccountOutcome, Containing, Containment, ContainRef } from './preview.ts';
 import { admit, previewContainment, withoutAbort } from './preview.ts';
 import type { CaseDirectory } from './rules.ts';
 
@@ -19,7 +19,7 @@ const LOCK_RETRY_MS = 100;
 export const NOT_OFFERED = 'the preview did not offer it';
 
 /** A case to contain, with what its preview offered. */
-export interface Confirmation extends CaseRef {
+export interface Confirmation extends ContainRef {
   /** Absent for an order that follows no preview. Null if what came back is not a preview's, which is refused. */
   offer?: Offer | null;
 }

@@ -1,3 +1,8 @@
+import { leaksOf } from '../../accounts/leaks.ts';
+import { accountsNamed } from '../../accounts/marking.ts';
+import { withTag } from '../../accounts/names.ts';
+import { refang } from '../../base/text/inert-text.ts';
+import { normalise } from '../../base/text/match.ts';
 import { caseName } from '../../cases/case.ts';
 import { type CaseRef, caseToChange, Refused } from '../../cases/refusal.ts';
 import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
@@ -16,6 +21,12 @@ import { directoryOfCase, objectionTo, queryOrObjection } from './rules.ts';
 import { isFromSandbox } from './sandbox.ts';
 
 export type Containing = DirectoryContext;
+
+/** A case, or some of its accounts. */
+export interface ContainRef extends CaseRef {
+  /** As a person typed them. With these, the case may be of any size. */
+  accounts?: string[];
+}
 
 /** What would be done, or was done, to one account. The names are raw vendor and directory text. */
 export interface AccountOutcome extends Progress {
@@ -56,7 +67,7 @@ const UNMATCHED = {
 export async function previewContainment(
   given: Containing,
   actor: Actor,
-  ref: CaseRef,
+  ref: ContainRef,
   action: ActionName,
 ): Promise<Containment> {
   const context = withoutAbort(given);
@@ -124,7 +135,7 @@ export function actionsOffered(context: Containing, actor: Actor, caseId: number
 }
 
 /** @throws Refused */
-export function admit(context: Containing, actor: Actor, ref: CaseRef, action?: ActionName) {
+export function admit(context: Containing, actor: Actor, ref: ContainRef, action?: ActionName) {
   const { db, directories } = context;
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
@@ -141,12 +152,32 @@ export function admit(context: Containing, actor: Actor, ref: CaseRef, action?: 
   if (action && !actions.includes(action))
     throw refused(`${label} cannot do ${action}. Choose the action ${actions.join(' or ')}`);
   if (isFromSandbox(context.db, one.id)) throw refused("it is made-up data from the vendor's sandbox");
-  const isInfection = one.kind === 'stealer';
-  const usernames = usernamesOf(db, one.id, isInfection ? undefined : MOST_ACCOUNTS + 1);
-  if (usernames.length === 0) throw refused('it has no company account');
-  if (!isInfection && usernames.length > MOST_ACCOUNTS)
-    throw refused(`it has over ${MOST_ACCOUNTS} accounts. Export them, and use the directory's own tools`);
+  const isLimited = one.kind !== 'stealer' && !ref.accounts;
+  const usernames = ref.accounts
+    ? usernamesNamed(context, actor, one.id, ref.accounts)
+    : usernamesOf(db, one.id, isLimited ? MOST_ACCOUNTS + 1 : undefined);
+  if (usernames.length === 0)
+    throw refused(ref.accounts ? 'a private address is in no directory' : 'it has no company account');
+  if (isLimited && usernames.length > MOST_ACCOUNTS)
+    throw refused(`it has over ${MOST_ACCOUNTS} accounts. Name those to contain with --account`);
   return { caseDirectory, version: one.version, usernames };
+}
+
+/**
+ * The names under which these accounts are in the case.
+ * @throws Refused
+ */
+function usernamesNamed(context: Containing, actor: Actor, caseId: number, names: string[]): string[] {
+  const typed = names.map((name) => withTag(refang(name)));
+  const usernames = accountsNamed(context, actor, names, caseId).flatMap((account) =>
+    leaksOf(context, account)
+      .filter((leak) => leak.caseId === caseId && leak.label === null)
+      // A tagged address may be an account of its own, which nobody has asked for.
+      .map(({ username }) =>
+        !username.includes('+') || typed.includes(withTag(username)) ? normalise(username) : account.name,
+      ),
+  );
+  return [...new Set(usernames)];
 }
 
 /** What a person has asked for is finished, even if the config is reloaded meanwhile. */

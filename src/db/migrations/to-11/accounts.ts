@@ -112,16 +112,16 @@ WHERE kind = 'combolist' AND NOT baseline
   AND (reasons ->> 0 = 'This username and site were seen before' OR instr(reasons, 'so it may be the new password'));
 `;
 
-/** The last sure answer that came with a finding. That for a tagged address may be of another account. */
+/** The last answer that came with a finding. That for a tagged address may be of another account. */
 const ANSWERS = `
 INSERT INTO account_answers
 SELECT organisation, account, 'directory', json_object(
   'at', at, 'id', NULL, 'facts', json(facts), 'unchangedSince', NULL,
-  'changedAt', unixepoch(facts ->> 'passwordChangedAt') * 1000
+  'changedAt', iif(facts ->> 'sure', unixepoch(facts ->> 'passwordChangedAt') * 1000, NULL)
 ) FROM (
   SELECT organisation, account, details -> 'directory' AS facts, first_seen_at AS at, max(seq)
   FROM findings NOT INDEXED CROSS JOIN cases ON cases.id = case_id
-  WHERE NOT baseline AND details ->> '$.directory.sure' AND NOT instr(subject, '+') GROUP BY 1, 2
+  WHERE NOT baseline AND details ->> '$.directory.account' <> 'unchecked' AND NOT instr(subject, '+') GROUP BY 1, 2
 );
 `;
 
