@@ -42,6 +42,12 @@ it('says nothing of the password while the reports are throttled or forbidden, a
   expect(await dates()).toEqual([undefined, undefined]);
 });
 
+it('does not take a report that refuses the user for one with no change in it', async () => {
+  const { standIn, dates } = await connect('google');
+  fail(standIn, { status: 400, body: { error: { errors: [{ reason: 'invalid' }] } } }, isReport);
+  expect(await dates()).toEqual([undefined, undefined]);
+});
+
 it("tells another customer's domain from a missing right", async () => {
   const { standIn, client, logins } = await connect('google');
   expect(await logins('a.user@example.org')).toBeUndefined();

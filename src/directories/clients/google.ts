@@ -93,18 +93,19 @@ export function createGoogle(settings: GoogleSettings, io: DirectoryIo): Directo
   }
   const anyAccount = (signal: AbortSignal) => firstUser({ customer: 'my_customer' }, signal);
 
+  /** A list of at most one. Null if Google cannot be asked for that user. */
   async function lastActivity(path: string, query: Record<string, string>, signal: AbortSignal) {
     const call = {
       permission: READ_REPORTS,
       path: `/reports/v1/activity/users/${path}`,
       query: { ...query, maxResults: '1' },
     };
-    return (await read(call, activities, [400, 404], signal))?.items[0];
+    return (await read(call, activities, [400, 404], signal))?.items ?? null;
   }
 
-  /** The times of the user's own last change, and of an admin's last reset. */
-  async function passwordEvents({ id, signInName }: Account, signal: AbortSignal): Promise<number[]> {
-    const [own, reset] = await Promise.all([
+  /** The times of the user's own last change, and of an admin's last reset. Null if they cannot be told. */
+  async function passwordEvents({ id, signInName }: Account, signal: AbortSignal): Promise<number[] | null> {
+    const [ownList, resetList] = await Promise.all([
       lastActivity(`${id}/applications/login`, { eventName: 'password_edit' }, signal),
       lastActivity(
         'all/applications/admin',
@@ -112,6 +113,8 @@ export function createGoogle(settings: GoogleSettings, io: DirectoryIo): Directo
         signal,
       ),
     ]);
+    if (!ownList || !resetList) return null;
+    const [own, reset] = [ownList[0], resetList[0]];
     // Google ignores a parameter that it cannot use, and would then give some other event.
     const isOwn = own?.events.some(({ name }) => name === 'password_edit');
     const isReset = reset?.events.some(
@@ -152,6 +155,7 @@ export function createGoogle(settings: GoogleSettings, io: DirectoryIo): Directo
     async detailsOf(account, signal) {
       const answer = await attempt(() => passwordEvents(account, signal));
       if (!('value' in answer)) return answer;
+      if (answer.value === null) return {};
       const { createdAt } = account;
       // An event from before the account was made is about a former holder of its address.
       const times = answer.value.filter((time) => time >= (createdAt ?? 0) && time <= clock.now());

@@ -19,13 +19,12 @@ const BIND_ADVICE: Record<string, string> = {
   '775': "leakbell's own account is locked out",
 };
 
-/** By LDAP result code. */
-const [NEEDS_TLS, NO_SUCH_BASE, PASSING] = [
-  [8, 13],
-  [10, 32, 34],
-  [3, 51, 52],
-];
-const [WRONG_LOGIN, NO_RIGHTS] = [49, 50];
+// LDAP result codes.
+const WRONG_LOGIN = 49;
+const NO_RIGHTS = 50;
+const NEEDS_TLS = [8, 13];
+const NO_SUCH_BASE = [10, 32, 34];
+const PASSING = [3, 51, 52];
 
 export interface LdapLogin {
   url: string;
