@@ -1,12 +1,9 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
+import { keepHeapSmall } from './base/heap.ts';
 
-// Loading the program would make V8 grow its young generation, which costs an idle worker about 15 MB.
-setFlagsFromString('--semi-space-growth-factor=1');
+// The rest of the program is loaded afterwards, since loading it is already enough to make the heap grow.
+keepHeapSmall();
 const { runCli } = await import('./cli/program.ts');
-// A long read does need it to grow. By default the old generation would then quadruple between collections.
-setFlagsFromString('--semi-space-growth-factor=2');
-setFlagsFromString('--heap-growing-percent=100');
 
 const { stdout, stderr, stdin, env } = process;
 
