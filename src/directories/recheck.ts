@@ -1,3 +1,4 @@
+import { answersOf } from '../accounts/answers.ts';
 import { leaksOf } from '../accounts/leaks.ts';
 import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
 import { withTag } from '../accounts/names.ts';
@@ -36,7 +37,6 @@ export function createRechecks(context: DirectoryContext, lookups: DirectoryLook
   const { db, clock, signal } = context;
   const runs = [...context.directories].map(([organisation, directory]) => {
     const paced = createPace(clock, () => lookups.underWay(organisation));
-    const lean = withoutNeedlessDetails(directory);
     return async () => {
       const startedAt = clock.now();
       const mayGoOn = () => !signal.aborted && happenedWithin(startedAt, LONGEST_RUN, clock.now());
@@ -47,20 +47,20 @@ export function createRechecks(context: DirectoryContext, lookups: DirectoryLook
       if (due().length === 0) return;
       await db.withLock(`recheck/${organisation}`, async () => {
         for (let batch = due(); batch.length > 0; batch = due())
-          await paced(() => recheck(context, organisation, lean, batch, mayGoOn));
+          await paced(() => recheck(context, organisation, directory, batch, mayGoOn));
       });
     };
   });
   return async () => void (await Promise.all(runs.map((run) => run())));
 }
 
-/** Roles and factors change no state, and cost up to three more calls. Only a password's date is worth those. */
-function withoutNeedlessDetails(directory: Directory): Directory {
-  const lacksDates = ({ enabled, passwordChangedAt, passwordUnchangedSince }: Account) =>
-    enabled && passwordChangedAt === undefined && passwordUnchangedSince === undefined;
+/** Details cost up to three more calls. So roles are read until they are known, and after that only a missing date. */
+function withoutNeedlessDetails(directory: Directory, knowsRoles: boolean): Directory {
+  const lacksSome = ({ enabled, passwordChangedAt, passwordUnchangedSince }: Account) =>
+    enabled && (!knowsRoles || (passwordChangedAt ?? passwordUnchangedSince) === undefined);
   return {
     ...directory,
-    detailsOf: async (account, signal) => (lacksDates(account) ? directory.detailsOf(account, signal) : {}),
+    detailsOf: async (account, signal) => (lacksSome(account) ? directory.detailsOf(account, signal) : {}),
   };
 }
 
@@ -117,11 +117,12 @@ async function lookUp(
   const tagged = leaksOf(context, account).filter(
     (leak) => leak.class === 'company' && leak.username.includes('+'),
   );
+  const knowsRoles = answersOf(context.db, account).directory?.facts.admin !== undefined;
   const outcome: Outcome = { account, lookups: [] };
   for (const name of new Set([account.name, ...tagged.map(({ username }) => withTag(username))])) {
     const query = domain && queryFor(name, domain, settings.domains);
     if (!query) break;
-    const search = { query, domain, directory };
+    const search = { query, domain, directory: withoutNeedlessDetails(directory, knowsRoles) };
     const reading = await readAccount(context, search, signal);
     const lookup = lookupOf(context, name, search, reading);
     if (!lookup) break;

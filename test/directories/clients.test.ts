@@ -146,6 +146,20 @@ describe('Entra ID', () => {
     expect(await read(ADMIN)).toMatchObject({ admin: true });
   });
 
+  it("does not make one lookup wait for another's list of admins", async () => {
+    const { standIn, client, read } = await connect('entra');
+    const [account] = await client.find(ADMIN, signal);
+    const background = new AbortController();
+    const isListing = ({ path }) => path.endsWith('Details');
+    const asked = new Promise((resolve) => standIn.onRequest((one) => void (isListing(one) && resolve())));
+    fail(standIn, 'stall', isListing, 1);
+    const stalled = client.detailsOf(account, background.signal);
+    await asked;
+    expect(await read(ADMIN)).toMatchObject({ admin: true });
+    background.abort();
+    await stalled;
+  });
+
   it("reads the report's row when it is wrapped", async () => {
     const { standIn, read, id } = await connect('entra');
     const body = { value: { id, isAdmin: true, isMfaRegistered: false } };

@@ -62,3 +62,16 @@ test.each(['throttle', { status: 500 }])(
     expect(rig.states()).toEqual({ [ANN]: 'changed', 'left@example.com': 'gone' });
   },
 );
+
+test.each(['entra', 'okta'])('%s: every admin of a dump is recognised in the end', async (type) => {
+  const rig = await startAccountsRig(type);
+  const passwordChangedAt = rig.clock.now() - 400 * DAY;
+  const users = Array.from({ length: 70 }, (_, index) =>
+    rig.directory.addUser({ login: `user${index}@example.com`, admin: index % 2 === 1, passwordChangedAt }),
+  );
+  for (const { login } of users) rig.list(login, shop);
+  await rig.after();
+  expect(users.map(({ login }) => rig.account(login).directory.admin)).toEqual(
+    users.map(({ admin }) => admin),
+  );
+});

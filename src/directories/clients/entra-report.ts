@@ -24,7 +24,9 @@ type Row = z.output<typeof row>;
 
 export function createReport({ read }: Calls, clock: Clock) {
   const attempt = createSideReads(clock);
-  let list: { at: number; admins: ReturnType<typeof listAdmins> } | undefined;
+  let list: { at: number; admins: Row[] | null } | undefined;
+  // Only lookups with one signal share a request. An alert must not wait for a background lookup, which waits for it.
+  const listings = new WeakMap<AbortSignal, ReturnType<typeof listAdmins>>();
 
   const readOne = (id: string, signal: AbortSignal) =>
     read({ permission: READ_REPORT, path: `${PATH}/${id}` }, oneRow, [404], signal);
@@ -38,13 +40,14 @@ export function createReport({ read }: Calls, clock: Clock) {
     });
   }
 
-  async function adminList(signal: AbortSignal): Promise<Row[] | null | undefined> {
-    if (!list || !happenedWithin(list.at, LIST_LIFE, clock.now()))
-      list = { at: clock.now(), admins: listAdmins(signal) };
-    const asked = list;
-    const answer = await asked.admins;
-    if (!('value' in answer) && list === asked) list = undefined;
-    return 'value' in answer ? answer.value : undefined;
+  async function adminList(signal: AbortSignal): Promise<Row[] | null> {
+    if (list && happenedWithin(list.at, LIST_LIFE, clock.now())) return list.admins;
+    const listing = listings.get(signal) ?? listAdmins(signal).finally(() => listings.delete(signal));
+    listings.set(signal, listing);
+    const answer = await listing;
+    if (!('value' in answer)) return null;
+    list = { at: clock.now(), admins: answer.value };
+    return list.admins;
   }
 
   return {
