@@ -6,7 +6,7 @@ import type { Database } from '../db/database.ts';
 import { moveCounts } from '../findings/counts.ts';
 import { ERASED, type Eraser, isErasedAccount } from '../findings/eraser.ts';
 import { oneOf } from '../findings/filter.ts';
-import { blankDomain, type Retention, uncounted } from '../findings/traces.ts';
+import { blankDomain, mentions, type Retention } from '../findings/traces.ts';
 import { answersOf, evidenceIn, removeAnswers } from './answers.ts';
 import { IS_LEAK, keepLeak, leaksOf, type OwnedLeak } from './leaks.ts';
 import { type AccountKey, accountNamed, accountsOf, type Named, removeNames } from './names.ts';
@@ -16,7 +16,10 @@ import { updateAccounts } from './update.ts';
 // How accounts follow pruning, erasure and the moves of organisations. Call these inside `write`.
 
 export const accountRetention: Retention<CaseContext> = {
-  lastTraces: (context, eraser) => [uncounted(() => eraseFromAccounts(context, eraser))],
+  lastTraces(context, eraser) {
+    const kept = keptLeaksToErase(context.db, eraser);
+    return [{ kind: 'records', amount: kept.length, erase: () => eraseFromAccounts(context, eraser, kept) }];
+  },
   prune: pruneKeptLeaks,
 };
 
@@ -57,29 +60,37 @@ function pruneKeptLeaks(context: CaseContext): void {
   refreshOrForget(context, accountsOf(db, ended));
 }
 
-/** Takes the erased out of all that accounts keep. Call it once their findings and machine logins are gone. */
-function eraseFromAccounts(context: CaseContext, eraser: Eraser): void {
-  const { db } = context;
-  const { owner, forgets } = eraser;
-  const mentions = (text: string) => !eraser.isProseOnly && eraser.redact(text) !== text;
-  const isErased = (name: string) => isErasedAccount(eraser, name);
+/** One that `goes` is the erased's own. Any other only loses its site. */
+type KeptToErase = Named & { row: number; goes: boolean };
 
-  const leaks = db.sql<Named & { row: number; site: string; domain: string }>(
-    'SELECT rowid AS row, organisation, username, site, domain FROM kept_leaks',
-  );
-  const touched = leaks.all().filter(({ row, username, site, domain }) => {
-    const goes = isErased(username) || ('domain' in owner && domain === owner.domain);
-    if (goes) db.sql('DELETE FROM kept_leaks WHERE rowid = ?').run(row);
-    else if (mentions(site)) db.sql("UPDATE OR REPLACE kept_leaks SET site = '' WHERE rowid = ?").run(row);
-    return goes;
-  });
+function keptLeaksToErase(db: Database, eraser: Eraser): KeptToErase[] {
+  const { owner, isProseOnly } = eraser;
+  return db
+    .sql<Named & { row: number; site: string; domain: string }>(
+      'SELECT rowid AS row, organisation, username, site, domain FROM kept_leaks',
+    )
+    .all()
+    .flatMap(({ site, domain, ...leak }) => {
+      const goes = isErasedAccount(eraser, leak.username) || ('domain' in owner && domain === owner.domain);
+      return goes || (!isProseOnly && mentions(eraser, site)) ? { ...leak, goes } : [];
+    });
+}
+
+/** Takes the erased out of all that accounts keep. Call it once their findings and machine logins are gone. */
+function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToErase[]): void {
+  const { db } = context;
+  const { forgets } = eraser;
+  for (const { row, goes } of kept)
+    db.sql(
+      `${goes ? 'DELETE FROM kept_leaks' : "UPDATE OR REPLACE kept_leaks SET site = ''"} WHERE rowid = ?`,
+    ).run(row);
 
   const names = db.sql<AccountKey>(`
     SELECT organisation, name FROM accounts UNION SELECT organisation, name FROM account_answers
     UNION SELECT organisation, name FROM account_names UNION SELECT organisation, account FROM account_names
   `);
   const erased: AccountKey[] = [];
-  for (const account of names.iterate()) if (isErased(account.name)) erased.push(account);
+  for (const account of names.iterate()) if (isErasedAccount(eraser, account.name)) erased.push(account);
   // An alias of an erased name may have leaks of its own, which then make an account by themselves.
   const unlinked = erased.flatMap((account) => {
     removeAnswers(db, account);
@@ -92,7 +103,7 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser): void {
         [name, other].map((one) => ({ organisation, name: one })),
       );
   });
-  refreshOrForget(context, [...accountsOf(db, touched), ...erased, ...unlinked]);
+  refreshOrForget(context, [...accountsOf(db, kept), ...erased, ...unlinked]);
 
   if (!forgets) return;
   for (const key of organisationsOnlyOf(db, forgets)) moveAccounts(context, key, ERASED);

@@ -121,8 +121,8 @@ export function accountsInCase(db: Database, caseId: number): AccountKey[] {
 // is left for the wait in line.
 const AGAIN_IF_SERIOUS = 30 * MINUTE;
 const AGAIN = 20 * HOUR;
-/** A deleted account can be restored. */
-const AGAIN_IF_MISSING = 7 * DAY;
+/** For an answer that seldom changes, such as that an account is deleted. */
+const AGAIN_RARELY = 7 * DAY;
 
 /** @param isPrivate it is a watched private address, which is never sent to a directory */
 export function nextLookup(
@@ -135,8 +135,10 @@ export function nextLookup(
   if (!directory) return 0;
   if (state === 'exposed') return directory.at + waitFor(severity);
   const { sure, account } = directory.facts;
-  if (!sure || account === 'enabled') return null;
-  return directory.at + (account === 'missing' ? AGAIN_IF_MISSING : AGAIN);
+  // A date that could not be read may yet contradict the person who resolved it.
+  const isUnverified = state === 'done' && directory.unchangedSince === null;
+  if (!sure || (account === 'enabled' && !isUnverified)) return null;
+  return directory.at + (account === 'disabled' ? AGAIN : AGAIN_RARELY);
 }
 
 function waitFor(severity: Severity): number {
@@ -160,7 +162,7 @@ export function dueAccounts(db: Database, organisation: string, now: number, lim
         now,
         limit,
         rank: severity ? severityRank(severity) : -1,
-        longest: severity ? AGAIN : AGAIN_IF_MISSING,
+        longest: severity ? AGAIN : AGAIN_RARELY,
       })
       .map(withSeverity),
   );

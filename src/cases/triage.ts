@@ -157,7 +157,7 @@ function record(
     return recordChange(context, decided, { at, actor, finding, account, type: eventOfStatus(status), note });
   }
   const updated = update
-    ? recordChange(context, actedOn(before), { at, actor, account, type: 'updated', note: update })
+    ? recordChange(context, actedOn(before), { at, actor, finding, account, type: 'updated', note: update })
     : before;
   return note === null
     ? updated

@@ -12,8 +12,10 @@ import { personOf } from '../../src/base/text/match.ts';
 import { DAY, HOUR } from '../../src/base/time.ts';
 import { isReadyToClose } from '../../src/cases/case.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
+import { getCase, lastCaseId } from '../../src/cases/table.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { newestFindings } from '../../src/findings/search.ts';
+import { seededRandom } from '../../src/simulator/data/random.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 import { ANALYST, ANN, BOB, CYD, SITES, startAccountsRig } from './support.ts';
@@ -232,6 +234,7 @@ describe('stored accounts', () => {
     expect(rig.states()).toEqual({ [ANN]: 'exposed critical' });
     expect(rig.account(ANN)).toMatchObject({ cases: [], logins: [{ class: 'company' }, { class: 'work' }] });
 
+    expect(planErasure(rig.context, { subject: ANN }).extent).toMatchObject({ findings: 0, records: 2 });
     rig.mark([ANN], 'resolved');
     rig.clock.advance(40 * DAY);
     await rig.app.monitor.prune();
@@ -294,5 +297,48 @@ describe('stored accounts', () => {
       items.filter(({ state }) => state === 'exposed').length,
     );
     expect(exposureMoves(db, ANALYST, {}, 0, Infinity).exposed).toBe(0);
+  });
+
+  test.each([1, 2])('the counts agree with the accounts, whatever happens (seed %i)', async (seed) => {
+    const { pick, between } = seededRandom(seed);
+    const name = () =>
+      pick([ANN, BOB, CYD, 'sales@example.com', 'CORP\\bob+x@example.com', 'left@example.com']);
+    const site = () => pick([m365, vpn, xero, shop]);
+    const status = () => pick(['resolved', 'dismissed', 'open']);
+    const rig = await startAccountsRig('entra', {
+      retention: '30d',
+      history({ list }) {
+        for (let row = 0; row < 8; row++) list(name(), site(), between(40, 800));
+      },
+    });
+    const { db } = rig.context;
+    const caseIds = () =>
+      Array.from({ length: lastCaseId(db) }, (_, index) => index + 1).filter((id) => getCase(db, id));
+    const steps = [
+      () => rig.list(name(), site(), between(0, 5)),
+      () => rig.list(name(), site(), between(0, 5)),
+      () => rig.infect(name(), [site()], 1, { extraCredentials: [{ url: site(), username: name() }] }),
+      () => rig.changePassword(pick([ANN, BOB, CYD])),
+      () => Object.assign(rig.user(pick([ANN, BOB])), { enabled: pick([true, false]) }),
+      () => caseIds().length > 0 && rig.decide(pick(caseIds()), status()),
+      () => rig.account(ANN) && rig.mark([ANN], status()),
+      () => planErasure(rig.context, { subject: name() }).carryOut(),
+    ];
+    const isExposed = (state) => state.startsWith('exposed');
+    for (let step = 0; step < 30; step++) {
+      await pick(steps)();
+      await rig.after(2 * DAY);
+      await rig.app.monitor.prune();
+      const states = Object.values(rig.states());
+      const { total, bySeverity } = countAccounts(rig.context, ANALYST, { states: ['exposed'] });
+      expect([total, bySeverity.high]).toEqual([
+        states.filter(isExposed).length,
+        states.filter((one) => one === 'exposed high').length,
+      ]);
+      expect(countAccounts(rig.context, ANALYST, {}).total).toBe(states.length);
+      expect(exposureAt(db, ANALYST, {}, Infinity)).toEqual({ total, bySeverity });
+      for (const caseId of caseIds())
+        expect(rig.case(caseId).exposed).toBe(Object.values(rig.states({ caseId })).filter(isExposed).length);
+    }
   });
 });

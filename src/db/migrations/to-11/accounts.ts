@@ -116,10 +116,10 @@ WHERE kind = 'combolist' AND NOT baseline
 const ANSWERS = `
 INSERT INTO account_answers
 SELECT organisation, account, 'directory', json_object(
-  'at', at, 'id', NULL, 'facts', json(facts), 'unchangedSince', NULL,
-  'changedAt', iif(facts ->> 'sure', unixepoch(facts ->> 'passwordChangedAt') * 1000, NULL)
+  'at', at, 'id', NULL, 'facts', json(facts), 'changedAt', changed, 'unchangedSince', changed
 ) FROM (
-  SELECT organisation, account, details -> 'directory' AS facts, first_seen_at AS at, max(seq)
+  SELECT organisation, account, details -> 'directory' AS facts, first_seen_at AS at, max(seq),
+    iif(details ->> '$.directory.sure', unixepoch(details ->> '$.directory.passwordChangedAt') * 1000, NULL) AS changed
   FROM findings NOT INDEXED CROSS JOIN cases ON cases.id = case_id
   WHERE NOT baseline AND details ->> '$.directory.account' <> 'unchecked' AND NOT instr(subject, '+') GROUP BY 1, 2
 );
