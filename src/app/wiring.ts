@@ -26,7 +26,7 @@ import { NOTICE_TYPES } from './notices.ts';
 import { renumberIfRestored } from './restore.ts';
 
 export const systemClock: Clock = {
-  now: Date.now,
+  now: () => Date.now(),
   sleep: (ms, signal) => setTimeout(ms, undefined, { signal }),
 };
 
