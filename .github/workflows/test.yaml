@@ -26,6 +26,7 @@ jobs:
           cache: npm
       # It installs the dependencies and any missing system package itself.
       - run: npm test
+      - run: npx vitest run --config bench/vitest.config.ts
       - run: npm run check:package
 
   image:

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { runChaos } from '../../bench/chaos/chaos.ts';
+import { runChaos } from './chaos.ts';
 
 const CLEAN = { lost: 0, repeated: 0, unexpected: 0 };
 const WITHIN_RAILS = { unsettled: 0, outsideRails: 0, lost: 0, repeated: 0 };
