@@ -65,7 +65,7 @@ export function noticesWith(text, audience, groupsOfAKind = 1) {
   });
   const groups = times(groupsOfAKind, () => [...full, ...lone])
     .flat()
-    .map((one, index) => ({ ...one, key: String(index).padStart(16, '0') }));
+    .map((one, index) => ({ ...one, case: { ...one.case, id: index + 1 } }));
   const problem = health('started', { detail: text });
   if (audience === 'pager') return [...[...full, ...lone].map((one) => alert([one])), problem];
   if (audience === 'machines') return [{ type: 'findings', findings }, baseline({ worst: lone }), problem];
