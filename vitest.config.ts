@@ -1,5 +1,6 @@
 import { existsSync, statfsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
+import { WaitingFilesSpread } from './test/support/sequencer.ts';
 
 /** Linux's folder in memory. Much of the tests' time otherwise goes on syncing databases to disk. */
 const IN_MEMORY = '/dev/shm';
@@ -27,6 +28,8 @@ export default defineConfig({
     ...SHARED,
     // A project that extended this config would keep its 3 even under --maxWorkers.
     maxWorkers: 3,
+    globalSetup: 'test/support/bundle.ts',
+    sequence: { sequencer: WaitingFilesSpread },
     projects: [
       {
         test: {

@@ -57,12 +57,12 @@ describe("the first release's findings", () => {
     db.close();
     putReleasedDatabase(db.dataDir);
     const script = `
-      import { openDatabase } from './src/db/database.ts';
-      import { MIGRATIONS } from './src/db/migrations.ts';
+      import { openDatabase } from './dist/src/db/database.js';
+      import { MIGRATIONS } from './dist/src/db/migrations.js';
       MIGRATIONS.at(-1).steps.push(() => process.kill(process.pid, 'SIGKILL'));
       openDatabase(process.argv[1]);
     `;
-    const args = ['--import', 'tsx', '--input-type=module', '--eval', script, db.dataDir];
+    const args = ['--input-type=module', '--eval', script, db.dataDir];
     expect(spawnSync(process.execPath, args, { cwd: join(import.meta.dirname, '../..') }).signal).toBe(
       'SIGKILL',
     );

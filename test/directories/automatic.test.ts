@@ -4,6 +4,7 @@ import { organisationsWithActions } from '../../src/directories/containment/acti
 import { contain } from '../../src/directories/containment/contain.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { HOURLY } from '../reports/support.ts';
+import { VIRTUAL_START } from '../support/virtual-clock.ts';
 import { ADMIN, AUTO, fail, isChange, PRODUCTS, startDirectoryRig, startStandIn, USER } from './support.ts';
 
 const DONE = `End sessions for ${USER}: done`;
@@ -209,7 +210,7 @@ describe('nothing is done', () => {
   });
 
   it('for history, an ignored finding, a combolist, or an infection until it is critical', async () => {
-    const old = { username: USER, log_date: utcDay(Date.now() - 90 * DAY) };
+    const old = { username: USER, log_date: utcDay(VIRTUAL_START - 90 * DAY) };
     const rig = await startDirectoryRig(
       'entra',
       { contain: AUTO },

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { planErasure } from '../../src/app/erase.ts';
 import { DAY, utcDay } from '../../src/base/time.ts';
 import { actionsOf } from '../../src/directories/containment/action-table.ts';
+import { VIRTUAL_START } from '../support/virtual-clock.ts';
 import { ADMIN, AUTO, PRODUCTS, startDirectoryRig, USER } from './support.ts';
 
 describe.each(PRODUCTS)('with %s', (type) => {
@@ -51,7 +52,7 @@ describe('after an erasure', () => {
 });
 
 it('an account that only history shows is left to people when a new row joins its infection', async () => {
-  const log_date = utcDay(Date.now() - 60 * DAY);
+  const log_date = utcDay(VIRTUAL_START - 60 * DAY);
   let row = {};
   const rig = await startDirectoryRig('entra', { contain: AUTO }, {}, (data) => {
     [row] = data.addInfection('example.com', {

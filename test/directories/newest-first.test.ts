@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { DAY, HOUR, MINUTE, SECOND, utcDay } from '../../src/base/time.ts';
+import { DAY, MINUTE, SECOND, utcDay } from '../../src/base/time.ts';
 import { actionsOf } from '../../src/directories/containment/action-table.ts';
 import { newestFindings } from '../../src/findings/search.ts';
 import { AUTO, fail, startDirectoryRig } from './support.ts';
@@ -49,8 +49,6 @@ it("old infections are left to a person, and take nothing of the limit from toda
 
 it('the date must be known, and within the last 90 days; a person can still contain the rest', async () => {
   const rig = await start();
-  // The rig starts at the real time, and an infection would age by a day if the sweep crossed midnight.
-  if (rig.clock.now() % DAY > DAY - HOUR) rig.clock.advance(HOUR);
   for (const days of [null, 91, 90, -30]) rig.infectAged(days);
   await rig.sweep();
   expect(rig.changed()).toEqual([nameOf(90)]);

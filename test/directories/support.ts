@@ -4,6 +4,7 @@ import { eventsOfCase } from '../../src/cases/history.ts';
 import { createDirectory } from '../../src/directories/clients/registry.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import { withCases } from '../cases/support.ts';
+import { pinDate } from '../support/pinned-date.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { createVirtualClock } from '../support/virtual-clock.ts';
 
@@ -62,8 +63,8 @@ export const isChange = ({ method, path }) =>
   !['GET', 'BIND', 'SEARCH'].includes(method) && !path.endsWith('/token');
 
 /**
- * A rig whose baseline is over, for the organisation acme and its directory. Its clock begins at the real time,
- * which commands run on.
+ * A rig whose baseline is over, for the organisation acme and its directory. Its clock begins at the same
+ * time as the one that commands run on.
  */
 export async function startDirectoryRig(
   type,
@@ -72,6 +73,7 @@ export async function startDirectoryRig(
   beforeBaseline = (_data) => {},
   vendorOptions = {},
 ) {
+  const start = pinDate();
   let now = Date.now;
   const directory = await startStandIn(type, { now: () => now() });
   const withAcme = (changes, others = {}) => ({
@@ -84,7 +86,7 @@ export async function startDirectoryRig(
   const rig = await startRig(
     { sources: onlySources('stealer', 'combolist'), ...withAcme(acme), ...settings },
     { quota: { daily: 100_000 }, ...vendorOptions },
-    Date.now(),
+    start,
   );
   now = rig.clock.now;
   beforeBaseline(rig.vendor.data);

@@ -3,8 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFailed, onTestFinished } from 'vitest';
 import { type SimulatorOptions, startSimulator } from '../../src/simulator/simulator.ts';
-import { type Bin, type BinOptions, startBin } from '../support/bin.ts';
+import { type Bin, type BinOptions, SHIPPED_MAIN, startBin } from '../support/bin.ts';
+import { BUNDLED_MAIN } from '../support/bundle.ts';
 import { type MailboxOptions, startMailbox } from '../support/mailbox.ts';
+import { pinDate, sameDateArgs } from '../support/pinned-date.ts';
 import { createArrivals, type Receiver, startReceiver } from '../support/receiver.ts';
 import { startRedis } from '../support/redis.ts';
 import { runCommand } from '../support/rig.ts';
@@ -34,6 +36,10 @@ export interface SiteOptions {
   vendor?: SimulatorOptions;
   /** For the receivers and the mailbox. */
   tls?: MailboxOptions['tls'];
+  /** The time at which every clock begins. */
+  startsAt?: number;
+  /** Runs the files that users get, and not the bundle of them, which starts sooner. */
+  asShipped?: boolean;
 }
 
 export type Site = Awaited<ReturnType<typeof startSite>>;
@@ -41,6 +47,8 @@ export type Site = Awaited<ReturnType<typeof startSite>>;
 /** A folder with a config, and everything that it names, running on loopback until the test ends. */
 export async function startSite(options: SiteOptions = {}) {
   const { engine = 'embedded', sources = ['combolist'], channels = ['hook'], tls } = options;
+  pinDate(options.startsAt);
+  const program = [...sameDateArgs(), options.asShipped ? SHIPPED_MAIN : BUNDLED_MAIN];
   const folder = mkdtempSync(join(tmpdir(), 'leakbell-e2e-'));
   const [vendor, chat, hook, mail, redis] = await Promise.all([
     startSimulator({ throttleMs: THROTTLE_MS, quota: { daily: QUOTA, feed: QUOTA }, ...options.vendor }),
@@ -84,7 +92,7 @@ export async function startSite(options: SiteOptions = {}) {
   configure({});
 
   function start(args: string[], more: Partial<BinOptions> = {}): Bin {
-    const bin = startBin(args, { cwd: folder, ...more });
+    const bin = startBin(args, { cwd: folder, program, ...more });
     processes.push(bin);
     return bin;
   }

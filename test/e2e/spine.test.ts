@@ -32,6 +32,7 @@ function plantEachKind({ data }) {
 it('history is a summary, each new record one alert, a restart silent, and no secret kept', async () => {
   const site = await startSite({
     engine: 'bullmq',
+    asShipped: true,
     sources: [...SOURCE_NAMES],
     channels: ['chat', 'mail', 'hook'],
     vendor: { quirks: { ignoreMasking: true } },

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { createArrivals } from './receiver.ts';
 
-const MAIN = fileURLToPath(new URL('../../dist/src/main.js', import.meta.url));
+export const SHIPPED_MAIN = fileURLToPath(new URL('../../dist/src/main.js', import.meta.url));
 
 export interface BinOptions {
   cwd: string;
@@ -12,13 +12,15 @@ export interface BinOptions {
   env?: Record<string, string>;
   /** A command that becomes the process, such as `prlimit --fsize=0`. */
   under?: string[];
+  /** What `node` is given before the command's own arguments. */
+  program?: string[];
 }
 
 export type Bin = ReturnType<typeof startBin>;
 
 /** The built `leakbell`, as a process of its own. */
-export function startBin(args: string[], { cwd, env, under = [] }: BinOptions) {
-  const [command = '', ...rest] = [...under, process.execPath, MAIN, ...args];
+export function startBin(args: string[], { cwd, env, under = [], program = [SHIPPED_MAIN] }: BinOptions) {
+  const [command = '', ...rest] = [...under, process.execPath, ...program, ...args];
   const child = spawn(command, rest, {
     cwd,
     env: { PATH: process.env.PATH, HOME: cwd, ...env },

@@ -1,11 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, it, onTestFinished } from 'vitest';
+import { SHIPPED_MAIN } from '../support/bin.ts';
+import { pinDate, sameDateArgs } from '../support/pinned-date.ts';
 import { startRig } from '../support/rig.ts';
 import { serve, textOf } from './site.ts';
 
 function start(...args: string[]) {
-  const child = spawn(process.execPath, ['--import', 'tsx', 'src/main.ts', ...args], { env: {} });
+  const child = spawn(process.execPath, [...sameDateArgs(), SHIPPED_MAIN, ...args], { env: {} });
   onTestFinished(() => void child.kill('SIGKILL'));
   const exit = once(child, 'close').then(([status]) => status);
   let output = '';
@@ -24,7 +26,7 @@ function start(...args: string[]) {
 }
 
 it('run logs the address that it listens on, and stops cleanly with a connection open', async () => {
-  const rig = await startRig({ http: { listen: '0' } }, {}, Date.now());
+  const rig = await startRig({ http: { listen: '0' } }, {}, pinDate());
   const { child, exit, printed } = start('run', '--config', `${rig.folder}/leakbell.yaml`);
   const [, url] = await printed(/"url":"(http:\/\/127\.0\.0\.1:\d+)".*"msg":"Listening"/);
   expect(await (await fetch(`${url}/healthz`)).text()).toBe('ok\n');
@@ -36,12 +38,10 @@ it('run fails before its first poll when the port is taken', async () => {
   const rig = await startRig();
   const { host } = new URL((await serve(rig)).url);
   await rig.restart({ http: { listen: host } });
-  const { exit, printed } = start('run', '--config', `${rig.folder}/leakbell.yaml`);
-  const [line] = await printed(/leakbell: .*\n/);
-  expect(line).toBe(
-    `leakbell: Cannot listen on ${host}: another program is using that port. Change http.listen.\n`,
-  );
-  expect(await exit).toBe(1);
+  expect(await rig.cli('run')).toMatchObject({
+    status: 1,
+    stderr: `leakbell: Cannot listen on ${host}: another program is using that port. Change http.listen.\n`,
+  });
   expect(rig.vendor.stats.requests).toBe(0);
 });
 

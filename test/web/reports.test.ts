@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { pinDate } from '../support/pinned-date.ts';
 import { onlySources } from '../support/rig.ts';
 import { plantCases, startSite, TEAM, textOf } from './site.ts';
 
@@ -41,7 +42,7 @@ it('status, the overview and the API remember an outage, and say whether it has 
   const { rig, site } = await startSite(
     { sources: onlySources('stealer') },
     {},
-    Date.now() - 14 * DAY - 2 * HOUR,
+    pinDate() - 14 * DAY - 2 * HOUR,
   );
   await rig.run(HOUR, 5 * MINUTE);
   rig.clock.advance(14 * DAY);

@@ -173,15 +173,11 @@ describe('the connection', () => {
     );
     onTestFinished(() => Promise.all(mailboxes.map(({ close }) => close())));
     const script = `
-      const { createMailer } = await import('./src/alerts/channels/email/mailer.ts');
+      const { createMailer } = await import('./dist/src/alerts/channels/email/mailer.js');
       for (const smtp of process.argv.slice(1)) await createMailer({ smtp, from: { address: 'a@example.com' }, to: [] }).verify();`;
     const env = { ...process.env, NODE_EXTRA_CA_CERTS: certificates.caFile };
     const urls = mailboxes.map(({ url }) => url);
-    await promisify(execFile)(
-      process.execPath,
-      ['--import=tsx', '--input-type=module', '-e', script, ...urls],
-      { env },
-    );
+    await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script, ...urls], { env });
     for (const { logins } of mailboxes) expect(logins).toEqual([{ ...login, secure: true }]);
   });
 
