@@ -30,6 +30,7 @@ interface Total {
 
 /** Where an account stands in a list: its state and severity as one number, then its latest leak and its id. */
 type Place = [group: number, leakedAt: number, id: number];
+type Row = AccountKey & { leakedAt: number; id: number };
 type Listed = AccountKey & { place: Place };
 
 const ACCOUNTS_PER_READ = 200;
@@ -71,15 +72,25 @@ export function listAccounts(
     const totals = totalsOf(db, reader, filter);
     const listed: Listed[] = [];
     for (const [group, { state, severity }] of GROUPS.entries()) {
-      if (group < from || listed.length > limit) continue;
-      const owners = totals.filter((total) => total.state === state && total.severity === severity);
-      const start: Place =
-        group === from ? [group, ...past] : [group, LAST, filter.caseId === undefined ? LAST : 0];
-      const wanted = limit + 1 - listed.length;
-      // One search of the index for each organisation, so that a small one does not wait for the rows of a large one.
-      const rows = owners.flatMap((total) => rowsOf(db, reader, filter, total, start, wanted));
-      if (owners.length > 1) rows.sort((a, b) => b.place[1] - a.place[1] || b.place[2] - a.place[2]);
-      listed.push(...rows.slice(0, wanted));
+      const organisations = totals.flatMap((one) =>
+        one.state === state && one.severity === severity ? one.organisation : [],
+      );
+      if (group < from || organisations.length === 0) continue;
+      const { where, values } = whereClause({ organisations, parts: reader.parts }, COUNT_CONDITIONS);
+      const [leakedAt, id] = group === from ? past : [LAST, 0];
+      for (const sql of filter.caseId === undefined ? inOrganisations(where) : [inCase(where)]) {
+        const wanted = {
+          ...values,
+          caseId: filter.caseId,
+          state,
+          severity,
+          leakedAt,
+          id,
+          limit: limit + 1 - listed.length,
+        };
+        for (const row of db.sql<Row>(sql).all(wanted))
+          listed.push({ ...row, place: [group, row.leakedAt, row.id] });
+      }
     }
     const { items, next } = pageOf(listed, limit, ({ place }) => place.join('_'));
     return { items: items.flatMap((key) => readAccount(context, reader, key, filter.caseId) ?? []), next };
@@ -150,37 +161,24 @@ function totalsOf(db: Database, reader: Reader, filter: AccountFilter): Total[] 
     .all(values);
 }
 
-function rowsOf(
-  db: Database,
-  reader: Reader,
-  { caseId }: AccountFilter,
-  { organisation, state, severity }: Total,
-  [group, leakedAt, id]: Place,
-  limit: number,
-): Listed[] {
-  const domains = partOf(reader, organisation);
-  const isWanted = (table: string) => `${table}.state = :state AND ${table}.severity = :severity
-    AND (:domains IS NULL OR ${oneOf(`${table}.domain`, 'domains')})`;
-  const select = db.sql<{ name: string; leakedAt: number; id: number }>(
-    caseId === undefined
-      ? `SELECT name, leaked_at AS leakedAt, id FROM accounts INDEXED BY accounts_in_line
-        WHERE organisation = :organisation AND ${isWanted('accounts')} AND (leaked_at, id) < (:leakedAt, :id)
-        ORDER BY leaked_at DESC, id DESC LIMIT +:limit`
-      : `SELECT name, 0 AS leakedAt, id FROM case_accounts CROSS JOIN accounts ON id = account_id
-        WHERE case_id = :caseId AND ${isWanted('case_accounts')} AND account_id > :id ORDER BY account_id LIMIT +:limit`,
-  );
-  return select
-    .all({
-      organisation,
-      caseId,
-      state,
-      severity,
-      leakedAt,
-      id,
-      limit,
-      domains: domains ? JSON.stringify(domains) : null,
-    })
-    .map((row) => ({ organisation, name: row.name, place: [group, row.leakedAt, row.id] }));
+/**
+ * The rest of the accounts with the same date, and then the earlier ones. SQLite would not seek to the id in one
+ * comparison of both, and a dump gives all its accounts one date.
+ */
+function inOrganisations(owned: string): string[] {
+  const select = `SELECT organisation, name, leaked_at AS leakedAt, id FROM accounts INDEXED BY accounts_in_line
+    WHERE ${owned} AND state = :state AND severity = :severity`;
+  return [
+    `${select} AND leaked_at = :leakedAt AND id < :id ORDER BY id DESC LIMIT +:limit`,
+    `${select} AND leaked_at < :leakedAt ORDER BY leaked_at DESC, id DESC LIMIT +:limit`,
+  ];
+}
+
+function inCase(owned: string): string {
+  return `SELECT organisation, name, 0 AS leakedAt, id
+    FROM case_accounts CROSS JOIN (SELECT id, organisation, name FROM accounts) ON id = account_id
+    WHERE case_id = :caseId AND ${owned} AND state = :state AND severity = :severity AND account_id > :id
+    ORDER BY account_id LIMIT +:limit`;
 }
 
 function placeIn(after: string | undefined): Place {

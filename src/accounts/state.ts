@@ -46,8 +46,6 @@ export interface Evidence {
   unchangedSince: number | null;
 }
 
-export const NO_EVIDENCE: Evidence = { goneAt: null, changedAt: null, unchangedSince: null };
-
 /** The state of a login, of an account, or of an account within a case. */
 export interface Exposure {
   state: AccountState;

@@ -26,7 +26,7 @@ export interface Member extends Omit<Exposure, 'lastLeakedAt'> {
 
 export type Ranked<Row> = Omit<Row, 'severity'> & { severity: number };
 
-export const ACCOUNT_COLUMNS = `accounts.id, organisation, name, accounts.domain, accounts.state, accounts.severity,
+const ACCOUNT_COLUMNS = `accounts.id, organisation, name, accounts.domain, accounts.state, accounts.severity,
   leaked_at AS lastLeakedAt, due_at AS dueAt`;
 
 export function withSeverity<Row extends { severity: number }>(

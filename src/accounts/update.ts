@@ -30,7 +30,7 @@ export interface Updater {
 }
 
 /** In the record, in place of a severity. */
-export const NOT_EXPOSED = -1;
+const NOT_EXPOSED = -1;
 
 interface Options {
   /** False where only the stored data has changed, and not what is exposed. */

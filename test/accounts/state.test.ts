@@ -185,6 +185,7 @@ describe('from marks alone', () => {
     const pages = [listAccounts(rig.context, ANALYST, {}, 600)];
     pages.push(listAccounts(rig.context, ANALYST, {}, 600, pages[0].next));
     expect(new Set(pages.flatMap(({ items }) => items.map(({ name }) => name))).size).toBe(1001);
+    expect(Object.keys(rig.states({ caseId: 1 }))).toHaveLength(1001);
     expect(() => listAccounts(rig.context, ANALYST, {}, 10, 'x')).toThrow(/not a place/);
 
     close(rig, 1);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
-import { ALL_PRODUCTS, fail } from './support.ts';
+import { ALL_PRODUCTS, fail, startDirectoryRig, USER } from './support.ts';
 
 const { m365, shop } = SITES;
 
@@ -74,4 +74,17 @@ test.each(['entra', 'okta'])('%s: every admin of a dump is recognised in the end
   expect(users.map(({ login }) => rig.account(login).directory.admin)).toEqual(
     users.map(({ admin }) => admin),
   );
+});
+
+test('`once` looks up what is due, history included', async () => {
+  const rig = await startDirectoryRig(
+    'entra',
+    {},
+    { api: { throttle: '0ms' } },
+    (data) => data.addCombolist('example.com', { username: USER, log_date: '2020-02-02' }),
+    { throttleMs: 0 },
+  );
+  rig.directory.users[0].enabled = false;
+  await rig.cli('once', '--due');
+  expect(await rig.cases('C-1')).toMatchObject({ status: 'resolved', exposed: 0 });
 });
