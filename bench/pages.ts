@@ -7,6 +7,7 @@ import { atMost, rounded, show, type Target } from './report.ts';
 import { ORGANISATIONS, openFilledRig, serve, TOKENS } from './site.ts';
 
 const SIZES = [10_000, 1_000_000];
+const ACCOUNT = /user\d+@client/;
 
 type Site = Awaited<ReturnType<typeof openSite>>;
 
@@ -20,12 +21,18 @@ export async function benchPages(): Promise<Target[]> {
     'queue, unassigned': ({ load }) => load('/cases?view=unassigned'),
     'queue, scoped': ({ load }) => load('/cases', 'scoped'),
     'page of the largest case': ({ load, dump }) => load(`/cases/${dump}`),
+    accounts: ({ load }) => load('/accounts', 'everything', ACCOUNT),
+    'accounts of the largest case': ({ load, dump }) => load(`/accounts?case=${dump}`, 'everything', ACCOUNT),
+    'page of one account': ({ load }) =>
+      load(`/accounts/user0@${ORGANISATIONS[0]}`, 'everything', /Timeline/),
+    'API accounts': ({ ask }) => ask('/accounts'),
     'API cases': ({ ask }) => ask('/cases'),
     'API cases, scoped': ({ ask }) => ask('/cases', 'scoped'),
     'API events': ({ ask }) => ask('/events'),
     'API events, scoped': ({ ask }) => ask('/events', 'scoped'),
     'leakbell cases': ({ command }) => command(/^C-\d+ /m, 'cases'),
     'leakbell cases, overdue': ({ command }) => command(/^No case/, 'cases', '--overdue'),
+    'leakbell accounts': ({ command }) => command(ACCOUNT, 'accounts'),
     'leakbell status': ({ command }) => command(/^Cases: +[1-9]/m, 'status'),
   };
   const times: [string, number[]][] = [];
@@ -64,9 +71,9 @@ async function openSite(findings: number) {
     async command(expected: RegExp, ...args: string[]) {
       assert.match((await rig.cli(...args)).stdout, expected);
     },
-    async load(path: string, user: keyof typeof TOKENS = 'everything') {
+    async load(path: string, user: keyof typeof TOKENS = 'everything', expected = /C-\d+ · client/) {
       const page = await (await fetch(url + path, { headers: { cookie: cookies[user] } })).text();
-      assert.match(page, /C-\d+ · client/);
+      assert.match(page, expected);
     },
     async ask(path: string, user: keyof typeof TOKENS = 'everything') {
       const reply = await fetch(`${url}/api/v1${path}`, {

@@ -8,6 +8,7 @@ import { lastEventSeq } from '../cases/history.ts';
 import { caseToChange, checkedNote, Refused } from '../cases/refusal.ts';
 import { getCase } from '../cases/table.ts';
 import { type Triaged, triage } from '../cases/triage.ts';
+import type { Done } from '../cases/undo.ts';
 import type { Database } from '../db/database.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { type Actor, EVERYBODY, type Reader } from '../targets/actor.ts';
@@ -166,12 +167,26 @@ function accountsDecidedOn(db: Database, { caseId, organisation, subject }: Deci
 /** For a person who has just resolved a case or some of its accounts: what the directory contradicts. It is inert. */
 export function closingWarning(context: CaseContext, reader: Reader, caseId: number): string | null {
   const { items, next } = listAccounts(context, reader, { caseId, states: ['exposed'] }, MOST_AT_ONCE);
-  const names = items
+  return contradictionIn(items, next !== null);
+}
+
+/** The same for each case of a decision. With several, each warning names its case. */
+export function closingWarnings(context: CaseContext, reader: Reader, done: Done[]): string[] {
+  return done.flatMap(({ after: { id } }) => {
+    const warning = closingWarning(context, reader, id);
+    if (warning === null) return [];
+    return done.length > 1 ? `${caseName(id)}: ${warning}` : warning;
+  });
+}
+
+/** The same for some accounts. With `hasMore`, there are others that were not looked at. */
+export function contradictionIn(accounts: Account[], hasMore = false): string | null {
+  const names = accounts
     .filter(({ logins }) => logins.some(({ isContradicted }) => isContradicted))
     .map(({ name, label }) => shown(label ?? name));
   if (names.length === 0) return null;
-  const all = `${next === null ? '' : 'at least '}${count(names.length, 'account')}`;
-  return names.length === 1 && next === null
+  const all = `${hasMore ? 'at least ' : ''}${count(names.length, 'account')}`;
+  return names.length === 1 && !hasMore
     ? `The directory shows that the password of ${names[0]} has not changed since it leaked, so the account stays exposed.`
     : `The directory shows that the passwords of ${all} have not changed since they leaked, so they stay exposed: ${listSome(names, NAMES_SHOWN)}.`;
 }

@@ -42,7 +42,7 @@ export async function findingsPage(
   const filter = within(actor, typed);
   const through = Math.min(before - 1, lastFindingSeq(context.db));
   const rows =
-    filter.caseId || filter.account
+    filter.caseId || filter.account || filter.seqs
       ? newestFindings(context.db, { ...filter, throughSeq: through }, limit + 1)
       : await inSlices(context, 'findings', { after: 0, through }, 'newest', limit + 1, (slice, most) =>
           scanFindings(context.db, { ...filter, afterSeq: slice.after, throughSeq: slice.through }, most),
@@ -56,8 +56,8 @@ export async function findingsPage(
 
 /** Null for a filter that the running counts cannot answer. */
 export function countFindings({ db }: CaseContext, actor: Actor, filter: FindingFilter): number | null {
-  const { caseId, text, since, until, account } = filter;
-  if ([text, since, until, account].some((condition) => condition !== undefined)) return null;
+  const { caseId, text, since, until, account, seqs } = filter;
+  if ([text, since, until, account, seqs].some((condition) => condition !== undefined)) return null;
   const counted = within(actor, filter);
   return caseId === undefined
     ? sumTallies(countedTallies(db, counted))

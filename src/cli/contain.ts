@@ -24,7 +24,7 @@ import { directoryPhrase } from '../findings/directory-facts.ts';
 import type { Actor } from '../targets/actor.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
-import { AS_OPTION, actorNamed, caseNamed } from './named.ts';
+import { AS_OPTION, accountOption, actorNamed, caseNamed } from './named.ts';
 import { print } from './output.ts';
 import { formatTable } from './table.ts';
 import { useApp } from './with-app.ts';
@@ -47,11 +47,7 @@ export function registerContain(program: Command, io: Io): void {
     .addOption(
       new Option('--action <name>', 'what to do to each account').choices(ACTIONS).default('revoke-sessions'),
     )
-    .option(
-      '--account <name>',
-      'only this account, in a case of any size; repeatable',
-      (name, names: string[] = []) => [...names, name],
-    )
+    .addOption(accountOption('only this account, in a case of any size'))
     .option('--yes', 'do it; after a preview, only to the accounts that it offered')
     .option(...AS_OPTION)
     .action((id: string, { yes = false, action, account, as }: Flags) => {

@@ -1,8 +1,13 @@
 import { userInfo } from 'node:os';
+import { Option } from 'commander';
+import type { Account } from '../accounts/account.ts';
+import type { AccountFilter } from '../accounts/queries.ts';
+import { searchAccounts } from '../accounts/search.ts';
 import type { Channel } from '../alerts/channels/channel.ts';
 import type { Context } from '../app/context.ts';
 import { inert, refang } from '../base/text/inert-text.ts';
 import { normalise } from '../base/text/match.ts';
+import { shown } from '../base/text/phrases.ts';
 import { listSome } from '../base/text/wording.ts';
 import type { CaseSummary } from '../cases/case.ts';
 import { caseIdOf, caseName } from '../cases/case.ts';
@@ -50,6 +55,31 @@ export function caseNamed(context: Context, actor: Actor, typed: string): CaseSu
   const summary = caseOf(context, actor, id);
   if (summary) return summary;
   throw new CommandFailure(`There is no case ${caseName(id)}. "leakbell cases" lists them.`);
+}
+
+/** Two clients may each have an `admin`, and what is meant for one must not reach the other. */
+export function accountNamed(context: Context, actor: Actor, name: string, filter: AccountFilter): Account {
+  const { items } = searchAccounts(context, actor, { ...filter, name }, 1);
+  if (items.length > 1) {
+    const owners = listSome(
+      items.map(({ organisation }) => organisation),
+      IDS_SHOWN,
+    );
+    throw new CommandFailure(`${owners} each have an account ${shown(name)}. Choose one with --org.`);
+  }
+  if (items[0]) return items[0];
+  const id = filter.caseId === undefined ? null : caseName(filter.caseId);
+  throw new CommandFailure(
+    `There is no account "${shown(name)}"${id ? ` in ${id}` : ''}. ` +
+      `"leakbell accounts${id ? ` --case ${id}` : ''} --state all" lists them.`,
+  );
+}
+
+/** It takes no commas, since a username may hold one. */
+export function accountOption(description: string): Option {
+  return new Option('--account <name>', `${description}; can be repeated`).argParser(
+    (name, before: string[] = []) => [...before, name],
+  );
 }
 
 export const AS_OPTION = [

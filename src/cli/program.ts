@@ -5,6 +5,7 @@ import { Refused } from '../cases/refusal.ts';
 import { ConfigError } from '../config/config-error.ts';
 import { StorageError } from '../db/storage-error.ts';
 import { isApiError } from '../vendor/client/errors.ts';
+import { registerAccounts } from './accounts.ts';
 import { registerBackup } from './backup.ts';
 import { registerCases } from './cases/command.ts';
 import { registerCaseEdits } from './cases/edits.ts';
@@ -40,6 +41,7 @@ const COMMANDS: ((program: Command, io: Io) => void)[] = [
   registerStatus,
   registerPlan,
   registerCases,
+  registerAccounts,
   registerFindings,
   registerTriage,
   registerCaseEdits,
@@ -59,6 +61,7 @@ Examples:
   leakbell check --live               try the key, Redis and SMTP
   leakbell run                        watch until stopped
   leakbell cases --status open        list what is left to do
+  leakbell accounts                   list the accounts that are still exposed
 
 Exit status: 0 done, 1 something failed or was left undone, 2 bad usage or config.`;
 

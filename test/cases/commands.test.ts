@@ -61,7 +61,7 @@ describe('`cases`', () => {
     });
     const { stdout } = await rig.cli('cases', 'c-1');
     expect(stdout).toMatch(
-      /^C-1 · CRITICAL.*a\.user@example\[\.\]com +vpn\[\.\]example.*Isolate.*acknowledged +Ticket 4711/s,
+      /^C-1 · CRITICAL.*a\.user@example\[\.\]com +exposed +vpn\[\.\]example.*Isolate.*acknowledged +Ticket 4711/s,
     );
     expect(stdout).not.toContain('private');
   });

@@ -149,7 +149,7 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
       injected: document.querySelectorAll('script, main .panel:not(.sign-in) img').length,
       foreignLinks: [...document.links]
         .map((a) => a.getAttribute('href'))
-        .filter((href) => !/^(\.\/$|findings|cases|report)/.test(href)),
+        .filter((href) => !/^(\.\/$|findings|cases|accounts|report)/.test(href)),
       isStyled: getComputedStyle(document.body).margin === '0px',
     }));
     expect(seen, path).toEqual({ tooWide: 0, injected: 0, foreignLinks: [], isStyled: true });
@@ -163,6 +163,10 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
     '/',
     '/cases',
     '/findings',
+    '/accounts',
+    ...(await site.api('/accounts')).json.items.map(
+      ({ account }) => `/accounts/${encodeURIComponent(account)}`,
+    ),
     ...findings.flatMap(({ id, caseId }) => [`/findings/${id}`, `/cases/C-${caseId}`]),
   ]) {
     const text = await inspect(path);
@@ -244,6 +248,10 @@ it.each([
     await signIn(page, tokenOf('analyst-1'));
     await check();
     await check('/cases?view=all&kind=breach');
+    await check('/accounts');
+    await page.locator('.rows a').first().click();
+    await page.getByRole('heading', { name: 'Timeline' }).waitFor();
+    await check();
     await check('/reports');
     await page.getByLabel('Month').fill('2027-01');
     await page.getByRole('button', { name: 'Show' }).first().click();

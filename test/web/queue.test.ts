@@ -335,7 +335,7 @@ describe("a case's page", () => {
 
     const text = await site.text('/cases/c-1/');
     for (let index = 0; index < 30; index += 1)
-      expect(text).toContain(` svc-${index} app${index}[.]example[.]com `);
+      expect(text).toContain(` svc-${index} exposed acme · app${index}[.]example[.]com `);
     expect(text).toMatch(
       /critical open C-1 .* PC-7 .* Owner: analyst-2 Deadline: due in \w+ · 5 Jan .* Isolate the machine/,
     );
@@ -343,7 +343,7 @@ describe("a case's page", () => {
       /History noted by analyst-2 just now Laptop collected noted by analyst-1 just now Over to you assigned to analyst-2/,
     );
     expect(text).toContain('Private logins on this machine');
-    expect(text.match(/ everywhere ((app\S+ )+)/)[1].split(',')).toHaveLength(30);
+    expect(text.match(/ everywhere (.*?) · not verified/)[1].match(/app\d+/g)).toHaveLength(30);
   });
 
   it('says that the rest of a machine was not checked, where it was not', async () => {

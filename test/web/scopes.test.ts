@@ -57,6 +57,10 @@ const FILTERS = [
     'since=2027-01-01',
     'since=2027-01-01&format=json',
     'month=2027-01&format=csv',
+    'state=all',
+    'state=all&format=csv',
+    'q=shared@example.net',
+    'account=shared@example.net',
   ],
   ['all', 'mine', 'unassigned', 'progress', 'overdue'].map((view) => `view=${view}`),
 );
@@ -110,8 +114,10 @@ it("nothing that a scoped user receives changes when another organisation's data
             const idsHere = ids[path.includes('findings') ? 'findings' : 'cases'].slice(
               method === 'GET' ? 0 : 1,
             );
-            const paths = path.includes(':id')
-              ? idsHere.map((id) => path.replace(':id', id))
+            if (path.includes(':account'))
+              idsHere.splice(0, 2, 'shared@example.net', 'auser', 'auser?org=theirs', 'only-theirs');
+            const paths = path.includes('/:')
+              ? idsHere.map((id) => path.replace(/:\w+/, id))
               : (method === 'GET' && path !== '/' ? FILTERS : ['']).map((filter) => `${path}?${filter}`);
             for (const one of paths.map((text) =>
               text.replace('THEIR_CASE', theirCase).replace('THEIR_FINDING', theirFinding),
@@ -130,6 +136,8 @@ it("nothing that a scoped user receives changes when another organisation's data
                       case: `${own.length + 1}.1`,
                       status: 'resolved',
                       finding: 'resolved',
+                      mark: 'resolved',
+                      account: 'auser',
                     }),
                   };
               const { status, text } = await client.get(one, {
@@ -150,7 +158,7 @@ it("nothing that a scoped user receives changes when another organisation's data
           subject: 'shared@example.net',
           severity: 'critical',
         });
-        await doWork(theirs, foreign);
+        await doWork(theirs, [...foreign, [{ subject: 'only-theirs' }], [{ subject: 'auser' }]]);
         const failure = { cause: 'query', message: 'theirs-0.example is restricted', since: 1, count: 3 };
         const theirLists = watchedLists(rig.context).filter(({ domains }) => domains[0].startsWith('theirs'));
         for (const stream of theirLists.flatMap(({ streams }) => streams))
@@ -169,6 +177,8 @@ it("nothing that a scoped user receives changes when another organisation's data
         ]);
 
         expect(await everything()).toEqual(before);
+        expect(before['GET /api/v1/accounts?state=all']).toContain('"organisation":"ours"');
+        expect(before[`GET /accounts/${own[0][0].subject}`]).toMatch(/^200 /);
         expect(before['GET /cases/C-1']).toMatch(/^200 /);
         expect(before[`GET /api/v1/cases/${theirCase}`]).toMatch(/^404 /);
         expect(before['GET /'] + before['GET /cases?']).not.toContain('theirs');
@@ -265,8 +275,10 @@ it('through shared machines, nested domains and moves, a client is told all of i
       const cases = Array.from({ length: lastCaseId(rig.context.db) }, (_, index) => `/cases/C-${index + 1}`);
       const read = async (paths, get) => JSON.stringify(await Promise.all(paths.map(get)));
       const received = {
-        api: await read([...cases, '/cases', '/findings', '/events'], (path) => site.api(path, { as: side })),
-        pages: await read([...cases, '/', '/findings', '/reports?since=7d'], client.text),
+        api: await read([...cases, '/cases', '/accounts', '/findings', '/events'], (path) =>
+          site.api(path, { as: side }),
+        ),
+        pages: await read([...cases, '/', '/accounts', '/findings', '/reports?since=7d'], client.text),
         mail: mailbox.mails
           .flatMap(({ recipients, text }) => (recipients[0].startsWith(side) ? text : []))
           .join(),
@@ -320,7 +332,7 @@ describe('a scoped user', () => {
     await site.api(`/cases/${name}`, { body: { note: 'About the other client' } });
     await site.reload(TEAM);
     const as = 'acme-soc';
-    for (const list of ['/cases', '/findings', '/events'])
+    for (const list of ['/cases', '/accounts', '/findings', '/events'])
       expect((await site.api(list, { as })).json.items, list).toEqual([]);
     const { id } = newestFindings(rig.context.db, { domains: ['example.com'] }, 1)[0];
     for (const path of [`/cases/${name}`, `/findings/${id}`])

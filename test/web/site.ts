@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
+import { accountsOf } from '../../src/accounts/names.ts';
+import { updateAccounts } from '../../src/accounts/update.ts';
 import { siteOf } from '../../src/cli/listen.ts';
 import { findingId } from '../../src/findings/identity.ts';
 import { findingById } from '../../src/findings/search.ts';
@@ -126,7 +128,10 @@ export function plantCases({ context }, ...cases) {
       ...traits,
     }));
     const [{ id }] = plant({ context }, ...rows);
-    return `C-${findingById(context.db, id).caseId}`;
+    const { caseId, organisation } = findingById(context.db, id);
+    const names = rows.map(({ subject }) => ({ organisation, username: subject }));
+    updateAccounts(context, ({ refresh }) => accountsOf(context.db, names).forEach(refresh));
+    return `C-${caseId}`;
   });
 }
 

@@ -1,17 +1,19 @@
 import type { CaseDetails } from '../../accounts/of-case.ts';
+import { checkedPhrase, leftPhrase, loginsPhrase, namePhrase, statePhrase } from '../../accounts/wording.ts';
 import { duePhrase, morePhrase } from '../../alerts/cards/cases.ts';
 import { inert } from '../../base/text/inert-text.ts';
-import { dotted, facts, shown, shownList } from '../../base/text/phrases.ts';
+import { dotted, facts, shown } from '../../base/text/phrases.ts';
 import { number } from '../../base/text/wording.ts';
 import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { caseName, isOverdue } from '../../cases/case.ts';
 import { publicCase } from '../../cases/public-case.ts';
-import { standingPhrase } from '../../directories/containment/wording.ts';
-import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';
+import { caveatsOf, type ShownAccount } from '../../directories/containment/of-account.ts';
 import { NOT_READ } from '../../findings/machine.ts';
 import { formatsOf } from '../listing/formats.ts';
 import { formatFacts, formatSteps, formatTable } from '../table.ts';
+
+const LOGINS_SHOWN = 20;
 
 export const caseFormats = (now: () => number) =>
   formatsOf<CaseSummary>({
@@ -33,6 +35,7 @@ export const caseFormats = (now: () => number) =>
       dueAt: ({ dueAt }) => isoOrNull(dueAt) ?? '',
       acknowledgedAt: ({ acknowledgedAt }) => isoOrNull(acknowledgedAt) ?? '',
       closedAt: ({ closedAt }) => isoOrNull(closedAt) ?? '',
+      exposed: ({ exposed }) => String(exposed),
     },
     table: {
       ID: ({ id }) => caseName(id),
@@ -42,13 +45,18 @@ export const caseFormats = (now: () => number) =>
       OWNER: ({ owner }) => inert(owner ?? '', 40),
       ORGANISATION: ({ organisation }) => organisation,
       FINDINGS: ({ count }) => number(count),
+      ACCOUNTS: leftPhrase,
       TITLE: ({ title, history }) => dotted(shown(title, 80), history && 'history'),
     },
   });
 
-/** One case in full, as paragraphs. */
-export function describeCase(details: CaseDetails, now: number): (string | false)[] {
-  const { id, severity, title, status, owner, history, dueAt, accounts, machine, events } = details;
+/** One case in full, with the first of its accounts, as paragraphs. */
+export function describeCase(
+  details: CaseDetails,
+  accounts: ShownAccount[],
+  now: number,
+): (string | false)[] {
+  const { id, severity, title, status, owner, history, dueAt, machine, events } = details;
   const name = caseName(id);
   const lines = facts({
     Status: dotted(status, duePhrase(details, now)),
@@ -58,23 +66,27 @@ export function describeCase(details: CaseDetails, now: number): (string | false
     Due: isoOrNull(dueAt),
     Why: shown(details.reasons.join(' · '), 1000),
     Findings: `${number(details.count)}: leakbell findings --case ${name}`,
+    Accounts: details.accountCount > 0 && `${leftPhrase(details)}: leakbell accounts --case ${name}`,
     'Rest of the machine': machine && machine !== 'read' && NOT_READ[machine],
     Page: details.link,
   });
-  const accountRows = accounts
-    .slice(0, machine ? undefined : MOST_ACCOUNTS)
-    .map((account) => [shown(account.username), shownList(account.hosts, 20), standingPhrase(account)]);
-  const headers = [
-    'account',
-    'company hosts',
-    ...(accountRows.some(([, , known]) => known) ? ['directory'] : []),
-  ];
-  const hidden = accounts.length - accountRows.length;
+  const hasContainment = accounts.some(({ containment }) => containment);
+  const accountRows = accounts.map((account) => [
+    namePhrase(account),
+    statePhrase(account),
+    loginsPhrase(account, LOGINS_SHOWN),
+    checkedPhrase(account, now),
+    account.containment,
+  ]);
+  const headers = ['account', 'state', 'logins', 'checked', ...(hasContainment ? ['containment'] : [])];
+  const hidden = details.accountCount - accounts.length;
   return [
     dotted(name, severity.toUpperCase(), shown(title, 200)),
     formatFacts(lines),
     accountRows.length > 0 && formatTable(headers, accountRows),
-    hidden > 0 && `${morePhrase(hidden)} --json lists them all.`,
+    hidden > 0 &&
+      `${morePhrase(hidden)} "leakbell accounts --case ${name} --state all --all" lists them all.`,
+    ...caveatsOf(accounts),
     details.lead !== undefined && formatSteps(details.lead),
     formatTable(
       ['when', 'who', 'event', 'note'],

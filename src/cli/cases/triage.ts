@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { followDecisions } from '../../accounts/marking.ts';
+import { closingWarnings, followDecisions } from '../../accounts/marking.ts';
 import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
@@ -9,10 +9,15 @@ import type { Decision, Triaged, TriageTarget } from '../../cases/triage.ts';
 import { triage } from '../../cases/triage.ts';
 import type { Status } from '../../findings/finding.ts';
 import type { Actor } from '../../targets/actor.ts';
+import { UsageError } from '../errors.ts';
 import { addExamples } from '../examples.ts';
-import { AS_OPTION, actorNamed, caseNamed, findingNamed } from '../named.ts';
+import { filterOptions, listOption, withFilterFlags } from '../listing/filters.ts';
+import { AS_OPTION, accountOption, actorNamed, caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
 import { withDatabase } from '../with-database.ts';
+import { type CaseFlags, caseOptions } from './filters.ts';
+import { triageAccounts } from './triage-accounts.ts';
+import { triageByFilter } from './triage-filter.ts';
 
 const VERBS: { name: string; status: Status; description: string; example: string }[] = [
   {
@@ -24,49 +29,91 @@ const VERBS: { name: string; status: Status; description: string; example: strin
   {
     name: 'resolve',
     status: 'resolved',
-    description: 'close cases or findings as dealt with',
+    description: 'close cases, accounts or findings as dealt with',
     example: 'Password reset',
   },
   {
     name: 'dismiss',
     status: 'dismissed',
-    description: 'close cases or findings as needing no action',
+    description: 'close cases, accounts or findings as needing no action',
     example: 'Test account',
   },
-  { name: 'reopen', status: 'open', description: 'open cases or findings again', example: 'Still in use' },
+  {
+    name: 'reopen',
+    status: 'open',
+    description: 'open cases, accounts or findings again',
+    example: 'Still in use',
+  },
 ];
 
-interface Flags {
-  note?: string;
-  as?: string;
-}
+type Flags = CaseFlags & { note?: string; as?: string; account?: string[]; yes?: boolean };
 
 export function registerTriage(program: Command, io: Io): void {
   for (const { name, status, description, example } of VERBS) {
     const command = program
-      .command(`${name} <id...>`)
+      .command(`${name} [id...]`)
       .description(description)
       .option('--note <text>', `kept in the history; at most ${count(LONGEST_NOTE, 'character')}`)
       .option(...AS_OPTION)
-      .action((ids: string[], { note, as }: Flags) => {
-        const actor = actorNamed(as);
-        return withDatabase(command, io, {}, (context) => {
-          const targets = ids.map((id) => targetNamed(context, actor, id));
-          const decision = { targets, status, note };
-          const results = triage(context, actor, decision);
-          followDecisions(context);
-          const ofCases = results.filter(({ isWhole }) => isWhole);
-          const ofFindings = results.filter(({ isWhole }) => !isWhole);
-          const lines = [
-            ...ofCases.map((result) => caseOutcome(result, decision)),
-            ofFindings.length > 0 && findingsOutcome(ofFindings, decision),
-            status !== 'open' && leftOpen(results, name),
-          ];
-          print(io, lines.filter(Boolean).join('\n'));
-        });
-      });
-    addExamples(command, `${name} C-12 --note "${example}"`, `${name} 9f2c41d0 --as analyst-1`);
+      .action((ids: string[], flags: Flags) => withFilterFlags(() => run(command, io, status, ids, flags)));
+    const examples = [`${name} C-12 --note "${example}"`, `${name} 9f2c41d0 --as analyst-1`];
+    if (status !== 'acknowledged') {
+      command.addOption(accountOption('only this account, in the given cases or else in every case'));
+      examples.push(`${name} C-12 --account a.user@example.com`);
+    }
+    if (status === 'open') command.addOption(listOption('--org <keys>', 'the organisation of the account'));
+    else {
+      for (const option of [...filterOptions(), ...caseOptions()]) command.addOption(option);
+      command.option('--yes', 'with filters in place of ids: do it, and do not only show it');
+      examples.push(`${name} --baseline --severity low --yes`);
+    }
+    addExamples(command, ...examples);
   }
+}
+
+function run(command: Command, io: Io, status: Status, ids: string[], flags: Flags): Promise<void> {
+  const { note, as, account: names, yes = false, ...filters } = flags;
+  const actor = actorNamed(as);
+  const use = (work: (context: Context) => void | Promise<void>) => withDatabase(command, io, {}, work);
+  const hasFilter = Object.keys(filters).length > 0;
+
+  if (names && status !== 'acknowledged') {
+    const { org, ...others } = filters;
+    if (Object.keys(others).length > 0) throw new UsageError('--account takes --org, but no other filter.');
+    return use((context) =>
+      print(io, triageAccounts(context, actor, ids, org, { names, status, note }).join('\n')),
+    );
+  }
+  if (ids.length > 0 && hasFilter) throw new UsageError('Give ids or filters, not both.');
+  if (ids.length > 0)
+    return use((context) => print(io, triageIds(context, actor, ids, command.name(), { status, note })));
+  // An unset shell variable must not pass for "every case".
+  if (!hasFilter || status === 'open' || filters.text?.trim() === '')
+    throw new UsageError(`Say what to ${command.name()}. "leakbell ${command.name()} --help" shows how.`);
+  return use((context) => triageByFilter(io, context, actor, filters, { status, note, yes }));
+}
+
+function triageIds(
+  context: Context,
+  actor: Actor,
+  ids: string[],
+  verb: string,
+  { status, note }: Omit<Decision, 'targets'>,
+): string {
+  const decision = { targets: ids.map((id) => targetNamed(context, actor, id)), status, note };
+  const results = triage(context, actor, decision);
+  followDecisions(context);
+  const ofCases = results.filter(({ isWhole }) => isWhole);
+  const ofFindings = results.filter(({ isWhole }) => !isWhole);
+  const lines = [
+    ...ofCases.map((result) => caseOutcome(result, decision)),
+    ofFindings.length > 0 && findingsOutcome(ofFindings, decision),
+    status !== 'open' && leftOpen(results, verb),
+    ...(status === 'resolved'
+      ? closingWarnings(context, actor, results).map((text) => `Warning: ${text}`)
+      : []),
+  ];
+  return lines.filter(Boolean).join('\n');
 }
 
 function targetNamed(context: Context, actor: Actor, typed: string): TriageTarget {

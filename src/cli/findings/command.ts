@@ -4,8 +4,10 @@ import type { Io } from '../../app/io.ts';
 import { listFindings } from '../../cases/findings.ts';
 import { tagsOf } from '../../cases/summary.ts';
 import type { StoredFinding } from '../../findings/row.ts';
+import type { TypedFilter } from '../../findings/typed-filter.ts';
 import { addExamples } from '../examples.ts';
 import { addListing } from '../listing/command.ts';
+import { filterOfFlags } from '../listing/filters.ts';
 import { writeRows } from '../listing/formats.ts';
 import { caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
@@ -21,8 +23,9 @@ export function registerFindings(program: Command, io: Io): void {
     noun: 'finding',
     formats: FINDING_FORMATS,
 
-    *rows(context, actor, filter, flags: { case?: string }) {
-      const caseId = flags.case === undefined ? filter.caseId : caseNamed(context, actor, flags.case).id;
+    *rows(context, actor, flags: TypedFilter & { case?: string }) {
+      const filter = filterOfFlags(context, actor, flags);
+      const caseId = flags.case === undefined ? undefined : caseNamed(context, actor, flags.case).id;
       for (const finding of listFindings(context, actor, { ...filter, caseId }))
         yield listed(context, finding);
     },

@@ -1,6 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import type { Io } from '../../app/io.ts';
-import { cell, inertJson } from '../../base/text/inert-text.ts';
+import { type Columns, csvOf } from '../../base/text/csv.ts';
+import { inertJson } from '../../base/text/inert-text.ts';
 
 const ROWS_PER_WRITE = 100;
 /** A longer cell pushes the rest of its own line to the right. */
@@ -9,15 +10,13 @@ const WIDEST_COLUMN = 40;
 /** Turns batches of rows into text, one batch at a time. No batch is empty. */
 export type Format<Row> = (batches: Iterable<Row[]>) => Iterable<string> | AsyncIterable<string>;
 
-type Columns<Row> = Record<string, (row: Row) => string>;
-
 /** @param shapes a row as JSON, in a spreadsheet, and in a terminal, where its cells must be inert already */
 export function formatsOf<Row>(shapes: { json(row: Row): object; csv: Columns<Row>; table: Columns<Row> }) {
   return {
     table: table(shapes.table),
     json: jsonArray(shapes.json),
     ndjson: jsonLines(shapes.json),
-    csv: csv(shapes.csv),
+    csv: (batches: Iterable<Row[]>) => csvOf(shapes.csv, batches),
   };
 }
 
@@ -50,17 +49,6 @@ function jsonArray<Row>(shape: (row: Row) => object): Format<Row> {
       isFirst = false;
     }
     yield isFirst ? '[]\n' : '\n]\n';
-  };
-}
-
-function csv<Row>(columns: Columns<Row>): Format<Row> {
-  return async function* (batches) {
-    const { stringify } = await import('csv-stringify/sync');
-    yield stringify([Object.keys(columns)]);
-    for (const batch of batches) {
-      const rows = batch.map((row) => Object.values(columns).map((column) => cell(column(row))));
-      yield stringify(rows, { escape_formulas: true });
-    }
   };
 }
 

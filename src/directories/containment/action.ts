@@ -37,7 +37,7 @@ export function sessionsByPerson(actions: Action[]): Map<string, Sessions> {
   const own = actions.filter(({ action }) => action === 'revoke-sessions');
   const usernames = [...new Set(own.map(({ username }) => username))];
   const all = usernames.map(
-    (username) => [personOf(username), sessionsAfter(triesFor(username, own))] as const,
+    (username) => [personOf(username), progressAfter(triesFor(username, own))] as const,
   );
   // `boss+admin@example.com` may be an account beside `boss@example.com`. The one whose sessions remain is shown.
   const trouble = ({ state, laterTry }: Sessions) => (state === 'done' ? Number(laterTry !== undefined) : 2);
@@ -56,7 +56,8 @@ export function triesFor(username: string, actions: Action[]): Action[] {
   return tries.length > 0 ? tries : named;
 }
 
-function sessionsAfter(tries: Action[]): Sessions {
+/** How far the tries of one action for one account have got. */
+export function progressAfter(tries: Action[]): Sessions {
   const last = tries.reduce((_, one) => one);
   const furthest =
     tries.findLast(({ state }) => state === 'done') ??

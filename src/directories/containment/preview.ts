@@ -124,10 +124,15 @@ export function offerOf({ caseId, action, accounts }: Containment): Offer {
   return { action, accounts: [...new Set(digests)] };
 }
 
-/** The actions that a view may offer for a case. It asks no directory. */
-export function actionsOffered(context: Containing, actor: Actor, caseId: number): readonly ActionName[] {
+/** The actions that a view may offer for a case, or for some of its accounts. It asks no directory. */
+export function actionsOffered(
+  context: Containing,
+  actor: Actor,
+  caseId: number,
+  accounts?: string[],
+): readonly ActionName[] {
   try {
-    return admit(context, actor, { caseId }).caseDirectory.directory.actions;
+    return admit(context, actor, { caseId, accounts }).caseDirectory.directory.actions;
   } catch (error) {
     if (error instanceof Refused) return [];
     throw error;

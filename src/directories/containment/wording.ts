@@ -1,8 +1,6 @@
 import { inert } from '../../base/text/inert-text.ts';
 import { dotted } from '../../base/text/phrases.ts';
 import { ago } from '../../base/text/wording.ts';
-import type { DirectoryFacts } from '../../findings/directory-facts.ts';
-import { directoryPhrase } from '../../findings/directory-facts.ts';
 import type { Progress, Sessions } from '../../findings/sessions.ts';
 import { AFTER_ENDING_SESSIONS, sessionsPhrase } from '../../findings/sessions.ts';
 import type { Action, ActionName } from './action.ts';
@@ -42,15 +40,13 @@ export function outcomeNote(action: ActionName, names: string, progress: Progres
   return `${ACTION_LABELS[action]} for ${inert(names, LONGEST_NAME)}: ${progressPhrase(progress)}`;
 }
 
-/** What is known of an account beside its name, or nothing. */
-export function standingPhrase({
-  directory,
-  sessions,
-}: {
-  directory?: DirectoryFacts;
-  sessions?: Sessions;
-}): string {
-  return dotted(directory && directoryPhrase(directory), sessions && sessionsPhrase(sessions));
+/** `sessions ended`, `new password required`: what an action did to an account, and no more. */
+export function resultPhrase(action: ActionName, progress: Sessions): string {
+  if (action === 'revoke-sessions') return sessionsPhrase(progress);
+  const { state, reason } = progress;
+  if (state === 'done') return 'new password required';
+  if (state === 'unknown') return `unknown whether a new password was required: ${reason}`;
+  return state === 'refused' ? `failed to require a new password: ${reason}` : 'requiring a new password';
 }
 
 /** `would be done · last done 5m ago by analyst-1` */

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
-import { followDecisions } from '../../accounts/marking.ts';
+import { amendAccounts } from '../../accounts/amend.ts';
+import { closingWarning, contradictionIn, followDecisions } from '../../accounts/marking.ts';
 import { caseDetails } from '../../accounts/of-case.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { isoSeconds } from '../../base/time.ts';
@@ -32,14 +33,14 @@ export const CASE_OPERATIONS: Operation[] = [
     id: 'changeCase',
     method: 'patch',
     path: '/cases/{id}',
-    summary: "Set a case's status or owner, or add a note. Sending it again changes nothing more.",
+    summary:
+      "Set a case's status or owner, mark some of its accounts, or add a note. Sending it again changes nothing more.",
     query: noQuery,
     body: amendment,
     reply: caseInFull,
-    async answer(call, _, body) {
-      amend(call.context, call.actor, [refIn(call)], body);
-      followDecisions(call.context);
-      return inFull(call);
+    answer(call, _, body) {
+      const warning = change(call, body);
+      return { ...inFull(call), ...(warning !== null && { warning }) };
     },
   }),
   operation({
@@ -74,6 +75,22 @@ export const CASE_OPERATIONS: Operation[] = [
     },
   }),
 ];
+
+/** Answers what the directory contradicts. */
+function change(call: Call, { accounts: names, ...body }: z.output<typeof amendment>): string | null {
+  const { context, actor } = call;
+  const { status } = body;
+  const ref = refIn(call);
+  if (!names) {
+    amend(context, actor, [ref], body);
+    followDecisions(context);
+    return status === 'resolved' ? closingWarning(context, actor, ref.caseId) : null;
+  }
+  if (status === undefined || status === 'acknowledged')
+    throw new ApiRefusal(400, 'accounts: needs the status resolved, dismissed or open.');
+  const accounts = amendAccounts(context, actor, ref, { ...body, status, names });
+  return status === 'resolved' ? contradictionIn(accounts) : null;
+}
 
 export function caseNamed({ c, context, actor }: Call, name = c.req.param('id') ?? ''): CaseSummary {
   const one = caseOf(context, actor, caseIdOf(name) ?? 0);

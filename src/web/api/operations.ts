@@ -1,4 +1,6 @@
 import type { z } from 'zod';
+import { publicAccount } from '../../accounts/account.ts';
+import { searchAccounts, searchOf } from '../../accounts/search.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
 import type { CaseFilter } from '../../cases/filter.ts';
 import { findingsPage } from '../../cases/findings.ts';
@@ -13,8 +15,8 @@ import { recentGaps } from '../../health/coverage/recent.ts';
 import { isHealthy, listsKnownTo, statusOf } from '../../health/status.ts';
 import { CASE_OPERATIONS, caseNamed } from './case-operations.ts';
 import { type Call, type Operation, operation } from './operation.ts';
-import { casePage, eventPage, findingPage, workerStatus } from './replies.ts';
-import { casesQuery, eventsQuery, findingsQuery, noQuery } from './requests.ts';
+import { accountPage, casePage, eventPage, findingPage, workerStatus } from './replies.ts';
+import { accountsQuery, casesQuery, eventsQuery, findingsQuery, noQuery } from './requests.ts';
 
 export const OPERATIONS: Operation[] = [
   operation({
@@ -36,6 +38,18 @@ export const OPERATIONS: Operation[] = [
     },
   }),
   ...CASE_OPERATIONS,
+  operation({
+    id: 'listAccounts',
+    method: 'get',
+    path: '/accounts',
+    summary: 'List the accounts that are still exposed, the worst first',
+    query: accountsQuery,
+    reply: accountPage,
+    answer({ context, actor }, { limit, after, ...typed }) {
+      const { items, next } = searchAccounts(context, actor, searchOf(context, actor, typed), limit, after);
+      return { items: items.map(publicAccount), next };
+    },
+  }),
   operation({
     id: 'listFindings',
     method: 'get',

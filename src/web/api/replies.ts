@@ -1,9 +1,11 @@
 import { z } from 'zod';
+import { ACCOUNT_STATES } from '../../accounts/account.ts';
 import { EVENT_TYPES } from '../../cases/event.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
 import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
 import { KINDS } from '../../findings/kinds/kinds.ts';
 import { MACHINE_STATES } from '../../findings/machine.ts';
+import { LOGIN_CLASSES } from '../../targets/login-class.ts';
 
 // What the API answers. A field may be added, but none renamed or removed.
 
@@ -31,6 +33,7 @@ const caseFields = {
   owner: z.string().nullable(),
   history: z.boolean().describe('A baseline stored it without an alert.'),
   count: amount.describe('How many findings it has.'),
+  exposed: amount.describe('How many of its accounts are still exposed.'),
   version: amount.describe('It goes up with each change.'),
   link: z.string().nullable(),
   openedAt: time,
@@ -49,6 +52,7 @@ const event = reply(
     type: z.enum(EVENT_TYPES),
     note: z.string().optional(),
     owner: z.string().optional(),
+    account: z.string().optional().describe('The account that it is about, if it is about one.'),
   }),
 );
 
@@ -68,6 +72,27 @@ const finding = reply(
     case: caseId.optional(),
     organisation: z.string().optional(),
     status: z.enum(STATUSES),
+  }),
+);
+
+const account = reply(
+  'Account',
+  z.object({
+    account: z.string().describe('Text from the vendor, as is `site`.'),
+    organisation: z.string(),
+    state: z.enum(ACCOUNT_STATES),
+    severity: z.enum(SEVERITIES),
+    lastLeakedAt: time,
+    passwordChangedAt: time.nullable(),
+    checkedAt: time.nullable().describe('When the directory or the people file last answered for it.'),
+    logins: z.array(
+      z.object({
+        site: z.string().nullable().describe('Null for a private login.'),
+        class: z.enum(LOGIN_CLASSES),
+        state: z.enum(ACCOUNT_STATES),
+      }),
+    ),
+    cases: z.array(caseId),
   }),
 );
 
@@ -129,12 +154,16 @@ export const caseInFull = reply(
         }),
       )
       .nullable()
-      .describe('Null for a case of over 5,000 findings: list those with /findings?case=.'),
+      .describe('Null for a case of over 5,000 findings: list its accounts with /accounts?case=.'),
     machine: z
       .enum(MACHINE_STATES)
       .optional()
       .describe('For an infection. Until it is read, there may be more accounts.'),
     events: z.array(event),
+    warning: z
+      .string()
+      .optional()
+      .describe('Only in reply to resolving: the directory shows that leaked passwords have not changed.'),
   }),
 );
 
@@ -144,6 +173,7 @@ export const casePage = reply(
   'CasePage',
   z.object({ items: z.array(reply('Case', z.object(caseFields))), next }),
 );
+export const accountPage = reply('AccountPage', z.object({ items: z.array(account), next }));
 export const findingPage = reply('FindingPage', z.object({ items: z.array(finding), next }));
 export const eventPage = reply(
   'EventPage',

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { STATE_WORDS } from '../../accounts/search.ts';
 import { EVENT_TYPES } from '../../cases/event.ts';
 import { LONGEST_NAME, LONGEST_NOTE } from '../../cases/refusal.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
@@ -12,6 +13,7 @@ const MOST_ITEMS = 500;
 const MOST_VALUES = 100;
 
 const word = z.string().trim().min(1).max(LONGEST_SEARCH);
+const accountName = z.string().trim().min(1);
 const flag = z.preprocess((typed) => z.stringbool().safeParse(typed).data ?? typed, z.boolean());
 
 /** With commas, or as a repeated parameter. */
@@ -60,6 +62,15 @@ export const casesQuery = listing.extend({
 
 export const eventsQuery = casesQuery.extend({ type: list(wordsOf(EVENT_TYPES), 'Types of event.') });
 
+export const accountsQuery = listing.pick({ limit: true, org: true, severity: true }).extend({
+  after: word.optional().describe('The `next` of the page before.'),
+  case: word
+    .optional()
+    .describe("A case's id, such as C-12. Each account is then as it stands in that case."),
+  state: list(wordsOf(STATE_WORDS), 'States. The default is `exposed`, or with `account`, `all`.'),
+  account: accountName.optional().describe("Any alias, tag or prefix of one person's name."),
+});
+
 export const noQuery = z.strictObject({});
 
 export const containmentRequest = z.strictObject({ action: z.enum(ACTIONS).default('revoke-sessions') });
@@ -69,6 +80,12 @@ export const amendment = z
     status: z.enum(STATUSES).optional(),
     owner: z.string().max(LONGEST_NAME).nullable().optional().describe('Any name, or null for nobody.'),
     note: z.string().trim().min(1).max(LONGEST_NOTE).optional(),
+    accounts: z
+      .array(accountName)
+      .min(1)
+      .max(MOST_VALUES)
+      .optional()
+      .describe('With it, `status` and `note` apply to these accounts of the case, and not to the case.'),
   })
   .refine((fields) => Object.keys(fields).length > 0, {
     error: 'needs a status, an owner or a note',

@@ -9,7 +9,8 @@ import { type SignInEnding, singleSignOnRoutes } from './single-sign-on.ts';
 import { createTokenCheck } from './tokens.ts';
 
 /** Sign-in leads on to these and nowhere else, so a link cannot make it an open redirect. */
-const DESTINATION = /^\/(cases|findings|reports?)(\/[\w-]{1,20}){0,2}(\?[!-~]{0,2000})?$/;
+const DESTINATION =
+  /^\/((cases|findings|reports?)(\/[\w-]{1,20}){0,2}|accounts(\/(?!(\.|%2e){1,2}(\?|$))[\w.~!*'()%@+-]{1,1000})?)(\?[!-~]{0,2000})?$/;
 
 export const destination = (path = '') => (DESTINATION.test(path) ? path : '/');
 
@@ -33,7 +34,7 @@ export function signInRoutes(site: Site, memory: Memory, sessions: Sessions): Ho
   async function pageWanted(c: Request): Promise<string> {
     const { searchParams } = new URL(c.req.url);
     const draft = c.req.method === 'POST' && draftOf(await formOf(c.req));
-    if (draft && (draft.note || draft.owner || draft.selected.length > 0))
+    if (draft && (draft.note || draft.owner || draft.selected.length > 0 || draft.accounts))
       searchParams.set('draft', memory.drafts.add(draft));
     return searchParams.size > 0 ? `${c.req.path}?${searchParams}` : c.req.path;
   }

@@ -1,17 +1,22 @@
-import { accountsOfCase } from '../../accounts/of-case.ts';
+import { listAccounts } from '../../accounts/queries.ts';
 import type { Context } from '../../app/context.ts';
+import { caseIdOf } from '../../cases/case.ts';
 import type { CaseEvent } from '../../cases/event.ts';
 import { eventsOfCase } from '../../cases/history.ts';
 import { privateLoginsOf } from '../../cases/list.ts';
 import { machineStateOf } from '../../cases/machines.ts';
 import { worstFindings } from '../../cases/members.ts';
 import { asKnownTo, caseOf, MOST_FINDINGS_READ } from '../../cases/queries.ts';
-import type { CompanyAccount } from '../../findings/company-accounts.ts';
+import type { Page } from '../../db/slices.ts';
+import { type ShownAccount, withContainment } from '../../directories/containment/of-account.ts';
 import type { MachineState } from '../../findings/machine.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import { type Actor, within } from '../../targets/actor.ts';
 import { type CaseLine, lineOf } from './case-line.ts';
 
+const ACCOUNTS_SHOWN = 25;
+/** Whoever cleans a machine needs all of its accounts at once. */
+const ACCOUNTS_SHOWN_OF_MACHINE = 100;
 const FINDINGS_SHOWN = 25;
 
 /** A case, with all that its page shows. */
@@ -19,11 +24,24 @@ export interface CasePage extends CaseLine {
   /** The worst of them. */
   findings: StoredFinding[];
   events: CaseEvent[];
+  /** The exposed first, each as it stands in this case. */
+  accounts: Page<ShownAccount, string>;
+  /** An earlier case of the same machine. */
+  sameMachineAs?: number;
   /** For an infection. Until the vendor's whole record is `read`, there may be more accounts. */
-  machine: { accounts: CompanyAccount[]; privateLogins: number; state: MachineState } | null;
+  machine: { privateLogins: number; state: MachineState } | null;
 }
 
-export function casePageData(context: Context, actor: Actor, id: number): CasePage | undefined {
+/**
+ * @param after the `next` of its accounts on the page before
+ * @throws Refused
+ */
+export function casePageData(
+  context: Context,
+  actor: Actor,
+  id: number,
+  after?: string,
+): CasePage | undefined {
   const summary = caseOf(context, actor, id);
   const line = summary && lineOf(context, actor, summary);
   if (!line) return undefined;
@@ -31,10 +49,21 @@ export function casePageData(context: Context, actor: Actor, id: number): CasePa
   const machine =
     line.kind === 'stealer' && line.count <= MOST_FINDINGS_READ
       ? {
-          accounts: accountsOfCase(context, actor, id),
           privateLogins: privateLoginsOf(context.db, id),
           state: machineStateOf(context.db, id),
         }
       : null;
-  return { ...line, findings, machine, events: asKnownTo(context, actor, eventsOfCase(context.db, id)) };
+  const most = machine ? ACCOUNTS_SHOWN_OF_MACHINE : ACCOUNTS_SHOWN;
+  const { items, next } = listAccounts(context, actor, { caseId: id }, most, after);
+  const [earlier = ''] = findings.flatMap(
+    (one) => (one.kind === 'stealer' && one.details.sameMachineAs) || [],
+  );
+  return {
+    ...line,
+    findings,
+    machine,
+    accounts: { items: withContainment(context.db, items), next },
+    sameMachineAs: caseOf(context, actor, caseIdOf(earlier) ?? 0)?.id,
+    events: asKnownTo(context, actor, eventsOfCase(context.db, id)),
+  };
 }

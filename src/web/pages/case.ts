@@ -1,4 +1,4 @@
-import { followDecisions } from '../../accounts/marking.ts';
+import { closingWarnings, followDecisions, markAccounts } from '../../accounts/marking.ts';
 import { amend } from '../../cases/amend.ts';
 import { caseIdOf } from '../../cases/case.ts';
 import { Refused } from '../../cases/refusal.ts';
@@ -11,9 +11,10 @@ import { type CasePage, casePageData } from '../page-data/case.ts';
 import { inView, queuePage } from '../page-data/queue.ts';
 import { caseView } from '../views/case.ts';
 import type { View } from '../views/layout.ts';
-import { ownerIn, type Retry, statusIn } from './form.ts';
-import { casePath, type ListQuery, listPath, parseListQuery } from './list-query.ts';
-import { describeDone } from './outcome.ts';
+import { describeMarked } from './accounts.ts';
+import { accountFields, accountsIn, markIn, ownerIn, type Retry, statusIn } from './form.ts';
+import { casePath, type ListQuery, listPath, parseListQuery, withParameters } from './list-query.ts';
+import { describeDone, type Result, withWarnings } from './outcome.ts';
 import { NotFound, type PageRequest } from './page-request.ts';
 import { selectionOfQuery } from './queue.ts';
 
@@ -31,6 +32,7 @@ export function changeCase(request: PageRequest) {
   return request.act(
     async (form) => {
       const one = caseAt(request);
+      if (form.has('mark')) return changeAccounts(request, one.id, form);
       const [status, note] = [statusIn(form, 'status'), form.get('note')?.trim()];
       const named = form.has('take') ? actor.name : ownerIn(form);
       const action = ACTIONS.find((name) => name === form.get('contain'));
@@ -44,14 +46,31 @@ export function changeCase(request: PageRequest) {
       const done = amend(context, actor, [ref], { status, note, owner: named === '' ? null : named });
       followDecisions(context);
       const leadsTo = list && status && isClosed(status) ? await pathAfter(request, one, list) : stay;
-      return { message: describeDone(done), leadsTo, back: here, done };
+      const warnings = status === 'resolved' ? closingWarnings(context, actor, done) : [];
+      return { ...withWarnings(describeDone(done), warnings), leadsTo, back: here, done };
     },
     (retry) => casePageOf(request, retry),
   );
 }
 
+/** Marks the ticked accounts, or leads on to a preview of containing them. */
+function changeAccounts(request: PageRequest, caseId: number, form: URLSearchParams): Result {
+  const { context, actor, here } = request;
+  const [names, note] = [accountsIn(form), form.get('note')?.trim()];
+  if (names.length === 0) throw new Refused('invalid', 'Select one account or more first.');
+  const action = ACTIONS.find((name) => name === form.get('mark'));
+  if (action) {
+    if (note) amend(context, actor, [{ caseId }], { note });
+    const preview = casePath(caseId, listOf(request), `/${action}`);
+    return { leadsTo: withParameters(preview, accountFields(names)), done: [] };
+  }
+  const status = markIn(form);
+  const { accounts, triaged } = markAccounts(context, actor, { names, caseId, status, note });
+  return { ...describeMarked(accounts, status), leadsTo: here, done: triaged };
+}
+
 export function caseAt({ c, context, actor }: PageRequest): CasePage {
-  const one = casePageData(context, actor, caseIdOf(c.req.param('id') ?? '') ?? 0);
+  const one = casePageData(context, actor, caseIdOf(c.req.param('id') ?? '') ?? 0, c.req.query('before'));
   if (one) return one;
   throw new NotFound('No such case', 'It may have been erased, or have passed the retention period.');
 }
@@ -68,8 +87,15 @@ export function casePageOf(request: PageRequest, retry?: Retry): View {
   return caseView(one, {
     actor,
     list: listOf(request),
+    before: request.c.req.query('before'),
     owners: colleagues.map(({ name }) => name),
     actions: actionsOffered(request.context, actor, one.id),
+    accountActions: actionsOffered(
+      request.context,
+      actor,
+      one.id,
+      one.accounts.items.map(({ name }) => name),
+    ),
     undoable: isUndoable ? outcome : undefined,
     retry,
     now,

@@ -3,11 +3,12 @@ import { Refused } from '../../cases/refusal.ts';
 import type { ActionName } from '../../directories/containment/action.ts';
 import { contain } from '../../directories/containment/contain.ts';
 import { readTag } from '../../directories/containment/offer.ts';
-import { previewContainment } from '../../directories/containment/preview.ts';
+import { type ContainRef, previewContainment } from '../../directories/containment/preview.ts';
 import { ACTION_LABELS, NOT_ENDED } from '../../directories/containment/wording.ts';
 import { STATUS_OF_REFUSAL } from '../failures.ts';
 import { containView } from '../views/contain.ts';
 import { caseAt, casePageOf, listOf } from './case.ts';
+import { accountsIn } from './form.ts';
 import { casePath } from './list-query.ts';
 import type { PageRequest } from './page-request.ts';
 
@@ -16,7 +17,7 @@ export async function showContainment(request: PageRequest, action: ActionName) 
   const { context, actor, here, now, show } = request;
   const { id } = caseAt(request);
   try {
-    const preview = await previewContainment(context, actor, { caseId: id }, action);
+    const preview = await previewContainment(context, actor, refOf(request, id), action);
     return show(containView(preview, here, casePath(id, listOf(request)), now));
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
@@ -27,6 +28,12 @@ export async function showContainment(request: PageRequest, action: ActionName) 
   }
 }
 
+/** The accounts that were ticked on the case's page come in the query. */
+function refOf({ c }: PageRequest, caseId: number): ContainRef {
+  const accounts = accountsIn(new URL(c.req.url).searchParams);
+  return accounts.length > 0 ? { caseId, accounts } : { caseId };
+}
+
 export function confirmContainment(request: PageRequest, action: ActionName) {
   return request.act(
     async (form) => {
@@ -34,7 +41,7 @@ export function confirmContainment(request: PageRequest, action: ActionName) {
       const { accounts } = await contain(
         request.context,
         request.actor,
-        { caseId: id, ...readTag(form.get('version') ?? '') },
+        { ...refOf(request, id), ...readTag(form.get('version') ?? '') },
         action,
       );
       const done = accounts.filter(({ state }) => state === 'done').length;

@@ -1,14 +1,18 @@
-import { followDecisions } from '../../accounts/marking.ts';
+import { closingWarnings, followDecisions } from '../../accounts/marking.ts';
+import { recordsOfPerson } from '../../accounts/search.ts';
+import type { Context } from '../../app/context.ts';
 import { countFindings, findingsPage } from '../../cases/findings.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { triage } from '../../cases/triage.ts';
+import type { FindingFilter } from '../../findings/filter.ts';
 import { domainsKnownTo, FilterRefused } from '../../findings/filter-words.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { type FindingPage, findingPageData } from '../page-data/finding.ts';
 import { findingView } from '../views/finding.ts';
 import { findingsView } from '../views/findings.ts';
 import { type Retry, statusIn } from './form.ts';
-import { filterOfQuery, parseListQuery } from './list-query.ts';
-import type { Result } from './outcome.ts';
+import { filterOfQuery, parseListQuery, personSearchedFor } from './list-query.ts';
+import { type Result, withWarnings } from './outcome.ts';
 import { NotFound, type PageRequest } from './page-request.ts';
 
 const PAGE_SIZE = 25;
@@ -17,7 +21,7 @@ export async function showFindings({ c, context, actor, now, show }: PageRequest
   const query = parseListQuery('findings', new URL(c.req.url).search);
   if (!/^[1-9]\d{0,14}$/.test(query.before ?? '1'))
     throw new FilterRefused('before must be a whole number, 1 or more.');
-  const filter = filterOfQuery(context, actor, query);
+  const filter = withPersonFound(context, actor, filterOfQuery(context, actor, query));
   const page = await findingsPage(context, actor, filter, PAGE_SIZE, Number(query.before ?? Infinity));
   return show(
     findingsView(
@@ -28,6 +32,14 @@ export async function showFindings({ c, context, actor, now, show }: PageRequest
       now,
     ),
   );
+}
+
+function withPersonFound(context: Context, actor: Actor, filter: FindingFilter): FindingFilter {
+  const { account, text } = filter;
+  const person = account ? recordsOfPerson(context, actor, account) : personSearchedFor(context, actor, text);
+  // A person who is only among the rest of a machine's logins has no finding of their own.
+  if (!person?.seqs.length) return filter;
+  return { ...filter, [account ? 'account' : 'text']: undefined, seqs: person.seqs };
 }
 
 export function showFinding(request: PageRequest) {
@@ -49,7 +61,12 @@ async function changeStatus(request: PageRequest, form: URLSearchParams): Promis
   const decision = { targets: [{ finding, version }], status, note: form.get('note') ?? undefined };
   const done = triage(request.context, request.actor, decision);
   followDecisions(request.context);
-  return { message: `The finding is now ${status}.`, leadsTo: `findings/${finding.id}`, done };
+  const warnings = status === 'resolved' ? closingWarnings(request.context, request.actor, done) : [];
+  return {
+    ...withWarnings(`The finding is now ${status}.`, warnings),
+    leadsTo: `findings/${finding.id}`,
+    done,
+  };
 }
 
 function pageOf(request: PageRequest, retry?: Retry) {

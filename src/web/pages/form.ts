@@ -1,5 +1,7 @@
 import type { HonoRequest } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import type { Account } from '../../accounts/account.ts';
+import type { Marking } from '../../accounts/marking.ts';
 import { LONGEST_NAME, LONGEST_NOTE, Refused } from '../../cases/refusal.ts';
 import type { Status } from '../../findings/finding.ts';
 import { STATUSES } from '../../findings/finding.ts';
@@ -22,6 +24,8 @@ export interface Draft {
   owner?: string;
   /** Ids of cases. */
   selected: number[];
+  /** The ticked accounts. Absent unless the form was that of accounts. */
+  accounts?: string[];
 }
 
 /** A draft, with why it was not carried out. */
@@ -35,6 +39,7 @@ export function draftOf(form: URLSearchParams): Draft {
     note: (form.get('note') ?? '').slice(0, 4 * LONGEST_NOTE),
     owner: ownerIn(form)?.slice(0, 4 * LONGEST_NAME),
     selected: selectedIn(form).map(({ caseId }) => caseId),
+    accounts: form.has('mark') ? accountsIn(form).map((name) => name.slice(0, LONGEST_NOTE)) : undefined,
   };
 }
 
@@ -52,6 +57,28 @@ export function selectedIn(form: URLSearchParams): { caseId: number; version: nu
   const values = form.get('all')?.split(' ') ?? form.getAll('case');
   const refs = values.slice(0, MOST_SELECTED).map((value) => value.split('.').map(Number));
   return [...new Map(refs.map(([caseId = 0, version = 0]) => [caseId, { caseId, version }])).values()];
+}
+
+/** How a form or a query names several accounts at once. */
+export function accountFields(names: string[]): string {
+  return `${new URLSearchParams(names.map((name): [string, string] => ['account', name]))}`;
+}
+
+export function accountsIn(form: URLSearchParams): string[] {
+  const all = form.get('accounts');
+  return (all === null ? form : new URLSearchParams(all)).getAll('account').slice(0, MOST_SELECTED);
+}
+
+/** It changes with each new leak, so that nobody closes one that they have not seen. */
+export function versionOfAccount({ cases, logins, lastLeakedAt }: Account): string {
+  return [lastLeakedAt, logins.length, cases.at(-1)].join('.');
+}
+
+/** @throws Refused */
+export function markIn(form: URLSearchParams): Marking['status'] {
+  const status = statusIn(form, 'mark');
+  if (status && status !== 'acknowledged') return status;
+  throw new Refused('invalid', 'An account can be resolved, dismissed or reopened.');
 }
 
 /** @throws Refused */

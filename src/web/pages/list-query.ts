@@ -1,10 +1,12 @@
+import type { AccountKey } from '../../accounts/names.ts';
+import { recordsOfPerson } from '../../accounts/search.ts';
 import type { Context } from '../../app/context.ts';
 import { withoutSurroundings } from '../../base/text/typed.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
 import { TO_DO } from '../../cases/filter.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import { FilterRefused, knownWord } from '../../findings/filter-words.ts';
-import { SEVERITIES } from '../../findings/finding.ts';
+import { SEVERITIES, type Severity } from '../../findings/finding.ts';
 import { filterOf, LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 import type { Actor } from '../../targets/actor.ts';
 
@@ -22,9 +24,10 @@ const SHARED = [
   'case',
 ] as const;
 
-const PARAMETERS = {
+export const PARAMETERS = {
   cases: ['view', ...SHARED, 'owner', 'before'],
   findings: [...SHARED, 'account', 'before'],
+  accounts: ['q', 'org', 'severity', 'state', 'case', 'format', 'before'],
 } as const;
 
 export type ListName = keyof typeof PARAMETERS;
@@ -62,10 +65,31 @@ export function casePath(id: number, list?: ListQuery, part = ''): string {
   return `cases/${caseName(id)}${part}${list ? `?from=${encodeURIComponent(searchOf(list))}` : ''}`;
 }
 
+export function accountPath({ name, organisation }: AccountKey): string {
+  return withParameters(`accounts/${encodeURIComponent(name).replaceAll('%40', '@')}`, { org: organisation });
+}
+
+/** A path with these added to its query. */
+export function withParameters(path: string, added: ListQuery | string): string {
+  const search = typeof added === 'string' ? added : searchOf(added);
+  return [path, search].filter(Boolean).join(path.includes('?') ? '&' : '?');
+}
+
+/** @throws FilterRefused */
+export function severitiesOf(query: ListQuery): Severity[] | undefined {
+  if (query.severity === undefined) return undefined;
+  const word = knownWord('severity', [...SEVERITIES, 'urgent'], query.severity);
+  return word === 'urgent' ? TO_DO.severities : [word];
+}
+
+/** A search for a known person's address or `CORP\name` is for all of their names, and for no name that holds it. */
+export function personSearchedFor(context: Context, actor: Actor, text: string | undefined) {
+  return text && /[@\\]/.test(text) ? recordsOfPerson(context, actor, text) : undefined;
+}
+
 /** @throws FilterRefused */
 export function filterOfQuery(context: Context, actor: Actor, query: ListQuery): FindingFilter {
   const { q, org, domain, tag, kind, status, since, until, account } = query;
-  const severity = query.severity && knownWord('severity', [...SEVERITIES, 'urgent'], query.severity);
   const origin = query.origin && knownWord('origin', ['new', 'baseline'], query.origin);
   const caseId = query.case === undefined ? undefined : caseIdOf(query.case);
   if (caseId === null) throw new FilterRefused("case must be a case's id, such as C-12.");
@@ -76,7 +100,7 @@ export function filterOfQuery(context: Context, actor: Actor, query: ListQuery):
     tag: alone(tag),
     kind: alone(kind),
     status: alone(status),
-    severity: severity === 'urgent' ? TO_DO.severities : alone(severity),
+    severity: severitiesOf(query),
     baseline: origin ? origin === 'baseline' : undefined,
     text: q && withoutSurroundings(q),
     since,

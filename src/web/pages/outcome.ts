@@ -6,6 +6,8 @@ import { happenedWithin, MINUTE } from '../../base/time.ts';
 import { caseName } from '../../cases/case.ts';
 import type { Done } from '../../cases/undo.ts';
 
+const WARNINGS_SHOWN = 2;
+
 /** What a form did, and where it leads. */
 export interface Result {
   message?: string;
@@ -47,6 +49,13 @@ export async function once(
     if (!isRepeat) session.outcome = last;
     throw error;
   }
+}
+
+export function withWarnings(message: string, warnings: string[]): Pick<Result, 'message' | 'tone'> {
+  if (warnings.length === 0) return { message };
+  const rest = warnings.length - WARNINGS_SHOWN;
+  const more = rest > 0 ? [`The same holds in ${count(rest, 'other case')}.`] : [];
+  return { message: [message, ...warnings.slice(0, WARNINGS_SHOWN), ...more].join(' '), tone: 'high' };
 }
 
 /** `C-12 is now resolved.` */

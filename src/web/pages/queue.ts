@@ -1,4 +1,4 @@
-import { followDecisions } from '../../accounts/marking.ts';
+import { closingWarnings, followDecisions } from '../../accounts/marking.ts';
 import { withoutSurroundings } from '../../base/text/typed.ts';
 import { count } from '../../base/text/wording.ts';
 import { amend } from '../../cases/amend.ts';
@@ -14,8 +14,8 @@ import { inView, queuePage, VIEW_NAMES, type ViewName } from '../page-data/queue
 import type { View } from '../views/layout.ts';
 import { queueView } from '../views/queue.ts';
 import { type Retry, selectedIn, statusIn } from './form.ts';
-import { filterOfQuery, type ListQuery, parseListQuery } from './list-query.ts';
-import { describeDone } from './outcome.ts';
+import { filterOfQuery, type ListQuery, parseListQuery, personSearchedFor } from './list-query.ts';
+import { describeDone, withWarnings } from './outcome.ts';
 import type { PageRequest } from './page-request.ts';
 
 const PAGE_SIZE = 25;
@@ -54,7 +54,8 @@ export function changeSelected(request: PageRequest) {
       const skipped = selected.length - wanted.length;
       const rest =
         skipped > 0 ? ` ${count(skipped, 'closed case was', 'closed cases were')} left alone.` : '';
-      return { message: describeDone(done) + rest, leadsTo: here, done };
+      const warnings = status === 'resolved' ? closingWarnings(context, actor, done) : [];
+      return { ...withWarnings(describeDone(done) + rest, warnings), leadsTo: here, done };
     },
     (retry) => queueOf(request, retry),
   );
@@ -70,18 +71,17 @@ export async function selectionOfQuery(
     VIEW_NAMES,
     typed ?? (Object.keys(query).length > 0 ? 'all' : 'active'),
   );
-  const filter = await withTextFound(context, actor, {
-    ...filterOfQuery(context, actor, query),
-    owner: query.owner,
-  });
-  return { view, filter };
+  const asked = { ...filterOfQuery(context, actor, query), owner: query.owner };
+  const person = personSearchedFor(context, actor, asked.text);
+  const own = person ? { ...asked, text: undefined, caseIds: person.caseIds } : asked;
+  return { view, filter: await withTextFound(context, actor, own), isPerson: person !== undefined };
 }
 
 async function queueOf(request: PageRequest, retry?: Retry): Promise<View> {
   const { c, context, actor, now } = request;
   const query = parseListQuery('cases', new URL(c.req.url).search);
   const after = query.before === undefined ? undefined : parseCursor(query.before);
-  const { view, filter } = await selectionOfQuery(request, query);
+  const { view, filter, isPerson } = await selectionOfQuery(request, query);
   const countOf = (name: ViewName) => countCases(context.db, inView(context, actor, name, filter));
   const total = countOf(view);
   // An empty view is not queried, since that would scan every other case.
@@ -96,6 +96,7 @@ async function queueOf(request: PageRequest, retry?: Retry): Promise<View> {
       count: name === view ? total : isCounted(filter) ? countOf(name) : null,
     })),
     total,
+    isPerson,
     cases: items,
     next: next && `${next.severity}-${next.id}`,
     domains: domainsKnownTo(context.settings, actor),

@@ -11,6 +11,7 @@ import { overviewOf } from '../page-data/overview.ts';
 import type { Site } from '../site.ts';
 import { messageView } from '../views/layout.ts';
 import { overviewView } from '../views/overview.ts';
+import { changeAccount, showAccount, showAccounts } from './accounts.ts';
 import { changeCase, showCase, showNextCase } from './case.ts';
 import { confirmContainment, showContainment } from './contain.ts';
 import { changeFinding, showFinding, showFindings } from './findings.ts';
@@ -27,7 +28,7 @@ export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
         return await answer(request);
       } catch (error) {
         if (error instanceof NotFound) return request.show(messageView(error.title, error.message), 404);
-        if (error instanceof FilterRefused)
+        if (error instanceof FilterRefused || (error instanceof Refused && error.reason === 'invalid'))
           return request.show(messageView('That filter cannot be used', error.message), 400);
         throw error;
       }
@@ -51,6 +52,9 @@ export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
     .get('/cases/:id', page(showCase))
     .post('/cases/:id', page(changeCase))
     .get('/cases/:id/next', page(showNextCase))
+    .get('/accounts', page(showAccounts))
+    .get('/accounts/:account', page(showAccount))
+    .post('/accounts/:account', page(changeAccount))
     .get('/findings', page(showFindings))
     .get('/findings/:id', page(showFinding))
     .post('/findings/:id', page(changeFinding))

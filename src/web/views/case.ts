@@ -7,15 +7,14 @@ import { count, number } from '../../base/text/wording.ts';
 import { caseName, isOverdue } from '../../cases/case.ts';
 import { LONGEST_NAME } from '../../cases/refusal.ts';
 import type { ActionName } from '../../directories/containment/action.ts';
-import { ACTION_LABELS, NOT_ENDED, standingPhrase } from '../../directories/containment/wording.ts';
+import { ACTION_LABELS } from '../../directories/containment/wording.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import { NOT_READ } from '../../findings/machine.ts';
-import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { CasePage } from '../page-data/case.ts';
 import type { Retry } from '../pages/form.ts';
 import { casePath, type ListQuery, listPath } from '../pages/list-query.ts';
 import type { Outcome } from '../pages/outcome.ts';
+import { accountsPanel } from './case-accounts.ts';
 import { historyPanel } from './history.ts';
 import { type Markup, undoButton, type View } from './layout.ts';
 import {
@@ -35,9 +34,12 @@ interface Setting {
   actor: Actor;
   /** The one that the case was reached from. */
   list?: ListQuery;
+  /** Where in its accounts the page starts. */
+  before?: string;
   owners: string[];
-  /** The containment to offer. */
+  /** The containment to offer for the whole case, and for the ticked accounts. */
   actions: readonly ActionName[];
+  accountActions: readonly ActionName[];
   /** The actor's last change, while it is also this case's. */
   undoable?: Outcome;
   retry?: Retry;
@@ -45,10 +47,21 @@ interface Setting {
 }
 
 export function caseView(one: CasePage, setting: Setting): View {
-  const { actor, list, undoable, retry, now } = setting;
+  const { actor, list, before, accountActions, undoable, retry, now } = setting;
   const { id, kind, lead, severity, status } = one;
   const traits = traitsOf(kind);
   const facts = (traits.caseFacts ?? traits.facts)(lead, now);
+  const mayChange = actor.role === 'responder';
+  // What was typed goes back into the form that it came from.
+  const [ofAccounts, ofCase] = retry?.accounts ? [retry] : [undefined, retry];
+  const ticks = {
+    path: casePath(id, list),
+    before,
+    mayChange,
+    actions: accountActions,
+    retry: ofAccounts,
+    now,
+  };
   const body = html`
     ${list && neighbours(id, list)}
     <div class="title">
@@ -58,13 +71,14 @@ export function caseView(one: CasePage, setting: Setting): View {
       <h1>${caseHeadline(one)}</h1>
       <p class="inline standing">${standing(one, now)}</p>
       <p class="soft">${shown(one.reasons.join(' · '), 600)}</p>
+      ${one.sameMachineAs && html`<p>This machine is also in <a href="${casePath(one.sameMachineAs)}">${caseName(one.sameMachineAs)}</a>.</p>`}
     </div>
     ${refusal(retry?.reason)}
     ${stepList(lead)}
     <div class="columns file">
-      ${actor.role === 'responder' && panel('Triage', triageForm(one, setting))}
+      ${mayChange && panel('Triage', triageForm(one, { ...setting, retry: ofCase }))}
       <div class="stack known">
-        ${one.machine && accountsPanel(one.machine)}
+        ${(one.machine !== null || one.accountCount > 0) && accountsPanel(one, ticks)}
         ${facts.length > 0 && panel(one.machine ? 'Machine' : 'What is known', factList(facts))}
         ${findingsPanel(one, now)}
       </div>
@@ -108,26 +122,6 @@ function triageForm({ id, version, status, owner }: CasePage, setting: Setting):
     <div class="buttons">${statusButtons('status', movesFrom(status))}<button>Add note</button></div>
     ${actions.length > 0 && html`<div class="buttons">${containing}</div>`}
   </form>`;
-}
-
-function accountsPanel({ accounts, privateLogins, state }: NonNullable<CasePage['machine']>): Markup {
-  const hasDirectory = accounts.some(standingPhrase);
-  const rows = accounts.map(
-    ({ username, label, hosts, ...known }) => html`<tr>
-      <td><a href="${listPath('cases', { q: username.slice(0, LONGEST_SEARCH) })}">${shown(username, 200)}</a>${label && ` (${shown(label)})`}</td>
-      <td>${hosts.map((host) => shown(host, 260)).join(', ') || html`<span class="soft">none known</span>`}</td>
-      ${hasDirectory && html`<td>${standingPhrase(known) || 'not checked'}</td>`}
-    </tr>`,
-  );
-  const others =
-    state === 'read'
-      ? html`<p class="foot soft">Private logins on this machine: ${number(privateLogins)}</p>`
-      : html`<p class="foot medium late">Other logins on this machine: ${NOT_READ[state]}</p>`;
-  const table = html`<table class="accounts"><thead><tr><th>Username</th><th>Company hosts</th>${hasDirectory && html`<th>Directory</th>`}</tr></thead><tbody>${rows}</tbody></table>`;
-  const limits =
-    accounts.some(({ sessions }) => sessions) &&
-    html`<p class="foot soft">${NOT_ENDED['revoke-sessions']}</p>`;
-  return panel('Accounts to reset', html`${table}${limits}${others}`, count(accounts.length, 'account'));
 }
 
 function findingsPanel({ id, findings, count: total, subjects, lead }: CasePage, now: number): Markup {

@@ -5,10 +5,10 @@ import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
 import { KINDS, traitsOf } from '../../findings/kinds/kinds.ts';
 import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
-import { type ListName, type ListQuery, listPath } from '../pages/list-query.ts';
+import { type ListName, type ListQuery, listPath, PARAMETERS } from '../pages/list-query.ts';
 import type { Markup } from './layout.ts';
 
-type FilterName = Exclude<keyof ListQuery, 'view' | 'before'>;
+type FilterName = Exclude<keyof ListQuery, 'view' | 'format' | 'before'>;
 /** A value, and what it is called. */
 type Choice = [string, string];
 
@@ -20,6 +20,7 @@ const LABELS: Record<FilterName, string> = {
   kind: 'Kind',
   severity: 'Severity',
   status: 'Status',
+  state: 'State',
   origin: 'Origin',
   since: 'Since',
   until: 'Until',
@@ -50,6 +51,7 @@ function choicesFor(domains: WatchedDomain[]): Partial<Record<FilterName, Choice
 /** The form, and under it every filter in force, each as a link that removes it. */
 export function filters(list: ListName, { before, ...query }: ListQuery, domains: WatchedDomain[]): Markup {
   const choices = choicesFor(domains);
+  const names = FILTER_NAMES.filter((name) => PARAMETERS[list].some((one) => one === name));
   const chosen = (name: FilterName) =>
     choices[name]?.find(([value]) => normalise(value) === normalise(query[name] ?? ''));
 
@@ -66,13 +68,15 @@ export function filters(list: ListName, { before, ...query }: ListQuery, domains
     return html`<label>${LABELS[name]}<select name="${name}"><option value="">any</option>${options}</select></label>`;
   }
 
-  const chips = FILTER_NAMES.filter((name) => query[name]).map((name) => {
-    const text = `${LABELS[name]}: ${chosen(name)?.[1] ?? shown(query[name] ?? '', 60)}`;
-    return html`<a class="chip" href="${listPath(list, { ...query, [name]: undefined })}" aria-label="Remove ${text}">${text} ×</a>`;
-  });
+  const chips = names
+    .filter((name) => query[name])
+    .map((name) => {
+      const text = `${LABELS[name]}: ${chosen(name)?.[1] ?? shown(query[name] ?? '', 60)}`;
+      return html`<a class="chip" href="${listPath(list, { ...query, [name]: undefined })}" aria-label="Remove ${text}">${text} ×</a>`;
+    });
   return html`<form class="filters" action="${list}" role="search" aria-label="This list">
       ${query.view && html`<input type="hidden" name="view" value="${query.view}">`}
-      ${FILTER_NAMES.map(field)}
+      ${names.map(field)}
       <button>Filter</button>
     </form>
     ${chips.length > 0 && html`<div class="inline">${chips}<a href="${listPath(list, { view: query.view })}">Clear all</a></div>`}`;

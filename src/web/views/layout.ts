@@ -13,7 +13,7 @@ export type Markup = ReturnType<typeof html>;
 
 export interface View {
   title: string;
-  section: 'overview' | 'cases' | 'findings' | 'reports' | null;
+  section: 'overview' | 'cases' | 'accounts' | 'findings' | 'reports' | null;
   body: Markup;
 }
 
@@ -66,6 +66,7 @@ function navigation(section: View['section'], { name, role }: Actor): Markup {
     <nav aria-label="Main">
       <a href="./" aria-current="${current('overview')}">Overview</a>
       <a href="cases" aria-current="${current('cases')}">Cases</a>
+      <a href="accounts" aria-current="${current('accounts')}">Accounts</a>
       <a href="findings" aria-current="${current('findings')}">Findings</a>
       <a href="reports" aria-current="${current('reports')}">Reports</a>
     </nav>

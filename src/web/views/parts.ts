@@ -46,8 +46,8 @@ export function noteText(note: string | null): Markup {
   return html`${note?.split('\n').map((line) => html`<p>${inert(line)}</p>`)}`;
 }
 
-export function noteField(note = ''): Markup {
-  return html`<label class="note">Note<textarea name="note" rows="2" maxlength="${LONGEST_NOTE}">${note}</textarea></label>`;
+export function noteField(note = '', label = 'Note'): Markup {
+  return html`<label class="note">${label}<textarea name="note" rows="2" maxlength="${LONGEST_NOTE}">${note}</textarea></label>`;
 }
 
 const VERBS: Record<Status, string> = {
@@ -57,8 +57,10 @@ const VERBS: Record<Status, string> = {
   open: 'Reopen',
 };
 
-export function statusButtons(name: string, statuses: Status[]): Markup[] {
-  return statuses.map((status) => html`<button name="${name}" value="${status}">${VERBS[status]}</button>`);
+export function statusButtons(name: string, statuses: Status[], object = ''): Markup[] {
+  return statuses.map(
+    (status) => html`<button name="${name}" value="${status}">${VERBS[status]}${object}</button>`,
+  );
 }
 
 /** Where a case or a finding can go from a status. */

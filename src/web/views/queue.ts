@@ -17,6 +17,8 @@ interface Queue {
   /** A count is null where it would take long. */
   tabs: { name: ViewName; count: number | null }[];
   total: number;
+  /** The search is for a person who has an account. */
+  isPerson: boolean;
   cases: CaseLine[];
   next: string | null;
   domains: WatchedDomain[];
@@ -37,6 +39,7 @@ export function queueView(queue: Queue): View {
   const body = html`<div class="title"><h1>Cases</h1></div>
     ${tabs(queue)}
     ${filters('cases', query, domains)}
+    ${queue.isPerson && html`<p>These are one person's cases, under all of their names. <a href="${listPath('accounts', { q: query.q })}">See their account</a></p>`}
     ${refusal(retry?.reason)}
     ${panel(count(total, 'case'), content, 'Worst first, then newest')}`;
   return { title: `Cases: ${VIEWS[query.view].label.toLowerCase()}`, section: 'cases', body };

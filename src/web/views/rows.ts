@@ -1,9 +1,11 @@
 import { html } from 'hono/html';
+import { checkedPhrase, leftPhrase, loginsPhrase, namePhrase, statePhrase } from '../../accounts/wording.ts';
 import { acrossOf, duePhrase, ownerPhrase } from '../../alerts/cards/cases.ts';
 import { day } from '../../base/text/dates.ts';
 import { dotted, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { caseName, isOverdue } from '../../cases/case.ts';
+import type { ShownAccount } from '../../directories/containment/of-account.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
@@ -11,13 +13,15 @@ import type { StoredFinding } from '../../findings/row.ts';
 import type { CaseLine } from '../page-data/case-line.ts';
 import { selectionOf } from '../pages/form.ts';
 import type { ListQuery } from '../pages/list-query.ts';
-import { casePath } from '../pages/list-query.ts';
+import { accountPath, casePath } from '../pages/list-query.ts';
 import type { Markup } from './layout.ts';
 import { badge, since } from './parts.ts';
 
+const LOGINS_SHOWN = 50;
+
 interface Row {
   /** The same in every list, so that a link can lead back to the row. */
-  name: string;
+  name?: string;
   path: string;
   severity: Severity;
   checkbox?: Markup;
@@ -62,6 +66,7 @@ export function caseRows(
         shown(organisation, 80),
         count(one.count, traitsOf(kind).noun),
         history && 'history',
+        leftPhrase(one),
       ),
       status: statusPhrase(one, now),
       isClosed: isClosed(one.status),
@@ -97,10 +102,35 @@ export function findingRows(findings: StoredFinding[], now: number, knownSubject
   return rowList(rows, now);
 }
 
+/** @param selected with it, each row has a checkbox */
+export function accountRows(accounts: ShownAccount[], now: number, selected?: string[]): Markup {
+  const rows = accounts.map(
+    (account): Row => ({
+      path: accountPath(account),
+      severity: account.severity,
+      checkbox:
+        selected &&
+        html`<label class="pick"><input type="checkbox" name="account" value="${account.name}"
+          aria-label="Select ${namePhrase(account)}" ${selected.includes(account.name) && 'checked'}></label>`,
+      title: namePhrase(account),
+      detail: dotted(
+        shown(account.organisation, 80),
+        loginsPhrase(account, LOGINS_SHOWN),
+        checkedPhrase(account, now),
+        account.containment,
+      ),
+      status: statePhrase(account),
+      isClosed: account.state !== 'exposed',
+      seenAt: account.lastLeakedAt,
+    }),
+  );
+  return rowList(rows, now);
+}
+
 function rowList(rows: Row[], now: number): Markup {
   const items = rows.map(
     (row) => html`
-    <li id="${row.name}" class="${row.isClosed && 'closed'}">
+    <li ${row.name && html`id="${row.name}"`} class="${row.isClosed && 'closed'}">
       ${row.checkbox}${badge(row.severity)}
       <a href="${row.path}">${row.title || row.name}</a>
       <span class="status ${row.isOverdue && 'critical late'}">${row.status}</span>

@@ -130,7 +130,9 @@ const PARTS = `
 .filters { display: flex; flex-wrap: wrap; align-items: end; gap: 10px }
 .filters label { flex: 1 1 110px }
 .filters .wide { flex: 2 1 200px }
-.accounts th:nth-child(3) { width: 40% }
+.logins td:first-child { width: 55% }
+.logins a { white-space: nowrap }
+.logins p { font-size: 13px }
 .organisations { table-layout: fixed }
 .organisations th:nth-child(2) { width: 160px }
 .organisations .number { width: 108px; padding-left: 0 }
