@@ -1,4 +1,5 @@
 import { normalise } from '../base/text/match.ts';
+import { DAY } from '../base/time.ts';
 import {
   type CountFilter,
   type FindingFilter,
@@ -8,6 +9,7 @@ import {
   whereClause,
 } from '../findings/filter.ts';
 import { STATUSES } from '../findings/finding.ts';
+import { LEAKBELL } from './event.ts';
 
 /** Kind, severity, status and time are the case's own. `domains` and `text` hold if they do for one of its findings. */
 export interface CaseFilter extends CountFilter, Pick<FindingFilter, 'caseId' | 'text' | 'since' | 'until'> {
@@ -17,6 +19,8 @@ export interface CaseFilter extends CountFilter, Pick<FindingFilter, 'caseId' | 
   isOwned?: boolean;
   /** Still open, and due by this time. */
   overdueAt?: number;
+  /** Nobody has done anything to it since this time. */
+  idleSince?: number;
   afterId?: number;
   throughId?: number;
 }
@@ -25,6 +29,11 @@ export interface CaseFilter extends CountFilter, Pick<FindingFilter, 'caseId' | 
 export const TO_DO: CountFilter = { statuses: ['open'], severities: ['high', 'critical'], baseline: false };
 export const IN_PROGRESS: CountFilter = { statuses: ['acknowledged'] };
 export const OPEN_HISTORY: CountFilter = { ...TO_DO, baseline: true };
+
+/** Critical work that somebody took, and that has stood still for three days, is to do again. */
+export function stalledAt(now: number): CaseFilter {
+  return { ...IN_PROGRESS, severities: ['critical'], idleSince: now - 3 * DAY };
+}
 
 const COUNTED = {
   organisations: oneOf('organisation', 'organisations'),
@@ -43,6 +52,9 @@ const CONDITIONS = {
   owner: 'owner IS NOT NULL AND normalised(owner) = :owner',
   isOwned: '(owner IS NOT NULL) = :isOwned',
   overdueAt: "status = 'open' AND due_at <= :overdueAt",
+  idleSince: `NOT EXISTS (
+    SELECT 1 FROM events INDEXED BY events_by_case WHERE case_id = cases.id AND at > :idleSince AND actor <> '${LEAKBELL}'
+  )`,
   afterId: 'id > :afterId',
   throughId: 'id <= :throughId',
   domains: `EXISTS (SELECT 1 FROM case_counts WHERE case_id = cases.id AND ${oneOf('domain', 'domains')})`,

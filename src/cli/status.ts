@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { severitiesPhrase, verdictOn, type Workload } from '../accounts/verdict.ts';
 import type { Io } from '../app/io.ts';
 import { localTimezone } from '../base/calendar.ts';
 import { inert } from '../base/text/inert-text.ts';
@@ -39,10 +40,13 @@ export function registerStatus(program: Command, io: Io): void {
         const healthy = isHealthy(status);
         const problems = status.problems.map(({ channel, sources, ...problem }) => problem);
         const [streams, now] = [streamReports(context), context.clock.now()];
+        const { work, ...rest } = status;
         if (json)
           printJson(io, {
             healthy,
-            ...status,
+            ...rest,
+            verdict: verdictOn(work).state,
+            accountsExposed: work.exposed,
             problems,
             streams,
             recentGaps: gaps.map(publicGap),
@@ -62,7 +66,8 @@ export function registerStatus(program: Command, io: Io): void {
 }
 
 function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], streams: string, now: number): void {
-  const { problems, sources, baseline, credits, cases, findings, outbox } = status;
+  const { problems, sources, baseline, credits, work, findings, outbox } = status;
+  const { exposed } = work;
   const sourceRows = sources.map(({ source, isOff, checkedAt, unreadableRows }) => [
     source,
     isOff ? 'outside your plan' : ago(checkedAt, now),
@@ -72,20 +77,39 @@ function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], streams: s
   const gap = recentGapPhrase(gaps, localTimezone());
   print(
     io,
-    isHealthy(status) && 'Healthy',
+    isHealthy(status) && healthyLine(work),
     ...problems.map((problem) => describeProblem(problem, now)),
     gap && `Recent gap: ${gap}`,
     formatTable(['source', 'all domains checked', ''], sourceRows),
     streams,
     baseline && describeProgress(baseline),
     [
-      `Cases:    ${count(cases.needingAction, 'needs action', 'need action')}, ${number(cases.inProgress)} in progress, ${number(cases.overdue)} overdue`,
+      `Accounts: ${exposed.total > 0 ? `${number(exposed.total)} exposed: ${severitiesPhrase(exposed)}` : 'none exposed'}`,
+      `Cases:    ${casesPhrase(work)}`,
       `Findings: ${number(findings.total)} stored`,
       `Credits:  ${left.join(', ') || 'not known yet'}`,
       `Outbox:   ${outbox.length > 0 ? `waiting for ${count(outbox.length, 'channel')}` : 'empty'}`,
     ].join('\n'),
     outbox.length > 0 && backlogTable(outbox, now),
   );
+}
+
+/** "Healthy" is about leakbell, and by itself could pass for an all clear. */
+function healthyLine(work: Workload): string {
+  const { state, headline } = verdictOn(work);
+  return state === 'clear' || state === 'minor' ? 'Healthy' : `Healthy, but ${headline}`;
+}
+
+function casesPhrase({ toDo, inProgress, overdue, stalled, backlog }: Workload): string {
+  return [
+    count(toDo, 'needs action', 'need action'),
+    `${number(inProgress)} in progress`,
+    `${number(overdue)} overdue`,
+    stalled > 0 && `${number(stalled)} stalled`,
+    backlog > 0 && `${number(backlog)} critical or high from history`,
+  ]
+    .filter(Boolean)
+    .join(', ');
 }
 
 function describeProblem({ title, detail, advice, since, domains }: Problem, now: number): string {

@@ -1,8 +1,7 @@
+import { type Workload, workloadOf } from '../accounts/verdict.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
 import type { Fault } from '../base/faults.ts';
-import type { CaseFilter } from '../cases/filter.ts';
-import { IN_PROGRESS, TO_DO } from '../cases/filter.ts';
-import { countCases } from '../cases/list.ts';
+import { TO_DO } from '../cases/filter.ts';
 import type { SourceName } from '../findings/finding.ts';
 import { countedTallies, sumTallies } from '../findings/totals.ts';
 import { type BaselineProgress, baselineProgress } from '../polling/baseline/progress.ts';
@@ -36,7 +35,8 @@ export interface WorkerStatus {
   baseline: BaselineProgress | null;
   credits: Credits[];
   findings: { total: number; needingAction: number };
-  /** `needingAction`: open, critical or high, and not history. */
+  work: Workload;
+  /** Those of `work`, by the names that the JSON of `status` and the API give them. */
   cases: { needingAction: number; inProgress: number; overdue: number };
   outbox: ChannelBacklog[];
 }
@@ -61,13 +61,14 @@ export function statusOf(
   faults: Fault[] = [],
   lists = listsKnownTo(context, actor),
 ): WorkerStatus {
-  const { db, settings, clock } = context;
+  const { db, settings } = context;
   const { scope } = actor;
   // An actor with a scope is not told when a problem was first announced, since another client may have had it first.
   const stored = currentProblems(context, { lists, since: scope ? new Map() : undefined });
   const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
   const problems = [...unstored, ...stored];
-  const count = (filter: CaseFilter) => countCases(db, within(actor, filter));
+  const work = workloadOf(context, actor);
+  const { toDo, inProgress, overdue } = work;
   const isInUse = (source: SourceName) =>
     scope ? lists.some((list) => list.source === source) : source in settings.sources;
   return {
@@ -85,11 +86,8 @@ export function statusOf(
       total: sumTallies(countedTallies(db, within(actor, {}))),
       needingAction: sumTallies(countedTallies(db, within(actor, TO_DO))),
     },
-    cases: {
-      needingAction: count(TO_DO),
-      inProgress: count(IN_PROGRESS),
-      overdue: count({ overdueAt: clock.now() }),
-    },
+    work,
+    cases: { needingAction: toDo, inProgress, overdue },
     outbox: scope ? [] : backlogs(context),
   };
 }

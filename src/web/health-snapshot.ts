@@ -1,5 +1,6 @@
 import type { Context } from '../app/context.ts';
 import type { Faults } from '../base/faults.ts';
+import { type CaseTotal, caseTotals } from '../cases/totals.ts';
 import type { Status } from '../findings/finding.ts';
 import { STATUSES } from '../findings/finding.ts';
 import type { Tally } from '../findings/totals.ts';
@@ -11,6 +12,7 @@ import { operator } from '../targets/actor.ts';
 export interface Stored extends Omit<WorkerStatus, 'problems'> {
   now: number;
   tallies: (Tally & { status: Status })[];
+  caseTotals: CaseTotal[];
 }
 
 /** What the health routes and metrics tell of one moment. */
@@ -30,7 +32,7 @@ export function takeSnapshot(context: Context, faults: Faults): HealthSnapshot {
     return {
       // After its slash, a key may hold a channel's name, which is often a client's.
       problems: problems.map(({ key, blocking }) => ({ cause: key.replace(/\/.*/s, ''), blocking })),
-      stored: { ...rest, tallies, now: clock.now() },
+      stored: { ...rest, tallies, caseTotals: caseTotals(db, {}), now: clock.now() },
     };
   } catch (error) {
     log.warn({ error: String(error) }, 'The status cannot be read');

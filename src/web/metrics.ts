@@ -60,6 +60,20 @@ const GAUGES: GaugeSpec[] = [
     samples: whenReadable(({ findings }) => [[findings.needingAction]]),
   },
   {
+    name: 'leakbell_cases',
+    help: 'Stored cases, history included.',
+    samples: whenReadable(({ caseTotals }) =>
+      caseTotals.map(({ count, kind, severity, status }) => [count, { kind, severity, status }]),
+    ),
+  },
+  {
+    name: 'leakbell_accounts_exposed',
+    help: 'Accounts whose leaked password may still work, history included.',
+    samples: whenReadable(({ work }) =>
+      Object.entries(work.exposed.bySeverity).map(([severity, count]) => [count, { severity }]),
+    ),
+  },
+  {
     name: 'leakbell_outbox_depth',
     help: 'Findings not yet sealed into a message, and messages that are pending or parked.',
     samples: whenReadable(({ outbox }) => {

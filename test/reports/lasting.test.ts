@@ -73,7 +73,7 @@ describe('erasure', () => {
     await rig.erase({ subject: PERSON });
     await rig.cli('purge', '--subject', PERSON, '--yes');
 
-    expect(filesHolding(rig, 'gone')).toEqual([]);
+    for (const trace of ['gone.user', 'GONE-LAPTOP']) expect(filesHolding(rig, trace)).toEqual([]);
     for (const after of [rig.json(JANUARY), await sentReport(rig)]) {
       expect(figuresOf(after)).toEqual(figuresOf(before));
       expect(after.criticalAndHighCases[0]).toMatchObject({ id: 'C-1', title: null });

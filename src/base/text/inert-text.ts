@@ -1,3 +1,5 @@
+import { isWithin } from './hosts.ts';
+
 // Controls (which start terminal escapes), invisible formatting such as right-to-left overrides,
 // line and paragraph separators, and halves of surrogate pairs.
 const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
@@ -26,6 +28,24 @@ export function defang(text: string): string {
 /** Undoes `defang`, for text that was copied from an alert. */
 export function refang(text: string): string {
   return text.replaceAll('[.]', '.').replaceAll('[:]//', '://');
+}
+
+const DEFANGED_NAME = /(?:[\p{L}\p{N}\p{M}\p{So}_-]|\[\.\])+/gu;
+
+/**
+ * Writes our own hosts and addresses as they are, so that they can be pasted. One that was cut short, or that
+ * goes on as a URL, stays defanged: it may lead elsewhere.
+ * @param own domains and hosts in lower case. Each covers the hosts below it.
+ */
+export function refangOwn(text: string, own: readonly string[]): string {
+  return text.replace(DEFANGED_NAME, (name, start: number) => {
+    const host = refang(name).toLowerCase().replace(/\.$/, '');
+    const isWhole = /^(?:$|[\s,;)]|[.:](?:\s|$))/.test(
+      text.slice(start + name.length, start + name.length + 2),
+    );
+    const isOwn = /^[a-z\d_.-]+$/.test(host) && own.some((ours) => isWithin(host, ours));
+    return isWhole && isOwn ? refang(name) : name;
+  });
 }
 
 /** JSON with the same value as `JSON.stringify` gives, but safe to print on a terminal. */

@@ -1,3 +1,4 @@
+import { exposureAt } from '../../accounts/record.ts';
 import { countLoggedAlerts } from '../../alerts/outbox/alert-log.ts';
 import { localTimezone, timezoneNamed } from '../../base/calendar.ts';
 import { inert } from '../../base/text/inert-text.ts';
@@ -6,9 +7,9 @@ import { FilterRefused } from '../../findings/filter-words.ts';
 import { prunedBefore } from '../../findings/retention.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
-
 import { createCaseCounter } from './case-counter.ts';
 import { coverageIn, percentOf, sumWatches, type WatchSum } from './coverage.ts';
+import { exposureIn } from './exposure.ts';
 import { domainsDuring, organisationNamed, organisationsIn } from './organisations.ts';
 import { type PeriodWords, periodBefore, periodOf } from './period.ts';
 import type { OrganisationLine, Report } from './report.ts';
@@ -65,9 +66,10 @@ function* compose(context: PollingContext, reader: Reader, words: ReportWords): 
     const own = sumWatches(context, covered, period);
     watches.push(...own);
     watchesBefore.push(...sumWatches(context, covered, before));
+    const exposed = exposureAt(db, reader, { organisations: [key] }, period.to)?.total ?? null;
     // One that was added since, or had left before, is no part of the period.
     if (own.length + counts.opened + counts.closed + counts.open > 0)
-      lines.push({ key, name, domains, ...counts, coveragePercent: percentOf(own, period) });
+      lines.push({ key, name, domains, ...counts, coveragePercent: percentOf(own, period), exposed });
     yield;
   }
 
@@ -75,6 +77,7 @@ function* compose(context: PollingContext, reader: Reader, words: ReportWords): 
     lines.length > 0 ? lines : asked.map((one) => ({ ...one, domains: domainsDuring(one, period) }));
   const [only] = named.length === 1 ? named : [];
   const domains = named.flatMap((one) => one.domains);
+  const keys = named.map(({ key }) => key);
   const keptSince = Math.max(clock.now() - settings.retentionMs, prunedBefore(db) ?? -Infinity);
   return {
     organisation: only ? { key: only.key, name: only.name } : null,
@@ -89,7 +92,8 @@ function* compose(context: PollingContext, reader: Reader, words: ReportWords): 
       reachesPastRetention: before.from < keptSince,
       coveragePercent: watchesBefore.length > 0 ? percentOf(watchesBefore, before) : null,
     },
-    alerts: countLoggedAlerts(db, within(reader, { organisations: named.map(({ key }) => key) }), period),
+    exposure: exposureIn(context, reader, keys, period),
+    alerts: countLoggedAlerts(db, within(reader, { organisations: keys }), period),
     coverage: coverageIn(context, watches, period),
     organisations: only ? [] : lines,
   };

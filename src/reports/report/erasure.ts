@@ -1,3 +1,4 @@
+import { eraseFromListed } from '../../accounts/listed.ts';
 import { normalise, personOf } from '../../base/text/match.ts';
 import { ERASED, type Eraser } from '../../findings/eraser.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
@@ -6,7 +7,7 @@ import type { Report, ReportCase } from './report.ts';
 /** The same figures without the erased's names; null if it was about an erased domain alone. */
 export function eraseFromReport(eraser: Eraser, report: Report<ReportCase[]>): Report<ReportCase[]> | null {
   const { owner, forgets, redact } = eraser;
-  const { organisation, coverage, criticalAndHigh, repeatedAccounts } = report;
+  const { organisation, coverage, criticalAndHigh, repeatedAccounts, exposure } = report;
   const domains = report.domains.filter((domain) => domain !== forgets);
   if (domains.length === 0 && report.domains.length > 0) return null;
   // Names from the config stay for as long as their domain is watched.
@@ -38,6 +39,10 @@ export function eraseFromReport(eraser: Eraser, report: Report<ReportCase[]>): R
       })),
     },
     repeatedAccounts: { ...repeatedAccounts, listed: accounts },
+    exposure: exposure && {
+      ...exposure,
+      now: { ...exposure.now, listed: eraseFromListed(eraser, exposure.now.listed, report.domains) },
+    },
     coverage: {
       ...coverage,
       gaps: coverage.gaps.map((gap) => ({ ...gap, domains: gap.domains.map(configured) })),

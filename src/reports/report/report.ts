@@ -1,3 +1,6 @@
+import type { AccountCounts } from '../../accounts/account.ts';
+import type { ListedAccount } from '../../accounts/listed.ts';
+import type { ExposureMoves } from '../../accounts/record.ts';
 import type { AlertCounts } from '../../alerts/outbox/alert-log.ts';
 import type { LoggedEvent } from '../../cases/log.ts';
 import type { Severity, SourceName, Status } from '../../findings/finding.ts';
@@ -6,7 +9,8 @@ import type { Gap, Span } from '../../health/coverage/spans.ts';
 import type { Target } from '../../targets/target.ts';
 
 // A report, as data. The outbox stores it, so fields can be added but not renamed or removed. Everything in it
-// is as it stood at the end of the period. Titles, accounts, notes and actors are other people's text.
+// is as it stood at the end of the period, but for `exposure.now`.
+// Titles, accounts, notes and actors are other people's text.
 
 export interface Period extends Span {
   /** Set when the period is one calendar month, or as much of it as has passed. */
@@ -22,11 +26,14 @@ export interface CaseCounts {
   open: number;
 }
 
-export interface Minutes {
+export interface Times {
   count: number;
-  /** Null with no case. */
+  /** In minutes. Null when the count is 0. */
   median: number | null;
   p90: number | null;
+}
+
+export interface Minutes extends Times {
   /** The cases that had not got that far, and the longest that one of them had waited. */
   waiting: number;
   longestWait: number | null;
@@ -63,6 +70,18 @@ export interface RepeatedAccount {
   account: string;
   domain: string;
   cases: number;
+}
+
+/** Of accounts, history included. */
+export interface ReportExposure {
+  /** Each is null if it lies before an upgraded database began its record. */
+  atStart: AccountCounts | null;
+  atEnd: AccountCounts | null;
+  moves: ExposureMoves;
+  /** From an alert to a change of password that was verified in the period. */
+  minutesToChange: Times;
+  /** When the report was made. */
+  now: AccountCounts & { at: number; listed: ListedAccount[] };
 }
 
 export interface WatchedTarget {
@@ -104,6 +123,8 @@ export interface OrganisationLine extends CaseCounts {
   name: string;
   domains: string[];
   coveragePercent: number;
+  /** Accounts, at the end. */
+  exposed?: number | null;
 }
 
 export interface Report<Cases extends Iterable<ReportCase> = Iterable<ReportCase>> extends Figures {
@@ -121,6 +142,8 @@ export interface Report<Cases extends Iterable<ReportCase> = Iterable<ReportCase
   criticalAndHigh: { total: number; listed: Cases };
   /** Those in the most cases first. */
   repeatedAccounts: { total: number; listed: RepeatedAccount[] };
+  /** Absent in a message that an earlier release made. */
+  exposure?: ReportExposure;
   history: CaseCounts & { openCriticalOrHigh: number };
   ignored: number;
   alerts: AlertCounts;

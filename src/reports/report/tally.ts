@@ -4,7 +4,7 @@ import { SEVERITIES } from '../../findings/finding.ts';
 import { KINDS, type Kind } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
 import { type CaseTimeline, isWithin } from './case-timeline.ts';
-import type { CaseCounts, Figures, Minutes, Report } from './report.ts';
+import type { CaseCounts, Figures, Minutes, Report, Times } from './report.ts';
 
 export const noCases = (): CaseCounts => ({ opened: 0, closed: 0, open: 0 });
 
@@ -69,18 +69,24 @@ function createTimes(period: Span) {
       longest = Math.max(longest, period.to - waitingSince);
     },
 
-    minutes(): Minutes {
-      const count = taken.sort((a, b) => a - b).length;
-      const [below, above] = [taken[Math.ceil(count / 2) - 1], taken[Math.floor(count / 2)]];
-      const p90 = taken[Math.ceil((count * 9) / 10) - 1];
-      return {
-        count,
-        median: below === undefined || above === undefined ? null : inMinutes((below + above) / 2),
-        p90: p90 === undefined ? null : inMinutes(p90),
-        waiting,
-        longestWait: waiting > 0 ? inMinutes(longest) : null,
-      };
-    },
+    minutes: (): Minutes => ({
+      ...timesOf(taken),
+      waiting,
+      longestWait: waiting > 0 ? inMinutes(longest) : null,
+    }),
+  };
+}
+
+/** @param lengths in milliseconds */
+export function timesOf(lengths: number[]): Times {
+  const sorted = lengths.toSorted((a, b) => a - b);
+  const count = sorted.length;
+  const [below, above] = [sorted[Math.ceil(count / 2) - 1], sorted[Math.floor(count / 2)]];
+  const p90 = sorted[Math.ceil((count * 9) / 10) - 1];
+  return {
+    count,
+    median: below === undefined || above === undefined ? null : inMinutes((below + above) / 2),
+    p90: p90 === undefined ? null : inMinutes(p90),
   };
 }
 

@@ -1,3 +1,4 @@
+import { NO_WORK, urgentOf, type Verdict, verdictOn, type Workload } from '../../accounts/verdict.ts';
 import type { Tone } from '../../alerts/cards/model.ts';
 import type { Channel } from '../../alerts/channels/channel.ts';
 import type { SourceName } from '../../findings/finding.ts';
@@ -8,9 +9,6 @@ import { isCatchingUp, isOff, type List } from '../../polling/tracker/list.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { SETTING_NAMES, settingOf } from '../../vendor/sources/registry.ts';
 
-/** Of cases. */
-type Counted = 'action' | 'progress' | 'overdue' | 'active';
-
 /** What a verdict on one organisation rests on. */
 interface OrganisationFacts {
   /** Those that stop its polls or its alerts. */
@@ -19,25 +17,30 @@ interface OrganisationFacts {
   gaps: CoverageGap[];
   /** Every source in use was checked at this time or later; null if one has never been. */
   checkedAt: number | null;
-  counts: Record<Counted, number>;
+  work: Workload;
+}
+
+function isIn(...states: Verdict['state'][]) {
+  return ({ work }: OrganisationFacts) => states.includes(verdictOn(work).state);
 }
 
 /** The worst first, and the first that holds is the verdict. */
 const VERDICTS = [
   ['Blind', 'critical', ({ problems }) => problems.some(({ channel }) => !channel)],
-  ['Overdue', 'critical', ({ counts }) => counts.overdue > 0],
-  ['Needs action', 'high', ({ counts }) => counts.action > 0],
+  ['Overdue', 'critical', ({ work }) => work.overdue > 0],
+  ['Needs action', 'high', isIn('to-do', 'backlog')],
   ['Alerts are stuck', 'critical', ({ problems }) => problems.length > 0],
+  ['Accounts exposed', 'high', ({ work }) => urgentOf(work.exposed) > 0],
   ['Not watched', 'medium', ({ lists }) => lists.every(isOff)],
   ['Not checked yet', 'medium', ({ checkedAt }) => checkedAt === null],
   ['Partly watched', 'medium', ({ gaps }) => gaps.length > 0],
   ['Catching up', 'medium', ({ lists }) => lists.some(isCatchingUp)],
-  ['In progress', 'low', ({ counts }) => counts.progress > 0],
-  ['Nothing urgent', 'low', ({ counts }) => counts.active > 0],
+  ['In progress', 'low', isIn('in-progress')],
+  ['Nothing urgent', 'low', isIn('minor')],
   ['All clear', 'good', () => true],
 ] as const satisfies [string, Tone, (standing: OrganisationFacts) => boolean][];
 
-export interface OrganisationState extends Pick<OrganisationFacts, 'gaps' | 'checkedAt' | 'counts'> {
+export interface OrganisationState extends Pick<OrganisationFacts, 'gaps' | 'checkedAt' | 'work'> {
   key: string;
   name: string;
   verdict: (typeof VERDICTS)[number][0];
@@ -51,7 +54,7 @@ interface Known {
   problems: CurrentProblem[];
   channels: Channel[];
   /** By the organisation's key. */
-  counts: Record<Counted, Map<string, number>>;
+  workloads: Map<string, Workload>;
 }
 
 export function sourcesOff(lists: List[]): SourceName[] {
@@ -88,16 +91,10 @@ export function organisationStates(
     const oldest = Math.min(
       ...listsOf(key).flatMap((list) => (isOff(list) ? [] : (list.checkedAt ?? Number.NaN))),
     );
-    const sum = (what: Counted) => known.counts[what].get(key) ?? 0;
     const shown = {
       gaps: gapsOf(key),
       checkedAt: Number.isFinite(oldest) ? oldest : null,
-      counts: {
-        action: sum('action'),
-        progress: sum('progress'),
-        overdue: sum('overdue'),
-        active: sum('active'),
-      },
+      work: known.workloads.get(key) ?? NO_WORK,
     };
     const rank = VERDICTS.findIndex(([, , holds]) =>
       holds({ ...shown, problems: problemsOf(key), lists: listsOf(key) }),
@@ -114,6 +111,10 @@ export function organisationStates(
     };
   });
   return ranked.sort(
-    (a, b) => a.rank - b.rank || b.counts.action - a.counts.action || b.counts.active - a.counts.active,
+    (a, b) =>
+      a.rank - b.rank ||
+      b.work.toDo - a.work.toDo ||
+      urgentOf(b.work.exposed) - urgentOf(a.work.exposed) ||
+      b.work.minor - a.work.minor,
   );
 }

@@ -1,20 +1,22 @@
+import { workloadsOf } from '../../accounts/verdict.ts';
 import type { Context } from '../../app/context.ts';
 import type { Fault } from '../../base/faults.ts';
 import { DAY, utcDay } from '../../base/time.ts';
 import { OPEN_HISTORY } from '../../cases/filter.ts';
-import { casesOpenedByDay, countCases, countCasesByOrganisation } from '../../cases/list.ts';
+import { casesOpenedByDay, countCases } from '../../cases/list.ts';
 import { domainsKnownTo } from '../../findings/filter-words.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { TREND_DAYS } from '../../findings/totals.ts';
 import { coverageOf } from '../../health/coverage/current.ts';
 import { recentGaps } from '../../health/coverage/recent.ts';
 import { listsKnownTo, statusOf } from '../../health/status.ts';
-import { type Actor, within } from '../../targets/actor.ts';
+import type { Actor } from '../../targets/actor.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { organisationStates, sourcesOff } from './organisations.ts';
 import { inView, queuePage, type ViewName } from './queue.ts';
 
 const CASES_SHOWN = 10;
+const BACKLOG_SHOWN = 3;
 
 export type Overview = ReturnType<typeof overviewOf>;
 
@@ -29,14 +31,6 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     domains.map(({ name }) => name),
     lists,
   );
-  const byOrganisation = (view: ViewName) =>
-    countCasesByOrganisation(context.db, inView(context, actor, view));
-  const counts = {
-    action: byOrganisation('action'),
-    progress: byOrganisation('progress'),
-    overdue: byOrganisation('overdue'),
-    active: byOrganisation('active'),
-  };
   const queue = (view: ViewName) =>
     queuePage(context, actor, inView(context, actor, view), CASES_SHOWN).items;
 
@@ -53,11 +47,10 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
       coverage,
       problems: status.problems,
       channels: context.channels,
-      counts,
+      workloads: workloadsOf(context, actor),
     }),
     unassigned: countCases(context.db, inView(context, actor, 'unassigned')),
-    active: countCases(context.db, inView(context, actor, 'active')),
-    openHistory: countCases(context.db, within(actor, OPEN_HISTORY)),
+    backlog: queuePage(context, actor, OPEN_HISTORY, BACKLOG_SHOWN).items,
     toDo: queue('action'),
     inProgress: queue('progress'),
     /** Oldest first, and each day's worst first. */

@@ -12,12 +12,16 @@ import { panel, since } from './parts.ts';
 
 const SHOWN_AT_FIRST = 15;
 const GAPS_SHOWN = 2;
-const COLUMNS = ['action', 'progress', 'overdue'] as const;
+const COLUMNS = [
+  ['action', 'toDo'],
+  ['progress', 'inProgress'],
+  ['overdue', 'overdue'],
+] as const;
 
 /** With hundreds, the worst are shown, and the rest are counted by their verdicts until they are unfolded. */
 export function organisationsPanel({ organisations, switchedOff }: Overview, now: number): Markup {
   const table = (states: OrganisationState[]) => html`<table class="organisations">
-    <thead><tr><th>Organisation</th><th>Verdict</th>${COLUMNS.map((view) => html`<th class="number">${VIEWS[view].label}</th>`)}</tr></thead>
+    <thead><tr><th>Organisation</th><th>Verdict</th><th class="number">Accounts exposed</th>${COLUMNS.map(([view]) => html`<th class="number">${VIEWS[view].label}</th>`)}</tr></thead>
     <tbody>${states.map((state) => row(state, switchedOff, now))}</tbody>
   </table>`;
   const rest = organisations.slice(SHOWN_AT_FIRST);
@@ -31,23 +35,25 @@ export function organisationsPanel({ organisations, switchedOff }: Overview, now
 }
 
 function row(state: OrganisationState, offForAll: string[], now: number): Markup {
-  const { key, name, gaps, checkedAt, counts, verdict, tone } = state;
+  const { key, name, gaps, checkedAt, work, verdict, tone } = state;
   const home = listPath('cases', { view: 'active', org: key });
   const off = state.off.filter((source) => !offForAll.includes(source));
   const notes = [
     ...gaps.slice(0, GAPS_SHOWN).map((gap) => gapPhrase({ ...gap, domains: [] })),
     ...(gaps.length > GAPS_SHOWN ? [`and ${count(gaps.length - GAPS_SHOWN, 'more gap')}`] : []),
   ];
-  const numbers = COLUMNS.map((view) => {
-    const link = html`<a href="${listPath('cases', { view, org: key })}">${number(counts[view])}</a>`;
-    return html`<td class="number">${counts[view] > 0 ? link : html`<span class="soft">–</span>`}</td>`;
-  });
+  const numbers = COLUMNS.map(([view, name]) => figure(work[name], listPath('cases', { view, org: key })));
   return html`<tr>
     <td><a href="${home}">${inert(name)}</a>
       ${notes.map((note) => html`<p class="gap medium">${note}</p>`)}
       ${off.length > 0 && html`<p class="gap neutral">Switched off: ${sourceLabels(off)}</p>`}</td>
     <td><span class="dot ${tone}">${verdict}</span>
       ${checkedAt !== null && html`<p class="gap neutral">checked ${since(checkedAt, now)}</p>`}</td>
-    ${numbers}
+    ${figure(work.exposed.total, `/accounts?${new URLSearchParams({ org: key })}`)}${numbers}
   </tr>`;
+}
+
+function figure(amount: number, path: string): Markup {
+  const link = html`<a href="${path}">${number(amount)}</a>`;
+  return html`<td class="number">${amount > 0 ? link : html`<span class="soft">–</span>`}</td>`;
 }

@@ -1,4 +1,5 @@
 import { html } from 'hono/html';
+import { exposedPhrase, NO_WORK, verdictOn } from '../../accounts/verdict.ts';
 import type { Tone } from '../../alerts/cards/model.ts';
 import { moment } from '../../base/text/dates.ts';
 import { shown, shownList } from '../../base/text/phrases.ts';
@@ -30,9 +31,9 @@ export function overviewView(overview: Overview, now: number): View {
     ${problems.map((problem) => problemNotice(problem, now))}
     ${gap && html`<p class="notice ${isCaughtUp(overview) ? 'low' : 'medium'}">Recent gap: ${gap}.</p>`}
     ${status.baseline && html`<p class="notice low">${describeProgress(status.baseline)}</p>`}
-    ${tiles(overview)}
+    ${tiles(overview)}${exposureNotice(overview)}
     <div class="columns">
-      <div class="stack">${needsActionPanel(overview, now)}${inProgressPanel(overview, now)}${organisationsPanel(overview, now)}</div>
+      <div class="stack">${needsActionPanel(overview, now)}${backlogPanel(overview, now)}${inProgressPanel(overview, now)}${organisationsPanel(overview, now)}</div>
       <div class="stack">${trendPanel(trend, now)}${operationsPanel(overview, now)}</div>
     </div>`;
   return {
@@ -66,21 +67,15 @@ function isCaughtUp({ recentGaps }: Overview): boolean {
   return recentGaps.every((gap) => gap.isCaughtUp);
 }
 
-/** "Nothing needs action" is said only while everything is being watched. */
+/** What is urgent comes first. Anything calmer is said only while everything is being watched. */
 function verdictOf(overview: Overview): string {
-  const {
-    status: { cases, hasPolled, problems },
-    coverage,
-    active,
-  } = overview;
-  if (cases.needingAction > 0) return count(cases.needingAction, 'case needs action', 'cases need action');
-  if (cases.overdue > 0) return count(cases.overdue, 'case is overdue', 'cases are overdue');
+  const { work, hasPolled, problems } = overview.status;
+  const { tone, headline } = verdictOn(work);
+  if (tone === 'critical' || tone === 'high') return headline;
   if (!hasPolled) return 'No check has finished yet';
-  if (problems.length > 0 || !isCovered(coverage) || anyIs(overview, 'Not watched'))
+  if (problems.length > 0 || !isCovered(overview.coverage) || anyIs(overview, 'Not watched'))
     return 'Not everything is being watched';
-  if (!isCaughtUp(overview)) return 'Catching up after a gap';
-  if (cases.inProgress > 0) return `${count(cases.inProgress, 'case')} in progress`;
-  return active > 0 ? 'Nothing urgent' : 'Nothing needs action';
+  return isCaughtUp(overview) ? headline : 'Catching up after a gap';
 }
 
 function problemNotice(problem: CurrentProblem, now: number): Markup {
@@ -93,30 +88,43 @@ function problemNotice(problem: CurrentProblem, now: number): Markup {
   </div>`;
 }
 
-function tiles({ status: { cases }, unassigned }: Overview): Markup {
+function tiles({ status: { work }, unassigned }: Overview): Markup {
   const tile = (view: ViewName, amount: number, tone: Tone) =>
     html`<a class="panel ${amount > 0 ? tone : 'neutral'}" href="${listPath('cases', { view })}">
       <strong>${number(amount)}</strong> <span class="soft">${VIEWS[view].label}</span></a>`;
   return html`<div class="tiles">
-    ${tile('action', cases.needingAction, 'critical')}${tile('overdue', cases.overdue, 'high')}
-    ${tile('progress', cases.inProgress, 'low')}${tile('unassigned', unassigned, 'medium')}
+    ${tile('action', work.toDo, 'critical')}${tile('overdue', work.overdue, 'high')}
+    ${tile('progress', work.inProgress, 'low')}${tile('unassigned', unassigned, 'medium')}
   </div>`;
+}
+
+function exposureNotice({ status: { work } }: Overview): Markup {
+  const { exposed } = work;
+  if (exposed.total === 0) return html`<p class="soft">${exposedPhrase(exposed)}.</p>`;
+  const { tone } = verdictOn({ ...NO_WORK, exposed });
+  return html`<p class="notice ${tone}"><a href="/accounts">${exposedPhrase(exposed)}</a></p>`;
 }
 
 function seeAll(view: ViewName, total: number): Markup | false {
   return total > 0 && html`<a href="${listPath('cases', { view })}">See all ${number(total)}</a>`;
 }
 
-function needsActionPanel({ toDo, status, openHistory }: Overview, now: number): Markup {
-  const path = listPath('cases', { view: 'history', status: 'open', severity: 'urgent' });
-  const history = html`<a href="${path}">${count(openHistory, 'critical or high case')}</a>`;
+function needsActionPanel({ toDo, status: { work } }: Overview, now: number): Markup {
+  const path = listPath('cases', { view: 'progress', severity: 'critical' });
+  const stalled = html`<a href="${path}">${count(work.stalled, 'critical case')}</a>`;
   const content = html`
     ${toDo.length > 0 ? caseRows(toDo, { view: 'action' }, now) : nothing('No new critical or high case is open.')}
-    ${openHistory > 0 && html`<p class="foot soft">Also open: ${history} from history.</p>`}`;
-  return panel(VIEWS.action.label, content, seeAll('action', status.cases.needingAction));
+    ${work.stalled > 0 && html`<p class="foot">To do again: ${stalled} in progress, untouched for three days.</p>`}`;
+  return panel(VIEWS.action.label, content, seeAll('action', work.toDo));
+}
+
+function backlogPanel({ backlog, status: { work } }: Overview, now: number): Markup | false {
+  const list = { view: 'history', status: 'open', severity: 'urgent' } as const;
+  const all = html`<a href="${listPath('cases', list)}">${count(work.backlog, 'critical or high case')}</a>`;
+  return work.backlog > 0 && panel('To do from history', caseRows(backlog, list, now), all);
 }
 
 function inProgressPanel({ inProgress, status }: Overview, now: number): Markup | false {
-  const all = seeAll('progress', status.cases.inProgress);
+  const all = seeAll('progress', status.work.inProgress);
   return all && panel(VIEWS.progress.label, caseRows(inProgress, { view: 'progress' }, now), all);
 }

@@ -26,6 +26,14 @@ export const DEFINITIONS = {
     label: 'Deadlines',
     text: 'Met if the case was acknowledged or closed in time, and missed once the time had passed. Reopening, or a rise in severity, starts a new one.',
   },
+  exposure: {
+    label: 'Exposed account',
+    text: 'A person or service with a leaked login, history included, for which nothing shows that the password has stopped working.',
+  },
+  minutesToChange: {
+    label: 'Time to a verified change',
+    text: 'From the first alert about an account until its password was changed, for the changes that the directory or the people file showed in the period.',
+  },
   repeatedAccounts: {
     label: 'Exposed more than once',
     text: 'An account that was newly exposed in the period, and by then was in two or more cases, history included.',

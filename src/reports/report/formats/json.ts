@@ -3,7 +3,7 @@ import { isoSeconds, MINUTE } from '../../../base/time.ts';
 import { caseName } from '../../../cases/case.ts';
 import type { Span } from '../../../health/coverage/spans.ts';
 import { GAP_REASONS } from '../../../health/coverage/state.ts';
-import type { Figures, Period, Report, ReportCase, ReportCoverage } from '../report.ts';
+import type { Figures, Period, Report, ReportCase, ReportCoverage, ReportExposure } from '../report.ts';
 import { DEFINITIONS, notCovered } from './definitions.ts';
 import { verdictOf } from './verdict.ts';
 
@@ -44,6 +44,7 @@ export function publicFigures(report: Report) {
       coveragePercent: previous.coveragePercent,
     },
     trend: report.trend.map(({ label, opened }) => ({ date: label, ...opened })),
+    ...(report.exposure && exposureData(report.exposure)),
     history,
     ignored: report.ignored,
     repeatedAccounts: { total: repeatedAccounts.total, accounts: repeatedAccounts.listed },
@@ -95,6 +96,26 @@ function figuresData({
   deadlines,
 }: Figures) {
   return { cases, bySeverity, byKind, minutesToAcknowledge, minutesToResolve, deadlines };
+}
+
+function exposureData({ atStart, atEnd, moves, minutesToChange, now }: ReportExposure) {
+  return {
+    exposure: { atStart, atEnd, newlyExposed: moves.exposed, ended: moves.ended },
+    minutesToChange,
+    exposedNow: {
+      total: now.total,
+      bySeverity: now.bySeverity,
+      accounts: now.listed.map(({ account, organisation, severity, sites, privateLogins, ...one }) => ({
+        account,
+        organisation,
+        severity,
+        sites,
+        privateLogins,
+        lastLeakedAt: isoSeconds(one.lastLeakedAt),
+        unchanged: one.isUnchanged,
+      })),
+    },
+  };
 }
 
 function coverageData(coverage: ReportCoverage) {

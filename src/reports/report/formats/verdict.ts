@@ -1,10 +1,12 @@
+import { NO_WORK, severitiesPhrase, urgentOf, verdictOn } from '../../../accounts/verdict.ts';
 import type { Tone } from '../../../alerts/cards/model.ts';
 import { inert } from '../../../base/text/inert-text.ts';
 import { count, listSome, number } from '../../../base/text/wording.ts';
+import { SEVERITIES } from '../../../findings/finding.ts';
 import { lengthOf } from '../../../health/coverage/spans.ts';
 import { GAP_REASONS } from '../../../health/coverage/state.ts';
 import { sourcesPhrase } from '../../../health/coverage/wording.ts';
-import type { CaseCounts, Report } from '../report.ts';
+import type { CaseCounts, Report, ReportExposure } from '../report.ts';
 import { lengthPhrase, minutesPhrase, periodName } from './phrases.ts';
 
 const TARGETS_NAMED = 5;
@@ -17,8 +19,10 @@ export interface Verdict {
 
 export function verdictOf(report: Report): Verdict {
   const sentences = [
+    exposureSentence(report),
     casesSentence(report),
     answerSentence(report),
+    changeSentence(report),
     deadlineSentence(report),
     historySentence(report),
     gapSentence(report),
@@ -46,19 +50,38 @@ export function hasPrevious({ previous }: Report): boolean {
   return previous.coveragePercent !== null || hasCases(previous);
 }
 
+export function hasExposure({ atStart, atEnd, moves }: ReportExposure): boolean {
+  return (atStart?.total ?? 0) + (atEnd?.total ?? 0) + moves.exposed > 0;
+}
+
+/** A period that ended well is not green above accounts that are exposed now. */
 function toneOf(report: Report): Tone {
-  const { bySeverity, coverage, deadlines, alerts, reachesPastRetention } = report;
-  if (bySeverity.critical.open > 0) return 'critical';
-  if (bySeverity.high.open > 0) return 'high';
+  const { cases, bySeverity, history, exposure, coverage, deadlines, alerts, reachesPastRetention } = report;
+  const toDo = bySeverity.critical.open + bySeverity.high.open;
+  const atEnd = verdictOn({
+    ...NO_WORK,
+    toDo,
+    critical: bySeverity.critical.open,
+    backlog: history.openCriticalOrHigh,
+    minor: cases.open - toDo,
+    exposed: exposure?.atEnd ?? NO_WORK.exposed,
+  });
+  const now = verdictOn({ ...NO_WORK, exposed: exposure?.now ?? NO_WORK.exposed });
   const isFlawed =
     coverage.percent < 100 || deadlines.missed + alerts.undelivered > 0 || reachesPastRetention;
-  return isFlawed ? 'medium' : 'good';
+  const tones = [atEnd.tone, now.tone, isFlawed && 'medium'];
+  return SEVERITIES.findLast((tone) => tones.includes(tone)) ?? 'good';
 }
 
 function casesHeadline(report: Report): string {
   const { cases, bySeverity, coverage, reachesPastRetention } = report;
   const urgent = bySeverity.critical.open + bySeverity.high.open;
   if (urgent > 0) return `${count(urgent, 'critical or high case')} still open`;
+  const { history, exposure } = report;
+  const accounts = exposure?.atEnd ? urgentOf(exposure.atEnd) : 0;
+  if (accounts > 0) return `${count(accounts, 'critical or high account')} still exposed`;
+  if (history.openCriticalOrHigh > 0)
+    return `${count(history.openCriticalOrHigh, 'critical or high case')} from history still open`;
   if (cases.open > 0) return `${count(cases.open, 'case')} still open, none critical or high`;
   if (hasCases(report)) return 'Every case was closed';
   return coverage.percentOfRecorded === null || reachesPastRetention
@@ -75,6 +98,28 @@ function coverageHeadline({ coverage: { percent, percentOfRecorded, gaps, notRec
 
 function were(amount: number): string {
   return `${amount === 0 ? 'none' : number(amount)} ${amount > 1 ? 'were' : 'was'}`;
+}
+
+function exposureSentence({ exposure }: Report): string | false {
+  if (!exposure?.atEnd || !hasExposure(exposure)) return false;
+  const { atStart, atEnd } = exposure;
+  const which = atEnd.total > 0 ? ` (${severitiesPhrase(atEnd)})` : '';
+  const against = atStart ? `, against ${number(atStart.total)} at the start` : '';
+  return `${count(atEnd.total, 'account was', 'accounts were')} exposed at the end${which}${against}.`;
+}
+
+function changeSentence({ exposure }: Report): string | false {
+  const median = exposure?.minutesToChange.median ?? null;
+  return (
+    median !== null &&
+    `The median time from an alert to a verified change of password was ${minutesPhrase(median)}.`
+  );
+}
+
+/** It is no part of the verdict's words, which stay the same once the period has ended. */
+export function exposedNowSentence({ exposure }: Report): string | false {
+  if (!exposure || exposure.now.total === 0) return false;
+  return `${count(exposure.now.total, 'account is', 'accounts are')} exposed now: ${severitiesPhrase(exposure.now)}.`;
 }
 
 function casesSentence(report: Report): string | false {

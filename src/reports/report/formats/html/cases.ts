@@ -167,13 +167,17 @@ export function historySection({ history, ignored }: Report): Markup | false {
 }
 
 export function organisationsSection({ organisations }: Report): Markup | false {
-  const rows = organisations.map(({ name, opened, closed, open, coveragePercent }) => [
+  const rows = organisations.map(({ name, opened, closed, open, exposed = null, coveragePercent }) => [
     inert(name, 80),
     ...[opened, closed, open].map(number),
+    exposed === null ? '–' : number(exposed),
     `${coveragePercent}%`,
   ]);
   return (
     rows.length > 0 &&
-    section('By organisation', table(['Organisation', ...COUNT_HEADERS, 'Coverage'], rows, 1))
+    section(
+      'By organisation',
+      table(['Organisation', ...COUNT_HEADERS, 'Accounts exposed', 'Coverage'], rows, 1),
+    )
   );
 }

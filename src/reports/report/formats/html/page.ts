@@ -4,7 +4,7 @@ import { number } from '../../../../base/text/wording.ts';
 import type { Figures, Report } from '../../report.ts';
 import { DEFINITIONS } from '../definitions.ts';
 import { minutesPhrase, periodName, spanPhrase, subjectOf } from '../phrases.ts';
-import { hasCases, hasPrevious, verdictOf } from '../verdict.ts';
+import { exposedNowSentence, hasCases, hasPrevious, verdictOf } from '../verdict.ts';
 import {
   caseSection,
   countsSection,
@@ -14,21 +14,27 @@ import {
   responseSection,
 } from './cases.ts';
 import { coverageSection } from './coverage.ts';
+import { exposedNowSection, exposureSection } from './exposure.ts';
 import { type Markup, section } from './parts.ts';
 import { REPORT_STYLE } from './style.ts';
 
 /** One file with no script, which fetches nothing. */
 export function* renderHtml(report: Report): Generator<string> {
-  yield String(html`${top(report)}${tiles(report)}${countsSection(report)}${responseSection(report)}`);
+  yield String(
+    html`${top(report)}${tiles(report)}${exposureSection(report)}${countsSection(report)}${responseSection(report)}`,
+  );
   yield String(html`${organisationsSection(report)}`);
   for (const piece of caseSection(report)) yield String(piece);
-  yield String(html`${repeatsSection(report)}${historySection(report)}${coverageSection(report)}`);
+  yield String(
+    html`${exposedNowSection(report)}${repeatsSection(report)}${historySection(report)}${coverageSection(report)}`,
+  );
   yield String(html`${definitions(report)}</main></body></html>\n`);
 }
 
 function top(report: Report): Markup {
   const { period, timezone } = report;
-  const { tone, headline, sentences } = verdictOf(report);
+  const { tone, headline, ...verdict } = verdictOf(report);
+  const sentences = [exposedNowSentence(report), ...verdict.sentences].filter(Boolean);
   const [subject, name, span] = [
     subjectOf(report),
     periodName(period, timezone),
@@ -71,10 +77,16 @@ function tiles(report: Report): Markup | false {
 
 /** Only of the figures that are shown. */
 function definitions(report: Report): Markup {
-  const { cases, history, coverage, gaps } = DEFINITIONS;
+  const { cases, exposure, history, coverage, gaps } = DEFINITIONS;
   const shown = hasCases(report)
     ? Object.values(DEFINITIONS)
-    : [cases, ...(hasCases({ cases: report.history }) ? [history] : []), coverage, gaps];
+    : [
+        cases,
+        ...(exposedNowSentence(report) ? [exposure] : []),
+        ...(hasCases({ cases: report.history }) ? [history] : []),
+        coverage,
+        gaps,
+      ];
   const lines = shown.map(({ label, text }) => html`<dt>${label}</dt><dd>${text}</dd>`);
   return section('How the figures are defined', html`<dl class="definitions">${lines}</dl>`);
 }

@@ -1,0 +1,119 @@
+import { describe, expect, test } from 'vitest';
+import { verdictOn, workloadOf } from '../../src/accounts/verdict.ts';
+import { DAY, HOUR } from '../../src/base/time.ts';
+import { addNote } from '../../src/cases/amend.ts';
+import { triage } from '../../src/cases/triage.ts';
+import { reportAtOnce } from '../../src/reports/report/compose.ts';
+import { verdictOf } from '../../src/reports/report/formats/verdict.ts';
+import { takeSnapshot } from '../../src/web/health-snapshot.ts';
+import { createMetrics, createPollCounter } from '../../src/web/metrics.ts';
+import { overviewOf } from '../../src/web/page-data/overview.ts';
+import { overviewView } from '../../src/web/views/overview.ts';
+import { readerAt, withReports } from '../reports/support.ts';
+import { ANALYST, ANN, BOB, SITES, startAccountsRig } from './support.ts';
+
+const JANUARY = { month: '2027-01', timezone: 'UTC' };
+const oldInfection = (rig) => rig.infect(ANN, [SITES.vpn], 41, { hostname: 'OLD-PC' });
+const decide = (rig, status) => triage(rig.context, ANALYST, { targets: [{ caseId: 1 }], status });
+
+async function viewsOf(rig) {
+  const overview = overviewOf(rig.context, ANALYST, []);
+  const { monitor } = rig.app;
+  return {
+    heading: /<h1>(.*)<\/h1>/.exec(String(overviewView(overview, rig.clock.now()).body))[1],
+    client: overview.organisations[0].verdict,
+    metrics: await createMetrics(monitor, createPollCounter())(takeSnapshot(rig.context, monitor.faults)),
+    report: verdictOf(reportAtOnce(rig.context, ANALYST, JANUARY)),
+  };
+}
+
+describe('the verdict', () => {
+  test('is not green anywhere over an infection in history, until somebody has dealt with it', async () => {
+    const rig = await startAccountsRig(null, { history: oldInfection });
+    await rig.after();
+    const before = await viewsOf(rig);
+    expect(before).toMatchObject({
+      heading: '1 case from history needs action',
+      client: 'Needs action',
+      report: {
+        tone: 'critical',
+        headline: expect.stringMatching(/^1 critical or high account still exposed/),
+      },
+    });
+    expect(before.metrics).toContain('leakbell_accounts_exposed{severity="critical"} 1');
+    expect(before.metrics).toContain('leakbell_cases{kind="stealer",severity="critical",status="open"} 1');
+
+    decide(rig, 'resolved');
+    await rig.after();
+    const after = await viewsOf(rig);
+    expect(after).toMatchObject({ heading: 'Nothing needs action', client: 'All clear' });
+    expect(after.metrics).toContain('leakbell_accounts_exposed{severity="critical"} 0');
+  });
+
+  test('is not green over a resolved case whose password the directory shows unchanged', async () => {
+    const rig = await startAccountsRig('entra', { history: oldInfection });
+    await rig.after();
+    decide(rig, 'resolved');
+    await rig.after();
+    expect(await viewsOf(rig)).toMatchObject({
+      heading: '1 critical or high account still exposed',
+      client: 'Accounts exposed',
+      report: { tone: 'critical' },
+    });
+    expect((await rig.cli('status')).stdout).toContain('Accounts: 1 exposed: 1 critical');
+  });
+
+  test('counts critical work as to do again once nobody has touched it for three days', async () => {
+    const rig = await startAccountsRig(null);
+    rig.infect(ANN, [SITES.vpn]);
+    await rig.after();
+    decide(rig, 'acknowledged');
+    const headlineAfter = (ms) => {
+      rig.clock.advance(ms);
+      return verdictOn(workloadOf(rig.context, ANALYST)).headline;
+    };
+    expect(headlineAfter(3 * DAY - HOUR)).toBe('1 case in progress');
+    expect(headlineAfter(2 * HOUR)).toBe('1 case needs action');
+    addNote(rig.context, ANALYST, { caseId: 1 }, 'IT has the laptop');
+    expect(headlineAfter(HOUR)).toBe('1 case in progress');
+  });
+});
+
+describe('the report', () => {
+  test('gives exposure at its start and end, the time to a verified change, and who is exposed now', async () => {
+    const rig = withReports(await startAccountsRig('entra', { history: oldInfection }));
+    await rig.after(DAY);
+    const since = new Date(rig.clock.now()).toISOString().replace(/\.\d+/, '');
+    rig.list(BOB, SITES.m365, 2);
+    await rig.after();
+    rig.changePassword(BOB);
+    await rig.after();
+    rig.clock.advance(HOUR);
+
+    const report = rig.json({ since });
+    expect(report.exposure).toMatchObject({
+      atStart: { total: 1 },
+      atEnd: { total: 1, bySeverity: { critical: 1 } },
+      newlyExposed: 1,
+      ended: { changed: 1 },
+    });
+    expect(report.minutesToChange).toMatchObject({ count: 1, median: expect.closeTo(60, -1) });
+    expect(report.exposedNow.accounts).toMatchObject([
+      { account: ANN, sites: ['vpn.example.com'], unchanged: true },
+    ]);
+    expect(rig.csv({ since })).toContain(`exposedNow.accounts,1,account,${ANN}`);
+    // The month before the client joined is still their assessment.
+    expect(rig.html({})).toMatch(/verdict critical.*Exposed now.*ann@example\.com.*vpn\.example\.com/s);
+  });
+
+  test('names no account beyond its scope', async () => {
+    const rig = await startAccountsRig(null, {
+      acme: { domains: ['example.com', 'example.org'] },
+      history: oldInfection,
+    });
+    await rig.after();
+    const exposureFor = (domain) => reportAtOnce(rig.context, readerAt(rig, [domain]), JANUARY).exposure;
+    expect(exposureFor('example.com')).toMatchObject({ atEnd: { total: 1 }, now: { total: 1 } });
+    expect(exposureFor('example.org')).toMatchObject({ atEnd: { total: 0 }, now: { total: 0, listed: [] } });
+  });
+});
