@@ -144,7 +144,10 @@ export function* followAllDecisions(context: CaseContext): Generator<void> {
     followedSlot(db).update(({ seq }) => ({ seq: Math.max(seq, throughSeq) }));
 }
 
-/** Each case or finding once. `markAccounts` has seen to the events that name an account. */
+/**
+ * Each case or finding once. `markAccounts` has seen to the events that name an account. Acknowledging changes no
+ * account, unless it is an undo or takes up a closed finding.
+ */
 function pendingDecisions(db: Database): Decided[] {
   return db
     .sql<Decided>(`
@@ -154,7 +157,9 @@ function pendingDecisions(db: Database): Decided[] {
       WHERE state IS NOT NULL AND events.seq > :seq AND events.account IS NULL AND iif(
         actor = :leakbell,
         type IN ('resolved', 'dismissed') AND NOT self_resolved,
-        type IN ('acknowledged', 'resolved', 'dismissed', 'reopened', 'updated')
+        type IN ('resolved', 'dismissed', 'reopened', 'updated') OR type = 'acknowledged' AND (
+          state -> 'restores' IS NOT NULL OR EXISTS (SELECT 1 FROM marks WHERE case_id = events.case_id AND at = events.at)
+        )
       ) GROUP BY 2, 3, 4 ORDER BY 1
     `)
     .all({ ...followedSlot(db).get(), leakbell: LEAKBELL });

@@ -13,6 +13,7 @@ import { DAY, HOUR } from '../../src/base/time.ts';
 import { isReadyToClose } from '../../src/cases/case.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
 import { getCase, lastCaseId } from '../../src/cases/table.ts';
+import { undo } from '../../src/cases/undo.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { newestFindings } from '../../src/findings/search.ts';
 import { seededRandom } from '../../src/simulator/data/random.ts';
@@ -173,6 +174,19 @@ describe('from marks alone', () => {
     expect([rig.exposed(), rig.case(1).status, rig.case(2).status]).toEqual([0, 'resolved', 'resolved']);
     rig.mark([CYD], 'open');
     expect([rig.exposed(), rig.case(1).status]).toEqual([1, 'open']);
+  });
+
+  test('undoing the closing of an acknowledged case exposes its accounts again', async () => {
+    const rig = await startAccountsRig(null);
+    rig.list(ANN, shop);
+    await rig.after();
+    close(rig, 1, 'acknowledged');
+    const done = rig.decide(1, 'resolved');
+    followDecisions(rig.context);
+    expect(rig.exposed()).toBe(0);
+    undo(rig.context, ANALYST, done);
+    followDecisions(rig.context);
+    expect(rig.exposed()).toBe(1);
   });
 
   test('the worker follows a decision on a case that is too large to follow at once', async () => {

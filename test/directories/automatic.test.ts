@@ -164,6 +164,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
     fail(rig.directory, { status: 403 }, (request) => isChange(request) && request.path.includes(id));
     rig.infect(USER, ADMIN);
     await rig.sweep();
+    await rig.app.monitor.checkAccounts();
     const { length } = rig.directory.requests;
     await rig.run(10 * MINUTE);
     expect(rig.changed()).toEqual([USER]);
