@@ -13,6 +13,7 @@ const FOLDERS = [
   'accounts',
   'alerts',
   'directories',
+  'slack',
   'vendor',
   'polling',
   'health',
@@ -85,6 +86,7 @@ test.each([
   ['better-sqlite3', 'db'],
   ['nodemailer', 'alerts'],
   ['@slack/webhook', 'alerts'],
+  ['@slack/socket-mode', 'slack'],
 ])('only one folder imports %s', (library, folder) => {
   expect([...new Set(imports.filter(({ name }) => name === library).map(({ from }) => from))]).toEqual([
     folder,

@@ -1,5 +1,7 @@
 import type { AccountContext } from '../accounts/context.ts';
-import type { Channel } from './channels/channel.ts';
+import type { ShownCase } from './cards/model.ts';
+import type { AppChannel, Channel } from './channels/channel.ts';
+import type { Button } from './channels/slack/layout.ts';
 import type { NoticeTypes } from './notice.ts';
 
 /** Something that is worth knowing, but is no failure. */
@@ -18,4 +20,6 @@ export interface AlertContext extends AccountContext {
   notices: NoticeTypes;
   /** Says it once, to the log and to the channels that hear of health. It pages nobody. */
   note(note: Note): void;
+  /** What can be done to a case from a Slack app's channel. */
+  buttonsOf(channel: AppChannel, one: ShownCase): Button[];
 }

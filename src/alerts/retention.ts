@@ -10,6 +10,7 @@ import { pruneAlertLog } from './outbox/alert-log.ts';
 import { updateIncidents } from './outbox/incidents.ts';
 import type { Recipients } from './outbox/messages.ts';
 import { newMessageId, removeDelivered, removeMessage } from './outbox/messages.ts';
+import { markOutdated } from './threads/posts.ts';
 
 const DELIVERED_KEPT = 30 * DAY;
 const MESSAGE_IDS = [
@@ -42,8 +43,11 @@ export const alertRetention: Retention<AlertContext> = {
     ...(forgets ? [uncounted(() => forgetDomain(db, forgets))] : []),
   ],
 
-  // A case that is removed leaves no event for the outbox to read.
-  afterRemoval: (context, caseIds) => updateIncidents(context, caseIds),
+  // A removal leaves no event for the outbox to read.
+  afterRemoval(context, caseIds) {
+    updateIncidents(context, caseIds);
+    markOutdated(context.db, caseIds);
+  },
 
   prune({ db, clock }, keptSince) {
     removeDelivered(db, clock.now() - DELIVERED_KEPT);

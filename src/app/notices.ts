@@ -4,6 +4,7 @@ import { caseNotice, updatesNotice } from '../alerts/notices/changes.ts';
 import { findingsNotice } from '../alerts/notices/findings.ts';
 import { incidentNotice } from '../alerts/notices/incident.ts';
 import { testNotice } from '../alerts/notices/test.ts';
+import { threadNotice } from '../alerts/notices/thread.ts';
 import { healthNotice, healthSummaryNotice } from '../health/notice.ts';
 import { baselineNotice } from '../polling/baseline/notice.ts';
 import { digestNotice } from '../reports/digest/notice.ts';
@@ -15,6 +16,7 @@ export const NOTICE_TYPES: NoticeTypes = {
   findings: findingsNotice,
   case: caseNotice,
   updates: updatesNotice,
+  thread: threadNotice,
   acknowledged: incidentNotice,
   resolved: incidentNotice,
   test: testNotice,

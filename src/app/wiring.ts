@@ -16,6 +16,8 @@ import { note } from '../health/announce.ts';
 import { sendHeartbeat } from '../health/heartbeat.ts';
 import { adoptUpgradedCases } from '../polling/register.ts';
 import { isReadingInfections } from '../polling/watched.ts';
+import { buttonsOf } from '../slack/buttons.ts';
+import { listenToSlack } from '../slack/listen.ts';
 import { type Client, createClient } from '../vendor/client/client.ts';
 import { type Caller, createGate } from '../vendor/gate.ts';
 import type { Context, Settings } from './context.ts';
@@ -39,6 +41,8 @@ export interface App {
   client: Client;
   /** Through the proxy, if there is one. */
   fetch: Http['fetch'];
+  /** Answers the presses of Slack apps' buttons, until `stop`. */
+  answerSlack(): Promise<void>;
   /** Aborts `context.signal`. */
   stop(): void;
   close(): Promise<void>;
@@ -66,6 +70,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     channels: await openChannels(config, io, http, clock),
     notices: NOTICE_TYPES,
     note: (one) => note(context, one),
+    buttonsOf: (channel, one) => buttonsOf({ ...context, users: config.users }, channel, one),
     peopleFiles: await openPeopleFiles(config, options.peopleFiles),
     directories: await openDirectories(config, http, clock),
     db: options.db ?? openDatabase(config.dataDir),
@@ -94,12 +99,14 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
   const heartbeat = async () => {
     if (config.heartbeat) await sendHeartbeat(config.heartbeat, http.fetch, log);
   };
+  const monitor = createMonitor(context, { client: clientFor('worker'), heartbeat });
   return {
     config,
     context,
-    monitor: createMonitor(context, { client: clientFor('worker'), heartbeat }),
+    monitor,
     client: clientFor('person'),
     fetch: http.fetch,
+    answerSlack: () => listenToSlack({ ...context, users: config.users }, monitor.faults, http.dispatcher),
     stop: () => stopping.abort(),
     async close() {
       await http.close();

@@ -1,4 +1,4 @@
-export const FAULT_CAUSES = ['storage', 'redis', 'bug', 'config', 'restart'] as const;
+export const FAULT_CAUSES = ['storage', 'redis', 'bug', 'config', 'restart', 'slack'] as const;
 
 /** A failure of leakbell's own machinery, as opposed to the vendor's or a channel's. */
 export interface Fault {

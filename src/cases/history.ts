@@ -119,6 +119,14 @@ export function changesAfter(db: Database, afterSeq: number, limit: number): Cha
   return db.sql<ChangeRow>(`${CHANGES} ORDER BY seq LIMIT +:limit`).all({ afterSeq, limit }).map(fromRow);
 }
 
+export function changesOfCase(db: Database, caseId: number, afterSeq: number, limit: number): Change[] {
+  const select = db.sql<ChangeRow>(`
+    SELECT ${COLUMNS}, kind, state, news FROM events INDEXED BY events_by_case CROSS JOIN cases ON id = case_id
+    WHERE case_id = :caseId AND state IS NOT NULL AND seq > :afterSeq ORDER BY seq LIMIT +:limit
+  `);
+  return select.all({ caseId, afterSeq, limit }).map(fromRow);
+}
+
 /** The last closing of each case that is still closed. */
 export function closingsAfter(db: Database, afterSeq: number, since: number): Change[] {
   const closings = db

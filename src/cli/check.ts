@@ -8,6 +8,7 @@ import { inert } from '../base/text/inert-text.ts';
 import { count, listSome } from '../base/text/wording.ts';
 import type { Config } from '../config/config.ts';
 import { ConfigError } from '../config/config-error.ts';
+import { usersInSlack } from '../slack/access.ts';
 import type { ContainPolicy } from '../targets/domain.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
@@ -81,12 +82,17 @@ function describeOrganisations({ domains, directories }: Config): string[] {
   );
 }
 
-function usersReport({ users, http }: Config): { lines: string[]; warnings: string[] } {
+function usersReport({ users, http, channels }: Config): { lines: string[]; warnings: string[] } {
   if (users.length === 0) return { lines: [], warnings: [] };
   const each = users.map(
     ({ name, role, scope }) => `${name} (${role}${scope ? ` for ${listSome(scope, 2)}` : ''})`,
   );
-  const lockedOut = users.filter(({ token }) => !http || (!token && !http.oidc)).map(({ name }) => name);
+  const hasApp = channels.some(({ settings }) => 'appToken' in settings);
+  const inSlack = hasApp ? usersInSlack(users) : [];
+  const lockedOut = users
+    .filter((user) => !inSlack.includes(user))
+    .filter(({ token }) => !http || (!token && !http.oidc))
+    .map(({ name }) => name);
   const lack = http ? 'a token, or http.oidc' : 'http.listen';
   return {
     lines: [`Users:   ${listSome(each, 10)}`],

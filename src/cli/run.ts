@@ -31,14 +31,14 @@ async function run(load: () => Config, io: Io, options: AppOptions): Promise<voi
   const hangUps = on(process, 'SIGHUP', { signal: ending.signal });
   let app = await openApp(load(), io, options);
   let web: WebServer | null = null;
-  let worker = Promise.resolve();
+  let worker: Promise<unknown> = Promise.resolve();
   let retired = Promise.resolve();
   const open = (config: Config) => openApp(config, io, { ...options, peopleFiles: app.context.peopleFiles });
 
   function startWorker(): void {
     if (ending.signal.aborted) return;
-    worker = runWorker(app.context, app.monitor, app.config.redis);
-    worker.catch(() => ending.abort());
+    worker = Promise.all([runWorker(app.context, app.monitor, app.config.redis), app.answerSlack()]);
+    worker.catch(stop);
   }
 
   function changeTo(next: App): void {
@@ -51,10 +51,12 @@ async function run(load: () => Config, io: Io, options: AppOptions): Promise<voi
     next.context.log.info({}, 'Config reloaded');
   }
 
-  stopOnSignal(() => {
+  function stop(): void {
     ending.abort();
     app.stop();
-  });
+  }
+
+  stopOnSignal(stop);
   try {
     // Before the worker, so that a port that is taken costs no credit.
     web = await listen(app);

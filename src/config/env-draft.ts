@@ -10,6 +10,9 @@ export const VARIABLES = {
   LEAKBELL_DOMAINS: ['domains'],
   REDIS_URL: ['redis'],
   SLACK_WEBHOOK_URL: ['channels', 'slack', 'url'],
+  SLACK_BOT_TOKEN: ['channels', 'slack', 'token'],
+  SLACK_APP_TOKEN: ['channels', 'slack', 'appToken'],
+  SLACK_CHANNEL: ['channels', 'slack', 'channel'],
   WEBHOOK_URL: ['channels', 'webhook', 'url'],
   WEBHOOK_SECRET: ['channels', 'webhook', 'secret'],
   SMTP_URL: ['channels', 'email', 'smtp'],
@@ -17,11 +20,13 @@ export const VARIABLES = {
   EMAIL_TO: ['channels', 'email', 'to'],
 } as const;
 
+const SLACK_APP = ['SLACK_BOT_TOKEN', 'SLACK_APP_TOKEN', 'SLACK_CHANNEL'];
+
 export function draftFromEnvironment(environment: Environment): Draft {
   const channels: Record<string, unknown> = {};
   const settings = { api: {}, channels };
   const mistakes: Mistake[] = [];
-  for (const [name, path] of Object.entries(VARIABLES)) {
+  for (const [name, path] of variablesInUse(environment)) {
     try {
       const value = readVariable(environment, name);
       if (value !== undefined) setAt(settings, path, value);
@@ -32,6 +37,15 @@ export function draftFromEnvironment(environment: Environment): Draft {
   }
   for (const type of Object.keys(channels)) setAt(channels, [type, 'type'], type);
   return { settings, mistakes, locate: (path) => locate(environment, path) };
+}
+
+/** Other programs use the names of the app's variables too, so beside a channel that works they count only as a whole set. */
+function variablesInUse({ values }: Environment) {
+  const isSet = (name: string) => Boolean(values[name]?.trim() || values[`${name}_FILE`]?.trim());
+  const all = Object.entries(VARIABLES);
+  const others = all.filter(([name]) => !SLACK_APP.includes(name));
+  const hasOtherChannel = others.some(([name, [section]]) => section === 'channels' && isSet(name));
+  return hasOtherChannel && !SLACK_APP.every(isSet) ? others : all;
 }
 
 function setAt(target: Record<string, unknown>, [key = '', ...rest]: readonly string[], value: string): void {

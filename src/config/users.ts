@@ -33,10 +33,14 @@ const user = z
     subject: text
       .optional()
       .describe("The provider's id for their account; by default, that of their first sign-in."),
+    slack: text
+      .regex(/^[UW][A-Z0-9]{2,}$/, 'must be a member id from Slack, such as U0123456789')
+      .optional()
+      .describe('Their member id, for the buttons of a Slack app; by default, they are found by email.'),
     role: oneOf(ROLES).default('viewer').describe('A viewer, the default, reads. A responder also acts.'),
     scope: scope.optional().describe('The organisations that this user knows of; by default, all.'),
   })
-  .refine(({ token, email, subject }) => token ?? email ?? subject, {
+  .refine(({ token, email, subject, slack }) => token ?? email ?? subject ?? slack, {
     error: 'needs a token or an email to sign in with',
     when: ({ issues }) => issues.length === 0,
   });
@@ -51,13 +55,14 @@ export function resolveUsers(
   domains: WatchedDomain[],
 ): User[] {
   const listed = Object.entries(entries).map(
-    ([name, { role, scope, token = null, email = null, subject }]) => ({
+    ([name, { role, scope, token = null, email = null, subject, slack }]) => ({
       name,
       role,
       ...readerOf(scope, domains),
       token,
       email,
       subject,
+      slack,
     }),
   );
   return httpToken ? [{ ...operator(), token: httpToken, email: null }, ...listed] : listed;
@@ -76,7 +81,7 @@ export function userMistakes(settings: Record<string, unknown>, domains: Watched
   const holders = new Map<string, string>();
 
   function claim(
-    what: 'name' | 'token' | 'email' | 'subject',
+    what: 'name' | 'token' | 'email' | 'subject' | 'slack id',
     value: string | undefined,
     path: KeyPath,
   ): void {
@@ -95,6 +100,7 @@ export function userMistakes(settings: Record<string, unknown>, domains: Watched
     claim('token', entry?.token, path);
     claim('email', entry?.email, path);
     claim('subject', entry?.subject, path);
+    claim('slack id', entry?.slack, path);
     const [split] = readerOf(entry?.scope, domains).parts?.[0] ?? [];
     if (split)
       mistakes.push({

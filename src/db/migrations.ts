@@ -14,6 +14,7 @@ import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
 import { oneStatus } from './migrations/to-11/one-status.ts';
 import { oneWait } from './migrations/to-11/one-wait.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
+import { posts } from './migrations/to-11/posts.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
 import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
 import { createTriggers, dropTriggers } from './migrations/to-11/triggers.ts';
@@ -44,6 +45,7 @@ export const MIGRATIONS: Migration[] = [
       foreignKeys,
       createTriggers,
       accounts,
+      posts,
     ],
   },
 ];

@@ -420,6 +420,25 @@ CREATE TABLE incident_cases (
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX incidents_by_case ON incident_cases (case_id);
 
+-- The one message that a case has in a Slack app's channel. "place" is Slack's id for that channel.
+CREATE TABLE posts (
+  case_id INTEGER NOT NULL REFERENCES cases ON DELETE CASCADE,
+  channel TEXT NOT NULL,
+  place TEXT NOT NULL,
+  -- Slack's id for the message. Null from just before it is sent, until it is known to have arrived.
+  ts TEXT,
+  message TEXT NOT NULL,
+  sent_at INTEGER NOT NULL,
+  -- That of the case as the message shows it.
+  version INTEGER NOT NULL DEFAULT 0,
+  -- The last event that was considered for its thread, and the case's severity then.
+  event INTEGER NOT NULL DEFAULT 0,
+  severity INTEGER NOT NULL,
+  is_behind INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (case_id, channel, place)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX posts_behind ON posts (channel, severity DESC) WHERE is_behind;
+
 -- Each time that a channel was to be told of a case, for reports. "message" is null until it is sealed.
 CREATE TABLE alert_log (
   domain TEXT NOT NULL,

@@ -47,6 +47,11 @@ const FAULT_WORDING: Record<Fault['cause'], Pick<CurrentProblem, 'title' | 'advi
     advice: 'Restart the worker. All other settings have been reloaded.',
     blocking: false,
   },
+  slack: {
+    title: "Slack's buttons do not work, since leakbell cannot connect to Slack to hear of presses",
+    advice: 'Alerts do not depend on this. Fix the cause that is named; leakbell keeps trying.',
+    blocking: false,
+  },
 };
 
 /** Everything that is wrong now. It reads only the database and the people files, so every process gives the same answer. */

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import type { Duplex } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import { HOUR } from '../base/time.ts';
 import type { Body } from './parameters.ts';
@@ -70,6 +71,8 @@ export async function listen(
 
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}`,
+    onUpgrade: (upgrade: (request: IncomingMessage, socket: Duplex) => void) =>
+      void server.on('upgrade', upgrade),
     close: () =>
       new Promise<void>((resolve) => {
         server.close(() => resolve());

@@ -61,6 +61,8 @@ export interface User extends Actor {
   email: string | null;
   /** The provider's id for their account, where the config names it. */
   subject?: string;
+  /** Their member id in Slack. Without it, they are recognised there by `email`. */
+  slack?: string;
 }
 
 /** An OpenID Connect provider, and how far it is trusted. */

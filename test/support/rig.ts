@@ -101,7 +101,7 @@ export async function openRig(
     const { api, channels = { hook: { type: 'webhook' }, chat: { type: 'slack' } }, ...rest } = settings;
     const posted = Object.entries(channels).map(([name, channel]) => [
       name,
-      ['email', 'console'].includes(String(channel.type))
+      ['email', 'console'].includes(String(channel.type)) || channel.apiUrl
         ? channel
         : { url: `${receiver.url}/${name}`, ...channel },
     ]);

@@ -31,6 +31,7 @@ export function cardOf(entry: CaseEntry, now: number): Card {
     return [{ title, detail: dotted(finding.severity !== severity && finding.severity, detail) }];
   });
   return {
+    case: entry.case,
     tone: severity,
     label: severity.toUpperCase(),
     headline: `${entry.update ? `${UPDATE_LABELS[entry.update.is]}: ` : ''}${traits.headline(onCard)}`,

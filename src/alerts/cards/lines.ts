@@ -1,5 +1,5 @@
 import { dotted } from '../../base/text/phrases.ts';
-import type { Block, Card, Content, Tone, TonedFact, Trend } from './model.ts';
+import type { Block, Card, Content, ShownCase, Tone, TonedFact, Trend } from './model.ts';
 import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL, talliesPhrase } from './phrases.ts';
 
 /** A run of text in one style. */
@@ -8,6 +8,8 @@ export interface Span {
   style?: 'strong' | 'faint';
   tone?: Tone;
   url?: string;
+  /** On the last line about a case. */
+  case?: ShownCase;
 }
 
 type Line = Span[];
@@ -61,13 +63,16 @@ function cardLines(card: Card): Line[] {
     ...(steps.length > 0 ? [factLine({ label: STEPS_LABEL, value: dotted(...steps) })] : []),
     [
       { text: `${card.footnote} · `, style: 'faint' },
-      { ...card.reference, style: 'faint' },
+      { ...card.reference, style: 'faint', case: card.case },
     ],
   ];
 }
 
-function factLine({ label, value, tone }: TonedFact): Line {
-  return [{ text: `${label}:`, style: 'strong', tone }, { text: ` ${value}` }];
+function factLine({ label, value, tone, case: one }: TonedFact): Line {
+  return [
+    { text: `${label}:`, style: 'strong', tone },
+    { text: ` ${value}`, case: one },
+  ];
 }
 
 function faint(text: string | null): Line[] {

@@ -1,4 +1,5 @@
 import type { Fact, Item } from '../../base/text/phrases.ts';
+import type { CaseSummary } from '../../cases/case.ts';
 import type { Severity } from '../../findings/finding.ts';
 
 // What a message says to people, before any channel lays it out. Every string is one line of plain text
@@ -6,13 +7,19 @@ import type { Severity } from '../../findings/finding.ts';
 
 export type Tone = Severity | 'good' | 'neutral';
 
+/** A case as a message showed it, for a channel that puts buttons beside it. */
+export type ShownCase = Pick<CaseSummary, 'id' | 'version' | 'status'>;
+
 export interface TonedFact extends Fact {
+  /** Set on a line that stands for a case. */
+  case?: ShownCase;
   /** Set on a fact that must not be overlooked. */
   tone?: Tone;
 }
 
 /** One case. A brief card has no facts, items or steps. */
 export interface Card {
+  case?: ShownCase;
   tone: Tone;
   label: string;
   headline: string;

@@ -4,7 +4,9 @@ import type { Notice, NoticeType } from '../notice.ts';
 import type { Audience, Channel, ChannelIo, Message, Outcome } from './channel.ts';
 
 /** Its methods may throw, and its reasons may quote a server: `createChannel` makes both safe. */
-export interface Sender extends Pick<Channel, 'verify'> {
+export interface Sender extends Pick<Channel, 'verify' | 'app' | 'sharedLimit'> {
+  /** In place of its type's. */
+  minGapMs?: number;
   /** @param type that of the message's notice */
   send(message: Message, type: NoticeType): Promise<Outcome>;
 }
@@ -35,6 +37,11 @@ export function forPeople(
     const { notice, createdAt } = message;
     return type.content ? deliver(type.content(notice, createdAt), message, type) : notTaken(notice);
   };
+}
+
+/** A message that cannot be built will never be. It is parked, so that it blocks no other. */
+export function notBuilt(error: unknown): Outcome {
+  return { result: 'refused', reason: `the message could not be built (${error})` };
 }
 
 /** Happens when a channel keeps its name but changes its type while messages wait. */

@@ -2,6 +2,7 @@ import type { Fetch } from '../../base/http/http.ts';
 import type { Clock } from '../../base/time.ts';
 import type { Notice } from '../notice.ts';
 import type { Routing } from '../routing.ts';
+import type { SlackApp } from './slack/slack-app.ts';
 
 /** One message is one request. What is sent depends on these fields alone, so a retry says the same. */
 export interface Message {
@@ -26,10 +27,10 @@ interface Failure {
   isUnsent?: boolean;
 }
 
-export type Outcome =
-  | { result: 'delivered'; recipients?: RecipientResults }
-  | ({ result: 'retry'; retryAfterMs?: number } & Failure)
-  | ({ result: 'refused' } & Failure);
+export type Outcome = { result: 'delivered'; recipients?: RecipientResults } | Failed;
+
+export type Failed =
+  ({ result: 'retry'; retryAfterMs?: number } & Failure) | ({ result: 'refused' } & Failure);
 
 /**
  * Who reads a channel, and so which form of a notice it sends: `content` to people, `json` to machines and
@@ -48,6 +49,16 @@ export interface Channel {
   send(message: Message): Promise<Outcome>;
   /** Connects and signs in without sending, where the destination allows that. `delivered` means it worked. */
   verify?(): Promise<Outcome>;
+  /** With it, the outbox keeps one message for each case, and does not call `send`. */
+  app?: SlackApp;
+  /** Channels that have the same one keep `minGapMs` between them. */
+  sharedLimit?: string;
+}
+
+export type AppChannel = Channel & { app: SlackApp };
+
+export function isApp(channel: Channel): channel is AppChannel {
+  return channel.app !== undefined;
 }
 
 export interface ChannelIo {
@@ -61,6 +72,11 @@ export interface ChannelIo {
 /** People who read a scoped channel are taken to have no access to leakbell itself. */
 export function isForClient({ routing, audience }: Channel): boolean {
   return routing.scope !== null && audience === 'people';
+}
+
+/** A team's notes reach a client only where it was given updates. */
+export function hearsTeam(channel: Channel): boolean {
+  return !isForClient(channel) || channel.routing.updates;
 }
 
 /** Whether it may be told of many cases in one summary. Machines and ticket systems need each by itself. */

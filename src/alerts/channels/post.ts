@@ -6,7 +6,7 @@ import { isIdleClose } from '../../base/http/idle-connection.ts';
 import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
 import { parseRetryAfter } from '../../base/http/retry-after.ts';
 import { SECOND } from '../../base/time.ts';
-import type { ChannelIo, Outcome } from './channel.ts';
+import type { ChannelIo, Failed, Outcome } from './channel.ts';
 
 export const TIMEOUT = 15 * SECOND;
 const MOST_REPLY_BYTES = 2048;
@@ -121,7 +121,7 @@ export function confirmation(reply: Reply, advice: string, ownWord?: RegExp): Ou
   return { result: 'refused', reason: reasonOf(reply, advice) };
 }
 
-export function failureOf(reply: Reply, advice: Advice): Outcome {
+export function failureOf(reply: Reply, advice: Advice): Failed {
   const { status, retryAfterMs } = reply;
   const reason = reasonOf(reply, advice[status] ?? generalAdvice(status));
   const isTransient = status >= 500 || [408, 425, 429].includes(status);
@@ -136,7 +136,7 @@ export function reasonOf({ status, text }: Reply, advice: string): string {
   return `HTTP ${status}: ${advice}${text && ` (the reply: ${text})`}`;
 }
 
-export function unreachable(error: unknown): Outcome {
+export function unreachable(error: unknown): Failed {
   return {
     result: 'retry',
     reason: describeNetworkFailure(error),

@@ -4,11 +4,11 @@ import { createRedactor } from '../../base/text/redact.ts';
 import type { NoticeTypes } from '../notice.ts';
 import { typeOfNotice } from '../notice.ts';
 import type { Channel, ChannelIo, Outcome } from './channel.ts';
-import type { ChannelType } from './channel-type.ts';
+import { type ChannelType, notBuilt } from './channel-type.ts';
 import { consoleChannel } from './console.ts';
 import { email } from './email/email.ts';
 import { pagerduty } from './pagerduty.ts';
-import { slack } from './slack.ts';
+import { slack } from './slack/slack.ts';
 import { teams } from './teams.ts';
 import { webhook } from './webhook.ts';
 
@@ -28,14 +28,11 @@ export async function createChannel(
   io: ChannelIo,
 ): Promise<Omit<Channel, 'name' | 'routing'>> {
   const { audience, minGapMs, createSender } = typeOf(settings);
-  const { send, verify } = await createSender(settings, io);
+  const { send, verify, ...traits } = await createSender(settings, io);
   const redact = createRedactor(channelSecrets(settings));
 
   async function settle(attempt: Promise<Outcome>): Promise<Outcome> {
-    // A message that cannot be built will never be. It is parked, so that it blocks no other.
-    const outcome = await attempt.catch(
-      (error): Outcome => ({ result: 'refused', reason: `the message could not be built (${error})` }),
-    );
+    const outcome = await attempt.catch(notBuilt);
     if (outcome.result === 'delivered') return outcome;
     // Secrets go before clipping, which could leave half of one, and again once invisible characters are gone.
     return { ...outcome, reason: inert(redact(inert(redact(outcome.reason))), LONGEST_REASON) };
@@ -44,6 +41,7 @@ export async function createChannel(
   return {
     audience,
     minGapMs,
+    ...traits,
     send: (message) => settle(send(message, typeOfNotice(notices, message.notice))),
     verify: verify && (() => settle(verify())),
   };

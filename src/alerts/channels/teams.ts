@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { urlSecrets } from '../../base/text/redact.ts';
 import { SECOND } from '../../base/time.ts';
@@ -49,12 +50,24 @@ export const teams = defineChannel({
   digestByDefault: false,
   secrets: ({ url }) => urlSecrets(url),
   createSender: async ({ url }, io) => ({
+    sharedLimit: limitOf(url),
     send: forPeople((content) => {
       const body = fit(content, render, (json) => Buffer.byteLength(json) <= MOST_BYTES);
       return postJson(io, url, body, { advice: ADVICE, confirm });
     }),
   }),
 });
+
+/**
+ * The rate is that of a connection, which flows share, and a URL does not tell which one its flow uses. All that is
+ * sure is that two Power Platform environments, each with a host of its own, share none.
+ */
+function limitOf(url: string): string {
+  const { hostname } = new URL(url);
+  return hostname.endsWith('.environment.api.powerplatform.com')
+    ? `teams-${hash('sha256', hostname)}`
+    : 'teams';
+}
 
 /** An older connector's failures are 200s too. */
 function confirm(reply: Reply): Outcome {
@@ -78,7 +91,9 @@ function render(content: Content): string {
   return JSON.stringify({
     type: 'message',
     summary: literal(content.subject),
-    attachments: [{ contentType: 'application/vnd.microsoft.card.adaptive', content: card }],
+    attachments: [
+      { contentType: 'application/vnd.microsoft.card.adaptive', contentUrl: null, content: card },
+    ],
   });
 }
 

@@ -50,6 +50,11 @@ export const alertNotice: NoticeType<AlertNotice> = {
   erase: eraseFromAlert,
 };
 
+/** The one case of an alert that is no summary. */
+export function onlyEntryOf({ groups, omitted, restored }: AlertNotice): CaseEntry | undefined {
+  return groups.length + omitted.groups === 1 && !restored ? groups[0] : undefined;
+}
+
 const FOLDED =
   'This channel has had many alerts in a short time, so all that were waiting are folded into this one.';
 const LATE = 'These alerts could not be delivered in time, so they are folded into this one.';

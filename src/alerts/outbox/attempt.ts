@@ -1,8 +1,11 @@
 import { inert } from '../../base/text/inert-text.ts';
 import { listSome } from '../../base/text/wording.ts';
-import type { Channel, Outcome } from '../channels/channel.ts';
+import { asStorageError } from '../../db/storage-error.ts';
+import { type Channel, isApp, type Outcome } from '../channels/channel.ts';
+import { notBuilt } from '../channels/channel-type.ts';
 import type { AlertContext } from '../context.ts';
 import { isStillInScope } from '../notice.ts';
+import { sendThroughApp } from '../threads/send.ts';
 import { logDelivered } from './alert-log.ts';
 import { markIncidentDelivered } from './incidents.ts';
 import { countRefusal, markDelivered, markFailed, type OutboxMessage } from './messages.ts';
@@ -16,14 +19,18 @@ const OUT_OF_SCOPE: Outcome = {
 
 /** Sends one message once. The outcome's recipients include those that earlier attempts settled. */
 export async function attempt(
-  { notices }: AlertContext,
+  context: AlertContext,
   channel: Channel,
   message: OutboxMessage,
 ): Promise<Outcome> {
   const { id, createdAt, notice, accepted, refused } = message;
-  const sent = isStillInScope(notices, notice, channel.routing)
-    ? await channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused] })
-    : OUT_OF_SCOPE;
+  const send = () =>
+    isApp(channel)
+      ? sendThroughApp(context, channel, message).catch((error) =>
+          asStorageError(error, context.db.dataDir) ? Promise.reject(error) : notBuilt(error),
+        )
+      : channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused] });
+  const sent = isStillInScope(context.notices, notice, channel.routing) ? await send() : OUT_OF_SCOPE;
   const recipients = {
     accepted: [...accepted, ...(sent.recipients?.accepted ?? [])],
     refused: [...refused, ...(sent.recipients?.refused ?? [])],

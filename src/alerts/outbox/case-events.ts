@@ -3,6 +3,7 @@ import { changesAfter } from '../../cases/history.ts';
 import { getCase } from '../../cases/table.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { AlertContext } from '../context.ts';
+import { markBehind } from '../threads/posts.ts';
 import { updateIncidents } from './incidents.ts';
 import { removeOverdueItems } from './items.ts';
 import { isMarkedOverdue, queueOverdue } from './queue.ts';
@@ -13,7 +14,7 @@ const readSlot = defineSlot('case-events', z.object({ throughEvent: field.amount
 
 const EVENTS_PER_TRANSACTION = 2000;
 
-/** Queues an alert for each case that has become overdue, and tells pagers of those that were taken up or closed. */
+/** Queues an alert for each case that has become overdue. Pagers' incidents and posts in Slack follow their cases. */
 export function followCaseEvents(context: AlertContext): void {
   const { db, channels } = context;
   const slot = readSlot(db);
@@ -28,6 +29,7 @@ export function followCaseEvents(context: AlertContext): void {
         else if (overdue.has(one.id)) for (const channel of channels) queueOverdue(context, channel, one);
       }
       updateIncidents(context, caseIds);
+      markBehind(db, caseIds);
       slot.set({ throughEvent: events.at(-1)?.seq ?? slot.get().throughEvent });
     });
   }

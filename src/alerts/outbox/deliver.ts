@@ -4,13 +4,14 @@ import { channelBackoff, messageBackoff } from '../../base/retry.ts';
 import { SECOND, waitLeft } from '../../base/time.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
+import { followPosts } from '../threads/follow.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
 import { followCaseEvents } from './case-events.ts';
 import { chooseNext, isOutdatedPage, type Run } from './choose.ts';
 import { hasItems } from './items.ts';
 import { mergeUnsent } from './merging.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
-import { paceAfter, paceSlot } from './pace.ts';
+import { paceAfter, paceSlot, sharedWait, takeSharedTurn } from './pace.ts';
 import { seal } from './seal.ts';
 import { regroupRefused } from './unseal.ts';
 import { queueUpdates } from './updates.ts';
@@ -46,7 +47,7 @@ export function createDelivery(context: AlertContext, faults: Faults) {
     /** Sends what is due. It leaves alone a channel that another run is at work on. */
     async deliverDue(): Promise<void> {
       followCaseEvents(context);
-      for (const channel of channels) queueUpdates(context, channel, false);
+      for (const channel of channels) queueChanges(context, channel, false);
       await Promise.all(channels.filter(hasWork).map((channel) => drainLocked(channel, newRun(false))));
     },
 
@@ -67,6 +68,12 @@ export function createDelivery(context: AlertContext, faults: Faults) {
       await Promise.all(flushes.map((flush) => flush()));
     },
   };
+}
+
+/** Answers whether there may be more. */
+function queueChanges(context: AlertContext, channel: Channel, isFlush: boolean): boolean {
+  const hasUpdates = queueUpdates(context, channel, isFlush);
+  return followPosts(context, channel) || hasUpdates;
 }
 
 function newRun(isFlush: boolean): Run {
@@ -95,13 +102,13 @@ async function drain(
     const isBackingOff = run.hasBegun
       ? run.failed.length >= FAILURES_PER_RUN
       : waitLeft(attemptedAt, channelBackoff(failures), clock.now()) > 0;
-    const wait = waitLeft(attemptedAt, gapMs, clock.now());
+    const wait = Math.max(waitLeft(attemptedAt, gapMs, clock.now()), sharedWait(db, channel, clock.now()));
     if ((failures > 0 && isBackingOff) || wait > LONGEST_WAIT) return;
 
     if (failures === 0) regroupRefused(context, channel);
     // Chosen afresh before each request, so that a new critical alert goes next.
     const next = chooseNext(context, channel, pace, run);
-    if (!next && queueUpdates(context, channel, run.isFlush)) continue;
+    if (!next && queueChanges(context, channel, run.isFlush)) continue;
     if (!next) return;
     if (wait > 0) {
       await clock.sleep(wait, signal);
@@ -121,10 +128,13 @@ async function drain(
       continue;
     }
     // The attempt is counted first, so nothing is sent if nothing can be written, and the rate limit outlasts a kill.
-    db.write(() => {
+    const hasTurn = db.write(() => {
+      if (!takeSharedTurn(db, channel, clock.now())) return false;
       countAttempt(db, message.id, clock.now() + messageBackoff(message.attempts + 1));
       slot.set({ ...pace, attemptedAt: clock.now(), gapMs: channel.minGapMs });
+      return true;
     });
+    if (!hasTurn) continue;
     run.hasBegun = true;
     const outcome = await attempt(context, channel, message);
     if (outcome.result === 'retry') run.failed.push(message.id);

@@ -56,6 +56,6 @@ export function nextDraft({ db, clock }: AlertContext, channel: Channel, isFlush
   return {
     severity,
     takes: 'cases',
-    most: severity === 'critical' || audience === 'pager' ? 1 : CASES_PER_MESSAGE,
+    most: severity === 'critical' || audience === 'pager' || channel.app ? 1 : CASES_PER_MESSAGE,
   };
 }

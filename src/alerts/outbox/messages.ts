@@ -172,6 +172,13 @@ export function pendingAlerts(db: Database, channel: string): OutboxMessage[] {
   return select.all(channel).map(fromRow);
 }
 
+export function countPending(db: Database, channel: string, type: Notice['type']): number {
+  const select = db.sql<number>(
+    "SELECT count(*) FROM messages WHERE state = 'pending' AND channel = ? AND type = ?",
+  );
+  return select.pluck().get(channel, type) ?? 0;
+}
+
 export function hasPending(db: Database, channel: string, type: Notice['type']): boolean {
   return (
     db

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { DAY, waitLeft } from '../../base/time.ts';
+import type { Database } from '../../db/database.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Channel, Outcome } from '../channels/channel.ts';
 import type { OutboxMessage } from './messages.ts';
@@ -15,6 +16,9 @@ export const paceSlot = defineSlot(
     newFailureAt: field.amount,
   }),
 );
+
+/** By `sharedLimit`: when any of its channels last made a request. */
+const sharedSlot = defineSlot('shared-pace', z.object({ attemptedAt: field.amount }));
 
 const NEW_FAILURES_TO_BE_DOWN = 3;
 
@@ -44,6 +48,18 @@ export function paceAfter(
   if (outcome.recipients?.accepted.length) return { ...gap, ...WORKING };
   const firstAttempt = message.attempts === 0 && { newFailures: before.newFailures + 1, newFailureAt: now };
   return { ...before, ...gap, failures: before.failures + 1, ...firstAttempt };
+}
+
+/** How long a channel must wait for the others that share its rate limit. */
+export function sharedWait(db: Database, { sharedLimit, minGapMs }: Channel, now: number): number {
+  return sharedLimit ? waitLeft(sharedSlot(db, sharedLimit).get().attemptedAt, minGapMs, now) : 0;
+}
+
+/** False if another process has just taken it. Call it inside `write`. */
+export function takeSharedTurn(db: Database, channel: Channel, now: number): boolean {
+  if (sharedWait(db, channel, now) > 0) return false;
+  if (channel.sharedLimit) sharedSlot(db, channel.sharedLimit).set({ attemptedAt: now });
+  return true;
 }
 
 /**

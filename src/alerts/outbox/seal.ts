@@ -6,9 +6,9 @@ import { scopedNote } from '../../cases/scoped-note.ts';
 import { tagged } from '../../cases/summary.ts';
 import { severityRank } from '../../findings/finding.ts';
 import { type CaseEntry, describeCase, omittedOf, type Update } from '../case-entry.ts';
-import { type Channel, isForClient, takesSummaries } from '../channels/channel.ts';
+import { type Channel, hearsTeam, isForClient, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import type { AlertNotice } from '../notices/alert.ts';
+import { type AlertNotice, onlyEntryOf } from '../notices/alert.ts';
 import type { UpdatesNotice } from '../notices/changes.ts';
 import { logSealed } from './alert-log.ts';
 import { type Draft, floodSlot } from './draft.ts';
@@ -163,24 +163,24 @@ function updateOf(
     ({ type, actor, seq }) => type === 'reopened' && actor === LEAKBELL && seq > (told?.event ?? 0),
   );
   if (!isReopened) return told && { is: 'grown', was };
-  // A team's notes reach a client only where it was given updates.
-  const isPrivate = isForClient(channel) && !channel.routing.updates;
-  const notes = isPrivate
-    ? []
-    : events.filter(({ type, actor, note }) => note && actor !== LEAKBELL && type !== 'updated');
+  const notes = hearsTeam(channel)
+    ? events.filter(({ type, actor, note }) => note && actor !== LEAKBELL && type !== 'updated')
+    : [];
   const shown = notes
     .slice(-EARLIER_NOTES_SHOWN)
     .map((event) => ({ ...event, note: scopedNote(context, channel.routing, event) }));
   return { is: 'reopened', was, notes: shown };
 }
 
-/** Answers its id. For a ticket system it goes into the thread of its one case. */
+/** Answers its id. For a ticket system or a Slack app it goes into the thread of its case, if it has only one. */
 export function addForPeople(
   context: AlertContext,
-  { name, routing }: Channel,
+  { name, routing, app }: Channel,
   notice: AlertNotice | UpdatesNotice,
   caseId: number,
 ): string {
+  if (app && notice.type === 'alert' && onlyEntryOf(notice))
+    return addMessage(context, name, notice, caseName(caseId));
   if (routing.bundle) return addMessage(context, name, notice);
   const ticket = { follows: toldOfCase(context.db, name, caseId)?.firstMessage ?? null };
   return addMessage(context, name, { ...notice, ticket }, caseName(caseId));

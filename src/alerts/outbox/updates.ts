@@ -8,9 +8,10 @@ import { eventToTell } from '../../cases/scoped-note.ts';
 import type { CaseChange } from '../../cases/summary.ts';
 import { changeOf, isCaseInScope } from '../../cases/summary.ts';
 import { defineSlot, field } from '../../db/slot.ts';
-import type { Channel } from '../channels/channel.ts';
+import { type Channel, isApp } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { takesNews, takesOverdue, takesUpdates } from '../routing.ts';
+import { getPost } from '../threads/posts.ts';
 import { FLOOD_WINDOW, MESSAGES_PER_WINDOW } from './draft.ts';
 import { addMessage, hasPending, type OutboxMessage, replaceMessages } from './messages.ts';
 import { addForPeople } from './seal.ts';
@@ -54,6 +55,8 @@ export function queueUpdates(context: AlertContext, channel: Channel, flush: boo
   const { db, clock } = context;
   const { name, audience, routing } = channel;
   if (!listens(channel)) return false;
+  // An alert that waits may give its case a thread, and then that is where the changes go.
+  if (isApp(channel) && hasPending(db, name, 'alert')) return false;
   const slot = updatesSlot(db, name);
   const isTogether = audience === 'people' && routing.bundle;
   const lately = () => slot.get().madeAt.filter((at) => happenedWithin(at, FLOOD_WINDOW, clock.now()));
@@ -95,11 +98,9 @@ export function mergeUpdates(context: AlertContext, channel: string, messages: O
   );
 }
 
-function takes(
-  context: AlertContext,
-  { name, audience, routing }: Channel,
-  { event, kind, state, news }: Change,
-): boolean {
+function takes(context: AlertContext, channel: Channel, { event, kind, state, news }: Change): boolean {
+  const { name, audience, routing } = channel;
+  if (isApp(channel) && getPost(context.db, channel, event.caseId)?.ts) return false;
   const rated = { kind, severity: state.severity };
   if (!isCaseInScope(context, routing, event.caseId)) return false;
   if (audience === 'machines')

@@ -21,6 +21,8 @@ export interface Http {
    * again when its connection was closed as idle.
    */
   fetch: Fetch;
+  /** The same way out, for a library that opens a WebSocket. */
+  dispatcher: Pick<Dispatcher, 'dispatch'>;
   close(): Promise<void>;
 }
 
@@ -54,6 +56,10 @@ export function createHttp(env: NodeJS.ProcessEnv): Http {
       if (!isForwarded || !mayBeProxyRefusal(response)) return response;
       await response.body?.cancel();
       throw new ForwardingRefused();
+    },
+    dispatcher: {
+      dispatch: (request, handler) =>
+        routeOf(new URL(String(request.origin))).dispatcher.dispatch(request, handler),
     },
     async close() {
       await Promise.all([direct, ...routes.values()].map(({ dispatcher }) => dispatcher.destroy()));

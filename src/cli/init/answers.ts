@@ -6,7 +6,7 @@ import { CHANNEL_CHOICES, type ChannelChoice, type Field } from './channel-choic
 
 // Each reader takes a flag or an answer at the prompt, and quotes neither: it may be a secret pasted too early.
 
-export const CHOICE_NAMES = CHANNEL_CHOICES.map(({ type }) => type);
+export const CHOICE_NAMES = CHANNEL_CHOICES.map(({ name }) => name);
 
 export function readDomains(answer: string): string[] | Refusal {
   const entries = answer.split(DOMAIN_SEPARATORS).filter(Boolean);
@@ -29,7 +29,7 @@ export function readChannels(answer: string): ChannelChoice[] | Refusal {
     .filter((name) => !['', 'and', 'none'].includes(name));
   const unknown = names.find((name) => !CHOICE_NAMES.includes(name));
   if (unknown) return new Refusal(`A channel ${mustBeOneOf(unknown, CHOICE_NAMES)}`);
-  return CHANNEL_CHOICES.filter(({ type }) => names.includes(type));
+  return CHANNEL_CHOICES.filter(({ name }) => names.includes(name));
 }
 
 /** An empty answer leaves the variable to be filled in later. */

@@ -86,10 +86,13 @@ function summary(
   setup: Setup,
   { file, envFile, writesEnv }: { file: string; envFile: string; writesEnv: boolean },
 ): string {
-  const types = setup.channels.map(({ type }) => type);
+  const types = setup.channels.map(({ name }) => name);
   const unset = [...setup.variables].filter(([, value]) => value === '').map(([name]) => name);
   const flag = file === DEFAULT_FILE ? '' : ` --config ${/^[\w./-]+$/.test(file) ? file : `"${file}"`}`;
   const steps = [
+    ...setup.channels.flatMap(({ fields, preparation }) =>
+      preparation && fields.some(({ variable }) => unset.includes(variable)) ? preparation : [],
+    ),
     ...(unset.length > 0 ? [`Set ${listSome(unset, unset.length)} in ${envFile}`] : []),
     `leakbell check --live${flag}`,
     ...(types.length > 0 ? [`leakbell test-channel${flag}`] : []),

@@ -12,8 +12,8 @@ export interface Setup {
 export function configText({ domains, channels, variables }: Setup): string {
   const ifSet = (line: string, variable: string) =>
     variables.has(variable) || variables.has(`${variable}_FILE`) ? [`${line}: \${${variable}}`] : [];
-  const channelLines = channels.flatMap(({ type, fields, routing }) => [
-    `  ${type}:`,
+  const channelLines = channels.flatMap(({ name, type, fields, routing }) => [
+    `  ${name}:`,
     `    type: ${type}`,
     ...fields.map(({ key, variable }) => `    ${key}: \${${variable}}`),
     ...(type === 'webhook' ? ifSet('    secret', 'WEBHOOK_SECRET') : []),

@@ -126,6 +126,7 @@ function needActionBlocks(digest: DigestNotice, now: number): Block[] {
 
 function inProgressBlocks({ cases }: DigestNotice, now: number): Block[] {
   const lines = cases.inProgress.shown.map((one) => ({
+    case: one,
     label: caseName(one.id),
     value: dotted(
       one.severity,

@@ -9,9 +9,8 @@ async function posted(notice) {
   return { ...json, shown: json.blocks.map(({ text }) => text.text).join('\n') };
 }
 
-it('posts a line for the lock screen, and blocks that Slack neither links nor unfurls', async () => {
+it('posts blocks that Slack neither links nor unfurls', async () => {
   const { text, blocks, shown, ...options } = await posted(alert([infection]));
-  expect(text).toBe('CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example[.]com');
   expect(options).toEqual({ mrkdwn: false, unfurl_links: false, unfurl_media: false });
   expect(blocks).toMatchObject([{ type: 'section', text: { type: 'mrkdwn', verbatim: true } }]);
   expect(shown).toContain(`<${LINK}|Open 9f2c41d0>`);
@@ -24,6 +23,15 @@ it('lets vendor text format nothing, and leaves usernames and IPv6 addresses as 
   );
   expect(shown).toContain('*CRITICAL · Infostealer on ∗a∗ ˍb_ ∼c∼ ˋdˋ &amp; · a_user@example[.]com*');
   expect(shown).toContain('`2001:db8:a:100::1`');
+});
+
+it('gives a receiver that ignores blocks the whole alert, in which vendor text mentions and links nothing', async () => {
+  const whole = await posted(alert([infection]));
+  expect(whole.text).toBe(whole.shown.replaceAll(/\*|🔴 /gu, ''));
+  const { text } = await posted(
+    alert([group([finding('stealer', {}, { hostname: '@all .@here [a](//1)' })])]),
+  );
+  expect(text).toContain('＠all .＠here [a] (//1)');
 });
 
 it('counts what does not fit, and keeps the worst group whole', async () => {

@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { infections, readWhole } from '../../support/infections.ts';
+import { startOutboxRig } from '../../support/outbox-rig.ts';
 import { openHttp } from './destinations.ts';
 import { alert, finding, group, LINK, message } from './notices.ts';
 
@@ -11,7 +13,11 @@ it('posts an Adaptive Card of plain text runs, whose only action opens leakbell'
   expect(json).toMatchObject({
     type: 'message',
     attachments: [
-      { contentType: 'application/vnd.microsoft.card.adaptive', content: { type: 'AdaptiveCard' } },
+      {
+        contentType: 'application/vnd.microsoft.card.adaptive',
+        contentUrl: null,
+        content: { type: 'AdaptiveCard' },
+      },
     ],
   });
   const { body } = json.attachments[0].content;
@@ -23,6 +29,16 @@ it('posts an Adaptive Card of plain text runs, whose only action opens leakbell'
   expect(runs.flatMap(({ selectAction }) => selectAction ?? [])).toEqual([
     { type: 'Action.OpenUrl', url: LINK },
   ]);
+});
+
+it('keeps its gap between channels, whose flows may share a connection', async () => {
+  const rig = await startOutboxRig({ one: { type: 'teams' }, two: { type: 'teams' } });
+  const times = [];
+  for (const channel of rig.context.channels)
+    channel.send = async () => times.push(rig.clock.now()) && { result: 'delivered' };
+  readWhole(rig.context, infections(rig.context, 2));
+  await rig.deliver();
+  expect(times.slice(1).map((time, index) => time - times[index] >= 12_000)).toEqual([true, true, true]);
 });
 
 const failure = (cause) => `Webhook message delivery failed with error: ${cause}`;

@@ -1,0 +1,48 @@
+import type { ModalView } from '@slack/types';
+import type { UsersInfoResponse, WebClientOptions } from '@slack/web-api';
+import type { Layout } from './layout.ts';
+
+export interface AppSettings {
+  token: string;
+  appToken: string;
+  /** Slack's id for it. */
+  channel: string;
+  apiUrl: string;
+}
+
+/** Slack takes no idempotency key, so each post carries this, and is looked for after a lost reply. */
+export interface Tag {
+  /** No two posts should have the same. */
+  key: string;
+  /** The id of the outbox's message that made it. */
+  message: string;
+}
+
+/** `ts` is Slack's id for a message. */
+export type Posted = Tag & { ts: string };
+
+export interface Thread {
+  ts: string;
+  /** The reply shows in the channel too. */
+  isBroadcast: boolean;
+}
+
+/** What the app can do in its channel. Each method throws `SlackFailure`, and none retries. */
+export interface SlackApp {
+  settings: AppSettings;
+  /** For the socket's client. */
+  clientOptions: WebClientOptions;
+  /** Answers the message's `ts`. */
+  post(layout: Layout, tag: Tag, thread?: Thread): Promise<string>;
+  /** A message is gone if it was deleted, or is another app's. */
+  edit(ts: string, layout: Layout): Promise<'there' | 'gone'>;
+  /** Among what was posted since a time, in the channel or in the thread of a `ts`. */
+  find(key: string, since: number, thread?: string): Promise<Posted | undefined>;
+  /** Only that person sees it. */
+  whisper(channel: string, user: string, layout: Layout): Promise<void>;
+  openView(trigger: string, view: ModalView): Promise<void>;
+  /** With the id of the app's own workspace. */
+  member(
+    id: string,
+  ): Promise<{ user: NonNullable<UsersInfoResponse['user']>; workspace: string | undefined }>;
+}
