@@ -9,7 +9,7 @@ import { lastFindingSeq } from '../src/findings/seen-set.ts';
 import { recentGaps } from '../src/health/coverage/recent.ts';
 import { recordCoverage } from '../src/health/coverage/record.ts';
 import { markCoverageRecorded } from '../src/health/coverage/watch-table.ts';
-import { baselineKeyOf, purviewOf, watchedLists } from '../src/polling/watched.ts';
+import { baselineKeyOf, targetsOf, watchedLists } from '../src/polling/watched.ts';
 import { reportAtOnce } from '../src/reports/report/compose.ts';
 import { renderHtml } from '../src/reports/report/formats/html/page.ts';
 import { operator } from '../src/targets/actor.ts';
@@ -127,7 +127,7 @@ function movedTo(domain: string, index: number): Planted {
 function recordOutage({ context, clock }: Rig): void {
   const { db, settings } = context;
   const watches = watchedLists(context).flatMap((list) =>
-    purviewOf(settings, list).watched.map((watched) => ({
+    targetsOf(settings, list).watched.map((watched) => ({
       ...baselineKeyOf(list.source, watched),
       list: '',
     })),

@@ -1,7 +1,7 @@
 import type { Simulator } from '../../src/simulator/simulator.ts';
 
 const BY_ID = '/get_leaks_by_id.php';
-const UPKEEP = ['baseline', 'full-read'];
+const UPKEEP = ['baseline-start', 'baseline', 'baseline-end', 'full-read'];
 
 interface Request {
   path: string;

@@ -13,13 +13,11 @@ import { createFaults, faultsSlot } from '../health/faults.ts';
 import { createHealth } from '../health/health.ts';
 import { summariseBaselines } from '../polling/baseline/baselines.ts';
 import { createBudget } from '../polling/planner/budget.ts';
-import { shortOf } from '../polling/planner/lanes.ts';
 import { createPoller, type PollListener } from '../polling/poller.ts';
-import { register, unpause } from '../polling/register.ts';
-import { type List, withoutOff } from '../polling/tracker/list.ts';
-import { laneOf } from '../polling/tracker/methods.ts';
-import type { Stream } from '../polling/tracker/stream.ts';
-import { wakeChecks } from '../polling/tracker/stream-table.ts';
+import { register } from '../polling/register.ts';
+import { type List, tasksOf, withoutOff } from '../polling/tracker/list.ts';
+import { type Reason, reasonOf } from '../polling/tracker/turns.ts';
+import { checkEverything, unpause } from '../polling/wake.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { beginDigests, queueDueDigests } from '../reports/digest/digests.ts';
 import type { Client } from '../vendor/client/client.ts';
@@ -68,6 +66,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
   return {
     faults,
     pollDue: poller.pollDue,
+    pollList: poller.pollList,
     // Deadlines come last: an alert that arrives only now starts its case's clock afresh.
     deliverDue: () =>
       containBefore(false, async () => {
@@ -117,31 +116,32 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
     async sweep(what: 'due' | 'everything'): Promise<List[]> {
       prepare();
       budget.invalidate();
-      budget.refresh('idle');
+      poller.plan('idle');
       const startedAt = clock.now();
       if (what === 'everything') {
         unpause(context);
-        db.write(() => wakeChecks(db, startedAt));
+        checkEverything(context);
       }
       await poller.sweep(what === 'everything' ? startedAt : null);
       db.write(() => summariseBaselines(context, 'now'));
       // Any other poll that is under way now is one that a worker beside this sweep has just begun.
-      const isLeft = (stream: Stream) =>
-        context.signal.aborted || shortOf(budget, stream.source, laneOf(stream)) !== undefined;
+      const isLeft = ({ source }: List, reason: Reason) =>
+        context.signal.aborted || budget.shortOf(source, reason) !== undefined;
       return withoutOff(watchedLists(context)).filter((list) => isUnfinished(list, startedAt, isLeft));
     },
   };
 }
 
 function isUnfinished(
-  { lead, reader, streams, failure, checkedAt }: List,
+  list: List,
   startedAt: number,
-  isLeft: (stream: Stream) => boolean,
+  isLeft: (list: List, reason: Reason) => boolean,
 ): boolean {
-  if (checkedAt === null || reader.checkedAt === null || failure !== null) return true;
-  if (
-    streams.some((stream) => stream.step && !stream.failure && laneOf(stream) !== 'spare' && isLeft(stream))
-  )
-    return true;
-  return checkedAt < startedAt && (lead.waitingSince !== null || checkedAt + lead.intervalMs <= startedAt);
+  const { checkedAt, readAt, intervalMs, failure, state } = list;
+  if (checkedAt === null || readAt === null || failure !== null) return true;
+  const underWay = tasksOf(state).flatMap(([check, task]) =>
+    task.request && !task.failure ? reasonOf(state, check) : [],
+  );
+  if (underWay.some((reason) => reason !== 'full-read' && isLeft(list, reason))) return true;
+  return checkedAt < startedAt && (state.plan.main in state.tasks || checkedAt + intervalMs <= startedAt);
 }

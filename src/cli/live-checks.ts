@@ -7,7 +7,7 @@ import {
   DirectoryError,
   type PermissionCheck,
 } from '../directories/directory.ts';
-import { purviewOf, watchedLists } from '../polling/watched.ts';
+import { targetsOf, watchedLists } from '../polling/watched.ts';
 import { isApiError } from '../vendor/client/errors.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
 import { knownCredits } from '../vendor/quotas/credits.ts';
@@ -82,7 +82,7 @@ async function* checkVendor(app: App): AsyncGenerator<Result> {
   for (const list of SOURCE_NAMES.flatMap((name) => lists.find(({ source }) => source === name) ?? [])) {
     const { source } = list;
     try {
-      const query = { about: purviewOf(settings, list).asked, limit: 1, page: 1 };
+      const query = { about: targetsOf(settings, list).asked, limit: 1, page: 1 };
       const watch = {
         domains: new Map(),
         hasSeen: () => false,

@@ -7,7 +7,7 @@ import { inert } from '../base/text/inert-text.ts';
 import { count, listSome } from '../base/text/wording.ts';
 import { SECOND } from '../base/time.ts';
 import type { List } from '../polling/tracker/list.ts';
-import { purviewOf } from '../polling/watched.ts';
+import { targetsOf } from '../polling/watched.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
 import { describeBacklog } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
@@ -64,7 +64,7 @@ function pollsUndone(context: Context, lists: List[]): string[] {
   const causes = new Set(
     [failure, ...lists.map((list) => list.failure)].flatMap((one) => one?.message ?? []),
   );
-  const names = lists.map((list) => inert(`${list.source} ${purviewOf(context.settings, list).label ?? ''}`));
+  const names = lists.map((list) => inert(`${list.source} ${targetsOf(context.settings, list).label ?? ''}`));
   const otherwise = context.signal.aborted
     ? 'It was stopped.'
     : 'The credits above the reserve are spent or set aside.';

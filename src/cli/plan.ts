@@ -3,8 +3,8 @@ import type { Io } from '../app/io.ts';
 import { count, listSome, number } from '../base/text/wording.ts';
 import { formatDuration } from '../base/time.ts';
 import { baselineProgress, describeProgress } from '../polling/baseline/progress.ts';
-import { quotasFor } from '../polling/planner/lanes.ts';
 import { type PlanReport, planReport, type SourcePlan } from '../polling/planner/plan-report.ts';
+import { quotasFor } from '../vendor/sources/registry.ts';
 import { addExamples } from './examples.ts';
 import { print, printJson } from './output.ts';
 import { STREAMS_OPTION, streamTable } from './stream-table.ts';
@@ -28,15 +28,17 @@ export function registerPlan(program: Command, io: Io): void {
     .description('show intervals, credits a day and worst-case delay; it calls nobody')
     .option('--json', 'print JSON')
     .option(...STREAMS_OPTION)
-    .action(({ json, streams: listsAll }) =>
+    .action(({ json, streams }) =>
       withApp(command, io, {}, ({ context }) => {
         const report = planReport(context);
         const baseline = baselineProgress(context);
         if (json) return printJson(io, { ...report, baseline });
         print(
           io,
+          verdictOf(report.sources),
           formatTable(HEADERS, [...report.sources.map(sourceRow), fullReadRow(report)]),
-          streamTable(report.streams, context.clock.now(), listsAll),
+          streams && streamTable(report.streams, context.clock.now()),
+          describeRequests(report),
           describeCapacity(report),
           baseline && describeProgress(baseline),
           describeAdvice(report.sources),
@@ -44,6 +46,20 @@ export function registerPlan(program: Command, io: Io): void {
       }),
     );
   addExamples(command, 'plan', 'plan --json');
+}
+
+function verdictOf(sources: SourcePlan[]): string {
+  if (sources.length === 0) return 'No source is being checked.';
+  const slow = sources
+    .filter(({ delayMs, warnAfterMs }) => delayMs > warnAfterMs)
+    .map(({ source }) => source);
+  return slow.length > 0
+    ? `Slower than warnAfter: ${listSome(slow, slow.length)}.`
+    : 'Each source is planned within its warnAfter.';
+}
+
+function describeRequests({ requestsPerDay }: PlanReport): string {
+  return `This makes about ${amount(requestsPerDay)} requests a day. Whether the vendor's terms allow that is yours to check: a longer sources.NAME.every makes fewer.`;
 }
 
 function amount(value: number): string {
@@ -79,7 +95,9 @@ function describeCapacity({ capacity, quotaIsAssumed, sources, suppliers, off }:
       ? [`Private addresses may also take ${amount(usernameCredits)} username credits a day.`]
       : []),
     ...(suppliers > 0
-      ? [`The feed's scan also looks for ${count(suppliers, 'supplier')}, at no further cost.`]
+      ? [
+          `The feed's scan also looks for ${count(suppliers, 'supplier')}, and spare feed credits search for each in turn.`,
+        ]
       : []),
     ...(quotaIsAssumed
       ? ['The quota is not known yet, so the smallest plan is assumed. Set api.quota, or poll once.']

@@ -4,6 +4,7 @@ import type { Io } from '../app/io.ts';
 import { localTimezone } from '../base/calendar.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { ago, count, listSome, number } from '../base/text/wording.ts';
+import { formatDuration } from '../base/time.ts';
 import { publicGap } from '../health/coverage/public-gap.ts';
 import { recentGaps } from '../health/coverage/recent.ts';
 import type { RecentGap } from '../health/coverage/spans.ts';
@@ -11,7 +12,7 @@ import { recentGapPhrase } from '../health/coverage/wording.ts';
 import type { Problem } from '../health/problem.ts';
 import { isHealthy, statusOf, type WorkerStatus } from '../health/status.ts';
 import { describeProgress } from '../polling/baseline/progress.ts';
-import { streamReports } from '../polling/planner/stream-report.ts';
+import { type PlanReport, planReport } from '../polling/planner/plan-report.ts';
 import { operator } from '../targets/actor.ts';
 import { backlogTable } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
@@ -31,7 +32,7 @@ export function registerStatus(program: Command, io: Io): void {
     .description('show health, credits and the outbox; exit 1 when unhealthy')
     .option('--json', 'print JSON')
     .option(...STREAMS_OPTION)
-    .action(({ json, streams: listsAll }) =>
+    .action(({ json, streams }) =>
       withApp(command, io, {}, (app) => {
         const { config, context } = app;
         const gaps = recentGaps(context, null);
@@ -39,7 +40,7 @@ export function registerStatus(program: Command, io: Io): void {
         const status = statusOf(context, operator());
         const healthy = isHealthy(status);
         const problems = status.problems.map(({ channel, sources, ...problem }) => problem);
-        const [streams, now] = [streamReports(context), context.clock.now()];
+        const [plan, now] = [planReport(context), context.clock.now()];
         const { work, ...rest } = status;
         if (json)
           printJson(io, {
@@ -48,11 +49,12 @@ export function registerStatus(program: Command, io: Io): void {
             verdict: verdictOn(work).state,
             accountsExposed: work.exposed,
             problems,
-            streams,
+            streams: plan.streams,
             recentGaps: gaps.map(publicGap),
             configChanged,
           });
-        else printStatus(io, status, gaps, streamTable(streams, now, listsAll), now);
+        else printStatus(io, status, gaps, plan, now);
+        if (streams && !json) print(io, streamTable(plan.streams, now));
         if (configChanged && !json) print(io, CONFIG_CHANGED);
         if (healthy) return;
         const why =
@@ -65,11 +67,14 @@ export function registerStatus(program: Command, io: Io): void {
   addExamples(command, 'status', 'status --json');
 }
 
-function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], streams: string, now: number): void {
+function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], plan: PlanReport, now: number): void {
   const { problems, sources, baseline, credits, work, findings, outbox } = status;
   const { exposed } = work;
+  const delayOf = (name: string) =>
+    plan.sources.flatMap(({ source, delayMs }) => (source === name ? formatDuration(delayMs) : [])).join();
   const sourceRows = sources.map(({ source, isOff, checkedAt, unreadableRows }) => [
     source,
+    delayOf(source),
     isOff ? 'outside your plan' : ago(checkedAt, now),
     unreadableRows > 0 ? count(unreadableRows, 'unreadable row') : '',
   ]);
@@ -80,8 +85,7 @@ function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], streams: s
     isHealthy(status) && healthyLine(work),
     ...problems.map((problem) => describeProblem(problem, now)),
     gap && `Recent gap: ${gap}`,
-    formatTable(['source', 'all domains checked', ''], sourceRows),
-    streams,
+    formatTable(['source', 'delay', 'all domains checked', ''], sourceRows),
     baseline && describeProgress(baseline),
     [
       `Accounts: ${exposed.total > 0 ? `${number(exposed.total)} exposed: ${severitiesPhrase(exposed)}` : 'none exposed'}`,

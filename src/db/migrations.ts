@@ -11,6 +11,7 @@ import { foreignKeys } from './migrations/to-11/foreign-keys.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
 import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
+import { oneStateForAList } from './migrations/to-11/one-state-for-a-list.ts';
 import { oneStatus } from './migrations/to-11/one-status.ts';
 import { oneWait } from './migrations/to-11/one-wait.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
@@ -42,6 +43,7 @@ export const MIGRATIONS: Migration[] = [
       noticesByCase,
       oneStatus,
       oneWait,
+      oneStateForAList,
       foreignKeys,
       createTriggers,
       accounts,

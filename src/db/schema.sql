@@ -492,37 +492,30 @@ CREATE TABLE sandbox_cases (case_id INTEGER PRIMARY KEY REFERENCES cases ON DELE
 
 -- == Polling ==
 
--- One way of checking one of the vendor's lists.
-CREATE TABLE streams (
-  source TEXT NOT NULL,
-  domain TEXT NOT NULL,
-  method TEXT NOT NULL,
-  role TEXT NOT NULL,
-  lane TEXT NOT NULL,
-  interval_ms INTEGER NOT NULL,
-  limited_by TEXT NOT NULL,
-  checked_at INTEGER,
-  waiting_since INTEGER,
-  paused_until INTEGER NOT NULL,
-  due_at INTEGER AS (max(
-    paused_until,
-    coalesce(waiting_since, iif(role = 'idle', NULL, coalesce(checked_at + interval_ms, 0)))
-  )),
-  progress TEXT NOT NULL,
-  UNIQUE (source, domain, method)
-) STRICT;
-CREATE INDEX streams_by_due ON streams (lane, due_at);
-
--- The counts that the streams of a list share.
+-- One of the vendor's lists. "domain" is any target's key, and "counts" has its rows by week.
 CREATE TABLE lists (
+  id INTEGER PRIMARY KEY,
   source TEXT NOT NULL,
   domain TEXT NOT NULL,
-  rows INTEGER NOT NULL DEFAULT 0,
-  unreadable INTEGER NOT NULL DEFAULT 0,
-  unreadable_grew_at INTEGER NOT NULL DEFAULT 0,
-  weeks TEXT NOT NULL DEFAULT '{}',
+  checked_at INTEGER,
+  state TEXT NOT NULL,
+  counts TEXT NOT NULL DEFAULT '{}',
   UNIQUE (source, domain)
 ) STRICT;
+
+-- When each check of a list wants a request, and why. It is worked out from the list's state.
+CREATE TABLE turns (
+  list INTEGER NOT NULL REFERENCES lists ON DELETE CASCADE,
+  place INTEGER NOT NULL,
+  reason TEXT NOT NULL,
+  since INTEGER NOT NULL,
+  wait_ms INTEGER NOT NULL,
+  is_woken INTEGER NOT NULL,
+  ready_at INTEGER AS (iif(wait_ms = 0, 0, since + wait_ms)),
+  PRIMARY KEY (list, place)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX turns_by_ready ON turns (reason, ready_at);
+CREATE INDEX turns_by_since ON turns (reason, since);
 
 -- A baseline is of one target, whose findings are filed under "domain".
 CREATE TABLE baselines (
@@ -565,12 +558,6 @@ CREATE TABLE promised_delays (source TEXT NOT NULL, at INTEGER NOT NULL, ms INTE
 
 -- A check overwrites the time of the one before, so a late one leaves a row here until that is in "coverage".
 CREATE TABLE late_checks (source TEXT NOT NULL, list TEXT NOT NULL, due_at INTEGER NOT NULL, at INTEGER NOT NULL) STRICT;
-CREATE TRIGGER note_late_check BEFORE INSERT ON streams WHEN new.method <> 'search' BEGIN
-  INSERT INTO late_checks SELECT new.source, new.domain, due_at, new.checked_at FROM (SELECT max(checked_at) + (SELECT
-    ms FROM promised_delays WHERE source = new.source ORDER BY rowid DESC) AS due_at
-  FROM streams WHERE source = new.source AND domain = new.domain)
-  WHERE due_at < new.checked_at;
-END;
 
 -- == Reports. Nothing here names an exposed person, so it outlives erasure and pruning. ==
 

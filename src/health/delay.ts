@@ -1,12 +1,12 @@
 import { DAY, formatDuration } from '../base/time.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { adviceFor } from '../polling/planner/advice.ts';
-import { operationOf } from '../polling/planner/paging.ts';
-import type { List } from '../polling/tracker/list.ts';
-import { URGENT_REPLIES } from '../polling/tracker/method.ts';
+import { type List, tasksOf } from '../polling/tracker/list.ts';
+import { FOLLOW_UP_REPLIES } from '../polling/tracker/turns.ts';
+import { operationOf } from '../polling/vendor-facts.ts';
 import { warnAfterOf } from '../polling/watched.ts';
 import type { VendorContext } from '../vendor/context.ts';
-import { isRefusal } from '../vendor/failure.ts';
+import { isRefusal, REFUSALS } from '../vendor/failure.ts';
 import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, settingOf } from '../vendor/sources/registry.ts';
 import { knownSince } from './announce.ts';
@@ -26,15 +26,14 @@ export interface Slowness {
   advice(): string;
 }
 
-/** When a count that covers for the lead began to fail, if that was longer ago than `warnAfter`. */
+/** When a count that covers for the main check began to fail, if that was longer ago than `warnAfter`. */
 export function coverFailingSince(
   { settings, clock }: VendorContext,
-  { source, streams }: List,
+  { source, state }: List,
 ): number | null {
-  const { failure } =
-    streams.find(
-      ({ method, failure }) => (method === 'recent' || method === 'whole') && failure && !isRefusal(failure),
-    ) ?? {};
+  const failure = [state.tasks.recent, state.tasks.whole]
+    .map((task) => task?.failure)
+    .find((one) => one && !isRefusal(one));
   return failure && clock.now() - failure.since > warnAfterOf(settings, source) ? failure.since : null;
 }
 
@@ -43,24 +42,25 @@ export function slownessTest(context: PollingContext, asOf: number): (list: List
   const margin = knownSince(context).has('slow') ? RECOVERED : 1;
 
   return (list) => {
-    const { source, lead, checkedAt } = list;
+    const { source, checkedAt, intervalMs, failure, state } = list;
     // Before that, it is the first read that is reported as unfinished.
     if (checkedAt === null) return null;
     const warnAfterMs = warnAfterOf(context.settings, source);
     const backlogMs = asOf - (backlogSince(list) ?? asOf);
     const waitedMs = Math.max(asOf - checkedAt, backlogMs);
-    const isPlannedSlow = lead.intervalMs > warnAfterMs * margin && !isProvisional(context, list);
+    const isPlannedSlow = intervalMs > warnAfterMs * margin && !isProvisional(context, list);
     // One long gap is an outage. Two running are how the worker is run, as from cron.
-    const usualMs = lead.gaps.length > 1 ? Math.min(...lead.gaps) : 0;
-    const lastingMs = Math.max(backlogMs, usualMs, isPlannedSlow ? lead.intervalMs : 0);
+    const usualMs = state.lastGaps.length > 1 ? Math.min(...state.lastGaps) : 0;
+    const lastingMs = Math.max(backlogMs, usualMs, isPlannedSlow ? intervalMs : 0);
     const delayMs = Math.max(waitedMs, lastingMs);
     if (delayMs <= warnAfterMs * margin) return null;
 
     function advice(): string {
+      if (failure && !isPlannedSlow) return `Its checks fail: ${REFUSALS[failure.cause]}.`;
       if (delayMs === backlogMs)
         return 'A large change is being read with spare credits. A larger quota would help.';
-      if (isPlannedSlow || lead.limitedBy !== 'interval')
-        return adviceFor(context, lead).replace('NAME', source);
+      if (isPlannedSlow || state.plan.limitedBy !== 'interval')
+        return adviceFor(context, list, state.plan).replace('NAME', source);
       return 'Polls are running late. Check that the worker is running, or run "leakbell once --due" more often.';
     }
     return { delayMs, waitedMs, warnAfterMs, isLasting: lastingMs > warnAfterMs * margin, advice };
@@ -68,18 +68,19 @@ export function slownessTest(context: PollingContext, asOf: number): (list: List
 }
 
 /** When the oldest change that is still being read, as spare credits allow, was found. */
-function backlogSince({ streams }: List): number | null {
-  const starts = streams
-    .filter(({ method, paid, failure }) => method !== 'read' && paid >= URGENT_REPLIES && !failure)
-    .flatMap(({ beganAt }) => beganAt ?? []);
+function backlogSince({ state }: List): number | null {
+  const starts = tasksOf(state)
+    .filter(([check, { paid, failure }]) => check !== 'read' && paid >= FOLLOW_UP_REPLIES && !failure)
+    .flatMap(([, { beganAt }]) => beganAt ?? []);
   return starts.length > 0 ? Math.min(...starts) : null;
 }
 
 // A new key's first plan pays for every probe, until the first few show that they are free.
-function isProvisional(context: VendorContext, { lead }: List): boolean {
-  const isProbed = lead.method !== 'read' && lead.method !== 'scan';
+function isProvisional(context: VendorContext, { source, state }: List): boolean {
+  const { main, limitedBy } = state.plan;
+  const isProbed = main !== 'read' && main !== 'scan';
   return (
-    lead.limitedBy === 'credits' && isProbed && emptyRepliesOf(context, operationOf(lead)) === 'untested'
+    limitedBy === 'credits' && isProbed && emptyRepliesOf(context, operationOf(source, main)) === 'untested'
   );
 }
 

@@ -5,7 +5,7 @@ import type { Fault, Faults } from '../base/faults.ts';
 import { DAY, isNear, waitLeft } from '../base/time.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';
 import type { PollingContext } from '../polling/context.ts';
-import { noteRefusedWindow } from '../polling/planner/trust.ts';
+import { noteRefusedWindow } from '../polling/vendor-facts.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { announce, healthIncident, markAnnounced } from './announce.ts';
 import { createRecorder } from './coverage/observe.ts';

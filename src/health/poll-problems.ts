@@ -2,16 +2,17 @@ import { count } from '../base/text/wording.ts';
 import { DAY } from '../base/time.ts';
 import type { FindingContext } from '../findings/context.ts';
 import type { PollingContext } from '../polling/context.ts';
-import { quotasFor } from '../polling/planner/lanes.ts';
 import { sandboxSlot } from '../polling/sandbox.ts';
-import { type List, withoutOff } from '../polling/tracker/list.ts';
+import { failuresOf, type List, recordOf, withoutOff } from '../polling/tracker/list.ts';
+import { watchedSearches } from '../polling/watched.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
 import type { VendorContext } from '../vendor/context.ts';
-import { isRefusal } from '../vendor/failure.ts';
+import { type Failure, isRefusal, type Suspicion } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
 import { balanceOf } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { QUOTAS } from '../vendor/quotas/quota.ts';
+import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
 import { hasUnreadableRows, isStale } from './coverage/current.ts';
 import { coverFailingSince, slowProblem } from './delay.ts';
@@ -26,8 +27,27 @@ interface Rule {
   /** When it began to hold for this list; false or null if it does not. */
   since(list: List): number | false | null;
   title(sources: string, lists: List[]): string;
-  advice: string;
+  advice: string | ((lists: List[]) => string);
+  /** The failure that it is about, where that need not be the list's. */
+  failureOf?(list: List): Failure | null | undefined;
 }
+
+const SUSPICIONS: Record<Suspicion, Pick<Rule, 'title' | 'advice'>> = {
+  emptied: {
+    title: (sources) => `The vendor has stopped sending the known ${sources} rows, so new ones may go unseen`,
+    advice:
+      'Ask the vendor why. Known rows do not alert again when they return. A list that stays empty for a week is taken to be so.',
+  },
+  cut: {
+    title: (sources) => `The vendor serves only part of a ${sources} list, so new rows may go unseen`,
+    advice: 'Ask the vendor to lift its limit. The rest of the list is then read by itself.',
+  },
+  field: {
+    title: (sources) => `A field is missing from the vendor's ${sources} rows, so they are not being stored`,
+    advice:
+      'The API may have changed: upgrade leakbell, or ask the vendor. The rows are read once the field is back.',
+  },
+};
 
 /**
  * @param asOf the moment at which polls had to be on time: the start of a single sweep, or else now
@@ -43,19 +63,19 @@ export function pollProblems(
   const isLateExplained = isExplained || refusedKey.length > 0;
   const problems = [...refusedKey, ...sandboxProblem(context)];
   let unexplained = withoutOff(lists);
-  for (const { key, blocking, since, title, advice } of rules(context, asOf)) {
+  for (const { key, blocking, since, title, advice, failureOf } of rules(context, asOf)) {
     const affected = unexplained.filter((list) => typeof since(list) === 'number');
     if (affected.length === 0 || (isLateExplained && key === 'stale')) continue;
     if (blocking) unexplained = unexplained.filter((list) => typeof since(list) !== 'number');
     problems.push({
       key,
       blocking,
-      advice,
+      advice: typeof advice === 'string' ? advice : advice(affected),
       title: title(sourcesPhrase(affected), affected),
       detail: affected
         .flatMap(
-          ({ failure, streams }) =>
-            failure ?? streams.flatMap((one) => (one.failure && !isRefusal(one.failure) ? one.failure : [])),
+          (list) =>
+            failureOf?.(list) ?? list.failure ?? failuresOf(list.state).filter((one) => !isRefusal(one)),
         )
         .at(0)?.message,
       since: Math.min(...affected.map((list) => Number(since(list)))),
@@ -70,9 +90,14 @@ export function pollProblems(
   ];
 }
 
-function rules(context: VendorContext, asOf: number): Rule[] {
+function rules(context: PollingContext, asOf: number): Rule[] {
   const now = context.clock.now();
   const isOutOfFeedCredits = balanceOf(context, 'feed').spendable < 1;
+  // Also of a check that others cover for, or of a search: the row that it fails on may be a leak.
+  const bugOf = (list: List) =>
+    [list, ...(sourceOf(list.source).isSearched ? watchedSearches(context) : [])]
+      .flatMap(({ state }) => failuresOf(state))
+      .find(({ cause }) => cause === 'bug');
   return [
     {
       key: 'plan',
@@ -92,8 +117,8 @@ function rules(context: VendorContext, asOf: number): Rule[] {
     {
       key: 'poll-bug',
       blocking: true,
-      // Also of a stream that others cover for: the row that it fails on may be a leak.
-      since: ({ streams }) => streams.find(({ failure }) => failure?.cause === 'bug')?.failure?.since ?? null,
+      since: (list) => bugOf(list)?.since ?? null,
+      failureOf: bugOf,
       title: (sources) => `Polls of ${sources} fail with an unexpected error`,
       advice: 'This is a fault in leakbell. Please report it, with the log.',
     },
@@ -101,20 +126,20 @@ function rules(context: VendorContext, asOf: number): Rule[] {
       key: 'unreadable-reply',
       blocking: true,
       // One bad reply to a list that has worked is a blip, and its retry comes within a minute.
-      since: ({ failure, reader: { checkedAt } }) =>
+      since: ({ failure, readAt }) =>
         (failure?.cause === 'endless' ||
-          (failure?.cause === 'unreadable' && (failure.count > 1 || checkedAt === null))) &&
+          (failure?.cause === 'unreadable' && (failure.count > 1 || readAt === null))) &&
         failure.since,
       title: (sources) => `The vendor's ${sources} replies cannot be read`,
       advice:
         'Check that api.url is right and that no proxy rewrites replies. If the API has changed, upgrade leakbell.',
     },
+    ...Object.entries(SUSPICIONS).map(([cause, wording]) => suspicionRule(cause, wording)),
     {
       key: 'feed-behind',
       blocking: true,
       since: (list) =>
-        list.lead.method === 'scan' &&
-        list.lead.step !== null &&
+        !!list.state.tasks.scan?.request &&
         !list.failure &&
         (isOutOfFeedCredits || isStale(list, asOf)) &&
         list.checkedAt,
@@ -125,10 +150,15 @@ function rules(context: VendorContext, asOf: number): Rule[] {
     {
       key: 'stale',
       blocking: true,
-      since: (list) => isStale(list, list.failure ? now : asOf) && (list.checkedAt ?? list.reader.createdAt),
-      title: (sources) => `No successful ${sources} poll for three intervals`,
-      advice:
-        'Check that the worker is running and can reach the vendor. Nothing is lost: it catches up by itself.',
+      since: (list) => isStale(list, list.failure ? now : asOf) && (list.checkedAt ?? list.state.createdAt),
+      title: (sources, lists) =>
+        lists.some(({ failure }) => failure)
+          ? `Requests to the vendor for ${sources} keep failing`
+          : `No successful ${sources} poll for three intervals`,
+      advice: (lists) =>
+        lists.some(({ failure }) => failure)
+          ? 'The worker is running. The fault lies with the vendor, or on the way there. Nothing is lost: it catches up by itself.'
+          : 'Check that the worker is running. Nothing is lost: it catches up by itself.',
     },
     {
       key: 'counts',
@@ -136,13 +166,12 @@ function rules(context: VendorContext, asOf: number): Rule[] {
       since: (list) => !list.failure && coverFailingSince(context, list),
       title: (sources) =>
         `Some ${sources} checks keep failing, so a row that the others cannot see would be late`,
-      advice: '"leakbell status" shows which streams fail, and why. They are retried until they work.',
+      advice: '"leakbell status --streams" shows which fail, and why. They are retried until they work.',
     },
     {
       key: 'baseline',
       blocking: false,
-      since: ({ reader: { checkedAt, createdAt } }) =>
-        checkedAt === null && now - createdAt > DAY && createdAt,
+      since: ({ readAt, state: { createdAt } }) => readAt === null && now - createdAt > DAY && createdAt,
       title: (sources) => `The first ${sources} read is unfinished after a day`,
       advice:
         'It goes on as credits allow; "leakbell status" shows how far it is. A larger quota would speed it up.',
@@ -150,8 +179,11 @@ function rules(context: VendorContext, asOf: number): Rule[] {
     {
       key: 'full-read',
       blocking: false,
-      since: ({ reader: { role, checkedAt }, rows }) =>
-        role === 'background' && rows > 0 && now - (checkedAt ?? now) > FULL_READ_OVERDUE && checkedAt,
+      since: ({ readAt, state }) =>
+        state.plan.backgroundMs !== null &&
+        state.rows > 0 &&
+        now - (readAt ?? now) > FULL_READ_OVERDUE &&
+        readAt,
       title: (sources) => `The weekly full ${sources} read is overdue`,
       advice:
         'Until it is done, a removed row can hide a new one. See "leakbell plan" and the log for the cause.',
@@ -159,10 +191,10 @@ function rules(context: VendorContext, asOf: number): Rule[] {
     {
       key: 'unreadable-rows',
       blocking: false,
-      since: (list) => hasUnreadableRows(list, now) && list.unreadableGrewAt,
+      since: (list) => hasUnreadableRows(list, now) && list.state.unreadableGrewAt,
       title: (sources, lists) =>
         `${count(
-          lists.reduce((sum, { unreadable }) => sum + unreadable, 0),
+          lists.reduce((sum, { state }) => sum + state.unreadable, 0),
           `${sources} row`,
         )} could not be read`,
       advice:
@@ -171,12 +203,24 @@ function rules(context: VendorContext, asOf: number): Rule[] {
   ];
 }
 
+function suspicionRule(cause: string, wording: Pick<Rule, 'title' | 'advice'>): Rule {
+  const failureOf = ({ state }: List) => failuresOf(state).find((failure) => failure.cause === cause);
+  return {
+    key: `suspect/${cause}`,
+    blocking: true,
+    since: (list) => failureOf(list)?.since ?? null,
+    failureOf,
+    ...wording,
+  };
+}
+
 function reserveRule(context: VendorContext, quota: Quota): Rule {
   const now = context.clock.now();
   const { spendable, remaining, ledger } = balanceOf(context, quota);
   // The shorter of the two, since the lack of credits is itself what stretches the plan.
-  const isDue = ({ lead: { waitingSince, checkedAt, intervalMs, intervalAtCheck } }: List) =>
-    waitingSince !== null || (checkedAt ?? 0) + Math.min(intervalMs, intervalAtCheck) <= now;
+  const isDue = ({ intervalMs, state }: List) =>
+    state.plan.main in state.tasks ||
+    (recordOf(state, state.plan.main).checkedAt ?? 0) + Math.min(intervalMs, state.lastIntervalMs) <= now;
   return {
     key: `reserve/${quota}`,
     blocking: true,

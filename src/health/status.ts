@@ -109,12 +109,12 @@ export function isHealthy({ hasPolled, problems }: WorkerStatus): boolean {
 }
 
 function sourceStatus(source: SourceName, lists: List[]): SourceStatus {
-  const blindSince = Math.min(...lists.map(({ checkedAt, reader }) => checkedAt ?? reader.createdAt));
+  const blindSince = Math.min(...lists.map(({ checkedAt, state }) => checkedAt ?? state.createdAt));
   return {
     source,
     isOff: lists.some(isOff),
     checkedAt: lists.some(({ checkedAt }) => checkedAt === null) ? null : blindSince,
     blindSince,
-    unreadableRows: lists.reduce((sum, { unreadable }) => sum + unreadable, 0),
+    unreadableRows: lists.reduce((sum, { state }) => sum + state.unreadable, 0),
   };
 }

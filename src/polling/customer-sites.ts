@@ -13,8 +13,8 @@ import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
 import { removeBaseline } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
-import type { ListKey } from './tracker/stream.ts';
-import { baselineKeyOf, purviewOf } from './watched.ts';
+import type { ListKey } from './tracker/list.ts';
+import { baselineKeyOf, targetsOf } from './watched.ts';
 
 /** By target: how many outside addresses have had a login there, and a hash of the domains that were not outside. */
 const staffHostSlot = defineSlot('staff-host', z.object({ outsiders: field.amount, insiders: field.text }));
@@ -28,7 +28,7 @@ const MOST_OUTSIDERS = 1000;
  */
 export function withoutCustomers(context: PollingContext, key: ListKey, page: SourcePage): SourcePage {
   const { db, settings } = context;
-  const [watched] = purviewOf(settings, key).watched;
+  const [watched] = targetsOf(settings, key).watched;
   if (key.target.is !== 'host' || !watched) return page;
   const { name: host, domain } = watched;
   const outsiderIn = ({ sightings }: SourceRow) =>

@@ -8,20 +8,19 @@ import { REFUSED_PAGE } from '../vendor/client/page.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import type { PageQuery, SourcePage, Watch } from '../vendor/sources/source.ts';
 import type { Polling } from './polling.ts';
-import type { Filter, Step } from './tracker/method.ts';
-import { requestOf } from './tracker/methods.ts';
+import type { ListKey } from './tracker/list.ts';
+import { type Filter, queryOf, type Request } from './tracker/requests.ts';
 import { daysOf } from './tracker/row-counts.ts';
-import type { StreamKey } from './tracker/stream.ts';
-import { purviewOf } from './watched.ts';
+import { targetsOf } from './watched.ts';
 
 export async function fetchPage(
   { client, db, settings, clock }: Polling,
-  key: StreamKey,
-  step: Step,
+  key: ListKey,
+  request: Request,
 ): Promise<SourcePage> {
-  const { asked, domains } = purviewOf(settings, key);
-  const { limit, page } = requestOf(step);
-  const query = { about: asked, limit, page, ...narrowedBy(step.filter, clock.now()) };
+  const { asked, domains } = targetsOf(settings, key);
+  const { filter, limit, page } = queryOf(request);
+  const query = { about: asked, limit, page, ...narrowedBy(filter, clock.now()) };
   const watch: Watch = {
     domains,
     asked,
@@ -34,7 +33,7 @@ export async function fetchPage(
   } catch (error) {
     // A vendor may refuse the page after the last. After a round number of full pages, though, it
     // is more likely refusing to go any further, and rows remain.
-    const hitCap = step.stage === 'pages' && page > 1 && mayBePageCap(page - 1);
+    const hitCap = request.is === 'read' && page > 1 && mayBePageCap(page - 1);
     if (error instanceof InvalidRequestError && error.pastEnd && !hitCap)
       return { ...REFUSED_PAGE, customers: [] };
     throw error;

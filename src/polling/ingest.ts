@@ -14,7 +14,7 @@ import type { PollingContext } from './context.ts';
 import { isOutsidePlan } from './machines/ask.ts';
 import { type MachineRecords, ownLoginsOn, storeMachines } from './machines/record.ts';
 import { askOtherDomains } from './other-domains.ts';
-import type { ListKey } from './tracker/stream.ts';
+import type { ListKey } from './tracker/list.ts';
 
 export interface Intake {
   /** Whether a sighting is history, to be stored without an alert. */

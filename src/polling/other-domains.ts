@@ -5,11 +5,9 @@ import { domainsBeside } from '../targets/domain.ts';
 import { watchedAt } from '../targets/watched.ts';
 import { slotMs } from '../vendor/gate.ts';
 import type { PollingContext } from './context.ts';
-import { pagingOf } from './planner/paging.ts';
-import type { ListKey } from './tracker/stream.ts';
-import { listId } from './tracker/stream.ts';
-import { saveStream } from './tracker/stream-table.ts';
-import { baselineKeyOf, listAt, listKeyFor, watchedBy } from './watched.ts';
+import { type ListKey, listId } from './tracker/list.ts';
+import { checkIfFree } from './wake.ts';
+import { baselineKeyOf, listKeyFor, watchedBy } from './watched.ts';
 
 const SOURCES_ASKED = ['stealer', 'host-stealer'];
 /** More lists than this cannot be asked in the time that an alert may wait. */
@@ -29,7 +27,7 @@ export function askOtherDomains(
   news: Filed<Sighting>[],
   foundIn: ListKey,
 ): Map<number, number> {
-  const { db, settings, clock } = context;
+  const { settings } = context;
   const waits = new Map<number, number>();
   for (const { sighting, caseId, opens } of news) {
     const watched = opens && sighting.kind === 'stealer' && settings.domains.get(sighting.domain);
@@ -47,14 +45,11 @@ export function askOtherDomains(
     );
     others.delete(listId(foundIn));
     if (others.size > MOST_LISTS) continue;
-    const leads = [...others.values()]
-      .map((key) => listAt(context, key).lead)
-      .filter((lead) => !lead.failure && pagingOf(context, lead).emptyReplies !== 'charged');
-    for (const lead of leads) saveStream(db, { ...lead, waitingSince: lead.waitingSince ?? clock.now() });
-    if (leads.length > 0)
+    const asked = [...others.values()].filter((key) => checkIfFree(context, key));
+    if (asked.length > 0)
       waits.set(
         caseId,
-        Math.min(LONGEST_WAIT, Math.ceil(leads.length * REQUESTS_PER_LIST * slotMs(context)) + MARGIN),
+        Math.min(LONGEST_WAIT, Math.ceil(asked.length * REQUESTS_PER_LIST * slotMs(context)) + MARGIN),
       );
   }
   return waits;

@@ -5,16 +5,24 @@ import { type AnyApiError, isApiError } from '../vendor/client/errors.ts';
 import { type Failure, isRefusal, pollBackoff, repeated } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
+import type { Check } from '../vendor/sources/source.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
 import { postponeBaseline } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
 import type { Polling } from './polling.ts';
-import { isOff } from './tracker/list.ts';
-import { methodOf } from './tracker/methods.ts';
-import type { ListKey } from './tracker/stream.ts';
-import { type Stream, type StreamKey, streamId } from './tracker/stream.ts';
-import { saveStream } from './tracker/stream-table.ts';
-import { flatKey, floorOf, streamAt, watchedLists } from './watched.ts';
+import {
+  checksOf,
+  dropTimesAhead,
+  intervalOf,
+  isByArrival,
+  isOff,
+  isPlanned,
+  type ListKey,
+  readerOf,
+  taskId,
+  wake,
+} from './tracker/list.ts';
+import { flatKey, floorOf, updateList, watchedLists } from './watched.ts';
 
 const CAUSES: Record<Exclude<AnyApiError['kind'], 'quota'>, Failure['cause']> = {
   key: 'key',
@@ -27,12 +35,21 @@ const CAUSES: Record<Exclude<AnyApiError['kind'], 'quota'>, Failure['cause']> = 
   throttled: 'network',
 };
 
-export class EndlessListError extends Error {}
+/** The vendor answered, but its replies go nowhere or contradict what is known. */
+export class ListError extends Error {
+  override readonly cause: Failure['cause'];
 
-/** Rests whatever the failure concerns: the whole account, a source, a method, or the one stream. */
+  constructor({ cause, message }: Pick<Failure, 'cause' | 'message'>) {
+    super(message);
+    this.cause = cause;
+  }
+}
+
+/** Rests whatever the failure concerns: the whole account, an operation, or the one check. */
 export function recordPollFailure(
   polling: Polling,
-  key: StreamKey,
+  key: ListKey,
+  check: Check,
   error: unknown,
 ): Failure['cause'] | 'quota' {
   const { db, budget, log, redact } = polling;
@@ -41,42 +58,53 @@ export function recordPollFailure(
 
   db.write(() => {
     if (cause === 'key') pauseAccount(polling, key, message);
-    else if (cause === 'plan') switchOff(polling, key, message);
-    else if (cause !== 'quota') rest(polling, streamAt(polling, key), cause, message);
+    else if (cause === 'plan') switchOff(polling, key, check, message);
+    else if (cause !== 'quota') rest(polling, key, check, cause, message);
     if (cause !== 'key' && cause !== 'quota') summariseBaselines(polling);
-    if (cause !== 'network') releaseItems(db, streamId(key));
+    if (cause !== 'network') releaseItems(db, taskId(key, check));
   });
   budget.invalidate();
   if (cause === 'bug')
     log.error(
       {
         ...flatKey(polling.settings, key),
+        method: check,
         error: error instanceof Error ? redact(String(error.stack)) : message,
       },
       'Poll failed with an unexpected error',
     );
   else if (cause !== 'plan')
-    log.warn({ ...flatKey(polling.settings, key), cause, error: message }, 'Poll failed');
+    log.warn({ ...flatKey(polling.settings, key), method: check, cause, error: message }, 'Poll failed');
   return cause;
 }
 
 function causeOf(error: unknown): Failure['cause'] | 'quota' {
   if (isApiError(error)) return error.kind === 'quota' ? 'quota' : CAUSES[error.kind];
-  // An error that we did not foresee must not let one stream's rows block all the others.
-  return error instanceof EndlessListError ? 'endless' : 'bug';
+  // An error that we did not foresee must not let one list's rows block all the others.
+  return error instanceof ListError ? error.cause : 'bug';
 }
 
-function rest(context: PollingContext, stream: Stream, cause: Failure['cause'], message: string): void {
+function rest(
+  context: PollingContext,
+  key: ListKey,
+  check: Check,
+  cause: Failure['cause'],
+  message: string,
+): void {
   const { db, settings, clock } = context;
   const now = clock.now();
-  const failure = repeated(stream.failure, cause, message, now);
-  const pausedUntil = now + pollBackoff(failure, floorOf(settings, stream.source), stream.intervalMs);
-  saveStream(db, { ...stream, failure, waitingSince: now, pausedUntil });
-  if (!isRefusal(failure) || stream.step || methodOf(stream).isOptional) return;
-  for (const baseline of baselinesUnderWay(context, stream)) postponeBaseline(db, baseline, now);
+  updateList(context, key, (list) => {
+    dropTimesAhead(list, now);
+    const task = wake(list, check, now);
+    const failure = repeated(task.failure, cause, message, now);
+    const restMs = pollBackoff(failure, floorOf(settings, key.source), intervalOf(list, check));
+    Object.assign(task, { failure, waitingSince: now, restMs });
+    if (!isRefusal(failure) || task.request || check === 'search' || check !== readerOf(list)) return;
+    for (const baseline of baselinesUnderWay(context, key)) postponeBaseline(db, baseline, now);
+  });
 }
 
-function pauseAccount(context: PollingContext, { source }: StreamKey, message: string): void {
+function pauseAccount(context: PollingContext, { source }: ListKey, message: string): void {
   const now = context.clock.now();
   const floor = floorOf(context.settings, source);
   keyFailureSlot(context.db).update((before) => {
@@ -85,30 +113,27 @@ function pauseAccount(context: PollingContext, { source }: StreamKey, message: s
   });
 }
 
-function switchOff(context: PollingContext, key: StreamKey, message: string): void {
-  const { source, method } = key;
+function switchOff(context: PollingContext, key: ListKey, check: Check, message: string): void {
+  const { source } = key;
   const all = watchedLists(context);
   const lists = all.filter((list) => list.source === source);
-  const { isByArrival } = methodOf(key);
+  const isOfWindow = isByArrival(check);
   // People rely on a source that has worked, so losing it is a problem and not just a note.
   const hasWorked = lists.some(({ checkedAt }) => checkedAt !== null);
   const said = offWording(key);
   const wasSaid = all.some((list) => isOff(list) && offWording(list).key === said.key);
-  if (!isByArrival && !hasWorked && !wasSaid) {
+  if (!isOfWindow && !hasWorked && !wasSaid) {
     const domains = sourceOf(source).follows ? [...new Set(lists.flatMap((list) => list.domains))] : [];
     context.note({ ...said, detail: message, domains });
   }
-  const cause = hasWorked && !isByArrival ? 'lapsed' : 'plan';
-  // A list's reader carries the refusal of the source's own operation. Streams that are idle anyway need no rest.
-  const refused = lists.flatMap(({ streams, reader }) =>
-    streams.filter((stream) =>
-      isByArrival
-        ? stream.method === method && (stream.role !== 'idle' || stream.waitingSince !== null)
-        : stream === reader ||
-          (!methodOf(stream).isByArrival && (stream.role !== 'idle' || stream.waitingSince !== null)),
-    ),
-  );
-  for (const stream of refused) rest(context, stream, cause, message);
+  const cause = hasWorked && !isOfWindow ? 'lapsed' : 'plan';
+  if (check === 'search') rest(context, key, check, cause, message);
+  for (const { state } of lists) {
+    // A list's full read carries the refusal of the source's own operation. Checks that are not made need no rest.
+    const isMade = (one: Check) => isPlanned(state, one) || one in state.tasks || one === readerOf(state);
+    for (const one of checksOf(state))
+      if (isByArrival(one) === isOfWindow && isMade(one)) rest(context, state, one, cause, message);
+  }
 }
 
 function offWording({ source, target }: ListKey): Note {

@@ -11,7 +11,7 @@ export interface Polling extends PollingContext {
   lookups: DirectoryLookups;
 }
 
-/** A request that is no stream's, and the commit of what it brought. */
+/** A request that is no list's, and the commit of what it brought. */
 export type Chore = () => Promise<void>;
 
 /** For a call that the polls can do without. Null when the vendor fails it, which the polls will report. */

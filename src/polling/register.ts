@@ -9,7 +9,6 @@ import { within } from '../targets/actor.ts';
 
 import { targetAt } from '../targets/target.ts';
 import type { Watched } from '../targets/watched.ts';
-import { keyFailureSlot } from '../vendor/gate.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import { watchlistSlot } from '../vendor/watchlist.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
@@ -17,13 +16,19 @@ import { allBaselines, beginBaseline, removeBaseline, setBaselineLeftAt } from '
 import type { PollingContext } from './context.ts';
 import { reconsiderCustomerSites } from './customer-sites.ts';
 import { removeOthersLogins } from './machines/others-logins.ts';
-import type { List } from './tracker/list.ts';
-import { removeList } from './tracker/list-table.ts';
-import { listId } from './tracker/stream.ts';
-import { allStreams, removeStreams, saveStream, unpauseStreams, wakeChecks } from './tracker/stream-table.ts';
-import { baselineKeyOf, listAt, listKeyFor, purviewOf, watchedBy, watchedLists } from './watched.ts';
+import { type List, listId, readerOf, restart, wake, wakeChecks } from './tracker/list.ts';
+import { allLists, removeList, saveList } from './tracker/table.ts';
+import {
+  baselineKeyOf,
+  listKeyFor,
+  targetsOf,
+  updateList,
+  watchedBy,
+  watchedLists,
+  watchedSearches,
+} from './watched.ts';
 
-/** The id of the API key that the streams were last polled with. */
+/** The id of the API key that the lists were last polled with. */
 const apiKeySlot = defineSlot('key', z.object({ id: field.text }));
 
 /** What a domain missed while it was out of the config for longer than this is history. */
@@ -38,6 +43,8 @@ export function register(context: PollingContext): void {
     reconsiderCustomerSites(context);
     const changed = trackAbsences(context);
     for (const list of watchedLists(context)) beginBaselines(context, list, changed.has(listId(list)));
+    // Saving gives a list its turns, which one that is new or was upgraded does not have yet.
+    for (const search of watchedSearches(context)) updateList(context, search, () => {});
     for (const { name, routing } of channels) {
       if (routing.scope) removeItemsOutside(db, name, within(routing, {}));
     }
@@ -81,29 +88,23 @@ function beginBaselines(context: PollingContext, list: List, hasChanged: boolean
   const { db, settings, clock } = context;
   const { source } = list;
   const now = clock.now();
-  const { watched } = purviewOf(settings, list);
+  const { watched } = targetsOf(settings, list);
   // An upgrade finds keywords that were matched all along, so what has come since the last scan is news.
   const startOf = ({ target }: Watched) => (target.is === 'keyword' ? (list.checkedAt ?? now) : now);
   const begun = watched.filter((one) => beginBaseline(db, baselineKeyOf(source, one), startOf(one)));
   // Nothing that was known of the list is of use then, and its first read deserves a first read's credits.
-  if (begun.length === watched.length) forget(context, list);
-  if (sourceOf(source).methods.includes('search'))
-    for (const { target } of begun) removeStreams(db, { source, target });
+  if (begun.length === watched.length) removeList(db, list);
+  if (sourceOf(source).isSearched) for (const { target } of begun) removeList(db, { source, target });
   if (begun.length > 0 && source === 'lookalikes')
     watchlistSlot(db).update((watchlist) => ({ ...watchlist, nextAt: 0 }));
 
   // Rows that were counted as a neighbour's may now be a watched domain's, and only a read finds them.
   const isRecounted = hasChanged && list.target.is === 'domain';
-  if (!isRecounted && baselinesUnderWay(context, list).length === 0) return;
-  const { reader } = listAt(context, list);
-  const pausedUntil = begun.length > 0 ? 0 : reader.pausedUntil;
-  saveStream(db, { ...reader, waitingSince: reader.waitingSince ?? now, pausedUntil });
-}
-
-/** Drops a list's streams and counts. Its findings stay. */
-export function forget({ db }: PollingContext, list: List): void {
-  removeStreams(db, list);
-  removeList(db, list);
+  const isToRead = isRecounted || baselinesUnderWay(context, list).length > 0;
+  updateList(context, list, (state) => {
+    const task = isToRead && wake(state, readerOf(state), now);
+    if (task && begun.length > 0) task.restMs = 0;
+  });
 }
 
 // Another key may be served pages of another size, so a place in a list means nothing to it.
@@ -112,17 +113,13 @@ function forgetOldKey(context: PollingContext): void {
   const key = apiKeySlot(db);
   if (key.get().id === settings.keyId) return;
   key.set({ id: settings.keyId });
-  for (const stream of allStreams(db))
-    saveStream(db, { ...stream, step: null, paid: 0, falseHits: 0, ruledOutAt: null });
-  // Until a poll has shown the new key's quota, the plan assumes the smallest, and would put that poll off.
-  wakeChecks(db, clock.now());
+  for (const list of allLists(db)) {
+    for (const task of Object.values(list.tasks)) restart(task);
+    for (const record of Object.values(list.checks))
+      Object.assign(record, { falseHits: 0, ruledOutAt: null });
+    // Until a poll has shown the new key's quota, the plan assumes the smallest, and would put that poll off.
+    wakeChecks(list, clock.now());
+    saveList(db, list);
+  }
   watchlistSlot(db).update((watchlist) => ({ ...watchlist, listed: null, nextAt: 0 }));
-}
-
-/** Whatever was resting after a failure is tried again at once. */
-export function unpause(context: PollingContext): void {
-  context.db.write(() => {
-    unpauseStreams(context.db);
-    keyFailureSlot(context.db).update((key) => ({ ...key, pausedUntil: 0 }));
-  });
 }

@@ -2,17 +2,19 @@ import type { Retention, Trace } from '../findings/traces.ts';
 import { countFrom } from '../findings/traces.ts';
 import { eraseFromFailure } from '../vendor/failure.ts';
 import type { PollingContext } from './context.ts';
-import { allStreams, saveStream } from './tracker/stream-table.ts';
+import { allLists, saveList } from './tracker/table.ts';
 
 /** They record how far each domain has been read. */
-const DOMAIN_TABLES = ['streams', 'lists', 'baselines'];
+const DOMAIN_TABLES = ['lists', 'baselines'];
 
 export const pollingRetention: Retention<PollingContext> = {
   traces: ({ db }, { eraser }) =>
-    allStreams(db).flatMap((stream): Trace[] => {
-      const failure = eraseFromFailure(eraser, stream.failure);
-      if (failure?.message === stream.failure?.message) return [];
-      return [{ kind: 'records', erase: () => saveStream(db, { ...stream, failure }) }];
+    allLists(db).flatMap((list): Trace[] => {
+      const before = JSON.stringify(list.tasks);
+      for (const task of Object.values(list.tasks)) task.failure = eraseFromFailure(eraser, task.failure);
+      return JSON.stringify(list.tasks) === before
+        ? []
+        : [{ kind: 'records', erase: () => saveList(db, list) }];
     }),
 
   lastTraces: ({ db }, { forgets }) =>

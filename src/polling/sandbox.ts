@@ -3,9 +3,9 @@ import { defineSlot, field } from '../db/slot.ts';
 import type { SourcePage } from '../vendor/sources/source.ts';
 import { reopenBaselines } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
-import { forget, register } from './register.ts';
-import { removeStreams } from './tracker/stream-table.ts';
-import { watchedLists } from './watched.ts';
+import { register } from './register.ts';
+import { removeList } from './tracker/table.ts';
+import { watchedLists, watchedSearches } from './watched.ts';
 
 /** Since when replies have come from the vendor's sandbox. */
 export const sandboxSlot = defineSlot('sandbox', z.object({ since: field.optionalAmount }));
@@ -22,10 +22,7 @@ export function hasLeftSandbox(context: PollingContext, { sandbox, fingerprint }
   if (sandbox || since === null || fingerprint === '') return false;
   context.db.write(() => {
     slot.set({ since: null });
-    for (const list of watchedLists(context)) {
-      forget(context, list);
-      for (const stream of list.streams) removeStreams(context.db, stream);
-    }
+    for (const list of [...watchedLists(context), ...watchedSearches(context)]) removeList(context.db, list);
     reopenBaselines(context.db, since);
     register(context);
   });

@@ -1,31 +1,36 @@
+import { elapsed } from '../base/time.ts';
+import { slotMs } from '../vendor/gate.ts';
 import { baselinesUnderWay } from './baseline/baselines.ts';
-import { pagingOf } from './planner/paging.ts';
-import { usesDates } from './planner/trust.ts';
 import type { Polling } from './polling.ts';
-import { listCounts } from './tracker/list-table.ts';
-import type { Situation } from './tracker/method.ts';
-import { methodOf } from './tracker/methods.ts';
-import { NO_ROWS } from './tracker/row-counts.ts';
-import type { Stream } from './tracker/stream.ts';
-import { longestWait, streamAt } from './watched.ts';
+import type { ListKey } from './tracker/list.ts';
+import { FEWEST_ROWS_MISSED } from './tracker/suspects.ts';
+import { listCounts } from './tracker/table.ts';
+import type { Situation } from './tracker/tracking.ts';
+import { factsOf } from './vendor-facts.ts';
+import { longestWait } from './watched.ts';
 
-export function situationOf(polling: Polling, stream: Stream): Situation {
+export function situationOf(polling: Polling, key: ListKey): Situation {
+  const { db, settings, budget } = polling;
+  const facts = factsOf(polling, key.source);
   return {
-    now: polling.clock.now(),
-    paging: pagingOf(polling, stream),
-    counts: methodOf(stream).isByArrival ? NO_ROWS : listCounts(polling.db, stream),
-    usesDates: !methodOf(stream).isByArrival && usesDates(polling, stream.source),
-    isInBaseline: stream.method === 'scan' && baselinesUnderWay(polling, stream).length > 0,
-    wholeCount:
-      stream.method === 'recent' ? stateOf(streamAt(polling, { ...stream, method: 'whole' })) : 'idle',
-    customersBorne: polling.budget.plan().customersBorne,
-    isLookDue: (since) =>
-      polling.clock.now() - since >= longestWait(polling.settings, stream.source) &&
-      polling.budget.allows('daily', 'extra'),
+    ...facts,
+    counts: listCounts(db, key),
+    slotMs: slotMs(polling),
+    affordableCustomers: budget.plan().affordableCustomers,
+    isInBaseline: () => baselinesUnderWay(polling, key).length > 0,
+    isSourceEmptied: () =>
+      budget
+        .plan()
+        .lists.some(
+          ({ list: { source, failure, state } }) =>
+            source === key.source && failure?.cause === 'emptied' && state.rows >= FEWEST_ROWS_MISSED,
+        ),
+    mayRereadWindow(since, isInDoubt) {
+      const waitMs = Math.max(
+        longestWait(settings, key.source),
+        isInDoubt ? 0 : budget.plan().windowRereadMs,
+      );
+      return elapsed(since, facts.now) >= waitMs && budget.allows('daily', isInDoubt ? 'extra' : 'bulk');
+    },
   };
-}
-
-function stateOf({ role, waitingSince, failure }: Stream): Situation['wholeCount'] {
-  if (role === 'idle' || failure) return 'idle';
-  return waitingSince === null ? 'ready' : 'busy';
 }

@@ -8,22 +8,17 @@ import type { Watched } from '../targets/watched.ts';
 import { watchedAt } from '../targets/watched.ts';
 import type { VendorSettings } from '../vendor/context.ts';
 import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
+import type { Check } from '../vendor/sources/source.ts';
 import type { BaselineKey } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
-import { type List, listOf, NO_TALLY } from './tracker/list.ts';
-import { listTallies, listTally } from './tracker/list-table.ts';
-import type { MethodName } from './tracker/method.ts';
-import { newStream } from './tracker/methods.ts';
-import { type ListKey, listId, type Stream, type StreamKey, streamId } from './tracker/stream.ts';
-import { allStreams, busyLists, getStream } from './tracker/stream-table.ts';
-
-// The database also holds the streams of domains and sources that are no longer configured.
+import { type List, type ListKey, type ListState, listId, listOf, newList } from './tracker/list.ts';
+import { allLists, busyLists, getList, saveList } from './tracker/table.ts';
 
 /** The vendor refuses a shorter search. */
 const SHORTEST_SEARCH = 4;
 
-/** What the streams of a list, or of one search, are for. */
-export interface Purview {
+/** What a list is followed for. */
+export interface ListTargets {
   watched: Watched[];
   /** Those that its rows may be filed under. */
   domains: Map<string, WatchedDomain>;
@@ -33,10 +28,12 @@ export interface Purview {
 }
 
 interface Layout {
-  /** By id, in the order of their first reads. */
-  lists: Map<string, ListKey & { streams: StreamKey[] }>;
-  /** By the id of a list, or of a search. */
-  purviews: Map<string, Purview>;
+  /** In the order of their first reads. */
+  lists: ListKey[];
+  /** A search is the list of the posts that name one target. It adds to a feed's scan, and has no delay of its own. */
+  searches: ListKey[];
+  /** By the id of a list. */
+  targets: Map<string, ListTargets>;
   byBaseline: Map<string, Watched>;
 }
 
@@ -45,7 +42,7 @@ const layouts = new WeakMap<VendorSettings, Layout>();
 function layoutOf(settings: VendorSettings): Layout {
   const known = layouts.get(settings);
   if (known) return known;
-  const layout: Layout = { lists: new Map(), purviews: new Map(), byBaseline: new Map() };
+  const layout: Layout = { lists: [], searches: [], targets: new Map(), byBaseline: new Map() };
   const everything = [...settings.domains.values()].flatMap(watchedAt);
   // Lookalikes lead, since that reply always carries the credit counter.
   for (const source of new Set<SourceName>(['lookalikes', 'stealer', 'feed', ...SOURCE_NAMES])) {
@@ -56,35 +53,25 @@ function layoutOf(settings: VendorSettings): Layout {
   return layout;
 }
 
-function addTo({ lists, purviews, byBaseline }: Layout, source: SourceName, watched: Watched): void {
-  const { methods } = sourceOf(source);
+function addTo({ lists, searches, targets, byBaseline }: Layout, source: SourceName, watched: Watched): void {
   const { target, domain, name } = watched;
-  /** Answers whether it is the first of that list or search. */
-  function join(key: ListKey): boolean {
-    const purview: Purview = purviews.get(listId(key)) ?? {
+  function join(keys: ListKey[], key: ListKey): void {
+    const ofList: ListTargets = targets.get(listId(key)) ?? {
       watched: [],
       domains: new Map(),
       ...namesFor(key.target, watched),
     };
-    purview.domains.set(domain.name, domain);
-    purviews.set(listId(key), purview);
-    return purview.watched.push(watched) === 1;
+    ofList.domains.set(domain.name, domain);
+    targets.set(listId(key), ofList);
+    if (ofList.watched.push(watched) === 1) keys.push(key);
   }
 
-  const key = listKeyFor(source, target);
-  if (join(key)) {
-    const streams = methods.filter((method) => method !== 'search').map((method) => ({ ...key, method }));
-    lists.set(listId(key), { ...key, streams });
-  }
-  // Suppliers ride on the scan: a search for each would take more feed credits than any plan has.
-  const isSought =
-    methods.includes('search') && target.is !== 'supplier' && [...name].length >= SHORTEST_SEARCH;
-  if (isSought && join({ source, target }))
-    lists.get(listId(key))?.streams.push({ source, target, method: 'search' });
+  join(lists, listKeyFor(source, target));
+  if (sourceOf(source).isSearched && [...name].length >= SHORTEST_SEARCH) join(searches, { source, target });
   byBaseline.set(baselineId(baselineKeyOf(source, watched)), watched);
 }
 
-function namesFor(list: Target, { name, label }: Watched): Pick<Purview, 'asked' | 'label'> {
+function namesFor(list: Target, { name, label }: Watched): Pick<ListTargets, 'asked' | 'label'> {
   if (list.is === 'everything') return {};
   return list.is === 'domain' ? { asked: list.name, label: list.name } : { asked: name, label };
 }
@@ -102,61 +89,61 @@ export function listKeyFor(source: SourceName, target: Target): ListKey {
   return { source, target: sourceOf(source).listFor?.(target) ?? EVERYTHING };
 }
 
-/** A search is about one name, and belongs to the list of everything. */
-export function listKeyOf({ source, target, method }: StreamKey): ListKey {
-  return { source, target: method === 'search' ? EVERYTHING : target };
-}
-
 /** Nothing if the config no longer asks for it. */
 export function watchedBy(settings: VendorSettings, baseline: BaselineKey): Watched | undefined {
   return layoutOf(settings).byBaseline.get(baselineId(baseline));
 }
 
-/** Empty if the config no longer asks for the stream or list. */
-export function purviewOf(settings: VendorSettings, key: ListKey): Purview {
-  return layoutOf(settings).purviews.get(listId(key)) ?? { watched: [], domains: new Map() };
+/** Empty if the config no longer asks for the list. */
+export function targetsOf(settings: VendorSettings, key: ListKey): ListTargets {
+  return layoutOf(settings).targets.get(listId(key)) ?? { watched: [], domains: new Map() };
 }
 
 /** A key as logs and reports give it. `domain` is what it is about, and empty for a list of everything. */
-export function flatKey(
-  settings: VendorSettings,
-  key: StreamKey,
-): { source: SourceName; domain: string; method: MethodName } {
-  return { source: key.source, domain: purviewOf(settings, key).label ?? '', method: key.method };
+export function flatKey(settings: VendorSettings, key: ListKey): { source: SourceName; domain: string } {
+  return { source: key.source, domain: targetsOf(settings, key).label ?? '' };
 }
 
-/** Every watched list, including streams that no worker has stored yet. */
+/** Every watched list, including those that no worker has stored yet. */
 export function watchedLists(context: PollingContext): List[] {
-  const { db, settings } = context;
-  const stored = new Map(allStreams(db).map((stream) => [streamId(stream), stream]));
-  const tallies = new Map(listTallies(db).map((tally) => [listId(tally), tally]));
-  return [...layoutOf(settings).lists].map(([id, wanted]) => {
-    const streams = wanted.streams.map((key) => stored.get(streamId(key)) ?? unstored(context, key));
-    return listOf(
-      wanted,
-      [...purviewOf(settings, wanted).domains.keys()],
-      streams,
-      tallies.get(id) ?? NO_TALLY,
-    );
+  return listsOf(context, layoutOf(context.settings).lists);
+}
+
+export function watchedSearches(context: PollingContext): List[] {
+  return listsOf(context, layoutOf(context.settings).searches);
+}
+
+function listsOf(context: PollingContext, keys: ListKey[]): List[] {
+  const sources = [...new Set(keys.map(({ source }) => source))];
+  const stored = new Map(allLists(context.db, sources).map((list) => [listId(list), list]));
+  return keys.map((key) => withDomains(context, stored.get(listId(key)) ?? unstored(context, key)));
+}
+
+export function listAt(context: PollingContext, key: ListKey): List {
+  return withDomains(context, stateAt(context, key));
+}
+
+function withDomains({ settings }: PollingContext, state: ListState): List {
+  return listOf(state, [...targetsOf(settings, state).domains.keys()]);
+}
+
+export function stateAt(context: PollingContext, key: ListKey): ListState {
+  return getList(context.db, key) ?? unstored(context, key);
+}
+
+/** Reads, changes and saves a list's state in one transaction. */
+export function updateList(context: PollingContext, key: ListKey, change: (list: ListState) => void): void {
+  context.db.write(() => {
+    const list = stateAt(context, key);
+    change(list);
+    saveList(context.db, list);
   });
 }
 
-/** Without a feed's searches, of which there may be hundreds. */
-export function listAt(context: PollingContext, key: ListKey): List {
-  const { db, settings } = context;
-  const streams = sourceOf(key.source)
-    .methods.filter((method) => method !== 'search')
-    .map((method) => streamAt(context, { source: key.source, target: key.target, method }));
-  const domains = purviewOf(settings, key).domains.keys();
-  return listOf(key, [...domains], streams, listTally(db, key));
-}
-
-export function streamAt(context: PollingContext, key: StreamKey): Stream {
-  return getStream(context.db, key) ?? unstored(context, key);
-}
-
-function unstored({ settings, clock }: PollingContext, key: StreamKey): Stream {
-  return newStream(key, floorOf(settings, key.source), clock.now());
+function unstored({ settings, clock }: PollingContext, key: ListKey): ListState {
+  const { checks, isSearched } = sourceOf(key.source);
+  const own: Check[] = isSearched && key.target.is !== 'everything' ? ['search'] : checks;
+  return newList(key, own, floorOf(settings, key.source), clock.now());
 }
 
 export function floorOf({ sources }: VendorSettings, source: SourceName): number {
@@ -179,6 +166,6 @@ export function shortestInterval({ sources }: VendorSettings): number {
 export function isReadingInfections({ db, settings }: PollingContext, organisation: string): boolean {
   return busyLists(db)
     .filter(({ source }) => sourceOf(source).kind === 'stealer')
-    .flatMap((list) => [...purviewOf(settings, list).domains.values()])
+    .flatMap((list) => [...targetsOf(settings, list).domains.values()])
     .some((domain) => organisationKeyOf(domain) === organisation);
 }

@@ -2,7 +2,7 @@ import { DAY, HOUR } from '../base/time.ts';
 import { EVERYTHING } from '../targets/target.ts';
 import { fetchWatchlist, unlistedDomains, watchlistSlot } from '../vendor/watchlist.ts';
 import { bestEffort, type Chore, type Polling } from './polling.ts';
-import { getStream } from './tracker/stream-table.ts';
+import { listAt } from './watched.ts';
 
 /** Daily, and whenever a person asks for a poll while a domain is missing from the list. */
 export function nextWatchlistCheck(polling: Polling, askedAt: number | null): Chore | undefined {
@@ -13,8 +13,8 @@ export function nextWatchlistCheck(polling: Polling, askedAt: number | null): Ch
   const isAsked = askedAt !== null && triedAt < askedAt && unlistedDomains(polling).length > 0;
   if (!settings.sources.lookalikes || !(isDue || isAsked) || !budget.allows('daily', 'poll'))
     return undefined;
-  const lookalikes = getStream(db, { source: 'lookalikes', target: EVERYTHING, method: 'read' });
-  if (!lookalikes?.checkedAt || lookalikes.failure) return undefined;
+  const lookalikes = listAt(polling, { source: 'lookalikes', target: EVERYTHING });
+  if (!lookalikes.checkedAt || lookalikes.failure) return undefined;
 
   return async () => {
     const reply = await bestEffort(polling, 'The watchlist check', () => fetchWatchlist(polling.client));

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { DAY, MINUTE, utcDay } from '../../src/base/time.ts';
 import { newestFindings } from '../../src/findings/search.ts';
-import { wakeChecks } from '../../src/polling/tracker/stream-table.ts';
+import { checkEverything } from '../../src/polling/wake.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 
 const CHANNELS = {
@@ -56,7 +56,7 @@ describe('groups', () => {
     const stop = rig.vendor.onRequest(({ body }) => {
       if (body.type !== 'combolist' || body.page !== 2) return;
       data.addStealer('example.com');
-      wakeChecks(rig.context.db, rig.clock.now());
+      checkEverything(rig.context);
       stop();
     });
     await sweepWhileDelivering(rig);

@@ -8,7 +8,7 @@ import { STATUSES } from '../../src/findings/finding.ts';
 import { KINDS } from '../../src/findings/kinds/kinds.ts';
 import { findingById } from '../../src/findings/search.ts';
 import { hasLogin, hasSeen, lastFindingSeq } from '../../src/findings/seen-set.ts';
-import { getStream } from '../../src/polling/tracker/stream-table.ts';
+import { listAt } from '../../src/polling/watched.ts';
 import { domainTarget } from '../../src/targets/target.ts';
 import { cursorAt } from '../../src/vendor/client/cursor.ts';
 import {
@@ -98,15 +98,14 @@ describe("the first release's database", () => {
     expect(fresh.map(({ subject }) => subject).sort()).toEqual([1, 2, 3].map((n) => `dump${n}@example.com`));
     expect(alerted).toHaveLength(waiting.length + 3);
     expect(lastFindingSeq(rig.context.db)).toBe(lastSeq + 3);
-    const stealer = getStream(rig.context.db, {
+    const stealer = listAt(rig.context, {
       source: 'stealer',
       target: domainTarget('example.com'),
-      method: 'read',
     });
     const [{ readAt }] = releasedRows(`
       SELECT progress ->> 'fullReadAt' AS readAt FROM streams WHERE source = 'stealer' AND domain = 'example.com'
     `);
-    expect(stealer.checkedAt).toBeGreaterThan(readAt);
+    expect(stealer.readAt).toBeGreaterThan(readAt);
   });
 });
 
@@ -120,7 +119,7 @@ describe("the first release's polling", () => {
   test('goes on without reading any list again', async () => {
     const rig = await startReleasedRig();
     const reads = [];
-    rig.app.monitor.onPoll((source, _outcome, work) => work === 'baseline' && reads.push(source));
+    rig.app.monitor.onPoll((source, _outcome, reason) => reason.startsWith('baseline') && reads.push(source));
     const row = rig.vendor.data.addStealer('example.org', { log_date: '2020-02-02' });
     await rig.run(10 * MINUTE);
     expect(alertedAt(rig, 'example.org')).toContain(row.username);

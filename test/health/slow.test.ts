@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { currentProblems } from '../../src/health/problems.ts';
-import { streamReports } from '../../src/polling/planner/stream-report.ts';
+import { streamReports } from '../../src/polling/planner/streams.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { DOMAIN, startWatch } from '../support/watch.ts';
 
@@ -159,6 +159,10 @@ describe('each stream says why it waits', () => {
     const rig = await startRig({ sources: onlySources('stealer') }, {}, Date.now() - 2 * MINUTE);
     await rig.app.monitor.pollDue();
     expect((await rig.cli(command)).stdout).toMatch(
+      /^(Healthy|Each source is planned)[\s\S]*\nstealer .*5\.3m/,
+    );
+    expect((await rig.cli(command)).stdout).not.toContain('its interval');
+    expect((await rig.cli(command, '--streams')).stdout).toMatch(
       /stealer +example\.com +window +lead +\S+ ago +its interval, \d/,
     );
     const { streams } = JSON.parse((await rig.cli(command, '--json')).stdout);

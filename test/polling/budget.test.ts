@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, isoSeconds, MINUTE } from '../../src/base/time.ts';
 import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
-import { WHOLE_LIST } from '../../src/polling/tracker/method.ts';
-import { beginRead } from '../../src/polling/tracker/page-read.ts';
-import { getStream, saveStream } from '../../src/polling/tracker/stream-table.ts';
+import { wake } from '../../src/polling/tracker/list.ts';
+import { beginRead, WHOLE_LIST } from '../../src/polling/tracker/requests.ts';
+import { updateList } from '../../src/polling/watched.ts';
 import { domainTarget } from '../../src/targets/target.ts';
 import { knownCredits } from '../../src/vendor/quotas/credits.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -282,13 +282,13 @@ test('`once` does not take a poll that a worker beside it has just begun for one
   const { withLock } = db;
   db.withLock = async (name, work) => {
     const result = await withLock(name, work);
-    const whole = getStream(db, {
-      source: 'combolist',
-      target: domainTarget('example.com'),
-      method: 'whole',
-    });
     if (result === 'idle')
-      saveStream(db, { ...whole, step: beginRead(WHOLE_LIST, 100, clock.now()), paid: 1 });
+      updateList(rig.context, { source: 'combolist', target: domainTarget('example.com') }, (list) =>
+        Object.assign(wake(list, 'whole', clock.now()), {
+          request: beginRead(WHOLE_LIST, 100, clock.now()),
+          paid: 1,
+        }),
+      );
     return result;
   };
   expect(await rig.app.monitor.sweep('everything')).toEqual([]);

@@ -130,7 +130,7 @@ describe('a watched subdomain', () => {
 
   test('pays no more for each of a neighbour’s infections than for one of its own', async () => {
     const { rig, data } = await startWatch({
-      settings: { domains: [SUB] },
+      settings: { domains: [SUB], sources: { ...onlySources(), stealer: { warnAfter: '1d' } } },
       quota: { daily: 500 },
       quirks: { limitCap: 20 },
     });

@@ -4,7 +4,7 @@ import { onlySources, startRig } from '../support/rig.ts';
 
 const OLD = { log_date: '2015-01-01' };
 
-async function startStream(rows, quirks = {}) {
+async function startList(rows, quirks = {}) {
   const rig = await startRig({ sources: onlySources('combolist') }, { quota: { daily: 5000 }, quirks });
   rig.vendor.data.addHistory('example.com', { combolist: rows });
   const requests = [];
@@ -54,7 +54,7 @@ describe('paging', () => {
   test.each(['empty', 'last-page', 'error'])(
     'reads on through whole pages of duplicates when a page past the end is %s',
     async (pastEnd) => {
-      const { sweep, add, alerted } = await startStream(5, { limitCap: 20, pastEnd });
+      const { sweep, add, alerted } = await startList(5, { limitCap: 20, pastEnd });
       const row = add();
       for (let copy = 0; copy < 90; copy++) add(row);
       add(OLD);
@@ -64,28 +64,28 @@ describe('paging', () => {
   );
 
   test('gives up quickly, and says so, on a vendor that sends the same page for ever', async () => {
-    const { rig, unfinished } = await startStream(90, { limitCap: 20, samePageForever: true });
+    const { rig, unfinished } = await startList(90, { limitCap: 20, samePageForever: true });
     expect(unfinished[0].failure.message).toContain('sends page 1 again for every later page');
     expect(rig.vendor.stats.requests).toBeLessThan(10);
     expect(rig.notices('hook', 'health')).toMatchObject([{ problem: { key: 'unreadable-reply' } }]);
   });
 
   test('keeps resting, and says so once, while that goes on', async () => {
-    const { rig } = await startStream(90, { limitCap: 20, samePageForever: true });
+    const { rig } = await startList(90, { limitCap: 20, samePageForever: true });
     await rig.run(12 * HOUR, 10 * MINUTE);
     expect(rig.vendor.stats.spent.daily).toBeLessThan(25);
     expect(rig.notices('hook', 'health')).toHaveLength(1);
   });
 
   test('does not pay for the same pages again after a refusal at a round page number', async () => {
-    const { rig, sweep } = await startStream(230, { limitCap: 2, pageCap: 100, pastEnd: 'error' });
+    const { rig, sweep } = await startList(230, { limitCap: 2, pageCap: 100, pastEnd: 'error' });
     await sweep();
     expect(await sweep()).toEqual({ requests: ['2/101'], credits: 0 });
     expect(rig.notices('hook', 'health')).toHaveLength(1);
   });
 
   test('learns the page size of a new key afresh', async () => {
-    const { rig, sweep, add, alerted } = await startStream(37, { limitCap: 20 });
+    const { rig, sweep, add, alerted } = await startList(37, { limitCap: 20 });
     Object.assign(rig.vendor.account, { key: 'a-paid-key' });
     rig.vendor.quirks.limitCap = null;
     await rig.restart({ api: { key: 'a-paid-key' } });
@@ -114,7 +114,7 @@ describe('paging', () => {
   });
 
   test('does not take a refusal at a round page number for the end of the list', async () => {
-    const { unfinished } = await startStream(230, { limitCap: 2, pageCap: 100, pastEnd: 'error' });
+    const { unfinished } = await startList(230, { limitCap: 2, pageCap: 100, pastEnd: 'error' });
     expect(unfinished).toMatchObject([{ failure: { cause: 'query' } }]);
   });
 

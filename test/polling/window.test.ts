@@ -67,7 +67,7 @@ describe('an infection is alerted in minutes, for a few credits,', () => {
     const { rig, data, alertOf } = await startWatch({ quirks: CUT });
     const spent = rig.vendor.stats.spent.daily;
     await alertOf(data.addInfection(DOMAIN, { logins: 20, repeats: 6 })[0]);
-    await rig.run(3 * HOUR);
+    await rig.app.monitor.sweep('everything');
     // Two pages, and the infection's context.
     expect(rig.vendor.stats.spent.daily - spent).toBe(3);
   });

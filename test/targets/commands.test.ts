@@ -84,8 +84,8 @@ test('check, plan and status name every target, and no private address', async (
   await rig.sweep();
   const [check, plan, status] = [
     await rig.cli('check', '--live'),
-    await rig.cli('plan'),
-    await rig.cli('status'),
+    await rig.cli('plan', '--streams'),
+    await rig.cli('status', '--streams'),
   ];
 
   expect([check.status, plan.status, status.status]).toEqual([0, 0, 0]);

@@ -4,10 +4,10 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
-import { getStream, saveStream } from '../../src/polling/tracker/stream-table.ts';
+import { checkNext } from '../../src/polling/wake.ts';
 import { UPGRADE } from '../../src/simulator/operations/operation.ts';
 import { operator } from '../../src/targets/actor.ts';
-import { domainTarget, otherTarget } from '../../src/targets/target.ts';
+import { domainTarget } from '../../src/targets/target.ts';
 import { startCaseRig, withCases } from '../cases/support.ts';
 import { allFindings, filesHolding } from '../findings/stored.ts';
 import { onlySources, startRig } from '../support/rig.ts';
@@ -135,14 +135,10 @@ test('a row in both lists is one finding although its username is no address', a
 
 test("the domain's window tells of a new login at its host, whose own polls can then be rare", async () => {
   const rig = await startHostRig();
-  await rig.run(HOUR);
-  const key = { source: 'host-stealer', target: otherTarget('host', VPN), method: 'window' };
-  const checkedAt = rig.clock.now();
-  for (const method of ['window', 'recent', 'whole'])
-    saveStream(rig.context.db, { ...getStream(rig.context.db, { ...key, method }), checkedAt });
+  await rig.run(10 * MINUTE);
+  await rig.sweep();
   for (let index = 0; index < 40; index++) rig.vendor.data.addConsumer('example.com', atVpn(`user${index}`));
-  const domain = { ...key, source: 'stealer', target: domainTarget('example.com') };
-  saveStream(rig.context.db, { ...getStream(rig.context.db, domain), waitingSince: checkedAt });
+  checkNext(rig.context, { source: 'stealer', target: domainTarget('example.com') });
   await rig.run(MINUTE);
 
   expect(rig.alerted()).toHaveLength(40);

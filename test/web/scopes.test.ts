@@ -6,8 +6,8 @@ import { getCase, lastCaseId } from '../../src/cases/table.ts';
 import { siteOf } from '../../src/cli/listen.ts';
 import { SEVERITIES, STATUSES } from '../../src/findings/finding.ts';
 import { newestFindings } from '../../src/findings/search.ts';
-import { allStreams, saveStream } from '../../src/polling/tracker/stream-table.ts';
-import { watchedLists } from '../../src/polling/watched.ts';
+import { wake } from '../../src/polling/tracker/list.ts';
+import { updateList, watchedLists } from '../../src/polling/watched.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { ledgerSlot } from '../../src/vendor/quotas/credits.ts';
 
@@ -161,8 +161,7 @@ it("nothing that a scoped user receives changes when another organisation's data
         await doWork(theirs, [...foreign, [{ subject: 'only-theirs' }], [{ subject: 'auser' }]]);
         const failure = { cause: 'query', message: 'theirs-0.example is restricted', since: 1, count: 3 };
         const theirLists = watchedLists(rig.context).filter(({ domains }) => domains[0].startsWith('theirs'));
-        for (const stream of theirLists.flatMap(({ streams }) => streams))
-          saveStream(db, { ...stream, failure });
+        failLists(rig, theirLists, failure);
         ledgerSlot(db, rig.context.settings.keyId, 'daily').update((ledger) => ({
           ...ledger,
           remaining: 300,
@@ -297,6 +296,13 @@ it('through shared machines, nested domains and moves, a client is told all of i
   await fc.assert(property, { seed: 1, numRuns: 3, examples, endOnFailure: true });
 });
 
+function failLists({ context, clock }, lists, failure) {
+  for (const list of lists)
+    updateList(context, list, (state) =>
+      Object.assign(wake(state, state.plan.main, clock.now()), { failure }),
+    );
+}
+
 describe('a scoped user', () => {
   it("is told that their own domain is not being watched, but not in the vendor's words", async () => {
     const { rig, site } = await startSite(TEAM);
@@ -306,8 +312,11 @@ describe('a scoped user', () => {
       since: 1,
       count: 3,
     };
-    for (const stream of allStreams(rig.context.db).filter(({ source }) => source === 'breaches'))
-      saveStream(rig.context.db, { ...stream, failure });
+    failLists(
+      rig,
+      watchedLists(rig.context).filter(({ source }) => source === 'breaches'),
+      failure,
+    );
     const { json } = await site.api('/status', { as: 'acme-it' });
     expect(json).toMatchObject({
       healthy: false,

@@ -5,9 +5,9 @@ import { isCustomerSite } from '../../polling/customer-sites.ts';
 import type { CoverageGap } from '../../polling/gaps.ts';
 import { mergeGaps } from '../../polling/gaps.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
-import { isOff, type List } from '../../polling/tracker/list.ts';
-import { laneOf } from '../../polling/tracker/methods.ts';
-import { purviewOf, watchedLists } from '../../polling/watched.ts';
+import { isOff, type List, suspicionOf } from '../../polling/tracker/list.ts';
+import { reasonOf } from '../../polling/tracker/turns.ts';
+import { targetsOf, watchedLists } from '../../polling/watched.ts';
 import type { Other } from '../../targets/target.ts';
 import { targetKey } from '../../targets/target.ts';
 import { REFUSALS } from '../../vendor/failure.ts';
@@ -35,12 +35,12 @@ export interface Coverage {
 const LEAST_PATIENCE = MINUTE;
 
 /** No successful poll for three planned intervals. A list in its first read is stale only if that is failing. */
-export function isStale({ checkedAt, lead, failure }: List, now: number): boolean {
+export function isStale({ checkedAt, intervalMs, failure, state }: List, now: number): boolean {
   if (checkedAt === null) return failure !== null;
   // A read that has grown long shows that the vendor answers. How long it takes is a matter of delay.
-  if (!failure && lead.method !== 'scan' && laneOf(lead) === 'long') return false;
+  if (!failure && ['baseline', 'large-change'].includes(reasonOf(state, state.plan.main))) return false;
   // The longer interval counts, so that a plan that has just sped up does not make the past look late.
-  const patience = 3 * Math.max(lead.intervalMs, lead.intervalAtCheck);
+  const patience = 3 * Math.max(intervalMs, state.lastIntervalMs);
   return now - checkedAt > (failure ? patience : Math.max(patience, LEAST_PATIENCE));
 }
 
@@ -48,7 +48,10 @@ export function isStale({ checkedAt, lead, failure }: List, now: number): boolea
  * Rows that nobody can read stay at the vendor for good, so they are reported for a day after their
  * number grows, and for as long as a list holds nothing else.
  */
-export function hasUnreadableRows({ unreadable, unreadableGrewAt, rows }: List, now: number): boolean {
+export function hasUnreadableRows(
+  { state: { unreadable, unreadableGrewAt, rows } }: List,
+  now: number,
+): boolean {
   return unreadable > 0 && (now - unreadableGrewAt < DAY || unreadable === rows);
 }
 
@@ -83,7 +86,7 @@ export function coverageOf(
     });
   }
   const targets = lists
-    .flatMap((list) => (isOff(list) ? [] : purviewOf(context.settings, list).watched))
+    .flatMap((list) => (isOff(list) ? [] : targetsOf(context.settings, list).watched))
     .flatMap(({ domain, target }) => (wanted.has(domain.name) ? target : []));
   const amountOf = (is: Other) => new Set(targets.filter((target) => target.is === is).map(targetKey)).size;
   const besides = { host: amountOf('host'), address: amountOf('address'), supplier: amountOf('supplier') };
@@ -97,9 +100,9 @@ function accountGap(context: PollingContext): string | null {
 
 function gapReason(context: PollingContext, list: List, isSlow: boolean): string | null {
   const now = context.clock.now();
-  const { failure, checkedAt, reader } = list;
+  const { failure, checkedAt, readAt } = list;
   if (failure && (failure.cause !== 'network' || isStale(list, now))) return REFUSALS[failure.cause];
-  if (checkedAt === null || reader.checkedAt === null) return GAP_REASONS['first-read'];
+  if (checkedAt === null || readAt === null) return GAP_REASONS['first-read'];
   if (isStale(list, now)) return 'polls are overdue';
   if (now - checkedAt > DAY) return 'not checked in the last day';
   if (isSlow) return 'findings are slower than warnAfter';
@@ -109,6 +112,7 @@ function gapReason(context: PollingContext, list: List, isSlow: boolean): string
 
 /** Why some of a list's rows may be missed or late, though it is checked on time. */
 export function partialBlindness(context: PollingContext, list: List): GapCause | null {
+  if (suspicionOf(list.state)) return 'suspect';
   if (coverFailingSince(context, list) !== null) return 'counts';
   if (isCustomerSite(context, list)) return 'customer-site';
   return hasUnreadableRows(list, context.clock.now()) ? 'unreadable-rows' : null;

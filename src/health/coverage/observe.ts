@@ -1,13 +1,13 @@
 import { happenedWithin } from '../../base/time.ts';
 import type { PollingContext } from '../../polling/context.ts';
-import { quotasFor } from '../../polling/planner/lanes.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
 import { type List, withoutOff } from '../../polling/tracker/list.ts';
-import { baselineKeyOf, purviewOf, warnAfterOf, watchedLists } from '../../polling/watched.ts';
+import { baselineKeyOf, targetsOf, warnAfterOf, watchedLists } from '../../polling/watched.ts';
 import { targetKey } from '../../targets/target.ts';
 import { keyFailureSlot } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { QUOTAS } from '../../vendor/quotas/quota.ts';
+import { quotasFor } from '../../vendor/sources/registry.ts';
 import { unlistedDomains } from '../../vendor/watchlist.ts';
 import { slownessTest } from '../delay.ts';
 import { faultsSlot } from '../faults.ts';
@@ -54,9 +54,9 @@ function observe(context: PollingContext): ObservedWatch[] {
   function stateOf(list: List, obstacle: GapCause | null): WatchState | null {
     if (!inPlan.has(list)) return 'off';
     if (isMadeUp) return 'sandbox';
-    const isLate = now - (list.checkedAt ?? list.reader.createdAt) > warnAfterOf(settings, list.source);
+    const isLate = now - (list.checkedAt ?? list.state.createdAt) > warnAfterOf(settings, list.source);
     if (list.checkedAt === null) return obstacle ?? (isLate ? 'first-read' : null);
-    // Its window may still be answered, but does not stand in for a lead that fails.
+    // Its window may still be answered, but does not stand in for a main check that fails.
     if (isLate && obstacle) return obstacle;
     return slownessOf(list)?.isLasting ? 'slow' : (partialBlindness(context, list) ?? 'watched');
   }
@@ -65,7 +65,7 @@ function observe(context: PollingContext): ObservedWatch[] {
     const obstacle = obstacleOf(list);
     const state = stateOf(list, obstacle);
     return (
-      purviewOf(settings, list)
+      targetsOf(settings, list)
         // A keyword is only another name of its domain.
         .watched.filter(({ target }) => target.is !== 'keyword')
         .map((watched) => ({

@@ -1,7 +1,7 @@
 import { DAY, MINUTE } from '../../base/time.ts';
 import type { FindingContext } from '../../findings/context.ts';
 import { isCatchingUp } from '../../polling/tracker/list.ts';
-import { getStream } from '../../polling/tracker/stream-table.ts';
+import { getList } from '../../polling/tracker/table.ts';
 import { targetAt } from '../../targets/target.ts';
 import { readCoverage } from './record.ts';
 import { gapsOf, type RecentGap } from './spans.ts';
@@ -45,6 +45,6 @@ export function recentGaps(
 
 /** Whether days that an outage missed are still unread. A list counts as checked before then, once its latest rows are read. */
 function isBehind({ db }: FindingContext, { source, list }: Watch): boolean {
-  const stream = getStream(db, { source, target: targetAt(list), method: 'catch-up' });
-  return isCatchingUp({ streams: stream ? [stream] : [] });
+  const state = getList(db, { source, target: targetAt(list) });
+  return state !== undefined && isCatchingUp({ state });
 }

@@ -1,4 +1,5 @@
 import type { FindingContext } from '../../findings/context.ts';
+import { promiseDelay } from '../../polling/late-checks.ts';
 import { baselineId } from '../../polling/watched.ts';
 import type { VendorContext } from '../../vendor/context.ts';
 import { changesSince, type Observation, type Trail } from './changes.ts';
@@ -12,7 +13,6 @@ import {
   coverageTrails,
   forgetCoverage,
   markCoverageRecorded,
-  promiseDelay,
 } from './watch-table.ts';
 
 const ENDED: Observation = { state: 'ended', obstacle: null };
@@ -53,7 +53,7 @@ export function recordCoverage(
   });
 }
 
-/** Takes a domain's name out of the record. Call it inside `write`, while its streams are still stored. */
+/** Takes a domain's name out of the record. Call it inside `write`, while its lists are still stored. */
 export function forgetWatches({ db, clock }: FindingContext, domain: string): void {
   const now = clock.now();
   for (const trail of coverageTrails(db, [domain], now))

@@ -17,6 +17,7 @@ const LASTING = {
   unlisted: "not on the vendor's watchlist",
   'first-read': 'the first read is not finished',
   slow: 'findings are slower than the promised delay',
+  suspect: "the vendor's replies contradict what is known",
   counts: 'some checks keep failing',
   'customer-site': 'outside addresses are left out at a host that looks like a customer site',
   'unreadable-rows': 'some rows cannot be read',

@@ -2,6 +2,7 @@ import type { Database } from '../../db/database.ts';
 import { ERASED } from '../../findings/eraser.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import type { BaselineKey } from '../../polling/baseline/table.ts';
+import { clearLateChecks, lateChecks } from '../../polling/late-checks.ts';
 import type { Trail } from './changes.ts';
 import type { Span } from './spans.ts';
 import type { Change, WatchState } from './state.ts';
@@ -24,7 +25,7 @@ export function coverageTrails(db: Database, domains: string[] | null, now: numb
     .sql<TrailRow>(`
       SELECT id, source, domain, target, list, at, state,
         (SELECT ms FROM promised_delays WHERE source = watches.source ORDER BY rowid DESC) AS promisedMs,
-        (SELECT max(checked_at) FROM streams WHERE source = watches.source AND domain = list) AS checkedAt
+        (SELECT checked_at FROM lists WHERE source = watches.source AND domain = list) AS checkedAt
       FROM watches LEFT JOIN coverage
         ON watch = id AND at = (SELECT max(at) FROM coverage WHERE watch = id AND at <= :now)
       ${domains ? 'WHERE domain IN (SELECT value FROM json_each(:domains))' : ''} ORDER BY id
@@ -73,14 +74,7 @@ export function coverageRecordedAt(db: Database): number | null {
 /** Call it in the transaction that has stored every watch's changes. */
 export function markCoverageRecorded(db: Database, now: number): void {
   db.sql('REPLACE INTO coverage_recorded VALUES (1, ?)').run(now);
-  db.sql('DELETE FROM late_checks').run();
-}
-
-export function promiseDelay(db: Database, source: SourceName, ms: number, now: number): void {
-  db.sql(`
-    INSERT INTO promised_delays SELECT :source, :now, :ms
-    WHERE :ms IS NOT (SELECT ms FROM promised_delays WHERE source = :source ORDER BY rowid DESC)
-  `).run({ source, ms, now });
+  clearLateChecks(db);
 }
 
 /** The longest `warnAfter` that was in force at any time in a period. */
@@ -103,14 +97,5 @@ export function forgetCoverage(db: Database, domain: string): void {
     UPDATE watches SET domain = :erased, list = :erased, target = iif(target = :domain, :erased, target)
     WHERE domain = :domain
   `).run(values);
-  db.sql('DELETE FROM late_checks WHERE list = :domain').run({ domain });
-}
-
-function lateChecks(db: Database): Map<string, Trail['lateChecks']> {
-  const select = db.sql<{ list: string; dueAt: number; at: number }>(
-    "SELECT source || '/' || list AS list, due_at AS dueAt, at FROM late_checks ORDER BY rowid",
-  );
-  const byList = new Map<string, Trail['lateChecks']>();
-  for (const { list, ...check } of select.all()) byList.set(list, [...(byList.get(list) ?? []), check]);
-  return byList;
+  clearLateChecks(db, domain);
 }

@@ -1,15 +1,15 @@
 import { isForClient } from '../../alerts/channels/channel.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
+import { isAhead, notAhead } from '../../base/time.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { targetAt } from '../../targets/target.ts';
 import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
-import type { SourceSighting } from '../../vendor/sources/source.ts';
+import type { Check, SourceSighting } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
 import type { CoverageGap } from '../gaps.ts';
-import { methodOf } from '../tracker/methods.ts';
-import type { ListKey, Stream, StreamKey } from '../tracker/stream.ts';
-import { baselineId, baselineKeyOf, listAt, listKeyFor, purviewOf, watchedBy } from '../watched.ts';
+import { type ListKey, type ListState, readerOf, recordOf, type Task } from '../tracker/list.ts';
+import { baselineId, baselineKeyOf, listKeyFor, stateAt, targetsOf, watchedBy } from '../watched.ts';
 import { summaryFor } from './summary.ts';
 import type { Baseline, BaselineKey } from './table.ts';
 import {
@@ -21,22 +21,25 @@ import {
   unsummarisedBaselines,
 } from './table.ts';
 
-/** For one page of a stream, whose rows may be about several domains. */
+/** For one page of a list, whose rows may be about several domains. */
 export function historyTest(
   { db, settings, clock }: PollingContext,
-  stream: Stream,
+  list: ListState,
+  check: Check,
 ): (sighting: SourceSighting) => boolean {
-  const method = methodOf(stream);
-  const arrivedAfter = method.arrivedAfter?.(stream) ?? -Infinity;
-  const { newsWithinMs } = traitsOf(sourceOf(stream.source).kind);
+  const { sureAt, checkedAt } = recordOf(list, check);
+  // Every unseen row has reached the vendor after this time, whatever its date.
+  const arrivedAfter = list.tasks[check]?.gap?.since ?? sureAt ?? -Infinity;
+  // A first search sets the history, and whatever a later one adds is news, however it is dated.
+  const isSearchOfPast = check === 'search' && (checkedAt === null || list.target.is === 'supplier');
+  const { newsWithinMs } = traitsOf(sourceOf(list.source).kind);
   const cutOffs = new Map<string, number | null>();
 
   /** Null where nothing is history. */
   function cutOffFor(key: BaselineKey): number | null {
     const baseline = getBaseline(db, key);
-    if (!baseline || (baseline.endedAt !== null && !method.isHistory?.(stream))) return null;
-    // A start that lies ahead was timed by a wrong clock, and would make history of today's rows.
-    const startedAt = Math.min(baseline.startedAt, clock.now());
+    if (!baseline || (baseline.endedAt !== null && !isSearchOfPast)) return null;
+    const startedAt = notAhead(baseline.startedAt, clock.now());
     return arrivedAfter >= startedAt ? null : startedAt - newsWithinMs;
   }
 
@@ -48,7 +51,7 @@ export function historyTest(
   }
 
   return ({ domain, occurredAt, foundFor, alsoIn }) => {
-    const own = { source: stream.source, domain, target: domain };
+    const own = { source: list.source, domain, target: domain };
     const other = alsoIn && { ...own, source: alsoIn };
     return (
       isHistoryBy(foundFor ? { ...own, ...foundFor } : own, occurredAt) &&
@@ -58,7 +61,7 @@ export function historyTest(
 }
 
 export function baselinesUnderWay({ db, settings }: PollingContext, key: ListKey): Baseline[] {
-  return purviewOf(settings, key)
+  return targetsOf(settings, key)
     .watched.map((watched) => getBaseline(db, baselineKeyOf(key.source, watched)))
     .filter((baseline): baseline is Baseline => baseline?.endedAt === null);
 }
@@ -66,13 +69,12 @@ export function baselinesUnderWay({ db, settings }: PollingContext, key: ListKey
 /** Ends the baselines that a read of all that was there at `asOf` has covered. A domain added since needs another. */
 export function endBaselines(
   context: PollingContext,
-  key: StreamKey,
+  key: ListKey,
   asOf: number,
 ): { ended: number; left: number } {
   const now = context.clock.now();
   const underWay = baselinesUnderWay(context, key);
-  // A start that lies ahead means that the clock was set back, and would never be covered.
-  const covered = underWay.filter(({ startedAt }) => startedAt <= asOf || startedAt > now);
+  const covered = underWay.filter(({ startedAt }) => startedAt <= asOf || isAhead(startedAt, now));
   for (const baseline of covered) endBaseline(context.db, baseline, now);
   return { ended: covered.length, left: underWay.length - covered.length };
 }
@@ -84,23 +86,25 @@ export function endBaselines(
 export function summariseBaselines(context: PollingContext, patience: 'retry' | 'now' = 'retry'): void {
   const { db, settings, channels, log } = context;
   const lastEndedAt = lastBaselineEndedAt(db);
-  const readerOf = (baseline: Baseline) =>
-    listAt(context, listKeyFor(baseline.source, targetAt(baseline.target))).reader;
+  function readOf({ source, target }: Baseline): Partial<Task> {
+    const list = stateAt(context, listKeyFor(source, targetAt(target)));
+    return list.tasks[readerOf(list)] ?? {};
+  }
 
   const isWatched = (baseline: Baseline) => watchedBy(settings, baseline) !== undefined;
   // Failing again after another has ended shows that this is no outage, in which all would fail alike.
-  function isStuck({ failure, waitingSince }: Stream): boolean {
-    if (isRefusal(failure)) return true;
+  function isStuck({ failure = null, waitingSince = 0 }: Partial<Task>): boolean {
+    if (isRefusal(failure) || failure?.cause === 'cut') return true;
     if (!failure || lastEndedAt === null) return false;
-    return patience === 'now' || (failure.count > 1 && (waitingSince ?? 0) >= lastEndedAt);
+    return patience === 'now' || (failure.count > 1 && waitingSince >= lastEndedAt);
   }
-  if (firstOpenBaseline(db, (baseline) => isWatched(baseline) && !isStuck(readerOf(baseline)))) return;
+  if (firstOpenBaseline(db, (baseline) => isWatched(baseline) && !isStuck(readOf(baseline)))) return;
 
   const baselines = unsummarisedBaselines(db).filter(isWatched);
   // A keyword is one more name for its domain, and no news by itself.
   const told = baselines.filter(({ target }) => targetAt(target).is !== 'keyword');
   const unread = told.flatMap((baseline): CoverageGap[] => {
-    const failure = baseline.endedAt === null && readerOf(baseline).failure;
+    const failure = baseline.endedAt === null && readOf(baseline).failure;
     const { source, domain } = baseline;
     return failure ? [{ source, domains: [domain], reason: REFUSALS[failure.cause], checkedAt: null }] : [];
   });

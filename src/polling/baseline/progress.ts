@@ -4,7 +4,7 @@ import { isRefusal } from '../../vendor/failure.ts';
 import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import type { PollingContext } from '../context.ts';
-import { type List, streamOf } from '../tracker/list.ts';
+import { readerOf } from '../tracker/list.ts';
 import { watchedLists } from '../watched.ts';
 
 const LOG_EVERY = 30 * SECOND;
@@ -23,11 +23,14 @@ export function baselineProgress(
   all = watchedLists(context),
 ): BaselineProgress | null {
   const lists = all.filter(({ failure }) => !isRefusal(failure));
-  const done = lists.filter(({ reader }) => reader.checkedAt !== null);
+  const done = lists.filter(({ readAt }) => readAt !== null);
   if (done.length === lists.length) return null;
 
-  const usual = done.length > 0 ? done.reduce((sum, list) => sum + requestsTaken(list), 0) / done.length : 1;
-  const left = lists.map(({ reader }) => (reader.checkedAt === null ? Math.max(usual, reader.paid) : 0));
+  const usual =
+    done.length > 0 ? done.reduce((sum, { state }) => sum + state.fullReads.requests, 0) / done.length : 1;
+  const left = lists.map(({ readAt, state }) =>
+    readAt === null ? Math.max(usual, state.tasks[readerOf(state)]?.paid ?? 0) : 0,
+  );
   const requests = Math.ceil(left.reduce((sum, pages) => sum + pages, 0));
   const { spendable, allowance, dayLeft } = balanceOf(context, 'daily');
   const shortfall = requests - Math.max(spendable, 0);
@@ -35,15 +38,9 @@ export function baselineProgress(
   return {
     readsDone: done.length,
     reads: lists.length,
-    rows: lists.reduce((sum, { rows }) => sum + rows, 0),
+    rows: lists.reduce((sum, { state }) => sum + state.rows, 0),
     msLeft: Math.round(Math.max(requests * slotMs(context), waitForCredits)),
   };
-}
-
-function requestsTaken({ streams }: List): number {
-  return (
-    streamOf(streams, 'read')?.progress.requests ?? streamOf(streams, 'scan')?.progress.deepRequests ?? 1
-  );
 }
 
 export function describeProgress({ readsDone, reads, rows, msLeft }: BaselineProgress): string {

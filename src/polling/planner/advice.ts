@@ -1,29 +1,32 @@
 import { emptyRepliesOf } from '../../vendor/quotas/credits.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { PollingContext } from '../context.ts';
-import type { Pace, StreamKey } from '../tracker/stream.ts';
-import { operationOf } from './paging.ts';
+import type { ListKey, ListPlan } from '../tracker/list.ts';
+import { operationOf } from '../vendor-facts.ts';
 
-/** What sets the pace of a list's lead, and what would help. */
-export function adviceFor(context: PollingContext, lead: StreamKey & Pick<Pace, 'limitedBy'>): string {
-  const { source, method, limitedBy } = lead;
+/** What sets the pace of a list's main check, and what would help. */
+export function adviceFor(
+  context: PollingContext,
+  { source, target }: ListKey,
+  { main, limitedBy }: ListPlan,
+): string {
   if (limitedBy === 'interval')
     return `Lower sources.${sourceOf(source).follows ?? 'NAME'}.every to poll more often.`;
   if (limitedBy === 'throttle')
     return 'Request slots are full. Move some domains to a second account and instance.';
-  if (method === 'scan') return 'Each scan costs a feed credit. A larger feed quota would help.';
+  if (main === 'scan') return 'Each scan costs a feed credit. A larger feed quota would help.';
   if (!sourceOf(source).listFor) return 'It gets a tenth of the daily credits, so a larger quota would help.';
-  if (lead.target.is === 'address')
+  if (target.is === 'address')
     return 'Each reply about an address costs a daily credit and a username credit. Larger quotas or fewer addresses would help.';
   if (!context.settings.probe)
     return 'Each poll reads the whole list. Set api.probe to true: a probe that finds nothing is free.';
-  const emptyReplies = emptyRepliesOf(context, operationOf(lead));
+  const emptyReplies = emptyRepliesOf(context, operationOf(source, main));
   if (emptyReplies === 'untested') {
     return 'Empty replies count as charged until the first polls show otherwise. Look again after those.';
   }
   if (emptyReplies === 'charged')
     return 'Empty replies are being charged. A larger quota or fewer domains would help.';
-  return method === 'read'
+  return main === 'read'
     ? 'No probe works on some lists, so those are read whole. A larger quota would help.'
     : 'Changes cost more credits than there are. A larger quota or fewer domains would help.';
 }

@@ -1,14 +1,19 @@
-import { MINUTE } from '../../base/time.ts';
+import { isNear, MINUTE } from '../../base/time.ts';
+import type { SourceName } from '../../findings/finding.ts';
 import { type Balance, balanceOf } from '../../vendor/quotas/credits.ts';
 import type { Quota } from '../../vendor/quotas/quota.ts';
+import { quotasFor } from '../../vendor/sources/registry.ts';
+import type { Check } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
-import { rewindStreams, saveStreamPace } from '../tracker/stream-table.ts';
+import type { ListPlan } from '../tracker/list.ts';
+import type { Reason } from '../tracker/turns.ts';
+import { updateList } from '../watched.ts';
 import { type CurrentPlan, currentPlan } from './planning.ts';
 
 const PLAN_LIFETIME = 10 * MINUTE;
 /** Credits, for a read that takes a page more than the last one did. */
 const MARGIN = 2;
-/** Stretched intervals move a little with every plan, which is not worth rewriting every stream for. */
+/** Stretched intervals move a little with every plan, which is not worth rewriting every list for. */
 const DRIFT = 0.01;
 /** Planning takes time in proportion to the lists, so a busy worker plans again only after so many for each step. */
 const LISTS_PER_STEP = 20;
@@ -20,6 +25,13 @@ const LISTS_PER_STEP = 20;
  * - `extra` leaves everything that is planned until then.
  */
 export type Purpose = 'poll' | 'first' | 'bulk' | 'extra';
+
+/** Any other reason for a request is a `poll`. */
+const PURPOSES: Record<Quota, Partial<Record<Reason, Purpose>>> = {
+  daily: { 'baseline-start': 'first', baseline: 'bulk', 'large-change': 'bulk', 'full-read': 'bulk' },
+  username: { 'full-read': 'bulk' },
+  feed: { 'first-search': 'bulk', search: 'extra' },
+};
 
 export type Budget = ReturnType<typeof createBudget>;
 
@@ -50,19 +62,16 @@ export function createBudget(context: PollingContext) {
     if (worker === 'idle' && latest?.isOutdated === false) return false;
     const now = clock.now();
     const basis = basisNow();
-    if (latest?.basis === basis && Math.abs(now - latest.madeAt) < PLAN_LIFETIME) {
+    if (latest?.basis === basis && isNear(latest.madeAt, PLAN_LIFETIME, now)) {
       latest.steps += 1;
       const mayWait = worker === 'busy' && latest.steps * LISTS_PER_STEP < latest.plan.lists.length;
       if (!latest.isOutdated || mayWait) return false;
     }
-    db.write(() => rewindStreams(db, now));
     const plan = currentPlan(context);
     db.write(() => {
-      for (const { stream, role, intervalMs, limitedBy } of plan.streams) {
-        const hasDrifted =
-          Math.abs(intervalMs / stream.intervalMs - 1) > (limitedBy === 'interval' ? 0 : DRIFT);
-        if (hasDrifted || role !== stream.role || limitedBy !== stream.limitedBy)
-          saveStreamPace(db, { ...stream, role, intervalMs, limitedBy });
+      for (const { list, plan: next } of [...plan.lists, ...plan.searches]) {
+        if (differs(list.state.plan, next))
+          updateList(context, list, (state) => void Object.assign(state, { plan: next }));
       }
     });
     latest = { plan, madeAt: now, basis, isOutdated: false, steps: 0 };
@@ -96,18 +105,42 @@ export function createBudget(context: PollingContext) {
     return Math.max(untilReset(daily + 0.1 * allowance) + MARGIN, Math.floor(0.8 * forWatching));
   }
 
+  function allows(quota: Quota, purpose: Purpose, credits = 1): boolean {
+    const balance = balanceOf(context, quota);
+    return balance.spendable - keptBack(purpose, balance) >= credits;
+  }
+
   return {
     refresh,
     plan,
+    allows,
 
-    /** A stream's costs or role have changed, so the next refresh should plan again. */
+    /** A list's checks or their costs have changed, so the next refresh should plan again. */
     invalidate(): void {
       if (latest) latest.isOutdated = true;
     },
 
-    allows(quota: Quota, purpose: Purpose, credits = 1): boolean {
-      const balance = balanceOf(context, quota);
-      return balance.spendable - keptBack(purpose, balance) >= credits;
+    /** The quota that keeps the source from making a request for this reason, if one does. */
+    shortOf(source: SourceName, reason: Reason): Quota | undefined {
+      // On a small plan the scans want every feed credit, and no supplier would ever be searched for.
+      const isOwed = reason === 'search' && plan().isSearchOwed;
+      return quotasFor(source).find(
+        (quota) => !allows(quota, isOwed ? 'bulk' : (PURPOSES[quota][reason] ?? 'poll')),
+      );
     },
   };
+}
+
+function differs(stored: ListPlan, next: ListPlan): boolean {
+  const shapeOf = ({ everyMs, backgroundMs, ...rest }: ListPlan) =>
+    String([rest.main, rest.limitedBy, rest.isMainReliedOn, Object.keys(everyMs), backgroundMs === null]);
+  const hasDrifted = (from = 1, to = 1, drift = DRIFT) => Math.abs(to / from - 1) > drift;
+  const driftOf = (check: Check) => (check === next.main && next.limitedBy === 'interval' ? 0 : DRIFT);
+  return (
+    shapeOf(stored) !== shapeOf(next) ||
+    hasDrifted(stored.backgroundMs ?? undefined, next.backgroundMs ?? undefined) ||
+    (Object.keys(next.everyMs) as Check[]).some((check) =>
+      hasDrifted(stored.everyMs[check], next.everyMs[check], driftOf(check)),
+    )
+  );
 }

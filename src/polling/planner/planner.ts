@@ -24,6 +24,8 @@ export interface Cost {
   requests: number;
 }
 
+export const FREE: Cost = { credits: 0, requests: 0 };
+
 export interface Demand {
   /** `addresses` spend username credits, and as many of the domains' too. */
   pool: 'domains' | 'addresses' | 'lookalikes' | 'feed';
@@ -32,7 +34,7 @@ export interface Demand {
   /** It is stretched beyond this only if there is no other way. */
   ceilingMs: number;
   hasPriority: boolean;
-  /** 1 for a stream that leads its list, less for one that covers or cross-checks, more for many domains' list. */
+  /** 1 for a list's main check, less for its others, more for many domains' list. */
   importance: number;
   /** A poll that finds nothing, and the extra for one that finds something. */
   poll: Cost;
@@ -67,6 +69,8 @@ export interface Plan {
   allotments: Allotment[];
   fullReadEveryMs: FullReads<number>;
   fullReadsPerDay: Cost;
+  /** Daily credits a day that nothing is planned for, beyond those kept for surprises. */
+  spareCredits: number;
 }
 
 interface Line {
@@ -106,7 +110,12 @@ export function plan(
   slowToFit(lines, 'requests', Math.max(capacity.requests - fullReadsPerDay.requests, capacity.requests / 2));
 
   const fullReadEveryMs = { pressing: pressing.everyMs, other: other.everyMs };
-  return { allotments: lines.map(allot), fullReadEveryMs, fullReadsPerDay };
+  return {
+    allotments: lines.map(allot),
+    fullReadEveryMs,
+    fullReadsPerDay,
+    spareCredits: spare - fullReadsPerDay.credits,
+  };
 }
 
 function paceFullReads({ credits, requests }: Cost, spare: Cost): { everyMs: number; perDay: Cost } {
@@ -120,7 +129,7 @@ function paceFullReads({ credits, requests }: Cost, spare: Cost): { everyMs: num
 }
 
 // A free probe pays only for the changes that it finds, which makes it the best use of a credit.
-// So it is served first, and a stream that has to pay for every poll cannot slow it down.
+// So it is served first, and a check that has to pay for every poll cannot slow it down.
 function fitDomains(lines: Line[], credits: number, forFullReads: number): void {
   const free = lines.filter(({ demand }) => demand.poll.credits === 0);
   const paid = lines.filter(({ demand }) => demand.poll.credits > 0);

@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '../../base/time.ts';
+import { DAY, HOUR, happenedWithin } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { domainTarget } from '../../targets/target.ts';
 import { TRIAL_PAGE_SIZE } from '../../vendor/client/cursor.ts';
@@ -6,43 +6,65 @@ import { isRefusal } from '../../vendor/failure.ts';
 import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf, pacedAllowance } from '../../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
-import type { Source } from '../../vendor/sources/source.ts';
+import type { Check, Source } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
 import { changeRates } from '../tracker/change-rate.ts';
-import { type List, streamOf } from '../tracker/list.ts';
-import { FREE } from '../tracker/method.ts';
-import { methodOf } from '../tracker/methods.ts';
-import { rolesOf } from '../tracker/roles.ts';
-import type { Pace, Role, Stream } from '../tracker/stream.ts';
-import { floorOf, listAt, listKeyFor, longestWait, purviewOf, watchedLists } from '../watched.ts';
-import { pagingOf } from './paging.ts';
-import { type Capacity, type Cost, type Demand, type FullReads, plan, sumCosts } from './planner.ts';
-import { conditionsOf } from './trust.ts';
+import { type Choice, chooseChecks } from '../tracker/choose-checks.ts';
+import type { List, ListPlan } from '../tracker/list.ts';
+import { rowsInWindow } from '../tracker/window-rows.ts';
+import { factsOf, pagingOf } from '../vendor-facts.ts';
+import {
+  floorOf,
+  listAt,
+  listKeyFor,
+  longestWait,
+  targetsOf,
+  watchedLists,
+  watchedSearches,
+} from '../watched.ts';
+import { costOf } from './costs.ts';
+import {
+  type Allotment,
+  type Capacity,
+  type Cost,
+  type Demand,
+  FREE,
+  type FullReads,
+  plan,
+  sumCosts,
+} from './planner.ts';
 
-const IMPORTANCE: Partial<Record<Role, number>> = { lead: 1, cover: 0.25, 'cross-check': 0.25 };
-/** Of a private address, and of a staff host whose changes its domain's window shows too. */
+/** Of a check that is not its list's main one, a private address, and a staff host that its domain's window shows too. */
 const LESSER_IMPORTANCE = 0.25;
 
 /** The part of the daily credits that customers' logins may cost, at two credits for each. */
 const CUSTOMER_SHARE = 0.1;
 
-export interface PlannedStream extends Pace {
-  stream: Stream;
-  list: List;
-  /** Null for a stream that makes no regular checks. */
+export interface PlannedCheck extends Allotment {
+  check: Check;
+  /** Null while it is refused, and for a first read, which has credits of its own. */
   demand: Demand | null;
-  perDay: Cost;
+}
+
+export interface PlannedList {
+  list: List;
+  plan: ListPlan;
+  /** Its regular checks, the main one first. */
+  checks: PlannedCheck[];
 }
 
 export interface CurrentPlan {
-  lists: List[];
-  streams: PlannedStream[];
+  lists: PlannedList[];
+  searches: PlannedList[];
   capacity: Capacity;
-  fullReadEveryMs: FullReads<number>;
   fullReadsPerDay: Cost;
-  customersBorne: number;
+  affordableCustomers: number;
+  /** How often spare credits allow each window that holds rows to be read. */
+  windowRereadMs: number;
+  /** Suppliers are watched, and nothing has been searched for in the last day. */
+  isSearchOwed: boolean;
   credits: {
-    /** Daily credits a day: for polls and what they find, for the leads' polls, and for expected changes. */
+    /** Daily credits a day: for checks and what they find, for the main checks, and for expected changes. */
     daily: number;
     polls: number;
     changes: number;
@@ -53,29 +75,31 @@ export interface CurrentPlan {
   };
 }
 
-/** What a stream asks of the planner. */
-interface Claim extends Pick<PlannedStream, 'stream' | 'list' | 'role' | 'demand'> {
+/** What a list asks of the planner. */
+interface Claim {
+  list: List;
+  choice: Choice;
+  checks: Pick<PlannedCheck, 'check' | 'demand'>[];
   fullRead: { cost: Cost; kind: keyof FullReads<Cost> } | null;
 }
 
 /** Gathers what the planner needs from the database. It writes nothing. */
 export function currentPlan(context: PollingContext): CurrentPlan {
-  const now = context.clock.now();
-  const lists = watchedLists(context);
-  const claims = SOURCE_NAMES.filter((source) => source in context.settings.sources).flatMap((source) =>
+  const { settings, clock } = context;
+  const now = clock.now();
+  const all = watchedLists(context);
+  const claims = SOURCE_NAMES.filter((source) => source in settings.sources).flatMap((source) =>
     claimsOf(
       context,
       source,
-      lists.filter((list) => list.source === source),
+      all.filter((list) => list.source === source),
     ),
   );
   const [daily, feed] = [balanceOf(context, 'daily'), balanceOf(context, 'feed')];
-  const deepScans = lists
-    .flatMap(({ streams, failure }) =>
-      isRefusal(failure) ? [] : (streamOf(streams, 'scan')?.progress ?? []),
-    )
-    .filter(({ deepAt }) => (deepAt ?? 0) + DAY < now + feed.dayLeft * DAY)
-    .reduce((sum, { deepRequests }) => sum + deepRequests - 1, 0);
+  const deepScans = all
+    .flatMap(({ state, failure }) => (state.checks.scan && !isRefusal(failure) ? state.fullReads : []))
+    .filter(({ provedAt }) => (provedAt ?? 0) + DAY < now + feed.dayLeft * DAY)
+    .reduce((sum, { requests }) => sum + requests - 1, 0);
   const capacity = {
     dailyCredits: pacedAllowance(daily),
     feedCredits: pacedAllowance(feed, deepScans),
@@ -83,94 +107,124 @@ export function currentPlan(context: PollingContext): CurrentPlan {
     requests: DAY / slotMs(context),
   };
 
-  const demands = claims.flatMap(({ demand }) => demand ?? []);
+  const demands = claims.flatMap(({ checks }) => checks.flatMap(({ demand }) => demand ?? []));
   const fullReadsOf = (kind: keyof FullReads<Cost>) =>
     sumCosts(claims.flatMap(({ fullRead }) => (fullRead?.kind === kind ? fullRead.cost : [])));
   const fullReads = { pressing: fullReadsOf('pressing'), other: fullReadsOf('other') };
-  const { allotments, ...paced } = plan(demands, fullReads, capacity, daily.allowance);
+  const { allotments, fullReadEveryMs, fullReadsPerDay, spareCredits } = plan(
+    demands,
+    fullReads,
+    capacity,
+    daily.allowance,
+  );
   const allotted = new Map(demands.map((demand, index) => [demand, allotments[index]]));
-  const streams = claims.map(({ fullRead, ...claim }): PlannedStream => {
-    const intervalMs = Math.max(
-      restingInterval(context, claim.stream),
-      fullRead ? paced.fullReadEveryMs[fullRead.kind] : 0,
-    );
-    return {
-      ...claim,
-      intervalMs,
-      limitedBy: 'interval',
-      perDay: FREE,
-      ...(claim.demand && allotted.get(claim.demand)),
-    };
-  });
+  const lists = claims.map(
+    ({ list, choice: { main, isMainReliedOn }, fullRead, checks: wanted }): PlannedList => {
+      const floorMs = floorOf(settings, list.source);
+      const atFloor: Allotment = { intervalMs: floorMs, limitedBy: 'interval', perDay: FREE };
+      const checks = wanted.map((one) => ({
+        ...one,
+        ...((one.demand && allotted.get(one.demand)) ?? atFloor),
+      }));
+      const everyMs = Object.fromEntries(checks.map(({ check, intervalMs }) => [check, intervalMs]));
+      const isReadAside = list.state.checks.read && !('read' in everyMs);
+      const backgroundMs = isReadAside
+        ? Math.max(floorMs, fullRead ? fullReadEveryMs[fullRead.kind] : DAY)
+        : null;
+      const { limitedBy } = checks[0] ?? atFloor;
+      return { list, checks, plan: { main, limitedBy, isMainReliedOn, everyMs, backgroundMs } };
+    },
+  );
 
-  const { isCut } = pagingOf(context, { source: 'stealer', method: 'read' });
-  const customersBorne = customersBorneBy(daily.allowance, lists, isCut);
+  const { isCut } = pagingOf(context, 'stealer', 'read');
+  const credits = { ...creditsOf(lists, isCut), deepScans };
+  const searches = watchedSearches(context);
   return {
     lists,
-    streams,
+    searches: searches.map((search) => planSearch(search, all)),
     capacity,
-    ...paced,
-    customersBorne,
-    credits: { ...creditsOf(streams, isCut), deepScans },
+    fullReadsPerDay,
+    affordableCustomers: affordableCustomers(daily.allowance, all, isCut),
+    windowRereadMs: windowRereadMs(
+      all,
+      spareCredits - Math.max(credits.changes + credits.polls - credits.daily, 0),
+      now,
+    ),
+    isSearchOwed:
+      searches.some(({ target }) => target.is === 'supplier') &&
+      !searches.some(({ checkedAt, failure }) => failure || happenedWithin(checkedAt, DAY, now)),
+    credits,
   };
 }
 
 function claimsOf(context: PollingContext, source: SourceName, lists: List[]): Claim[] {
   const { settings } = context;
-  const conditions = conditionsOf(context, source);
-  const { now, usesDates } = conditions;
-  const { methods, kind } = sourceOf(source);
-  const isStealer = kind === 'stealer';
-  const pagings = new Map(methods.map((method) => [method, pagingOf(context, { source, method })]));
+  const facts = factsOf(context, source);
+  const isStealer = sourceOf(source).kind === 'stealer';
   const floorMs = floorOf(settings, source);
-  const rateOf = changeRates(lists, now);
+  const rateOf = changeRates(
+    lists.map(({ state }) => state),
+    facts.now,
+  );
 
-  return lists.flatMap((list) => {
-    const roleOf = rolesOf(list, conditions);
-    const lead = list.streams.find((stream) => roleOf(stream) === 'lead');
-    const changesPerDay = rateOf(list);
+  return lists.map((list) => {
+    const { state, readAt, failure } = list;
+    const choice = chooseChecks(state, facts);
+    const { main, others, isMainReliedOn } = choice;
     const weight = importanceOf(context, list);
-    return list.streams.map((stream): Claim => {
-      const role = roleOf(stream);
-      const claim = { stream, list, role, demand: null, fullRead: null };
-      // A first read has credits of its own, and what it costs is not known until it ends.
-      const isFirstRead = stream.method === 'read' && stream.checkedAt === null;
-      if (isFirstRead || isRefusal(list.failure) || isRefusal(stream.failure)) return claim;
-      const size = { rows: list.rows, usesDates, paging: pagings.get(stream.method) ?? conditions.paging };
-      const { poll, change } = methodOf(stream).cost(stream, size, now);
-      if (role === 'background' && stream.method === 'read') {
-        const isPressing = isStealer && lead?.method !== 'window';
-        return { ...claim, fullRead: { cost: poll, kind: isPressing ? 'pressing' : 'other' } };
-      }
-      const importance = IMPORTANCE[role];
-      if (importance === undefined) return claim;
-      const demand: Demand = {
+    const changesPerDay = rateOf(state);
+    const isPlannable = (check: Check) =>
+      !(check === 'read' && readAt === null) &&
+      !isRefusal(failure) &&
+      !isRefusal(state.tasks[check]?.failure ?? null);
+
+    function demandOf(check: Check): Demand {
+      const { poll, change } = costOf(state, check, facts);
+      const isMain = check === main;
+      const isHourly = !isMain && isMainReliedOn;
+      return {
         pool: poolOf(sourceOf(source)),
-        floorMs: role === 'cross-check' ? Math.max(floorMs, HOUR) : floorMs,
-        ceilingMs: role === 'lead' ? longestWait(settings, source) : DAY,
-        hasPriority: isStealer && role !== 'cross-check',
-        importance: importance * weight,
+        floorMs: isHourly ? Math.max(floorMs, HOUR) : floorMs,
+        ceilingMs: isMain ? longestWait(settings, source) : DAY,
+        hasPriority: isStealer && !isHourly,
+        importance: isMain ? weight : LESSER_IMPORTANCE * weight,
         poll,
-        // A change is read once, by whichever stream comes first.
-        change: role === 'lead' ? change : FREE,
+        // A change is read once, by whichever check comes first.
+        change: isMain ? change : FREE,
         changesPerDay,
       };
-      return { ...claim, demand };
-    });
+    }
+
+    const regular = [main, ...others];
+    const hasFullRead = state.checks.read && !regular.includes('read') && isPlannable('read');
+    const kind = isStealer && main !== 'window' ? 'pressing' : 'other';
+    return {
+      list,
+      choice,
+      checks: regular.map((check) => ({ check, demand: isPlannable(check) ? demandOf(check) : null })),
+      fullRead: hasFullRead ? { cost: costOf(state, 'read', facts).poll, kind } : null,
+    };
   });
 }
 
+/** Searches begin once their feed has been scanned. */
+function planSearch(list: List, lists: List[]): PlannedList {
+  const feed = lists.find(({ source }) => source === list.source);
+  const isOn = feed && feed.readAt !== null && !isRefusal(feed.failure);
+  return { list, checks: [], plan: { ...list.state.plan, backgroundMs: isOn ? DAY : null } };
+}
+
 function importanceOf(context: PollingContext, list: List): number {
-  const { target, domains } = list;
+  const { source, target, domains, state } = list;
   if (target.is === 'everything') return domains.length;
   if (target.is === 'domain') return 1;
-  if (list.source !== 'host-stealer') return LESSER_IMPORTANCE;
-  const { asked = '' } = purviewOf(context.settings, list);
+  if (source !== 'host-stealer') return LESSER_IMPORTANCE;
+  const { asked = '' } = targetsOf(context.settings, list);
   const above = listAt(context, listKeyFor('stealer', domainTarget(asked)));
   const isShown =
     above.domains.length > 0 &&
-    above.lead.method === 'window' &&
-    pagingOf(context, list.lead).emptyReplies !== 'charged';
+    above.state.plan.main === 'window' &&
+    pagingOf(context, source, state.plan.main).emptyReplies !== 'charged';
   return isShown ? LESSER_IMPORTANCE : 1;
 }
 
@@ -180,31 +234,35 @@ function poolOf({ operation, listFor }: Source): Demand['pool'] {
   return listFor ? 'domains' : 'lookalikes';
 }
 
-function restingInterval({ settings }: PollingContext, { method, source }: Stream): number {
-  return method === 'search' ? DAY : floorOf(settings, source);
-}
-
-function creditsOf(streams: PlannedStream[], isCut: boolean): Omit<CurrentPlan['credits'], 'deepScans'> {
+function creditsOf(lists: PlannedList[], isCut: boolean): Omit<CurrentPlan['credits'], 'deepScans'> {
   const credits = { daily: 0, polls: 0, changes: 0, scansWanted: 0 };
-  for (const { demand, perDay, intervalMs, role } of streams) {
-    if (!demand) continue;
-    const { pool, poll, change, changesPerDay, floorMs, hasPriority } = demand;
-    if (pool === 'feed') {
-      credits.scansWanted += (poll.credits * DAY) / floorMs;
-      continue;
+  for (const { checks, plan } of lists) {
+    for (const { check, demand, perDay, intervalMs } of checks) {
+      if (!demand) continue;
+      const { pool, poll, change, changesPerDay, floorMs, hasPriority } = demand;
+      if (pool === 'feed') {
+        credits.scansWanted += (poll.credits * DAY) / floorMs;
+        continue;
+      }
+      credits.daily += perDay.credits;
+      if (check === plan.main) credits.polls += (poll.credits * DAY) / intervalMs;
+      // Infections are provided for before any has been seen, and one often fills more than a cut page.
+      credits.changes +=
+        change.credits * (isCut ? 2 : 1) * (hasPriority ? changesPerDay.expected : changesPerDay.measured);
     }
-    credits.daily += perDay.credits;
-    if (role === 'lead') credits.polls += (poll.credits * DAY) / intervalMs;
-    // Infections are provided for before any has been seen, and one often fills more than a cut page.
-    credits.changes +=
-      change.credits * (isCut ? 2 : 1) * (hasPriority ? changesPerDay.expected : changesPerDay.measured);
   }
   return credits;
 }
 
-function customersBorneBy(allowance: number, lists: List[], isCut: boolean): number {
+function affordableCustomers(allowance: number, lists: List[], isCut: boolean): number {
   const windows = lists.filter(({ source }) => source === 'stealer').length;
-  const borne = Math.max(2, (allowance * CUSTOMER_SHARE) / 2 / Math.max(windows, 1));
+  const each = Math.max(2, (allowance * CUSTOMER_SHARE) / 2 / Math.max(windows, 1));
   // A page has to be able to show that there are more.
-  return isCut ? Math.min(borne, TRIAL_PAGE_SIZE / 2) : borne;
+  return isCut ? Math.min(each, TRIAL_PAGE_SIZE / 2) : each;
+}
+
+function windowRereadMs(lists: List[], spareCredits: number, now: number): number {
+  const isInBaseline = lists.some(({ readAt, failure }) => readAt === null && !failure);
+  const holding = lists.filter(({ state }) => rowsInWindow(state.window.batches, now) > 0).length;
+  return isInBaseline || spareCredits <= 0 ? Infinity : (DAY * Math.max(holding, 1)) / spareCredits;
 }

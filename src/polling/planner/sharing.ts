@@ -1,6 +1,6 @@
-// Shares one scarce thing, credits or request slots, among streams. Frequencies are polls a day.
+// Shares one scarce thing, credits or request slots, among checks. Frequencies are polls a day.
 
-/** Streams that may give way are slowed at most this much before the others have to. */
+/** Checks that may give way are slowed at most this much before the others have to. */
 const GIVE_WAY_STRETCH = 6;
 /** And they then keep at most this part of the whole. */
 const GIVE_WAY_SHARE = 0.25;
@@ -11,7 +11,7 @@ export interface Claim {
   /** The frequency that it would like, and the one that it keeps if all the others can keep theirs. */
   most: number;
   least: number;
-  /** How much it has to find, and how much it matters that this stream is the one to find it. */
+  /** How much it has to find, and how much it matters that this check is the one to find it. */
   weight: number;
   importance: number;
   hasPriority: boolean;

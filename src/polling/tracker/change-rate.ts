@@ -1,8 +1,6 @@
 import { DAY } from '../../base/time.ts';
-import { targetKey } from '../../targets/target.ts';
 import type { ChangeRate } from '../planner/planner.ts';
-import type { List } from './list.ts';
-import type { Stream } from './stream.ts';
+import type { ListState } from './list.ts';
 
 const MEMORY = 14 * DAY;
 /** A guess from a list's length counts for as much as this many days of watching it. */
@@ -10,13 +8,15 @@ const GUESS_DAYS = 2;
 /** But it is never more than this many times the average, or less than its inverse. */
 const BOLDEST_GUESS = 4;
 
-export function withChange(stream: Stream, now: number): Stream {
-  return { ...stream, changes: recentChanges(stream, now) + 1, changedAt: now };
+export function countChange(list: ListState, now: number): void {
+  list.changes = changesOf(list, now) + 1;
+  list.changedAt = now;
 }
 
 /** For the lists of one source. Until a list has shown its own rate, a longer one is taken to change more often. */
-export function changeRates(lists: List[], now: number): (list: List) => ChangeRate {
-  const mean = (of: (list: List) => number) => lists.reduce((sum, list) => sum + of(list), 0) / lists.length;
+export function changeRates(lists: ListState[], now: number): (list: ListState) => ChangeRate {
+  const mean = (of: (list: ListState) => number) =>
+    lists.reduce((sum, list) => sum + of(list), 0) / lists.length;
   const usualRate = mean((list) => (changesOf(list, now) + 0.5) / (daysOf(list, now) + 0.5));
   const usualRows = mean(({ rows }) => rows + 1);
   return (list) => {
@@ -29,20 +29,12 @@ export function changeRates(lists: List[], now: number): (list: List) => ChangeR
   };
 }
 
-function changesOf(list: List, now: number): number {
-  return list.streams.reduce(
-    (sum, stream) =>
-      sum + (targetKey(stream.target) === targetKey(list.target) ? recentChanges(stream, now) : 0),
-    0,
-  );
-}
-
-function daysOf({ reader }: List, now: number): number {
-  return (MEMORY / DAY) * (1 - fade(now - reader.createdAt));
-}
-
-function recentChanges({ changes, changedAt }: Stream, now: number): number {
+function changesOf({ changes, changedAt }: ListState, now: number): number {
   return changes * fade(now - changedAt);
+}
+
+function daysOf({ createdAt }: ListState, now: number): number {
+  return (MEMORY / DAY) * (1 - fade(now - createdAt));
 }
 
 function fade(age: number): number {

@@ -1,57 +1,250 @@
-import { targetKey } from '../../targets/target.ts';
-import { type Failure, isRefusal } from '../../vendor/failure.ts';
-import type { MethodName } from './method.ts';
-import { methodOf } from './methods.ts';
-import type { ListKey, Stream } from './stream.ts';
+import { notAhead } from '../../base/time.ts';
+import type { SourceName } from '../../findings/finding.ts';
+import { type Target, targetKey } from '../../targets/target.ts';
+import { type Failure, isRefusal, isSuspicion, type Suspicion } from '../../vendor/failure.ts';
+import type { Check } from '../../vendor/sources/source.ts';
+import type { Limit } from '../planner/planner.ts';
+import type { Request } from './requests.ts';
+import type { Batch } from './window-rows.ts';
 
-/** What is known of a list's rows, whichever stream read them. */
-export interface RowTally {
+/** One list at the vendor. */
+export interface ListKey {
+  source: SourceName;
+  target: Target;
+}
+
+/** How one of a list's checks has gone. */
+export interface CheckRecord {
+  /** When it last showed nothing unseen. */
+  checkedAt: number | null;
+  /** When it last showed that for certain. What it finds next has reached the vendor since then. */
+  sureAt: number | null;
+  /** Probes in a row that promised a row which the list did not have, and when probing was ruled out. */
+  falseHits: number;
+  ruledOutAt: number | null;
+}
+
+/** A check that has been begun or brought forward. It stays until it ends, through failures too. */
+export interface Task {
+  /** What it asks next. Null before its first reply. */
+  request: Request | null;
+  /** When its first reply came, and how many of its replies have held rows. */
+  beganAt: number | null;
+  paid: number;
+  /** It waits for its turn from this time, and after a failure rests first. */
+  waitingSince: number;
+  restMs: number;
+  failure: Failure | null;
+  /** What a reply seemed to show, which is being asked again. */
+  suspicion?: Suspicion;
+  /** It is the first since a backup was restored, so it may find again what was dealt with before. */
+  isRestored?: boolean;
+  /** While the whole count traces a hit through date ranges: the rows that the hit showed, and those found. */
+  trace?: { wanted: number; found: number };
+  /** For a catch-up: the start of the gap that is being read, and of one that came up meanwhile. */
+  gap?: { since: number; nextSince: number | null; staffOnly: boolean };
+  /** While a full read goes over doubted rows again: when the pass that left them in doubt began. */
+  passBeganAt?: number;
+}
+
+/** What the planner gave a list. */
+export interface ListPlan {
+  /** The list's delay is this check's. */
+  main: Check;
+  limitedBy: Limit;
+  isMainReliedOn: boolean;
+  /** The interval of each check that is made regularly, the main one first. */
+  everyMs: Partial<Record<Check, number>>;
+  /** The interval of a full read or a search that is made on spare credits. */
+  backgroundMs: number | null;
+}
+
+/** All that is stored of a list, but for its rows by week. */
+export interface ListState extends ListKey {
+  createdAt: number;
+  plan: ListPlan;
+  /** The checks that it has, the fastest first. The last reads all of it, and so makes its baseline. */
+  checks: Partial<Record<Check, CheckRecord>>;
+  tasks: Partial<Record<Check, Task>>;
+  /** When it was last asked to check next, until a check has begun since. */
+  cuedAt: number | null;
+
   rows: number;
   unreadable: number;
   unreadableGrewAt: number;
+  /** The new findings that it has brought, ever. */
+  found: number;
+  /** Checks that had something to read, fading with age, as of `changedAt`. */
+  changes: number;
+  changedAt: number;
+  /** The main check's planned interval when it was last made, and the real times between its last three. */
+  lastIntervalMs: number;
+  lastGaps: number[];
+
+  /** `crowdedAt`: when customers' rows last made it too costly to ask for them. */
+  window: { batches: Batch[]; askedAt: number | null; readAt: number | null; crowdedAt: number | null };
+  /** While the whole count reads a dump: the rows at the vendor from a recent week on, read or not. */
+  dump: { from: number; rows: number } | null;
+  /** Full reads or three-day scans: how many, the requests that the last took, and when one last proved its end. */
+  fullReads: { count: number; requests: number; provedAt: number | null };
+  /** The start of the last scan of a feed, and the requests that the last short one took. */
+  lastScan: { startedAt: number | null; requests: number };
 }
 
-export const NO_TALLY: RowTally = { rows: 0, unreadable: 0, unreadableGrewAt: 0 };
-
-/** One list at the vendor, with all the streams that follow it. */
-export interface List extends ListKey, RowTally {
+/** A watched list, as the rest of leakbell sees it. */
+export interface List extends ListKey {
   /** The watched domains that its rows may be about. */
   domains: string[];
-  streams: Stream[];
-  lead: Stream;
-  /** The stream that reads all of it, and so makes its baseline. */
-  reader: Stream;
-  /** When any stream last showed nothing unseen. */
+  /** When any check last showed nothing unseen, and when all of the list was last read. */
   checkedAt: number | null;
+  readAt: number | null;
+  /** The main check's. */
+  intervalMs: number;
   /** What keeps it from being checked, or from being read for the first time. */
   failure: Failure | null;
+  state: ListState;
 }
 
-export function listOf(key: ListKey, domains: string[], streams: Stream[], tally: RowTally): List {
-  const reader = streams.find((stream) => !methodOf(stream).isOptional);
-  if (!reader) throw new Error(`The ${key.source} source has no method that reads it all`);
-  const lead = streams.find(({ role }) => role === 'lead') ?? reader;
-  // A window that does not lead has gaps, so it cannot stand in for a lead that is failing.
-  const standsIn = ({ method, target }: Stream) =>
-    targetKey(target) === targetKey(key.target) &&
-    (method !== 'window' || lead.method === 'window' || !lead.failure);
-  const checks = streams.filter(standsIn).flatMap(({ checkedAt }) => checkedAt ?? []);
-  const isReaderNeeded = reader.checkedAt === null || isRefusal(reader.failure);
+const NEVER_MADE: CheckRecord = { checkedAt: null, sureAt: null, falseHits: 0, ruledOutAt: null };
+
+export function listId({ source, target }: ListKey): string {
+  return `${source}/${targetKey(target)}`;
+}
+
+export function taskId(key: ListKey, check: Check): string {
+  return `${listId(key)}/${check}`;
+}
+
+export function newList(
+  { source, target }: ListKey,
+  checks: Check[],
+  floorMs: number,
+  now: number,
+): ListState {
   return {
-    ...tally,
-    source: key.source,
-    target: key.target,
-    domains,
-    streams,
-    lead,
-    reader,
-    checkedAt: checks.length > 0 ? Math.max(...checks) : null,
-    failure: (isReaderNeeded ? reader.failure : null) ?? lead.failure,
+    source,
+    target,
+    createdAt: now,
+    plan: {
+      main: checks.at(-1) ?? 'read',
+      limitedBy: 'interval',
+      isMainReliedOn: false,
+      everyMs: {},
+      backgroundMs: null,
+    },
+    checks: Object.fromEntries(checks.map((check) => [check, { ...NEVER_MADE }])),
+    tasks: {},
+    cuedAt: null,
+    rows: 0,
+    unreadable: 0,
+    unreadableGrewAt: 0,
+    found: 0,
+    changes: 0,
+    changedAt: now,
+    lastIntervalMs: floorMs,
+    lastGaps: [],
+    window: { batches: [], askedAt: null, readAt: null, crowdedAt: null },
+    dump: null,
+    fullReads: { count: 0, requests: 1, provedAt: null },
+    lastScan: { startedAt: null, requests: 1 },
   };
 }
 
-export function streamOf<Name extends MethodName>(streams: Stream[], method: Name): Stream<Name> | undefined {
-  return streams.find((stream): stream is Stream<Name> => stream.method === method);
+export function listOf(state: ListState, domains: string[]): List {
+  const { source, target, tasks, plan } = state;
+  const reader = readerOf(state);
+  const readAt = recordOf(state, reader).checkedAt;
+  const ofReader = tasks[reader]?.failure ?? null;
+  const failure =
+    (readAt === null || isRefusal(ofReader) ? ofReader : null) ??
+    tasks[plan.main]?.failure ??
+    suspicionOf(state);
+  return {
+    source,
+    target,
+    domains,
+    checkedAt: checkedAtOf(state),
+    readAt,
+    intervalMs: intervalOf(state),
+    failure,
+    state,
+  };
+}
+
+export function checksOf({ checks }: ListState): Check[] {
+  return Object.keys(checks) as Check[];
+}
+
+export function tasksOf(list: ListState): [Check, Task][] {
+  return Object.entries(list.tasks) as [Check, Task][];
+}
+
+export function recordOf({ checks }: ListState, check: Check): CheckRecord {
+  return checks[check] ?? { ...NEVER_MADE };
+}
+
+export function readerOf({ checks }: ListState): Check {
+  return checks.read ? 'read' : checks.scan ? 'scan' : 'search';
+}
+
+/** Whether it asks last leaks, and not the source's own list. */
+export function isByArrival(check: Check): boolean {
+  return check === 'window' || check === 'catch-up';
+}
+
+export function isPlanned({ plan }: ListState, check: Check): boolean {
+  return check in plan.everyMs;
+}
+
+export function intervalOf({ plan, lastIntervalMs }: ListState, check = plan.main): number {
+  return plan.everyMs[check] ?? plan.everyMs[plan.main] ?? lastIntervalMs;
+}
+
+export function checkedAtOf(list: ListState): number | null {
+  const { main } = list.plan;
+  // A window that is not the main check has gaps, so it cannot stand in for one that is failing.
+  const standsIn = (check: Check) => check !== 'window' || main === 'window' || !list.tasks[main]?.failure;
+  const times = checksOf(list).flatMap((check) =>
+    standsIn(check) ? (recordOf(list, check).checkedAt ?? []) : [],
+  );
+  return times.length > 0 ? Math.max(...times) : null;
+}
+
+export function failuresOf(list: ListState): Failure[] {
+  return Object.values(list.tasks).flatMap(({ failure }) => failure ?? []);
+}
+
+/** No check can cover for replies that contradict what is known, whichever check met them. */
+export function suspicionOf(list: ListState): Failure | null {
+  return failuresOf(list).find(isSuspicion) ?? null;
+}
+
+/** The check's task, which is added to `list` if there is none. So the check is due, whatever its interval. */
+export function wake(list: ListState, check: Check, now: number): Task {
+  list.tasks[check] ??= {
+    request: null,
+    beganAt: null,
+    paid: 0,
+    waitingSince: now,
+    restMs: 0,
+    failure: null,
+  };
+  return list.tasks[check];
+}
+
+/** Makes each regular check due. */
+export function wakeChecks(list: ListState, now: number): void {
+  for (const check of checksOf(list)) if (isPlanned(list, check)) wake(list, check, now);
+}
+
+/** The task forgets its place, and begins again at its next turn. */
+export function restart(task: Task): void {
+  Object.assign(task, { request: null, paid: 0, trace: undefined, passBeganAt: undefined });
+}
+
+/** A check dated ahead would make the list look freshly checked until that date. */
+export function dropTimesAhead(list: ListState, now: number): void {
+  for (const record of Object.values(list.checks)) record.checkedAt &&= notAhead(record.checkedAt, now);
 }
 
 /** Outside the plan: not read, and not a failure. */
@@ -65,6 +258,6 @@ export function withoutOff(lists: List[]): List[] {
 }
 
 /** Its window is read again, but not yet all the days that it missed. */
-export function isCatchingUp({ streams }: Pick<List, 'streams'>): boolean {
-  return streamOf(streams, 'catch-up')?.progress.since != null;
+export function isCatchingUp({ state }: { state: ListState }): boolean {
+  return 'catch-up' in state.tasks;
 }

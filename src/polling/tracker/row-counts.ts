@@ -3,7 +3,7 @@ import { DAY } from '../../base/time.ts';
 const WEEK = 7 * DAY;
 /** The week of rows with no usable date. No date range holds them. */
 export const UNDATED = -1;
-/** A search of a whole list makes about this many free requests at most. */
+/** A trace through a whole list makes about this many free requests at most. */
 const MOST_RANGES = 32;
 /** A range is planned shorter than a page, so that it still fits one when it has grown. */
 const PAGE_FILL = 0.75;
@@ -23,10 +23,10 @@ export interface RowCounts {
   /** Weeks in which the last read was served more than that: a row that came twice may stand for a skipped one. */
   doubted: Weeks;
   /** Those of them in which that read found nothing new. */
-  fruitless: Weeks;
+  unchanged: Weeks;
 }
 
-export const NO_ROWS: RowCounts = { read: {}, doubted: {}, fruitless: {} };
+export const NO_ROWS: RowCounts = { read: {}, doubted: {}, unchanged: {} };
 
 export function weekOf(date: number | null, now: number): number {
   return date === null || date < 0 || date > now + DAY ? UNDATED : Math.floor(date / WEEK);
@@ -90,16 +90,16 @@ export function recounted(
   const next = {
     read: outside(counts.read),
     doubted: outside(counts.doubted),
-    fruitless: outside(counts.fruitless),
+    unchanged: outside(counts.unchanged),
   };
   // Rows may have been counted under other dates than they turn out to have.
   const isAllCounted = isExact || (range === null && rowsIn(served) <= rowsIn(counts.read));
   for (const [week, rows] of entriesOf(served)) {
-    const agreed = unseen === 0 ? (counts.fruitless[week] ?? 0) : 0;
+    const agreed = unseen === 0 ? (counts.unchanged[week] ?? 0) : 0;
     const sure = isAllCounted ? rows : Math.min(rows, Math.max(counts.read[week] ?? 0, agreed));
     if (sure > 0) next.read[week] = sure;
     if (sure < rows) next.doubted[week] = rows;
-    if (sure < rows && unseen === 0) next.fruitless[week] = rows;
+    if (sure < rows && unseen === 0) next.unchanged[week] = rows;
   }
   // Seen rows that a range turns out to hold may be among those counted as undated.
   const undated = next.read[UNDATED];
@@ -137,4 +137,21 @@ export function rangesOf({ read, doubted }: RowCounts, pageSize: number): Range[
     filled += rows;
   }
   return [...ranges, { from: 0, to }];
+}
+
+/** Two ranges that cover every date, with about as many rows in each. None if one week has all the rows. */
+export function halvesOf(weeks: Weeks): Range[] {
+  const dated = entriesOf(weeks)
+    .filter(([week, rows]) => week !== UNDATED && rows > 0)
+    .map(([week]) => week)
+    .sort((a, b) => a - b);
+  const half = rowsIn(weeks, { from: 0, to: null }) / 2;
+  const from =
+    dated.slice(1).find((week) => rowsIn(weeks, { from: 0, to: week - 1 }) >= half) ?? dated.slice(1).at(-1);
+  return from === undefined
+    ? []
+    : [
+        { from: 0, to: from - 1 },
+        { from, to: null },
+      ];
 }

@@ -13,10 +13,4 @@ export const createTriggers = `
       state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
     WHERE case_id = old.id;
   END;
-  CREATE TRIGGER note_late_check BEFORE INSERT ON streams WHEN new.method <> 'search' BEGIN
-    INSERT INTO late_checks SELECT new.source, new.domain, due_at, new.checked_at FROM (SELECT max(checked_at) + (SELECT
-      ms FROM promised_delays WHERE source = new.source ORDER BY rowid DESC) AS due_at
-    FROM streams WHERE source = new.source AND domain = new.domain)
-    WHERE due_at < new.checked_at;
-  END;
 `;

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { isMailWithin } from '../targets/domain.ts';
 import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
-import { MARKS_KEPT, type PageRead, type PageResult } from './tracker/page-read.ts';
+import { MARKS_KEPT, type Reply } from './tracker/reply.ts';
+import type { Read } from './tracker/requests.ts';
 import { UNDATED, type Weeks, weekOf } from './tracker/row-counts.ts';
 
-export function weeksOf(rows: SourceRow[], now: number): Weeks {
+function weeksOf(rows: SourceRow[], now: number): Weeks {
   const weeks: Weeks = {};
   for (const { date } of rows) weeks[weekOf(date, now)] = (weeks[weekOf(date, now)] ?? 0) + 1;
   return weeks;
@@ -17,7 +18,7 @@ export function weeksOf(rows: SourceRow[], now: number): Weeks {
 export function newRowsOf(
   { rows }: SourcePage,
   added: ReadonlySet<string>,
-  { lastUnseen }: PageRead,
+  { lastUnseen }: Read,
 ): SourceRow[] {
   const earlier = new Set(lastUnseen.map((mark) => mark.split(' ')[0]));
   return rows.filter((row) => {
@@ -38,19 +39,18 @@ function markOf(row: SourceRow): string {
   return `${idsOf(row)[0]} ${hash('sha256', url ?? '').slice(0, 8)}`;
 }
 
-/** What a method is told of a reply. */
-export function resultOf(
+export function replyOf(
   page: SourcePage,
-  newRows: SourceRow[],
-  isOfThisRead: (id: string) => boolean,
   now: number,
-): PageResult {
+  newRows: SourceRow[] = [],
+  isOfThisRead = (_id: string) => false,
+): Reply {
   const { rows, rawCount, fingerprint, unreadable, customers } = page;
   const served = weeksOf(rows, now);
   if (unreadable > 0) served[UNDATED] = (served[UNDATED] ?? 0) + unreadable;
   const lastKnown = rows.findLast((row) => idsOf(row).length > 0);
   // Only a staff address is sure to be in all of a domain's lists, and only another username in all of a host's.
-  const witness = newRows
+  const sample = newRows
     .flatMap(({ sightings }) => sightings)
     .find(({ subject, domain, foundFor, alsoIn }) => (foundFor ? !alsoIn : isMailWithin(subject, domain)));
   return {
@@ -60,11 +60,15 @@ export function resultOf(
     customers: customers.length,
     atStaffHosts: 0,
     served,
+    found: 0,
+    missingField: null,
     unseen: newRows.length,
+    unseenByWeek: weeksOf(newRows, now),
+    oldestUnseen: newRows.reduce((oldest, { date }) => Math.min(oldest, date ?? now), now),
     lastUnseen: newRows.slice(-MARKS_KEPT).map(markOf),
     endsSeen: lastKnown !== undefined && lastKnown !== newRows.at(-1) && !idsOf(lastKnown).some(isOfThisRead),
     lastDate: rows.at(-1)?.date ?? null,
-    witness: witness ? { id: witness.id, date: witness.occurredAt } : null,
+    sample: sample ? { id: sample.id, date: sample.occurredAt } : null,
     holds: (id) => rows.some(({ sightings }) => sightings.some((sighting) => sighting.id === id)),
   };
 }

@@ -1,4 +1,4 @@
-import { DAY, MINUTE, SECOND } from '../../../base/time.ts';
+import { DAY, isAhead, MINUTE, SECOND } from '../../base/time.ts';
 
 // Rows carry no index date, so the window's count is kept as batches, by when they were first seen.
 
@@ -13,9 +13,9 @@ export interface Batch {
   leftBy: number;
 }
 
-// No batch lasts two windows, so one that seems to was timed by a clock that was ahead.
-function inWindow(batches: Batch[], now: number): Batch[] {
-  return batches.filter(({ leftBy }) => leftBy > now && leftBy <= now + 2 * WINDOW_LENGTH + SECOND);
+/** No batch lasts two windows. */
+export function inWindow(batches: Batch[], now: number): Batch[] {
+  return batches.filter(({ leftBy }) => leftBy > now && !isAhead(leftBy, now, 2 * WINDOW_LENGTH + SECOND));
 }
 
 /** The most that the window can hold unless something was added. */
