@@ -20,6 +20,7 @@ import { isOfAccount, type PeopleAt } from './arrivals.ts';
 import { leakOf, recordsOf } from './leaks.ts';
 import { accountNamed } from './names.ts';
 import { noveltyOf, reasonToLowerInfection } from './news.ts';
+import type { People } from './person.ts';
 import { type Leak, stateOf } from './state.ts';
 
 export interface Rating extends Assessment {
@@ -162,20 +163,24 @@ function whyDead(leak: Leak, answers: Answers): string {
     : 'there is no such account';
 }
 
+function raised(rating: Rating, sighting: Sighting, domain: WatchedDomain, { peopleAt }: Page): Rating {
+  return isPrivileged(sighting, peopleAt(domain)) ? asPrivileged(rating) : rating;
+}
+
 /** Either source can make a person privileged: a directory knows only its own roles. A guess may raise, too. */
-function raised(
-  rating: Rating,
-  { subject, details }: Sighting,
-  domain: WatchedDomain,
-  { peopleAt }: Page,
-): Rating {
-  const people = peopleAt(domain);
+export function isPrivileged(
+  { subject, details }: Pick<Sighting, 'subject' | 'details'>,
+  people?: People,
+): boolean {
   const inFile = people && (people.get(normalise(subject)) ?? people.get(namedIn(subject)));
-  if (!inFile?.privileged && !('directory' in details && details.directory?.admin)) return rating;
-  const severity = SEVERITIES[severityRank(rating.severity) + 1];
+  return Boolean(inFile?.privileged || ('directory' in details && details.directory?.admin));
+}
+
+export function asPrivileged<Rated extends Assessment>(rated: Rated): Rated {
+  const severity = SEVERITIES[severityRank(rated.severity) + 1];
   return {
-    ...rating,
-    severity: severity ?? rating.severity,
-    reasons: [...rating.reasons, severity ? 'Raised: a privileged account' : 'A privileged account'],
+    ...rated,
+    severity: severity ?? rated.severity,
+    reasons: [...rated.reasons, severity ? 'Raised: a privileged account' : 'A privileged account'],
   };
 }

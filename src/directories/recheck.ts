@@ -1,13 +1,14 @@
 import { answersOf } from '../accounts/answers.ts';
 import { leaksOf } from '../accounts/leaks.ts';
 import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
-import { withTag } from '../accounts/names.ts';
+import { accountNamed, withTag } from '../accounts/names.ts';
 import { dueAccounts, getAccount, postponeLookup, type StoredAccount } from '../accounts/table.ts';
 import { updateAccounts } from '../accounts/update.ts';
 import { HOUR, happenedWithin, MINUTE } from '../base/time.ts';
 import { domainIn } from '../cases/organisations.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { queryFor } from '../targets/usernames.ts';
+import { rateAsAdmin } from './admins.ts';
 import { lookupOf } from './answers.ts';
 import type { DirectoryContext } from './context.ts';
 import { type Account, asDirectoryError, type Directory, type DirectoryError } from './directory.ts';
@@ -92,7 +93,10 @@ async function recheck(
     for (const { account, lookups, waitMs } of outcomes) {
       // It may have been erased, or joined to another, while the directory was asked.
       if (!getAccount(db, account)) continue;
-      for (const lookup of lookups) learnFromDirectory(context, updater, lookup);
+      for (const lookup of lookups) {
+        learnFromDirectory(context, updater, lookup);
+        rateAsAdmin(context, updater, accountNamed(db, organisation, lookup.name));
+      }
       if (waitMs !== undefined) postponeLookup(db, account, clock.now() + waitMs);
     }
   });

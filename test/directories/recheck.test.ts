@@ -74,6 +74,40 @@ test.each(['entra', 'okta'])('%s: every admin of a dump is recognised in the end
   expect(users.map(({ login }) => rig.account(login).directory.admin)).toEqual(
     users.map(({ admin }) => admin),
   );
+  expect(users.map(({ login }) => rig.account(login).severity)).toEqual(
+    users.map(({ admin }) => (admin ? 'high' : 'medium')),
+  );
+  expect(rig.notices('chat', 'alert').flatMap(({ groups }) => groups)).toMatchObject([{ count: 70 }]);
+});
+
+test('an admin whom only the background finds is rated as one, once, and people hear of it unless it is history', async () => {
+  const rig = await startAccountsRig('okta', {
+    history(rig) {
+      rig.user(BOB).admin = true;
+      rig.list(BOB, shop, 30);
+    },
+  });
+  rig.user(ANN).admin = true;
+  const mend = rig.directory.onRequest(() => 'server-error');
+  rig.list(ANN, m365);
+  await rig.after();
+  expect(rig.states()).toEqual({ [ANN]: 'exposed high', [BOB]: 'exposed medium' });
+
+  mend();
+  await rig.after();
+  await rig.after(DAY);
+  expect(rig.states()).toEqual({ [ANN]: 'exposed critical', [BOB]: 'exposed high' });
+  expect([1, 2].map((id) => rig.case(id).severity)).toEqual(['high', 'critical']);
+  const entries = rig.notices('chat', 'alert').flatMap(({ groups }) => groups);
+  expect(entries).toMatchObject([
+    { severity: 'high' },
+    { severity: 'critical', count: 1, update: { was: 'high' } },
+  ]);
+  expect(entries[1].findings[0].reasons.slice(-2)).toEqual([
+    'Directory: enabled, admin, has MFA',
+    'Raised: a privileged account',
+  ]);
+  expect(rig.alerted()).toHaveLength(1);
 });
 
 test('`once` looks up what is due, history included', async () => {

@@ -91,6 +91,21 @@ export function setWait(db: Database, channel: string, caseIds: number[], wait: 
   `).run({ ...wait, channel, cases: JSON.stringify(caseIds) });
 }
 
+/** Takes one finding out of what waits for a channel. */
+export function removeFromItems(db: Database, channel: string, caseId: number, seq: number): void {
+  const own = 'case_id = :caseId AND channel = :channel AND NOT overdue';
+  db.sql(`
+    UPDATE items SET findings = (SELECT json_group_array(value) FROM json_each(findings) WHERE value <> :seq)
+    WHERE ${own} AND :seq IN (SELECT value FROM json_each(findings))
+  `).run({ channel, caseId, seq });
+  db.sql(`DELETE FROM items WHERE ${own} AND count = 0`).run({ channel, caseId });
+}
+
+/** Whether an alert about the case is waiting for the rest of a read. */
+export function isBeingRead(db: Database, caseId: number): boolean {
+  return db.sql('SELECT 1 FROM items WHERE case_id = ? AND read IS NOT NULL').get(caseId) !== undefined;
+}
+
 /** Ends a read: all that waited for it is due, and the next read under its name begins afresh. */
 export function releaseItems(db: Database, read: string): void {
   db.sql(`${RELEASE} WHERE read = ?`).run(read);

@@ -3,6 +3,7 @@ import type { Case } from '../../cases/case.ts';
 import { cellsOf } from '../../cases/list.ts';
 import { isNotNews, type Severity, type Sighting, severityRank } from '../../findings/finding.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
+import type { StoredFinding } from '../../findings/row.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import { mayKnow } from '../../targets/actor.ts';
 import { type Channel, takesSummaries } from '../channels/channel.ts';
@@ -14,6 +15,7 @@ import {
   noWait,
   releaseCriticalItems,
   releaseItems,
+  removeFromItems,
   setWait,
   type Wait,
 } from './items.ts';
@@ -68,6 +70,16 @@ export function queueAlerts(context: AlertContext, news: News[], page: Page): vo
       item.findings.push(seq);
     }
     for (const item of items.values()) addItem(db, item);
+  }
+}
+
+/** For a stored finding that has turned out worse. A webhook has had it, and gets each finding once. */
+export function queueRaised({ db, channels, clock }: AlertContext, finding: StoredFinding): void {
+  const { seq, caseId, domain, severity } = finding;
+  for (const { name, audience, routing } of channels) {
+    if (audience === 'machines' || !takesAlert(routing, finding)) continue;
+    removeFromItems(db, name, caseId, seq);
+    addItem(db, { channel: name, caseId, domain, severity, findings: [seq], ...noWait(clock.now()) });
   }
 }
 
