@@ -1,5 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { changeBenchmarks } from './accounts/changes.ts';
+import { monthBenchmarks } from './accounts/month.ts';
 import { benchBaseline } from './baseline.ts';
 import { DAYS, detectionBenchmarks, SEED } from './detection/detection.ts';
 import { benchClosing, benchDump } from './dump.ts';
@@ -25,6 +27,8 @@ const { values, positionals } = parseArgs({
 
 const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
   ...detectionBenchmarks(Number(values.seed), Number(values.days)),
+  ...monthBenchmarks(Number(values.seed)),
+  ...changeBenchmarks(Number(values.seed)),
   sweep: benchSweep,
   baseline: benchBaseline,
   idle: benchIdle,
@@ -44,7 +48,8 @@ const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
 const DEFAULT = ['typical', 'rough', 'sweep'];
 
 const asked = positionals.length > 0 ? positionals : DEFAULT;
-const names = asked.includes('all') ? Object.keys(BENCHMARKS) : asked;
+// A name with a dash is a part of another benchmark.
+const names = asked.includes('all') ? Object.keys(BENCHMARKS).filter((name) => !name.includes('-')) : asked;
 if (
   !names.every((name) => name in BENCHMARKS) ||
   !/^\d+$/.test(values.seed) ||
