@@ -60,6 +60,14 @@ function pruneKeptLeaks(context: CaseContext): void {
   refreshOrForget(context, accountsOf(db, ended));
 }
 
+export function removeKeptLeaks(context: CaseContext, organisation: string): void {
+  const { db } = context;
+  const remove = db.sql<Named>(
+    'DELETE FROM kept_leaks WHERE organisation = ? RETURNING organisation, username',
+  );
+  refreshOrForget(context, accountsOf(db, remove.all(organisation)));
+}
+
 /** One that `goes` is the erased's own. Any other only loses its site. */
 type KeptToErase = Named & { row: number; goes: boolean };
 

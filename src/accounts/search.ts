@@ -2,6 +2,7 @@ import { inert } from '../base/text/inert-text.ts';
 import { searchText, withoutSurroundings } from '../base/text/typed.ts';
 import { caseIdOf } from '../cases/case.ts';
 import type { CaseContext } from '../cases/context.ts';
+import { withoutLeft } from '../cases/organisations.ts';
 import { caseOf } from '../cases/queries.ts';
 import type { Page } from '../db/slices.ts';
 import { FilterRefused, knownOrganisation, knownWord, UnknownName } from '../findings/filter-words.ts';
@@ -46,7 +47,12 @@ export function searchOf(context: CaseContext, actor: Actor, typed: TypedAccount
   const search = plainSearchOf(typed);
   if (search.caseId !== undefined && !caseOf(context, actor, search.caseId))
     throw new UnknownName(`case ${inert(typed.case ?? '', 40)} is unknown.`);
-  return { ...search, organisations: typed.org?.map((key) => knownOrganisation(context, actor, key)) };
+  const named = typed.org?.map((key) => knownOrganisation(context, actor, key));
+  const isOfAll = search.caseId === undefined && search.name === undefined;
+  return {
+    ...search,
+    organisations: named ?? ((isOfAll && withoutLeft(context, actor).organisations) || undefined),
+  };
 }
 
 /**

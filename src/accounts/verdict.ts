@@ -3,6 +3,7 @@ import { count, number } from '../base/text/wording.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { type CaseFilter, stalledAt } from '../cases/filter.ts';
 import { countCasesByOrganisation } from '../cases/list.ts';
+import { withoutLeft } from '../cases/organisations.ts';
 import { type CaseTotal, caseTotals } from '../cases/totals.ts';
 import { NOT_CLOSED, SEVERITIES, type Severity } from '../findings/finding.ts';
 import { type Kind, traitsOf } from '../findings/kinds/kinds.ts';
@@ -97,8 +98,9 @@ export function workloadOf(context: CaseContext, reader: Reader, part: Part = {}
 }
 
 /** By organisation. One with nothing to do may be left out. */
-export function workloadsOf(context: CaseContext, reader: Reader, part: Part = {}): Map<string, Workload> {
+export function workloadsOf(context: CaseContext, asker: Reader, part: Part = {}): Map<string, Workload> {
   const { db, clock } = context;
+  const reader = withoutLeft(context, asker);
   const totals = groupBy(
     caseTotals(db, within(reader, { ...part, statuses: NOT_CLOSED })),
     ({ organisation }) => organisation,

@@ -17,12 +17,18 @@ import { FINDINGS_PER_TRANSACTION, PAUSE_MS, RETENTIONS, removeFindings } from '
 const CHECKPOINT_TRIES = 15;
 const CHECKPOINT_GAP_MS = 100;
 
-export type Erasable = { domain: string } | { subject: string };
+export type Erasable = { domain: string } | { subject: string } | { organisation: string };
 
 /** How much of each thing a purge removes or rewrites. */
 export type Extent = Record<TraceKind | 'findings' | 'cases' | 'otherFindings', number>;
 
-const NOTHING: Extent = {
+export interface ErasurePlan {
+  extent: Extent;
+  /** Answers what it did, which takes in what a worker has stored or sent since the plan was made. */
+  carryOut(): Promise<Extent>;
+}
+
+export const NOTHING: Extent = {
   findings: 0,
   cases: 0,
   otherFindings: 0,
@@ -41,14 +47,8 @@ interface Mentions {
   throughSeq: number;
 }
 
-/**
- * Only reads. The slow part, a pass over every finding, is done once, and outside any transaction.
- * `carryOut` answers what it did, which takes in what a worker has stored or sent since.
- */
-export function planErasure(
-  context: Context,
-  target: Erasable,
-): { extent: Extent; carryOut(): Promise<Extent> } {
+/** Only reads. The slow part, a pass over every finding, is done once, and outside any transaction. */
+export function planErasure(context: Context, target: Erasable): ErasurePlan {
   const eraser = eraserFor(context, target);
   const mentioning = findMentions(context, eraser, {
     rewritten: [],
@@ -82,6 +82,7 @@ export async function wipeFiles({ db, clock }: Context): Promise<boolean> {
 
 function eraserFor({ db, settings }: Context, target: Erasable): Eraser {
   if ('domain' in target) return domainEraser(target.domain, [...settings.domains.keys()]);
+  if ('organisation' in target) return { ...subjectEraser([], []), owner: { accounts: [], ...target } };
   const names = accountsOf(target.subject).flatMap((one) => [
     one,
     ...namesBeside(db, one).filter((name) => name === personOf(name)),

@@ -6,11 +6,12 @@ import type { CaseSummary } from './case.ts';
 import type { CaseEvent } from './event.ts';
 import type { CaseChange } from './summary.ts';
 
-/** A case as a message holds it, without the erased; null if it was about an erased domain alone. */
+/** A case as a message holds it, without the erased; null if it was about an erased domain alone, or an erased organisation's. */
 export function eraseFromCase(eraser: Eraser, summary: CaseSummary): CaseSummary | null {
   const { owner: erased, forgets, redact, isProseOnly } = eraser;
   const domains = summary.domains.filter((domain) => !('domain' in erased && domain === erased.domain));
-  if (domains.length === 0) return null;
+  if (domains.length === 0 || ('accounts' in erased && erased.organisation === summary.organisation))
+    return null;
   const { organisation, owner, reasons, link } = summary;
   return {
     ...summary,

@@ -1,10 +1,13 @@
 import type { Database } from '../db/database.ts';
 import { moveFindingCounts } from '../findings/counts.ts';
 import { ERASED } from '../findings/eraser.ts';
+import { isClosed } from '../findings/finding.ts';
+import { EVERYBODY, type Reader, within } from '../targets/actor.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import type { Tenure } from '../targets/moves.ts';
 import { movesOf } from '../targets/moves.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
+import type { CaseFilter } from './filter.ts';
 import { moveCases } from './table.ts';
 
 /** Those with an organisation's key, besides the cases and the counts. */
@@ -76,6 +79,43 @@ export function forgetOrganisationsOf({ db }: CaseContext, domain: string): void
   const keys = organisationsOnlyOf(db, domain);
   db.sql('DELETE FROM tenures WHERE domain = ?').run(domain);
   for (const key of keys) moveOrganisation(db, key, ERASED);
+}
+
+/** Call it inside `write`, once its cases are gone. */
+export function forgetOrganisation(db: Database, key: string): void {
+  db.sql('DELETE FROM tenures WHERE organisation = ?').run(key);
+  moveOrganisation(db, key, ERASED);
+}
+
+/**
+ * The reader, without the organisations that have left the config: their cases are kept, but are nobody's work.
+ * A command's config may differ from the worker's, so an organisation has left only if neither has it.
+ */
+export function withoutLeft<One extends Reader>({ db, settings }: CaseContext, reader: One): One {
+  if (reader.organisations) return reader;
+  const current = new Set([
+    ...db.sql<string>('SELECT organisation FROM tenures WHERE watched').pluck().all(),
+    ...[...settings.domains.values()].map(organisationKeyOf),
+  ]);
+  const stored = db.sql<string>(
+    'SELECT organisation FROM case_totals UNION SELECT organisation FROM account_totals',
+  );
+  const hasLeft =
+    current.size > 0 &&
+    stored
+      .pluck()
+      .all()
+      .some((key) => !current.has(key));
+  return hasLeft ? { ...reader, organisations: [...current] } : reader;
+}
+
+/** A filter for unfinished work leaves out the organisations that have left, unless it names whose cases it wants. */
+export function asWork(context: CaseContext, filter: CaseFilter): CaseFilter {
+  const { statuses, overdueAt, organisations, domains, caseId } = filter;
+  const isWork = overdueAt !== undefined || statuses?.some(isClosed) === false;
+  return isWork && !organisations && !domains && caseId === undefined
+    ? within(withoutLeft(context, EVERYBODY), filter)
+    : filter;
 }
 
 /** The first of an organisation's watched domains. Nothing if it has left the config. */

@@ -15,6 +15,7 @@ import { IN_PROGRESS, TO_DO } from './filter.ts';
 import type { EventFilter } from './history.ts';
 import { lastEventSeq, listEvents } from './history.ts';
 import { countCases, iterateCases, newestCases, worstCases } from './list.ts';
+import { asWork } from './organisations.ts';
 import { scopedNote } from './scoped-note.ts';
 import { summaryOf } from './summary.ts';
 import { getCase, lastCaseId } from './table.ts';
@@ -24,7 +25,7 @@ export const MOST_FINDINGS_READ = 5000;
 
 /** Newest first. */
 export function* listCases(context: CaseContext, actor: Actor, filter: CaseFilter): Generator<CaseSummary> {
-  for (const one of iterateCases(context.db, within(actor, filter))) {
+  for (const one of iterateCases(context.db, asWork(context, within(actor, filter)))) {
     const summary = summaryOf(context, actor, one);
     if (summary) yield summary;
   }
@@ -38,7 +39,7 @@ export async function casesPage(
   limit: number,
   before = Infinity,
 ): Promise<Page<CaseSummary>> {
-  const filter = await withTextFound(context, actor, typed);
+  const filter = asWork(context, await withTextFound(context, actor, typed));
   const through = Math.min(before - 1, lastCaseId(context.db));
   const read = (slice: IdRange, most: number) =>
     newestCases(context.db, { ...filter, afterId: slice.after, throughId: slice.through }, most);

@@ -1,10 +1,15 @@
 import type { Command } from 'commander';
 import type { Context, Settings } from '../app/context.ts';
 import { type Erasable, type Extent, planErasure, wipeFiles } from '../app/erase.ts';
+import { planOrganisationErasure } from '../app/erase-organisation.ts';
 import type { Io } from '../app/io.ts';
-import { inert } from '../base/text/inert-text.ts';
-import { count } from '../base/text/wording.ts';
-import { isOnePerson } from '../findings/eraser.ts';
+import { asciiHost } from '../base/text/hosts.ts';
+import { inert, refang } from '../base/text/inert-text.ts';
+import { count, listSome } from '../base/text/wording.ts';
+import { ERASED, isOnePerson } from '../findings/eraser.ts';
+import { organisationsIn } from '../reports/report/organisations.ts';
+import { EVERYBODY } from '../targets/actor.ts';
+import { organisationKeyOf } from '../targets/domain.ts';
 import { labelOf } from '../targets/watched.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
@@ -21,6 +26,7 @@ const STILL_HELD =
 interface Flags {
   domain?: string[];
   subject?: string[];
+  org?: string[];
   yes?: boolean;
 }
 
@@ -29,9 +35,10 @@ export function registerPurge(program: Command, io: Io): void {
   const collect = (typed: string, before: string[] = []) => [...before, typed];
   const command = program
     .command('purge')
-    .description('erase a person or a domain from the database')
+    .description('erase a person, a domain or an organisation from the database')
     .option('--subject <subject>', 'a whole address or username, in any letter case', collect)
     .option('--domain <domain>', 'a domain, watched or not', collect)
+    .option('--org <key>', 'an organisation, also one that has left the config', collect)
     .option('--yes', 'erase it; without this, only show what would go')
     .action((flags: Flags) => {
       const target = targetOf(flags);
@@ -41,9 +48,11 @@ export function registerPurge(program: Command, io: Io): void {
   addExamples(command, 'purge --subject a.user@example.com', 'purge --domain example.org --yes');
 }
 
-function targetOf({ domain = [], subject = [] }: Flags): Erasable {
-  const [typed, ...more] = [...domain, ...subject];
-  if (typed === undefined || more.length > 0) throw new UsageError('Give one --subject or one --domain.');
+function targetOf({ domain = [], subject = [], org = [] }: Flags): Erasable {
+  const [typed, ...more] = [...domain, ...subject, ...org];
+  if (typed === undefined || more.length > 0)
+    throw new UsageError('Give one --subject or one --domain or one --org.');
+  if (org.length > 0) return { organisation: asciiHost(refang(typed)) };
   if (domain.length > 0) return { domain: typedDomain(typed) };
   if (!typed.trim()) throw new UsageError('--subject is empty.');
   if (typed.length > LONGEST_SUBJECT)
@@ -52,8 +61,11 @@ function targetOf({ domain = [], subject = [] }: Flags): Erasable {
 }
 
 async function purge(context: Context, target: Erasable, { yes }: Flags, io: Io): Promise<void> {
-  const name = 'domain' in target ? target.domain : inert(target.subject);
-  const { extent, carryOut } = planErasure(context, target);
+  const name = inert(Object.values(target).join());
+  const { extent, carryOut } =
+    'organisation' in target
+      ? planOrganisationErasure(context, knownKey(context, target.organisation))
+      : planErasure(context, target);
   const summary = (verb: string, lines: string[]) =>
     lines.length > 0 ? [`${verb} ${name}:`, ...lines].join('\n  ') : `Nothing stored names ${name}.`;
   const wordStays =
@@ -84,11 +96,23 @@ async function purge(context: Context, target: Erasable, { yes }: Flags, io: Io)
   );
 }
 
+/** A slip must not pass for an organisation of which nothing is stored. */
+function knownKey(context: Context, key: string): string {
+  const keys = organisationsIn(context, EVERYBODY).flatMap((one) => (one.key === ERASED ? [] : one.key));
+  if (keys.includes(key)) return key;
+  throw new UsageError(
+    `--org "${inert(key, 40)}" is unknown, or is erased already. The choices are ${listSome(keys, 20) || 'none'}.`,
+  );
+}
+
 function stillWatchedAdvice({ domains }: Settings, target: Erasable, name: string): string | false {
   const advice = 'remove it from the config, restart the worker and purge again.';
-  if ('domain' in target) {
+  if (!('subject' in target)) {
+    const isStill = [...domains.values()].some(
+      (one) => ('domain' in target ? one.name : organisationKeyOf(one)) === name,
+    );
     const stays = 'so its name and how far it has been read stay, and new findings will be stored';
-    return domains.has(name) && `${name} is still watched, ${stays}. To erase those too, ${advice}`;
+    return isStill && `${name} is still watched, ${stays}. To erase those too, ${advice}`;
   }
   const isWatched = [...domains.values()].some((domain) => labelOf(target.subject, domain) !== undefined);
   return (

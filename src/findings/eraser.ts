@@ -9,8 +9,11 @@ import { traitsOf } from './kinds/kinds.ts';
 
 export const ERASED = '[erased]';
 
-/** Whose findings are removed: those of one domain, or those with a subject whose `personOf` is one of these. */
-export type Owner = { domain: string } | { accounts: string[] };
+/**
+ * Whose findings are removed: those of one domain, or those with a subject whose `personOf` is one of `accounts`.
+ * With `organisation` and no accounts, those of its cases.
+ */
+export type Owner = { domain: string } | { accounts: string[]; organisation?: string };
 
 /** Recognises one person or one domain in stored data. */
 export interface Eraser {
@@ -118,8 +121,11 @@ export function isErasedAccount({ owner, isProseOnly, redact }: Eraser, username
   );
 }
 
-export function owns({ owner }: Eraser, { domain, subject }: Finding): boolean {
-  return 'domain' in owner ? domain === owner.domain : isOneOf(owner.accounts, subject);
+export function owns({ owner }: Eraser, finding: Finding & { organisation?: string }): boolean {
+  if ('domain' in owner) return finding.domain === owner.domain;
+  return owner.organisation
+    ? finding.organisation === owner.organisation
+    : isOneOf(owner.accounts, finding.subject);
 }
 
 const MACHINE_DETAILS = ['hostname', 'osUser', 'ip', 'malwarePath'];

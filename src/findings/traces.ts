@@ -58,6 +58,11 @@ export function blankDomain(db: Database, table: string, domain: string): void {
 
 /** A condition on the columns of `findings`. */
 export function ownedBy(owner: Owner): { where: string; values: { owner: string } } {
+  if ('accounts' in owner && owner.organisation)
+    return {
+      where: 'case_id IN (SELECT id FROM cases WHERE organisation = :owner)',
+      values: { owner: owner.organisation },
+    };
   return 'domain' in owner
     ? { where: 'domain = :owner', values: { owner: owner.domain } }
     : {

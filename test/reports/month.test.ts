@@ -99,7 +99,7 @@ test('a month with an outage, a reopened case and a change of daylight saving', 
   // Requests are five seconds apart, which moves the ends of the gap by a minute or so.
   const { percent, gaps, notRecorded } = march.coverage;
   expect(percent).toBeCloseTo((100 * (743 - 324)) / 743, 1);
-  expect(march.previous.coveragePercent).toBeCloseTo((100 * 7) / 28, 1);
+  expect(march.previous).toMatchObject({ coveragePercent: 100, comparable: false });
   expect(notRecorded).toEqual([]);
   expect(gaps).toMatchObject([
     {

@@ -20,13 +20,14 @@ const WORST_SHOWN = { people: 3, machines: 10 };
 
 const kindOf = ({ source }: { source: SourceName }) => sourceOf(source).kind;
 
-/** Null if the channel takes nothing of it. */
+/** Null if the channel takes nothing of it, or is for reports alone. */
 export function summaryFor(
   context: PollingContext,
   { routing, audience }: Channel,
   ended: Baseline[],
   gaps: CoverageGap[],
 ): BaselineNotice | null {
+  if (routing.report && routing.alerts.length === 0 && !routing.digest) return null;
   const own = ended.filter(({ domain }) => inScope(routing, domain));
   const read = own.filter((one) => takesKind(routing, kindOf(one)));
   const unread = gaps.filter(

@@ -6,6 +6,7 @@ import type { DigestTime } from '../../alerts/routing.ts';
 import { addDays, wallClock } from '../../base/calendar.ts';
 import { DAY, HOUR, isAhead } from '../../base/time.ts';
 import { lastEventSeq } from '../../cases/history.ts';
+import { withoutLeft } from '../../cases/organisations.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import { lastFindingSeq, lastFindingSeqBefore } from '../../findings/seen-set.ts';
 import type { PollingContext } from '../../polling/context.ts';
@@ -105,7 +106,13 @@ export function previewDigest(
     throughSeq: lastFindingSeq(db),
     afterEvent: last?.throughEvent ?? 0,
   };
-  const digest = composeDigest(context, channel?.routing ?? EVERYBODY, timezone, isForPeople, period);
+  const digest = composeDigest(
+    context,
+    withoutLeft(context, channel?.routing ?? EVERYBODY),
+    timezone,
+    isForPeople,
+    period,
+  );
   return { ...digest, forClient: channel && isForClient(channel) };
 }
 

@@ -8,7 +8,7 @@ import { prunedBefore } from '../../findings/retention.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
 import { createCaseCounter } from './case-counter.ts';
-import { coverageIn, percentOf, sumWatches, type WatchSum } from './coverage.ts';
+import { coverageIn, percentOf, sumWatches, type WatchSum, wholePercentOf } from './coverage.ts';
 import { exposureIn } from './exposure.ts';
 import { domainsDuring, organisationNamed, organisationsIn } from './organisations.ts';
 import { type PeriodWords, periodBefore, periodOf } from './period.ts';
@@ -91,6 +91,7 @@ function* compose(context: PollingContext, reader: Reader, words: ReportWords): 
       period: before,
       reachesPastRetention: before.from < keptSince,
       coveragePercent: watchesBefore.length > 0 ? percentOf(watchesBefore, before) : null,
+      isHardlyWatched: watchesBefore.length > 0 && wholePercentOf(watchesBefore, before) < 50,
     },
     exposure: exposureIn(context, reader, keys, period),
     alerts: countLoggedAlerts(db, within(reader, { organisations: keys }), period),

@@ -1,9 +1,10 @@
+import { HOUR } from '../../base/time.ts';
 import type { FindingContext } from '../../findings/context.ts';
 import { readCoverage } from '../../health/coverage/record.ts';
 import { type GapPart, gapsOf, joined, lengthOf, outside, type Span } from '../../health/coverage/spans.ts';
 import { isGap } from '../../health/coverage/state.ts';
-import { delayPromisedIn } from '../../health/coverage/watch-table.ts';
-import type { BaselineKey } from '../../polling/baseline/table.ts';
+import { coverageRecordedAt, delayPromisedIn } from '../../health/coverage/watch-table.ts';
+import { allBaselines, type BaselineKey } from '../../polling/baseline/table.ts';
 import { watchedBy } from '../../polling/watched.ts';
 import { targetAt } from '../../targets/target.ts';
 import type { VendorContext } from '../../vendor/context.ts';
@@ -13,12 +14,27 @@ import type { ReportCoverage, WatchedTarget } from './report.ts';
 
 /** One watch over a period. Time outside the plan is neither recorded nor a gap. */
 export interface WatchSum extends BaselineKey {
+  /** The start of the period, or when its organisation joined. */
+  from: number;
   recorded: Span[];
   gaps: (GapPart & { domain: string })[];
   wasOff: boolean;
 }
 
-export function sumWatches(context: FindingContext, { tenures }: Covered, period: Span): WatchSum[] {
+/** The first checks of an organisation's sources come one after the other. */
+const FIRST_CHECKS_TAKE = HOUR;
+
+/** The time before an organisation joined is no part of its coverage. */
+export function sumWatches(context: FindingContext, covered: Covered, period: Span): WatchSum[] {
+  const watches = sumsOver(context, covered, period);
+  const starts = watches.flatMap(({ recorded }) => recorded[0]?.from ?? []);
+  const first = Math.min(...starts);
+  if (covered.joinedAt <= period.from || starts.length === 0) return watches;
+  const from = Math.max(...starts.filter((start) => start <= first + FIRST_CHECKS_TAKE));
+  return sumsOver(context, covered, { from, to: period.to });
+}
+
+function sumsOver(context: FindingContext, { tenures }: Covered, period: Span): WatchSum[] {
   const domains = [...new Set(tenures.map(({ domain }) => domain))];
   return readCoverage(context, domains, period, ({ source, domain, target }, all): WatchSum[] => {
     const spans = tenures
@@ -37,21 +53,39 @@ export function sumWatches(context: FindingContext, { tenures }: Covered, period
     const gaps = spans.flatMap(({ state, from, to }) =>
       isGap(state) ? { cause: state, source, domain, from, to } : [],
     );
-    return [{ source, domain, target, recorded, gaps, wasOff: spans.some(({ state }) => state === 'off') }];
+    return [
+      {
+        source,
+        domain,
+        target,
+        from: period.from,
+        recorded,
+        gaps,
+        wasOff: spans.some(({ state }) => state === 'off'),
+      },
+    ];
   }).flat();
 }
 
 export function coverageIn(context: VendorContext, all: WatchSum[], period: Span): ReportCoverage {
   const watches = all.filter(({ recorded }) => recorded.length > 0);
+  const since = watches.reduce((first, { from }) => Math.min(first, from), watches[0]?.from ?? period.from);
   const isOf = (name: string) => (watch: WatchSum) => watch.source === name;
   const recorded = recordedIn(watches);
   const bySource = new Map(SOURCE_NAMES.map((source) => [source, recordedIn(watches.filter(isOf(source)))]));
   const isBrieferThanSource = (watch: WatchSum) =>
     lengthOf(watch.recorded) < lengthOf(bySource.get(watch.source) ?? []);
+  const domains = new Set(all.map(({ domain }) => domain));
+  const isUnrecordedYet = (source: string) =>
+    period.to >= (coverageRecordedAt(context.db) ?? 0) &&
+    allBaselines(context.db).some(
+      (one) => one.source === source && domains.has(one.domain) && one.leftAt === null,
+    );
   return {
+    since: since > period.from ? since : null,
     percent: percentOf(watches, period),
     percentOfRecorded: watches.length > 0 ? roundedDown(keptMs(watches) / recordedMs(watches)) : null,
-    notRecorded: outside(recorded, period),
+    notRecorded: outside(recorded, { from: since, to: period.to }),
     gaps: gapsOf(partsOf(watches), period.to).map(({ parts, ...gap }) => ({
       ...gap,
       domains: [...new Set(parts.map(({ domain }) => domain))].sort(),
@@ -69,14 +103,23 @@ export function coverageIn(context: VendorContext, all: WatchSum[], period: Span
     }),
     watched: targetsOf(context, watches, period, isBrieferThanSource),
     outsidePlan: SOURCE_NAMES.filter((source) => all.filter(isOf(source)).some(({ wasOff }) => wasOff)),
-    switchedOff: all.length > 0 ? SETTING_NAMES.filter((name) => !all.some(isOf(name))) : [],
+    switchedOff:
+      all.length > 0 ? SETTING_NAMES.filter((name) => !all.some(isOf(name)) && !isUnrecordedYet(name)) : [],
   };
 }
 
-/** Each watch counts for the whole period, so time before it began or after it ended is not covered. */
+/** The share of the whole period that was covered, the time before an organisation joined included. */
+export function wholePercentOf(watches: WatchSum[], period: Span): number {
+  return percentOf(
+    watches.map((watch) => ({ ...watch, from: period.from })),
+    period,
+  );
+}
+
+/** Each watch counts from its `from`, so time before it began or after it ended is not covered. */
 export function percentOf(watches: WatchSum[], period: Span): number {
-  const { length } = watches.filter(({ recorded }) => recorded.length > 0);
-  return length > 0 ? roundedDown(keptMs(watches) / (length * lengthOf([period]))) : 0;
+  const owed = watches.flatMap(({ recorded, from }) => (recorded.length > 0 ? { from, to: period.to } : []));
+  return owed.length > 0 ? roundedDown(keptMs(watches) / lengthOf(owed)) : 0;
 }
 
 function recordedMs(watches: WatchSum[]): number {

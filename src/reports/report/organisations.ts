@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/group-by.ts';
 import { asciiHost } from '../../base/text/hosts.ts';
 import { refang } from '../../base/text/inert-text.ts';
 import type { CaseContext } from '../../cases/context.ts';
@@ -7,6 +8,7 @@ import { organisationAt } from '../../cases/summary.ts';
 import { knownWord, UnknownName } from '../../findings/filter-words.ts';
 import type { Span } from '../../health/coverage/spans.ts';
 import { coveredDomains } from '../../health/coverage/watch-table.ts';
+import { allBaselines } from '../../polling/baseline/table.ts';
 import { partOf, type Reader } from '../../targets/actor.ts';
 import { organisationKeyOf } from '../../targets/domain.ts';
 import type { Tenure } from '../../targets/moves.ts';
@@ -17,6 +19,8 @@ export interface Covered {
   name: string;
   /** The only domains of it that the reader may know of; absent for the whole organisation. */
   part?: string[];
+  /** When its first domain began to be watched for it; Infinity once that has been erased. */
+  joinedAt: number;
   /** A domain's coverage counts for the organisation that had it at the time. */
   tenures: Pick<Tenure, 'domain' | 'since' | 'until'>[];
 }
@@ -32,6 +36,9 @@ export function organisationsIn({ db, settings }: CaseContext, reader: Reader): 
   const names = new Map(
     [...settings.domains.values()].map((domain) => [organisationKeyOf(domain), domain.organisation?.name]),
   );
+  const baselines = groupBy(allBaselines(db), ({ domain }) => domain);
+  const startOf = ({ domain, since }: Covered['tenures'][number]) =>
+    Math.max(since, Math.min(...(baselines.get(domain)?.map(({ startedAt }) => startedAt) ?? [])));
   const keys = reader.organisations ?? [
     ...names.keys(),
     ...tenures.map(({ organisation }) => organisation),
@@ -42,7 +49,13 @@ export function organisationsIn({ db, settings }: CaseContext, reader: Reader): 
     const own = tenures.filter(
       ({ organisation, domain }) => organisation === key && (part?.includes(domain) ?? true),
     );
-    return { key, name: names.get(key) ?? key, part, tenures: own };
+    return {
+      key,
+      name: names.get(key) ?? key,
+      part,
+      tenures: own,
+      joinedAt: Math.min(...own.map(startOf)),
+    };
   });
 }
 

@@ -97,7 +97,9 @@ export interface WatchedTarget {
 }
 
 export interface ReportCoverage {
-  /** Of the whole period, so time that is not recorded lowers it. */
+  /** When the watching began, if that was within the period. Absent in messages of schema 10. */
+  since?: number | null;
+  /** Of the period since then, so time that is not recorded lowers it. */
   percent: number;
   /** Null if nothing was recorded. */
   percentOfRecorded: number | null;
@@ -135,7 +137,13 @@ export interface Report<Cases extends Iterable<ReportCase> = Iterable<ReportCase
   timezone: string;
   period: Period;
   reachesPastRetention: boolean;
-  previous: Figures & { period: Period; reachesPastRetention: boolean; coveragePercent: number | null };
+  previous: Figures & {
+    period: Period;
+    reachesPastRetention: boolean;
+    coveragePercent: number | null;
+    /** Under half of it was covered, so its figures are nothing to compare with. */
+    isHardlyWatched?: boolean;
+  };
   /** Cases opened on each day, or in each month of a long period. */
   trend: { label: string; opened: Record<Severity, number> }[];
   /** The worst first, and then the oldest. `listed` may be read from the database as it is iterated. */

@@ -24,16 +24,27 @@ function isIn(...states: Verdict['state'][]) {
   return ({ work }: OrganisationFacts) => states.includes(verdictOn(work).state);
 }
 
+/** Its domains' leaks are not being checked, or nothing is. Without only the feed or lookalikes, it is partly watched. */
+function isBlind({ problems, lists }: OrganisationFacts): boolean {
+  const ofPolls = problems.filter(({ channel }) => !channel);
+  const isStopped = (list: List) => ofPolls.some(({ sources }) => sources?.includes(list.source) ?? true);
+  const inUse = lists.filter((list) => !isOff(list));
+  return (
+    ofPolls.length > 0 &&
+    (inUse.every(isStopped) || inUse.some((list) => list.target.is === 'domain' && isStopped(list)))
+  );
+}
+
 /** The worst first, and the first that holds is the verdict. */
 const VERDICTS = [
-  ['Blind', 'critical', ({ problems }) => problems.some(({ channel }) => !channel)],
+  ['Blind', 'critical', isBlind],
   ['Overdue', 'critical', ({ work }) => work.overdue > 0],
   ['Needs action', 'high', isIn('to-do', 'backlog')],
-  ['Alerts are stuck', 'critical', ({ problems }) => problems.length > 0],
+  ['Alerts are stuck', 'critical', ({ problems }) => problems.some(({ channel }) => channel)],
   ['Accounts exposed', 'high', ({ work }) => urgentOf(work.exposed) > 0],
   ['Not watched', 'medium', ({ lists }) => lists.every(isOff)],
   ['Not checked yet', 'medium', ({ checkedAt }) => checkedAt === null],
-  ['Partly watched', 'medium', ({ gaps }) => gaps.length > 0],
+  ['Partly watched', 'medium', ({ gaps, problems }) => gaps.length + problems.length > 0],
   ['Catching up', 'medium', ({ lists }) => lists.some(isCatchingUp)],
   ['In progress', 'low', isIn('in-progress')],
   ['Nothing urgent', 'low', isIn('minor')],
@@ -77,10 +88,11 @@ export function organisationStates(
     return (key: string) => [...(groups.get(key) ?? [])];
   }
 
-  const blocking = known.problems.filter((problem) => problem.blocking);
-  const problemsOf = byOrganisation(blocking, ({ channel, domains: named }) => {
+  const problemsOf = byOrganisation(known.problems, ({ channel, domains: named, blocking }) => {
     const heard = known.channels.find(({ name }) => name === channel?.name)?.routing.scope;
-    return heard ?? (named.length > 0 ? named : keys.keys());
+    if (heard) return heard;
+    if (!blocking) return [];
+    return named.length > 0 ? named : keys.keys();
   });
   const gapsOf = byOrganisation(known.coverage.gaps, (gap) => gap.domains);
   const listsOf = byOrganisation(lists, (list) => list.domains);

@@ -3,6 +3,7 @@ import { normalise } from '../../base/text/match.ts';
 import { type CaseFilter, IN_PROGRESS, TO_DO } from '../../cases/filter.ts';
 import type { CaseCursor } from '../../cases/list.ts';
 import { worstCases } from '../../cases/list.ts';
+import { asWork } from '../../cases/organisations.ts';
 import { type Page, pageOf } from '../../db/slices.ts';
 import { NOT_CLOSED } from '../../findings/finding.ts';
 import { type Actor, within } from '../../targets/actor.ts';
@@ -26,23 +27,19 @@ export type ViewName = keyof typeof VIEWS;
 export const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
 
 /** The cases of a view that the actor may know of, and that also pass `filter`. */
-export function inView(
-  { clock }: Context,
-  actor: Actor,
-  name: ViewName,
-  filter: CaseFilter = {},
-): CaseFilter {
-  const view: CaseFilter = VIEWS[name].filter(actor, clock.now());
+export function inView(context: Context, actor: Actor, name: ViewName, filter: CaseFilter = {}): CaseFilter {
+  const view: CaseFilter = VIEWS[name].filter(actor, context.clock.now());
   const common = <Value>(one?: Value[], other?: Value[]) =>
     one && other ? one.filter((value) => other.includes(value)) : (one ?? other);
   const differs = (key: 'baseline' | 'owner') =>
     view[key] !== undefined && normalise(`${filter[key] ?? view[key]}`) !== normalise(`${view[key]}`);
-  return within(actor, {
+  const both = within(actor, {
     ...filter,
     ...view,
     severities: common(view.severities, filter.severities),
     statuses: differs('baseline') || differs('owner') ? [] : common(view.statuses, filter.statuses),
   });
+  return asWork(context, both);
 }
 
 /** The worst first, and then the newest. A cursor holds while cases come and go, so triage shifts none off a page. */
@@ -53,7 +50,7 @@ export function queuePage(
   limit: number,
   after?: CaseCursor,
 ): Page<CaseLine, CaseCursor> {
-  const found = worstCases(context.db, within(actor, filter), 'DESC', limit + 1, after);
+  const found = worstCases(context.db, asWork(context, within(actor, filter)), 'DESC', limit + 1, after);
   const { items, next } = pageOf(found, limit, ({ severity, id }) => ({ severity, id }));
   return { items: caseLines(context, actor, items), next };
 }

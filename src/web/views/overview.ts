@@ -22,11 +22,11 @@ export function overviewView(overview: Overview, now: number): View {
   const { status, coverage, recentGaps, trend } = overview;
   const gap = recentGapPhrase(recentGaps, 'UTC');
   const problems = status.problems.toSorted((a, b) => weightOf(b) - weightOf(a));
-  const [worst] = problems;
+  const worst = problems.find(({ blocking, channel }) => blocking && (channel || anyIs(overview, 'Blind')));
   const body = html`
     <div class="title inline">
-      ${worst?.blocking ? alarm(worst, overview) : html`<h1>${verdictOf(overview)}</h1>`}
-      ${!worst && isCaughtUp(overview) && !anyIs(overview, 'Not watched') && badge(isCovered(coverage) ? 'good' : 'medium', coverageVerdict(coverage))}
+      ${worst ? alarm(worst, overview) : html`<h1>${verdictOf(overview)}</h1>`}
+      ${problems.length === 0 && isCaughtUp(overview) && !anyIs(overview, 'Not watched') && badge(isCovered(coverage) ? 'good' : 'medium', coverageVerdict(coverage))}
     </div>
     ${problems.map((problem) => problemNotice(problem, now))}
     ${gap && html`<p class="notice ${isCaughtUp(overview) ? 'low' : 'medium'}">Recent gap: ${gap}.</p>`}
@@ -37,7 +37,7 @@ export function overviewView(overview: Overview, now: number): View {
       <div class="stack">${trendPanel(trend, now)}${operationsPanel(overview, now)}</div>
     </div>`;
   return {
-    title: worst?.blocking ? `Overview: ${troubleWith(worst).toLowerCase()}` : 'Overview',
+    title: worst ? `Overview: ${troubleWith(worst).toLowerCase()}` : 'Overview',
     section: 'overview',
     body,
   };

@@ -44,7 +44,7 @@ export const DEFINITIONS = {
   },
   coverage: {
     label: 'Coverage',
-    text: 'The share of the period in which each source had checked each target within its promised delay. Time that is not recorded is not covered.',
+    text: 'The share of the period, since the watching began, in which each source had checked each target within its promised delay. Time that is not recorded is not covered.',
   },
   gaps: {
     label: 'Gap',

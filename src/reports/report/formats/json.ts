@@ -5,7 +5,7 @@ import type { Span } from '../../../health/coverage/spans.ts';
 import { GAP_REASONS } from '../../../health/coverage/state.ts';
 import type { Figures, Period, Report, ReportCase, ReportCoverage, ReportExposure } from '../report.ts';
 import { DEFINITIONS, notCovered } from './definitions.ts';
-import { verdictOf } from './verdict.ts';
+import { hasPrevious, verdictOf } from './verdict.ts';
 
 // What `report --format json` and webhooks carry. The fields are permanent.
 
@@ -42,6 +42,7 @@ export function publicFigures(report: Report) {
       period: periodData(previous),
       ...figuresData(previous),
       coveragePercent: previous.coveragePercent,
+      comparable: hasPrevious(report),
     },
     trend: report.trend.map(({ label, opened }) => ({ date: label, ...opened })),
     ...(report.exposure && exposureData(report.exposure)),
@@ -121,6 +122,7 @@ function exposureData({ atStart, atEnd, moves, minutesToChange, now }: ReportExp
 function coverageData(coverage: ReportCoverage) {
   const { percent, percentOfRecorded, watched, outsidePlan, switchedOff } = coverage;
   return {
+    since: coverage.since ? isoSeconds(coverage.since) : null,
     percent,
     percentOfRecorded,
     notRecorded: coverage.notRecorded.map(spanData),

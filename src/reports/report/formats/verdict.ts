@@ -1,5 +1,6 @@
 import { NO_WORK, severitiesPhrase, urgentOf, verdictOn } from '../../../accounts/verdict.ts';
 import type { Tone } from '../../../alerts/cards/model.ts';
+import { fullMoment } from '../../../base/text/dates.ts';
 import { inert } from '../../../base/text/inert-text.ts';
 import { count, listSome, number } from '../../../base/text/wording.ts';
 import { SEVERITIES } from '../../../findings/finding.ts';
@@ -25,6 +26,7 @@ export function verdictOf(report: Report): Verdict {
     changeSentence(report),
     deadlineSentence(report),
     historySentence(report),
+    joinedSentence(report),
     gapSentence(report),
     unrecordedSentence(report),
     partlyWatchedSentence(report),
@@ -45,9 +47,9 @@ export function hasCases({ cases }: { cases: CaseCounts }): boolean {
   return cases.opened + cases.closed + cases.open > 0;
 }
 
-/** A period of which nothing is known is no zero to compare with. */
+/** A period of which nothing is known is no zero to compare with, nor is one that was hardly watched. */
 export function hasPrevious({ previous }: Report): boolean {
-  return previous.coveragePercent !== null || hasCases(previous);
+  return !previous.isHardlyWatched && (previous.coveragePercent !== null || hasCases(previous));
 }
 
 export function hasExposure({ atStart, atEnd, moves }: ReportExposure): boolean {
@@ -126,7 +128,8 @@ function casesSentence(report: Report): string | false {
   const { cases, previous, timezone } = report;
   const before = previous.period.month ? periodName(previous.period, timezone) : 'the period before';
   const against = hasPrevious(report) ? `, against ${number(previous.cases.opened)} in ${before}` : '';
-  if (!hasCases(report)) return previous.cases.opened > 0 && `No case was opened${against}.`;
+  if (!hasCases(report))
+    return hasPrevious(report) && previous.cases.opened > 0 && `No case was opened${against}.`;
   return (
     `${count(cases.opened, 'case was', 'cases were')} opened${against}. ` +
     `In all, ${were(cases.closed)} closed, and ${were(cases.open)} still open at the end.`
@@ -153,6 +156,10 @@ function historySentence({ history: { openCriticalOrHigh: open } }: Report): str
     `Apart from these, ${count(open, 'critical or high case')} from before the watching began ` +
       `${open > 1 ? 'were' : 'was'} still open.`
   );
+}
+
+function joinedSentence({ coverage: { since }, timezone }: Report): string | false {
+  return !!since && `The watching began on ${fullMoment(since, timezone)}, and coverage counts from then.`;
 }
 
 function gapSentence({ coverage: { gaps } }: Report): string | false {

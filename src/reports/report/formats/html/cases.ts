@@ -69,7 +69,7 @@ export function responseSection(report: Report): Markup | false {
   const time = (minutes: number | null) => (minutes === null ? '–' : minutesPhrase(minutes));
   function row(label: string, now: Minutes, before: Minutes): Cell[] {
     const compared = (name: 'median' | 'p90') =>
-      beside(time(now[name]), before.count > 0 ? time(before[name]) : null);
+      beside(time(now[name]), hasPrevious(report) && before.count > 0 ? time(before[name]) : null);
     return [
       label,
       number(now.count),
@@ -93,7 +93,7 @@ export function responseSection(report: Report): Markup | false {
       ],
       1,
     ),
-    html`<p>${met ? html`Deadlines met: ${beside(met, metOf(previous.deadlines))}.` : 'No deadline fell in the period.'}${running}</p>`,
+    html`<p>${met ? html`Deadlines met: ${beside(met, hasPrevious(report) ? metOf(previous.deadlines) : null)}.` : 'No deadline fell in the period.'}${running}</p>`,
   );
 }
 

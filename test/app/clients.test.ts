@@ -1,0 +1,143 @@
+import { describe, expect, it } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { previewDigest } from '../../src/reports/digest/digests.ts';
+import { reportAtOnce } from '../../src/reports/report/compose.ts';
+import { publicReport } from '../../src/reports/report/formats/json.ts';
+import { operator } from '../../src/targets/actor.ts';
+import { startCaseRig } from '../cases/support.ts';
+import { filesHolding } from '../findings/stored.ts';
+import { onlySources, startRig } from '../support/rig.ts';
+import { listedCases, serve } from '../web/site.ts';
+
+const acme = { domains: ['example.com'] };
+const globex = { domains: ['example.org', 'example.net'] };
+const BOTH = { domains: [], organisations: { acme, globex } };
+
+const infect = (rig, domain) =>
+  rig.vendor.data.addInfection(domain, {
+    logins: 1,
+    username: `a.user@${domain}`,
+    url: `https://vpn.${domain}/`,
+  });
+const reportOn = (rig, words) =>
+  publicReport(reportAtOnce(rig.context, operator(), { org: 'globex', timezone: 'UTC', ...words }));
+
+describe('a client that joins', () => {
+  it('has coverage since it joined, and no comparison with a month that was hardly watched', async () => {
+    const sources = { ...onlySources(), stealer: { every: '1h' }, combolist: { every: '1h' } };
+    const rig = await startRig(
+      { sources, domains: [], organisations: { acme } },
+      {},
+      Date.UTC(2027, 0, 31, 18),
+    );
+    await rig.sweep();
+    await rig.restart(BOTH);
+    await rig.sweep();
+    infect(rig, 'example.org');
+    await rig.run(8 * HOUR, 20 * MINUTE);
+
+    const { coverage, verdict } = reportOn(rig, { month: '2027-01' });
+    expect(coverage).toMatchObject({
+      percent: 100,
+      notRecorded: [],
+      since: expect.stringMatching(/^2027-01-31T18/),
+    });
+    expect(verdict).toContain('coverage counts from then');
+    const next = reportOn(rig, { month: '2027-02' });
+    expect([next.coverage.since, next.previous.comparable]).toEqual([null, false]);
+    expect(next.verdict).not.toContain('in January');
+  });
+
+  it('is not said to have its sources switched off before they are on record', async () => {
+    const rig = await startRig({
+      sources: onlySources('stealer', 'lookalikes'),
+      domains: [],
+      organisations: { acme },
+    });
+    await rig.sweep();
+    await rig.restart(BOTH);
+    await rig.app.monitor.checkHealth();
+    await rig.poll(HOUR);
+    await rig.app.monitor.deliverDue();
+    rig.clock.advance(1000);
+    const { coverage } = reportOn(rig, { since: '1d' });
+    expect(coverage.switchedOff).toEqual(['combolist', 'breaches', 'feed', 'news']);
+  });
+
+  it('hears nothing before its report on a channel that takes only that', async () => {
+    const reports = { type: 'slack', scope: { organisations: 'globex' }, alerts: false, report: 'monthly' };
+    const rig = await startCaseRig({ ...BOTH, channels: { reports, chat: { type: 'slack' } } });
+    expect([rig.said('reports').length, rig.said('chat').length]).toEqual([0, 1]);
+  });
+});
+
+it('calls clients partly watched, or overdue, when only the credits of the feed are spent', async () => {
+  const rig = await startCaseRig({
+    ...BOTH,
+    sources: { ...onlySources('feed'), stealer: { every: '1h' } },
+    deadlines: { critical: '1m' },
+  });
+  infect(rig, 'example.org');
+  rig.vendor.spend('feed', 1e6);
+  await rig.run(8 * HOUR, HOUR / 2);
+  const site = await serve(rig);
+  await site.signIn();
+  const page = await site.text('/');
+  expect(page).toContain('The feed credits are');
+  expect(page).toMatch(/globex Overdue .* acme Partly watched/);
+  expect(page).not.toContain('Blind');
+});
+
+describe('a client that leaves', () => {
+  async function withCases() {
+    const rig = await startCaseRig({ ...BOTH, deadlines: { critical: '1h' } });
+    infect(rig, 'example.com');
+    await rig.sweep();
+    for (const domain of globex.domains) infect(rig, domain);
+    await rig.sweep();
+    return rig;
+  }
+
+  it('takes its cases out of the queue and the digest until it returns, and still gets a report', async () => {
+    const rig = await withCases();
+    const site = await serve(rig);
+    async function work() {
+      await site.signIn();
+      return [
+        listedCases((await site.get('/cases')).text).length,
+        (await rig.cases('--status', 'open')).length,
+        JSON.parse((await rig.cli('accounts', '--json')).stdout).length,
+        (await site.api('/status')).json.cases.needingAction,
+        previewDigest(rig.context, undefined).needAction.total,
+      ];
+    }
+    await site.reload({ organisations: { acme } });
+    expect(await work()).toEqual([1, 1, 1, 1, 1]);
+    expect(await rig.cases('--status', 'open', '--org', 'globex')).toHaveLength(2);
+    rig.clock.advance(DAY);
+    expect(reportOn(rig, { since: '2d' }).cases.opened).toBe(2);
+    expect((await rig.cli('report', '--org', 'globex')).status).toBe(0);
+
+    await site.reload(BOTH);
+    expect(await work()).toEqual([3, 3, 3, 3, 3]);
+  });
+
+  it('is erased by purge --org, but for what another client found at a domain that it took over', async () => {
+    const rig = await withCases();
+    await rig.restart({ organisations: { acme: { domains: ['example.com', 'example.net'] } } });
+    await rig.sweep();
+    rig.vendor.data.addInfection('example.net', { logins: 1, username: 'b.user@example.net' });
+    await rig.sweep();
+
+    expect((await rig.cli('purge', '--org', 'globe', '--yes')).status).toBe(2);
+    expect((await rig.cli('purge', '--org', 'globex')).stdout).toContain('2 cases');
+    expect(await rig.cases()).toHaveLength(4);
+    expect(await rig.cli('purge', '--org', 'globex', '--yes')).toMatchObject({ status: 0, stderr: '' });
+    expect((await rig.cases()).map(({ id, organisation }) => `${id} ${organisation}`)).toEqual([
+      'C-4 acme',
+      'C-1 acme',
+    ]);
+    for (const text of ['globex', 'example.org', 'a.user@example.net'])
+      expect(filesHolding(rig, text), text).toEqual([]);
+  });
+});
