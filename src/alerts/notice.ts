@@ -27,8 +27,8 @@ export interface NoticeType<One = Notice> {
   organisations?(notice: One): string[];
   /** For people. Ages such as "3 days ago" count from `createdAt`, not from now, so that a retry says the same. */
   content?(notice: One, createdAt: number): Content;
-  /** A file for a mail to carry. */
-  attachment?(notice: One): Promise<{ filename: string; contentType: string; content: Buffer }>;
+  /** A file for a mail to carry. One that is too large to keep in the notice is read at each attempt. */
+  attachment?(notice: One, context: AccountContext, routing: Routing): Promise<Attachment> | undefined;
   /** A webhook's `data`. It is permanent, so name its fields one by one, and no change to the notice will alter it. */
   json?(notice: One, createdAt: number): object;
   /** For a pager, in order; null if this one is nothing to wake somebody for. */
@@ -39,6 +39,12 @@ export interface NoticeType<One = Notice> {
   merging?: Merging;
   /** What it says without an erased person or domain; null if that is nothing. Their findings are still stored. */
   erase(notice: One, erasure: NoticeErasure): One | null;
+}
+
+export interface Attachment {
+  filename: string;
+  contentType: string;
+  content: Buffer;
 }
 
 export type NoticeTypes = { [Type in keyof Notices]: NoticeType<Notices[Type]> };

@@ -1,16 +1,18 @@
 import type { Fetch } from '../../base/http/http.ts';
 import type { Clock } from '../../base/time.ts';
-import type { Notice } from '../notice.ts';
+import type { Attachment, Notice } from '../notice.ts';
 import type { Routing } from '../routing.ts';
 import type { SlackApp } from './slack/slack-app.ts';
 
-/** One message is one request. What is sent depends on these fields alone, so a retry says the same. */
+/** One message is one request. What is sent depends on these fields alone, so a retry has the same words. */
 export interface Message {
   id: string;
   createdAt: number;
   notice: Notice;
   /** Recipients that an earlier attempt settled, and that must not be sent to again. */
   settledRecipients: string[];
+  /** Reads the notice's file, for a channel that can carry one. */
+  attachment?(): Promise<Attachment> | undefined;
 }
 
 /** How far a destination with several recipients got. Those in neither list are still open. */

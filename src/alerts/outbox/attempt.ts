@@ -4,7 +4,7 @@ import { asStorageError } from '../../db/storage-error.ts';
 import { type Channel, isApp, type Outcome } from '../channels/channel.ts';
 import { notBuilt } from '../channels/channel-type.ts';
 import type { AlertContext } from '../context.ts';
-import { isStillInScope } from '../notice.ts';
+import { isStillInScope, typeOfNotice } from '../notice.ts';
 import { sendThroughApp } from '../threads/send.ts';
 import { logDelivered } from './alert-log.ts';
 import { markIncidentDelivered } from './incidents.ts';
@@ -24,12 +24,14 @@ export async function attempt(
   message: OutboxMessage,
 ): Promise<Outcome> {
   const { id, createdAt, notice, accepted, refused } = message;
+  const attachment = () =>
+    typeOfNotice(context.notices, notice).attachment?.(notice, context, channel.routing);
   const send = () =>
     isApp(channel)
       ? sendThroughApp(context, channel, message).catch((error) =>
           asStorageError(error, context.db.dataDir) ? Promise.reject(error) : notBuilt(error),
         )
-      : channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused] });
+      : channel.send({ id, createdAt, notice, settledRecipients: [...accepted, ...refused], attachment });
   const sent = isStillInScope(context.notices, notice, channel.routing) ? await send() : OUT_OF_SCOPE;
   const recipients = {
     accepted: [...accepted, ...(sent.recipients?.accepted ?? [])],

@@ -38,13 +38,13 @@ export function createMailer({ smtp, from, to, oauth }: MailSettings, io: Channe
     });
 
   return {
-    send: forPeople(async (content, { id, createdAt, notice, settledRecipients }, type) => {
+    send: forPeople(async (content, { id, createdAt, notice, settledRecipients, attachment }) => {
       const open = to.filter((address) => !settledRecipients.includes(address));
       if (open.length === 0) return { result: 'delivered' };
       const follows = 'ticket' in notice && notice.ticket?.follows;
       const mail = {
         ...renderEmail(content),
-        attachments: type.attachment ? [await type.attachment(notice)] : [],
+        attachments: [(await attachment?.()) ?? []].flat(),
         from,
         // The header names everybody, so that each of them gets the same mail on whichever attempt.
         to,
