@@ -8,7 +8,9 @@ import type { Receiver } from '../../test/support/receiver.ts';
 import type { Arrival, CaseRecord } from './audit.ts';
 import { auditCases, auditMail, auditWebhook, isClean } from './audit.ts';
 import { type ActionRecord, auditActions } from './audit-actions.ts';
-import { type EngineName, openStage, type Stage } from './stage.ts';
+import { auditSlack, type SlackRecord } from './audit-slack.ts';
+import { caseIdOf, PRESSER } from './presses.ts';
+import { type EngineName, FOR_SLACK, openStage, type Stage } from './stage.ts';
 
 /** A worker that has not come to the moment chosen for its death by then is killed wherever it is. */
 const LONGEST_LIFE = 2 * SECOND;
@@ -76,11 +78,12 @@ export async function runChaos({ engine, seed, kills, records, signal }: ChaosOp
 }
 
 /** Why a run proves nothing, or shows a fault. */
-export function failuresOf({ webhook, mail, cases, actions, kills, midWork }: Report): string[] {
+export function failuresOf({ webhook, mail, cases, slack, actions, kills, midWork }: Report): string[] {
   return [
     ...(isClean(webhook) ? [] : ['the webhook did not get every record exactly once']),
     ...(isClean(mail) ? [] : ['the mailbox did not get every record exactly once']),
     ...(isClean(cases) ? [] : ['a case or an event was lost or doubled']),
+    ...(slack.lost + slack.repeated > 0 ? ['a message or a press in Slack was lost or doubled'] : []),
     ...(actions.unsettled + actions.lost + actions.repeated > 0
       ? ['an action was left unsettled, lost or doubled']
       : []),
@@ -91,8 +94,8 @@ export function failuresOf({ webhook, mail, cases, actions, kills, midWork }: Re
 
 /** Starts a worker, sometimes with `once` beside it, and kills it around a request chosen by the dice. */
 async function liveAndDie(stage: Stage, dice: Random, signal: AbortSignal) {
-  const server = dice.pick(['vendor', 'vendor', 'webhook', 'webhook', 'mail', 'action']);
-  const count = dice.between(1, server === 'vendor' ? 40 : server === 'mail' ? 1 : 4);
+  const server = dice.pick(['vendor', 'vendor', 'webhook', 'webhook', 'mail', 'slack', 'action']);
+  const count = dice.between(1, server === 'vendor' ? 40 : server === 'mail' || server === 'slack' ? 1 : 4);
   const delayMs = dice.pick([0, dice.between(1, 10)]);
   const redisFault = dice.pick(['flush', 'restart', 'restart empty', 'none', 'none', 'none']);
   // `once` sends the mail that a worker in a flood would hold back for its next summary.
@@ -208,7 +211,31 @@ function recordIn(dataDir: string): CaseRecord & Pick<ActionRecord, 'actions'> {
   }
 }
 
-function audit({ planted, notes, dataDir, hook, updates, mailbox, directories, infections, perHour }: Stage) {
+function slackRecordOf({ dataDir, slack, pressed }: Stage): SlackRecord {
+  const database = new Sqlite(databasePath(dataDir), { readonly: true });
+  try {
+    return {
+      cases: database
+        .prepare<object, number>('SELECT id FROM cases WHERE kind = :kind AND organisation = :organisation')
+        .pluck()
+        .all(FOR_SLACK),
+      events: database
+        .prepare<[string], string>("SELECT concat_ws(' ', case_id, type, note) FROM events WHERE actor = ?")
+        .pluck()
+        .all(PRESSER.name),
+      messages: slack.messages.map((message) => ({
+        key: message.metadata?.event_payload.key ?? '',
+        caseId: caseIdOf(message),
+      })),
+      pressed,
+    };
+  } finally {
+    database.close();
+  }
+}
+
+function audit(stage: Stage) {
+  const { planted, notes, dataDir, hook, updates, mailbox, directories, infections, perHour } = stage;
   const record = recordIn(dataDir);
   const changes = Object.entries(directories).flatMap(([domain, { changes }]) =>
     changes.map((change) => ({ ...change, domain })),
@@ -216,6 +243,7 @@ function audit({ planted, notes, dataDir, hook, updates, mailbox, directories, i
   return {
     cases: auditCases(record, notes, keptBy(updates)),
     actions: auditActions(infections, perHour, { ...record, changes }),
+    slack: auditSlack(slackRecordOf(stage)),
     webhook: auditWebhook(planted, keptBy(hook)),
     mail: auditMail(
       planted,

@@ -29,16 +29,17 @@ function describeVerdict({ messages, resent, lost, repeated, unexpected }: Verdi
 }
 
 function describe(report: Report, ms: number): string {
-  const { injected, midWork, midRequest, midRead, midDelivery, midAction, actions } = report;
+  const { injected, midWork, midRequest, midRead, midDelivery, midAction, actions, slack } = report;
   return `${report.engine} engine, seed ${seed}, ${formatDuration(ms)}
   records   ${report.records}, of which ${report.deliveredInStorm} reached the webhook before the faults ended
   lists     ${report.duplicates} logins under a second path, ${report.removed} old rows removed
   kills     ${report.kills}, ${midWork} mid-work (${midRequest} in a request, ${midRead} in a read, ${midDelivery} in a delivery, ${midAction} in an action)
-  faults    ${injected.vendor} vendor, ${injected.webhook + injected.updates} webhook, ${injected.mail} mail, ${injected.lookup + injected.action} directory, ${report.redisFaults} Redis
+  faults    ${injected.vendor} vendor, ${injected.webhook + injected.updates} webhook, ${injected.mail} mail, ${injected.slack} Slack, ${injected.lookup + injected.action} directory, ${report.redisFaults} Redis
   throttled ${report.throttled} times, injected 429s aside
   webhook   ${describeVerdict(report.webhook)}
   mail      ${describeVerdict(report.mail)}
   cases     ${describeVerdict(report.cases)}
+  slack     ${slack.lost} lost, ${slack.repeated} repeated; ${slack.messages} messages for ${slack.cases} cases, ${slack.applied} of ${slack.presses} presses applied
   actions   ${actions.unsettled} unsettled, ${actions.outsideRails} outside the rails, ${actions.lost} lost, ${actions.repeated} repeated; ${actions.done} done, ${actions.unknown} unknown, ${actions.refused} left to people, ${actions.resent} sent again`;
 }
 

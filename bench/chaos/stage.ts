@@ -6,11 +6,13 @@ import { DAY, utcDay } from '../../src/base/time.ts';
 import { seededRandom } from '../../src/simulator/data/random.ts';
 import { startDirectory } from '../../src/simulator/directories/stand-in.ts';
 import { startSimulator } from '../../src/simulator/simulator.ts';
+import { startSlack } from '../../src/simulator/slack/stand-in.ts';
 import { type Bin, startBin } from '../../test/support/bin.ts';
 import { startMailbox } from '../../test/support/mailbox.ts';
 import { startReceiver } from '../../test/support/receiver.ts';
 import { startRedis } from '../../test/support/redis.ts';
 import type { PlantedInfection } from './audit-actions.ts';
+import { PRESSER, pressAtEachConnection } from './presses.ts';
 
 export type EngineName = 'embedded' | 'bullmq';
 export type Stage = Awaited<ReturnType<typeof openStage>>;
@@ -25,8 +27,11 @@ const REMOVED_EACH_TIME = 2;
 const SHARE_PER_HOUR = 0.08;
 const EXCEPTED_ENDING = '7';
 const ACTION_FAULTS = ['lost-reply', 'lost-reply', 'server-error', 'reset', 'throttle', 'expiry'] as const;
+const SLACK_FAULTS = ['lost-reply', 'fatal', 'reset', 'server-error', 'throttle'] as const;
+/** Slack takes a message a second, so it gets one case in a hundred, each in a message of its own. */
+export const FOR_SLACK = { kind: 'post', organisation: 'client-0' };
 
-/** A vendor, two webhook receivers, a mail server, two directories and perhaps Redis, all on loopback and all able to misbehave. */
+/** A vendor, two webhook receivers, a mail server, Slack, two directories and perhaps Redis, all on loopback and all able to misbehave. */
 export async function openStage(engine: EngineName, seed: number, records: number) {
   const folder = mkdtempSync(join(tmpdir(), 'leakbell-chaos-'));
   const vendor = await startSimulator({
@@ -35,6 +40,7 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
     quota: { daily: QUOTA, feed: QUOTA },
   });
   const [hook, updates, mailbox] = await Promise.all([startReceiver(), startReceiver(), startMailbox()]);
+  const slack = await startSlack({ members: [{ id: PRESSER.id }] });
   const redis = engine === 'bullmq' ? await startRedis() : null;
   const directories = {
     'example.com': await startDirectory({ type: 'entra', throttleSeconds: 1 }),
@@ -52,7 +58,14 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
     organisations: Object.fromEntries(organisations),
     sources: Object.fromEntries(SOURCES.map((source) => [source, { every: '100ms' }])),
     deadlines: { critical: '5s' },
+    users: { [PRESSER.name]: { slack: PRESSER.id, role: 'responder' } },
     channels: {
+      slack: {
+        ...slack.settings,
+        bundle: false,
+        alerts: { kinds: [FOR_SLACK.kind] },
+        scope: { organisations: [FOR_SLACK.organisation] },
+      },
       updates: { type: 'webhook', url: updates.url, alerts: false, updates: true },
       hook: { type: 'webhook', url: hook.url },
       mail: { type: 'email', smtp: mailbox.url, from: 'a@example.com', to: 'soc@example.org', digest: false },
@@ -63,7 +76,7 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
 
   // Separate, so that the records do not depend on how many requests happened to be made.
   const [dice, recordDice] = [seededRandom(seed + 1), seededRandom(seed + 2)];
-  const injected = { vendor: 0, webhook: 0, updates: 0, mail: 0, lookup: 0, action: 0 };
+  const injected = { vendor: 0, webhook: 0, updates: 0, mail: 0, slack: 0, lookup: 0, action: 0 };
   /** Emits a key of `injected` when a request has arrived and is not yet answered. */
   const traffic = new EventEmitter();
   const weather = { isStormy: false };
@@ -89,6 +102,10 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
   hook.replyWith(() => (strikes('webhook', 0.15) ? dice.pick([500, 503, 429, 'reset'] as const) : 200));
   updates.replyWith(() => (strikes('updates', 0.05) ? dice.pick([503, 'reset'] as const) : 200));
   mailbox.replyWith((stage) => (stage === 'data' && strikes('mail', 0.15) ? 451 : 250));
+  slack.onRequest((method) =>
+    method.startsWith('chat.') && strikes('slack', 0.15) ? dice.pick(SLACK_FAULTS) : undefined,
+  );
+  const pressed = pressAtEachConnection(slack, dice.pick);
   for (const directory of Object.values(directories)) {
     let lastToken: string | undefined;
     directory.onRequest(({ method, path, headers }) => {
@@ -147,6 +164,8 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
     hook,
     updates,
     mailbox,
+    slack,
+    pressed,
     redis,
     traffic,
     weather,
@@ -179,7 +198,7 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
     async close(): Promise<void> {
       await Promise.all([...processes].map((bin) => bin.stop('SIGKILL')));
       await Promise.all(
-        [vendor, hook, updates, mailbox, redis, ...Object.values(directories)].map((server) =>
+        [vendor, hook, updates, mailbox, slack, redis, ...Object.values(directories)].map((server) =>
           server?.close(),
         ),
       );
