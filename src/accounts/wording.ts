@@ -1,7 +1,7 @@
 import type { Columns } from '../base/text/csv.ts';
 import { dotted, shown } from '../base/text/phrases.ts';
 import { ago, count, listSome, number } from '../base/text/wording.ts';
-import { isoOrNull, isoSeconds } from '../base/time.ts';
+import { happenedWithin, isoOrNull, isoSeconds, MINUTE } from '../base/time.ts';
 import { type CaseSummary, caseName, isReadyToClose } from '../cases/case.ts';
 import { directoryPhrase } from '../findings/directory-facts.ts';
 import type { Account, Login } from './account.ts';
@@ -49,7 +49,10 @@ export function loginsPhrase({ state, logins }: Account, most = LOGINS_SHOWN): s
 
 /** Who last answered for the account, what they said, and how long ago. */
 export function checkedPhrase({ verifiedBy, directory, checkedAt }: Account, now: number): string {
-  const age = `checked ${ago(checkedAt, now)}`;
+  const age =
+    checkedAt !== null && happenedWithin(checkedAt, MINUTE, now)
+      ? 'checked just now'
+      : `checked ${ago(checkedAt, now)}`;
   if (verifiedBy === 'people-file') return `people file, ${age}`;
   return dotted(
     verifiedBy === null && 'not verified',

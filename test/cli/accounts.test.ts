@@ -31,7 +31,9 @@ describe('accounts', () => {
       await listed(rig, '--severity', 'critical'),
     ]).toEqual([[ANN, CYD], [BOB], [ANN, CYD, BOB], [ANN], [ANN]]);
     const { stdout } = await rig.cli('accounts');
-    expect(stdout).toMatch(/ann@example\[\.\]com +acme +critical +exposed .* Xero .* checked \S+ ago/);
+    expect(stdout).toMatch(
+      /ann@example\[\.\]com +acme +critical +exposed .* Xero .* checked (just now|\S+ ago)/,
+    );
     expect(stdout).not.toMatch(/shop|verified/);
     expect((await rig.cli('cases')).stdout).toMatch(/C-2 .* 2 of 3 left /);
   });

@@ -228,7 +228,9 @@ it("cases shows what the directory said and what was done, without the directory
   const rig = await infected('okta', [USER], { contain: { auto: true } });
   const config = join(rig.folder, 'leakbell.yaml');
   writeFileSync(config, readFileSync(config, 'utf8').replace(rig.directory.settings.token, '${UNSET_TOKEN}'));
-  expect((await rig.cli('cases', 'C-1')).stdout).toMatch(/enabled, has MFA, checked \S+ ago +sessions ended/);
+  expect((await rig.cli('cases', 'C-1')).stdout).toMatch(
+    /enabled, has MFA, checked (just now|\S+ ago) +sessions ended/,
+  );
   expect((await rig.cases('C-1')).accounts).toMatchObject([
     { directory: { mfa: true }, sessions: { state: 'done' } },
   ]);

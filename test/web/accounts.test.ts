@@ -1,8 +1,19 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
+import { DAY } from '../../src/base/time.ts';
 import { ANN, BOB, CYD, SITES, startAccountsRig } from '../accounts/support.ts';
 import { filesHolding } from '../findings/stored.ts';
-import { fieldIn, linkedIds, listedCases, nextPageOf, plantCases, serve, TEAM, textOf } from './site.ts';
+import {
+  fieldIn,
+  linkedIds,
+  listedCases,
+  nextPageOf,
+  plantCases,
+  serve,
+  startSite,
+  TEAM,
+  textOf,
+} from './site.ts';
 
 const JOANN = 'joann@example.com';
 
@@ -53,7 +64,7 @@ it("an account's page tells its story, and marks it in every case unless it has 
   const { rig, site, analyst } = await start('entra', underSeveralNames);
   const path = '/accounts/sales@example.com';
   const seen = (await analyst.get(path)).text;
-  expect(textOf(seen)).toMatch(/Xero .* work .* Aliases sales@.* checked \S+ ago Timeline .*Infostealer/);
+  expect(textOf(seen)).toMatch(/Xero .* work .* Aliases sales@.* checked just now Timeline .*Infostealer/);
   rig.infect(ANN, [SITES.vpn], 0);
   await rig.after();
   const mark = (page, client = analyst) =>
@@ -131,10 +142,10 @@ describe("a case's accounts", () => {
     const pages = await Promise.all([ANN, BOB, CYD].map((name) => analyst.text(`/accounts/${name}`)));
     expect(pages).toEqual([
       expect.stringMatching(
-        /exposed .* Containment sessions ended .* still works.* Sessions ended C-1 by analyst-1/,
+        /exposed .* Actions sessions ended .* still works.* Sessions ended C-1 by analyst-1/,
       ),
-      expect.stringMatching(/exposed .* Containment new password required .* ends no session/),
-      expect.stringMatching(/exposed .* Containment unknown whether a new password was required: no reply/),
+      expect.stringMatching(/exposed .* Actions new password required .* ends no session/),
+      expect.stringMatching(/exposed .* Actions unknown whether a new password was required: no reply/),
     ]);
   });
 });
@@ -155,6 +166,28 @@ it('a second log of a machine links to the first, and resolving against the dire
 });
 
 describe('the API', () => {
+  it('gives the accounts of several organisations in one order, whatever the size of a page', async () => {
+    const days = { 'example.com': [9, 4, 4, 1], 'example.net': [8, 7, 4, 2], 'example.org': [6, 5, 4, 3] };
+    const { rig, site } = await startSite({ domains: Object.keys(days) });
+    for (const [domain, ages] of Object.entries(days))
+      for (const [index, age] of ages.entries())
+        plantCases(rig, {
+          domain,
+          subject: `user${index}@${domain}`,
+          occurredAt: rig.clock.now() - age * DAY,
+        });
+    const whole = (await site.api('/accounts')).json.items;
+    const dates = whole.map(({ lastLeakedAt }) => lastLeakedAt);
+    expect([dates.length, dates]).toEqual([12, dates.toSorted().reverse()]);
+    const walked = [];
+    for (let after = ''; after !== null; ) {
+      const { items, next } = (await site.api(`/accounts?limit=2${after && `&after=${after}`}`)).json;
+      walked.push(...items);
+      after = next;
+    }
+    expect(walked).toEqual(whole);
+  });
+
   it('lists accounts by the page, and refuses what it does not know', async () => {
     const { site, analyst } = await start(null, dump(5));
     const first = (await site.api('/accounts?limit=3&case=C-1')).json;

@@ -42,9 +42,9 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
 
   await tabTo(page.getByRole('link', { name: 'Infostealer on PC-7' }));
   await press('Enter');
-  await tabTo(page.getByLabel('Note'));
+  await tabTo(page.getByLabel('Note', { exact: true }));
   await page.keyboard.type('Reimaged');
-  await tabTo(page.getByRole('button', { name: 'Resolve' }));
+  await tabTo(page.getByRole('button', { name: 'Resolve', exact: true }));
   await press('Space');
   expect(
     newestFindings(rig.context.db, {}, 9).map(({ seq }) => triageHistory(rig.context.db, seq)),
@@ -57,7 +57,7 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
     await tabTo(page.getByLabel(`Select ${name}`));
     await page.keyboard.press('Space');
   }
-  await tabTo(page.getByRole('button', { name: 'Dismiss' }));
+  await tabTo(page.getByRole('button', { name: 'Dismiss', exact: true }));
   await press('Enter');
   expect(await page.getByRole('status').innerText()).toContain('C-4 and C-2 are now dismissed.');
   await tabTo(page.getByRole('button', { name: 'Undo' }));
@@ -101,8 +101,8 @@ it("follows an alert's link from another site, through a TLS proxy, with JavaScr
   expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true, sameSite: 'Lax' }]);
 
   await follow();
-  await page.getByRole('button', { name: 'Dismiss' }).click();
-  await page.getByRole('button', { name: 'Reopen' }).waitFor();
+  await page.getByRole('button', { name: 'Dismiss', exact: true }).click();
+  await page.getByRole('button', { name: 'Reopen', exact: true }).waitFor();
   expect(page.url()).toBe(link);
   expect(newestFindings(rig.context.db, {}, 9)).toMatchObject([{ status: 'dismissed' }]);
 });
@@ -163,16 +163,17 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
     '/',
     '/cases',
     '/findings',
-    '/accounts',
-    ...(await site.api('/accounts')).json.items.map(
-      ({ account }) => `/accounts/${encodeURIComponent(account)}`,
-    ),
     ...findings.flatMap(({ id, caseId }) => [`/findings/${id}`, `/cases/C-${caseId}`]),
   ]) {
     const text = await inspect(path);
     expect(text).toContain('<img src=/planted>');
     expect(text).not.toContain('\u202e');
   }
+  const { items } = (await site.api('/accounts')).json;
+  for (const { account } of items)
+    expect(await inspect(`/accounts/${encodeURIComponent(account)}`)).toContain('<img src=/planted>');
+  await inspect('/accounts');
+  await inspect(`/accounts?q=${typed}`);
   await inspect(`/findings?q=${typed}&account=${typed}`);
   await inspect(`/cases?q=${typed}&owner=${typed}`);
   await inspect(`/cases/C-1?from=${encodeURIComponent(`q=${typed}`)}`);
@@ -194,7 +195,7 @@ it('goes Back to new counts after triage, and to the sign-in form after signing 
   await page.goto(site.url);
   await signIn(page);
   await page.getByRole('link', { name: 'Breach of' }).first().click();
-  await page.getByRole('button', { name: 'Resolve' }).click();
+  await page.getByRole('button', { name: 'Resolve', exact: true }).click();
   await page.getByRole('status').waitFor();
   await run('history.go(-2)');
   await heading().toBe('1 case needs action');

@@ -50,17 +50,17 @@ export function showAccounts(request: PageRequest) {
 }
 
 export function showAccount(request: PageRequest) {
-  const q = request.c.req.param('account');
-  return candidatesAt(request).length > 1
-    ? request.goTo(listPath('accounts', { q }))
-    : request.show(pageOf(request, request.retry));
+  const candidates = candidatesAt(request);
+  return candidates.length > 1
+    ? request.goTo(listPath('accounts', { q: request.c.req.param('account') }))
+    : request.show(pageOf(request, onlyOf(candidates), request.retry));
 }
 
 export function changeAccount(request: PageRequest) {
   const { context, actor } = request;
   return request.act(
     async (form) => {
-      const account = accountAt(request);
+      const account = onlyOf(candidatesAt(request));
       if (actor.role === 'responder' && form.get('version') !== versionOfAccount(account))
         throw new Refused(
           'stale',
@@ -71,7 +71,7 @@ export function changeAccount(request: PageRequest) {
       // Undo goes by cases, and an account may have leaks that have outlived theirs.
       return { ...describeMarked(accounts, marking.status), leadsTo: accountPath(account), done: [] };
     },
-    (retry) => pageOf(request, retry),
+    (retry) => pageOf(request, onlyOf(candidatesAt(request)), retry),
   );
 }
 
@@ -108,8 +108,7 @@ function candidatesAt(request: PageRequest): Account[] {
   return accountsIn(request, { q: req.param('account') ?? '', org: req.query('org') });
 }
 
-function accountAt(request: PageRequest): Account {
-  const [only, other] = candidatesAt(request);
+function onlyOf([only, other]: Account[]): Account {
   if (only && !other) return only;
   throw new NotFound(
     'No such account',
@@ -117,9 +116,8 @@ function accountAt(request: PageRequest): Account {
   );
 }
 
-function pageOf(request: PageRequest, retry?: Retry) {
-  const { context, actor, now } = request;
-  return accountView(accountDetails(context, actor, accountAt(request)), actor, now, retry);
+function pageOf({ context, actor, now }: PageRequest, account: Account, retry?: Retry) {
+  return accountView(accountDetails(context, actor, account), actor, now, retry);
 }
 
 /** It is sent as it is read, and the worker gets a turn between its parts. A failure breaks the download off. */

@@ -22,7 +22,7 @@ export function accountView(account: AccountDetails, actor: Actor, now: number, 
     Aliases: shownList(account.aliases, 20),
     'Password changed': isoOrNull(account.passwordChangedAt),
     Checked: checkedPhrase(account, now),
-    Containment: account.containment,
+    Actions: account.containment,
   });
   const findings = html`<a href="${listPath('findings', { account: name, org: organisation })}">See the findings</a>`;
   const body = html`<div class="title">
@@ -66,7 +66,7 @@ function timeline({ timeline: entries }: AccountDetails, now: number): Markup {
   const items = entries.toReversed().map(
     ({ at, type, caseId, text, actor }) => html`<li>
       <p>${type === 'leaked' ? shown(text, 1000) : inert(text)}</p>
-      <span class="soft">${caseId !== null && caseLink(caseId)}${actor !== null && actor !== LEAKBELL && `by ${inert(actor)} `}${since(at, now)}</span>
+      <p class="soft">${caseId !== null && caseLink(caseId)}${actor !== null && actor !== LEAKBELL && `by ${inert(actor)} `}${since(at, now)}</p>
     </li>`,
   );
   return html`<ol class="padded history">${items}</ol>`;

@@ -39,11 +39,13 @@ export function accountsPanel(one: CasePage, setting: Setting): Markup {
       ? html`<p class="foot soft">Private logins on this machine: ${number(machine.privateLogins)}</p>`
       : machine &&
         html`<p class="foot medium late">Other logins on this machine: ${NOT_READ[machine.state]}</p>`;
+  const download =
+    exposed > 0 &&
+    html`<p class="foot">${csvLink({ case: caseName(id) }, 'Download those that are left, as CSV')}</p>`;
   const content = html`${list}
     ${(first || more) && html`<nav class="foot pager" aria-label="Accounts">${first}${more}</nav>`}
-    ${footnotes(accounts.items)}${others}`;
-  const download = exposed > 0 && html` · ${csvLink({ case: caseName(id) }, 'CSV')}`;
-  return panel('Accounts to reset', content, html`${leftPhrase(one)}${download}`);
+    ${download}${footnotes(accounts.items)}${others}`;
+  return panel('Accounts to reset', content, leftPhrase(one));
 }
 
 /** The version refuses nothing, so two people can tick at once. It tells a later tick from a double click. */
@@ -52,7 +54,7 @@ function tickForm({ version, accounts: { items } }: CasePage, setting: Setting):
   const containing = actions.map(
     (action) => html`<button name="mark" value="${action}">${ACTION_LABELS[action]} for selected…</button>`,
   );
-  return html`<form class="selection" method="post" action="${withParameters(path, { before })}">
+  return html`<form class="selection ticks" method="post" action="${withParameters(path, { before })}">
     <input type="hidden" name="seen" value="${version}">
     ${
       items.length > 1 &&

@@ -49,7 +49,7 @@ function row(state: OrganisationState, offForAll: string[], now: number): Markup
       ${off.length > 0 && html`<p class="gap neutral">Switched off: ${sourceLabels(off)}</p>`}</td>
     <td><span class="dot ${tone}">${verdict}</span>
       ${checkedAt !== null && html`<p class="gap neutral">checked ${since(checkedAt, now)}</p>`}</td>
-    ${figure(work.exposed.total, `/accounts?${new URLSearchParams({ org: key })}`)}${numbers}
+    ${figure(work.exposed.total, `accounts?${new URLSearchParams({ org: key })}`)}${numbers}
   </tr>`;
 }
 

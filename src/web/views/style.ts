@@ -187,6 +187,7 @@ const NARROW = `
   .tiles { grid-template-columns: 1fr 1fr; gap: 8px }
   .rows li { grid-template: "badge status when" "title title title" "detail detail detail" / 66px 1fr auto; row-gap: 3px }
   .status { text-align: left }
+  .ticks:has(:checked) .together { position: static }
   .filters label { flex-basis: 96px }
   .filters .wide { flex-basis: 100% }
 }`;
