@@ -102,7 +102,7 @@ function exposureNotice({ status: { work } }: Overview): Markup {
   const { exposed } = work;
   if (exposed.total === 0) return html`<p class="soft">${exposedPhrase(exposed)}.</p>`;
   const { tone } = verdictOn({ ...NO_WORK, exposed });
-  return html`<p class="notice ${tone}"><a href="/accounts">${exposedPhrase(exposed)}</a></p>`;
+  return html`<p class="notice ${tone}"><a href="accounts">${exposedPhrase(exposed)}</a></p>`;
 }
 
 function seeAll(view: ViewName, total: number): Markup | false {
