@@ -52,7 +52,13 @@ export function amend(
 
       const moves = status !== undefined && status !== before.status;
       const [triaged] = moves
-        ? triage(context, actor, { targets: [ref], status, note, keepsOwner: owner !== undefined })
+        ? triage(context, actor, {
+            targets: [ref],
+            status,
+            note,
+            keepsOwner: owner !== undefined,
+            isBulk: refs.length > 1,
+          })
         : [];
       if (isNew && !moves) addNote(context, actor, ref, note);
       return { before, after: getCase(db, before.id) ?? before, marks: triaged?.marks ?? [] };

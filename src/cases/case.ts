@@ -33,6 +33,8 @@ export interface Case extends CaseState {
   overdueAt: number | null;
   /** It is resolved because none of its logins is exposed. That is nobody's decision on them. */
   isSelfResolved: boolean;
+  /** When a person last acknowledged or resolved this lookalike by itself, which blocks it until it is dismissed. */
+  confirmedAt: number | null;
 }
 
 /** A case as people and other systems see it. Messages store it, so fields can be added but not renamed. */
@@ -90,7 +92,8 @@ export function worse(one: Severity, other: Severity): Severity {
 
 /** Going to `open`, from there too, starts the deadline again. */
 export function withStatus(before: Case, status: Status, deadlines: Deadlines, now: number): Case {
-  const changed = { ...before, status, isSelfResolved: false };
+  const confirmedAt = status === 'dismissed' ? null : before.confirmedAt;
+  const changed = { ...before, status, confirmedAt, isSelfResolved: false };
   if (isClosed(status)) return { ...changed, closedAt: before.closedAt ?? now };
   if (status === 'acknowledged') return { ...changed, acknowledgedAt: now, closedAt: null };
   const allowed = before.history ? undefined : deadlines[before.severity];

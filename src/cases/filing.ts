@@ -163,6 +163,7 @@ function newCase(
     acknowledgedAt: null,
     closedAt: null,
     isSelfResolved: false,
+    confirmedAt: null,
   };
 }
 

@@ -1,6 +1,10 @@
-import type { Severity, Status, TaggedFinding } from '../findings/finding.ts';
+import { isClosed, type Severity, type Status, type TaggedFinding } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { caseName } from './case.ts';
+import { publicCase, publicEvent } from './public-case.ts';
+import type { CaseChange } from './summary.ts';
+
+// Events of OCSF 1.8. What the schema has no place for is under `unmapped`. A repeat has the same `metadata.uid`.
 
 const SEVERITIES: Record<Severity, { severity_id: number; severity: string }> = {
   low: { severity_id: 2, severity: 'Low' },
@@ -16,35 +20,43 @@ const STATUSES: Record<Status, { status_id: number; status: string }> = {
   resolved: { status_id: 4, status: 'Resolved' },
 };
 
-/** An OCSF 1.8 Detection Finding. What the schema has no place for is under `unmapped`. */
-export function ocsfFinding(
-  finding: TaggedFinding & { caseId: number; status: Status; baseline: boolean },
-  wording: { title: string; steps: string[] },
-) {
-  const { id, kind, domain, tags, caseId, subject, details, baseline, occurredAt, firstSeenAt } = finding;
+const ACTIVITIES = { Create: 1, Update: 2, Close: 3 };
+const METADATA = { version: '1.8.0', product: { name: 'leakbell', vendor_name: 'leakbell' } };
+
+function detectionFinding(activity: keyof typeof ACTIVITIES) {
   return {
     category_uid: 2,
     category_name: 'Findings',
     class_uid: 2004,
     class_name: 'Detection Finding',
-    activity_id: 1,
-    activity_name: 'Create',
-    type_uid: 200401,
-    type_name: 'Detection Finding: Create',
+    activity_id: ACTIVITIES[activity],
+    activity_name: activity,
+    type_uid: 200400 + ACTIVITIES[activity],
+    type_name: `Detection Finding: ${activity}`,
+  };
+}
+
+export function ocsfFinding(finding: TaggedFinding & { status: Status; baseline: boolean }) {
+  const { id, kind, domain, tags, caseId, subject, details, baseline, occurredAt, firstSeenAt } = finding;
+  const { label, steps, subjectIs } = traitsOf(kind);
+  const title = `${label}: ${subject}`;
+  return {
+    ...detectionFinding('Create'),
     time: firstSeenAt,
     ...SEVERITIES[finding.severity],
     ...STATUSES[finding.status],
     is_alert: finding.status === 'open' && !baseline,
-    message: wording.title,
+    message: title,
     metadata: {
-      version: '1.8.0',
-      product: { name: 'leakbell', vendor_name: 'leakbell' },
-      correlation_uid: caseName(caseId),
+      ...METADATA,
+      uid: id,
+      correlation_uid: caseId === undefined ? undefined : caseName(caseId),
+      tenant_uid: finding.organisation,
       labels: tags,
     },
     finding_info: {
       uid: id,
-      title: wording.title,
+      title,
       desc: finding.reasons.join('. '),
       types: [kind],
       created_time: firstSeenAt,
@@ -52,9 +64,44 @@ export function ocsfFinding(
     },
     resources: [
       { type: 'Domain', name: domain },
-      ...(traitsOf(kind).subjectIs === 'account' ? [{ type: 'Account', name: subject }] : []),
+      ...(subjectIs === 'account' ? [{ type: 'Account', name: subject }] : []),
     ],
-    remediation: { desc: wording.steps.join('. ') },
+    remediation: { desc: steps(finding).join('. ') },
     unmapped: { subject, baseline, details },
+  };
+}
+
+export function ocsfCaseChange(uid: string, { case: one, event }: CaseChange) {
+  const name = caseName(one.id);
+  return {
+    ...detectionFinding(isClosed(one.status) && event.type === one.status ? 'Close' : 'Update'),
+    time: event.at,
+    ...SEVERITIES[one.severity],
+    ...STATUSES[one.status],
+    is_alert: event.type === 'overdue',
+    message: `${name} ${event.type}`,
+    comment: event.note ?? undefined,
+    metadata: { ...METADATA, uid, correlation_uid: name, tenant_uid: one.organisation },
+    finding_info: { uid: name, title: one.title, types: [one.kind], created_time: one.openedAt },
+    unmapped: { case: publicCase(one), event: publicEvent(event) },
+  };
+}
+
+/** A Base Event, for what is no finding. */
+export function ocsfOther(uid: string, time: number, type: string, data: object) {
+  return {
+    category_uid: 0,
+    category_name: 'Uncategorized',
+    class_uid: 0,
+    class_name: 'Base Event',
+    activity_id: 99,
+    activity_name: type,
+    type_uid: 99,
+    time,
+    severity_id: 1,
+    severity: 'Informational',
+    message: `leakbell ${type}`,
+    metadata: { ...METADATA, uid },
+    unmapped: data,
   };
 }

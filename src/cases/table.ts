@@ -13,7 +13,7 @@ export type CaseRow = Omit<Case, 'severity' | 'history' | 'isSelfResolved'> & {
 export const CASE_COLUMNS = `cases.id, cases.kind, cases.organisation, first_seq AS firstSeq, history, join_key AS joinKey,
   incident_key AS incidentKey, cases.severity, cases.status, owner, version, opened_at AS openedAt,
   alerted_at AS alertedAt, due_at AS dueAt, overdue_at AS overdueAt, acknowledged_at AS acknowledgedAt,
-  closed_at AS closedAt, self_resolved AS isSelfResolved`;
+  closed_at AS closedAt, self_resolved AS isSelfResolved, confirmed_at AS confirmedAt`;
 
 export function fromCaseRow(row: CaseRow): Case {
   return {
@@ -54,7 +54,7 @@ export function lastCaseId(db: Database): number {
 export function insertCases(db: Database, cases: Case[]): void {
   // Binding by position is quicker than by name, and a baseline opens a case for every few rows.
   const insert = db.sql(
-    'INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL, ?, NULL, NULL, ?, ?)',
+    'INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, NULL, ?, NULL, NULL, ?, ?, NULL)',
   );
   for (const one of cases)
     insert.run(
@@ -80,7 +80,8 @@ export function saveCase(db: Database, changed: Case): void {
   const update = db.sql(`
     UPDATE cases SET join_key = :joinKey, severity = :severity, status = :status, owner = :owner,
       version = :version, alerted_at = :alertedAt, due_at = :dueAt, overdue_at = :overdueAt,
-      acknowledged_at = :acknowledgedAt, closed_at = :closedAt, self_resolved = :isSelfResolved
+      acknowledged_at = :acknowledgedAt, closed_at = :closedAt, self_resolved = :isSelfResolved,
+      confirmed_at = :confirmedAt
     WHERE id = :id
   `);
   const save = () => void update.run(toRow(changed));

@@ -14,6 +14,7 @@ import type { Marked, TriageEntry } from './marks.ts';
 import { addMark, coveredBy, keepClosed, latestMarks, statusOnMachine, toggleMarks } from './marks.ts';
 import { countMembers } from './members.ts';
 import { type CaseRef, caseToChange, checkedNote } from './refusal.ts';
+import { saveCase } from './table.ts';
 import type { Done } from './undo.ts';
 
 /** A case, some accounts in a case (each as `personOf` gives it), or one finding. */
@@ -27,6 +28,8 @@ export interface Decision {
   keepsOwner?: boolean;
   /** What the history calls the one account that the targets are about. */
   account?: string;
+  /** The targets come from a filter or a list. A decision on several cases is in bulk without this. */
+  isBulk?: boolean;
 }
 
 /** What a decision did to one case. */
@@ -56,14 +59,27 @@ export function triage(context: CaseContext, actor: Actor, decision: Decision): 
   const { targets, status, note, keepsOwner = false, account } = decision;
   const entry = { at: clock.now(), actor: actor.name, status, note: checkedNote(note), keepsOwner, account };
 
-  return db.write(() =>
-    byCase(context, actor, targets).map(({ before, isWhole, parts }) => {
+  return db.write(() => {
+    const cases = byCase(context, actor, targets);
+    const isAlone = cases.length === 1 && !decision.isBulk;
+    return cases.map(({ before, isWhole, parts }) => {
       const outcome = isWhole
         ? decideOnCase(context, before, entry)
         : decideOnParts(context, before, [...parts.values()], entry);
-      return { before, ...outcome, isWhole, leftOpen: countWith(context, before, 'open') };
-    }),
-  );
+      const after =
+        before.kind === 'lookalike' ? confirm(context, outcome.after, entry, isAlone) : outcome.after;
+      return { before, ...outcome, after, isWhole, leftOpen: countWith(context, before, 'open') };
+    });
+  });
+}
+
+/** A lookalike is blocked only once a person has looked at it by itself. Dismissing any part of its case ends that. */
+function confirm({ db }: CaseContext, one: Case, { status, at }: Entry, isAlone: boolean): Case {
+  const confirms = isAlone && status !== 'open' && one.status !== 'dismissed';
+  if (!confirms && status !== 'dismissed') return one;
+  const after = { ...one, confirmedAt: status === 'dismissed' ? null : at };
+  saveCase(db, after);
+  return after;
 }
 
 /** What a decision names in each case, once. */

@@ -18,6 +18,7 @@ import { registerDoctor } from './doctor.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { registerFindings } from './findings/command.ts';
 import { registerInit } from './init/command.ts';
+import { registerBlocklist, registerTakedown } from './lookalikes.ts';
 import { registerLookup } from './lookup/command.ts';
 import { registerOnce } from './once.ts';
 import { registerOutbox } from './outbox.ts';
@@ -46,6 +47,8 @@ const COMMANDS: ((program: Command, io: Io) => void)[] = [
   registerTriage,
   registerCaseEdits,
   registerContain,
+  registerBlocklist,
+  registerTakedown,
   registerDigest,
   registerReport,
   registerLookup,

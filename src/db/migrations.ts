@@ -7,6 +7,7 @@ import { removePasswords } from './migrations/to-10/remove-passwords.ts';
 import { reportLogs } from './migrations/to-10/report-logs.ts';
 import { accounts } from './migrations/to-11/accounts.ts';
 import { caseOrganisations } from './migrations/to-11/case-organisations.ts';
+import { confirmedLookalikes } from './migrations/to-11/confirmed-lookalikes.ts';
 import { foreignKeys } from './migrations/to-11/foreign-keys.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
@@ -48,6 +49,7 @@ export const MIGRATIONS: Migration[] = [
       createTriggers,
       accounts,
       posts,
+      confirmedLookalikes,
     ],
   },
 ];

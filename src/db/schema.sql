@@ -69,8 +69,11 @@ CREATE TABLE cases (
   overdue_at INTEGER,
   acknowledged_at INTEGER,
   closed_at INTEGER,
-  self_resolved INTEGER NOT NULL DEFAULT 0
+  self_resolved INTEGER NOT NULL DEFAULT 0,
+  -- Set while a lookalike is on the block list.
+  confirmed_at INTEGER
 ) STRICT;
+CREATE INDEX cases_confirmed ON cases (id) WHERE confirmed_at IS NOT NULL;
 CREATE INDEX cases_to_join ON cases (join_key) WHERE join_key IS NOT NULL;
 CREATE INDEX cases_by_deadline ON cases (overdue_at, due_at) WHERE status = 'open' AND due_at IS NOT NULL;
 CREATE INDEX cases_in_line ON cases (severity, status, history);

@@ -15,7 +15,7 @@ export const findingRetention: Retention<FindingContext> = {
   prune: ({ db, clock }) => pruneCounts(db, utcDay(clock.now() - DAILY_COUNTS_KEPT)),
 };
 
-/** The `seq` of up to `limit` findings first seen before a time, that no channel still waits for. */
+/** The `seq` of up to `limit` findings first seen before a time, that no channel still waits for and no block list needs. */
 export function expiredFindings(db: Database, before: number, now: number, limit: number): number[] {
   // Findings arrive in time order, so the first young one ends the search, unless a clock
   // that ran ahead has dated it in the future.
@@ -25,6 +25,9 @@ export function expiredFindings(db: Database, before: number, now: number, limit
   const select = db.sql<number>(`
     SELECT seq FROM findings WHERE seq < ? AND first_seen_at < ?
       AND seq NOT IN (SELECT value FROM items, json_each(items.findings))
+      AND (kind <> 'lookalike' OR subject NOT IN (
+        SELECT subject FROM cases CROSS JOIN findings ON case_id = cases.id WHERE confirmed_at IS NOT NULL
+      ))
     ORDER BY seq LIMIT ?
   `);
   return select.pluck().all(firstYoung.get(before, now)?.seq ?? Number.MAX_SAFE_INTEGER, before, limit);

@@ -1,3 +1,4 @@
+import { personOf } from '../base/text/match.ts';
 import type { Database } from '../db/database.ts';
 import { type FindingFilter, ORGANISATION_OF_CASE, oneOf, whereClause } from './filter.ts';
 import type { Status } from './finding.ts';
@@ -17,6 +18,17 @@ export function findingById(db: Database, id: string): StoredFinding | undefined
 
 export function findingBySeq(db: Database, seq: number): StoredFinding | undefined {
   return newest(db, 'findings', { afterSeq: seq - 1, throughSeq: seq }, 1)[0];
+}
+
+export type StoredLookalike = Extract<StoredFinding, { kind: 'lookalike' }>;
+
+/** The findings of one lookalike domain in every organisation, oldest first. */
+export function lookalikesNamed(db: Database, name: string): StoredLookalike[] {
+  return db
+    .sql<FindingRow>(`SELECT ${FINDING_COLUMNS} FROM findings WHERE account = ? AND subject = ? ORDER BY seq`)
+    .all(personOf(name), name)
+    .map(fromFindingRow)
+    .filter((one) => one.kind === 'lookalike');
 }
 
 /** Ids that begin with these hex digits. Those whose finding is still `stored` come first, and with `organisations`, alone. */

@@ -11,6 +11,7 @@ import type { StealerSighting } from '../findings/kinds/stealer.ts';
 import { hasSeen, markSeen } from '../findings/seen-set.ts';
 import type { SourceSighting } from '../vendor/sources/source.ts';
 import type { PollingContext } from './context.ts';
+import { followLookalike } from './lookalike-moves.ts';
 import { isOutsidePlan } from './machines/ask.ts';
 import { type MachineRecords, ownLoginsOn, storeMachines } from './machines/record.ts';
 import { askOtherDomains } from './other-domains.ts';
@@ -51,9 +52,10 @@ export function ingest(
     loginsOnMachine: (sighting) => loginsOnMachine(context, sighting, machines),
   });
   const withSameMachine = createSameMachineCheck(context);
-  const page = sightings.map((one) =>
-    one.kind !== 'stealer' || isHistory(one) || hasSeen(db, one.id) ? one : withSameMachine(one),
-  );
+  const page = sightings.map((one) => {
+    if (one.kind === 'lookalike') return followLookalike(context, one);
+    return one.kind !== 'stealer' || isHistory(one) || hasSeen(db, one.id) ? one : withSameMachine(one);
+  });
 
   const { ids, news, notNews, ignored, history } = fileFindings(context, page, (sighting) => {
     if (sighting.alsoSeenAs) markSeen(db, sighting.alsoSeenAs);

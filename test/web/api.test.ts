@@ -61,6 +61,7 @@ describe('the description', () => {
 
     for (const [path, methods] of Object.entries(paths)) {
       for (const [method, { operationId, responses, requestBody }] of Object.entries(methods)) {
+        if (responses[200].content['text/plain']) continue;
         const body = bodies[operationId];
         if (requestBody) expect(mistakesIn(requestBody.content['application/json'].schema, body)).toEqual([]);
         for (const [query, status] of [

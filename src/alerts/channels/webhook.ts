@@ -1,22 +1,14 @@
 import { z } from 'zod';
-import { inertJson } from '../../base/text/inert-text.ts';
 import { urlSecrets } from '../../base/text/redact.ts';
-import { isoSeconds, SECOND } from '../../base/time.ts';
+import { SECOND } from '../../base/time.ts';
 import { defineChannel, notTaken } from './channel-type.ts';
-import { type Advice, channelUrl, postJson } from './post.ts';
+import { channelUrl, postJson } from './post.ts';
+import { WEBHOOK_FORMATS } from './webhook-formats.ts';
 
-const LONGEST_VALUE = 2048;
 const SECRET_PREFIX = 'whsec_';
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const OWN_HEADERS =
   /^(webhook-(id|timestamp|signature)|content-(type|length)|host|connection|keep-alive|transfer-encoding|upgrade|expect)$/i;
-
-const ADVICE: Advice = {
-  401: 'check secret and headers',
-  403: 'check secret and headers',
-  410: 'the receiver wants no more requests; remove the channel or change its url',
-  413: 'let the receiver take larger bodies',
-};
 
 const secret = z
   .string()
@@ -46,6 +38,14 @@ export const webhook = defineChannel({
   schema: z.strictObject({
     type: z.literal('webhook').describe('Posts every finding as JSON.'),
     url: channelUrl('anywhere').describe('Where to post. Plain http is allowed, for a private network.'),
+    format: z
+      .string()
+      .toLowerCase()
+      .pipe(z.enum(['json', 'ocsf', 'splunk']))
+      .optional()
+      .describe(
+        "The body: leakbell's own json by default, OCSF events, or events for Splunk's HTTP Event Collector.",
+      ),
     secret: secret
       .optional()
       .describe(
@@ -63,14 +63,14 @@ export const webhook = defineChannel({
     // `Bearer TOKEN`, and the token alone.
     ...Object.values(headers).flatMap((value) => [value, value.replace(/^\S+ +/, '')]),
   ],
-  async createSender({ url, secret, headers }, io) {
+  async createSender({ url, format: name = 'json', secret, headers }, io) {
+    const format = WEBHOOK_FORMATS[name];
     const signer = secret === undefined ? null : await createSigner(secret);
     return {
       async send(message, type) {
         const { notice, createdAt } = message;
         if (!type.json) return notTaken(notice);
-        const data = type.json(notice, createdAt);
-        const body = inertJson(clipped({ type: notice.type, timestamp: isoSeconds(createdAt), data }));
+        const body = format.body(message, type.json(notice, createdAt));
         // The time of this attempt, not of the message: receivers refuse an old one as a replay.
         const now = io.clock.now();
         const standard = {
@@ -78,7 +78,7 @@ export const webhook = defineChannel({
           'webhook-timestamp': String(Math.floor(now / SECOND)),
           ...(signer && { 'webhook-signature': signer.sign(message.id, new Date(now), body) }),
         };
-        return postJson(io, url, body, { dropsRepeats: true, advice: ADVICE }, { ...headers, ...standard });
+        return postJson(io, url, body, format, { ...headers, ...standard });
       },
     };
   },
@@ -90,14 +90,4 @@ async function createSigner(secret: string) {
     ? Buffer.from(secret.slice(SECRET_PREFIX.length), 'base64')
     : Buffer.from(secret);
   return new Webhook(key, { format: 'raw' });
-}
-
-/** One outsized value must not get a hundred findings refused by the receiver's limit on size. */
-function clipped(value: unknown): unknown {
-  if (typeof value === 'string' && value.length > LONGEST_VALUE) {
-    return `${value.slice(0, LONGEST_VALUE - 1).replace(/\p{Cs}$/u, '')}…`;
-  }
-  if (Array.isArray(value)) return value.map(clipped);
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clipped(inner)]));
 }

@@ -1,5 +1,5 @@
 import { publicFinding } from '../../cases/public-finding.ts';
-import type { TaggedFinding } from '../../findings/finding.ts';
+import type { Status, TaggedFinding } from '../../findings/finding.ts';
 import type { NoticeType } from '../notice.ts';
 import { alertPriority } from '../notice.ts';
 import { otherFindings } from './erase-entries.ts';
@@ -7,7 +7,8 @@ import { otherFindings } from './erase-entries.ts';
 /** New findings, for machines: at most 100. */
 export interface FindingsNotice {
   type: 'findings';
-  findings: TaggedFinding[];
+  /** Each with its status when the message was made, except in messages of schema 10. */
+  findings: (TaggedFinding & { status?: Status })[];
 }
 
 declare module '../notice.ts' {

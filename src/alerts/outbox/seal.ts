@@ -47,7 +47,7 @@ function sealFindings(context: AlertContext, { name }: Channel): string | undefi
   const firsts = new Map(taken.toReversed().map((one) => [one.caseId, one]));
   const findings = taken.map((one) => {
     const isFirst = () => firsts.get(one.caseId) === one && !wasTold(db, name, one.caseId);
-    return tagged(settings, withMachine(context, one, isFirst));
+    return { ...tagged(settings, withMachine(context, one, isFirst)), status: one.status };
   });
   if (findings.length === 0) return undefined;
   const id = addMessage(context, name, { type: 'findings', findings });

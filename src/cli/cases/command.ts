@@ -4,6 +4,8 @@ import { listAccounts } from '../../accounts/queries.ts';
 import { catchUpAccounts } from '../../accounts/review.ts';
 import type { Io } from '../../app/io.ts';
 import { inertJson } from '../../base/text/inert-text.ts';
+import { blockingPhrase } from '../../cases/blocklist.ts';
+import { caseName } from '../../cases/case.ts';
 import { publicCaseInFull } from '../../cases/public-case.ts';
 import { listCases } from '../../cases/queries.ts';
 import { withContainment } from '../../directories/containment/of-account.ts';
@@ -38,7 +40,12 @@ export function registerCases(program: Command, io: Io): void {
       if (format === 'table') {
         const most = details.machine ? details.accountCount : MOST_ACCOUNTS;
         const { items } = listAccounts(context, actor, { caseId: details.id }, most);
-        return print(io, ...describeCase(details, withContainment(context.db, items), context.clock.now()));
+        const blocking = blockingPhrase(context, details.id);
+        return print(
+          io,
+          ...describeCase(details, withContainment(context.db, items), context.clock.now()),
+          blocking && `${blocking} "leakbell takedown ${caseName(details.id)}" writes an abuse report.`,
+        );
       }
       if (format === 'csv') return void (await writeRows(io, formats.csv, [details]));
       print(io, inertJson(publicCaseInFull(details), format === 'json' ? 2 : undefined));

@@ -75,7 +75,7 @@ async function decide(context: Context, actor: Actor, cases: CaseSummary[], stat
   for (let start = 0; start < cases.length; start += CASES_PER_TRANSACTION) {
     if (start > 0) await context.clock.sleep(PAUSE_MS, context.signal);
     const targets = cases.slice(start, start + CASES_PER_TRANSACTION).map(({ id }) => ({ caseId: id }));
-    triage(context, actor, { targets, status, note });
+    triage(context, actor, { targets, status, note, isBulk: true });
     followDecisions(context);
   }
 }

@@ -3,6 +3,7 @@ import { closingWarnings, followDecisions } from '../../accounts/marking.ts';
 import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
+import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
 import { LONGEST_NOTE } from '../../cases/refusal.ts';
 import type { Decision, Triaged, TriageTarget } from '../../cases/triage.ts';
@@ -109,6 +110,7 @@ function triageIds(
     ...ofCases.map((result) => caseOutcome(result, decision)),
     ofFindings.length > 0 && findingsOutcome(ofFindings, decision),
     status !== 'open' && leftOpen(results, verb),
+    ...results.map(({ after }) => blockingPhrase(context, after.id)),
     ...(status === 'resolved'
       ? closingWarnings(context, actor, results).map((text) => `Warning: ${text}`)
       : []),

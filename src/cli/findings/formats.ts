@@ -49,10 +49,7 @@ export const FINDING_FORMATS = {
       CASE: ({ caseId }) => caseName(caseId),
     },
   }),
-  ocsf: jsonLines((finding: Listed) => {
-    const { label, steps } = traitsOf(finding.kind);
-    return ocsfFinding(finding, { title: `${label}: ${finding.subject}`, steps: steps(finding) });
-  }),
+  ocsf: jsonLines<Listed>(ocsfFinding),
 };
 
 /** One finding in full, as paragraphs. */

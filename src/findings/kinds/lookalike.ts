@@ -14,7 +14,13 @@ export interface LookalikeDetails {
   registrar?: string;
   /** It was first seen with no IP address, and has one now. */
   gainedAddress: boolean;
+  /** The registrar's address for abuse reports. */
+  abuseContact?: string;
+  /** What has changed since its earlier findings. */
+  moved?: keyof typeof MOVES;
 }
+
+const MOVES = { nameservers: 'moved to other nameservers', network: 'moved to another network' };
 
 export const lookalike: KindTraits<LookalikeDetails> = {
   label: 'Lookalike',
@@ -36,6 +42,8 @@ export const lookalike: KindTraits<LookalikeDetails> = {
         now - Date.parse(details.registeredAt) <= MONTH &&
         'Registered within the last 30 days',
     ].filter((sign): sign is string => Boolean(sign));
+    if (details.moved)
+      return rated(signs.length === 2 ? 'high' : 'medium', `It has ${MOVES[details.moved]}`, ...signs);
     if (signs.length === 0) return rated('low', 'No IP address, and not known to be newly registered');
     return rated(signs.length === 2 ? 'high' : 'medium', ...signs);
   },
@@ -50,7 +58,7 @@ export const lookalike: KindTraits<LookalikeDetails> = {
     const event =
       names > 1
         ? `${count(names, 'lookalike')} of ${domain}`
-        : `Lookalike of ${domain}${lead.details.gainedAddress ? ' now has an IP address' : ''}`;
+        : `Lookalike of ${domain}${changeOf(lead.details)}`;
     return dotted(event, leadAndOthers(findings, 'other'));
   },
 
@@ -83,3 +91,8 @@ export const lookalike: KindTraits<LookalikeDetails> = {
     };
   },
 };
+
+function changeOf({ gainedAddress, moved }: LookalikeDetails): string {
+  if (moved) return ` ${MOVES[moved]}`;
+  return gainedAddress ? ' now has an IP address' : '';
+}

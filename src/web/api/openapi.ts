@@ -32,13 +32,16 @@ export function describeApi(operations: Operation[], root: string) {
     security: [{ token: [] }],
     paths,
     components: {
-      securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
+      securitySchemes: {
+        token: { type: 'http', scheme: 'bearer' },
+        basic: { type: 'http', scheme: 'basic' },
+      },
       schemas: Object.fromEntries(schemas.map(([id, { $schema, $id, ...schema }]) => [id, schema])),
     },
   };
 }
 
-function describe({ id, path, summary, query, body, reply }: Operation) {
+function describe({ id, path, summary, query, body, reply, takesBasic }: Operation) {
   const inQuery = Object.entries(jsonSchemaOf(query).properties ?? {}).map(([name, schema]) => ({
     name,
     in: 'query',
@@ -58,6 +61,7 @@ function describe({ id, path, summary, query, body, reply }: Operation) {
   return {
     operationId: id,
     summary,
+    security: takesBasic && [{ token: [] }, { basic: [] }],
     parameters: [...inPath, ...inQuery, ...(body ? [ifMatch] : [])],
     requestBody: body && { required: true, content: { 'application/json': { schema: jsonSchemaOf(body) } } },
     responses: {
@@ -72,7 +76,10 @@ function describe({ id, path, summary, query, body, reply }: Operation) {
                 },
               }
             : undefined,
-        content: contentOf('application/json', reply),
+        content:
+          reply instanceof z.ZodString
+            ? { 'text/plain': { schema: text } }
+            : contentOf('application/json', reply),
       },
       default: {
         description: 'Refused or failed; `detail` says why.',

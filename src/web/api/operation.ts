@@ -26,7 +26,10 @@ export interface Operation {
   summary: string;
   query: z.ZodObject;
   body?: z.ZodType;
+  /** JSON, unless this is a string. */
   reply: z.ZodType;
+  /** For clients that can send only Basic sign-in. A browser repeats that for any site, so the route must only read. */
+  takesBasic?: boolean;
   run(call: Call, body: Uint8Array): unknown;
 }
 

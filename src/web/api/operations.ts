@@ -1,7 +1,9 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { publicAccount } from '../../accounts/account.ts';
 import { searchAccounts, searchOf } from '../../accounts/search.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
+import { blocklistOf } from '../../cases/blocklist.ts';
+import { formatBlocklist } from '../../cases/blocklist-formats.ts';
 import type { CaseFilter } from '../../cases/filter.ts';
 import { findingsPage } from '../../cases/findings.ts';
 import { publicCase, publicEvent } from '../../cases/public-case.ts';
@@ -16,7 +18,14 @@ import { isHealthy, listsKnownTo, statusOf } from '../../health/status.ts';
 import { CASE_OPERATIONS, caseNamed } from './case-operations.ts';
 import { type Call, type Operation, operation } from './operation.ts';
 import { accountPage, casePage, eventPage, findingPage, workerStatus } from './replies.ts';
-import { accountsQuery, casesQuery, eventsQuery, findingsQuery, noQuery } from './requests.ts';
+import {
+  accountsQuery,
+  blocklistQuery,
+  casesQuery,
+  eventsQuery,
+  findingsQuery,
+  noQuery,
+} from './requests.ts';
 
 export const OPERATIONS: Operation[] = [
   operation({
@@ -88,6 +97,17 @@ export const OPERATIONS: Operation[] = [
       const { items, next } = await eventsPage(call.context, call.actor, filter, query.limit, query.after);
       return { items: items.map(publicEvent), next: String(next) };
     },
+  }),
+  operation({
+    id: 'getBlocklist',
+    method: 'get',
+    path: '/blocklist',
+    summary: 'Get the lookalikes that a person has confirmed, for a firewall, a resolver or Defender',
+    query: blocklistQuery,
+    reply: z.string(),
+    takesBasic: true,
+    answer: ({ context, actor }, { format, ...typed }) =>
+      formatBlocklist(context, blocklistOf(context, actor, typed).blocked, format),
   }),
   operation({
     id: 'getStatus',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { STATE_WORDS } from '../../accounts/search.ts';
+import { BLOCKLIST_FORMATS } from '../../cases/blocklist-formats.ts';
 import { EVENT_TYPES } from '../../cases/event.ts';
 import { LONGEST_NAME, LONGEST_NOTE } from '../../cases/refusal.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
@@ -69,6 +70,12 @@ export const accountsQuery = listing.pick({ limit: true, org: true, severity: tr
     .describe("A case's id, such as C-12. Each account is then as it stands in that case."),
   state: list(wordsOf(STATE_WORDS), 'States. The default is `exposed`, or with `account`, `all`.'),
   account: accountName.optional().describe("Any alias, tag or prefix of one person's name."),
+});
+
+export const blocklistQuery = z.strictObject({
+  org: list(word, 'Keys of organisations.'),
+  status: list(wordsOf(STATUSES), 'All lookalikes with these statuses, confirmed or not. Never dismissed.'),
+  format: wordsOf(BLOCKLIST_FORMATS).default('text').describe('How to write it.'),
 });
 
 export const noQuery = z.strictObject({});

@@ -15,8 +15,6 @@ import { ApiRefusal, problem } from './problem.ts';
 
 export const API_ROOT = '/api/v1';
 
-const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="leakbell"' };
-
 /** It takes no cookie, so no other site can send a request in a user's name. */
 export function apiRoutes(site: Site, memory: Memory) {
   const { turns } = memory;
@@ -34,11 +32,13 @@ export function apiRoutes(site: Site, memory: Memory) {
   });
 
   api.use((c, next) => {
-    const [, token] = /^Bearer +(.+)$/i.exec(c.req.header('Authorization') ?? '') ?? [];
-    if (!token) throw new ApiRefusal(401, 'Send a token, as "Authorization: Bearer TOKEN".', CHALLENGE);
+    const takesBasic = OPERATIONS.some((one) => one.takesBasic && c.req.path.endsWith(API_ROOT + one.path));
+    const challenge = { 'WWW-Authenticate': `${takesBasic ? 'Basic' : 'Bearer'} realm="leakbell"` };
+    const token = tokenIn(c.req.header('Authorization') ?? '', takesBasic);
+    if (!token) throw new ApiRefusal(401, 'Send a token, as "Authorization: Bearer TOKEN".', challenge);
     const checked = checkToken(c, token, 'api');
     if (!('role' in checked))
-      throw new ApiRefusal(checked.status, checked.reason, { ...CHALLENGE, ...checked.headers });
+      throw new ApiRefusal(checked.status, checked.reason, { ...challenge, ...checked.headers });
     c.set('actor', checked);
     return next();
   });
@@ -50,6 +50,7 @@ export function apiRoutes(site: Site, memory: Memory) {
       if (turns.isFull()) throw new ApiRefusal(429, 'Too many requests are waiting.', { 'Retry-After': '1' });
       await context.pause();
       const reply = await run({ c, context, monitor: site.monitor, actor: c.var.actor }, bytes);
+      if (typeof reply === 'string') return c.text(reply);
       return c.body(inertJson(reply), 200, { 'Content-Type': 'application/json' });
     });
   }
@@ -62,6 +63,13 @@ export function apiRoutes(site: Site, memory: Memory) {
   );
 
   return api.onError((error, c) => problem(c, asRefusal(site, error)));
+}
+
+/** In Basic sign-in the token is the password, under any name. */
+function tokenIn(authorization: string, takesBasic: boolean): string | undefined {
+  const [, scheme = '', value = ''] = /^(Bearer|Basic) +(.+)$/i.exec(authorization) ?? [];
+  if (scheme.toLowerCase() !== 'basic') return value;
+  return takesBasic ? /:(.*)/s.exec(Buffer.from(value, 'base64').toString())?.[1] : undefined;
 }
 
 function asRefusal({ context }: Site, error: Error): ApiRefusal {

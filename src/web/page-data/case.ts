@@ -1,5 +1,6 @@
 import { listAccounts } from '../../accounts/queries.ts';
 import type { Context } from '../../app/context.ts';
+import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseIdOf } from '../../cases/case.ts';
 import type { CaseEvent } from '../../cases/event.ts';
 import { eventsOfCase } from '../../cases/history.ts';
@@ -7,6 +8,7 @@ import { privateLoginsOf } from '../../cases/list.ts';
 import { machineStateOf } from '../../cases/machines.ts';
 import { worstFindings } from '../../cases/members.ts';
 import { asKnownTo, caseOf, MOST_FINDINGS_READ } from '../../cases/queries.ts';
+import { type Takedown, takedownOf } from '../../cases/takedown.ts';
 import type { Page } from '../../db/slices.ts';
 import { type ShownAccount, withContainment } from '../../directories/containment/of-account.ts';
 import type { MachineState } from '../../findings/machine.ts';
@@ -26,6 +28,8 @@ export interface CasePage extends CaseLine {
   events: CaseEvent[];
   /** The exposed first, each as it stands in this case. */
   accounts: Page<ShownAccount, string>;
+  /** For a lookalike: its abuse report, and in a sentence whether it is on the block list. */
+  lookalike: (Takedown & { blocking: string | null }) | null;
   /** An earlier case of the same machine. */
   sameMachineAs?: number;
   /** For an infection. Until the vendor's whole record is `read`, there may be more accounts. */
@@ -58,8 +62,10 @@ export function casePageData(
   const [earlier = ''] = findings.flatMap(
     (one) => (one.kind === 'stealer' && one.details.sameMachineAs) || [],
   );
+  const takedown = takedownOf(context, line);
   return {
     ...line,
+    lookalike: takedown && { ...takedown, blocking: blockingPhrase(context, id) },
     findings,
     machine,
     accounts: { items: withContainment(context.db, items), next },

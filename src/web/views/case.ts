@@ -80,6 +80,7 @@ export function caseView(one: CasePage, setting: Setting): View {
       <div class="stack known">
         ${(one.machine !== null || one.accountCount > 0) && accountsPanel(one, ticks)}
         ${facts.length > 0 && panel(one.machine ? 'Machine' : 'What is known', factList(facts))}
+        ${one.lookalike && lookalikePanel(one.lookalike)}
         ${findingsPanel(one, now)}
       </div>
       ${historyPanel(one.events, now, undoable && undoButton(undoable, casePath(id, list)))}
@@ -122,6 +123,17 @@ function triageForm({ id, version, status, owner }: CasePage, setting: Setting):
     <div class="buttons">${statusButtons('status', movesFrom(status))}<button>Add note</button></div>
     ${actions.length > 0 && html`<div class="buttons">${containing}</div>`}
   </form>`;
+}
+
+function lookalikePanel({ blocking, recipient, report }: NonNullable<CasePage['lookalike']>): Markup {
+  return panel(
+    'Block and report',
+    html`<div class="padded stack">
+      <p>${blocking}</p>
+      <p>${recipient}</p>
+      <label>Abuse report, to complete and copy<textarea rows="12">${report}</textarea></label>
+    </div>`,
+  );
 }
 
 function findingsPanel({ id, findings, count: total, subjects, lead }: CasePage, now: number): Markup {
