@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { currentProblems } from '../../src/health/problems.ts';
 import { streamReports } from '../../src/polling/planner/streams.ts';
+import { pinDate } from '../support/pinned-date.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { DOMAIN, startWatch } from '../support/watch.ts';
 
@@ -156,7 +157,7 @@ describe('each stream says why it waits', () => {
   });
 
   test.each([['plan'], ['status']])('in %s, with its method', async (command) => {
-    const rig = await startRig({ sources: onlySources('stealer') }, {}, Date.now() - 2 * MINUTE);
+    const rig = await startRig({ sources: onlySources('stealer') }, {}, pinDate() - 2 * MINUTE);
     await rig.app.monitor.pollDue();
     expect((await rig.cli(command)).stdout).toMatch(
       /^(Healthy|Each source is planned)[\s\S]*\nstealer .*5\.3m/,

@@ -6,6 +6,7 @@ import { statusOf } from '../../src/health/status.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { startCaseRig } from '../cases/support.ts';
 import { loadYaml, refusal } from '../config/workspace.ts';
+import { pinDate } from '../support/pinned-date.ts';
 import { onlySources, startRig } from '../support/rig.ts';
 import { acme, HOME, VPN } from './support.ts';
 
@@ -22,7 +23,7 @@ describe('watchlist', () => {
   };
   const others = Array.from({ length: 120 }, (_, index) => `theirs-${index}.example`);
   const start = (options = {}) =>
-    startRig(settings, { throttleMs: 0, watchlist: [...others, 'WWW.Example.com'], ...options }, Date.now());
+    startRig(settings, { throttleMs: 0, watchlist: [...others, 'WWW.Example.com'], ...options }, pinDate());
 
   test('compares every page with the config, says what adding would take, and changes nothing', async () => {
     const rig = await start();
@@ -79,7 +80,7 @@ test('check, plan and status name every target, and no private address', async (
   const rig = await startRig(
     { ...acme(targets), api: { throttle: '0ms' } },
     { throttleMs: 0, watchlist: ['example.com'] },
-    Date.now(),
+    pinDate(),
   );
   await rig.sweep();
   const [check, plan, status] = [

@@ -4,6 +4,30 @@ import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, onTestFinished } from 'vitest';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
+/** Each of these starts a renderer that no test looks at. Together they take a third of the browser's time. */
+const UNSEEN = [
+  'InitialWebUI',
+  'WebUIReloadButton',
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'WebUIOmniboxFullPopup',
+  'SpareRendererForSitePerProcess',
+];
+/** Our list replaces Playwright's, so it repeats what calls other hosts or upsets a navigation. */
+const AS_PLAYWRIGHT = [
+  'AimEnabled',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'LensOverlay',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PaintHolding',
+  'PreconnectToSearch',
+  'AvoidCorsURLLoaderRestartOnRedirect',
+];
 
 export function launchChromium(): Promise<Browser> {
   const { CHROMIUM_PATH, PATH = '' } = process.env;
@@ -13,7 +37,7 @@ export function launchChromium(): Promise<Browser> {
   return chromium.launch({
     executablePath,
     // Without a graphics card, Chromium would emulate one.
-    args: ['--disable-gpu'],
+    args: ['--disable-gpu', `--disable-features=${[...UNSEEN, ...AS_PLAYWRIGHT].join()}`],
     // Playwright turns that cache off, and people's browsers have it on.
     ignoreDefaultArgs: ['--disable-back-forward-cache'],
   });
