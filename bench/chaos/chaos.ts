@@ -161,7 +161,7 @@ function workCutShort({ dataDir }: Stage, startedAt: number) {
       midRequest: exists(
         `state WHERE key = 'gate' AND value ->> 'inFlight' AND value ->> 'repliedAt' >= :startedAt`,
       ),
-      midRead: exists(`streams WHERE progress ->> 'step' IS NOT NULL AND waiting_since >= :startedAt`),
+      midRead: exists(`turns WHERE is_woken AND reason <> 'due' AND since >= :startedAt`),
       midDelivery: exists(
         `messages WHERE state = 'pending' AND attempts > 0 AND last_error IS NULL AND created_at >= :startedAt`,
       ),
