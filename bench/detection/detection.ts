@@ -3,7 +3,20 @@ import { atLeast, atMost, mean, percentile, type Target } from '../report.ts';
 import type { Result } from './arrivals.ts';
 import { type Measured, measure, minutesOf } from './measure.ts';
 import type { Scenario } from './scenario.ts';
-import { CHARGED, EAGER, LARGE, REFUSED, ROUGH, SMALL, TARGETS, TRIAL, TYPICAL } from './scenarios.ts';
+import {
+  CHARGED,
+  CUED,
+  CUED_BADLY,
+  CUED_CHARGED,
+  EAGER,
+  LARGE,
+  REFUSED,
+  ROUGH,
+  SMALL,
+  TARGETS,
+  TRIAL,
+  TYPICAL,
+} from './scenarios.ts';
 
 export const SEED = 1;
 export const DAYS = 7;
@@ -66,6 +79,12 @@ export function detectionBenchmarks(seed: number, days: number): Record<string, 
     charged: bench(CHARGED, ({ means }) => [
       atLeast('re-reading ÷ leakbell', means.reRead / means.leakbell, 1, '×'),
     ]),
+    cued: bench(CUED, async ({ means, creditsPerDay }) => [
+      atMost('mean delay', 60 * means.leakbell, 20, ' s'),
+      atMost("credits ÷ rough's", creditsPerDay / (await measured(ROUGH)).creditsPerDay, 1, '×'),
+    ]),
+    'cued-charged': bench(CUED_CHARGED, ({ means }) => [atMost('mean delay', 60 * means.leakbell, 60, ' s')]),
+    'cued-badly': bench(CUED_BADLY, ({ means }) => [atMost('mean delay', 60 * means.leakbell, 60, ' s')]),
     large: bench(LARGE, ({ means }) => [
       atLeast('re-reading ÷ leakbell', means.reRead / means.leakbell, 5, '×'),
     ]),

@@ -7,6 +7,7 @@ import { openRig, type Rig } from '../../test/support/rig.ts';
 import { beginArrivals, type Result } from './arrivals.ts';
 import { beginCustomerLeaks, beginRemovals, beginRemovalsFrom } from './churn.ts';
 import { type Contained, type Containing, openContainment } from './containment.ts';
+import { beginCues, HOOK_SETTINGS } from './cues.ts';
 import { type Entry, openLedger } from './ledger.ts';
 import type { Scenario } from './scenario.ts';
 import {
@@ -43,6 +44,7 @@ export async function runLeakbell(scenario: Setup, arrivals: Arrival[]): Promise
   const settings = {
     ...watching(scenario, domains, containing),
     channels: { hook: { type: 'webhook' } },
+    ...(scenario.cues && HOOK_SETTINGS),
     ...scenario.settings,
   };
   const rig = await openRig(settings, vendorOptions(scenario), undefined, { fast: true });
@@ -78,6 +80,7 @@ async function watchArrivals(rig: Rig, scenario: Setup, arrivals: Arrival[], con
   const measure = beginArrivals(vendor, scenario, arrivals, clock.now);
   const ledger = openLedger(vendor);
   const statedDelays: number[] = [];
+  const sendCues = beginCues(rig, scenario, arrivals);
 
   function watchUntil(isDone: () => boolean): Promise<void> {
     rig.app.monitor.onPoll((source, _outcome, work) => ledger.report(source, work));
@@ -88,6 +91,7 @@ async function watchArrivals(rig: Rig, scenario: Setup, arrivals: Arrival[], con
         return isDone();
       },
       containing,
+      sendCues,
     );
   }
 
@@ -119,12 +123,18 @@ async function watchArrivals(rig: Rig, scenario: Setup, arrivals: Arrival[], con
 }
 
 /** Asks `isDone` about once a virtual minute. */
-async function pollUntil(rig: Rig, isDone: () => boolean, containing?: Containing): Promise<void> {
+async function pollUntil(
+  rig: Rig,
+  isDone: () => boolean,
+  containing?: Containing,
+  sendCues?: () => Promise<void>,
+): Promise<void> {
   const { clock } = rig;
   while (!isDone()) {
     for (const until = clock.now() + MINUTE; clock.now() < until; ) {
-      // Containment runs beside the polls, so it gets its turn after each request.
-      const ending = await rig.poll(containing ? 1 : until - clock.now());
+      // Containment and the listener run beside the polls, so they get their turn after each request.
+      await sendCues?.();
+      const ending = await rig.poll(containing || sendCues ? 1 : until - clock.now());
       await containing?.tick(rig);
       if (ending === 'idle') clock.advance(TICK);
     }

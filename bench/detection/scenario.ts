@@ -28,6 +28,8 @@ export interface Scenario {
   hasTargets?: boolean;
   /** Each domain is an organisation with a directory and `contain.auto`. Not with `hasTargets`. */
   contains?: boolean;
+  /** The vendor calls its webhook for each infection, but for the parts that are lost or come a minute early. */
+  cues?: { lost: number; early: number };
   /** Arrivals begin with the worker's first request, not at the end of the baseline. */
   midBaseline?: boolean;
   /** Polling goes on this long after the last arrival, so that a late find counts as late, not as missed. */

@@ -40,3 +40,9 @@ export const TRIAL: Scenario = {
 };
 
 export const TARGETS: Scenario = { ...UNTIDY, name: 'targets', hasTargets: true };
+
+const EVERY_CUE = { lost: 0, early: 0 };
+
+export const CUED: Scenario = { ...ROUGH, name: 'cued', cues: EVERY_CUE };
+export const CUED_CHARGED: Scenario = { ...CHARGED, name: 'cued-charged', cues: EVERY_CUE };
+export const CUED_BADLY: Scenario = { ...ROUGH, name: 'cued-badly', cues: { lost: 0.1, early: 0.1 } };

@@ -9,8 +9,17 @@ const CAUSES: Record<string, string> = {
   EADDRNOTAVAIL: 'this machine has no such address',
 };
 
-export function siteOf({ config: { http, users }, context, monitor, fetch }: App): Site {
-  return { context, monitor, fetch, users, publicUrl: http?.publicUrl ?? null, oidc: http?.oidc ?? null };
+export function siteOf({ config: { api, http, users }, context, monitor, fetch }: App): Site {
+  const hooks = api.webhookSecret ? [{ secret: api.webhookSecret, context }] : [];
+  return {
+    context,
+    monitor,
+    fetch,
+    users,
+    hooks,
+    publicUrl: http?.publicUrl ?? null,
+    oidc: http?.oidc ?? null,
+  };
 }
 
 /** Loads the web layer, which a worker without `http` never pays for, and starts it. */

@@ -12,6 +12,7 @@ import { recentGapPhrase } from '../health/coverage/wording.ts';
 import type { Problem } from '../health/problem.ts';
 import { isHealthy, statusOf, type WorkerStatus } from '../health/status.ts';
 import { describeProgress } from '../polling/baseline/progress.ts';
+import { lastCue } from '../polling/cues.ts';
 import { type PlanReport, planReport } from '../polling/planner/plan-report.ts';
 import { operator } from '../targets/actor.ts';
 import { backlogTable } from './backlog.ts';
@@ -37,6 +38,7 @@ export function registerStatus(program: Command, io: Io): void {
         const { config, context } = app;
         const gaps = recentGaps(context, null);
         const configChanged = hasConfigChanged(app);
+        const cue = lastCue(context);
         const status = statusOf(context, operator());
         const healthy = isHealthy(status);
         const problems = status.problems.map(({ channel, sources, ...problem }) => problem);
@@ -52,8 +54,9 @@ export function registerStatus(program: Command, io: Io): void {
             streams: plan.streams,
             recentGaps: gaps.map(publicGap),
             configChanged,
+            lastCue: cue,
           });
-        else printStatus(io, status, gaps, plan, now);
+        else printStatus(io, status, gaps, plan, cue, now);
         if (streams && !json) print(io, streamTable(plan.streams, now));
         if (configChanged && !json) print(io, CONFIG_CHANGED);
         if (healthy) return;
@@ -67,7 +70,14 @@ export function registerStatus(program: Command, io: Io): void {
   addExamples(command, 'status', 'status --json');
 }
 
-function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], plan: PlanReport, now: number): void {
+function printStatus(
+  io: Io,
+  status: WorkerStatus,
+  gaps: RecentGap[],
+  plan: PlanReport,
+  cue: ReturnType<typeof lastCue>,
+  now: number,
+): void {
   const { problems, sources, baseline, credits, work, findings, outbox } = status;
   const { exposed } = work;
   const delayOf = (name: string) =>
@@ -93,6 +103,9 @@ function printStatus(io: Io, status: WorkerStatus, gaps: RecentGap[], plan: Plan
       `Findings: ${number(findings.total)} stored`,
       `Credits:  ${left.join(', ') || 'not known yet'}`,
       `Outbox:   ${outbox.length > 0 ? `waiting for ${count(outbox.length, 'channel')}` : 'empty'}`,
+      ...(cue
+        ? [`Last cue: ${ago(cue.at, now)}${cue.isWatched ? '' : ', about nothing that is watched'}`]
+        : []),
     ].join('\n'),
     outbox.length > 0 && backlogTable(outbox, now),
   );

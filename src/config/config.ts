@@ -27,6 +27,7 @@ export interface Config {
     /** Empty only for a command that said it needs no key. */
     key: string;
     url: string;
+    webhookSecret?: string;
     throttleMs: number;
     /** A fraction, below 1. */
     reserve: number;

@@ -22,6 +22,7 @@ import { toMistakes, wordIssue } from './schema-mistakes.ts';
 export const DEFAULT_FILE = 'leakbell.yaml';
 
 const CONNECTION_KEYS = ['channels', 'redis', 'heartbeat', 'http', 'users'];
+const WEBHOOK_SECRET = ['api', 'webhookSecret'];
 
 export interface LoadOptions {
   /** The `--config` flag. */
@@ -37,13 +38,17 @@ export function loadConfig(options: LoadOptions): Config {
   const needs = { key: true, domains: true, connections: true, ...options.needs };
   const { file, environment } = findSources(options);
   const whole = file ? draftFromFile(file, environment) : draftFromEnvironment(environment);
-  const draft = needs.connections ? whole : withoutDirectories(withoutKeys(whole, CONNECTION_KEYS));
+  const draft = needs.connections ? whole : withoutConnections(whole);
 
   const { organisations } = draft.settings;
   const schema = schemaFor(needs, isMapping(organisations) && Object.keys(organisations).length > 0);
   // With `api` left out, the mistake to report is its missing key.
   const result = schema.safeParse({ api: {}, ...draft.settings }, { error: wordIssue });
-  const refused = [...toMistakes(result.error?.issues ?? []), ...referenceMistakes(draft.settings)];
+  const refused = [
+    ...toMistakes(result.error?.issues ?? []),
+    ...referenceMistakes(draft.settings),
+    ...webhookMistakes(draft.settings),
+  ];
   const wrong = refused.filter(({ path }) => !draft.mistakes.some((unread) => isWithin(path, unread.path)));
   const mistakes = [
     ...draft.mistakes.filter(({ path }) => needs.key || !isWithin(path, ['api', 'key'])),
@@ -59,6 +64,19 @@ export function loadConfig(options: LoadOptions): Config {
     [...inEnvironment, ...describe(mistakes, draft)],
     isUnconfigured ? adviceWithoutFile(options.cwd) : undefined,
   );
+}
+
+function withoutConnections(whole: Draft): Draft {
+  const draft = withoutDirectories(withoutKeys(whole, CONNECTION_KEYS));
+  if (!isMapping(draft.settings.api)) return draft;
+  const { webhookSecret, ...api } = draft.settings.api;
+  const mistakes = draft.mistakes.filter(({ path }) => !isWithin(path, WEBHOOK_SECRET));
+  return { ...draft, settings: { ...draft.settings, api }, mistakes };
+}
+
+function webhookMistakes(settings: Draft['settings']): Mistake[] {
+  if (settings.http || !isMapping(settings.api) || !settings.api.webhookSecret) return [];
+  return [{ path: WEBHOOK_SECRET, cause: "needs http.listen, where the vendor's calls arrive" }];
 }
 
 function findSources({ file: flag, env, cwd }: LoadOptions): {

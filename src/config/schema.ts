@@ -30,6 +30,7 @@ const api = z.strictObject({
     .regex(/^\S*$/, 'must be the key alone, with no spaces or line breaks')
     .describe('The WhiteIntel API key.'),
   url: baseUrl('on loopback').default('https://api.whiteintel.io').describe('Plain http only on loopback.'),
+  webhookSecret: text.optional().describe("The secret of the vendor's webhook, for POST /hooks/whiteintel."),
   throttle: duration.default(5 * SECOND).describe('The pause between requests, 5s by default.'),
   reserve: fraction
     .default(0.1)

@@ -17,6 +17,7 @@ export function secretsOf({
 }: Omit<Config, 'secrets'>): string[] {
   const secrets = [
     api.key,
+    api.webhookSecret ?? '',
     ...users.map(({ token }) => token ?? ''),
     http?.oidc?.clientSecret ?? '',
     ...(heartbeat ? urlSecrets(heartbeat) : []),

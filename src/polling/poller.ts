@@ -5,6 +5,7 @@ import type { Failure } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { createProgressLog } from './baseline/progress.ts';
+import { followCues } from './cues.ts';
 import { nextStep, type Round } from './next-step.ts';
 import { createPeopleRefresh } from './people-refresh.ts';
 import { recordPollFailure } from './poll-failure.ts';
@@ -80,6 +81,7 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
     plan('busy');
     // A changed people file is read here, so that the long read never happens inside a transaction.
     refreshPeople();
+    followCues(polling);
     let choice = nextStep(polling, { ...round, steps });
     if (choice.to === 'wait' && plan('idle')) choice = nextStep(polling, { ...round, steps });
     if (choice.to === 'wait') return 'idle';

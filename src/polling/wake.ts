@@ -17,10 +17,12 @@ const LONGEST_WITHOUT_ROWS = DAY - 2 * HOUR;
 /**
  * Puts the list's main check ahead of every check that is merely due. If that check is under way, another follows it.
  * Answers whether the list is watched.
+ * @param how `read` has a window read, where it would have been probed
  */
-export function checkNext(context: PollingContext, key: ListKey): boolean {
+export function checkNext(context: PollingContext, key: ListKey, how: 'read' | 'usual' = 'usual'): boolean {
   if (targetsOf(context.settings, key).watched.length === 0) return false;
   updateList(context, key, (list) => {
+    list.cueReads = how === 'read' || (list.cuedAt !== null && list.cueReads);
     list.cuedAt = context.clock.now();
   });
   return true;

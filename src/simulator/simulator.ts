@@ -13,6 +13,7 @@ import { listen, readRequest, sendReply } from './server.ts';
 import { type ApiReply, type ApiRequest, createService, type Stats } from './service.ts';
 
 export { PLANTED_PASSWORD } from './data/samples.ts';
+export { webhookCall } from './webhook.ts';
 export type { Fault, Quirks };
 
 export interface SimulatorOptions {

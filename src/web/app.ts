@@ -7,6 +7,7 @@ import { openSessions } from './auth/sessions.ts';
 import { signInRoutes } from './auth/sign-in.ts';
 import { reportFailure } from './failures.ts';
 import { healthRoutes } from './health-routes.ts';
+import { hookRoutes } from './hook-routes.ts';
 import type { Memory } from './memory.ts';
 import { pageRoutes } from './pages/routes.ts';
 import type { Site } from './site.ts';
@@ -41,6 +42,7 @@ export function createWebApp(site: Site, memory: Memory): Hono {
     },
   );
   app.route('/', healthRoutes(site, memory));
+  app.route('/', hookRoutes(site));
 
   if (users.length > 0) {
     const origins = (c: Request) => [c.req.url, publicUrl].flatMap((url) => (url ? new URL(url).origin : []));

@@ -8,6 +8,7 @@ import { balanceOf, pacedAllowance } from '../../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
 import type { Check, Source } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
+import { lastCue } from '../cues.ts';
 import { changeRates } from '../tracker/change-rate.ts';
 import { type Choice, chooseChecks } from '../tracker/choose-checks.ts';
 import type { List, ListPlan } from '../tracker/list.ts';
@@ -39,6 +40,11 @@ const LESSER_IMPORTANCE = 0.25;
 
 /** The part of the daily credits that customers' logins may cost, at two credits for each. */
 const CUSTOMER_SHARE = 0.1;
+
+/** Credits are kept for cues until none has come for this long: a margin over those expected, up to a part of all. */
+const CUES_EXPECTED_FOR = 30 * DAY;
+const CUE_MARGIN = 1.5;
+const CUE_SHARE = 0.6;
 
 export interface PlannedCheck extends Allotment {
   check: Check;
@@ -100,8 +106,9 @@ export function currentPlan(context: PollingContext): CurrentPlan {
     .flatMap(({ state, failure }) => (state.checks.scan && !isRefusal(failure) ? state.fullReads : []))
     .filter(({ provedAt }) => (provedAt ?? 0) + DAY < now + feed.dayLeft * DAY)
     .reduce((sum, { requests }) => sum + requests - 1, 0);
+  const forCues = creditsForCues(context, claims, daily.allowance);
   const capacity = {
-    dailyCredits: pacedAllowance(daily),
+    dailyCredits: Math.max(pacedAllowance(daily) - forCues, pacedAllowance(daily) / 4),
     feedCredits: pacedAllowance(feed, deepScans),
     usernameCredits: pacedAllowance(balanceOf(context, 'username')),
     requests: DAY / slotMs(context),
@@ -138,6 +145,7 @@ export function currentPlan(context: PollingContext): CurrentPlan {
 
   const { isCut } = pagingOf(context, 'stealer', 'read');
   const credits = { ...creditsOf(lists, isCut), deepScans };
+  credits.changes += forCues;
   const searches = watchedSearches(context);
   return {
     lists,
@@ -205,6 +213,17 @@ function claimsOf(context: PollingContext, source: SourceName, lists: List[]): C
       fullRead: hasFullRead ? { cost: costOf(state, 'read', facts).poll, kind } : null,
     };
   });
+}
+
+/** Credits a day. A check that pays for every poll would otherwise be planned to leave none for a cue. */
+function creditsForCues(context: PollingContext, claims: Claim[], allowance: number): number {
+  if (!happenedWithin(lastCue(context)?.at ?? null, CUES_EXPECTED_FOR, context.clock.now())) return 0;
+  const wanted = claims.map(({ list, checks: [main] }) => {
+    if (!main?.demand?.poll.credits || sourceOf(list.source).kind !== 'stealer') return 0;
+    // The look, and the read of the machine that it finds.
+    return (main.demand.poll.credits + 1) * main.demand.changesPerDay.expected;
+  });
+  return Math.min(CUE_MARGIN * wanted.reduce((sum, credits) => sum + credits, 0), CUE_SHARE * allowance);
 }
 
 /** Searches begin once their feed has been scanned. */

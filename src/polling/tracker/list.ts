@@ -68,6 +68,8 @@ export interface ListState extends ListKey {
   tasks: Partial<Record<Check, Task>>;
   /** When it was last asked to check next, until a check has begun since. */
   cuedAt: number | null;
+  /** Whether that check is to read the window without probing it first. */
+  cueReads?: boolean;
 
   rows: number;
   unreadable: number;
