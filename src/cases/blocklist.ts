@@ -7,7 +7,7 @@ import { findIgnoreRule } from '../findings/ignore.ts';
 import { lookalikesNamed, type StoredLookalike } from '../findings/search.ts';
 import { type Actor, mayKnow, type Reader } from '../targets/actor.ts';
 import { accountDomainsOf } from '../targets/domain.ts';
-import { appAt } from '../targets/login-class.ts';
+import { knownAppHosts } from '../targets/login-class.ts';
 import { type Case, caseName } from './case.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
 import { worstFindings } from './members.ts';
@@ -149,10 +149,10 @@ function namesInUse(settings: CaseSettings): Record<'domains' | 'hosts', string[
   return { domains, hosts: [...new Set([...domains, ...others])] };
 }
 
-/** `co.uk`, `github.io` and `okta.com`, but no name below them. */
+/** `co.uk`, `github.io`, `okta.com` and `google.com`, but no name below them. */
 function isShared(name: string): boolean {
   const ownerOf = (host: string) => getDomain(host, { allowPrivateDomains: true });
   const owner = ownerOf(name);
   // Asking about a name below it catches the suffixes that the list gives with a wildcard.
-  return owner !== ownerOf(`a.b.${name}`) || (owner === name && appAt(name) !== undefined);
+  return owner !== ownerOf(`a.b.${name}`) || knownAppHosts().some((host) => isWithin(host, name));
 }

@@ -1,10 +1,12 @@
 import type { Database } from '../db/database.ts';
 import { SEVERITIES } from '../findings/finding.ts';
-import type { Deadlines } from './case.ts';
+import { EVERYBODY } from '../targets/actor.ts';
+import type { Case, Deadlines } from './case.ts';
 import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { addMilestones } from './history.ts';
+import { withoutLeft } from './organisations.ts';
 import { getCase, limitDeadlines, newlyOverdue, saveCase } from './table.ts';
 
 const CASES_PER_TRANSACTION = 500;
@@ -18,7 +20,7 @@ export async function markOverdue(context: CaseContext): Promise<void> {
     const allowed = settings.deadlines[severity];
     if (allowed !== undefined) limitDeadlines(db, severity, clock.now() + allowed);
   }
-  while (newlyOverdue(db, clock.now(), 1).length > 0) {
+  while (dueCases(context, 1).length > 0) {
     const marked = db.write(() => markSomeOverdue(context, CASES_PER_TRANSACTION));
     if (marked === CASES_PER_TRANSACTION) await clock.sleep(PAUSE_MS);
   }
@@ -27,10 +29,17 @@ export async function markOverdue(context: CaseContext): Promise<void> {
 /** Answers how many it recorded. Call it inside `write`. */
 export function markSomeOverdue(context: CaseContext, most: number): number {
   const at = context.clock.now();
-  const cases = newlyOverdue(context.db, at, most);
+  const cases = dueCases(context, most);
   for (const one of cases)
     recordChange(context, { ...one, overdueAt: at }, { at, actor: LEAKBELL, type: 'overdue' });
   return cases.length;
+}
+
+/** The deadlines of an organisation that has left wake nobody. */
+function dueCases(context: CaseContext, most: number): Case[] {
+  const { db, clock } = context;
+  if (newlyOverdue(db, clock.now(), 1, null).length === 0) return [];
+  return newlyOverdue(db, clock.now(), most, withoutLeft(context, EVERYBODY).organisations);
 }
 
 /** An alert about these cases has arrived. Where it was the first word, the deadline runs from now. Call it inside `write`. */

@@ -1,5 +1,6 @@
 import type { Database } from '../db/database.ts';
 import { ADD_TO_COUNT, moveCounts, recountingCases } from '../findings/counts.ts';
+import { oneOf } from '../findings/filter.ts';
 import { type Severity, severityRank } from '../findings/finding.ts';
 import { severityAt } from '../findings/row.ts';
 import type { Case } from './case.ts';
@@ -128,11 +129,22 @@ function count(db: Database, id: number, sign: 1 | -1, cases = 1): void {
   `).run(values);
 }
 
-/** Open cases that are past their deadline, and not yet recorded as overdue. */
-export function newlyOverdue(db: Database, now: number, limit: number): Case[] {
+/**
+ * Open cases that are past their deadline, and not yet recorded as overdue.
+ * @param organisations null for all
+ */
+export function newlyOverdue(
+  db: Database,
+  now: number,
+  limit: number,
+  organisations: string[] | null,
+): Case[] {
   return db
-    .sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= ? ORDER BY due_at LIMIT +?`)
-    .all(now, limit)
+    .sql<CaseRow>(`
+      SELECT ${CASE_COLUMNS} FROM ${WAITING} AND due_at <= :now AND (:keys IS NULL OR ${oneOf('organisation', 'keys')})
+      ORDER BY due_at LIMIT +:limit
+    `)
+    .all({ now, limit, keys: organisations && JSON.stringify(organisations) })
     .map(fromCaseRow);
 }
 

@@ -93,7 +93,10 @@ export function faultProblems(faults: Fault[]): CurrentProblem[] {
 
 function deliveryProblems({ channels, clock }: AlertContext, backlog: ChannelBacklog): CurrentProblem[] {
   const { channel: name, refused, refusedSince, waitingSince, lastError } = backlog;
-  const shared = { detail: lastError ?? undefined, domains: [], blocking: true };
+  // One client's channel must not stop the heartbeat for all, as long as the team can be told of it.
+  const isScoped = channels.some((channel) => channel.name === name && channel.routing.scope !== null);
+  const isTeamTold = channels.some(({ routing }) => routing.scope === null && routing.health);
+  const shared = { detail: lastError ?? undefined, domains: [], blocking: !(isScoped && isTeamTold) };
   const problems: CurrentProblem[] = [];
   if (!channels.some((channel) => channel.name === name)) {
     return [

@@ -29,7 +29,7 @@ const FOR_CONSUMERS = ['google.com', 'auth0.com'];
 /** Here every customer signs in at the same hosts. The other providers give each a tenant host, as `acme.okta.com`. */
 const WITHOUT_TENANTS = ['Microsoft 365', 'Google', 'JumpCloud'];
 
-const PROVIDER_HOSTS = Object.entries(IDENTITY_PROVIDERS).flatMap(([provider, hosts]) =>
+export const PROVIDER_HOSTS = Object.entries(IDENTITY_PROVIDERS).flatMap(([provider, hosts]) =>
   hosts.map((host) => ({ provider, host })),
 );
 

@@ -1,5 +1,5 @@
 import { isWithin } from '../base/text/hosts.ts';
-import { providerAt, whoseSite } from './company-login.ts';
+import { PROVIDER_HOSTS, providerAt, whoseSite } from './company-login.ts';
 import type { WatchedDomain } from './domain.ts';
 import { mailHostOf, nearestName, whose } from './owners.ts';
 import { WORK_APPS } from './work-apps.ts';
@@ -48,6 +48,11 @@ export function workAppOf(
 /** What people call the product at a host, such as `Xero` or `Microsoft 365`. */
 export function appAt(host: string): string | undefined {
   return providerAt(host) ?? builtInAt(host);
+}
+
+/** Those of the identity providers and of the built-in business applications. */
+export function knownAppHosts(): string[] {
+  return [...PROVIDER_HOSTS.map(({ host }) => host), ...APP_BY_HOST.keys()];
 }
 
 function builtInAt(host: string): string | undefined {

@@ -88,6 +88,29 @@ it('calls clients partly watched, or overdue, when only the credits of the feed 
   expect(page).not.toContain('Blind');
 });
 
+it.each([
+  ['client', 200],
+  ['team', 503],
+])(
+  'answers a deleted webhook of the %s with %i at /readyz, and says whose alerts are stuck',
+  async (name, status) => {
+    const client = { type: 'slack', scope: { organisations: 'globex' } };
+    const rig = await startCaseRig({
+      ...BOTH,
+      channels: { client, team: { type: 'slack' }, hook: { type: 'webhook' } },
+    });
+    rig.receiver.replyWith(({ path }) => (path === `/${name}` ? { status: 404, body: 'no_service' } : 200));
+    rig.vendor.data.addCombolist('example.org');
+    await rig.sweep();
+    rig.decide(1, 'resolved');
+    const site = await serve(rig);
+    await site.signIn();
+    expect((await site.get('/readyz')).status).toBe(status);
+    expect(rig.said('hook').join()).toContain(`Channel ${name} refused`);
+    expect(await site.text('/')).toContain('globex Alerts are stuck');
+  },
+);
+
 describe('a client that leaves', () => {
   async function withCases() {
     const rig = await startCaseRig({ ...BOTH, deadlines: { critical: '1h' } });
@@ -115,6 +138,9 @@ describe('a client that leaves', () => {
     expect(await work()).toEqual([1, 1, 1, 1, 1]);
     expect(await rig.cases('--status', 'open', '--org', 'globex')).toHaveLength(2);
     rig.clock.advance(DAY);
+    await rig.app.monitor.deliverDue();
+    expect(await rig.history('C-1')).toContain('overdue');
+    expect(await rig.history('C-2')).not.toContain('overdue');
     expect(reportOn(rig, { since: '2d' }).cases.opened).toBe(2);
     expect((await rig.cli('report', '--org', 'globex')).status).toBe(0);
 

@@ -94,7 +94,7 @@ describe('the block list', () => {
         'alias.example',
         'ignored.example',
       ],
-      ...['com', 'co.uk', 'github.io', 'compute.amazonaws.com', 'okta.com'],
+      ...['com', 'co.uk', 'github.io', 'compute.amazonaws.com', 'okta.com', 'google.com'],
       ...['*.example', 'a b.example', 'a.example\n@ CNAME .', '=a.example', '192.0.2.1', '1.0.0.0.0.rpz-ip'],
       `${'a'.repeat(60)}.`.repeat(4).concat('example'),
     ];
