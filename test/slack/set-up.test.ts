@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { loadConfig } from '../../src/config/load.ts';
 import { folderWith, MINIMAL } from '../config/workspace.ts';
+import { pinDate } from '../support/pinned-date.ts';
 import { runCommand } from '../support/rig.ts';
 import { startSlackRig } from './support.ts';
 
@@ -62,7 +63,7 @@ it('is offered by init, with a manifest whose scopes pass check --live, which na
 
 it('takes the sample of test-channel, which has no buttons', async () => {
   const rig = await startSlackRig();
-  rig.clock.advance(Date.now() - rig.clock.now());
+  pinDate(rig.clock.now());
   expect(await rig.cli('test-channel')).toMatchObject({ status: 0, stdout: 'soc: sent\n' });
   expect(JSON.stringify(rig.slack.messages)).toMatch(/^(?!.*action_id).*TEST/);
 });

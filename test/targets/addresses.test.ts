@@ -137,7 +137,7 @@ test('a small username quota is kept to, is reported, and holds up no domain', a
   expect(rig.alerted()).toHaveLength(1);
   expect(statusOf(rig.context, operator()).problems.map(({ key }) => key)).toEqual(['reserve/username']);
 
-  await rig.run(3 * DAY, 30 * MINUTE);
+  await rig.run(3 * DAY, 2 * HOUR);
   expect(allFindings(rig, { baseline: true })).toHaveLength(15);
   expect(rig.vendor.stats.quotaRefusals).toBe(0);
 });
