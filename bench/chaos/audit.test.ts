@@ -13,7 +13,7 @@ describe('the audit', () => {
   });
   const mail = (id, findings, reference) => ({
     id,
-    content: `HIGH · Combolist\nexample[.]com · ${findings} combolist logins · ID ${reference.repeat(8)}`,
+    content: `HIGH · Breach of Example · ${findings} accounts at example.com\n• ${reference}@example.com: hashed\nC-1 · acme`,
   });
 
   it.each([

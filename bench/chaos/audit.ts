@@ -1,6 +1,6 @@
 import type { CaseEvent } from '../../src/cases/event.ts';
 import type { Kind } from '../../src/findings/kinds/kinds.ts';
-import { KINDS, traitsOf } from '../../src/findings/kinds/kinds.ts';
+import { traitsOf } from '../../src/findings/kinds/kinds.ts';
 
 /** A message as its receiver saw it, whether or not the sender learned that it had arrived. */
 export interface Arrival {
@@ -47,8 +47,31 @@ export function auditWebhook(planted: string[], arrivals: Arrival[]): Verdict {
 }
 
 const SUMMARY = /alerts with ([\d,]+) new finding/;
-const FOOTNOTE = new RegExp(`· ([\\d,]+) (?:${KINDS.map((kind) => traitsOf(kind).noun).join('|')})s?\\b`);
-const REFERENCE = /\bID ([0-9a-f]{8})\b/g;
+const HEADLINE = /^(?:CRITICAL|HIGH|MEDIUM|LOW) · .*$/gm;
+
+/** Each planted finding has a subject of its own, so a headline that counts subjects counts findings. */
+function findingsIn(text: string): number {
+  const amountOf = (pattern: RegExp, where: string) => Number(pattern.exec(where)?.[1]?.replaceAll(',', ''));
+  const [headline = ''] = text.match(HEADLINE) ?? [];
+  return (
+    amountOf(SUMMARY, text) ||
+    amountOf(/· ([\d,]+) accounts at /, headline) ||
+    amountOf(/ and ([\d,]+) other/, headline) + 1 ||
+    Number(headline !== '')
+  );
+}
+
+/** What names the finding that each case leads with: its headline, or the first account under one that only counts. */
+function leadsIn(text: string): string[] {
+  return text.split('\n\n').flatMap((card) => {
+    const [headline] = card.match(HEADLINE) ?? [];
+    if (!headline || SUMMARY.test(headline)) return [];
+    const lead = headline.includes(' accounts at ')
+      ? /^• ([^:\n]+)/m.exec(card)
+      : /· ([^·]+?)(?: and [\d,]+ other.*)?$/.exec(headline);
+    return lead?.[1] ?? [];
+  });
+}
 
 /**
  * People are shown a few findings of a group and a count. So the counts in the alert mails must add
@@ -58,11 +81,8 @@ const REFERENCE = /\bID ([0-9a-f]{8})\b/g;
 export function auditMail(planted: string[], arrivals: Arrival[]): Verdict {
   const { contents, changed, counts } = byId(arrivals);
   const alerts = contents.filter((text) => !/^\W*(baseline|leakbell|note from leakbell)/i.test(text));
-  const total = alerts.reduce((sum, text) => {
-    const [, amount = '0'] = SUMMARY.exec(text) ?? FOOTNOTE.exec(text) ?? [];
-    return sum + Number(amount.replaceAll(',', ''));
-  }, 0);
-  const references = alerts.flatMap((text) => [...text.matchAll(REFERENCE)].map(([, id]) => id));
+  const total = alerts.reduce((sum, text) => sum + findingsIn(text), 0);
+  const references = alerts.flatMap(leadsIn);
   return {
     ...counts,
     lost: Math.max(0, planted.length - total),

@@ -2,10 +2,12 @@ import { shown } from '../base/text/phrases.ts';
 import { count, listSome } from '../base/text/wording.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { type Eraser, isErasedAccount } from '../findings/eraser.ts';
+import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
 import type { Severity } from '../findings/finding.ts';
-import type { Reader } from '../targets/actor.ts';
+import { type Reader, within } from '../targets/actor.ts';
 import { appAt } from '../targets/login-class.ts';
 import type { Account } from './account.ts';
+import type { AccountContext } from './context.ts';
 import { listAccounts } from './queries.ts';
 
 const SITES_SHOWN = 3;
@@ -44,6 +46,23 @@ export function worstExposed(
       privateLogins: exposed.length - sites.length,
     };
   });
+}
+
+/** The exposed accounts that their organisation's directory has yet to be asked about. */
+export function countUnchecked(
+  { db, directories }: AccountContext,
+  reader: Reader,
+  organisations: string[],
+): number {
+  const filter = within(reader, { organisations: organisations.filter((key) => directories.has(key)) });
+  const { where, values } = whereClause(filter, COUNT_CONDITIONS);
+  const select = db.sql<number>(`
+    SELECT count(*) FROM accounts WHERE ${where} AND state = 'exposed' AND due_at IS NOT NULL AND NOT EXISTS (
+      SELECT 1 FROM account_answers AS answers
+      WHERE answers.organisation = accounts.organisation AND answers.name = accounts.name AND source = 'directory'
+    )
+  `);
+  return select.pluck().get(values) ?? 0;
 }
 
 /** `Microsoft 365, vpn[.]example[.]com and 2 private logins` */

@@ -1,20 +1,25 @@
+import { accountNamed } from '../accounts/names.ts';
 import { accountsOfCase } from '../accounts/of-case.ts';
+import { readAccount } from '../accounts/queries.ts';
 import type { CaseSummary } from '../cases/case.ts';
 import { caseName } from '../cases/case.ts';
 import type { CaseEvent } from '../cases/event.ts';
-import { privateLoginsOf } from '../cases/list.ts';
 import { machineStateOf } from '../cases/machines.ts';
 import { countMembers, measureMembers, worstFindings } from '../cases/members.ts';
 import { publicFinding } from '../cases/public-finding.ts';
 import { linkTo, summaryOf, tagged } from '../cases/summary.ts';
 import { getCase } from '../cases/table.ts';
-import type { Accounts } from '../findings/company-accounts.ts';
+import type { AccountOnCard, Accounts } from '../findings/company-accounts.ts';
 import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
 import type { FindingFilter } from '../findings/filter.ts';
 import type { TaggedFinding } from '../findings/finding.ts';
-import type { Kind } from '../findings/kinds/kinds.ts';
+import { accountsIn } from '../findings/kinds/account-lines.ts';
+import { type Kind, traitsOf } from '../findings/kinds/kinds.ts';
+import type { StoredFinding } from '../findings/row.ts';
 import type { Severity } from '../findings/severity.ts';
 import { type Reader, within } from '../targets/actor.ts';
+import { providerAt } from '../targets/company-login.ts';
+import { accountDomainsOf, type WatchedDomain } from '../targets/domain.ts';
 import type { Omitted } from './cards/model.ts';
 import type { Audience } from './channels/channel.ts';
 import type { AlertContext } from './context.ts';
@@ -33,8 +38,9 @@ export interface CaseEntry {
   subjects: number | null;
   /** Those of `subjects` that no earlier finding named. Always 0 in a baseline. */
   newSubjects: number;
-  /** Of the whole case, if that is an infection. */
   accounts?: Accounts;
+  /** The organisation's other domains and hosts that it mentions. Like the case's, they are not defanged. */
+  ownHosts?: string[];
   /** The worst few, company logins first. Never empty. */
   findings: TaggedFinding[];
   /** The case's page. Ours, so it may be shown as a link. */
@@ -73,30 +79,74 @@ export function describeCase(
   if (!worst || !summary) return null;
   const { kind, domain, severity } = worst;
   const isHuge = count > MOST_MEASURED;
+  const sizes =
+    isHuge && audience !== 'machines'
+      ? { count, subjects: null, newSubjects: 0 }
+      : measureMembers(db, members);
+  const hasAccounts = traitsOf(kind).subjectIs === 'account' && !isHuge && audience !== 'machines';
+  const accounts = hasAccounts
+    ? withStates(
+        context,
+        reader,
+        summary,
+        accountsToTell(context, reader, summary, stored, sizes.subjects ?? 0),
+      )
+    : undefined;
   return {
     case: summary,
     kind,
     domain,
     severity,
-    ...(isHuge && audience !== 'machines'
-      ? { count, subjects: null, newSubjects: 0 }
-      : measureMembers(db, members)),
-    accounts: kind === 'stealer' && !isHuge ? accountsOnCard(context, reader, summary.id) : undefined,
+    ...sizes,
+    accounts,
+    ownHosts: ownHostsIn(settings.domains.get(domain), [findings, accounts]),
     findings,
     link: linkTo(settings, reader, worst) ?? undefined,
   };
 }
 
-function accountsOnCard(context: AlertContext, reader: Reader, caseId: number): Accounts {
-  const all = accountsOfCase(context, reader, caseId);
-  const privateLogins = privateLoginsOf(context.db, caseId, reader.parts);
+function accountsToTell(
+  context: AlertContext,
+  reader: Reader,
+  { id, kind }: CaseSummary,
+  worst: StoredFinding[],
+  subjects: number,
+): Accounts {
+  if (kind !== 'stealer')
+    return {
+      shown: accountsIn(worst.filter((one) => one.kind === 'combolist' || one.kind === 'breach')),
+      total: subjects,
+    };
+  const all = accountsOfCase(context, reader, id);
   const states = all.flatMap(({ sessions }) => sessions?.state ?? []);
   const amount = (wanted: string) => states.filter((state) => state === wanted).length;
   const sessions = states.length > 0 && {
     sessions: { ended: amount('done'), underWay: amount('under way') },
   };
-  const machine = machineStateOf(context.db, caseId);
-  return { shown: all.slice(0, MOST_ACCOUNTS), total: all.length, privateLogins, machine, ...sessions };
+  const machine = machineStateOf(context.db, id);
+  return { shown: all.slice(0, MOST_ACCOUNTS), total: all.length, machine, ...sessions };
+}
+
+function withStates(context: AlertContext, reader: Reader, one: CaseSummary, accounts: Accounts): Accounts {
+  const shown = accounts.shown.map((account): AccountOnCard => {
+    const key = accountNamed(context.db, one.organisation, account.username);
+    const known = readAccount(context, reader, key, one.id);
+    if (!known) return account;
+    const { state, isUnchanged, logins } = known;
+    const isDealtWith = (host: string) =>
+      state === 'exposed' && logins.some((login) => login.site === host && login.state !== 'exposed');
+    return { ...account, hosts: account.hosts.filter((host) => !isDealtWith(host)), state, isUnchanged };
+  });
+  const isLeft = ({ state = 'exposed' }: AccountOnCard) => Number(state === 'exposed');
+  return { ...accounts, shown: shown.sort((a, b) => isLeft(b) - isLeft(a)) };
+}
+
+/** An identity provider's host is left out, since anybody can have a tenant below it. */
+function ownHostsIn(domain: WatchedDomain | undefined, told: unknown): string[] {
+  if (!domain) return [];
+  const text = JSON.stringify(told).toLowerCase();
+  const own = [...accountDomainsOf(domain), ...domain.loginHosts, ...(domain.organisation?.staffHosts ?? [])];
+  return own.filter((host) => providerAt(host) === undefined && text.includes(host));
 }
 
 export function omittedOf(rest: { count: number }[]): Omitted {

@@ -11,7 +11,8 @@ import { createRechecks } from '../directories/recheck.ts';
 import { probeDirectories } from '../directories/status.ts';
 import { createFaults, faultsSlot } from '../health/faults.ts';
 import { createHealth } from '../health/health.ts';
-import { summariseBaselines } from '../polling/baseline/baselines.ts';
+import { awaitsDirectory, summariseBaselines } from '../polling/baseline/baselines.ts';
+import { unsummarisedBaselines } from '../polling/baseline/table.ts';
 import { createBudget } from '../polling/planner/budget.ts';
 import { createPoller, type PollListener } from '../polling/poller.ts';
 import { register } from '../polling/register.ts';
@@ -82,13 +83,15 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
         }),
       ),
     queueDueDigests: () => faults.guard('digest', () => queueDueDigests(context)),
-    checkAccounts: () =>
+    /** @param patience `now` if the process is about to exit */
+    checkAccounts: (patience?: 'now') =>
       faults.guard('accounts', async () => {
         await db.withLock('accounts', async () => {
           await catchUpAccounts(context);
           await reviewAccounts(context);
         });
         await recheck();
+        if (unsummarisedBaselines(db).length > 0) db.write(() => summariseBaselines(context, patience));
       }),
     prune: () => faults.guard('prune', () => prune(context)),
 
@@ -123,7 +126,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
         checkEverything(context);
       }
       await poller.sweep(what === 'everything' ? startedAt : null);
-      db.write(() => summariseBaselines(context, 'now'));
+      if (!awaitsDirectory(context)) db.write(() => summariseBaselines(context, 'now'));
       // Any other poll that is under way now is one that a worker beside this sweep has just begun.
       const isLeft = ({ source }: List, reason: Reason) =>
         context.signal.aborted || budget.shortOf(source, reason) !== undefined;

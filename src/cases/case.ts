@@ -41,6 +41,8 @@ export interface Case extends CaseState {
 export interface CaseSummary
   extends CaseState,
     Pick<Case, 'id' | 'kind' | 'organisation' | 'history' | 'openedAt'> {
+  /** What people call its organisation, if the config gives that a name. */
+  organisationName?: string;
   domains: string[];
   /** It may hold vendor text, which is not defanged. So may `reasons`. */
   title: string;

@@ -17,6 +17,7 @@ export function eraseFromCase(eraser: Eraser, summary: CaseSummary): CaseSummary
     ...summary,
     domains,
     organisation: forgets ? redact(organisation) : organisation,
+    organisationName: forgets ? undefined : summary.organisationName,
     title: isNamedForErased(eraser, summary) ? ERASED : isProseOnly ? summary.title : redact(summary.title),
     reasons: isProseOnly ? reasons : reasons.map(redact),
     owner: owner && eraseFromName(eraser, owner),

@@ -77,6 +77,9 @@ export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Ca
     history,
     openedAt,
     organisation,
+    organisationName: isWatchedFor(settings, first)
+      ? settings.domains.get(first.domain)?.organisation?.name
+      : undefined,
     domains: [...new Set(cells.map(({ domain }) => domain))],
     title: titleOf(first),
     reasons: reasonsOfCase(kind, cells),

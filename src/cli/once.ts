@@ -37,7 +37,7 @@ async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> 
   const unfinished = await monitor
     .sweep(onlyDue ? 'due' : 'everything')
     .then(async (lists) => {
-      await monitor.checkAccounts();
+      await monitor.checkAccounts('now');
       return lists;
     })
     .finally(() => clearInterval(deliveries));

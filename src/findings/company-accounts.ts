@@ -16,15 +16,21 @@ export interface CompanyAccount extends Labelled {
   sessions?: Sessions;
 }
 
-/** The accounts of an infection, for a message. */
+/** The last two are absent in a message that an earlier release made. */
+export interface AccountOnCard extends CompanyAccount {
+  /** Within its case. While it is exposed, `hosts` has only those that still are. */
+  state?: 'exposed' | 'done' | 'gone' | 'changed' | 'dismissed';
+  /** The directory shows no change of password since the leak. */
+  isUnchanged?: boolean;
+}
+
+/** For a message: the accounts of a whole infection, or of the worst findings of a list. */
 export interface Accounts {
-  shown: CompanyAccount[];
+  /** The exposed first. */
+  shown: AccountOnCard[];
   total: number;
-  /** Neither company nor work logins. They are only ever counted. */
-  privateLogins: number;
-  /** Absent in a message that an earlier release made. */
+  /** These two are an infection's. `sessions` is absent unless somebody has tried to end any. */
   machine?: MachineState;
-  /** Absent unless somebody has tried to end any. */
   sessions?: SessionCounts;
 }
 

@@ -20,22 +20,29 @@ export interface SessionCounts {
   underWay: number;
 }
 
-/** Show it wherever sessions are said to be ended. */
+/** The case says it, and so does an update that sessions were ended. */
 export const AFTER_ENDING_SESSIONS =
   'Ending sessions does not end access tokens, which may last another hour, or sessions that applications keep ' +
   'themselves. The leaked password still works, and an infected machine can steal new sessions.';
 
-/** For an account's line in an alert. */
-export function sessionsPhrase({ laterTry, ...sessions }: Sessions): string {
-  if (!laterTry) return endedPhrase(sessions);
-  const failed = laterTry.state === 'unknown' ? 'may have failed' : 'failed';
-  return `${endedPhrase(sessions)}; a later try ${failed}: ${laterTry.reason}`;
-}
+const ENDED_PHRASES: Record<Progress['state'], string> = {
+  planned: 'sessions not ended yet',
+  'under way': 'sessions not ended yet',
+  done: 'sessions ended',
+  refused: 'sessions not ended',
+  unknown: 'unknown whether sessions were ended',
+};
 
-function endedPhrase({ state, reason }: Progress): string {
-  if (state === 'done') return 'sessions ended';
-  if (state === 'unknown') return `unknown whether sessions were ended: ${reason}`;
-  return state === 'refused' ? `sessions not ended: ${reason}` : 'sessions not ended yet';
+/** @param length an alert is `brief`, and leaves the reasons to the case */
+export function sessionsPhrase(
+  { laterTry, ...sessions }: Sessions,
+  length: 'full' | 'brief' = 'full',
+): string {
+  const why = ({ state, reason }: Progress) =>
+    length === 'full' && (state === 'refused' || state === 'unknown') ? `: ${reason}` : '';
+  const ended = ENDED_PHRASES[sessions.state] + why(sessions);
+  if (!laterTry) return ended;
+  return `${ended}; a later try ${laterTry.state === 'unknown' ? 'may have failed' : 'failed'}${why(laterTry)}`;
 }
 
 /** `ended for 2 of 4 accounts, 1 still being tried, 1 left to you` */

@@ -3,8 +3,8 @@ import type { Block, Content, Tone } from '../alerts/cards/model.ts';
 import type { Merging, Notice, NoticeType } from '../alerts/notice.ts';
 import { PRIORITY } from '../alerts/notice.ts';
 import { moment } from '../base/text/dates.ts';
-import { inert, refang } from '../base/text/inert-text.ts';
-import { dotted, facts, shown, shownList } from '../base/text/phrases.ts';
+import { inert, refang, refangOwn } from '../base/text/inert-text.ts';
+import { dotted, facts, ownList, shown } from '../base/text/phrases.ts';
 import { ago, count } from '../base/text/wording.ts';
 import { isoSeconds, MINUTE } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
@@ -161,8 +161,8 @@ function detailsOf({ state, problem }: HealthChange, now: number): Block {
   const since = `${moment(problem.since, 'UTC')} UTC${age}`;
   const details = facts({
     [isOver ? 'Began' : 'Since']: state !== 'note' && since,
-    Domains: shownList(problem.domains, 5),
-    Cause: shown(problem.detail ?? '', 400).replace(OWN_NAME, refang),
+    Domains: ownList(problem.domains, 5),
+    Cause: refangOwn(shown(problem.detail ?? '', 400), problem.domains).replace(OWN_NAME, refang),
     'What to do': !isOver && inert(problem.advice, 500),
   });
   return { type: 'facts', facts: details };

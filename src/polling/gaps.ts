@@ -1,6 +1,6 @@
 import type { TonedFact } from '../alerts/cards/model.ts';
 import { inert } from '../base/text/inert-text.ts';
-import { shownList } from '../base/text/phrases.ts';
+import { ownList } from '../base/text/phrases.ts';
 import { isoOrNull } from '../base/time.ts';
 import type { Eraser } from '../findings/eraser.ts';
 import type { SourceName } from '../findings/finding.ts';
@@ -32,9 +32,9 @@ export function mergeGaps(gaps: CoverageGap[]): CoverageGap[] {
   return [...merged.values()].map((gap) => ({ ...gap, domains: [...new Set(gap.domains)] }));
 }
 
-/** `combolists for example[.]com: the key was refused` */
+/** `combolists for example.com: the key was refused` */
 export function gapPhrase({ source, domains, reason }: CoverageGap): string {
-  const where = domains.length > 0 ? ` for ${shownList(domains)}` : '';
+  const where = domains.length > 0 ? ` for ${ownList(domains)}` : '';
   return `${sourceOf(source).label}${where}: ${inert(reason, 160)}`;
 }
 

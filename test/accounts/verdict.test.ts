@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { verdictOn, workloadOf } from '../../src/accounts/verdict.ts';
-import { DAY, HOUR } from '../../src/base/time.ts';
+import { renderText } from '../../src/alerts/cards/text.ts';
+import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { addNote } from '../../src/cases/amend.ts';
 import { triage } from '../../src/cases/triage.ts';
+import { digestContent } from '../../src/reports/digest/content.ts';
+import { previewDigest } from '../../src/reports/digest/digests.ts';
 import { reportAtOnce } from '../../src/reports/report/compose.ts';
 import { verdictOf } from '../../src/reports/report/formats/verdict.ts';
 import { takeSnapshot } from '../../src/web/health-snapshot.ts';
@@ -30,7 +33,7 @@ async function viewsOf(rig) {
 describe('the verdict', () => {
   test('is not green anywhere over an infection in history, until somebody has dealt with it', async () => {
     const rig = await startAccountsRig(null, { history: oldInfection });
-    await rig.after();
+    await rig.after(MINUTE);
     const before = await viewsOf(rig);
     expect(before).toMatchObject({
       heading: '1 case from history needs action',
@@ -44,7 +47,7 @@ describe('the verdict', () => {
     expect(before.metrics).toContain('leakbell_cases{kind="stealer",severity="critical",status="open"} 1');
 
     decide(rig, 'resolved');
-    await rig.after();
+    await rig.after(MINUTE);
     const after = await viewsOf(rig);
     expect(after).toMatchObject({ heading: 'Nothing needs action', client: 'All clear' });
     expect(after.metrics).toContain('leakbell_accounts_exposed{severity="critical"} 0');
@@ -76,6 +79,65 @@ describe('the verdict', () => {
     expect(headlineAfter(2 * HOUR)).toBe('1 case needs action');
     addNote(rig.context, ANALYST, { caseId: 1 }, 'IT has the laptop');
     expect(headlineAfter(HOUR)).toBe('1 case in progress');
+  });
+});
+
+describe('messages', () => {
+  const channels = { chat: { type: 'slack', digest: true } };
+  const digestOf = (rig) =>
+    renderText(digestContent(previewDigest(rig.context, undefined), rig.clock.now()), {});
+
+  test('the baseline waits for the directory, and names only those whose password still works', async () => {
+    const history = (rig) => {
+      rig.user(BOB).passwordChangedAt = rig.clock.now() - DAY;
+      for (const name of [ANN, BOB, 'left@example.com']) rig.list(name, SITES.m365, 100);
+    };
+    const rig = await startAccountsRig('entra', { channels, history });
+    expect(rig.said()).toEqual([]);
+    await rig.after(MINUTE);
+    const [summary, ...more] = rig.said();
+    expect(more).toEqual([]);
+    expect(summary).toMatch(
+      /1 account exposed: 1 high.*The worst accounts\\nhigh: ann@example.com · Microsoft 365\\n\\n/,
+    );
+    expect(digestOf(rig)).toMatch(
+      /1 case from history needs action.*\n1 account exposed: 1 high \(3 newly exposed, 2 no longer\)/,
+    );
+  });
+
+  test('the baseline does not wait long for a directory that is down, and says what was not checked', async () => {
+    const history = (rig) => {
+      rig.directory.onRequest(() => 'throttle');
+      rig.list(ANN, SITES.m365, 100);
+    };
+    const rig = await startAccountsRig('entra', { channels, history });
+    await rig.after(11 * MINUTE);
+    expect(rig.said()[0]).toContain('The directory has yet to be asked about 1 of them.');
+  });
+
+  test('the digest lists stalled work as to do, once', async () => {
+    const rig = await startAccountsRig(null, { channels });
+    rig.infect(ANN, [SITES.vpn], 1, { hostname: 'ANN-PC' });
+    await rig.after();
+    decide(rig, 'acknowledged');
+    await rig.after(4 * DAY);
+    expect(digestOf(rig)).toMatch(
+      /1 needs action.*To do: 1 case\nC-1: critical · Infostealer on ANN-PC · opened 4d ago · owner analyst-1 · untouched/s,
+    );
+    expect(digestOf(rig)).not.toContain('In progress');
+  });
+
+  test('what an alert leaves out is on its case', async () => {
+    const rig = await startAccountsRig(null, { channels });
+    const [{ log_id: logId }] = rig.infect(ANN, [SITES.vpn], 1, {
+      ip: '203.0.113.7',
+      malware_path: 'C:\\stealer',
+    });
+    await rig.after();
+    expect(rig.said().at(-1)).not.toMatch(/203\[|Malware|Log ID/);
+    const { stdout } = await rig.cli('cases', 'C-1');
+    for (const fact of [/IP address +203/, /Malware path +C:/, new RegExp(`Log ID +${logId}`)])
+      expect(stdout).toMatch(fact);
   });
 });
 

@@ -6,7 +6,7 @@ import { queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { startRig } from '../support/rig.ts';
 import { baseline, busyDigest, contentOf, NOW, times } from './channels/notices.ts';
 
-const COMMAND = /leakbell (cases|findings|status|outbox|plan)/;
+const COMMAND = /leakbell (accounts|cases|findings|status|outbox|plan)/;
 
 test("a client's messages name no command, while the operator's and a scoped webhook's do", async () => {
   const scope = { domains: ['example.com'] };

@@ -63,7 +63,7 @@ describe('`cases`', () => {
     expect(stdout).toMatch(
       /^C-1 · CRITICAL.*a\.user@example\[\.\]com +exposed +vpn\[\.\]example.*Isolate.*acknowledged +Ticket 4711/s,
     );
-    expect(stdout).not.toContain('private');
+    expect(stdout).not.toMatch(/private-\d|private(\.|\[)/);
   });
 
   test('takes the filters of findings, and its own', async () => {

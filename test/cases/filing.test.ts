@@ -46,7 +46,7 @@ describe('a dump', () => {
       },
       { id: 'C-1', count: 900, history: true },
     ]);
-    expect(rig.said().at(-1)).toMatch(/5 of 301.*case C-2/);
+    expect(rig.said().at(-1)).toMatch(/5 of 301.*C-2 · /);
     expect(JSON.parse(rig.said('hook').at(-1)).data.findings[0]).toMatchObject({
       case: 'C-2',
       organisation: 'example.com',
@@ -60,9 +60,7 @@ describe('a dump', () => {
     const rig = await startCaseRig(ACME);
     for (const domain of ['example.com', 'example.org']) rig.vendor.data.addCombolist(domain);
     await rig.sweep();
-    expect(rig.said().at(-1)).toMatch(
-      /2 logins in combolists · 2 accounts at acme.*acme · 2 combolist logins/,
-    );
+    expect(rig.said().at(-1)).toMatch(/2 logins in combolists · 2 accounts at acme.*C-1 · acme/);
   });
 
   test('takes rows for a day, or until somebody acts on it', async () => {
@@ -143,7 +141,7 @@ describe('one machine', () => {
       { type: 'reopened', note: '1 new finding · 1 new account' },
     ]);
     expect(rig.said().at(-1)).toMatch(
-      /Reopened: Infostealer.*1 new finding, 3 in all.*resolved by analyst-1: Laptop reimaged/,
+      /Reopened: Infostealer.*1 new stolen login, 3 in all.*resolved by analyst-1: Laptop reimaged/,
     );
     expect(allFindings(rig).map((finding) => finding.status)).toEqual(['open', 'resolved', 'resolved']);
     expect(rig.paged()).toEqual(['trigger 1', 'resolve 1', 'trigger 1']);

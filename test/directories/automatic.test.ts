@@ -26,7 +26,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
     expect(rig.directory.changes).toMatchObject([{ action: 'revoke-sessions', login: USER }]);
     const [alert, ...more] = rig.said().slice(before);
     expect(more).toEqual([]);
-    expect(alert).toMatch(/Sessions:\* ended for 1 account.*does not end access tokens.*sessions ended/);
+    expect(alert).toMatch(/a.user@example.com: vpn.example.com · sessions ended/);
     expect(alert).not.toMatch(/revoke sessions|\bsafe/i);
     expect(await rig.cases('C-1')).toMatchObject({
       status: 'open',
@@ -45,7 +45,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
     await rig.sweep();
     expect(rig.changed()).toEqual([USER, colleague]);
     expect(rig.outcomes()).toHaveLength(2);
-    expect(rig.said().at(-1)).toContain('ended for 3 accounts');
+    expect(JSON.parse(rig.said().at(-1)).text.match(/sessions ended/g)).toHaveLength(3);
 
     rig.infect();
     await rig.sweep();
@@ -86,7 +86,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
         new RegExp(`: refused: .*${reason}`),
       );
     expect(rig.said().at(-1)).toMatch(
-      /ended for 1 of 9 accounts, 8 left to you.*sessions not ended: it is in contain.except.*revoke sessions/,
+      /ended for 1 of 9 accounts, 8 left to you.*sessions not ended.*revoke sessions/,
     );
     expect(JSON.stringify(rig.directory.requests.map(({ path, query }) => path + query))).not.toContain(
       'mailbox',
@@ -268,9 +268,8 @@ it('past the limit it stops, tells people once, and does not come back to the re
   const staff = addStaff(rig, 9);
   rig.infect(...staff.slice(0, 7));
   await rig.sweep();
-  expect(rig.said().join()).toMatch(
-    /ended for 5 of 7 accounts, 2 left to you.*the limit of 5 accounts an hour was reached/,
-  );
+  expect(rig.said().join()).toMatch(/ended for 5 of 7 accounts, 2 left to you/);
+  expect((await rig.cli('cases', 'C-1')).stdout).toContain('the limit of 5 accounts an hour was reached');
   await rig.restart();
   rig.infect(staff[7]);
   await rig.sweep();
@@ -324,7 +323,7 @@ describe('while the directory is down', () => {
       hook: { type: 'webhook', updates: true },
     };
     const rig = await infectedInOutage({ channels });
-    expect(rig.said().at(-1)).toMatch(/Not checked in the directory.*1 still being tried/);
+    expect(rig.said().at(-1)).toMatch(/Not checked in the directory.*sessions not ended yet/);
     rig.recover();
     await rig.restart();
     await rig.run(2 * MINUTE);

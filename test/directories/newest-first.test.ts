@@ -52,9 +52,10 @@ it('the date must be known, and within the last 90 days; a person can still cont
   for (const days of [null, 91, 90, -30]) rig.infectAged(days);
   await rig.sweep();
   expect(rig.changed()).toEqual([nameOf(90)]);
-  const said = rig.said().join();
+  const shown = [];
+  for (const { id } of await rig.cases()) shown.push((await rig.cli('cases', id)).stdout);
   for (const why of ['has no date', 'is over 90 days old', 'is dated in the future'])
-    expect(said).toContain(`sessions not ended: the infection ${why}`);
+    expect(shown.join()).toContain(`sessions not ended: the infection ${why}`);
 
   const [{ caseId }] = newestFindings(rig.context.db, { account: nameOf(null) }, 1);
   await rig.cli('contain', `C-${caseId}`, '--yes');

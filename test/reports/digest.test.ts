@@ -127,10 +127,10 @@ describe('the digest', () => {
       const [finding] = newestFindings(rig.context.db, { text }, 1);
       await triage(rig.context, operator(), { targets: [{ finding }], status });
     }
-    const { body, hook } = await nextMorning();
+    const { text, body, hook } = await nextMorning();
 
-    expect(body.match(/(DONE|TAKEN)-PC/g)).toEqual(['TAKEN-PC', 'DONE-PC']);
-    expect(body).toMatch(/In progress: 1 case.*TAKEN-PC.*owner operator · opened 24h ago.*New: 2 cases/);
+    expect(text.match(/(DONE|TAKEN)-PC/g)).toEqual(['TAKEN-PC', 'DONE-PC']);
+    expect(body).toMatch(/In progress: 1 case.*TAKEN-PC.*opened 24h ago · owner operator/);
     expect(body).toMatch(/Closed: 1 case.*DONE-PC.*resolved by operator/);
     expect(hook.new).toMatchObject({ counts: { critical: 2 }, groups: [{ count: 1 }, { count: 1 }] });
   });

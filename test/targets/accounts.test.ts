@@ -26,7 +26,7 @@ describe('the accounts of an infection', () => {
       ],
     });
 
-  test('are all in its alert and its case, with their hosts, and private logins are a count', async () => {
+  test('are all in its alert and its case, with their hosts, and private sites are not', async () => {
     const rig = await startCaseRig();
     infect(
       rig.vendor,
@@ -41,9 +41,8 @@ describe('the accounts of an infection', () => {
       { username: 'CORP\\svc-backup', hosts: ['files.example.com', 'rdp.example.com'] },
       { username: 'boss@example.com', hosts: ['login.microsoftonline.com'] },
     ]);
-    expect(toldPeople(rig)).toContain('svc-backup · files.example.com and rdp.example.com');
+    expect(toldPeople(rig)).toContain('svc-backup: files.example.com, rdp.example.com');
     for (const { username } of accounts.slice(2)) expect(toldPeople(rig)).toContain(username);
-    expect(toldPeople(rig)).toMatch(/Private logins:\W+18/);
     expect(toldPeople(rig)).not.toMatch(/private-\d|mailbox\.example|and \d+ more/);
   });
 
@@ -52,7 +51,7 @@ describe('the accounts of an infection', () => {
     rig.vendor.account.tier = 'enterprise';
     const rows = rig.vendor.data.addInfection('example.com', { logins: 15, url: `https://${VPN}/` });
     await rig.sweep();
-    for (const { username } of rows) expect(toldPeople(rig)).toContain(`${username} · ${VPN}`);
+    for (const { username } of rows) expect(toldPeople(rig)).toContain(`${username}: ${VPN}`);
   });
 
   test.each(['boss@example.com', 'CORP\\svc-backup'])(

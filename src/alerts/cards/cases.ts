@@ -1,4 +1,6 @@
-import type { Fact } from '../../base/text/phrases.ts';
+import { leftPhrase } from '../../accounts/wording.ts';
+import { inert, refangOwn } from '../../base/text/inert-text.ts';
+import type { Optional } from '../../base/text/phrases.ts';
 import { dotted, shown } from '../../base/text/phrases.ts';
 import { ago, number } from '../../base/text/wording.ts';
 import { formatDuration, MINUTE } from '../../base/time.ts';
@@ -7,6 +9,8 @@ import { caseName } from '../../cases/case.ts';
 import type { CaseEvent, EventType } from '../../cases/event.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { CaseChange } from '../../cases/summary.ts';
+import { isClosed } from '../../findings/finding.ts';
+import type { Block, TonedFact } from './model.ts';
 
 /** Ten changes with notes of this length fit every channel. */
 const LONGEST_NOTE = 200;
@@ -49,12 +53,47 @@ export function eventPhrase({ type, actor, note, owner, account }: CaseEvent): s
   return `${account ? `${shown(account)} ` : ''}${what}${who}${note ? `: ${shown(note, LONGEST_NOTE)}` : ''}`;
 }
 
-/** A line for each, under its case's name. */
-export function changeFacts(changes: CaseChange[]): Fact[] {
+/** A line for each. */
+export function changeFacts(changes: CaseChange[]): TonedFact[] {
   return changes.map(({ case: one, event }) => ({
     label: caseName(one.id),
-    value: dotted(shown(one.title, 60), shown(one.organisation, 60), eventPhrase(event)),
+    url: one.link ?? undefined,
+    value: refangOwn(dotted(shown(one.title, 60), organisationPhrase(one), eventPhrase(event)), one.domains),
   }));
+}
+
+/**
+ * A case to work on, in one line.
+ * @param what it is about, if not its title
+ */
+export function caseLine(one: CaseSummary, details: Optional[], what = shown(one.title, 80)): TonedFact {
+  return {
+    case: one,
+    label: caseName(one.id),
+    url: one.link ?? undefined,
+    tone: one.severity,
+    value: refangOwn(dotted(one.severity, what, ...details), one.domains),
+  };
+}
+
+export function organisationPhrase({ organisation, organisationName }: CaseSummary): string {
+  return inert(organisationName ?? organisation, 60);
+}
+
+/** `292 of 300 left`, once any account has been dealt with. */
+export function progressPhrase(one: CaseSummary): string | false {
+  return one.exposed < one.accountCount && !isClosed(one.status) && leftPhrase(one);
+}
+
+/** @param total how many there are, if `lines` leaves some out */
+export function listBlocks(heading: string, lines: TonedFact[], total = lines.length): Block[] {
+  if (total === 0) return [];
+  const more =
+    total > lines.length ? [{ label: 'More', value: `${number(total - lines.length)} not shown` }] : [];
+  return [
+    { type: 'heading', text: heading },
+    { type: 'facts', facts: [...lines, ...more] },
+  ];
 }
 
 export function morePhrase(hidden: number): string {
@@ -63,5 +102,5 @@ export function morePhrase(hidden: number): string {
 
 /** What to call the place of a case that spans domains. */
 export function acrossOf(one: CaseSummary): string | undefined {
-  return one.domains.length > 1 ? one.organisation : undefined;
+  return one.domains.length > 1 ? organisationPhrase(one) : undefined;
 }

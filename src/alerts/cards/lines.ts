@@ -1,6 +1,6 @@
 import { dotted } from '../../base/text/phrases.ts';
-import type { Block, Card, Content, ShownCase, Tone, TonedFact, Trend } from './model.ts';
-import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL, talliesPhrase } from './phrases.ts';
+import type { Block, Card, Content, ShownCase, Tone, TonedFact } from './model.ts';
+import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL, stepsSentence } from './phrases.ts';
 
 /** A run of text in one style. */
 export interface Span {
@@ -41,51 +41,31 @@ function blockLines(block: Exclude<Block, { type: 'heading' | 'cards' }>): Line[
       return [[{ text: block.text }]];
     case 'facts':
       return block.facts.map(factLine);
-    case 'tallies':
-      return [[{ text: talliesPhrase(block.tallies) }]];
-    case 'trend':
-      return [[{ text: sparkline(block) }], ...faint(block.caption)];
   }
 }
 
 function cardLines(card: Card): Line[] {
-  const steps = card.steps.map((step) => step.charAt(0).toLowerCase() + step.slice(1));
   return [
     [{ text: cardTitle(card), style: 'strong', tone: card.tone }],
-    ...card.facts.map(factLine),
-    ...card.items.map(
-      ({ title, detail }): Line => [
-        { text: `• ${title}` },
-        ...(detail ? [{ text: ` · ${detail}`, style: 'faint' } as const] : []),
-      ],
-    ),
+    ...(card.sentences.length > 0 ? [[{ text: card.sentences.join(' ') }]] : []),
+    ...card.items.map(({ title, detail }): Line => [{ text: `• ${title}${detail && `: ${detail}`}` }]),
     ...faint(moreItemsPhrase(card)),
-    ...(steps.length > 0 ? [factLine({ label: STEPS_LABEL, value: dotted(...steps) })] : []),
+    ...card.facts.map(factLine),
+    ...(card.steps.length > 0 ? [factLine({ label: STEPS_LABEL, value: stepsSentence(card.steps) })] : []),
     [
-      { text: `${card.footnote} · `, style: 'faint' },
-      { ...card.reference, style: 'faint', case: card.case },
+      { ...card.reference, style: 'faint' },
+      { text: ` · ${card.footnote}`, style: 'faint', case: card.case },
     ],
   ];
 }
 
-function factLine({ label, value, tone, case: one }: TonedFact): Line {
+function factLine({ label, value, tone, url, case: one }: TonedFact): Line {
   return [
-    { text: `${label}:`, style: 'strong', tone },
+    { text: `${label}:`, style: 'strong', tone, url },
     { text: ` ${value}`, case: one },
   ];
 }
 
 function faint(text: string | null): Line[] {
   return text ? [[{ text, style: 'faint' }]] : [];
-}
-
-/** Each day's height from 0 to `top`. Only a day with nothing is 0, however tall the others are. */
-export function trendHeights({ days }: Trend, top: number): number[] {
-  const most = Math.max(1, ...days.map((entry) => entry.count));
-  return days.map((entry) => Math.ceil((entry.count / most) * top));
-}
-
-function sparkline(trend: Trend): string {
-  const bars = trendHeights(trend, 7).map((height) => '▁▂▃▄▅▆▇█'[height]);
-  return `${trend.firstDay} ${bars.join('')} ${trend.lastDay}`;
 }

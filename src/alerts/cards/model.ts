@@ -3,7 +3,7 @@ import type { CaseSummary } from '../../cases/case.ts';
 import type { Severity } from '../../findings/finding.ts';
 
 // What a message says to people, before any channel lays it out. Every string is one line of plain text
-// of bounded length, with vendor text already defanged. A renderer only escapes it for its own markup.
+// of bounded length, with other people's hosts already defanged. A renderer only escapes it for its own markup.
 
 export type Tone = Severity | 'good' | 'neutral';
 
@@ -15,21 +15,24 @@ export interface TonedFact extends Fact {
   case?: ShownCase;
   /** Set on a fact that must not be overlooked. */
   tone?: Tone;
+  /** The page of the case that `label` names. */
+  url?: string;
 }
 
-/** One case. A brief card has no facts, items or steps. */
+/** One case. A brief card has no sentences, facts, items or steps. */
 export interface Card {
   case?: ShownCase;
   tone: Tone;
   label: string;
   headline: string;
+  sentences: string[];
   facts: TonedFact[];
   items: Item[];
   /** How many `items` leaves out. */
   moreItems: number;
   steps: string[];
   footnote: string;
-  /** `url` is the only link that a message may hold. */
+  /** The case's name. Its page is the only link that a message may hold. */
   reference: { text: string; url?: string };
   findings: number;
 }
@@ -40,27 +43,11 @@ export interface Omitted {
   findings: number;
 }
 
-export interface Tally {
-  label: string;
-  amount: number;
-  tone: Tone;
-}
-
-export interface Trend {
-  type: 'trend';
-  days: { day: string; count: number }[];
-  firstDay: string;
-  lastDay: string;
-  caption: string;
-}
-
 export type Block =
   | { type: 'heading'; text: string }
   | { type: 'text'; text: string }
   | { type: 'facts'; facts: TonedFact[] }
-  | { type: 'tallies'; tallies: Tally[] }
-  | { type: 'cards'; cards: Card[]; omitted: Omitted; forClient?: boolean }
-  | Trend;
+  | { type: 'cards'; cards: Card[]; omitted: Omitted; forClient?: boolean };
 
 export interface Content {
   /** Stands alone in an inbox or on a lock screen. */

@@ -1,12 +1,18 @@
 import { dotted } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
-import type { Block, Card, Tally } from './model.ts';
+import type { Block, Card } from './model.ts';
 
 export const STEPS_LABEL = 'Do now';
 
 /** Enough of a finding's id for commands and pages to find it by. */
 export function shortId(id: string): string {
   return id.slice(0, 8);
+}
+
+/** `isolate the machine, revoke sessions, then reset the passwords.` */
+export function stepsSentence(steps: string[]): string {
+  const lowered = steps.map((step) => step.charAt(0).toLowerCase() + step.slice(1));
+  return `${lowered.map((step, place) => (place > 0 && place === steps.length - 1 ? `then ${step}` : step)).join(', ')}.`;
 }
 
 export function cardTitle({ label, headline }: Card): string {
@@ -24,12 +30,8 @@ export function omittedPhrase({ omitted, forClient }: Extract<Block, { type: 'ca
   return `Not shown: ${count(groups, 'more case')}${size}. ${wholeListPhrase(forClient)}`;
 }
 
-export function wholeListPhrase(forClient = false): string {
+export function wholeListPhrase(forClient = false, command = 'cases'): string {
   return forClient
     ? 'For the whole list, ask whoever runs leakbell for you.'
-    : 'For the whole list, run "leakbell cases".';
-}
-
-export function talliesPhrase(tallies: Tally[]): string {
-  return dotted(...tallies.map(({ amount, label }) => `${number(amount)} ${label}`));
+    : `For the whole list, run "leakbell ${command}".`;
 }

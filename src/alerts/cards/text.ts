@@ -1,3 +1,4 @@
+import { dotted } from '../../base/text/phrases.ts';
 import { paragraphsOf, type Span } from './lines.ts';
 import type { Content, Tone } from './model.ts';
 import { type Paint, paint } from './paint.ts';
@@ -12,19 +13,15 @@ const COLORS: Record<Tone, Paint> = {
   neutral: 'plain',
 };
 
-/** For a terminal or the text part of a mail. Ends with a line break. */
+/** For a terminal or the text part of a mail. A link goes at the end of its line. Ends with a line break. */
 export function renderText(content: Content, { color }: { color: boolean }): string {
-  const render = color ? painted : plain;
+  const render = (span: Span) => (color ? painted(span) : span.text);
   const paragraphs = paragraphsOf(content).map((lines) =>
-    lines.map((line) => line.map(render).join('')).join('\n'),
+    lines.map((line) => dotted(line.map(render).join(''), ...line.map(({ url }) => url))).join('\n'),
   );
   return `${paragraphs.join('\n\n')}\n`;
 }
 
-function plain({ text, url }: Span): string {
-  return url ? `${text}: ${url}` : text;
-}
-
 function painted(span: Span): string {
-  return paint(plain(span), span.style && STYLES[span.style], span.tone && COLORS[span.tone]);
+  return paint(span.text, span.style && STYLES[span.style], span.tone && COLORS[span.tone]);
 }

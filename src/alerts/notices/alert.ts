@@ -1,7 +1,7 @@
 import { dotted } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { isClosed } from '../../findings/finding.ts';
-import { brief, cardOf } from '../cards/card.ts';
+import { brief, cardsOf, ticketCard } from '../cards/card.ts';
 import type { Ticket } from '../cards/cases.ts';
 import { ticketSubject } from '../cards/cases.ts';
 import type { Block, Card, Content, Omitted } from '../cards/model.ts';
@@ -55,22 +55,24 @@ export function onlyEntryOf({ groups, omitted, restored }: AlertNotice): CaseEnt
   return groups.length + omitted.groups === 1 && !restored ? groups[0] : undefined;
 }
 
-const FOLDED =
-  'This channel has had many alerts in a short time, so all that were waiting are folded into this one.';
+const FOLDED = 'Many alerts came in a short time, so all that were waiting are folded into this one.';
 const LATE = 'These alerts could not be delivered in time, so they are folded into this one.';
 const OLD_DATED =
-  'These are new to leakbell, but none is dated within the last 30 days. The vendor may have listed them ' +
-  'late, or again. Each is open. If the list is still being read, more may follow.';
+  'These are new to leakbell, but none is dated within the last 30 days. Each is open, and more may follow.';
 const RESTORED =
   'leakbell was restored from a backup. You may have been told of these cases already, so nobody has been contained ' +
-  'for them since. Each is to do until somebody closes it. If a list is still being checked, more may follow.';
+  'for them since. Each is to do, and more may follow.';
+
+/** Past these, a case is its headline and its name. */
+const TOLD_IN_FULL = 5;
 
 function alertContent(
   { groups, omitted, folded, late, oldDated, restored, forClient, ticket }: AlertNotice,
   now: number,
 ): Content {
-  const cards = groups.map((entry) =>
-    late && isClosed(entry.case.status) ? brief(cardOf(entry, now)) : cardOf(entry, now),
+  const told = ticket ? groups.map((entry) => ticketCard(entry, now)) : cardsOf(groups, now);
+  const cards = told.map((card, place) =>
+    place >= TOLD_IN_FULL || (late && card.case && isClosed(card.case.status)) ? brief(card) : card,
   );
   const [worst] = cards;
   if (!worst) throw new Error('An alert needs at least one entry');

@@ -68,6 +68,7 @@ export function eraseFromEntries(
       ...before,
       findings: otherFindings(eraser, before.findings),
       accounts: before.accounts && eraseFromAccounts(eraser, before.accounts),
+      ownHosts: before.ownHosts?.filter((host) => eraser.redact(host) === host),
       link: eraseFromLink(eraser, before.link),
       case: summary,
       update: update && {
@@ -84,7 +85,9 @@ export function eraseFromEntries(
     const left = entryOf([...shown, ...hidden]);
     if (!left) return [];
     const newSubjects = Math.max(0, entry.newSubjects - ((subjects ?? 0) - (left.subjects ?? 0)));
-    return [{ ...entry, ...left, newSubjects }];
+    // The accounts of a list are those of its findings, which have changed.
+    const accounts = entry.kind === 'stealer' ? entry.accounts : undefined;
+    return [{ ...entry, ...left, newSubjects, accounts }];
   });
 }
 

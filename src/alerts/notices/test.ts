@@ -1,11 +1,9 @@
-import { dotted, shown } from '../../base/text/phrases.ts';
-import { count } from '../../base/text/wording.ts';
+import { dotted } from '../../base/text/phrases.ts';
 import { DAY } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { publicFinding } from '../../cases/public-finding.ts';
 import { titleOf } from '../../cases/summary.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
-import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { cardOf } from '../cards/card.ts';
 import type { Content } from '../cards/model.ts';
 import type { NoticeType } from '../notice.ts';
@@ -91,7 +89,6 @@ function testContent(now: number): Content {
     { case: summary, kind, domain, severity, count: 1, subjects: 1, newSubjects: 1, findings: [finding] },
     now,
   );
-  const footnote = dotted(shown(domain), count(1, traitsOf(kind).noun));
   const banner = { tone: 'good', label: 'TEST', title: 'leakbell can reach this channel' } as const;
   return {
     subject: dotted(banner.label, banner.title),
@@ -101,7 +98,16 @@ function testContent(now: number): Content {
       {
         type: 'cards',
         // No alarming colour, and no steps or case that somebody might follow up.
-        cards: [{ ...card, tone: 'neutral', label: 'SAMPLE', steps: [], footnote }],
+        cards: [
+          {
+            ...card,
+            tone: 'neutral',
+            label: 'SAMPLE',
+            steps: [],
+            case: undefined,
+            reference: { text: 'No case' },
+          },
+        ],
         omitted: { groups: 0, findings: 0 },
       },
     ],

@@ -21,6 +21,11 @@ function daysAgo(time: number, now: number): string {
   return days < 730 ? `${Math.floor(days / 30.4)} months ago` : `${Math.floor(days / 365)} years ago`;
 }
 
+/** `Stolen 3 days ago.`, or nothing without a date. */
+export function happened(verb: string, time: number | null, now: number): string | false {
+  return time !== null && `${verb} ${daysAgo(time, now)}.`;
+}
+
 /** `2 Jan (3 days ago)` */
 export function dated(time: number | null, now: number): string | null {
   return time === null ? null : `${day(time, now)} (${daysAgo(time, now)})`;

@@ -31,6 +31,8 @@ export function refang(text: string): string {
 }
 
 const DEFANGED_NAME = /(?:[\p{L}\p{N}\p{M}\p{So}_-]|\[\.\])+/gu;
+/** Before a host that is not defanged. `defang` spares only what follows a `+` or an apostrophe. */
+const OWN_MAILBOX = /(?<![^\s(])(?!www\[)(?:[\w+'-]|\[\.\])+(?=@[\w-]+\.\w)/gi;
 
 /**
  * Writes our own hosts and addresses as they are, so that they can be pasted. One that was cut short, or that
@@ -38,7 +40,7 @@ const DEFANGED_NAME = /(?:[\p{L}\p{N}\p{M}\p{So}_-]|\[\.\])+/gu;
  * @param own domains and hosts in lower case. Each covers the hosts below it.
  */
 export function refangOwn(text: string, own: readonly string[]): string {
-  return text.replace(DEFANGED_NAME, (name, start: number) => {
+  const withHosts = text.replace(DEFANGED_NAME, (name, start: number) => {
     const host = refang(name).toLowerCase().replace(/\.$/, '');
     const isWhole = /^(?:$|[\s,;)]|[.:](?:\s|$))/.test(
       text.slice(start + name.length, start + name.length + 2),
@@ -46,6 +48,7 @@ export function refangOwn(text: string, own: readonly string[]): string {
     const isOwn = /^[a-z\d_.-]+$/.test(host) && own.some((ours) => isWithin(host, ours));
     return isWhole && isOwn ? refang(name) : name;
   });
+  return withHosts.replace(OWN_MAILBOX, refang);
 }
 
 /** JSON with the same value as `JSON.stringify` gives, but safe to print on a terminal. */

@@ -29,10 +29,22 @@ export function shownList(items: string[], most = 3): string {
   );
 }
 
-type Optional = string | false | null | undefined;
+/** Names from the config, such as watched domains. They are ours, so they are not defanged. */
+export function ownList(names: string[], most = 3): string {
+  return listSome(
+    names.map((name) => inert(name, 80)),
+    most,
+  );
+}
+
+export type Optional = string | false | null | undefined;
 
 export function dotted(...parts: Optional[]): string {
   return parts.filter(Boolean).join(' · ');
+}
+
+export function present(...parts: Optional[]): string[] {
+  return parts.filter((part): part is string => Boolean(part));
 }
 
 /** The facts that have a value, in the order given. */

@@ -9,6 +9,7 @@ import type { CaseSummary } from '../../cases/case.ts';
 import { caseName, isOverdue } from '../../cases/case.ts';
 import { publicCase } from '../../cases/public-case.ts';
 import { caveatsOf, type ShownAccount } from '../../directories/containment/of-account.ts';
+import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { NOT_READ } from '../../findings/machine.ts';
 import { formatsOf } from '../listing/formats.ts';
 import { formatFacts, formatSteps, formatTable } from '../table.ts';
@@ -70,6 +71,8 @@ export function describeCase(
     'Rest of the machine': machine && machine !== 'read' && NOT_READ[machine],
     Page: details.link,
   });
+  const traits = traitsOf(details.kind);
+  const known = details.lead ? (traits.caseFacts ?? traits.facts)(details.lead, now) : [];
   const hasContainment = accounts.some(({ containment }) => containment);
   const accountRows = accounts.map((account) => [
     namePhrase(account),
@@ -83,6 +86,7 @@ export function describeCase(
   return [
     dotted(name, severity.toUpperCase(), shown(title, 200)),
     formatFacts(lines),
+    known.length > 0 && formatFacts(known),
     accountRows.length > 0 && formatTable(headers, accountRows),
     hidden > 0 &&
       `${morePhrase(hidden)} "leakbell accounts --case ${name} --state all --all" lists them all.`,

@@ -14,7 +14,7 @@ export const DEMO_GROUP = {
 };
 
 export const DEMO_ACCOUNTS = [
-  { login: 'a.user@example.com', mfa: true },
+  { login: 'a.user@example.com', mfa: true, passwordChangedAt: Date.parse('2025-03-25T08:00:00Z') },
   { login: 'b.user@example.com', mfa: true },
   { login: 'd.user@example.com', mfa: false },
 ];

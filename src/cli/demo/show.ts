@@ -6,6 +6,7 @@ import type { App } from '../../app/wiring.ts';
 import { count } from '../../base/text/wording.ts';
 import { SECOND } from '../../base/time.ts';
 import { lastFindingSeq } from '../../findings/seen-set.ts';
+import { summariseBaselines } from '../../polling/baseline/baselines.ts';
 import type { Simulator } from '../../simulator/simulator.ts';
 import { CommandFailure } from '../errors.ts';
 import { listen } from '../listen.ts';
@@ -102,5 +103,7 @@ async function sweepAndDeliver({ context, monitor }: App): Promise<void> {
     await clock.sleep(LOOK_EVERY_MS);
   }
   while ((await monitor.sweep('everything')).length > 0) await pause();
+  // The show does not wait for the directory to be asked about all of history.
+  context.db.write(() => summariseBaselines(context, 'now'));
   while (backlogs(context).length > 0) await Promise.all([monitor.deliverDue(), pause()]);
 }

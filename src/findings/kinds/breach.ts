@@ -1,9 +1,10 @@
-import { dated } from '../../base/text/dates.ts';
-import { dotted, facts, shown, shownIfAny } from '../../base/text/phrases.ts';
+import { dated, happened } from '../../base/text/dates.ts';
+import { dotted, facts, present, shown, shownIfAny } from '../../base/text/phrases.ts';
 import { DAY } from '../../base/time.ts';
 import { directoryPhrase } from '../directory-facts.ts';
+import { findingOf, isOnAccountLine, newAccountsSentence, tellAccounts } from './account-lines.ts';
 import type { AccountDetails, PasswordForm } from './credentials.ts';
-import { accountName, accountsAt, newAccounts, ownCaseKey, PASSWORD_FORMS } from './credentials.ts';
+import { accountsAt, ownCaseKey, PASSWORD_FORMS } from './credentials.ts';
 import type { KindTraits } from './kind.ts';
 import { rated, WEEK } from './kind.ts';
 
@@ -19,7 +20,11 @@ const YEAR = 365 * DAY;
 export const breach: KindTraits<BreachDetails> = {
   label: 'Breach',
   noun: 'breached account',
-  steps: () => ['Reset the password wherever it was reused', 'Warn the people affected to expect phishing'],
+  steps: ({ details }) =>
+    present(
+      details.password !== 'none' && 'Have the password changed wherever it was reused',
+      'Warn of phishing',
+    ),
   subjectIs: 'account',
   newsWithinMs: WEEK,
   caseIs: 'list',
@@ -68,20 +73,20 @@ export const breach: KindTraits<BreachDetails> = {
   caseFacts: ({ details, occurredAt }, now) =>
     facts({ Breach: shown(details.breach), Breached: dated(occurredAt, now), ...aboutBreach(details) }),
 
-  cardFacts: (card, now) =>
-    facts({
-      // Its date and its description would name a private site as well as its name does.
-      ...(card.lead.details.label === undefined && {
-        Breached: dated(card.lead.occurredAt, now),
-        ...aboutBreach(card.lead.details),
-      }),
-      Accounts: newAccounts(card),
-    }),
+  tell(card, now) {
+    const { details, occurredAt } = card.lead;
+    // Its date would name a private site as well as its name does.
+    const opening = details.label === undefined && happened('Breached', occurredAt, now);
+    const told = tellAccounts(card, opening, (account) => {
+      const form = findingOf(card.findings, account)?.details.password;
+      return form ? `password ${PASSWORD_FORMS[form]}` : '';
+    });
+    return { ...told, sentences: present(...told.sentences, newAccountsSentence(card)) };
+  },
 
-  item: (finding) => ({
-    title: accountName(finding),
-    detail: `password ${PASSWORD_FORMS[finding.details.password]}`,
-  }),
+  isTold: (reason, finding) =>
+    isOnAccountLine(reason, finding) ||
+    /^(Plaintext password|Hashed password|The password may|The breach record)/.test(reason),
 };
 
 function serviceOf({ breach, label }: BreachDetails): string {

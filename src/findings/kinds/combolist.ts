@@ -1,16 +1,34 @@
-import { dated, day } from '../../base/text/dates.ts';
-import { dotted, facts, shown } from '../../base/text/phrases.ts';
+import { dated, happened } from '../../base/text/dates.ts';
+import { dotted, facts, present } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { companyLoginReason } from '../../targets/company-login.ts';
+import {
+  findingOf,
+  isOnAccountLine,
+  newAccountsSentence,
+  sitesPhrase,
+  tellAccounts,
+} from './account-lines.ts';
 import type { LoginDetails } from './credentials.ts';
-import { accountName, accountsAt, loginFacts, namedSite, newAccounts, ownCaseKey } from './credentials.ts';
+import { accountsAt, loginFacts, ownCaseKey } from './credentials.ts';
 import type { KindTraits } from './kind.ts';
 import { rated, WEEK } from './kind.ts';
 
 export const combolist: KindTraits<LoginDetails> = {
   label: 'Combolist',
   noun: 'combolist login',
-  steps: () => ['Reset the password wherever it is used', 'Review recent sign-ins', 'Check that MFA is on'],
+  steps({ details: { companyLogin, directory } }, accounts) {
+    const passwords = (accounts?.total ?? 1) > 1 ? 'passwords' : 'password';
+    if (companyLogin)
+      return present(
+        `Reset the ${passwords}`,
+        directory?.mfa === false && 'Turn on MFA',
+        'Review recent sign-ins',
+      );
+    return [
+      `Have the ${passwords} changed there and wherever else ${passwords === 'password' ? 'it is' : 'they are'} used`,
+    ];
+  },
   subjectIs: 'account',
   newsWithinMs: WEEK,
   caseIs: 'batch',
@@ -38,20 +56,14 @@ export const combolist: KindTraits<LoginDetails> = {
 
   caseFacts: () => [],
 
-  cardFacts: (card, now) =>
-    facts({
-      Site: card.count === 1 && siteOf(card.lead.details),
-      Dated: card.count === 1 && dated(card.lead.occurredAt, now),
-      Accounts: newAccounts(card),
-    }),
+  tell(card, now) {
+    const opening = card.subjects === 1 && happened('Listed', card.lead.occurredAt, now);
+    const told = tellAccounts(card, opening, (account) => {
+      if (account.hosts.length > 0) return sitesPhrase(account.hosts);
+      return findingOf(card.findings, account)?.details.site ? 'a private site' : 'unknown site';
+    });
+    return { ...told, sentences: present(...told.sentences, newAccountsSentence(card)) };
+  },
 
-  item: (finding, now) => ({
-    title: accountName(finding),
-    detail: dotted(siteOf(finding.details), finding.occurredAt !== null && day(finding.occurredAt, now)),
-  }),
+  isTold: isOnAccountLine,
 };
-
-function siteOf(details: LoginDetails): string {
-  if (!details.site) return 'unknown site';
-  return shown(namedSite(details) ?? 'a private site', 80);
-}

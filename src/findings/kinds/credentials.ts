@@ -1,8 +1,8 @@
 import { shown, shownIfAny } from '../../base/text/phrases.ts';
-import { count, number } from '../../base/text/wording.ts';
+import { count } from '../../base/text/wording.ts';
 import { type DirectoryFacts, directoryPhrase } from '../directory-facts.ts';
 import type { Labelled, SightingOf } from '../sighting.ts';
-import type { OnCard, Together } from './kind.ts';
+import type { Together } from './kind.ts';
 import { domainOrOrganisation } from './kind.ts';
 
 // What the three kinds that hold credentials share.
@@ -64,10 +64,4 @@ export function accountsAt(findings: Together<Labelled>): string {
   return subjects > 1
     ? `${count(subjects, 'account')} at ${domainOrOrganisation(findings)}`
     : accountName(lead, 80);
-}
-
-export function newAccounts({ subjects, newSubjects }: OnCard<unknown>): string | null {
-  if (subjects === null || newSubjects === 0) return null;
-  if (subjects === 1) return '1, never seen before';
-  return `${number(subjects)}, ${newSubjects === subjects ? 'all' : `of which ${number(newSubjects)}`} never seen before`;
 }

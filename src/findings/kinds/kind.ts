@@ -33,12 +33,20 @@ export interface OnCard<Details> extends Together<Details> {
   accounts?: Accounts;
 }
 
+/** What a message says between its headline and its steps. */
+export interface Telling {
+  sentences: string[];
+  items?: Item[];
+  /** How many `items` leaves out. */
+  moreItems?: number;
+}
+
 /** All that leakbell knows about one kind of finding. What is shown is inert and defanged, except where it says raw. */
 export interface KindTraits<Details> {
   label: string;
   /** What one finding is, for counting. */
   noun: string;
-  /** What to do about a finding, less what has been done for all of its case's `accounts`. */
+  /** What to do about a finding, in order, less what its case's `accounts` do not need. They are read as one sentence. */
   steps(finding: SightingOf<Details>, accounts?: Accounts): string[];
   subjectIs: 'account' | 'name' | 'prose';
   /** What is dated this shortly before a baseline began is news, not history. */
@@ -66,12 +74,10 @@ export interface KindTraits<Details> {
   /** What of that holds for the finding's whole case, if not all of it does. */
   caseFacts?(finding: SightingOf<Details>, now: number): Fact[];
 
-  /** What a message says of some findings. */
-  cardFacts(findings: OnCard<Details>, now: number): Fact[];
-  /** A finding's line in a message's list. */
-  item?(finding: SightingOf<Details>, now: number): Item;
-  /** For a kind whose list is not of its findings. */
-  items?(findings: OnCard<Details>): { items: Item[]; moreItems: number };
+  /** What a message says of some findings. It is read on a phone, so the rest is left to the case. */
+  tell(findings: OnCard<Details>, now: number): Telling;
+  /** Whether `headline` or `tell` says this reason in other words. A message adds the others. */
+  isTold(reason: string, finding: SightingOf<Details>): boolean;
 }
 
 export const WEEK = 7 * DAY;

@@ -1,5 +1,5 @@
-import { dated, day } from '../../base/text/dates.ts';
-import { dotted, facts, shown, shownIfAny, shownList } from '../../base/text/phrases.ts';
+import { dated, happened } from '../../base/text/dates.ts';
+import { dotted, facts, present, shown, shownIfAny, shownList } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import type { KindTraits } from './kind.ts';
 import { leadAndOthers, MONTH, rated, WEEK } from './kind.ts';
@@ -25,11 +25,7 @@ const MOVES = { nameservers: 'moved to other nameservers', network: 'moved to an
 export const lookalike: KindTraits<LookalikeDetails> = {
   label: 'Lookalike',
   noun: 'lookalike',
-  steps: () => [
-    'Check whether it is yours',
-    'If not, block it in mail and web filters',
-    'Report any abuse to the registrar',
-  ],
+  steps: () => ['Check that it is not yours', 'Block it in mail and web filters'],
   subjectIs: 'name',
   newsWithinMs: WEEK,
   caseIs: 'event',
@@ -74,22 +70,17 @@ export const lookalike: KindTraits<LookalikeDetails> = {
       Discovered: dated(occurredAt, now),
     }),
 
-  cardFacts: ({ lead, subjects }, now) => (subjects === 1 ? lookalike.facts(lead, now) : []),
+  tell: ({ lead: { details } }, now) => ({
+    sentences: present(
+      details.unicode && `It reads as ${shown(details.unicode, 80)}.`,
+      details.registeredAt && happened('Registered', Date.parse(details.registeredAt), now),
+      details.addresses.length > 0
+        ? `It resolves to ${shownList(details.addresses, 1)}.`
+        : 'It has no IP address.',
+    ),
+  }),
 
-  item({ subject, details }, now) {
-    const { unicode, registeredAt, registrar = '', addresses, nameservers, gainedAddress } = details;
-    return {
-      title: `${shown(subject)}${unicode ? ` (${shown(unicode, 60)})` : ''}`,
-      detail: dotted(
-        registeredAt && `registered ${day(Date.parse(registeredAt), now)}`,
-        shown(registrar, 40),
-        addresses.length > 0
-          ? `${gainedAddress ? 'now ' : ''}at ${shownList(addresses, 1)}`
-          : 'no IP address',
-        nameservers.length > 0 && `NS ${shownList(nameservers, 1)}`,
-      ),
-    };
-  },
+  isTold: (reason) => /^(It (had no|has an|resolves)|Registered|No IP address)/.test(reason),
 };
 
 function changeOf({ gainedAddress, moved }: LookalikeDetails): string {

@@ -1,5 +1,5 @@
-import { dated, day } from '../../base/text/dates.ts';
-import { dotted, facts, shown, shownIfAny } from '../../base/text/phrases.ts';
+import { dated, happened } from '../../base/text/dates.ts';
+import { dotted, facts, present, shown, shownIfAny } from '../../base/text/phrases.ts';
 import type { KindTraits } from './kind.ts';
 import { leadAndOthers, rated, WEEK } from './kind.ts';
 
@@ -14,7 +14,7 @@ export interface NewsDetails {
 export const news: KindTraits<NewsDetails> = {
   label: 'News',
   noun: 'news article',
-  steps: () => ['Check whether the story is about you', 'If so, tell your incident lead and press contact'],
+  steps: () => ['Check that the story is about you', 'Tell your incident lead and press contact'],
   subjectIs: 'prose',
   newsWithinMs: WEEK,
   caseIs: 'event',
@@ -41,14 +41,16 @@ export const news: KindTraits<NewsDetails> = {
       Source: shownIfAny(details.url, 200),
     }),
 
-  cardFacts: ({ lead, subjects }, now) => (subjects === 1 ? news.facts(lead, now) : []),
-
-  item: ({ subject, details, occurredAt }, now) => ({
-    title: shown(subject),
-    detail: dotted(
-      occurredAt !== null && day(occurredAt, now),
-      shownIfAny(details.publisher, 60),
-      shownIfAny(details.url, 120),
+  tell: ({ lead: { details, occurredAt } }, now) => ({
+    sentences: present(
+      happened(
+        details.publisher ? `Published by ${shown(details.publisher, 60)}` : 'Published',
+        occurredAt,
+        now,
+      ),
+      details.url && `Source: ${shown(details.url, 160)}`,
     ),
   }),
+
+  isTold: (reason) => reason.startsWith('The title mentions'),
 };

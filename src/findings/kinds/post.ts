@@ -1,5 +1,5 @@
-import { dated, day } from '../../base/text/dates.ts';
-import { dotted, facts, shown, shownIfAny } from '../../base/text/phrases.ts';
+import { dated, happened } from '../../base/text/dates.ts';
+import { dotted, facts, present, shown, shownIfAny } from '../../base/text/phrases.ts';
 import type { PostMatch } from '../../targets/posts/match-post.ts';
 import type { Severity } from '../severity.ts';
 import type { KindTraits } from './kind.ts';
@@ -20,9 +20,9 @@ export interface PostDetails extends PostMatch {
 
 const OWN_STEPS = ['Tell your incident lead', 'Check the claim against your own logs'];
 const SUPPLIER_STEPS = [
-  'Ask the supplier, through a contact that you already know, what of yours was exposed',
-  'Review its access, and change the passwords and keys that you share with it',
-  'Warn finance to expect forged invoices in its name',
+  'Ask a contact you know there what of yours was exposed',
+  'Change the secrets you share',
+  'Warn finance of forged invoices',
 ];
 
 const BY_MATCH: Record<
@@ -70,10 +70,7 @@ const BY_MATCH: Record<
 export const post: KindTraits<PostDetails> = {
   label: 'Threat post',
   noun: 'threat post',
-  steps: ({ details }) => [
-    ...(details.supplier ? SUPPLIER_STEPS : OWN_STEPS),
-    'Do not open the source from a work machine',
-  ],
+  steps: ({ details }) => (details.supplier ? SUPPLIER_STEPS : OWN_STEPS),
   subjectIs: 'prose',
   newsWithinMs: WEEK,
   caseIs: 'event',
@@ -110,17 +107,14 @@ export const post: KindTraits<PostDetails> = {
       Category: shownIfAny(details.category, 40),
       Network: shownIfAny(details.network, 40),
       Excerpt: shownIfAny(details.excerpt, 300),
-      Source: shownIfAny(details.url, 200),
+      Source: details.url && `${shown(details.url, 200)} (do not open it from a work machine)`,
     }),
 
-  cardFacts: ({ lead, subjects }, now) => (subjects === 1 ? post.facts(lead, now) : []),
-
-  item: ({ subject, details, occurredAt }, now) => ({
-    title: shown(subject),
-    detail: dotted(
-      occurredAt !== null && day(occurredAt, now),
-      shownIfAny(details.actors, 60),
-      shownIfAny(details.url, 120),
+  tell: ({ lead: { details, occurredAt } }, now) => ({
+    sentences: present(
+      happened(details.actors ? `Posted by ${shown(details.actors, 60)}` : 'Posted', occurredAt, now),
     ),
   }),
+
+  isTold: (reason) => / is a supplier$|^The post (names|is too long) /.test(reason),
 };

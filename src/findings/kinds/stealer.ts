@@ -1,16 +1,16 @@
-import { dated } from '../../base/text/dates.ts';
-import { dotted, facts, shown, shownIfAny, shownList } from '../../base/text/phrases.ts';
+import { dated, happened } from '../../base/text/dates.ts';
+import { dotted, facts, present, shown, shownIfAny, shownList } from '../../base/text/phrases.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
 import { utcDay } from '../../base/time.ts';
 import { companyLoginReason } from '../../targets/company-login.ts';
-import type { Accounts, CompanyAccount } from '../company-accounts.ts';
-import { mergeAccounts } from '../company-accounts.ts';
-import { type MachineState, NOT_READ } from '../machine.ts';
-import { AFTER_ENDING_SESSIONS, sessionCountsPhrase, sessionsPhrase } from '../sessions.ts';
+import type { AccountOnCard, CompanyAccount } from '../company-accounts.ts';
+import type { MachineState } from '../machine.ts';
+import { sessionCountsPhrase } from '../sessions.ts';
 import type { SightingOf } from '../sighting.ts';
+import { accountsOn, isOnAccountLine, sitesPhrase, tellAccounts } from './account-lines.ts';
 import type { LoginDetails } from './credentials.ts';
-import { loginFacts, namedSite, newAccounts } from './credentials.ts';
-import type { KindTraits, OnCard } from './kind.ts';
+import { loginFacts } from './credentials.ts';
+import type { KindTraits } from './kind.ts';
 import { domainOrOrganisation, isRecent, leadAndOthers, MONTH, rated } from './kind.ts';
 
 /** What the whole infection record adds to one of its logins. */
@@ -41,19 +41,25 @@ export interface StealerDetails extends LoginDetails, Partial<InfectionContext> 
 export type StealerSighting = { kind: 'stealer' } & SightingOf<StealerDetails>;
 
 const HOSTS_SHOWN = 20;
+const ACCOUNTS_AT_A_GLANCE = 3;
 /** The vendor's date is the day of the infection, or the day that the vendor listed it. It does not say which. */
 const INFECTION_DATE = 'Infected or listed';
 
 export const stealer: KindTraits<StealerDetails> = {
   label: 'Infostealer',
   noun: 'stolen login',
-  steps: (_finding, accounts) => [
-    ...(accounts && accounts.sessions?.ended === accounts.total
-      ? []
-      : ['Revoke sessions, since a reset alone may not end them']),
-    'Isolate the machine',
-    'Reset passwords from a clean one',
-  ],
+  steps({ details }, accounts) {
+    const { shown: known = [], total = 1 } = accounts ?? {};
+    const isAny = (needsIt: (account: AccountOnCard) => boolean) =>
+      known.length < total || known.some(needsIt);
+    const isLeft = isAny(({ state = 'exposed' }) => state === 'exposed');
+    return present(
+      // A private machine is its owner's to deal with.
+      details.label === undefined ? 'Isolate the machine' : 'Have its owner clean the machine',
+      accounts?.sessions?.ended !== total && isAny(mayHaveSessions) && 'Revoke sessions',
+      isLeft && 'Reset the passwords from a clean device',
+    );
+  },
   subjectIs: 'account',
   // An infection dated this recently is critical, so it must not be filed as history.
   newsWithinMs: MONTH,
@@ -103,54 +109,41 @@ export const stealer: KindTraits<StealerDetails> = {
     });
   },
 
-  caseFacts: (finding, now) => facts(machineFacts(finding, now)),
+  caseFacts: (finding, now) =>
+    facts({
+      ...machineFacts(finding, now),
+      'Unnamed company logins': unnamedPhrase(finding.details.unnamedLogins),
+    }),
 
-  cardFacts(card, now) {
-    const { ip = '', country = '', antivirus, logId, label } = card.lead.details;
-    // On a private machine, the user name and the path often spell out the private email address.
-    const { osUser, malwarePath = '' } = label === undefined ? card.lead.details : {};
-    const { shown: accounts, total, privateLogins, sessions, machine } = accountsOn(card);
-    const otherHosts = card.lead.details.companyHosts?.filter(
+  tell(card, now) {
+    const { occurredAt, details } = card.lead;
+    const told = tellAccounts(card, happened('Stolen', occurredAt, now), ({ hosts, state = 'exposed' }) =>
+      hosts.length > 0 || state !== 'exposed' ? sitesPhrase(hosts) : 'private logins',
+    );
+    const { shown: accounts, total, sessions, machine } = accountsOn(card);
+    // Where the machine's accounts are known, each of its hosts is on one of their lines.
+    const otherHosts = (machine === 'read' ? [] : (details.companyHosts ?? [])).filter(
       (host) => !accounts.some(({ hosts }) => hosts.includes(host)),
     );
-    return facts({
-      [INFECTION_DATE]: dotted(
-        dated(card.lead.occurredAt, now) ?? 'date unknown',
-        shown(ip, 60),
-        shown(country, 40),
-        osUser && `user: ${shown(osUser, 40)}`,
-        antivirus && `antivirus: ${shown(antivirus, 60)}`,
-      ),
-      Malware: shown(malwarePath, 200),
-      'Log ID': logId?.toString(),
-      'Private logins': privateLogins > 0 && number(privateLogins),
-      'Other company logins': shownList(otherHosts ?? [], 6),
-      'Unnamed company logins': unnamedPhrase(card.lead.details.unnamedLogins),
-      'To reset': (total > 1 && total === card.subjects && newAccounts(card)) || count(total, 'account'),
-      'Rest of the machine': machine === 'waiting' && NOT_READ.waiting,
-      Sessions: sessions && sessionCountsPhrase(sessions, total),
-      'Still at risk': sessions && sessions.ended > 0 && AFTER_ENDING_SESSIONS,
-    });
+    const sentences = present(
+      occurredAt === null && 'The date is unknown.',
+      ...told.sentences,
+      otherHosts.length > 0 && `It also held logins for ${sitesPhrase(otherHosts)}.`,
+      sessions && total > ACCOUNTS_AT_A_GLANCE && `Sessions ${sessionCountsPhrase(sessions, total)}.`,
+      machine === 'waiting' && 'The rest of the machine is not checked yet, so there may be more accounts.',
+    );
+    return { ...told, sentences };
   },
 
-  items(card) {
-    const { shown: accounts, total } = accountsOn(card);
-    const items = accounts.map(({ username, label, hosts, sessions }) => ({
-      title: shown(label ?? username),
-      detail: dotted(
-        shown(
-          listSome(
-            hosts.map((host) => shown(host, 70)),
-            HOSTS_SHOWN,
-          ),
-          600,
-        ) || 'at no known company site',
-        sessions && sessionsPhrase(sessions),
-      ),
-    }));
-    return { items, moreItems: total - items.length };
-  },
+  isTold: (reason, finding) =>
+    isOnAccountLine(reason, finding) ||
+    /^(The machine held company|Infected or listed|Stolen from)/.test(reason),
 };
+
+/** A private address has none that the organisation could end, unless it signs in at one of its sites. */
+function mayHaveSessions({ state, sessions, label, hosts }: AccountOnCard): boolean {
+  return state !== 'gone' && sessions?.state !== 'done' && (label === undefined || hosts.length > 0);
+}
 
 export function heldLoginsReason(hosts: string[]): string {
   return `The machine held company logins${hosts.length > 0 ? ` for ${listSome(hosts, 3)}` : ''}`;
@@ -171,28 +164,4 @@ function machineFacts({ details, occurredAt }: SightingOf<StealerDetails>, now: 
     'Malware path': shownIfAny(details.malwarePath, 200),
     'Log ID': details.logId?.toString(),
   };
-}
-
-/** A message from before they were recorded has only its worst few findings to go by. */
-function accountsOn({ accounts, findings, count: size, subjects }: OnCard<StealerDetails>): Accounts {
-  if (accounts) return accounts;
-  const known = accountsIn(findings);
-  const logins = findings.map(({ details }) => details);
-  return {
-    shown: known,
-    total: Math.max(known.length, subjects ?? 0),
-    privateLogins: logins[0]?.otherLogins ?? size - logins.filter(namedSite).length,
-  };
-}
-
-/** The accounts that the findings are of, and those that the whole infection record adds. */
-function accountsIn(findings: SightingOf<StealerDetails>[]): CompanyAccount[] {
-  return mergeAccounts([
-    ...findings.map(({ subject, details }) => ({
-      username: subject,
-      hosts: [namedSite(details) || []].flat(),
-      label: details.label,
-    })),
-    ...findings.flatMap(({ details }) => details.companyAccounts ?? []),
-  ]);
 }

@@ -1,11 +1,10 @@
 import type { TonedFact } from '../../alerts/cards/model.ts';
 import { moment } from '../../base/text/dates.ts';
-import { facts, shown, shownList } from '../../base/text/phrases.ts';
+import { ownList, present } from '../../base/text/phrases.ts';
 import { count, listSome } from '../../base/text/wording.ts';
 import { formatDuration } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
-import type { CoverageGap } from '../../polling/gaps.ts';
-import { gapFacts, gapPhrase } from '../../polling/gaps.ts';
+import { gapFacts } from '../../polling/gaps.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { Coverage } from './current.ts';
 import type { RecentGap } from './spans.ts';
@@ -41,41 +40,25 @@ export function recentGapPhrase(gaps: RecentGap[], timezone: string): string | n
   );
 }
 
-export function coverageFacts(coverage: Coverage, timezone: string, forClient = false): TonedFact[] {
-  const { domains, checkedAt, gaps, off } = coverage;
-  const lastCheck = (gap: CoverageGap) =>
-    gap.checkedAt === null ? ' (never checked)' : ` (last checked ${moment(gap.checkedAt, timezone)})`;
-  return [
-    ...facts({ Domains: shownList(domains, 5), 'Also watched': listSome(besidesOf(coverage), 3) }),
-    ...gapFacts('Gap', gaps, forClient, lastCheck),
-    ...facts({
-      'Recent gap': recentGapPhrase(coverage.recent ?? [], timezone),
-      Checked:
-        checkedAt === null
-          ? 'nothing yet'
-          : `${gaps.length > 0 ? 'everything else' : 'every source in use'}, ${moment(checkedAt, timezone)} or later`,
-      'Not in plan': sourcesPhrase(off),
-    }),
-  ];
+export function coverageGapFacts({ gaps }: Coverage, timezone: string, forClient = false): TonedFact[] {
+  return gapFacts('Not checked', gaps, forClient, ({ checkedAt }) =>
+    checkedAt === null ? ' (never checked)' : ` (last checked ${moment(checkedAt, timezone)})`,
+  );
 }
 
-/** The same in a few short phrases, for a quiet day. */
+/** What was checked, apart from the gaps. */
 export function coveragePhrases(coverage: Coverage, timezone: string): string[] {
   const { domains, checkedAt, gaps, off } = coverage;
-  const own =
-    domains.length > 2 ? [count(domains.length, 'domain')] : domains.map((domain) => shown(domain, 80));
-  const what = gaps.length > 0 ? 'the rest' : listSome([...own, ...besidesOf(coverage)], 5);
-  const [gap] = gaps;
+  const own = domains.length > 2 ? [count(domains.length, 'domain')] : domains;
+  const what = gaps.length > 0 ? 'the rest' : ownList([...own, ...besidesOf(coverage)], 5);
   const recent = recentGapPhrase(coverage.recent ?? [], timezone);
-  return [
-    gap &&
-      `Not checked: ${gapPhrase(gap)}${gaps.length > 1 ? `, and ${count(gaps.length - 1, 'more gap')}` : ''}`,
+  return present(
     checkedAt === null
       ? 'No check has finished yet'
       : `Checked ${what}, ${moment(checkedAt, timezone)} or later`,
     recent && `Recent gap: ${recent}`,
     off.length > 0 && `Not in your plan: ${sourcesPhrase(off)}`,
-  ].filter((phrase) => typeof phrase === 'string');
+  );
 }
 
 function besidesOf({ besides }: Coverage): string[] {

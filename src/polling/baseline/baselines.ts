@@ -1,7 +1,10 @@
+import { countUnchecked } from '../../accounts/listed.ts';
 import { isForClient } from '../../alerts/channels/channel.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
-import { isAhead, notAhead } from '../../base/time.ts';
+import { happenedWithin, isAhead, MINUTE, notAhead } from '../../base/time.ts';
+import { organisationAt } from '../../cases/summary.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
+import { EVERYBODY } from '../../targets/actor.ts';
 import { targetAt } from '../../targets/target.ts';
 import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
@@ -79,9 +82,21 @@ export function endBaselines(
   return { ended: covered.length, left: underWay.length - covered.length };
 }
 
+/** A summary waits this long for the directory, so that it counts who is still exposed and not who ever was. */
+const LONGEST_WAIT_FOR_DIRECTORY = 10 * MINUTE;
+
+export function awaitsDirectory(context: PollingContext): boolean {
+  const { db, settings, clock, directories } = context;
+  if (directories.size === 0) return false;
+  if (!happenedWithin(lastBaselineEndedAt(db) ?? 0, LONGEST_WAIT_FOR_DIRECTORY, clock.now())) return false;
+  const organisations = unsummarisedBaselines(db).map(({ domain }) => organisationAt(settings, domain));
+  return countUnchecked(context, EVERYBODY, [...new Set(organisations)]) > 0;
+}
+
 /**
  * Once every baseline has ended or is stuck, queues one summary for each channel. Call it inside `write`.
- * @param patience `now` when no retry will follow, so that one failure is enough to count as stuck
+ * @param patience `now` when no retry will follow, so that one failure is enough to count as stuck, and the
+ * directory is not waited for
  */
 export function summariseBaselines(context: PollingContext, patience: 'retry' | 'now' = 'retry'): void {
   const { db, settings, channels, log } = context;
@@ -99,6 +114,7 @@ export function summariseBaselines(context: PollingContext, patience: 'retry' | 
     return patience === 'now' || (failure.count > 1 && waitingSince >= lastEndedAt);
   }
   if (firstOpenBaseline(db, (baseline) => isWatched(baseline) && !isStuck(readOf(baseline)))) return;
+  if (patience === 'retry' && awaitsDirectory(context)) return;
 
   const baselines = unsummarisedBaselines(db).filter(isWatched);
   // A keyword is one more name for its domain, and no news by itself.

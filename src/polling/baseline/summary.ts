@@ -1,7 +1,10 @@
+import { countUnchecked, worstExposed } from '../../accounts/listed.ts';
+import { workloadOf } from '../../accounts/verdict.ts';
 import { describeCase } from '../../alerts/case-entry.ts';
 import type { Channel } from '../../alerts/channels/channel.ts';
 import { inScope, takesKind } from '../../alerts/routing.ts';
 import { type CaseSize, caseSizes, countMembers, worstOfHistory } from '../../cases/members.ts';
+import { organisationAt } from '../../cases/summary.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
 import type { Kind } from '../../findings/kinds/kinds.ts';
@@ -17,6 +20,7 @@ import type { BaselineNotice } from './notice.ts';
 import type { Baseline } from './table.ts';
 
 const WORST_SHOWN = { people: 3, machines: 10 };
+const ACCOUNTS_SHOWN = 5;
 
 const kindOf = ({ source }: { source: SourceName }) => sourceOf(source).kind;
 
@@ -83,8 +87,14 @@ export function summaryFor(
           audience,
         ) ?? [],
     );
+  const organisations = [...new Set(read.map(({ domain }) => organisationAt(context.settings, domain)))];
+  const work = workloadOf(context, routing, { organisations, kinds: [...new Set(read.map(kindOf))] });
+  const isListed = work.exposed.total > 0 && audience === 'people';
   return {
     type: 'baseline',
+    work,
+    accounts: isListed ? worstExposed(context, routing, organisations, ACCOUNTS_SHOWN) : [],
+    unchecked: isListed ? countUnchecked(context, routing, organisations) : 0,
     domains: [...new Set([...read.map(({ domain }) => domain), ...unread.flatMap((gap) => gap.domains)])],
     besides: besidesIn(context, read),
     isAddition: ofDomains.length === 0 && read.length > 0,

@@ -1,15 +1,17 @@
+import { exposureMoves } from '../../accounts/record.ts';
+import { type Workload, workloadOf } from '../../accounts/verdict.ts';
 import type { Omitted } from '../../alerts/cards/model.ts';
 import type { CaseEntry } from '../../alerts/case-entry.ts';
 import { describeCase, omittedOf } from '../../alerts/case-entry.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
 import type { CaseSummary } from '../../cases/case.ts';
-import { OPEN_HISTORY } from '../../cases/filter.ts';
+import { type CaseFilter, OPEN_HISTORY, stalledAt } from '../../cases/filter.ts';
 import { closingsAfter } from '../../cases/history.ts';
-import { countCases } from '../../cases/list.ts';
+import { worstCases } from '../../cases/list.ts';
 import { caseSizes } from '../../cases/members.ts';
 import { caseQueue } from '../../cases/queries.ts';
 import type { CaseChange } from '../../cases/summary.ts';
-import { changeOf, isCaseInScope } from '../../cases/summary.ts';
+import { changeOf, isCaseInScope, summaryOf } from '../../cases/summary.ts';
 import { getCase } from '../../cases/table.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import type { Severity } from '../../findings/finding.ts';
@@ -24,7 +26,6 @@ import type { Credits } from '../../vendor/quotas/credits.ts';
 
 import { balanceOf, knownCredits } from '../../vendor/quotas/credits.ts';
 
-/** History is left out, except what somebody is working on. */
 interface DigestCases {
   /** Cases with new findings in the period, by the worst of those. */
   new: Record<Severity, number>;
@@ -34,6 +35,9 @@ interface DigestCases {
   closed: { total: number; shown: CaseChange[] };
   /** Open, critical or high, and from a baseline. */
   openHistory: number;
+  /** The worst of those, and of the cases in progress that are to do again. */
+  backlog?: CaseSummary[];
+  stalled?: CaseSummary[];
 }
 
 export interface DigestNotice {
@@ -51,11 +55,15 @@ export interface DigestNotice {
   groups: CaseEntry[];
   omitted: Omitted;
   cases: DigestCases;
+  /** These two are absent in a message that an earlier release made. */
+  work?: Workload;
+  /** Accounts that became exposed in the period, and that stopped being so. */
+  moves?: { exposed: number; ended: number };
   /** Findings of the period that are only counted. `repeats` and `otherLow` add up to `counts.low`. */
   counted: { repeats: number; otherLow: number; ignored: number; history: number };
   /** Cases that are critical or high and still open, new or not. `total` counts those that are not shown too. */
   needAction: { total: number; groups: CaseEntry[] };
-  /** Critical or high findings from baselines that are still open. They do not spoil a quiet day. */
+  /** Critical or high findings from baselines that are still open. */
   openHistory: number;
   /** New findings on each of the last 30 UTC days, oldest first. */
   trend: { day: string; count: number }[];
@@ -65,6 +73,8 @@ export interface DigestNotice {
 
 const NEW_SHOWN = 15;
 const SHOWN = 10;
+/** A longer backlog is one line, and not a daily list. */
+const LONGEST_BACKLOG = 3;
 /** Credits are low at this part of their quota, or at the reserve if that is more. */
 const LOW_CREDITS = 0.2;
 
@@ -105,6 +115,12 @@ export function composeDigest(
     isCaseInScope(context, reader, event.caseId),
   );
   const toDo = caseQueue(context, reader, 'toDo', SHOWN);
+  const work = workloadOf(context, reader);
+  const { exposed, ended } = exposureMoves(db, reader, {}, from + 1, now + 1);
+  const worst = (filter: CaseFilter) =>
+    worstCases(db, within(reader, filter), 'ASC', isForPeople ? SHOWN : 0).flatMap(
+      (one) => summaryOf(context, reader, one) ?? [],
+    );
   return {
     type: 'digest',
     from,
@@ -126,8 +142,12 @@ export function composeDigest(
               changeOf(context, reader, { ...change, event: { ...change.event, note: null } }) ?? [],
           ),
       },
-      openHistory: countCases(db, within(reader, OPEN_HISTORY)),
+      openHistory: work.backlog,
+      backlog: work.backlog <= LONGEST_BACKLOG ? worst(OPEN_HISTORY) : [],
+      stalled: worst(stalledAt(now)),
     },
+    work,
+    moves: { exposed, ended: Object.values(ended).reduce((sum, amount) => sum + amount, 0) },
     counted: {
       repeats,
       otherLow: countOf('low') - repeats,

@@ -1,246 +1,168 @@
-import { brief, cardOf, summaryCards } from '../../alerts/cards/card.ts';
-import { agePhrase, changeFacts, morePhrase, ownerPhrase } from '../../alerts/cards/cases.ts';
-import type { Block, Card, Content, Tone } from '../../alerts/cards/model.ts';
-import { cardTitle } from '../../alerts/cards/phrases.ts';
+import { exposedPhrase, NO_WORK, verdictOn, type Workload } from '../../accounts/verdict.ts';
+import { cardOf } from '../../alerts/cards/card.ts';
+import {
+  agePhrase,
+  caseLine,
+  changeFacts,
+  listBlocks,
+  organisationPhrase,
+  ownerPhrase,
+  progressPhrase,
+} from '../../alerts/cards/cases.ts';
+import type { Block, Content, Tone, TonedFact } from '../../alerts/cards/model.ts';
+import { wholeListPhrase } from '../../alerts/cards/phrases.ts';
 import type { CaseEntry } from '../../alerts/case-entry.ts';
-import { day, localTime, moment } from '../../base/text/dates.ts';
-import type { Fact } from '../../base/text/phrases.ts';
-import { dotted, facts, shown } from '../../base/text/phrases.ts';
+import { localTime, moment } from '../../base/text/dates.ts';
+import { dotted, present } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
-import { DAY, HOUR } from '../../base/time.ts';
-import { caseName } from '../../cases/case.ts';
+import { HOUR } from '../../base/time.ts';
+import type { CaseSummary } from '../../cases/case.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
-import { coverageFacts, coveragePhrases, coverageVerdict, isCovered } from '../../health/coverage/wording.ts';
-import type { Credits } from '../../vendor/quotas/credits.ts';
+import {
+  coverageGapFacts,
+  coveragePhrases,
+  coverageVerdict,
+  isCovered,
+} from '../../health/coverage/wording.ts';
 import type { DigestNotice } from './compose.ts';
 
 /** A day on which the clocks go back, with a digest that is a little late. */
 const LONGEST_DAY = 26 * HOUR;
+/** So that it is one screen. The most pressing cases get them, and the rest are counted. */
+const CASE_LINES = 12;
 
+/** The verdict, the accounts that are exposed, a line for each case, and last what was checked. */
 export function digestContent(digest: DigestNotice, now: number): Content {
-  const { needAction, cases } = digest;
-  const isQuiet = newCount(digest) + needAction.total + cases.inProgress.total + cases.closed.total === 0;
+  const { from, to, timezone, coverage, forClient } = digest;
   const title = digestVerdict(digest);
   const label =
-    digest.to - digest.from > LONGEST_DAY
-      ? dotted('Digest', periodOf(digest))
-      : dotted('Daily digest', localTime(digest.to, digest.timezone).date);
-  return {
-    subject: title,
-    banner: { tone: toneOf(digest), label, title },
-    blocks: isQuiet
-      ? [quietLine(digest)]
+    to - from > LONGEST_DAY
+      ? dotted('Digest', `${moment(from, timezone)} to ${moment(to, timezone)}`)
+      : dotted('Daily digest', localTime(to, timezone).date);
+  const gaps = coverageGapFacts(coverage, timezone, forClient);
+  const middle: Block[] = [
+    ...(gaps.length > 0 ? [{ type: 'facts', facts: gaps } as const] : []),
+    ...caseBlocks(digest, now),
+  ];
+  const [opening, closing] = [exposureLine(digest), closingLine(digest)];
+  const blocks: Block[] =
+    middle.length === 0
+      ? [{ type: 'text', text: dotted(opening, closing) }]
       : [
-          ...coverageBlocks(digest),
-          ...needActionBlocks(digest, now),
-          ...inProgressBlocks(digest, now),
-          ...newBlocks(digest, now),
-          ...closedBlocks(digest),
-          ...trendBlocks(digest, now),
-          ...operationsBlocks(digest),
-        ],
-  };
+          ...present(opening).map((text): Block => ({ type: 'text', text })),
+          ...middle,
+          { type: 'text', text: closing },
+        ];
+  return { subject: title, banner: { tone: toneOf(digest), label, title }, blocks };
 }
 
 export function digestVerdict(digest: DigestNotice): string {
-  const total = digest.needAction.total;
-  const inProgress = digest.cases.inProgress.total;
+  const work = workOf(digest);
+  const { state, headline } = verdictOn(work);
   const coverage = coverageVerdict(digest.coverage);
   const fresh = newCount(digest);
-  if (total > 0) return `${count(total, 'needs action', 'need action')}, ${coverage}`;
-  if (inProgress > 0)
-    return `${number(inProgress)} in progress, ${fresh > 0 ? number(fresh) : 'nothing'} new, ${coverage}`;
-  if (fresh > 0) return `${number(fresh)} new, nothing needs action, ${coverage}`;
-  return isCovered(digest.coverage) ? `All clear, ${coverage}` : `Nothing new, but ${coverage}`;
-}
+  const exposed =
+    work.exposed.total > 0 && state !== 'exposed' && `${count(work.exposed.total, 'account')} exposed`;
+  const say = (words: string) => dotted(`${words}, ${coverage}`, exposed);
 
-function periodOf({ from, to, timezone }: DigestNotice): string {
-  return `${moment(from, timezone)} to ${moment(to, timezone)}`;
+  if (state === 'to-do') return say(count(work.toDo + work.stalled, 'needs action', 'need action'));
+  if (state === 'in-progress')
+    return say(`${number(work.inProgress)} in progress, ${fresh > 0 ? number(fresh) : 'nothing'} new`);
+  if (state !== 'minor' && state !== 'clear') return say(headline);
+  if (fresh > 0) return say(`${number(fresh)} new, nothing needs action`);
+  if (!isCovered(digest.coverage)) return dotted(`Nothing new, but ${coverage}`, exposed);
+  return say(state === 'clear' ? 'All clear' : headline);
 }
 
 export function newCount({ cases }: DigestNotice): number {
   return SEVERITIES.reduce((sum, severity) => sum + cases.new[severity], 0);
 }
 
-function isSame(one: CaseEntry, other: CaseEntry): boolean {
-  return one.case.id === other.case.id;
+/** Erasure keeps the digest's own counts true, and one from an earlier release has no others. */
+function workOf({ work, needAction, cases }: DigestNotice): Workload {
+  const critical = needAction.groups.filter(({ severity }) => severity === 'critical').length;
+  const counts = { toDo: needAction.total, backlog: cases.openHistory, inProgress: cases.inProgress.total };
+  return { ...NO_WORK, critical, ...work, ...counts };
 }
 
-function toneOf({ needAction, coverage }: DigestNotice): Tone {
-  if (needAction.groups.some(({ severity }) => severity === 'critical')) return 'critical';
-  if (needAction.total > 0) return 'high';
-  return isCovered(coverage) ? 'good' : 'medium';
+function toneOf(digest: DigestNotice): Tone {
+  const { tone } = verdictOn(workOf(digest));
+  return tone === 'critical' || tone === 'high' || isCovered(digest.coverage) ? tone : 'medium';
 }
 
-function quietLine(digest: DigestNotice): Block {
-  const { coverage, timezone, counted, operations } = digest;
-  const undelivered = operations?.undelivered ?? 0;
-  const credits = creditsLeft(operations?.credits ?? []);
-  const text = dotted(
+function exposureLine({ work, moves }: DigestNotice): string | false {
+  if (!work || !moves) return false;
+  const moved = present(
+    moves.exposed > 0 && `${number(moves.exposed)} newly exposed`,
+    moves.ended > 0 && `${number(moves.ended)} no longer`,
+  );
+  const trend = moved.length > 0 ? moved.join(', ') : work.exposed.total > 0 && 'no change';
+  return `${exposedPhrase(work.exposed)}${trend ? ` (${trend})` : ''}`;
+}
+
+/** Each case is under the first heading that fits it. */
+function caseBlocks(digest: DigestNotice, now: number): Block[] {
+  const { needAction, cases, groups, omitted, coverage } = digest;
+  const { stalled = [], backlog = [], inProgress, closed } = cases;
+  const work = workOf(digest);
+  const lineOf = (one: CaseSummary, what?: string, remark?: string) =>
+    caseLine(
+      one,
+      [
+        coverage.domains.some((domain) => !one.domains.includes(domain)) && organisationPhrase(one),
+        progressPhrase(one),
+        !one.history && agePhrase(one, now),
+        ownerPhrase(one),
+        remark,
+      ],
+      what,
+    );
+  const entryLine = (entry: CaseEntry) => lineOf(entry.case, cardOf(entry, now).headline);
+  const moving = inProgress.shown.filter(({ id }) => !stalled.some((one) => one.id === id));
+  const fresh = groups.filter((entry) => !needAction.groups.some((one) => one.case.id === entry.case.id));
+
+  let [room, hidden] = [CASE_LINES, 0];
+  function section(heading: string, total: number, lines: TonedFact[]): Block[] {
+    const shown = lines.slice(0, room);
+    room -= shown.length;
+    hidden += total - shown.length;
+    const text = `${heading}: ${count(total, 'case')}`;
+    if (shown.length > 0) return listBlocks(text, shown, total);
+    return total > 0 ? [{ type: 'heading', text }] : [];
+  }
+  const blocks = [
+    ...section('To do', work.toDo + work.stalled, [
+      ...stalled.map((one) => lineOf(one, undefined, 'untouched for 3 days or more')),
+      ...needAction.groups.map(entryLine),
+    ]),
+    ...section(
+      'To do from history',
+      work.backlog,
+      backlog.map((one) => lineOf(one)),
+    ),
+    ...section(
+      'In progress',
+      work.inProgress - work.stalled,
+      moving.map((one) => lineOf(one)),
+    ),
+    ...section('New', fresh.length + omitted.groups, fresh.map(entryLine)),
+    ...section('Closed', closed.total, changeFacts(closed.shown)),
+  ];
+  return hidden > 0 ? [...blocks, { type: 'text', text: wholeListPhrase(digest.forClient) }] : blocks;
+}
+
+function closingLine({ coverage, timezone, counted, operations }: DigestNotice): string {
+  const { credits = [], undelivered = 0 } = operations ?? {};
+  const left = credits.map(
+    ({ quota, remaining, size }) => `${number(remaining)} of ${number(size)} ${quota}`,
+  );
+  return dotted(
     ...coveragePhrases(coverage, timezone),
+    counted.repeats > 0 && count(counted.repeats, 'repeat of a known login', 'repeats of known logins'),
+    counted.otherLow > 0 && count(counted.otherLow, 'low-severity finding'),
     counted.history > 0 && `${count(counted.history, 'past finding')} stored`,
     counted.ignored > 0 && `${count(counted.ignored, 'finding')} ignored`,
-    openHistoryPhrase(digest),
     undelivered > 0 && `${count(undelivered, 'message')} undelivered`,
-    credits && `Credits left: ${credits}`,
+    left.length > 0 && `Credits left: ${left.join(', ')}`,
   );
-  return { type: 'text', text };
-}
-
-function openHistoryPhrase({ cases }: DigestNotice): string | false {
-  const open = cases.openHistory;
-  return (
-    open > 0 &&
-    `${count(open, 'critical or high case')} from the baseline ${open > 1 ? 'are' : 'is'} still open`
-  );
-}
-
-function coverageBlocks(digest: DigestNotice): Block[] {
-  const { coverage, timezone, forClient } = digest;
-  const period = `${periodOf(digest)} (${timezone})`;
-  return [
-    { type: 'facts', facts: [...facts({ Period: period }), ...coverageFacts(coverage, timezone, forClient)] },
-  ];
-}
-
-function needActionBlocks(digest: DigestNotice, now: number): Block[] {
-  const {
-    needAction: { total, groups },
-    groups: fresh,
-    forClient,
-  } = digest;
-  const openHistory = openHistoryPhrase(digest);
-  const history: Block[] = openHistory ? [{ type: 'text', text: `${openHistory}.` }] : [];
-  if (total === 0) return history;
-  const news = groups.flatMap((entry) => fresh.filter((one) => isSame(one, entry)));
-  const newsCards = summaryCards(news, now);
-  const cards = groups.map((entry) =>
-    worklistCard(entry, newsCards[news.findIndex((one) => isSame(one, entry))], now),
-  );
-  return [
-    { type: 'heading', text: `To do: ${count(total, 'case')}` },
-    { type: 'cards', cards, omitted: { groups: total - groups.length, findings: 0 }, forClient },
-    ...history,
-  ];
-}
-
-function inProgressBlocks({ cases }: DigestNotice, now: number): Block[] {
-  const lines = cases.inProgress.shown.map((one) => ({
-    case: one,
-    label: caseName(one.id),
-    value: dotted(
-      one.severity,
-      shown(one.title, 60),
-      shown(one.organisation, 60),
-      ownerPhrase(one),
-      agePhrase(one, now),
-    ),
-  }));
-  return listBlocks('In progress', cases.inProgress.total, lines);
-}
-
-function closedBlocks({ cases }: DigestNotice): Block[] {
-  return listBlocks('Closed', cases.closed.total, changeFacts(cases.closed.shown));
-}
-
-function listBlocks(heading: string, total: number, lines: Fact[]): Block[] {
-  if (total === 0) return [];
-  const more: Block[] =
-    total > lines.length ? [{ type: 'text', text: morePhrase(total - lines.length) }] : [];
-  return [
-    { type: 'heading', text: `${heading}: ${count(total, 'case')}` },
-    { type: 'facts', facts: lines },
-    ...more,
-  ];
-}
-
-/** @param news the card of the case's new findings, which are told here so that it is listed once */
-function worklistCard(entry: CaseEntry, news: Card | undefined, now: number): Card {
-  const card = withNews(brief(cardOf(entry, now)), news);
-  const firstSeenAt = Math.min(
-    now,
-    entry.case.openedAt,
-    ...entry.findings.map((finding) => finding.firstSeenAt),
-  );
-  return {
-    ...card,
-    footnote: dotted(
-      card.footnote,
-      now - firstSeenAt < DAY ? 'new' : `open for ${count(Math.floor((now - firstSeenAt) / DAY), 'day')}`,
-    ),
-  };
-}
-
-/** The new findings may be only some of those that need action, or milder ones beside them. */
-function withNews(card: Card, news: Card | undefined): Card {
-  if (!news) return card;
-  const { items, moreItems, steps } = news;
-  const isAlike = news.findings === card.findings && cardTitle(news) === cardTitle(card);
-  return {
-    ...card,
-    facts: [...facts({ New: !isAlike && cardTitle(news) }), ...news.facts],
-    items,
-    moreItems,
-    steps,
-  };
-}
-
-function newBlocks(digest: DigestNotice, now: number): Block[] {
-  const { cases, omitted, counted, needAction, forClient } = digest;
-  const groups = digest.groups.filter((entry) => !needAction.groups.some((one) => isSame(one, entry)));
-  const total = newCount(digest);
-  const tallies = SEVERITIES.toReversed().map((tone) => ({ tone, label: tone, amount: cases.new[tone] }));
-  const elsewhere = total - cases.new.low - groups.length - omitted.groups;
-  const rest = facts({
-    'Under other headings': elsewhere > 0 && count(elsewhere, 'case'),
-    'Not listed': dotted(
-      counted.repeats > 0 && count(counted.repeats, 'repeat of a known login', 'repeats of known logins'),
-      counted.otherLow > 0 && count(counted.otherLow, 'low-severity finding'),
-      counted.ignored > 0 && `${number(counted.ignored)} ignored`,
-    ),
-    Baseline: counted.history > 0 && `${count(counted.history, 'past finding')} stored, with no alerts`,
-  });
-  const blocks: Block[] = [{ type: 'heading', text: `New: ${count(total, 'case')}` }];
-  if (total > 0) blocks.push({ type: 'tallies', tallies });
-  if (groups.length + omitted.groups > 0)
-    blocks.push({ type: 'cards', cards: summaryCards(groups, now), omitted, forClient });
-  if (rest.length > 0) blocks.push({ type: 'facts', facts: rest });
-  return blocks.length > 1 ? blocks : [];
-}
-
-function trendBlocks({ trend }: DigestNotice, now: number): Block[] {
-  const [first] = trend;
-  const last = trend.at(-1);
-  if (!first || !last) return [];
-  const nameOf = (entry: typeof first) => day(Date.parse(entry.day), now);
-  const total = trend.reduce((sum, entry) => sum + entry.count, 0);
-  const peak = trend.reduce((most, entry) => (entry.count >= most.count ? entry : most));
-  const caption =
-    total > 0
-      ? `${count(total, 'new finding')}, most on ${nameOf(peak)} (${number(peak.count)})`
-      : 'No new findings';
-  return [
-    { type: 'heading', text: `Last ${count(trend.length, 'day')}` },
-    { type: 'trend', days: trend, firstDay: nameOf(first), lastDay: nameOf(last), caption },
-  ];
-}
-
-function operationsBlocks({ operations }: DigestNotice): Block[] {
-  if (!operations) return [];
-  const { credits, undelivered } = operations;
-  const list = facts({
-    'Credits left': creditsLeft(credits),
-    Undelivered: undelivered > 0 && `${count(undelivered, 'message')}: see "leakbell outbox"`,
-  });
-  if (list.length === 0) return [];
-  return [
-    { type: 'heading', text: 'Operations' },
-    { type: 'facts', facts: list },
-  ];
-}
-
-function creditsLeft(credits: Credits[]): string {
-  return credits
-    .map(({ quota, remaining, size }) => `${number(remaining)} of ${number(size)} ${quota}`)
-    .join(', ');
 }

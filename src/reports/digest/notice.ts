@@ -3,6 +3,7 @@ import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
 import { PRIORITY } from '../../alerts/notice.ts';
 import { eraseFromEntries, NEWS } from '../../alerts/notices/erase-entries.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
+import type { CaseSummary } from '../../cases/case.ts';
 import { eraseFromCase, eraseFromChanges } from '../../cases/erasure.ts';
 import { publicGap } from '../../health/coverage/public-gap.ts';
 import { isCovered } from '../../health/coverage/wording.ts';
@@ -45,6 +46,7 @@ function publicDigest(digest: DigestNotice) {
       omitted: { groups: digest.omitted.groups, findings: digest.omitted.findings },
       repeats: counted.repeats,
     },
+    accountsExposed: digest.work?.exposed,
     ignored: counted.ignored,
     history: { added: counted.history, open: digest.openHistory },
     trend: digest.trend.map(({ day, count }) => ({ day, count })),
@@ -68,6 +70,7 @@ function eraseFromDigest(digest: DigestNotice, erasure: NoticeErasure): DigestNo
   const { coverage, needAction, cases } = digest;
   const domains = coverage.domains.filter((domain) => domain !== eraser.forgets);
   if (domains.length === 0 && coverage.domains.length > 0) return null;
+  const others = (some: CaseSummary[] = []) => some.flatMap((one) => eraseFromCase(eraser, one) ?? []);
   const toDo = eraseFromEntries(erasure, needAction.groups, {});
   return {
     ...digest,
@@ -78,8 +81,10 @@ function eraseFromDigest(digest: DigestNotice, erasure: NoticeErasure): DigestNo
       ...cases,
       inProgress: {
         ...cases.inProgress,
-        shown: cases.inProgress.shown.flatMap((one) => eraseFromCase(eraser, one) ?? []),
+        shown: others(cases.inProgress.shown),
       },
+      backlog: others(cases.backlog),
+      stalled: others(cases.stalled),
       closed: { ...cases.closed, shown: eraseFromChanges(erasure, cases.closed.shown) },
     },
   };

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { fit } from '../../../src/alerts/cards/fit.ts';
 import { renderText } from '../../../src/alerts/cards/text.ts';
-import { DAY } from '../../../src/base/time.ts';
-import { traitsOf } from '../../../src/findings/kinds/kinds.ts';
+import { DAY, HOUR } from '../../../src/base/time.ts';
+import { KINDS, traitsOf } from '../../../src/findings/kinds/kinds.ts';
 import {
   alert,
   baseline,
@@ -15,7 +15,6 @@ import {
   health,
   infection,
   NOW,
-  privateLogin,
   quietDigest,
   times,
 } from './notices.ts';
@@ -25,64 +24,92 @@ const textOf = (notice) => plain(contentOf(notice, NOW));
 const subjectOf = (notice) => contentOf(notice, NOW).subject;
 
 describe('an alert', () => {
-  it('tells an infection in one card', () => {
-    expect(textOf(alert([{ ...infection, link: undefined }])).split('\n')).toEqual([
-      'CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example[.]com',
-      'Why: Login for vpn[.]example[.]com, on a watched domain · Infected or listed within the last 30 days',
-      'Infected or listed: 2 Jan (3 days ago) · 203[.]0[.]113[.]7 · antivirus: Defender',
-      'Malware: C:\\Users\\a[.]user\\AppData\\Local\\Temp\\setup[.]exe',
-      'Log ID: 4091',
-      'Private logins: 12',
-      'To reset: 1 account',
-      '• a.user@example[.]com · login[.]microsoftonline[.]com and vpn[.]example[.]com',
-      'Do now: revoke sessions, since a reset alone may not end them · isolate the machine · reset passwords from a clean one',
-      'example[.]com · 14 stolen logins · case C-1 · ID 9f2c41d0',
+  const accounts = {
+    total: 2,
+    machine: 'read',
+    sessions: { ended: 1, underWay: 0 },
+    shown: [
+      {
+        username: 'a.user@example.com',
+        hosts: ['login.microsoftonline.com', 'login.xero.com', 'app.hubspot.com'],
+        state: 'exposed',
+        isUnchanged: true,
+        sessions: { state: 'done', reason: null },
+      },
+      { username: 'CORP\\svc-backup', hosts: ['files.example.com'], state: 'exposed' },
+    ],
+  };
+  const ofAcme = { ...infection.case, id: 12, organisationName: 'Acme Ltd', dueAt: NOW + HOUR };
+  const stepsOf = (one) => /^Do now: (.*)/m.exec(textOf(alert([one])))?.[1];
+
+  it('says what happened, to whom and what to do, and stops', () => {
+    expect(textOf(alert([{ ...infection, case: ofAcme, accounts, link: undefined }])).split('\n')).toEqual([
+      'CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example.com',
+      'Stolen 3 days ago. The password has not changed since.',
+      '• a.user@example.com: Microsoft 365, Xero, HubSpot · sessions ended',
+      '• CORP\\svc-backup: files.example.com',
+      'Do now: isolate the machine, revoke sessions, then reset the passwords from a clean device.',
+      'C-12 · Acme Ltd · due in 1h',
       '',
     ]);
   });
 
-  it('counts the logins of the whole machine, where they are known', () => {
-    const context = { companyHosts: ['vpn.example.com', 'wiki.example.com'], otherLogins: 87 };
-    expect(textOf(alert([group([finding('stealer', {}, context)])]))).toContain(
-      'Private logins: 87\nOther company logins: wiki[.]example[.]com\nTo reset: 1 account\n• a.user@example[.]com · vpn[.]example[.]com\n',
+  it.each([...KINDS.map((kind) => [kind, group([finding(kind)])]), ['dump', dump]])(
+    'fits a phone: %s',
+    (_name, one) => {
+      const text = textOf(alert([{ ...one, link: undefined }])).trimEnd();
+      expect(text.split('\n').length).toBeLessThanOrEqual(one === dump ? 8 : 6);
+      expect(text.length).toBeLessThan(400);
+    },
+  );
+
+  it('lists no step that is done, or that its reader cannot take', () => {
+    const [ended] = accounts.shown;
+    const alone = (account) => ({ ...infection, accounts: { total: 1, shown: [{ ...ended, ...account }] } });
+    expect(stepsOf(alone({}))).toBe('isolate the machine, then reset the passwords from a clean device.');
+    expect(stepsOf(alone({ state: 'gone', sessions: undefined }))).toBe('isolate the machine.');
+    expect(stepsOf(group([finding('stealer', {}, { label: 'CFO', companyLogin: false })]))).toMatch(
+      /^have its owner clean/,
     );
-    expect(textOf(alert([group([privateLogin('stealer')])]))).toContain(
-      'Private logins: 1\nTo reset: 1 account\n• a.user@example[.]com · at no known company site',
-    );
+    expect(stepsOf(group([finding('breach', {}, { password: 'none' })]))).toBe('warn of phishing.');
+    expect(stepsOf({ ...infection, case: { ...ofAcme, status: 'resolved' } })).toBeUndefined();
   });
 
-  it('sums up a dump by its accounts', () => {
+  it('sums up a dump by its accounts, and says when it is only a part of its case', () => {
     const text = textOf(alert([dump]));
-    expect(text).toContain('Accounts: 1,200, of which 340 never seen before');
-    expect(text.match(/^• /gm)).toHaveLength(10);
-    expect(text).toContain('and 39,990 more');
-  });
-
-  it("gives a reason as the group's only when every finding is known to have it", () => {
-    const why = (one) => textOf(alert([one])).match(/^Why: (.*)/m)[1];
-    const other = finding('lookalike', { subject: 'examp1e.test', reasons: ['Registered lately'] });
-    const alike = times(2, () => finding('lookalike'));
-    const added = (findings, changes = {}) =>
-      group(findings, { case: { ...group(findings).case, count: 99 }, ...changes });
-    expect(why(added(alike))).toBe('It has an address');
-    expect(why(added([other, ...alike]))).toBe('For examp1e[.]test: Registered lately');
-    expect(why(added(alike, { count: 40, subjects: 40 }))).toBe(
-      'For xn--exmple-cua[.]test: It has an address',
+    expect(text).toMatch(/1,200 accounts at example.com\n340 of these accounts were never seen before/);
+    expect(text).toContain('and 1,197 more');
+    expect(textOf(alert([{ ...dump, count: 19 }]))).toContain(
+      "This is 19 of the case's 40,000 combolist logins.",
     );
   });
 
-  it.each([1, 2])('gives both spellings and the registration of %i lookalikes', (length) => {
-    const text = textOf(alert([group(times(length, () => finding('lookalike')))]));
-    for (const fact of [
-      'xn--exmple-cua[.]test',
-      'exämple[.]test',
-      '20 Nov 2026',
-      'Example Registrar',
-      '198[.]51[.]100[.]23',
-      'ns1[.]parking',
-    ]) {
-      expect(text).toContain(fact);
-    }
+  it('adds a reason that it has not given in other words, and names its account unless all have it', () => {
+    const raised = (subject) => finding('combolist', { subject, reasons: ['Raised: a privileged account'] });
+    const second = (findings) => textOf(alert([group(findings)])).split('\n')[1];
+    expect(second([raised('a@example.com'), raised('b@example.com')])).toBe('Raised: a privileged account.');
+    expect(second([raised('a@example.com'), finding('combolist')])).toBe(
+      'For a@example.com: Raised: a privileged account.',
+    );
+  });
+
+  it('gives a ticket the facts that others find on the case', () => {
+    expect(textOf(alert([infection]))).not.toMatch(/4091|setup/);
+    const ticket = alert([infection], { ticket: { follows: null } });
+    expect(textOf(ticket)).toContain('Log ID: 4091');
+    expect(subjectOf(ticket)).toBe('[C-1] a.user@example[.]com · example[.]com');
+  });
+
+  it.each([
+    ['VPN.example.com', 'VPN.example.com'],
+    ['example.com.evil.example', 'example[.]com[.]evil[.]example'],
+    ["a.o'neil+shop@example.com", "a.o'neil+shop@example.com"],
+    ['notexample.com', 'notexample[.]com'],
+    ['example.com@evil.example', 'example.com@evil[.]example'],
+    ['a.example.com/r?to=evil%2eexample', 'a[.]example[.]com/r?to=evil%2eexample'],
+    ['evil.example。example.com:1@x.y', 'evil[.]example[.]example[.]com:1@x[.]y'],
+  ])('writes the machine %s as %s', (hostname, written) => {
+    expect(subjectOf(alert([group([finding('stealer', {}, { hostname })])]))).toContain(` on ${written} ·`);
   });
 
   it('leads with the worst of several groups, and says when it was folded', () => {
@@ -139,7 +166,7 @@ describe('a digest', () => {
     reason: 'the key was refused',
     checkedAt: NOW - DAY,
   };
-  const nothingOpen = { needAction: { total: 0, groups: [] } };
+  const nothingOpen = { needAction: { total: 0, groups: [] }, cases: digestCases({ medium: 3 }) };
 
   it.each([
     [busyDigest(), '2 need action, coverage OK'],
@@ -148,6 +175,7 @@ describe('a digest', () => {
       '1 needs action, 1 coverage gap',
     ],
     [busyDigest(nothingOpen), '3 new, nothing needs action, coverage OK'],
+    [quietDigest({ cases: digestCases({}, 4) }), '4 cases from history need action, coverage OK'],
     [quietDigest(), 'All clear, coverage OK'],
     [quietDigest({ coverage: { ...coverage, gaps: [gap, gap] } }), 'Nothing new, but 2 coverage gaps'],
     [quietDigest({ coverage: { ...coverage, checkedAt: null } }), 'Nothing new, but nothing checked yet'],
@@ -158,20 +186,17 @@ describe('a digest', () => {
 
   it('is two lines on a quiet day, and hides nothing in them', () => {
     const digest = quietDigest({
-      coverage: { ...coverage, gaps: [gap], off: ['feed'] },
+      coverage: { ...coverage, off: ['feed'] },
       counted: { repeats: 0, otherLow: 0, ignored: 2, history: 120 },
-      cases: digestCases({}, 4),
       operations: { credits: [], undelivered: 1 },
     });
     const [first, second, ...rest] = textOf(digest).trimEnd().split('\n');
-    expect([first, ...rest]).toEqual(['Daily digest · 5 Jan · Nothing new, but 1 coverage gap']);
+    expect([first, ...rest]).toEqual(['Daily digest · 5 Jan · All clear, coverage OK']);
     expect(second.split(' · ')).toEqual([
-      'Not checked: infostealer logs for example[.]org: the key was refused',
-      'Checked the rest, 5 Jan 07:12 or later',
+      'Checked example.com and example.org, 5 Jan 07:12 or later',
       'Not in your plan: the threat feed',
       '120 past findings stored',
       '2 findings ignored',
-      '4 critical or high cases from the baseline are still open',
       '1 message undelivered',
     ]);
   });
@@ -180,56 +205,56 @@ describe('a digest', () => {
     const text = textOf(busyDigest({ timezone: 'Pacific/Honolulu', coverage: { ...coverage, gaps: [gap] } }));
     expect(text).toContain('Daily digest · 4 Jan');
     expect(text).toContain(
-      'Gap: infostealer logs for example[.]org: the key was refused (last checked 3 Jan 21:00)',
+      'Not checked: infostealer logs for example.org: the key was refused (last checked 3 Jan 21:00)',
     );
-    expect(text).toContain('open for 4 days');
-    expect(text).toMatch(/^To do: 2 cases$.*^New: 3 cases$/ms);
-    expect(text).toContain('Not listed: 28 repeats of known logins · 3 low-severity findings · 2 ignored');
+    expect(text).toContain('28 repeats of known logins · 3 low-severity findings · 2 findings ignored');
     expect(text).toContain('412 of 500 daily');
     expect(textOf(busyDigest({ operations: undefined }))).not.toMatch(/credits|undelivered/i);
   });
 
-  it('lists a group once when it is new and needs action, with its details', () => {
-    const text = textOf(busyDigest());
-    expect(text.match(/Infostealer on FIN-LAPTOP-07/g)).toHaveLength(1);
-    expect(text).toMatch(/To do: 2 cases.*Log ID: 4091.*New: 3 cases/s);
+  it('gives each case one line with its age and owner, also one that is both new and to do', () => {
+    expect(textOf(busyDigest()).match(/^C-\d.*?owner/gm)).toEqual([
+      'C-3: high · Breach of Example Forum · user4@example.com · example.com · opened 4d ago · no owner',
+      'C-1: critical · Infostealer on FIN-LAPTOP-07 · a.user@example.com · example.com · opened 1h ago · no owner',
+      expect.stringMatching(/^C-4: medium · 2 lookalikes/),
+    ]);
   });
 
-  it('still names a milder new finding of a group that needed action before', () => {
-    const old = finding('lookalike', { subject: 'old.test', severity: 'high', firstSeenAt: NOW - 4 * DAY });
-    const groups = [group([finding('lookalike', { subject: 'new.test' })])];
-    expect(textOf(busyDigest({ groups, needAction: { total: 1, groups: [group([old])] } }))).toMatch(
-      /^HIGH · .*old\[\.\]test\nNew: MEDIUM · .*new\[\.\]test$/m,
-    );
-  });
-
-  it('accounts for every group at any size', () => {
-    const content = contentOf(
+  it('is one screen however much there is, and counts the rest', () => {
+    const text = textOf(
       busyDigest({
-        groups: times(9, () => ({ ...dump, case: { ...dump.case, id: 99 } })),
-        needAction: { total: 12, groups: times(7, () => dump) },
+        groups: times(15, () => ({ ...dump, case: { ...dump.case, id: 99 } })),
+        needAction: { total: 300, groups: times(10, () => dump) },
+        cases: digestCases({ high: 15 }, 4000),
       }),
-      NOW,
     );
-    for (let limit = 1250; limit < 7000; limit += 250) {
-      const text = fit(content, plain, ({ length }) => length <= limit);
-      const counted = [...text.matchAll(/Not shown: (\d+)/g)].reduce(
-        (sum, [, groups]) => sum + Number(groups),
-        0,
-      );
-      expect(text.length).toBeLessThanOrEqual(limit);
-      expect(text.match(/^HIGH/gm).length + counted).toBe(21);
-    }
+    expect(text.match(/^C-/gm)).toHaveLength(12);
+    expect(text).toMatch(/290 not shown\n\nTo do from history: 4,000 cases\n\nNew: 15 cases.*13 not shown/s);
   });
 });
 
+it('accounts for every case of an alert at any size', () => {
+  const content = contentOf(
+    alert(
+      times(9, () => dump),
+      { omitted: { groups: 3, findings: 3 } },
+    ),
+    NOW,
+  );
+  for (let limit = 750; limit < 3000; limit += 250) {
+    const text = fit(content, plain, ({ length }) => length <= limit);
+    expect(text.length).toBeLessThanOrEqual(limit);
+    expect(text.match(/^HIGH · 40/gm).length + Number(/Not shown: (\d+)/.exec(text)[1])).toBe(12);
+  }
+});
+
 describe('a baseline', () => {
-  it('counts by kind and gives the steps for each kind once', () => {
+  it('counts by kind, and gives each of the worst cases a line', () => {
     const text = textOf(baseline({ worst: [infection, infection, dump] }));
     expect(text).toContain(
       '212 stolen logins · 40,000 combolist logins · 930 breached accounts · 1 lookalike · 0 threat posts',
     );
-    expect(text.match(/^Do now/gm)).toHaveLength(2);
+    expect(text.match(/^C-/gm)).toHaveLength(3);
   });
 
   it('does not pass off what it could not read as clean', () => {
@@ -238,12 +263,12 @@ describe('a baseline', () => {
     ];
     const empty = { domains: ['example.com'], worst: [], unread };
     expect(subjectOf(baseline({ ...empty, counts: { stealer: 0 } }))).toBe(
-      'Baseline · No past findings for example[.]com, with gaps',
+      'Baseline · No past findings for example.com, with gaps',
     );
     expect(subjectOf(baseline({ ...empty, counts: {} }))).toBe(
-      'Baseline · Nothing could be read for example[.]com',
+      'Baseline · Nothing could be read for example.com',
     );
-    expect(textOf(baseline(empty))).toContain('Not read: breaches for example[.]com: outside your plan');
+    expect(textOf(baseline(empty))).toContain('Not read: breaches for example.com: outside your plan');
   });
 });
 

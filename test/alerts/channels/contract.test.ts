@@ -157,16 +157,13 @@ describe.each(CHANNEL_TYPES)('every channel: $type', ({ type, audience }) => {
     expect(markup[type] ?? '').not.toMatch(/<(!channel|@U|at>|img|script|https)/);
   });
 
-  it('counts private logins and never names their hosts', async () => {
+  it('never names the host of a private login', async () => {
     const groups = ['stealer', 'combolist'].flatMap((kind) => [
       group([privateLogin(kind)]),
       group([finding(kind), privateLogin(kind)]),
     ]);
     const { texts } = await sendAll(groups.map((one) => alert([one])));
-    // Teams has each label and each value in a text of its own.
-    expect(texts().join('\n')).toMatch(
-      /Private logins\W+(bolder\nTextRun\n )?1\b.*vpn\[\.\]example\[\.\]com/s,
-    );
+    expect(texts().join('\n')).toMatch(/private logins.*vpn\.example\.com.*a private site/s);
     expect(texts().join('\n')).not.toContain(PRIVATE_SITE.split('.')[0]);
   });
 });

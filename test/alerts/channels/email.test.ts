@@ -21,13 +21,12 @@ describe('a mail', () => {
     const { channel, mailbox } = await openEmail();
     await channel.send(message(news));
     const { subject, messageId, parsed, text, html } = await mailbox.waitFor();
-    expect(subject).toBe('CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example[.]com');
+    expect(subject).toBe('CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example.com');
     expect(messageId).toBe('<msg-5d1c0e77@example.com>');
     expect(parsed.date).toEqual(new Date(NOW));
     expect(parsed.from.value).toEqual([{ name: 'leakbell', address: 'leakbell@example.com' }]);
     expect(parsed.headers.get('auto-submitted')).toBe('auto-generated');
-    for (const part of [text, html])
-      expect(part).toContain('login[.]microsoftonline[.]com and vpn[.]example[.]com');
+    for (const part of [text, html]) expect(part).toContain('Microsoft 365, vpn.example.com');
   });
 
   it('does not let an encoded word in vendor text be decoded in the subject', async () => {
@@ -41,13 +40,6 @@ describe('a mail', () => {
     const { html } = renderEmail(contentOf(busyDigest(), NOW));
     expect(html).not.toMatch(/<(img|link|script|iframe)|url\(|@import|src=/);
     expect(new Set(html.match(/https?:[^"]+/g))).toEqual(new Set([LINK]));
-  });
-
-  it('draws the trend with a cell for each day, and shows a small day beside a huge one', () => {
-    const trend = [0, 1, 40_000].map((count, index) => ({ day: `2027-01-0${index + 1}`, count }));
-    const { html, text } = renderEmail(contentOf(busyDigest({ trend }), NOW));
-    expect([...html.matchAll(/<td height="(\d+)"/g)].map(([, height]) => Number(height))).toEqual([2, 3, 66]);
-    expect(text).toContain('1 Jan ▁▂█ 3 Jan');
   });
 });
 

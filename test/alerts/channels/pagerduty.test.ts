@@ -19,10 +19,10 @@ it('opens an incident for a case, and resolves it under the same key', async () 
     event_action: 'trigger',
     dedup_key: 'incident-1',
     payload: {
-      summary: 'CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example[.]com',
+      summary: 'CRITICAL · Infostealer on FIN-LAPTOP-07 · a.user@example.com',
       source: 'leakbell',
       severity: 'critical',
-      custom_details: { message: expect.stringContaining('Do now: revoke sessions') },
+      custom_details: { message: expect.stringContaining('Do now: isolate the machine') },
     },
     links: [{ href: LINK }],
   });

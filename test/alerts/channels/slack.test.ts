@@ -13,16 +13,17 @@ it('posts blocks that Slack neither links nor unfurls', async () => {
   const { text, blocks, shown, ...options } = await posted(alert([infection]));
   expect(options).toEqual({ mrkdwn: false, unfurl_links: false, unfurl_media: false });
   expect(blocks).toMatchObject([{ type: 'section', text: { type: 'mrkdwn', verbatim: true } }]);
-  expect(shown).toContain(`<${LINK}|Open 9f2c41d0>`);
+  expect(shown).toContain(`<${LINK}|C-1>`);
 });
 
 it('lets vendor text format nothing, and leaves usernames and IPv6 addresses as they are', async () => {
-  const details = { hostname: '*a* _b_ ~c~ `d` &', ip: '2001:db8:a:100::1' };
+  const details = { hostname: '*a* _b_ ~c~ `d` &' };
   const { shown } = await posted(
     alert([group([finding('stealer', { subject: 'a_user@example.com' }, details)])]),
   );
-  expect(shown).toContain('*CRITICAL · Infostealer on ∗a∗ ˍb_ ∼c∼ ˋdˋ &amp; · a_user@example[.]com*');
-  expect(shown).toContain('`2001:db8:a:100::1`');
+  expect(shown).toContain('*CRITICAL · Infostealer on ∗a∗ ˍb_ ∼c∼ ˋdˋ &amp; · a_user@example.com*');
+  const lookalike = finding('lookalike', {}, { addresses: ['2001:db8:a:100::1', '::1'] });
+  expect((await posted(alert([group([lookalike])]))).shown).toContain('`2001:db8:a:100::1`');
 });
 
 it('gives a receiver that ignores blocks the whole alert, in which vendor text mentions and links nothing', async () => {

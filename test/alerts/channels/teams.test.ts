@@ -23,9 +23,7 @@ it('posts an Adaptive Card of plain text runs, whose only action opens leakbell'
   const { body } = json.attachments[0].content;
   const runs = body.flatMap(({ inlines }) => inlines);
   expect(new Set([...body, ...runs].map(({ type }) => type))).toEqual(new Set(['RichTextBlock', 'TextRun']));
-  expect(runs[0].text).toBe(
-    'CRITICAL · Infostealer on **PC** { { {DATE(2027-01-05)}} · a.user@example[.]com',
-  );
+  expect(runs[0].text).toBe('CRITICAL · Infostealer on **PC** { { {DATE(2027-01-05)}} · a.user@example.com');
   expect(runs.flatMap(({ selectAction }) => selectAction ?? [])).toEqual([
     { type: 'Action.OpenUrl', url: LINK },
   ]);

@@ -1,9 +1,8 @@
 import { html, raw } from 'hono/html';
 import type { Item } from '../../../base/text/phrases.ts';
 import { dotted } from '../../../base/text/phrases.ts';
-import { number } from '../../../base/text/wording.ts';
-import { paragraphsOf, trendHeights } from '../../cards/lines.ts';
-import type { Block, Card, Content, Tally, TonedFact, Trend } from '../../cards/model.ts';
+import { paragraphsOf } from '../../cards/lines.ts';
+import type { Block, Card, Content, TonedFact } from '../../cards/model.ts';
 import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL } from '../../cards/phrases.ts';
 import { ACCENTS, attributes, type Look, RULE, STYLE_SHEET } from './theme.ts';
 
@@ -14,7 +13,6 @@ const CAPITALS = 'font-size:12px;font-weight:700;letter-spacing:.06em;text-trans
 const TABLE = raw('role="presentation" width="100%" cellpadding="0" cellspacing="0"');
 const BUTTON =
   'display:inline-block;padding:11px 20px;border-radius:6px;background:#2560d8;color:#ffffff;font-weight:600;text-decoration:none';
-const TREND_HEIGHT = 64;
 
 const look = (colors: Look, css = '') => raw(attributes(colors, css));
 
@@ -41,7 +39,7 @@ export function renderHtml(content: Content): string {
     ${lone ? loneCardHtml(lone) : blocks.map(blockHtml)}
     </td></tr>
     <tr><td align="center" ${look({ text: 'soft' }, 'padding:14px 16px;font-size:12px')}>
-    Sent by leakbell. Addresses have [.] for a dot, so that nobody opens one by mistake.
+    Sent by leakbell. Other people's hosts have [.] for a dot, so that nobody opens one by mistake.
     </td></tr>
     </table></td></tr></table></body></html>`;
   return String(page).replace(/\n\s+/g, '\n');
@@ -63,60 +61,59 @@ function bannerRow({ tone, label, title }: NonNullable<Content['banner']>) {
 function blockHtml(block: Block) {
   switch (block.type) {
     case 'heading':
-      return html`<h2 ${look({ also: 'ruled' }, `margin:24px 0 0;padding-top:18px;border-top:${RULE};font-size:17px`)}>${block.text}</h2>`;
+      return html`<h2 ${look({ also: 'ruled' }, `margin:14px 0 0;padding-top:12px;border-top:${RULE};font-size:15px`)}>${block.text}</h2>`;
     case 'text':
       return html`<p style="margin:16px 0 0">${block.text}</p>`;
     case 'facts':
-      return factsTable(block.facts, 14);
-    case 'tallies':
-      return talliesHtml(block.tallies);
+      return factsTable(block.facts, 8);
     case 'cards': {
       const omitted = omittedPhrase(block);
       return html`${block.cards.map(cardHtml)}
         ${omitted && html`<p ${look({ text: 'soft' }, 'margin:14px 0 0')}>${omitted}</p>`}`;
     }
-    case 'trend':
-      return trendHtml(block);
   }
 }
 
 function factsTable(facts: TonedFact[], margin: number) {
   if (facts.length === 0) return null;
-  const rows = facts.map(
-    ({ label, value, tone }) => html`<tr valign="top">
-      <td ${look({ text: tone ?? 'soft', also: 'label' }, 'width:96px;padding:2px 8px 2px 0')}>${label}</td>
-      <td ${look({ text: tone }, `padding:2px 0${tone ? ';font-weight:600' : ''}`)}>${value}</td></tr>`,
-  );
+  const isOfCases = facts.some((fact) => fact.case);
+  const rows = facts.map(({ label, value, tone, url }) => {
+    const name = url ? html`<a href="${url}" ${look({ text: tone ?? 'link' })}>${label}</a>` : label;
+    const width = isOfCases ? 'width:60px;font-weight:600' : 'width:84px';
+    return html`<tr valign="top">
+      <td ${look({ text: tone ?? 'soft' }, `${width};padding:3px 8px 3px 0`)}>${name}</td>
+      <td style="padding:3px 0">${value}</td></tr>`;
+  });
   return html`<table ${TABLE} ${look({ text: 'ink' }, `margin-top:${margin}px;table-layout:fixed;font-size:14px`)}>${rows}</table>`;
 }
 
 function cardHtml(card: Card) {
-  const { tone, label, headline, facts, footnote, reference } = card;
-  const link = html`<a href="${reference.url}" ${look({ text: 'link' }, 'font-weight:600;white-space:nowrap')}>${reference.text}</a>`;
-  return html`<div style="margin-top:${facts.length > 0 ? 26 : 16}px;padding-left:14px;border-left:3px solid ${ACCENTS[tone]}">
+  const { tone, label, headline, footnote, reference } = card;
+  const link = html`<a href="${reference.url}" ${look({ text: 'link' }, 'font-weight:600')}>${reference.text}</a>`;
+  return html`<div style="margin-top:20px;padding-left:14px;border-left:3px solid ${ACCENTS[tone]}">
     <span ${look({ text: tone, fill: tone }, 'padding:3px 8px;border-radius:4px;font-size:11px;font-weight:700;letter-spacing:.06em')}>${label}</span>
     <h3 style="margin:5px 0 0;font-size:15px;line-height:1.4">${headline}</h3>
     ${cardBody(card, 6)}
-    <div ${look({ text: 'soft' }, `margin-top:${facts.length > 0 ? 10 : 2}px;font-size:13px`)}>${footnote}&nbsp;·
-    ${reference.url ? link : reference.text}</div></div>`;
+    <div ${look({ text: 'soft' }, 'margin-top:6px;font-size:13px')}>${reference.url ? link : reference.text} · ${footnote}</div></div>`;
 }
 
 function loneCardHtml(card: Card) {
   const { text, url } = card.reference;
-  const button = html`<div style="margin-top:18px"><a href="${url}" style="${BUTTON}">${text}</a></div>`;
+  const button = html`<div style="margin-top:18px"><a href="${url}" style="${BUTTON}">Open ${text}</a></div>`;
   return html`${cardBody(card, 14)}${url && button}
-    <div ${look({ text: 'soft' }, 'margin-top:14px;font-size:13px')}>${dotted(card.footnote, !url && text)}</div>`;
+    <div ${look({ text: 'soft' }, 'margin-top:14px;font-size:13px')}>${dotted(!url && text, card.footnote)}</div>`;
 }
 
 function cardBody(card: Card, margin: number) {
   const more = moreItemsPhrase(card);
-  return html`${factsTable(card.facts, margin)}${card.items.map(itemHtml)}
+  const text = card.sentences.join(' ');
+  return html`${text && html`<p style="margin:${margin}px 0 0">${text}</p>`}${card.items.map(itemHtml)}
     ${more && html`<div ${look({ text: 'soft' }, 'margin-top:6px')}>${more}</div>`}
-    ${card.steps.length > 0 && stepsHtml(card.steps)}`;
+    ${factsTable(card.facts, margin)}${card.steps.length > 0 && stepsHtml(card.steps)}`;
 }
 
 function itemHtml({ title, detail }: Item) {
-  return html`<div ${look({ also: 'ruled' }, `margin-top:6px;padding-top:6px;border-top:${RULE}`)}>${title}
+  return html`<div style="margin-top:10px"><strong>${title}</strong>
     <div ${look({ text: 'soft' }, 'font-size:13px')}>${detail}</div></div>`;
 }
 
@@ -124,39 +121,4 @@ function stepsHtml(steps: string[]) {
   return html`<div ${look({ fill: 'well' }, 'margin-top:12px;padding:10px 14px;border-radius:6px')}>
     <div ${look({ text: 'soft' }, CAPITALS)}>${STEPS_LABEL}</div>
     <ol style="margin:2px 0 0;padding-left:20px">${steps.map((step) => html`<li>${step}</li>`)}</ol></div>`;
-}
-
-function talliesHtml(tallies: Tally[]) {
-  const perRow = tallies.length > 4 ? 3 : tallies.length;
-  const rows = Array.from({ length: Math.ceil(tallies.length / perRow) }, (_, row) =>
-    tallies.slice(row * perRow, (row + 1) * perRow).map(tallyCell),
-  );
-  const gap = html`<td width="8"></td>`;
-  return rows.map(
-    (
-      cells,
-      row,
-    ) => html`<table ${TABLE} style="margin-top:${row === 0 ? 14 : 8}px;table-layout:fixed"><tr valign="top">
-      ${cells.map((cell, index) => [index > 0 && gap, cell])}</tr></table>`,
-  );
-}
-
-function tallyCell({ amount, label, tone }: Tally) {
-  const colors: Look = amount > 0 ? { text: tone, fill: tone } : { text: 'soft', fill: 'well' };
-  return html`<td align="center" ${look(colors, 'padding:10px 2px;border-radius:6px')}>
-    <div style="font-size:20px;font-weight:700;line-height:1.2">${number(amount)}</div>
-    <div style="font-size:12px">${label}</div></td>`;
-}
-
-function trendHtml(trend: Trend) {
-  const bars = trendHeights(trend, TREND_HEIGHT).map((height, index, all) => {
-    const fill = height === 0 ? 'rule' : index === all.length - 1 ? 'link' : 'bar';
-    // A cell of its own, since Outlook gives an empty div no height.
-    return html`<td valign="bottom" style="padding:0 1px"><table ${TABLE}><tr>
-      <td height="${height + 2}" ${look({ fill }, 'font-size:0;line-height:0')}></td></tr></table></td>`;
-  });
-  return html`<p ${look({ text: 'soft' }, 'margin:2px 0 12px')}>${trend.caption}</p>
-    <table ${TABLE} style="table-layout:fixed"><tr>${bars}</tr></table>
-    <table ${TABLE} ${look({ text: 'soft' }, 'margin-top:4px;font-size:12px')}><tr>
-    <td>${trend.firstDay}</td><td align="right">${trend.lastDay}</td></tr></table>`;
 }

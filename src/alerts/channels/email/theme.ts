@@ -22,8 +22,6 @@ const FILLS = {
   sheet: ['#ffffff', '#191d26'],
   well: ['#f4f6f9', '#232834'],
   rule: ['#dfe3ea', '#343b4a'],
-  bar: ['#8d9bb5', '#66748f'],
-  link: TEXT.link,
   critical: ['#fdebed', '#3f1d23'],
   high: ['#fff0e3', '#3d2817'],
   medium: ['#fcf5d9', '#373015'],
@@ -48,7 +46,7 @@ export interface Look {
   text?: keyof typeof TEXT;
   fill?: keyof typeof FILLS;
   /** Further classes of `STYLE_SHEET`. */
-  also?: 'ruled' | 'sheet' | 'outer' | 'label';
+  also?: 'ruled' | 'sheet' | 'outer';
 }
 
 /** The `class` and `style` attributes of an element. */
@@ -70,7 +68,6 @@ export const STYLE_SHEET = `
 @media (max-width:480px){
 .outer{padding:0!important}
 .sheet{padding-left:16px!important;padding-right:16px!important;border-radius:0!important}
-.label{width:84px!important}
 }
 @media (prefers-color-scheme:dark){
 ${darkRules('t', 'color', TEXT)}

@@ -120,8 +120,9 @@ function clipped(escaped: string, most: number): string {
 
 function mrkdwn({ text, style, tone, url }: Span): string {
   const literal = escapeEntities(withoutFormatting(text));
-  if (url) return `<${escapeEntities(url).replaceAll('|', '%7C')}|${literal}>`;
-  return `${tone ? `${MARKS[tone]} ` : ''}${style === 'strong' ? `*${literal}*` : literal}`;
+  const mark = tone ? `${MARKS[tone]} ` : '';
+  if (url) return `${mark}<${escapeEntities(url).replaceAll('|', '%7C')}|${literal}>`;
+  return `${mark}${style === 'strong' ? `*${literal}*` : literal}`;
 }
 
 function escapeEntities(text: string): string {
