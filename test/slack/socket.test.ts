@@ -44,6 +44,18 @@ it('has one socket for the channels of one app, and closes it when it stops', as
   await Promise.all([once(rig.slack.events, 'closed'), stop()]);
 });
 
+it('lets go of a socket that answers nothing, which would keep the process from ending', async () => {
+  const rig = await startSlackRig();
+  const stop = await rig.connect();
+  await rig.slack.deliver({ type: 'shortcut' });
+  rig.slack.sockets[0].mute();
+  const closed = once(rig.slack.events, 'closed');
+  await stop();
+  await rig.restart();
+  await closed;
+  expect(rig.slack.sockets).toEqual([]);
+});
+
 it.each([
   ['websocket', 'reset', 'WebSocket did not open', 5 * MINUTE],
   ['apps.connections.open', { error: 'invalid_auth' }, 'token is not valid', 0],

@@ -1,3 +1,4 @@
+import type { Duplex } from 'node:stream';
 import {
   Agent,
   buildConnector,
@@ -38,6 +39,7 @@ export function createHttp(env: NodeJS.ProcessEnv): Http {
   // Set up on first use, so that a command that sends nothing does not depend on the proxy variables.
   const routes = new Map<WebProtocol, Route>();
   const isExempt = noProxyList(env);
+  const upgraded = new Set<Duplex>();
 
   function routeOf(url: URL): Route {
     if (isExempt(url)) return direct;
@@ -58,12 +60,27 @@ export function createHttp(env: NodeJS.ProcessEnv): Http {
       throw new ForwardingRefused();
     },
     dispatcher: {
-      dispatch: (request, handler) =>
-        routeOf(new URL(String(request.origin))).dispatcher.dispatch(request, handler),
+      dispatch(request, handler) {
+        const { dispatcher } = routeOf(new URL(String(request.origin)));
+        return dispatcher.compose(keepingUpgraded(upgraded)).dispatch(request, handler);
+      },
     },
     async close() {
+      for (const socket of upgraded) socket.destroy();
       await Promise.all([direct, ...routes.values()].map(({ dispatcher }) => dispatcher.destroy()));
     },
+  };
+}
+
+/** An agent forgets a socket that has become a WebSocket, and one whose peer has gone silent would keep the process alive. */
+function keepingUpgraded(sockets: Set<Duplex>): Dispatcher.DispatcherComposeInterceptor {
+  return (dispatch) => (request, handler) => {
+    const onUpgrade = handler.onRequestUpgrade?.bind(handler);
+    handler.onRequestUpgrade = (controller, status, headers, socket) => {
+      sockets.add(socket.once('close', () => sockets.delete(socket)));
+      onUpgrade?.(controller, status, headers, socket);
+    };
+    return dispatch(request, handler);
   };
 }
 

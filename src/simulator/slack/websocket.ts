@@ -14,6 +14,8 @@ export interface WebSocketPeer {
   send(message: object): void;
   /** Without a closing handshake, as when the network fails. */
   drop(): void;
+  /** It stays open, and answers nothing any more. */
+  mute(): void;
 }
 
 export function acceptWebSocket(
@@ -49,6 +51,7 @@ export function acceptWebSocket(
   return {
     send: (message) => write(OPCODES.text, Buffer.from(JSON.stringify(message))),
     drop: () => socket.destroy(),
+    mute: () => socket.removeAllListeners('data'),
   };
 }
 
