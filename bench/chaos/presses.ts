@@ -7,11 +7,9 @@ export const PRESSER = { name: 'analyst-1', id: 'UANALYST' };
 /** An acknowledgement that takes longer does not say that the press was stored. */
 const STORED_WITHIN = 1.5 * SECOND;
 const SENT_AGAIN = 4;
-/** The commands that run beside the worker acknowledge these, which they cannot once a case is closed. */
-const LAST_CASE_OF_COMMANDS = 10;
 
 export interface Pressed {
-  /** `1 noted Pressed 0 on 1` or `11 resolved`, as the event that it should become. */
+  /** `1 noted Pressed 0 on 1` or `1 acknowledged`, as the event that it should become. */
   event: string;
   /** It must be in the history. Any other may have been cut short, or refused as stale. */
   isConfirmed: boolean;
@@ -22,7 +20,7 @@ export function caseIdOf({ metadata }: SlackStandIn['messages'][0]): number | un
   return id === undefined ? undefined : Number(id);
 }
 
-/** Whenever a worker connects, the last presses are delivered again, and a person notes and closes or reopens a case. */
+/** Whenever a worker connects, the last presses are delivered again, and a person acknowledges a case and adds a note. */
 export function pressAtEachConnection(slack: SlackStandIn, choose: <One>(all: One[]) => One): Pressed[] {
   const pressed: Pressed[] = [];
   const payloads: object[] = [];
@@ -42,10 +40,8 @@ export function pressAtEachConnection(slack: SlackStandIn, choose: <One>(all: On
     if (posts.length === 0) return;
     const post = choose(posts);
     const caseId = caseIdOf(post) ?? 0;
-    const isClosed = controlsOf(post.blocks).some(({ label }) => label === 'Reopen');
-    const [label, type] = isClosed ? ['Reopen', 'reopened'] : ['Resolve', 'resolved'];
-    if (caseId > LAST_CASE_OF_COMMANDS)
-      void send(slack.pressOf(PRESSER.id, post, label), `${caseId} ${type}`, false);
+    if (controlsOf(post.blocks).some(({ label }) => label === 'Acknowledge'))
+      void send(slack.pressOf(PRESSER.id, post, 'Acknowledge'), `${caseId} acknowledged`, false);
 
     await slack.deliver(slack.pressOf(PRESSER.id, post, 'Add a note'));
     const form = slack.forms.pop();

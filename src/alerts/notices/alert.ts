@@ -9,6 +9,7 @@ import { cardTitle } from '../cards/phrases.ts';
 import type { CaseEntry } from '../case-entry.ts';
 import type { NoticeErasure, NoticeType, PagerEvent } from '../notice.ts';
 import { alertPriority } from '../notice.ts';
+import { accountsFile } from './accounts-file.ts';
 import { eraseFromAlerted } from './erase-entries.ts';
 
 /** New findings or overdue cases, for people. A pager gets one case, or a summary. */
@@ -46,6 +47,12 @@ export const alertNotice: NoticeType<AlertNotice> = {
   domains: ({ groups }) => groups.map(({ domain }) => domain),
   organisations: ({ groups }) => groups.map((entry) => entry.case.organisation),
   content: alertContent,
+  // A help desk works from the ticket, so it gets the accounts that the card has no room for.
+  attachment({ ticket, groups: [entry] }, context, routing) {
+    const isLarge =
+      ticket && entry && entry.case.accountCount > 1 && ticketCard(entry, context.clock.now()).moreItems > 0;
+    return isLarge ? accountsFile(context, routing, entry.case.id) : undefined;
+  },
   pages: alertPages,
   erase: eraseFromAlert,
 };

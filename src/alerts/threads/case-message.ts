@@ -1,4 +1,5 @@
 import { closingWarning } from '../../accounts/marking.ts';
+import { refangOwn } from '../../base/text/inert-text.ts';
 import { shown } from '../../base/text/phrases.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { eventsOfCase } from '../../cases/history.ts';
@@ -26,7 +27,7 @@ export function caseMessage(
   const whole = cardOf(entry, context.clock.now());
   const warning = one.status === 'resolved' ? closingWarning(context, channel.routing, caseId) : null;
   const card: Card = isClosed(one.status)
-    ? { ...whole, tone: warning ? 'medium' : 'good', label: one.status.toUpperCase(), steps: [] }
+    ? { ...whole, tone: warning ? 'medium' : 'good', label: one.status.toUpperCase() }
     : whole;
   const layout = layOut({
     subject: cardTitle(card),
@@ -47,9 +48,9 @@ export function caseMessage(
 
 /** A line for each, with its note in full. */
 export function changesReply(title: string, changes: CaseChange[]): Layout {
-  const lines = changes.map(({ event }) => {
+  const lines = changes.map(({ event, case: one }) => {
     const what = capitalised(eventPhrase({ ...event, note: null }));
-    return event.note ? `${what}: ${shown(event.note, LONGEST_NOTE)}` : what;
+    return refangOwn(event.note ? `${what}: ${shown(event.note, LONGEST_NOTE)}` : what, one.domains);
   });
   const caveats = new Set(changes.flatMap(({ event }) => event.caveat ?? []));
   return layOutText(`${title}: ${lines.at(-1)}`, [...lines, ...caveats]);
