@@ -13,6 +13,7 @@ const FOLDERS = [
   'accounts',
   'alerts',
   'directories',
+  'tell',
   'slack',
   'vendor',
   'polling',

@@ -1,11 +1,13 @@
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 
 export interface Person {
-  /** The first of several in the person's row. Absent if the row has one, or if several rows share this one. */
+  /** The main one of several in the person's row. Absent if the row has one, or if several rows share this one. */
   address?: string;
   hasLeft: boolean;
   privileged: boolean;
   passwordChangedAt: number | null;
+  /** Why it is not sure that the address is one active person's: several rows have it, or the status cannot be read. */
+  doubt?: 'shared' | 'unclear';
 }
 
 /** Keyed by `normalise(email)`. */

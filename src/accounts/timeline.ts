@@ -15,7 +15,7 @@ import type { Leak } from './state.ts';
 
 export interface TimelineEntry {
   at: number;
-  type: 'leaked' | 'marked' | 'changed' | 'checked';
+  type: 'leaked' | 'marked' | 'told' | 'changed' | 'checked';
   caseId: number | null;
   /** It may hold vendor text and people's notes, which are not made inert. */
   text: string;
@@ -39,6 +39,7 @@ export function timelineOf(context: CaseContext, reader: Reader, account: Accoun
   const entries = [
     ...[...groupBy(leaks, ({ caseId, kind }) => `${caseId} ${kind}`).values()].map(leaked),
     ...decisionsOn(context, account, leaks),
+    ...noticesTo(context, account),
   ];
   const own = { caseId: null, actor: null };
   if (passwordChangedAt !== null)
@@ -98,4 +99,14 @@ function decisionsOn({ db }: CaseContext, account: Account, leaks: Leak[]): Time
       text: dotted(word.charAt(0).toUpperCase() + word.slice(1), note),
     };
   });
+}
+
+function noticesTo({ db }: CaseContext, { name, label, aliases, cases }: Account): TimelineEntry[] {
+  return db
+    .sql<Omit<Decision, 'status'>>(`
+      SELECT at, case_id AS caseId, actor, note FROM events
+      WHERE ${oneOf('case_id', 'cases')} AND type = 'told' AND ${oneOf('account', 'names')}
+    `)
+    .all({ cases: JSON.stringify(cases), names: JSON.stringify([label ?? name, ...aliases]) })
+    .map(({ note, ...event }) => ({ ...event, type: 'told', text: dotted('Told by mail', note) }));
 }

@@ -29,6 +29,12 @@ export interface NoticeType<One = Notice> {
   content?(notice: One, createdAt: number): Content;
   /** A file for a mail to carry. One that is too large to keep in the notice is read at each attempt. */
   attachment?(notice: One, context: AccountContext, routing: Routing): Promise<Attachment> | undefined;
+  /** For one person alone. Only a mail channel takes it, and sends it to nobody else. */
+  letter?(notice: One): { to: string; subject: string; text: string };
+  /** Whether it should no longer be sent. It is asked before each attempt. */
+  isOutdated?(notice: One, context: AccountContext): boolean;
+  /** Called inside the `write` that records it as delivered or bounced. */
+  settle?(notice: One, context: AccountContext, bounce: Bounce | null): void;
   /** A webhook's `data`. It is permanent, so name its fields one by one, and no change to the notice will alter it. */
   json?(notice: One, createdAt: number): object;
   /** For a pager, in order; null if this one is nothing to wake somebody for. */
@@ -48,6 +54,14 @@ export interface Attachment {
 }
 
 export type NoticeTypes = { [Type in keyof Notices]: NoticeType<Notices[Type]> };
+
+/** The mail server works, and did not take a letter for its one recipient. */
+export interface Bounce {
+  /** A lower-case clause. It holds none of the server's words, which may quote the letter. */
+  reason: string;
+  /** False if the server may take it later. */
+  isFinal: boolean;
+}
 
 export type PagerEvent =
   | { action: 'trigger'; incident: string; severity: Severity; class: string; link?: string }

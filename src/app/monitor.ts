@@ -21,6 +21,7 @@ import { type Reason, reasonOf } from '../polling/tracker/turns.ts';
 import { checkEverything, unpause } from '../polling/wake.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { beginDigests, queueDueDigests } from '../reports/digest/digests.ts';
+import { tellDue } from '../tell/automatic.ts';
 import type { Client } from '../vendor/client/client.ts';
 import type { Context } from './context.ts';
 import { prune } from './prune.ts';
@@ -91,6 +92,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
           await reviewAccounts(context);
         });
         await recheck();
+        await tellDue(context);
         if (unsummarisedBaselines(db).length > 0) db.write(() => summariseBaselines(context, patience));
       }),
     prune: () => faults.guard('prune', () => prune(context)),

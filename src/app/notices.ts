@@ -9,6 +9,7 @@ import { healthNotice, healthSummaryNotice } from '../health/notice.ts';
 import { baselineNotice } from '../polling/baseline/notice.ts';
 import { digestNotice } from '../reports/digest/notice.ts';
 import { reportNotice } from '../reports/report/notice.ts';
+import { tellNotice } from '../tell/notice.ts';
 
 /** The compiler holds this to the notices that the subjects declare. */
 export const NOTICE_TYPES: NoticeTypes = {
@@ -20,6 +21,7 @@ export const NOTICE_TYPES: NoticeTypes = {
   acknowledged: incidentNotice,
   resolved: incidentNotice,
   test: testNotice,
+  tell: tellNotice,
   baseline: baselineNotice,
   health: healthNotice,
   'health-summary': healthSummaryNotice,

@@ -7,6 +7,7 @@ import { needsRenumbering, renumber, restoreSlot } from '../db/restore.ts';
 import { organisationsWithActions, unsettledActions } from '../directories/containment/action-table.ts';
 import { dropAfterRestore } from '../directories/containment/restored.ts';
 import { beginFirstChecks } from '../polling/first-checks.ts';
+import { dropTellings } from '../tell/automatic.ts';
 import type { Context } from './context.ts';
 
 /** Call it on opening the database, since any command may write an event. It does nothing unless a backup was restored. */
@@ -24,7 +25,7 @@ const ALL = Number.MAX_SAFE_INTEGER;
 
 /**
  * Makes a restored backup safe to work from. What waited in it may have been done in the time that was lost, so
- * actions are dropped, and alerts join one summary. Call it inside `write`, before a worker's first job.
+ * actions and notices to people are dropped, and alerts join one summary. Call it inside `write`, before a worker's first job.
  */
 export function resumeIfRestored(context: Context): void {
   const { db, log } = context;
@@ -33,6 +34,7 @@ export function resumeIfRestored(context: Context): void {
   restoreSlot(db).set({ ...restore, isDue: false });
   for (const organisation of organisationsWithActions(db))
     dropAfterRestore(context, unsettledActions(db, organisation, ALL));
+  dropTellings(context);
   markSomeOverdue(context, ALL);
   followCaseEvents(context);
   gatherAfterRestore(context);

@@ -8,6 +8,7 @@ import type { Retention } from '../findings/traces.ts';
 import { healthRetention } from '../health/retention.ts';
 import { pollingRetention } from '../polling/retention.ts';
 import { reportRetention } from '../reports/retention.ts';
+import { tellRetention } from '../tell/retention.ts';
 import { vendorRetention } from '../vendor/retention.ts';
 import type { Context } from './context.ts';
 
@@ -21,6 +22,7 @@ export const RETENTIONS: Retention<Context>[] = [
   healthRetention,
   pollingRetention,
   vendorRetention,
+  tellRetention,
   directoryRetention,
   alertRetention,
   accountRetention,

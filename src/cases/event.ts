@@ -12,6 +12,7 @@ export const EVENT_TYPES = [
   'noted',
   'overdue',
   'contained',
+  'told',
 ] as const;
 export type EventType = (typeof EVENT_TYPES)[number];
 

@@ -3,8 +3,6 @@ import type { Io } from '../app/io.ts';
 import { shown } from '../base/text/phrases.ts';
 import { count } from '../base/text/wording.ts';
 import { caseName } from '../cases/case.ts';
-import { getCase } from '../cases/table.ts';
-import { defineSlot, field } from '../db/slot.ts';
 import { ACTIONS, type ActionName } from '../directories/containment/action.ts';
 import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import {
@@ -26,12 +24,10 @@ import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
 import { AS_OPTION, accountOption, actorNamed, caseNamed } from './named.ts';
 import { print } from './output.ts';
+import { lastPreview } from './previews.ts';
 import { formatTable } from './table.ts';
 import { useApp } from './with-app.ts';
 import { configWithDatabase } from './with-database.ts';
-
-/** By the id of a system user, and in that by case: the accounts that `leakbell contain` last offered, as digests. */
-const commandPreviewsSlot = defineSlot('command-previews', field.byKey(field.listOf(field.text)));
 
 interface Flags {
   yes?: boolean;
@@ -81,24 +77,16 @@ export function registerContain(program: Command, io: Io): void {
   );
 }
 
-/** By the system's user, since `--as` is often given only with `--yes`. */
-function previewsOf({ db }: Containing) {
-  return commandPreviewsSlot(db, String(process.getuid?.() ?? 0));
-}
-
 /** Keeps what it offers, for the `--yes` that follows. */
 async function preview(context: Containing, actor: Actor, ref: ContainRef, action: ActionName) {
   const result = await previewContainment(context, actor, ref, action);
-  previewsOf(context).update((before) => ({
-    ...Object.fromEntries(Object.entries(before).filter(([id]) => getCase(context.db, Number(id)))),
-    [ref.caseId]: offerOf(result).accounts,
-  }));
+  lastPreview(context.db, 'contain', ref.caseId).set(offerOf(result).accounts);
   return result;
 }
 
-/** The command itself names the action. The last preview limits the accounts, also when the command is run again. */
+/** The command itself names the action. The last preview limits the accounts. */
 function confirm(context: Containing, actor: Actor, ref: ContainRef, action: ActionName) {
-  const accounts = previewsOf(context).get()[ref.caseId];
+  const accounts = lastPreview(context.db, 'contain', ref.caseId).get();
   return contain(context, actor, { ...ref, offer: accounts && { action, accounts } }, action);
 }
 

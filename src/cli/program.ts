@@ -27,6 +27,7 @@ import { registerPurge } from './purge.ts';
 import { registerReport } from './report.ts';
 import { registerRun } from './run.ts';
 import { registerStatus } from './status.ts';
+import { registerTell } from './tell.ts';
 import { registerTestChannel } from './test-channel.ts';
 import { registerWatchlist } from './watchlist.ts';
 
@@ -47,6 +48,7 @@ const COMMANDS: ((program: Command, io: Io) => void)[] = [
   registerTriage,
   registerCaseEdits,
   registerContain,
+  registerTell,
   registerBlocklist,
   registerTakedown,
   registerDigest,

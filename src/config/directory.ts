@@ -9,7 +9,7 @@ import { mustBeOneOf } from './schema-mistakes.ts';
 import { baseUrl, COMMAS, flag, list, positiveInteger, switchable, text, webUrl } from './values.ts';
 
 const DEFAULT_PER_HOUR = 5;
-const KEYS = ['directory', 'contain'];
+const KEYS = ['directory', 'contain', 'tell'];
 
 const word = text.regex(/^[!-~]*$/, 'must be one value, with no spaces or line breaks');
 
@@ -107,7 +107,7 @@ export const contain = switchable(
   return { auto, except, perHour };
 });
 
-/** As if no organisation had a directory, for a command that can do without their secrets. */
+/** As if no organisation had a directory or `tell`, for a command that can do without their secrets and channels. */
 export function withoutDirectories(draft: Draft): Draft {
   const { organisations } = draft.settings;
   if (!isMapping(organisations)) return draft;

@@ -3,6 +3,7 @@ import type { Organisation, Supplier, WatchedDomain } from '../targets/domain.ts
 import { ownersAmong } from '../targets/owners.ts';
 import { contain, directory } from './directory.ts';
 import { DOMAIN_SEPARATORS, domainName, hostName, parseAddress, sharedKeys, someDomains } from './domains.ts';
+import { tell } from './tell.ts';
 import { list, parsed, text } from './values.ts';
 
 // A dot is left to the top-level domains, each of which is an organisation under its own name.
@@ -61,6 +62,7 @@ const organisation = z
     peopleFile: text.optional().describe('A CSV file of its staff, used in place of the top-level one.'),
     directory: directory.optional().describe('Its directory, which ranks findings and can act on accounts.'),
     contain: contain.optional().describe('Allows acting in the directory. Leave it out for reading only.'),
+    tell: tell.optional().describe('Allows mailing each person a notice of their own leaked logins.'),
   })
   .refine((entry) => !entry.contain || entry.directory, {
     path: ['contain'],
@@ -96,6 +98,7 @@ export function allDomains(settings: {
         keywords: union(...entry.suppliers.filter((one) => one.domain === domain).map((one) => one.keywords)),
       })),
       contain: entry.contain,
+      tell: entry.tell,
     };
     const tenant = entry.directory?.type === 'okta' ? [new URL(entry.directory.url).hostname] : [];
     const loginHosts = union(entry.loginHosts, tenant, ...domains.map((domain) => domain.loginHosts));

@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { partOf } from '../targets/actor.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
-import { hasTag, isOfOrganisation, scope } from './channels.ts';
+import { hasTag, isOfOrganisation, readerOf, scope } from './channels.ts';
 import type { KeyPath, Mistake } from './config-error.ts';
 import { domainName, watchedDomains } from './domains.ts';
 import { likelyMeant } from './likely-meant.ts';
@@ -9,7 +10,9 @@ import { targetMistakes } from './target-mistakes.ts';
 import { userMistakes } from './users.ts';
 import { list } from './values.ts';
 
-const scoped = z.record(z.string(), z.object({ scope: scope.optional() }).catch({})).catch({});
+const scoped = z
+  .record(z.string(), z.object({ scope: scope.optional(), type: z.string().optional() }).catch({}))
+  .catch({});
 
 // Lenient, so that a mistake elsewhere does not hide these until the next run.
 const references = z.object({
@@ -62,12 +65,32 @@ export function referenceMistakes(settings: Record<string, unknown>): Mistake[] 
     ...sharedDomains(domains),
     ...targetMistakes(data.organisations, domains),
     ...userMistakes(settings, domains),
+    ...tellMistakes(data, domains),
     ...scopeMistakes('channels'),
     ...scopeMistakes('users'),
     ...data.ignore.flatMap(({ domain }, index) =>
       domain ? checks.domains(domain, ['ignore', index, 'domain']) : [],
     ),
   ];
+}
+
+/** One client's people must not be written to through another's mail server. */
+function tellMistakes(
+  { organisations, channels }: z.output<typeof references>,
+  domains: WatchedDomain[],
+): Mistake[] {
+  return Object.entries(organisations).flatMap(([key, { tell }]) => {
+    if (!tell) return [];
+    const path = ['organisations', key, 'tell', 'via'];
+    const mail = new Map(Object.entries(channels).filter(([, { type }]) => type?.toLowerCase() === 'email'));
+    const channel = mail.get(tell.via);
+    if (!channel)
+      return { path, cause: `is not the name of an email channel${suggestion(tell.via, [...mail.keys()])}` };
+    const hasAll = partOf(readerOf(channel.scope, domains), key) === undefined;
+    return hasAll
+      ? []
+      : { path, cause: "names a channel whose scope leaves out some of the organisation's domains" };
+  });
 }
 
 function sharedDomains(domains: WatchedDomain[]): Mistake[] {

@@ -19,6 +19,7 @@ import { plainText } from './migrations/to-11/plain-text.ts';
 import { posts } from './migrations/to-11/posts.ts';
 import { refusals } from './migrations/to-11/refusals.ts';
 import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
+import { tellings } from './migrations/to-11/tellings.ts';
 import { createTriggers, dropTriggers } from './migrations/to-11/triggers.ts';
 
 /** One for each released schema, to the next. The last leads to `schema.sql`, and takes new steps until it is released. */
@@ -50,6 +51,7 @@ export const MIGRATIONS: Migration[] = [
       accounts,
       posts,
       confirmedLookalikes,
+      tellings,
     ],
   },
 ];

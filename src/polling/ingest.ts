@@ -9,6 +9,7 @@ import { markFromSandbox } from '../directories/containment/sandbox.ts';
 import { findIgnoreRule } from '../findings/ignore.ts';
 import type { StealerSighting } from '../findings/kinds/stealer.ts';
 import { hasSeen, markSeen } from '../findings/seen-set.ts';
+import { queueTellings } from '../tell/automatic.ts';
 import type { SourceSighting } from '../vendor/sources/source.ts';
 import type { PollingContext } from './context.ts';
 import { followLookalike } from './lookalike-moves.ts';
@@ -79,6 +80,7 @@ export function ingest(
   if (machines) storeMachines(context, [...news, ...ignored], machines);
   addToAccounts(context, history, [...news, ...notNews, ...ignored]);
   if (isRestored) leaveToPeople(context, news);
+  else queueTellings(context, news);
   queueContainment(context, news);
   const waits = foundIn ? askOtherDomains(context, news, foundIn) : new Map<number, number>();
   queueAlerts(context, [...news, ...notNews], {

@@ -32,6 +32,17 @@ export interface Organisation {
   suppliers: Supplier[];
   /** Absent where it has no directory, or that is only read. */
   contain?: ContainPolicy;
+  /** Absent where leakbell writes to nobody but the team. */
+  tell?: TellPolicy;
+}
+
+/** How an organisation's people are told of their own leaked logins. */
+export interface TellPolicy {
+  /** The name of an email channel. */
+  via: string;
+  contact: string | null;
+  auto: boolean;
+  perDay: number;
 }
 
 /** What may be done in an organisation's directory. Without one, it is only read. */

@@ -132,23 +132,28 @@ describe('the people file', () => {
 });
 
 const NEUTRAL = { hasLeft: false, privileged: false, passwordChangedAt: null };
+const UNCLEAR = { doubt: 'unclear' };
 
 describe('an odd value in the people file', () => {
   it.each([
     [
       'away,yes,2026-03-25',
-      { privileged: true, passwordChangedAt: Date.parse('2026-03-25') },
+      { privileged: true, passwordChangedAt: Date.parse('2026-03-25'), ...UNCLEAR },
       'in the column "status", "away" is not a known status',
     ],
-    ['d@example.com,yes', { privileged: true }, 'in the column "status", the value is not a known status'],
+    [
+      'd@example.com,yes',
+      { privileged: true, ...UNCLEAR },
+      'in the column "status", the value is not a known status',
+    ],
     ['left,maybe,', { hasLeft: true }, 'in the column "privileged", "maybe" does not say'],
     ['active,yes,2026-02-30', { privileged: true }, '"2026-02-30" is not a date'],
     ['active,no,46346', {}, '"46346" is a date that a spreadsheet made a number'],
     ['active,no,1.34189E+17', {}, 'is a date that a spreadsheet made a number'],
     ['active,no,2062-01-01', {}, '"2062-01-01" is in the future'],
-    ['left,no,2026-03-25,more', {}, 'there are more cells than headers'],
-    ['"left,no,2026-03-25', {}, 'a quote is misplaced or never closed'],
-    ['le"ft,2026-03-25', {}, 'a quote is misplaced or never closed'],
+    ['left,no,2026-03-25,more', UNCLEAR, 'there are more cells than headers'],
+    ['"left,no,2026-03-25', UNCLEAR, 'a quote is misplaced or never closed'],
+    ['le"ft,2026-03-25', UNCLEAR, 'a quote is misplaced or never closed'],
   ])('costs only itself: %s', (cells, person, cause) => {
     const { people, notes } = read(`${CLEAN}c@example.com,${cells}\n"d@example.com",left,no,`);
     expect(Object.fromEntries(people)).toEqual({
@@ -182,7 +187,7 @@ describe('an odd value in the people file', () => {
     ['a note in place of a deletion date', 'mail,deletedDateTime\na@example.com,no'],
   ])('keeps a finding from being lowered, when it is in %s', (_, content) => {
     const { people, notes } = read(content);
-    expect(people.get('a@example.com')).toEqual(NEUTRAL);
+    expect(people.get('a@example.com')).toMatchObject(NEUTRAL);
     expect(notes.warnings).not.toEqual([]);
   });
 

@@ -23,14 +23,17 @@ export function readEntry({ line, cells, doubt }: Row, warnings: Warnings, now: 
   const trusted = doubt ? [] : cells;
   const says = (role: Role, read: (text: string) => boolean | UnclearValue) =>
     having(trusted, role).map((cell) => warnings.accept(cell, read(cell.text)));
+  const addresses = addressesIn(cells, warnings);
+  const signsOfLeaving = [
+    ...says('status', (text) => meaningOf('status', text)),
+    ...says('left', (text) => meaningOf('left', text)),
+    ...says('accountFlags', isDisabled),
+    ...says('deleted', (text) => isDeletion(text, now)),
+  ];
   return {
-    addresses: addressesIn(cells, warnings),
-    hasLeft: [
-      ...says('status', (text) => meaningOf('status', text)),
-      ...says('left', (text) => meaningOf('left', text)),
-      ...says('accountFlags', isDisabled),
-      ...says('deleted', (text) => isDeletion(text, now)),
-    ].includes(true),
+    addresses,
+    hasLeft: signsOfLeaving.includes(true),
+    ...((doubt || signsOfLeaving.includes(null)) && { doubt: 'unclear' }),
     privileged: says('privileged', (text) => meaningOf('privileged', text)).includes(true),
     dates: having(trusted, 'passwordChanged'),
   };
@@ -52,8 +55,9 @@ function hasAt({ text }: Cell): boolean {
   return text.includes('@');
 }
 
+/** The main address comes first, whatever the order of the columns. */
 function addressesIn(cells: Cell[], warnings: Warnings): string[] {
-  return having(cells, ...ADDRESS_ROLES).flatMap((cell) => {
+  return ADDRESS_ROLES.flatMap((role) => having(cells, role)).flatMap((cell) => {
     const { role } = cell.column;
     if (role === 'login' && !hasAt(cell)) return [];
     const found = role === 'aliases' ? spellingsOfEach(cell.text) : [spellingsOf(cell.text)];

@@ -26,9 +26,9 @@ export function parsePeople(text: string, now: number): { people: People; notes:
   const changedAt = (cell: Cell) => (cell.text === NEVER ? null : warnings.accept(cell, settle(cell.text)));
 
   const people = new Map<string, Person>();
-  for (const { addresses, dates, hasLeft, privileged } of entries) {
+  for (const { addresses, dates, ...said } of entries) {
     const own = new Set(addresses);
-    const person: Person = { hasLeft, privileged, passwordChangedAt: earliest(dates.map(changedAt)) };
+    const person: Person = { ...said, passwordChangedAt: earliest(dates.map(changedAt)) };
     if (own.size > 1) person.address = addresses[0];
     for (const address of own) people.set(address, merge(people.get(address), person));
   }
@@ -51,6 +51,7 @@ function merge(earlier: Person | undefined, person: Person): Person {
     hasLeft: earlier.hasLeft && person.hasLeft,
     privileged: earlier.privileged || person.privileged,
     passwordChangedAt: earliest([earlier.passwordChangedAt, person.passwordChangedAt]),
+    doubt: 'shared',
   };
 }
 

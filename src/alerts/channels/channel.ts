@@ -1,6 +1,6 @@
 import type { Fetch } from '../../base/http/http.ts';
 import type { Clock } from '../../base/time.ts';
-import type { Attachment, Notice } from '../notice.ts';
+import type { Attachment, Bounce, Notice } from '../notice.ts';
 import type { Routing } from '../routing.ts';
 import type { SlackApp } from './slack/slack-app.ts';
 
@@ -29,7 +29,10 @@ interface Failure {
   isUnsent?: boolean;
 }
 
-export type Outcome = { result: 'delivered'; recipients?: RecipientResults } | Failed;
+export type Outcome =
+  | { result: 'delivered'; recipients?: RecipientResults }
+  | Failed
+  | ({ result: 'bounced' } & Bounce & Failure);
 
 export type Failed =
   ({ result: 'retry'; retryAfterMs?: number } & Failure) | ({ result: 'refused' } & Failure);

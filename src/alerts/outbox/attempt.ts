@@ -8,7 +8,7 @@ import { isStillInScope, typeOfNotice } from '../notice.ts';
 import { sendThroughApp } from '../threads/send.ts';
 import { logDelivered } from './alert-log.ts';
 import { markIncidentDelivered } from './incidents.ts';
-import { countRefusal, markDelivered, markFailed, type OutboxMessage } from './messages.ts';
+import { countRefusal, markDelivered, markFailed, type OutboxMessage, removeMessage } from './messages.ts';
 import { type Pace, paceSlot } from './pace.ts';
 import { markAlerted } from './told.ts';
 
@@ -53,7 +53,8 @@ export interface Attempt {
 /** The outcome and the pace commit together, so that a kill cannot keep a refusal and lose its `Retry-After`. */
 export function recordAttempt(context: AlertContext, { message, outcome, pace }: Attempt): void {
   const { db, settings, clock, log, redact } = context;
-  const { id, type, channel, thread } = message;
+  const { id, type, channel, thread, notice } = message;
+  const { settle } = typeOfNotice(context.notices, notice);
   const commit = (change: () => void) =>
     db.write(() => {
       change();
@@ -65,8 +66,18 @@ export function recordAttempt(context: AlertContext, { message, outcome, pace }:
       logDelivered(db, id, clock.now());
       markAlerted(db, id, settings.deadlines, clock.now());
       if (type === 'alert' && thread) markIncidentDelivered(db, { channel, key: thread });
+      settle?.(notice, context, null);
     });
     log.info({ channel, type, id }, 'Delivered');
+    return;
+  }
+  // One person's mailbox says nothing of the channel, so a bounce is neither parked nor an outage.
+  if (outcome.result === 'bounced') {
+    commit(() => {
+      removeMessage(db, id);
+      settle?.(notice, context, outcome);
+    });
+    log.warn({ channel, type, id, error: outcome.reason }, 'Bounced');
     return;
   }
   const error = inert(redact(outcome.reason), 500);

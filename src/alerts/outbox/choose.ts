@@ -50,12 +50,14 @@ export function chooseNext(
   return unsentIds.length > 1 && unsentIds.includes(message.id) ? { merge: 'unsent' } : { message };
 }
 
-/** Whether it would wake somebody for a case that is closed, or for anything else that is over. */
-export function isOutdatedPage(
-  { db, notices }: AlertContext,
+/** Whether its type withdraws it, or it would wake somebody for a closed case or anything else that is over. */
+export function isOutdated(
+  context: AlertContext,
   { name: channel, audience }: Channel,
   { notice, createdAt }: OutboxMessage,
 ): boolean {
+  const { db, notices } = context;
+  if (typeOfNotice(notices, notice).isOutdated?.(notice, context)) return true;
   if (audience !== 'pager') return false;
   if (notice.type === 'alert')
     return notice.incident !== undefined && !isIncidentOpen(db, { channel, key: notice.incident });

@@ -7,7 +7,7 @@ import type { AlertContext } from '../context.ts';
 import { followPosts } from '../threads/follow.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
 import { followCaseEvents } from './case-events.ts';
-import { chooseNext, isOutdatedPage, type Run } from './choose.ts';
+import { chooseNext, isOutdated, type Run } from './choose.ts';
 import { hasItems } from './items.ts';
 import { mergeUnsent } from './merging.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
@@ -123,7 +123,7 @@ async function drain(
       continue;
     }
     const { message } = next;
-    if (isOutdatedPage(context, channel, message)) {
+    if (isOutdated(context, channel, message)) {
       removeMessage(db, message.id);
       continue;
     }

@@ -53,12 +53,12 @@ export function changeCase(request: PageRequest) {
   );
 }
 
-/** Marks the ticked accounts, or leads on to a preview of containing them. */
+/** Marks the ticked accounts, or leads on to a preview of containing or telling them. */
 function changeAccounts(request: PageRequest, caseId: number, form: URLSearchParams): Result {
   const { context, actor, here } = request;
   const [names, note] = [accountsIn(form), form.get('note')?.trim()];
   if (names.length === 0) throw new Refused('invalid', 'Select one account or more first.');
-  const action = ACTIONS.find((name) => name === form.get('mark'));
+  const action = [...ACTIONS, 'tell'].find((name) => name === form.get('mark'));
   if (action) {
     if (note) amend(context, actor, [{ caseId }], { note });
     const preview = casePath(caseId, listOf(request), `/${action}`);

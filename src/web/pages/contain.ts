@@ -7,18 +7,29 @@ import { type ContainRef, previewContainment } from '../../directories/containme
 import { ACTION_LABELS, NOT_ENDED } from '../../directories/containment/wording.ts';
 import { STATUS_OF_REFUSAL } from '../failures.ts';
 import { containView } from '../views/contain.ts';
+import type { View } from '../views/layout.ts';
 import { caseAt, casePageOf, listOf } from './case.ts';
 import { accountsIn } from './form.ts';
 import { casePath } from './list-query.ts';
 import type { PageRequest } from './page-request.ts';
 
 /** It asks the directory, and changes nothing. */
-export async function showContainment(request: PageRequest, action: ActionName) {
-  const { context, actor, here, now, show } = request;
+export function showContainment(request: PageRequest, action: ActionName) {
+  const { context, actor, here, now } = request;
+  return showPreview(request, async (ref, back) =>
+    containView(await previewContainment(context, actor, ref, action), here, back, now),
+  );
+}
+
+/** Shows what would be done to a case's accounts, or the case's page with the reason why nothing can. */
+export async function showPreview(
+  request: PageRequest,
+  view: (ref: ContainRef, back: string) => Promise<View>,
+) {
+  const { show } = request;
   const { id } = caseAt(request);
   try {
-    const preview = await previewContainment(context, actor, refOf(request, id), action);
-    return show(containView(preview, here, casePath(id, listOf(request)), now));
+    return show(await view(refOf(request, id), casePath(id, listOf(request))));
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     return show(
@@ -29,7 +40,7 @@ export async function showContainment(request: PageRequest, action: ActionName) 
 }
 
 /** The accounts that were ticked on the case's page come in the query. */
-function refOf({ c }: PageRequest, caseId: number): ContainRef {
+export function refOf({ c }: PageRequest, caseId: number): ContainRef {
   const accounts = accountsIn(new URL(c.req.url).searchParams);
   return accounts.length > 0 ? { caseId, accounts } : { caseId };
 }

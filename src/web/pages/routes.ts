@@ -15,6 +15,7 @@ import { changeAccount, showAccount, showAccounts } from './accounts.ts';
 import { changeCase, showCase, showNextCase } from './case.ts';
 import { confirmContainment, showContainment } from './contain.ts';
 import { changeFinding, showFinding, showFindings } from './findings.ts';
+import { confirmNotices, showNotices } from './notices.ts';
 import { NotFound, type PageRequest, pageRequestOf } from './page-request.ts';
 import { changeSelected, showQueue } from './queue.ts';
 import { showReport, showReportForm } from './reports.ts';
@@ -52,6 +53,8 @@ export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
     .get('/cases/:id', page(showCase))
     .post('/cases/:id', page(changeCase))
     .get('/cases/:id/next', page(showNextCase))
+    .get('/cases/:id/tell', page(showNotices))
+    .post('/cases/:id/tell', page(confirmNotices))
     .get('/accounts', page(showAccounts))
     .get('/accounts/:account', page(showAccount))
     .post('/accounts/:account', page(changeAccount))

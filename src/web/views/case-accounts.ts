@@ -16,6 +16,7 @@ import { accountRows } from './rows.ts';
 interface Setting {
   /** The case's, at the first page of its accounts. */
   path: string;
+  tellPath: string;
   /** Where in its accounts this page starts. */
   before?: string;
   mayChange: boolean;
@@ -27,7 +28,7 @@ interface Setting {
 
 export function accountsPanel(one: CasePage, setting: Setting): Markup {
   const { id, accounts, machine, exposed } = one;
-  const { path, before, mayChange, now } = setting;
+  const { path, tellPath, before, mayChange, now } = setting;
   const list =
     mayChange && accounts.items.length > 0 ? tickForm(one, setting) : accountRows(accounts.items, now);
   const first = before && html`<a href="${path}">← First accounts</a>`;
@@ -39,9 +40,10 @@ export function accountsPanel(one: CasePage, setting: Setting): Markup {
       ? html`<p class="foot soft">Private logins on this machine: ${number(machine.privateLogins)}</p>`
       : machine &&
         html`<p class="foot medium late">Other logins on this machine: ${NOT_READ[machine.state]}</p>`;
+  const tell = mayChange && html` · <a href="${tellPath}">Tell the people…</a>`;
   const download =
     exposed > 0 &&
-    html`<p class="foot">${csvLink({ case: caseName(id) }, 'Download those that are left, as CSV')}</p>`;
+    html`<p class="foot">${csvLink({ case: caseName(id) }, 'Download those that are left, as CSV')}${tell}</p>`;
   const content = html`${list}
     ${(first || more) && html`<nav class="foot pager" aria-label="Accounts">${first}${more}</nav>`}
     ${download}${footnotes(accounts.items)}${others}`;
@@ -64,7 +66,7 @@ function tickForm({ version, accounts: { items } }: CasePage, setting: Setting):
     ${accountRows(items, now, retry?.accounts ?? [])}
     <div class="foot together" role="group" aria-label="With the selected accounts">
       ${noteField(retry?.note, 'Note on the selected accounts')}
-      <div class="buttons">${statusButtons('mark', ['resolved', 'dismissed', 'open'], ' selected')}${containing}</div>
+      <div class="buttons">${statusButtons('mark', ['resolved', 'dismissed', 'open'], ' selected')}${containing}<button name="mark" value="tell">Tell selected…</button></div>
     </div>
   </form>`;
 }

@@ -56,6 +56,7 @@ export function caseView(one: CasePage, setting: Setting): View {
   const [ofAccounts, ofCase] = retry?.accounts ? [retry] : [undefined, retry];
   const ticks = {
     path: casePath(id, list),
+    tellPath: casePath(id, list, '/tell'),
     before,
     mayChange,
     actions: accountActions,

@@ -90,6 +90,7 @@ main, .stack, .columns { display: grid; gap: 16px; align-content: start }
 const PARTS = `
 .badge { padding: 2px 8px; border-radius: 4px; color: var(--tone); font-size: 12px; font-weight: 600; white-space: nowrap }
 .notice { display: grid; gap: 2px; padding: 10px 16px; border-radius: 8px }
+.letter { margin: 8px 0; font: inherit; white-space: pre-wrap }
 .notice strong, .late { color: var(--tone) }
 .outcome { position: sticky; top: 8px; z-index: 3; display: flex; align-items: center; justify-content: space-between; gap: 12px; padding-block: 6px; min-height: 46px }
 .tabs { display: flex; flex-wrap: wrap; gap: 0 20px; margin-top: -12px; border-bottom: 1px solid var(--rule) }

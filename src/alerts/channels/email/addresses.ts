@@ -14,6 +14,11 @@ function parseMailbox(text: string): { name: string; address: string } | null {
   return user && host ? { name, address: `${user}@${asciiHost(host)}` } : null;
 }
 
+/** Null unless the text is one address and nothing else. */
+export function plainAddress(text: string): string | null {
+  return ADDRESS.test(text) ? (parseMailbox(text)?.address ?? null) : null;
+}
+
 export const sender = z.string().transform((text, context) => {
   const mailbox = parseMailbox(text.trim());
   if (mailbox) return { name: mailbox.name || 'leakbell', address: mailbox.address };

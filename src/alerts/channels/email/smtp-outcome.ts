@@ -63,6 +63,16 @@ export function outcomeOfFailure(error: NodemailerError, refusedLogin = WRONG_PA
   };
 }
 
+/** A server that has read a letter may quote it, so only the codes of its answer are kept. */
+export function outcomeOfLetter(error: NodemailerError): Outcome | null {
+  const { command, response = '', responseCode } = error;
+  if (responseCode === undefined || (command !== 'RCPT TO' && command !== 'DATA')) return null;
+  const [codes = responseCode] = /^\d{3}(?: \d\.\d{1,3}\.\d{1,3}\b)?/.exec(response) ?? [];
+  const isFinal = isPermanent(error);
+  const reason = `the mail server ${isFinal ? 'refused' : 'put off'} the ${command === 'DATA' ? 'mail' : 'address'} (${codes})`;
+  return { result: 'bounced', reason, isFinal };
+}
+
 function isPermanent(error: NodemailerError | undefined): boolean {
   return (error?.responseCode ?? 0) >= 500;
 }
