@@ -37,8 +37,10 @@ const rig = await openRig(
 );
 const { vendor, clock, context } = rig;
 plantHistory(vendor, clock.now());
-for (const logins of TRICKLE) {
-  await rig.run(DAY, 5 * MINUTE);
+for (const [day, logins] of TRICKLE.entries()) {
+  // Only a gap in the last week is shown, so the worker need not run through the days before that.
+  const isShown = day >= TRICKLE.length - 8;
+  await rig.run(DAY, isShown ? 15 * MINUTE : DAY);
   for (let login = 0; login < logins; login += 1)
     vendor.data.addCombolist('example.org', { log_date: utcDay(clock.now()) });
 }
@@ -77,11 +79,7 @@ try {
 
   const mail = await browser.newPage({ viewport: { width: 700, height: 600 } });
   await mail.setContent(renderEmail(digestContent(previewDigest(context, undefined), clock.now())).html);
-  // The whole mail is too tall for a README, so the picture ends after the infection.
-  const cut = await mail.getByText('14 stolen logins').boundingBox();
-  if (!cut) throw new Error('The digest does not show the infection.');
-  const clip = { x: 0, y: 0, width: 700, height: cut.y + cut.height + 20 };
-  await mail.screenshot({ path: imagePath('digest'), fullPage: true, clip });
+  await mail.screenshot({ path: imagePath('digest'), fullPage: true });
 } finally {
   await Promise.all([browser.close(), web.close(), directory.close()]);
   await rig.close();
