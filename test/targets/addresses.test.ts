@@ -99,7 +99,7 @@ test('at a staff host it is one finding, a company login, and still goes by its 
   rig.vendor.data.addConsumer('example.com', { username: HOME, url: `https://${VPN}/` });
   await rig.sweep();
   expect(rig.alerted()).toMatchObject([{ subject: HOME, details: { label: 'CFO', companyLogin: true } }]);
-  expect(toldPeople(rig)).toContain(`CFO · ${VPN}`);
+  expect(toldPeople(rig)).toContain(`CFO: ${VPN}`);
   expect(toldPeople(rig)).not.toContain('cfo.home');
 });
 
