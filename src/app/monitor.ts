@@ -9,10 +9,12 @@ import { createDirectoryLookups } from '../directories/lookups.ts';
 import { probePermissions } from '../directories/permission.ts';
 import { createRechecks } from '../directories/recheck.ts';
 import { probeDirectories } from '../directories/status.ts';
+import { createRecorder } from '../health/coverage/observe.ts';
+import { coverageRecordedAt } from '../health/coverage/watch-table.ts';
 import { createFaults, faultsSlot } from '../health/faults.ts';
 import { createHealth } from '../health/health.ts';
 import { awaitsDirectory, summariseBaselines } from '../polling/baseline/baselines.ts';
-import { unsummarisedBaselines } from '../polling/baseline/table.ts';
+import { hasBaselineEnded, unsummarisedBaselines } from '../polling/baseline/table.ts';
 import { createBudget } from '../polling/planner/budget.ts';
 import { createPoller, type PollListener } from '../polling/poller.ts';
 import { register } from '../polling/register.ts';
@@ -53,6 +55,11 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
   const checkHealth = createHealth(context, faults, heartbeat);
   const checkDeadlines = () => faults.guard('deadlines', () => markOverdue(context));
 
+  /** A report may be asked for as soon as a baseline is told, which is sooner than the next health check. */
+  function recordEndedBaselines(): void {
+    if (hasBaselineEnded(db, coverageRecordedAt(db) ?? 0, clock.now())) createRecorder(context)();
+  }
+
   function prepare(): void {
     db.write(() => {
       register(context);
@@ -72,6 +79,7 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
     // Deadlines come last: an alert that arrives only now starts its case's clock afresh.
     deliverDue: () =>
       containBefore(false, async () => {
+        await faults.guard('coverage', recordEndedBaselines);
         await faults.guard('deliver', delivery.deliverDue);
         await checkDeadlines();
       }),

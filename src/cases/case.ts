@@ -55,7 +55,17 @@ export interface CaseSummary
 }
 
 /** How long a case of each severity may go unacknowledged. */
-export type Deadlines = Partial<Record<Severity, number>>;
+export type TimesAllowed = Partial<Record<Severity, number>>;
+
+export interface Deadlines {
+  usual: TimesAllowed;
+  /** By the key of an organisation: what it has in place of the usual ones. */
+  own: ReadonlyMap<string, TimesAllowed>;
+}
+
+export function timeAllowed({ usual, own }: Deadlines, { organisation, severity }: Case): number | undefined {
+  return (own.get(organisation) ?? usual)[severity];
+}
 
 /** `C-12` */
 export function caseName(id: number): string {
@@ -98,7 +108,7 @@ export function withStatus(before: Case, status: Status, deadlines: Deadlines, n
   const changed = { ...before, status, confirmedAt, isSelfResolved: false };
   if (isClosed(status)) return { ...changed, closedAt: before.closedAt ?? now };
   if (status === 'acknowledged') return { ...changed, acknowledgedAt: now, closedAt: null };
-  const allowed = before.history ? undefined : deadlines[before.severity];
+  const allowed = before.history ? undefined : timeAllowed(deadlines, before);
   const dueAt = allowed === undefined ? null : now + allowed;
   return { ...changed, dueAt, overdueAt: null, acknowledgedAt: null, closedAt: null };
 }

@@ -1,7 +1,7 @@
 import type { Database } from '../db/database.ts';
 import { SEVERITIES } from '../findings/finding.ts';
 import { EVERYBODY } from '../targets/actor.ts';
-import type { Case, Deadlines } from './case.ts';
+import { type Case, type Deadlines, timeAllowed } from './case.ts';
 import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
@@ -16,9 +16,11 @@ const PAUSE_MS = 10;
 export async function markOverdue(context: CaseContext): Promise<void> {
   const { db, settings, clock } = context;
   // No deadline lies further off than the config allows, whatever the clock or the config was when it was set.
+  const { usual, own } = settings.deadlines;
   for (const severity of SEVERITIES) {
-    const allowed = settings.deadlines[severity];
-    if (allowed !== undefined) limitDeadlines(db, severity, clock.now() + allowed);
+    const latest = (allowed = Infinity) => clock.now() + allowed;
+    const ofEach = new Map([...own].map(([key, times]) => [key, latest(times[severity])]));
+    limitDeadlines(db, severity, latest(usual[severity]), ofEach);
   }
   while (dueCases(context, 1).length > 0) {
     const marked = db.write(() => markSomeOverdue(context, CASES_PER_TRANSACTION));
@@ -46,7 +48,7 @@ function dueCases(context: CaseContext, most: number): Case[] {
 export function recordAlerted(db: Database, caseIds: number[], deadlines: Deadlines, now: number): void {
   const cases = caseIds.flatMap((id) => getCase(db, id) ?? []).filter(({ alertedAt }) => alertedAt === null);
   for (const one of cases) {
-    const allowed = deadlines[one.severity];
+    const allowed = timeAllowed(deadlines, one);
     const isWaiting = one.status === 'open' && one.overdueAt === null;
     const dueAt = allowed === undefined ? null : now + allowed;
     saveCase(db, { ...one, alertedAt: now, dueAt: isWaiting ? dueAt : one.dueAt });

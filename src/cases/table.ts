@@ -148,13 +148,26 @@ export function newlyOverdue(
     .map(fromCaseRow);
 }
 
-/** Pulls in the deadlines of one severity that lie beyond `latest`. */
-export function limitDeadlines(db: Database, severity: Severity, latest: number): void {
-  const values = { latest, severity: severityRank(severity) };
-  const beyond = `${WAITING} AND due_at > :latest AND severity = :severity`;
+/**
+ * Pulls in the deadlines of one severity that lie beyond `latest`. Infinity sets no limit.
+ * @param ofEach takes the place of `latest` for these organisations
+ */
+export function limitDeadlines(
+  db: Database,
+  severity: Severity,
+  latest: number,
+  ofEach: Map<string, number>,
+): void {
+  const earliest = Math.min(latest, ...ofEach.values());
+  const own = JSON.stringify(Object.fromEntries(ofEach));
+  const values = { earliest, latest, own, severity: severityRank(severity) };
+  // JSON has null for Infinity, and no deadline lies beyond null.
+  const path = `'$."' || organisation || '"'`;
+  const limit = `iif(json_type(:own, ${path}) IS NULL, :latest, :own ->> (${path}))`;
+  const beyond = `${WAITING} AND due_at > :earliest AND severity = :severity AND due_at > ${limit}`;
   // Asked first, since even an update that changes nothing waits for the write lock.
   if (db.sql(`SELECT 1 FROM ${beyond}`).get(values))
-    db.sql(`UPDATE cases SET due_at = :latest WHERE id IN (SELECT id FROM ${beyond})`).run(values);
+    db.sql(`UPDATE cases SET due_at = ${limit} WHERE id IN (SELECT id FROM ${beyond})`).run(values);
 }
 
 function one(db: Database, where: string, ...values: unknown[]): Case | undefined {

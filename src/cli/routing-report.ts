@@ -134,7 +134,8 @@ function channelWarnings(config: Config): string[] {
 }
 
 function deadlineWarnings({ deadlines, channels }: Config): string[] {
-  const timed = SEVERITIES.filter((severity) => deadlines[severity] !== undefined);
+  const all = [deadlines.usual, ...deadlines.own.values()];
+  const timed = SEVERITIES.filter((severity) => all.some((times) => times[severity] !== undefined));
   const hears = ({ routing }: ChannelConfig, severity: Severity) =>
     KINDS.some((kind) => takesOverdue(routing, { kind, severity }));
   const unheard = timed.filter((severity) => !channels.some((channel) => hears(channel, severity)));

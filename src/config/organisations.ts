@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import { SEVERITIES } from '../findings/finding.ts';
 import type { Organisation, Supplier, WatchedDomain } from '../targets/domain.ts';
 import { ownersAmong } from '../targets/owners.ts';
 import { contain, directory } from './directory.ts';
 import { DOMAIN_SEPARATORS, domainName, hostName, parseAddress, sharedKeys, someDomains } from './domains.ts';
 import { tell } from './tell.ts';
-import { list, parsed, text } from './values.ts';
+import { list, parsed, positiveDuration, text } from './values.ts';
 
 // A dot is left to the top-level domains, each of which is an organisation under its own name.
 const organisationKey = z
@@ -41,6 +42,10 @@ const supplier = z.union(
   },
 );
 
+export const deadlines = z.strictObject(
+  Object.fromEntries(SEVERITIES.map((severity) => [severity, positiveDuration.optional()])),
+);
+
 const organisation = z
   .strictObject({
     name: text.optional().describe('What people call it; by default, its key.'),
@@ -59,6 +64,7 @@ const organisation = z
       .default([])
       .describe('Private addresses to watch. Ask each person first.'),
     suppliers: list(supplier, DOMAIN_SEPARATORS).default([]).describe('Companies to look for on leak sites.'),
+    deadlines: deadlines.optional().describe('Its own, in place of all the top-level ones.'),
     peopleFile: text.optional().describe('A CSV file of its staff, used in place of the top-level one.'),
     directory: directory.optional().describe('Its directory, which ranks findings and can act on accounts.'),
     contain: contain.optional().describe('Allows acting in the directory. Leave it out for reading only.'),

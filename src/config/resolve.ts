@@ -42,7 +42,14 @@ export function resolveConfig(
     sources,
     channels: resolveChannels(settings.channels, domains),
     hasChannels: Object.keys(settings.channels).length > 0,
-    deadlines: settings.deadlines,
+    deadlines: {
+      usual: settings.deadlines,
+      own: new Map(
+        Object.entries(settings.organisations).flatMap(([key, { deadlines }]) =>
+          deadlines ? [[key, deadlines] as const] : [],
+        ),
+      ),
+    },
     ignore: settings.ignore,
     peopleFile: besideConfig(settings.peopleFile),
     ownPeopleFiles: Object.entries(settings.organisations).flatMap(([organisation, { peopleFile }]) => {

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { DAY, SECOND } from '../base/time.ts';
-import { SEVERITIES } from '../findings/finding.ts';
 import type { IgnoreRule } from '../findings/ignore.ts';
 import { KINDS } from '../findings/kinds/kinds.ts';
 import { SETTING_NAMES } from '../vendor/sources/registry.ts';
 import { channels } from './channels.ts';
 import { domainName, someDomains, watchedDomains } from './domains.ts';
-import { organisations } from './organisations.ts';
+import { deadlines, organisations } from './organisations.ts';
 import { token, users } from './users.ts';
 import {
   baseUrl,
@@ -103,8 +102,7 @@ export const configSchema = z.strictObject({
     .default({})
     .describe('Which sources are polled, and how often.'),
   channels: channels.default({}).describe('Where messages go, by name. With none, alerts are printed.'),
-  deadlines: z
-    .strictObject(Object.fromEntries(SEVERITIES.map((severity) => [severity, positiveDuration.optional()])))
+  deadlines: deadlines
     .default({})
     .describe('How long a case of each severity may go unacknowledged; by default, for ever.'),
   ignore: list(ignoreRule).default([]).describe('Findings that are stored but never alert.'),

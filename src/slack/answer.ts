@@ -7,6 +7,7 @@ import { type Layout, layOutText } from '../alerts/channels/slack/layout.ts';
 import { caseMessage } from '../alerts/threads/case-message.ts';
 import { getPost, markBehind, originOf } from '../alerts/threads/posts.ts';
 import { addNote, amend } from '../cases/amend.ts';
+import { blockingPhrase } from '../cases/blocklist.ts';
 import { caseName } from '../cases/case.ts';
 import { caseToChange, Refused } from '../cases/refusal.ts';
 import { isCaseInScope } from '../cases/summary.ts';
@@ -94,10 +95,16 @@ async function carryOut(
     followDecisions(context);
   });
   if (!isApplied) return undefined;
+  const blocking = blockingPhrase(context, caseId);
   // The case's own message is about to be edited. A digest or a summary is not.
   if (getPost(db, channel, caseId)?.ts !== button?.ts)
-    return withCaseAsItIs(context, channel, caseId, say(`${caseName(caseId)} is ${status} now.`));
-  const warning = status === 'resolved' && closingWarning(context, channel.routing, caseId);
+    return withCaseAsItIs(
+      context,
+      channel,
+      caseId,
+      say(`${caseName(caseId)} is ${status} now.${blocking ? ` ${blocking}` : ''}`),
+    );
+  const warning = blocking ?? (status === 'resolved' && closingWarning(context, channel.routing, caseId));
   return warning ? say(warning) : undefined;
 }
 

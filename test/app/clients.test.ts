@@ -48,7 +48,7 @@ describe('a client that joins', () => {
     expect(next.verdict).not.toContain('in January');
   });
 
-  it('is not said to have its sources switched off before they are on record', async () => {
+  it('has its sources on in a report, as soon as its baseline is told', async () => {
     const rig = await startRig({
       sources: onlySources('stealer', 'lookalikes'),
       domains: [],
@@ -61,6 +61,7 @@ describe('a client that joins', () => {
     await rig.app.monitor.deliverDue();
     rig.clock.advance(1000);
     const { coverage } = reportOn(rig, { since: '1d' });
+    expect(coverage.sources.map(({ source }) => source)).toEqual(['stealer', 'lookalikes']);
     expect(coverage.switchedOff).toEqual(['combolist', 'breaches', 'feed', 'news']);
   });
 
@@ -166,4 +167,27 @@ describe('a client that leaves', () => {
     for (const text of ['globex', 'example.org', 'a.user@example.net'])
       expect(filesHolding(rig, text), text).toEqual([]);
   });
+});
+
+it("holds a client to its own deadlines, in place of the others'", async () => {
+  const own = (deadlines) => ({ organisations: { acme, globex: { ...globex, deadlines } } });
+  const rig = await startCaseRig({ domains: [], deadlines: { critical: '1h' }, ...own({ critical: '4h' }) });
+  for (const domain of ['example.com', 'example.org']) {
+    infect(rig, domain);
+    await rig.sweep();
+  }
+  async function hoursLeft() {
+    await rig.app.monitor.deliverDue();
+    return (await rig.cases()).map(
+      ({ dueAt }) => dueAt && Math.round((Date.parse(dueAt) - rig.clock.now()) / HOUR),
+    );
+  }
+  expect(await hoursLeft()).toEqual([4, 1]);
+  await rig.restart(own({ critical: '2h' }));
+  expect(await hoursLeft()).toEqual([2, 1]);
+  await rig.restart(own({}));
+  expect(await hoursLeft()).toEqual([2, 1]);
+  rig.decide(2, 'resolved');
+  rig.decide(2, 'open');
+  expect(await hoursLeft()).toEqual([null, 1]);
 });

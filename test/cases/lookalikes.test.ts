@@ -145,7 +145,9 @@ describe('the block list', () => {
     expect(page).toContain('is not on the block list');
     expect(page).toContain('Subject: Abuse report: both[.]example imitates example.com');
     const fields = { version: fieldIn(page, 'version'), status: 'acknowledged' };
-    expect((await site.send('/cases/C-1', fields)).text).toContain('is now on the block list');
+    expect((await site.send('/cases/C-1', fields)).text).toContain(
+      'C-1 is now acknowledged. The lookalike of C-1 is now on the block list',
+    );
     rig.decide(2, 'dismissed');
     rig.decide(3, 'resolved');
 

@@ -25,7 +25,7 @@ const MOVES = { nameservers: 'moved to other nameservers', network: 'moved to an
 export const lookalike: KindTraits<LookalikeDetails> = {
   label: 'Lookalike',
   noun: 'lookalike',
-  steps: () => ['Check that it is not yours', 'Block it in mail and web filters'],
+  steps: () => ['Dismiss it if it is yours', 'If not, acknowledge it to put it on the block list'],
   subjectIs: 'name',
   newsWithinMs: WEEK,
   caseIs: 'event',

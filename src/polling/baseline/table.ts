@@ -60,6 +60,12 @@ export function lastBaselineEndedAt(db: Database): number | null {
   );
 }
 
+export function hasBaselineEnded(db: Database, after: number, through: number): boolean {
+  return (
+    db.sql('SELECT 1 FROM baselines WHERE ended_at > ? AND ended_at <= ?').get(after, through) !== undefined
+  );
+}
+
 export function unsummarisedBaselines(db: Database): Baseline[] {
   return db.sql<Baseline>(`SELECT ${COLUMNS} FROM baselines WHERE NOT summarised`).all();
 }

@@ -1,5 +1,6 @@
 import { closingWarnings, followDecisions, markAccounts } from '../../accounts/marking.ts';
 import { amend } from '../../cases/amend.ts';
+import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseIdOf } from '../../cases/case.ts';
 import { Refused } from '../../cases/refusal.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
@@ -47,7 +48,11 @@ export function changeCase(request: PageRequest) {
       followDecisions(context);
       const leadsTo = list && status && isClosed(status) ? await pathAfter(request, one, list) : stay;
       const warnings = status === 'resolved' ? closingWarnings(context, actor, done) : [];
-      return { ...withWarnings(describeDone(done), warnings), leadsTo, back: here, done };
+      // Closing may lead on to the next case, so what became of a lookalike is said here too.
+      const message = [describeDone(done), status && blockingPhrase(context, one.id)]
+        .filter(Boolean)
+        .join(' ');
+      return { ...withWarnings(message, warnings), leadsTo, back: here, done };
     },
     (retry) => casePageOf(request, retry),
   );
