@@ -82,6 +82,7 @@ export function eraseFromListed(eraser: Eraser, listed: ListedAccount[], domains
   const { owner, redact, isProseOnly } = eraser;
   if ('domain' in owner && domains.includes(owner.domain)) return [];
   return listed
+    .filter(({ organisation }) => !('accounts' in owner && owner.organisation === organisation))
     .filter(({ account, names }) => ![account, ...names].some((name) => isErasedAccount(eraser, name)))
     .map((one) => ({ ...one, sites: one.sites.filter((site) => isProseOnly || redact(site) === site) }));
 }

@@ -12,6 +12,7 @@ import { takeSnapshot } from '../../src/web/health-snapshot.ts';
 import { createMetrics, createPollCounter } from '../../src/web/metrics.ts';
 import { overviewOf } from '../../src/web/page-data/overview.ts';
 import { overviewView } from '../../src/web/views/overview.ts';
+import { filesHolding } from '../findings/stored.ts';
 import { readerAt, withReports } from '../reports/support.ts';
 import { ANALYST, ANN, BOB, SITES, startAccountsRig } from './support.ts';
 
@@ -113,6 +114,25 @@ describe('messages', () => {
     const rig = await startAccountsRig('entra', { channels, history });
     await rig.after(11 * MINUTE);
     expect(rig.said()[0]).toContain('The directory has yet to be asked about 1 of them.');
+  });
+
+  test('a baseline that waits to be sent loses the account of a person who is erased', async () => {
+    const history = (rig) => {
+      rig.receiver.replyWith(503);
+      for (const name of [ANN, BOB]) rig.list(name, SITES.m365, 100);
+    };
+    const rig = await startAccountsRig(null, { channels, history });
+    expect(filesHolding(rig, ANN)).not.toEqual([]);
+    await rig.cli('purge', '--subject', ANN, '--yes');
+    expect(filesHolding(rig, ANN)).toEqual([]);
+  });
+
+  test('the digest names a case that is overdue and not urgent', async () => {
+    const rig = await startAccountsRig(null, { channels, deadlines: { medium: '1d' } });
+    rig.list(ANN, SITES.shop);
+    await rig.after();
+    await rig.after(2 * DAY);
+    expect(digestOf(rig)).toMatch(/1 case is overdue.*Overdue: 1 case\nC-1: medium · .* overdue\n/s);
   });
 
   test('the digest lists stalled work as to do, once', async () => {

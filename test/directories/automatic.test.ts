@@ -329,7 +329,7 @@ describe('while the directory is down', () => {
     await rig.run(2 * MINUTE);
     expect(rig.changed()).toEqual([USER]);
     expect(rig.said().at(-1)).toMatch(
-      /containment: End sessions for a.user@example\[.\]com: done.*does not end access tokens/,
+      /containment: End sessions for a.user@example.com: done.*does not end access tokens/,
     );
     expect(rig.notices('posts', 'updates')).toEqual([]);
     expect(rig.notices('hook', 'case').map(({ event }) => event.note)).toEqual([DONE]);

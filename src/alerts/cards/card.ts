@@ -140,5 +140,9 @@ function remarksOf({ findings, count: held, kind, case: whole }: CaseEntry): str
       );
     }
   }
-  return [...remarks.values()].slice(0, REMARKS_SHOWN);
+  // Those of all come first, so that nothing crowds out a warning such as that the data is made up.
+  return [...remarks]
+    .sort(([a], [b]) => Number(isOfAll(b)) - Number(isOfAll(a)))
+    .slice(0, REMARKS_SHOWN)
+    .map(([, remark]) => remark);
 }

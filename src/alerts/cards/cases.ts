@@ -72,7 +72,8 @@ export function caseLine(one: CaseSummary, details: Optional[], what = shown(one
     label: caseName(one.id),
     url: one.link ?? undefined,
     tone: one.severity,
-    value: refangOwn(dotted(one.severity, what, ...details), one.domains),
+    value: refangOwn(dotted(one.severity, what), one.domains),
+    detail: refangOwn(dotted(...details), one.domains),
   };
 }
 

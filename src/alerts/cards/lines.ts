@@ -39,6 +39,8 @@ function blockLines(block: Exclude<Block, { type: 'heading' | 'cards' }>): Line[
   switch (block.type) {
     case 'text':
       return [[{ text: block.text }]];
+    case 'list':
+      return block.lines.map((line) => [{ text: `• ${line}` }]);
     case 'facts':
       return block.facts.map(factLine);
   }
@@ -59,10 +61,11 @@ function cardLines(card: Card): Line[] {
   ];
 }
 
-function factLine({ label, value, tone, url, case: one }: TonedFact): Line {
+function factLine({ label, value, detail, tone, url, case: one }: TonedFact): Line {
   return [
     { text: `${label}:`, style: 'strong', tone, url },
     { text: ` ${value}`, case: one },
+    ...(detail ? [{ text: ` · ${detail}`, style: 'faint' } as const] : []),
   ];
 }
 

@@ -17,6 +17,8 @@ export interface TonedFact extends Fact {
   tone?: Tone;
   /** The page of the case that `label` names. */
   url?: string;
+  /** It follows the value, and matters less. */
+  detail?: string;
 }
 
 /** One case. A brief card has no sentences, facts, items or steps. */
@@ -46,6 +48,7 @@ export interface Omitted {
 export type Block =
   | { type: 'heading'; text: string }
   | { type: 'text'; text: string }
+  | { type: 'list'; lines: string[] }
   | { type: 'facts'; facts: TonedFact[] }
   | { type: 'cards'; cards: Card[]; omitted: Omitted; forClient?: boolean };
 

@@ -35,8 +35,9 @@ interface DigestCases {
   closed: { total: number; shown: CaseChange[] };
   /** Open, critical or high, and from a baseline. */
   openHistory: number;
-  /** The worst of those, and of the cases in progress that are to do again. */
+  /** The worst of those, of the cases in progress that are to do again, and of the overdue ones that are not urgent. */
   backlog?: CaseSummary[];
+  overdue?: CaseSummary[];
   stalled?: CaseSummary[];
 }
 
@@ -144,6 +145,7 @@ export function composeDigest(
       },
       openHistory: work.backlog,
       backlog: work.backlog <= LONGEST_BACKLOG ? worst(OPEN_HISTORY) : [],
+      overdue: worst({ overdueAt: now, severities: ['medium', 'low'] }),
       stalled: worst(stalledAt(now)),
     },
     work,

@@ -4,6 +4,7 @@ import {
   agePhrase,
   caseLine,
   changeFacts,
+  duePhrase,
   listBlocks,
   organisationPhrase,
   ownerPhrase,
@@ -16,7 +17,7 @@ import { localTime, moment } from '../../base/text/dates.ts';
 import { dotted, present } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { HOUR } from '../../base/time.ts';
-import type { CaseSummary } from '../../cases/case.ts';
+import { type CaseSummary, isOverdue } from '../../cases/case.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import {
   coverageGapFacts,
@@ -30,11 +31,11 @@ import type { DigestNotice } from './compose.ts';
 const LONGEST_DAY = 26 * HOUR;
 /** So that it is one screen. The most pressing cases get them, and the rest are counted. */
 const CASE_LINES = 12;
+const CLOSED_LINES = 3;
 
 /** The verdict, the accounts that are exposed, a line for each case, and last what was checked. */
 export function digestContent(digest: DigestNotice, now: number): Content {
   const { from, to, timezone, coverage, forClient } = digest;
-  const title = digestVerdict(digest);
   const label =
     to - from > LONGEST_DAY
       ? dotted('Digest', `${moment(from, timezone)} to ${moment(to, timezone)}`)
@@ -53,24 +54,32 @@ export function digestContent(digest: DigestNotice, now: number): Content {
           ...middle,
           { type: 'text', text: closing },
         ];
-  return { subject: title, banner: { tone: toneOf(digest), label, title }, blocks };
+  return {
+    subject: digestVerdict(digest),
+    banner: { tone: toneOf(digest), label, title: titleOf(digest) },
+    blocks,
+  };
 }
 
 export function digestVerdict(digest: DigestNotice): string {
   const work = workOf(digest);
+  const isUnsaid = work.exposed.total > 0 && verdictOn(work).state !== 'exposed';
+  return dotted(titleOf(digest), isUnsaid && `${count(work.exposed.total, 'account')} exposed`);
+}
+
+function titleOf(digest: DigestNotice): string {
+  const work = workOf(digest);
   const { state, headline } = verdictOn(work);
   const coverage = coverageVerdict(digest.coverage);
   const fresh = newCount(digest);
-  const exposed =
-    work.exposed.total > 0 && state !== 'exposed' && `${count(work.exposed.total, 'account')} exposed`;
-  const say = (words: string) => dotted(`${words}, ${coverage}`, exposed);
+  const say = (words: string) => `${words}, ${coverage}`;
 
   if (state === 'to-do') return say(count(work.toDo + work.stalled, 'needs action', 'need action'));
   if (state === 'in-progress')
     return say(`${number(work.inProgress)} in progress, ${fresh > 0 ? number(fresh) : 'nothing'} new`);
   if (state !== 'minor' && state !== 'clear') return say(headline);
   if (fresh > 0) return say(`${number(fresh)} new, nothing needs action`);
-  if (!isCovered(digest.coverage)) return dotted(`Nothing new, but ${coverage}`, exposed);
+  if (!isCovered(digest.coverage)) return `Nothing new, but ${coverage}`;
   return say(state === 'clear' ? 'All clear' : headline);
 }
 
@@ -103,7 +112,7 @@ function exposureLine({ work, moves }: DigestNotice): string | false {
 /** Each case is under the first heading that fits it. */
 function caseBlocks(digest: DigestNotice, now: number): Block[] {
   const { needAction, cases, groups, omitted, coverage } = digest;
-  const { stalled = [], backlog = [], inProgress, closed } = cases;
+  const { stalled = [], backlog = [], overdue = [], inProgress, closed } = cases;
   const work = workOf(digest);
   const lineOf = (one: CaseSummary, what?: string, remark?: string) =>
     caseLine(
@@ -113,13 +122,15 @@ function caseBlocks(digest: DigestNotice, now: number): Block[] {
         progressPhrase(one),
         !one.history && agePhrase(one, now),
         ownerPhrase(one),
+        isOverdue(one, now) && duePhrase(one, now),
         remark,
       ],
       what,
     );
   const entryLine = (entry: CaseEntry) => lineOf(entry.case, cardOf(entry, now).headline);
   const moving = inProgress.shown.filter(({ id }) => !stalled.some((one) => one.id === id));
-  const fresh = groups.filter((entry) => !needAction.groups.some((one) => one.case.id === entry.case.id));
+  const listed = [...needAction.groups.map((entry) => entry.case), ...overdue];
+  const fresh = groups.filter((entry) => !listed.some(({ id }) => id === entry.case.id));
 
   let [room, hidden] = [CASE_LINES, 0];
   function section(heading: string, total: number, lines: TonedFact[]): Block[] {
@@ -136,6 +147,11 @@ function caseBlocks(digest: DigestNotice, now: number): Block[] {
       ...needAction.groups.map(entryLine),
     ]),
     ...section(
+      'Overdue',
+      overdue.length,
+      overdue.map((one) => lineOf(one)),
+    ),
+    ...section(
       'To do from history',
       work.backlog,
       backlog.map((one) => lineOf(one)),
@@ -146,7 +162,7 @@ function caseBlocks(digest: DigestNotice, now: number): Block[] {
       moving.map((one) => lineOf(one)),
     ),
     ...section('New', fresh.length + omitted.groups, fresh.map(entryLine)),
-    ...section('Closed', closed.total, changeFacts(closed.shown)),
+    ...section('Closed', closed.total, changeFacts(closed.shown.slice(0, CLOSED_LINES))),
   ];
   return hidden > 0 ? [...blocks, { type: 'text', text: wholeListPhrase(digest.forClient) }] : blocks;
 }

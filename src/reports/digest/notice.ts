@@ -84,6 +84,7 @@ function eraseFromDigest(digest: DigestNotice, erasure: NoticeErasure): DigestNo
         shown: others(cases.inProgress.shown),
       },
       backlog: others(cases.backlog),
+      overdue: others(cases.overdue),
       stalled: others(cases.stalled),
       closed: { ...cases.closed, shown: eraseFromChanges(erasure, cases.closed.shown) },
     },

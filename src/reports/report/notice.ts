@@ -46,7 +46,7 @@ function reportContent({ report }: ReportNotice): Content {
   return {
     subject: `${label}: ${headline}`,
     banner: { tone, label, title: headline },
-    blocks: lines.length > 0 ? [{ type: 'text', text: lines.join(' ') }] : [],
+    blocks: lines.length > 0 ? [{ type: 'list', lines }] : [],
   };
 }
 

@@ -14,6 +14,9 @@ const TABLE = raw('role="presentation" width="100%" cellpadding="0" cellspacing=
 const BUTTON =
   'display:inline-block;padding:11px 20px;border-radius:6px;background:#2560d8;color:#ffffff;font-weight:600;text-decoration:none';
 
+/** Such as `C-1234`. */
+const SHORT_LABEL = 6;
+
 const look = (colors: Look, css = '') => raw(attributes(colors, css));
 
 export function renderHtml(content: Content): string {
@@ -64,6 +67,8 @@ function blockHtml(block: Block) {
       return html`<h2 ${look({ also: 'ruled' }, `margin:14px 0 0;padding-top:12px;border-top:${RULE};font-size:15px`)}>${block.text}</h2>`;
     case 'text':
       return html`<p style="margin:16px 0 0">${block.text}</p>`;
+    case 'list':
+      return html`<ul style="margin:16px 0 0;padding-left:20px">${block.lines.map((line) => html`<li>${line}</li>`)}</ul>`;
     case 'facts':
       return factsTable(block.facts, 8);
     case 'cards': {
@@ -76,13 +81,13 @@ function blockHtml(block: Block) {
 
 function factsTable(facts: TonedFact[], margin: number) {
   if (facts.length === 0) return null;
-  const isOfCases = facts.some((fact) => fact.case);
-  const rows = facts.map(({ label, value, tone, url }) => {
+  const isNarrow = facts.every(({ label }) => label.length <= SHORT_LABEL);
+  const rows = facts.map(({ label, value, detail, tone, url }) => {
     const name = url ? html`<a href="${url}" ${look({ text: tone ?? 'link' })}>${label}</a>` : label;
-    const width = isOfCases ? 'width:60px;font-weight:600' : 'width:84px';
+    const width = isNarrow ? 'width:56px;font-weight:600' : 'width:84px';
     return html`<tr valign="top">
       <td ${look({ text: tone ?? 'soft' }, `${width};padding:3px 8px 3px 0`)}>${name}</td>
-      <td style="padding:3px 0">${value}</td></tr>`;
+      <td style="padding:3px 0">${value}${detail && html`<div ${look({ text: 'soft' }, 'font-size:12px')}>${detail}</div>`}</td></tr>`;
   });
   return html`<table ${TABLE} ${look({ text: 'ink' }, `margin-top:${margin}px;table-layout:fixed;font-size:14px`)}>${rows}</table>`;
 }

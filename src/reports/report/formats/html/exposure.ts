@@ -2,8 +2,8 @@ import { html } from 'hono/html';
 import type { AccountCounts } from '../../../../accounts/account.ts';
 import { exposedLoginsPhrase } from '../../../../accounts/listed.ts';
 import { date, fullMoment } from '../../../../base/text/dates.ts';
-import { refangOwn } from '../../../../base/text/inert-text.ts';
-import { shown } from '../../../../base/text/phrases.ts';
+import { inert, refangOwn } from '../../../../base/text/inert-text.ts';
+import { dotted, shown } from '../../../../base/text/phrases.ts';
 import { count, number } from '../../../../base/text/wording.ts';
 import { utcDay } from '../../../../base/time.ts';
 import { SEVERITIES } from '../../../../findings/finding.ts';
@@ -48,22 +48,26 @@ export function exposureSection({ exposure }: Report): Markup | false {
   );
 }
 
-export function exposedNowSection({ exposure, organisation, domains, timezone }: Report): Markup | false {
+export function exposedNowSection({ exposure, organisations, domains, timezone }: Report): Markup | false {
   if (!exposure || exposure.now.total === 0) return false;
   const { at, total, listed } = exposure.now;
+  const names = new Map(organisations.map(({ key, name }) => [key, inert(name, 80)]));
+  const withDetail = (text: string, detail?: string) =>
+    html`${refangOwn(text, domains)}${detail && html`<div class="soft">${detail}</div>`}`;
   const rows = listed.map((one) => [
-    html`${refangOwn(shown(one.account), domains)}${!organisation && html` <span class="soft">${shown(one.organisation)}</span>`}`,
     html`<span class="badge ${one.severity}">${one.severity}</span>`,
-    refangOwn(exposedLoginsPhrase(one), domains),
-    html`<time>${date(utcDay(one.lastLeakedAt))}</time>`,
-    one.isUnchanged ? 'unchanged' : 'not verified',
+    withDetail(shown(one.account), names.get(one.organisation)),
+    withDetail(
+      exposedLoginsPhrase(one),
+      dotted(`leaked ${date(utcDay(one.lastLeakedAt))}`, one.isUnchanged && 'password unchanged since'),
+    ),
   ]);
   return section(
     'Exposed now',
     note(
       `As of ${fullMoment(at, timezone)}, the worst first. Unlike the rest of this report, this list changes.`,
     ),
-    rows.length > 0 && table(['Account', 'Severity', 'Logins', 'Last leak', 'Password'], rows),
+    rows.length > 0 && table(['Severity', 'Account', 'Logins'], rows),
     note(
       total > rows.length &&
         `${count(total - rows.length, 'more account is', 'more accounts are')} not listed. Whoever runs leakbell can list them all.`,
