@@ -40,9 +40,10 @@ describe('the coverage record', () => {
     expect(rig.json(SINCE_START).coverage).toMatchObject({ percent: 100, gaps: [], notRecorded: [] });
   });
 
-  test('never counts the time before it began as covered', async () => {
+  test('never counts as covered the time before it began, in which an earlier release watched', async () => {
     const rig = await startReportRig({}, '2027-01-05T12:00:00Z');
     await rig.runTo('2027-01-06T00:00:00Z');
+    rig.context.db.sql('UPDATE baselines SET started_at = ?').run(Date.UTC(2026, 0));
     const { percent, ...day } = rig.json({ since: '2027-01-05', until: '2027-01-05' }).coverage;
     expect(percent).toBeGreaterThan(49.9);
     expect(percent).toBeLessThanOrEqual(50);
@@ -160,7 +161,7 @@ describe('the coverage record', () => {
       rig
         .json({ ...SINCE_START, org })
         .coverage.notRecorded.map(({ from, to }) => [from, to].map((time) => time.slice(11, 13)));
-    expect(['acme', 'example.org', 'example.net'].map(hours)).toEqual([[], [['12', '18']], [['09', '12']]]);
+    expect(['acme', 'example.org', 'example.net'].map(hours)).toEqual([[], [['12', '18']], []]);
     expect(rig.json({ ...SINCE_START, org: 'acme' }).coverage.watched).toMatchObject([
       { type: 'domain', name: 'example.com', sources: ['stealer'], percent: 100 },
       { type: 'host', name: 'vpn.example.com', sources: ['host-stealer'], percent: 100 },
@@ -176,7 +177,12 @@ describe('the coverage record', () => {
       { sources: { ...BOTH, stealer: false } },
       'infostealer logs',
     ],
-    ['a domain that was added', {}, { domains: ['example.com', 'example.org'] }, 'example.org'],
+    [
+      'a domain that was added',
+      { domains: [], organisations: { acme: { domains: ['example.com'] } } },
+      { organisations: { acme: { domains: ['example.com', 'example.org'] } } },
+      'example.org',
+    ],
   ])('counts and names %s halfway as watched for half', async (_what, before, after, name) => {
     const rig = await startReportRig(before);
     await rig.runTo('2027-01-05T12:00:00Z');
