@@ -122,11 +122,12 @@ function review(context: DirectoryContext, id: number): Due | undefined {
   return wait > 0 ? void setDue(db, id, clock.now() + wait) : due;
 }
 
-function isWanted(context: DirectoryContext, { telling, policy, account }: Due): boolean {
-  const { db, clock } = context;
+function isWanted(context: DirectoryContext, { telling, one, policy, account }: Due): boolean {
+  const { db, directories, clock } = context;
   const evidence = evidenceIn(answersOf(db, account));
   // Several cases of one person end in one reminder.
-  if (telling.isReminder) return !wasRemindedAfter(db, telling, clock.now() - REMIND_AFTER);
+  if (telling.isReminder)
+    return directories.has(one.organisation) && !wasRemindedAfter(db, telling, clock.now() - REMIND_AFTER);
   if (telling.actor !== LEAKBELL) return true;
   const mayBeReadByThief = leaksOf(context, account).some(
     (leak) => leak.kind === 'stealer' && leak.class !== 'work' && stateOf(leak, evidence) === 'exposed',
@@ -138,7 +139,7 @@ function isWanted(context: DirectoryContext, { telling, policy, account }: Due):
 function waitOf(context: DirectoryContext, { telling, one, account }: Due): number {
   const { db, directories } = context;
   if (isBeingRead(db, one.id)) return MINUTE;
-  if (!directories.has(one.organisation)) return telling.isReminder ? LONGEST_WAIT : 0;
+  if (!directories.has(one.organisation)) return 0;
   if (isBestLeftAlone(context, one.organisation)) return AFTER_FAILURE;
   const answeredAt = answersOf(db, account).directory?.at;
   if (telling.isReminder) return answeredAt !== undefined && answeredAt >= telling.wantedAt ? 0 : HOUR;

@@ -15,12 +15,16 @@ import { isOwnAddress, queryFor } from '../targets/usernames.ts';
 // Whose an account's leaks are, and where that person's mail goes. It is asked afresh for each notice, since an alias
 // can move and a person can leave at any time. In doubt, there is no recipient.
 
+const NOT_LISTED = 'neither a directory nor a people file lists it';
+
 /** Each is a lower-case clause. */
 export const OBJECTIONS = {
   guess: 'part of the name was masked, so it may be somebody else',
   shared: 'several people may have this address',
   left: 'the person has left, or the account is disabled',
-  unknown: 'neither a directory nor a people file lists it',
+  unknown: NOT_LISTED,
+  // An alias of another organisation's account, of which nothing may be told.
+  others: NOT_LISTED,
   foreign: "the address is not at one of the organisation's domains",
   earlier: 'the account is newer than the leak, which may be of whoever had the address before',
   unclear: 'its row in the people file is unclear',
@@ -124,9 +128,9 @@ async function inDirectory(
   const search = { query, domain, directory };
   const match = await matchAccount(context, search, signal);
   if (match.is !== 'found')
-    return (
-      { missing: 'unknown', foreign: 'foreign', ambiguous: 'shared', unchecked: 'no-address' } as const
-    )[match.is];
+    return ({ missing: 'unknown', foreign: 'others', ambiguous: 'shared', unchecked: 'no-address' } as const)[
+      match.is
+    ];
   const { id, enabled, primaryAddress, signInName, createdAt } = match.account;
   if (!enabled) return 'left';
   if (!factsOf(match, search, clock.now()).sure || !primaryAddress) return 'no-address';

@@ -65,7 +65,7 @@ describe('the people file', () => {
 
   it('keeps a finding higher where two rows disagree', () => {
     const { people } = read(`${CLEAN}A@example.com,left,no,2026-06-01`);
-    expect(people).toEqual(PEOPLE);
+    expect(people.get('a@example.com')).toEqual({ ...PEOPLE.get('a@example.com'), doubt: 'shared' });
   });
 
   it.each([

@@ -88,6 +88,13 @@ test("a primary address that is a colleague's, or outside the organisation, gets
   expect(rig.mailed()).toEqual([]);
 });
 
+test("an alias of another organisation's account gets nothing, though the people file lists it", async () => {
+  const rig = await withLeaks('entra', [['pat@example.com', xero]], {}, { domains: ['example.org'] });
+  rig.directory.addUser({ login: 'pat@example.org', aliases: ['pat@example.com'] });
+  await rig.withPeople('email', 'pat@example.com');
+  expect([await rig.tell(), rig.mailed()]).toEqual([{ 'pat@example.com': OBJECTIONS.unknown }, []]);
+});
+
 test('while the directory is down nobody is mailed, whatever it last said', async () => {
   const rig = await withLeaks('entra', [[ANN, shop]]);
   rig.directory.onRequest(() => 'server-error');
@@ -165,12 +172,16 @@ test('a waiting notice is withdrawn when its person leaves', async () => {
   expect(rig.mailed()).toEqual([BOB]);
 });
 
-test('erasure takes a waiting notice, and every trace of it', async () => {
+test.each([
+  ['--subject', BOB, [ANN]],
+  ['--domain', 'example.com', []],
+  ['--org', 'acme', []],
+])('purge %s takes a waiting notice, and every trace of it', async (flag, name, left) => {
   const rig = await withWaiting();
-  expect((await rig.cli('purge', '--subject', BOB, '--yes')).status).toBe(0);
-  await rig.app.monitor.flush();
-  expect(rig.mailed()).toEqual([ANN]);
+  expect((await rig.cli('purge', flag, name, '--yes')).status).toBe(0);
   expect(readFileSync(databasePath(rig.context.db.dataDir), 'latin1')).not.toMatch(/bob@|clinic/);
+  await rig.app.monitor.flush();
+  expect(rig.mailed()).toEqual(left);
 });
 
 test('a waiting notice goes to no team channel that has taken the name of the mail channel', async () => {
