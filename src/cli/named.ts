@@ -15,7 +15,7 @@ import { LEAKBELL } from '../cases/event.ts';
 import { findingsStartingWith } from '../cases/findings.ts';
 import { caseOf } from '../cases/queries.ts';
 import { checkedName } from '../cases/refusal.ts';
-import { parseDomain } from '../config/domains.ts';
+import { parseWatchedName } from '../config/domains.ts';
 import { Refusal } from '../config/values.ts';
 import type { StoredFinding } from '../findings/row.ts';
 import type { Actor } from '../targets/actor.ts';
@@ -112,7 +112,7 @@ export function channelNamed(channels: Channel[], name: string): Channel {
 
 /** A domain in any spelling that the config takes, or as an alert shows it. */
 export function typedDomain(typed: string, place = '--domain'): string {
-  const domain = parseDomain(refang(typed.trim()));
+  const domain = parseWatchedName(refang(typed.trim()));
   if (domain instanceof Refusal) throw new UsageError(`${place} "${inert(typed, 80)}" ${domain.cause}.`);
   return domain;
 }

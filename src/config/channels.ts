@@ -9,14 +9,14 @@ import { KINDS } from '../findings/kinds/kinds.ts';
 import { EVERYBODY, type Part, type Reader } from '../targets/actor.ts';
 import { domainsBeside, organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import type { ChannelConfig } from './config.ts';
-import { DOMAIN_SEPARATORS, domainName } from './domains.ts';
+import { DOMAIN_SEPARATORS, watchedName } from './domains.ts';
 import { isMapping } from './draft.ts';
 import { mustBeOneOf } from './schema-mistakes.ts';
 import { COMMAS, flag, list, oneOf, switchable, text, timeOfDay, timezone } from './values.ts';
 
 export const scope = z
   .strictObject({
-    domains: list(domainName, DOMAIN_SEPARATORS).default([]).describe('Watched domains.'),
+    domains: list(watchedName, DOMAIN_SEPARATORS).default([]).describe('Watched domains.'),
     tags: list(text, COMMAS).default([]).describe('Tags given to watched domains.'),
     organisations: list(text, COMMAS).default([]).describe('Keys of organisations.'),
   })

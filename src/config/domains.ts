@@ -11,8 +11,11 @@ export const DOMAIN_SEPARATORS = /[\s,;]+/;
 
 const LABEL = /^(?!-)[a-z\d_-]{1,63}(?<!-)$/;
 
-/** The host in a name or a URL, as people paste them. */
-function parseHost(written: string): string | Refusal {
+const SUFFIX = 'is a public suffix or a single word: give a whole domain, such as example.com';
+const NOT_EXACT = `${SUFFIX}. If it is yours all the same, write { name: ..., exact: true }`;
+
+/** The host in a name or a URL, as people paste them. It may be a public suffix. */
+function parseName(written: string): string | Refusal {
   const [authority = ''] = written.replace(/^(https?:\/\/|@)/i, '').split(/[/?#]/);
   if (authority.includes('*'))
     return new Refusal('is a wildcard: name the domain, which covers its subdomains');
@@ -26,19 +29,32 @@ function parseHost(written: string): string | Refusal {
   if (!isName || /\.\d+$/.test(host) || !URL.canParse(`https://${host}`)) {
     return new Refusal('is not a domain name such as example.com');
   }
-  return getDomain(host)
-    ? host
-    : new Refusal('is a public suffix or a single word: give a whole domain, such as example.com');
+  return host.includes('.') ? host : new Refusal(SUFFIX);
 }
 
-export function parseDomain(written: string): string | Refusal {
-  const host = parseHost(written);
-  if (host instanceof Refusal) return host;
+function parseHost(written: string): string | Refusal {
+  const host = parseName(written);
+  return host instanceof Refusal || getDomain(host) ? host : new Refusal(SUFFIX);
+}
+
+function withoutWww(host: string): string {
   const bare = host.replace(/^www\./, '');
   return getDomain(bare) ? bare : host;
 }
 
+export function parseDomain(written: string): string | Refusal {
+  const host = parseHost(written);
+  return host instanceof Refusal ? host : withoutWww(host);
+}
+
+/** For naming a domain that is watched, and so may be an exact one. */
+export function parseWatchedName(written: string): string | Refusal {
+  const host = parseName(written);
+  return host instanceof Refusal ? host : withoutWww(host);
+}
+
 export const domainName = parsed(parseDomain);
+export const watchedName = parsed(parseWatchedName);
 export const hostName = parsed(parseHost);
 
 /** What a domain may have, or an organisation for all its domains. */
@@ -52,15 +68,23 @@ export const sharedKeys = {
 
 const domainEntry = z.union(
   [
-    domainName.transform(bareDomain),
-    z.strictObject({
-      name: domainName,
-      ...sharedKeys,
-      sources: z
-        .strictObject(Object.fromEntries(SETTING_NAMES.map((name) => [name, flag.optional()])))
-        .optional()
-        .describe('Sources that are on or off for this domain, whatever they are for the others.'),
-    }),
+    watchedName.refine((name) => getDomain(name) !== null, NOT_EXACT).transform(bareDomain),
+    z
+      .strictObject({
+        name: watchedName,
+        exact: flag
+          .optional()
+          .describe('Ask the vendor for this name itself, whatever the public suffix list says.'),
+        ...sharedKeys,
+        sources: z
+          .strictObject(Object.fromEntries(SETTING_NAMES.map((name) => [name, flag.optional()])))
+          .optional()
+          .describe('Sources that are on or off for this domain, whatever they are for the others.'),
+      })
+      .refine(({ name, exact }) => exact || typeof name !== 'string' || getDomain(name) !== null, {
+        path: ['name'],
+        error: NOT_EXACT,
+      }),
   ],
   { error: 'must be a domain, or settings such as { name: example.com, tags: [client-b] }' },
 );
@@ -82,6 +106,7 @@ function mergeRepeats(entries: WatchedDomain[]): WatchedDomain[] {
     merged.set(entry.name, {
       ...((sources ?? entry.sources) && { sources: { ...sources, ...entry.sources } }),
       name: entry.name,
+      ...((merged.get(entry.name)?.exact || entry.exact) && { exact: true }),
       tags: union('tags'),
       keywords: union('keywords'),
       loginHosts: union('loginHosts'),

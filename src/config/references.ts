@@ -3,7 +3,7 @@ import { partOf } from '../targets/actor.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { hasTag, isOfOrganisation, readerOf, scope } from './channels.ts';
 import type { KeyPath, Mistake } from './config-error.ts';
-import { domainName, watchedDomains } from './domains.ts';
+import { watchedDomains, watchedName } from './domains.ts';
 import { likelyMeant } from './likely-meant.ts';
 import { allDomains, organisations } from './organisations.ts';
 import { targetMistakes } from './target-mistakes.ts';
@@ -20,7 +20,7 @@ const references = z.object({
   organisations: organisations.default({}),
   channels: scoped,
   users: scoped,
-  ignore: list(z.object({ domain: domainName.optional() }).catch({})).catch([]),
+  ignore: list(z.object({ domain: watchedName.optional() }).catch({})).catch([]),
 });
 
 /** Scopes and ignore rules that would silently match nothing, and domains with two owners. */

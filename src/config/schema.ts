@@ -4,7 +4,7 @@ import type { IgnoreRule } from '../findings/ignore.ts';
 import { KINDS } from '../findings/kinds/kinds.ts';
 import { SETTING_NAMES } from '../vendor/sources/registry.ts';
 import { channels } from './channels.ts';
-import { domainName, someDomains, watchedDomains } from './domains.ts';
+import { someDomains, watchedDomains, watchedName } from './domains.ts';
 import { deadlines, organisations } from './organisations.ts';
 import { token, users } from './users.ts';
 import {
@@ -61,7 +61,7 @@ const source = switchable(
 const ignoreRule = z
   .strictObject({
     kind: oneOf(KINDS).optional().describe('The kind of finding.'),
-    domain: domainName.optional().describe('The watched domain.'),
+    domain: watchedName.optional().describe('The watched domain.'),
     subject: text.optional().describe('The whole subject, in any letter case; * stands for any characters.'),
     reason: text.optional().describe('Why the rule exists.'),
     until: day.optional().describe('The last UTC day on which the rule applies, as in 2027-06-30.'),

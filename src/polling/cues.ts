@@ -159,9 +159,9 @@ function keyOf({ source, target }: Cue): ListKey {
 /** The watched lists in which a match would be. The webhook tells of infections only. */
 function listsAbout({ settings }: PollingContext, { type, value, usernames }: Match): ListKey[] {
   const host = mailHostOf(value) ?? asciiHost(value);
-  const ofDomain = listKeyFor('stealer', domainTarget(host));
+  const ofDomain = listKeyFor(settings, 'stealer', domainTarget(host));
   const keys: ListKey[] = [];
-  if (type === 'email') keys.push(listKeyFor('address-stealer', otherTarget('address', value)));
+  if (type === 'email') keys.push(listKeyFor(settings, 'address-stealer', otherTarget('address', value)));
   if (type === 'corporate' || type === 'email') keys.push(ofDomain);
   if (type === 'consumer') {
     // A login at the domain's sites is ours if its address is, or if the site is a staff host.
@@ -170,7 +170,7 @@ function listsAbout({ settings }: PollingContext, { type, value, usernames }: Ma
       ({ organisation }) => organisation?.staffHosts ?? [],
     );
     for (const staffHost of hosts.filter((one) => isWithin(one, host)))
-      keys.push(listKeyFor('host-stealer', otherTarget('host', staffHost)));
+      keys.push(listKeyFor(settings, 'host-stealer', otherTarget('host', staffHost)));
   }
   return keys.filter((key) => targetsOf(settings, key).watched.length > 0);
 }

@@ -38,7 +38,7 @@ export function askOtherDomains(
         .flatMap(watchedAt)
         .flatMap((one) =>
           SOURCES_ASKED.filter((source) => watchedBy(settings, baselineKeyOf(source, one))).map((source) =>
-            listKeyFor(source, one.target),
+            listKeyFor(settings, source, one.target),
           ),
         )
         .map((key) => [listId(key), key]),

@@ -77,7 +77,7 @@ function trackAbsences({ db, settings, clock }: PollingContext): Set<string> {
     const { endedAt, leftAt } = baseline;
     const isBack = watchedBy(settings, baseline) !== undefined;
     if (isBack === (leftAt === null)) continue;
-    changed.add(listId(listKeyFor(baseline.source, targetAt(baseline.target))));
+    changed.add(listId(listKeyFor(settings, baseline.source, targetAt(baseline.target))));
     if (endedAt === null || now - (leftAt ?? now) > LONGEST_ABSENCE) removeBaseline(db, baseline);
     else setBaselineLeftAt(db, baseline, isBack ? null : now);
   }

@@ -23,7 +23,8 @@ export function checkNext(context: PollingContext, key: ListKey, how: 'read' | '
   if (targetsOf(context.settings, key).watched.length === 0) return false;
   updateList(context, key, (list) => {
     list.cueReads = how === 'read' || (list.cuedAt !== null && list.cueReads);
-    list.cuedAt = context.clock.now();
+    // Never the same as before, so that a check under way cannot take it for the cue that it answers.
+    list.cuedAt = Math.max(context.clock.now(), (list.cuedAt ?? 0) + 1);
   });
   return true;
 }

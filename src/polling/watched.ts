@@ -47,13 +47,19 @@ function layoutOf(settings: VendorSettings): Layout {
   // Lookalikes lead, since that reply always carries the credit counter.
   for (const source of new Set<SourceName>(['lookalikes', 'stealer', 'feed', ...SOURCE_NAMES])) {
     if (!(source in settings.sources)) continue;
-    for (const watched of everything) if (isWatchedBy(source, watched)) addTo(layout, source, watched);
+    for (const watched of everything)
+      if (isWatchedBy(source, watched)) addTo(layout, settings, source, watched);
   }
   layouts.set(settings, layout);
   return layout;
 }
 
-function addTo({ lists, searches, targets, byBaseline }: Layout, source: SourceName, watched: Watched): void {
+function addTo(
+  { lists, searches, targets, byBaseline }: Layout,
+  settings: VendorSettings,
+  source: SourceName,
+  watched: Watched,
+): void {
   const { target, domain, name } = watched;
   function join(keys: ListKey[], key: ListKey): void {
     const ofList: ListTargets = targets.get(listId(key)) ?? {
@@ -66,7 +72,7 @@ function addTo({ lists, searches, targets, byBaseline }: Layout, source: SourceN
     if (ofList.watched.push(watched) === 1) keys.push(key);
   }
 
-  join(lists, listKeyFor(source, target));
+  join(lists, listKeyFor(settings, source, target));
   if (sourceOf(source).isSearched && [...name].length >= SHORTEST_SEARCH) join(searches, { source, target });
   byBaseline.set(baselineId(baselineKeyOf(source, watched)), watched);
 }
@@ -85,8 +91,13 @@ export function baselineId({ source, domain, target }: BaselineKey): string {
 }
 
 /** The list that holds `source`'s rows for a target. Targets that would send the same request share one. */
-export function listKeyFor(source: SourceName, target: Target): ListKey {
-  return { source, target: sourceOf(source).listFor?.(target) ?? EVERYTHING };
+export function listKeyFor({ domains }: VendorSettings, source: SourceName, target: Target): ListKey {
+  const { listFor } = sourceOf(source);
+  if (!listFor) return { source, target: EVERYTHING };
+  return {
+    source,
+    target: target.is === 'domain' && domains.get(target.name)?.exact ? target : listFor(target),
+  };
 }
 
 /** Nothing if the config no longer asks for it. */

@@ -14,8 +14,10 @@ export interface Account {
   restricted: string[];
 }
 
+/** A tenant of a shared suffix has lists of its own. */
 export function registrable(domain: string): string {
-  return getDomain(domain) ?? domain.toLowerCase();
+  const [tenant] = /[^.]+\.onmicrosoft\.com$/.exec(domain.toLowerCase()) ?? [];
+  return tenant ?? getDomain(domain, { allowPrivateDomains: true }) ?? domain.toLowerCase();
 }
 
 export function isWithin(host: string, domain: string): boolean {

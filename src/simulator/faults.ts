@@ -10,6 +10,7 @@ interface CannedReply {
 }
 
 export type Fault =
+  | 'empty'
   | 'server-error'
   | 'throttle'
   | 'proxy-page'
@@ -48,6 +49,9 @@ export function sendFault(
   serve: () => { status: number; json: string },
 ): void {
   switch (fault) {
+    case 'empty':
+      sendCanned(response, { status: 200, body: { success: true, results: [] } });
+      break;
     case 'server-error':
       sendCanned(response, { status: 500, body: { error: 'Internal server error.' } });
       break;

@@ -11,14 +11,17 @@ type Moment = Pick<Vendor, 'quirks' | 'now'>;
 const PRIMES = [15_485_863, 32_452_843, 49_979_687, 67_867_967, 86_028_121] as const;
 
 /** Which positions of `length` rows a request is served. */
-function windowOf(length: number, asked: Paging, quirks: Quirks): { offset: number; size: number } {
+function windowOf(held: number, asked: Paging, quirks: Quirks): { offset: number; size: number } {
+  if (quirks.alwaysEmpty) return { offset: 0, size: 0 };
+  const length = Math.min(held, quirks.rowCap ?? Infinity);
   const size = Math.min(asked.limit, quirks.limitCap ?? Infinity);
+  const pageAt = (offset: number) => ({ offset, size: Math.min(size, length - offset) });
   const stride = quirks.offsetFromRequestedLimit ? asked.limit : size;
   const page = quirks.samePageForever ? 1 : asked.page;
   const lastPage = Math.min(Math.max(1, Math.ceil(length / stride)), quirks.pageCap ?? Infinity);
 
-  if (page <= lastPage) return { offset: (page - 1) * stride, size };
-  if (quirks.pastEnd === 'last-page') return { offset: (lastPage - 1) * stride, size };
+  if (page <= lastPage) return pageAt((page - 1) * stride);
+  if (quirks.pastEnd === 'last-page') return pageAt((lastPage - 1) * stride);
   if (quirks.pastEnd === 'error') throw declined(INVALID_PAGE);
   return { offset: 0, size: 0 };
 }

@@ -12,6 +12,14 @@ export interface Quirks {
   pastEnd: 'empty' | 'last-page' | 'error';
   /** A higher page counts as past the end. */
   pageCap: number | null;
+  /** No row past this one is served. */
+  rowCap: number | null;
+  /** Every list is empty, the feed and lookalikes too. */
+  alwaysEmpty: boolean;
+  /** A field that every reply calls `renamed_` and its name. */
+  renamedField: string | null;
+  /** Every second request goes to a replica, which lacks the leaks that were added in the last so many ms. */
+  replicaLagMs: number;
   samePageForever: boolean;
   /** The order of equal dates depends on `limit` and `page`. */
   unstableTies: boolean;
@@ -45,6 +53,8 @@ export interface Quirks {
   windowSpellsDifferently: boolean;
   /** Last leaks gives the day of indexing as `log_date`. */
   windowDateIsIndexDate: boolean;
+  /** That day is the one in the zone this many hours east of UTC. */
+  indexDateZone: number;
   /** `breach_type: corporate` leaves out staff logins at the company's own sites. */
   ownSiteIsConsumer: boolean;
 }
@@ -58,6 +68,10 @@ export const NO_QUIRKS: Readonly<Quirks> = {
   limitPerType: false,
   pastEnd: 'empty',
   pageCap: null,
+  rowCap: null,
+  alwaysEmpty: false,
+  renamedField: null,
+  replicaLagMs: 0,
   samePageForever: false,
   unstableTies: false,
   tiesReshuffle: false,
@@ -79,5 +93,6 @@ export const NO_QUIRKS: Readonly<Quirks> = {
   windowByLogDate: false,
   windowSpellsDifferently: false,
   windowDateIsIndexDate: false,
+  indexDateZone: 0,
   ownSiteIsConsumer: false,
 };

@@ -10,7 +10,7 @@ export const SANDBOX_HEADERS = { 'x-whiteintel-sandbox': '1' };
 
 /** Returns how the sandbox answers: from a store of its own, where rows are made up for each new query. */
 export function createSandbox(real: Vendor) {
-  const store = new Store();
+  const store = new Store(real.now);
   const random = seededRandom(0);
   const records = createRecords(store, real.now, random);
   const addHistory = createHistory(records, real.now, random);

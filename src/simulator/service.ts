@@ -69,6 +69,7 @@ export function createService(vendor: Vendor, quotas: Quotas, stats: Stats, thro
     if (outsidePlan) throw forbidden(outsidePlan);
     if (billing) requireCredit(billing, quotas, quirks);
     const answered = operation.answer(body, vendor);
+    vendor.answered += 1;
     recordCall(vendor.calls, { time: vendor.now(), queryType });
     if (!billing) return answered.body;
 

@@ -1,4 +1,4 @@
-import { isoSeconds, utcDay } from '../base/time.ts';
+import { HOUR, isoSeconds, utcDay } from '../base/time.ts';
 import type { LeakRow, LookalikeRow, PostRow, RawRow } from './data/rows.ts';
 import { STOCK_DESCRIPTION } from './data/samples.ts';
 import { dateTime, timeOf } from './dates.ts';
@@ -63,7 +63,7 @@ export function showLastLeak(
 ): unknown {
   if (row.data_type === 'raw') return row.value;
   const shown = { ...row };
-  if (quirks.windowDateIsIndexDate) shown.log_date = utcDay(indexedAt);
+  if (quirks.windowDateIsIndexDate) shown.log_date = utcDay(indexedAt + quirks.indexDateZone * HOUR);
   if (quirks.windowSpellsDifferently) {
     shown.url = respellUrl(shown.url);
     shown.log_date = reformatDate(shown.log_date, 0);
@@ -101,8 +101,14 @@ function reformatDate(date: string, turn: number): string {
   return [dateTime, isoSeconds, utcDay][turn % 3]?.(time) ?? date;
 }
 
-/** A reply as JSON text, with the quirks that touch every number or date. */
+/** A reply as JSON text, with the quirks that touch every field, number or date. */
 export function serialize(body: unknown, quirks: Quirks): string {
+  const { renamedField: field } = quirks;
+  const json = stringify(body, quirks);
+  return field === null ? json : json.replaceAll(`"${field}":`, `"renamed_${field}":`);
+}
+
+function stringify(body: unknown, quirks: Quirks): string {
   if (!quirks.numbersAsStrings && !quirks.mixedDateFormats) return JSON.stringify(body);
   let dates = 0;
   return JSON.stringify(body, (field, value: unknown) => {

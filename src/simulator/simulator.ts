@@ -81,11 +81,16 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
     spent: { daily: 0, feed: 0, username: 0 },
   };
 
-  const store = new Store();
+  const store = new Store(now);
   const random = seededRandom(options.seed ?? 1);
   const records = createRecords(store, now, random);
   const quotas = createQuotas({ daily, feed, username }, now, options.resetAtMs ?? 0);
-  const serve = createService({ account, quirks, store, now, calls: [] }, quotas, stats, throttleMs);
+  const serve = createService(
+    { account, quirks, store, now, calls: [], answered: 0 },
+    quotas,
+    stats,
+    throttleMs,
+  );
   const listeners = new Set<RequestListener>();
   const redirected = new Map<string, { request: ApiRequest; fault: Fault }>();
 

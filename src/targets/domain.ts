@@ -3,6 +3,8 @@ import { asciiHost, isWithin } from '../base/text/hosts.ts';
 /** `name` and `loginHosts` are lower-case punycode, with no trailing dot. */
 export interface WatchedDomain {
   name: string;
+  /** The vendor is asked for it as it is written, and not for its registrable domain. */
+  exact?: boolean;
   tags: string[];
   keywords: string[];
   /** Those of its whole organisation, with the host of its Okta. */

@@ -4,13 +4,14 @@ import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { baselineProgress } from '../../src/polling/baseline/progress.ts';
 import { previewDigest } from '../../src/reports/digest/digests.ts';
 import { failStatements } from '../support/failing-database.ts';
-import { onlySources, startRig } from '../support/rig.ts';
+import { onlySources } from '../support/rig.ts';
+import { startFastRig } from '../support/watch.ts';
 
 const HISTORY = { stealer: 30, combolist: 40, breaches: 25, lookalikes: 5, posts: 2 };
 
 describe('a baseline', () => {
   test('turns years of history into one summary for each channel, and no alerts', async () => {
-    const rig = await startRig();
+    const rig = await startFastRig();
     rig.vendor.data.addHistory('example.com', HISTORY);
     await rig.sweep();
     await rig.sweep();
@@ -24,7 +25,7 @@ describe('a baseline', () => {
   });
 
   test('lists the worst groups, infections first: three for people and ten for a webhook', async () => {
-    const rig = await startRig();
+    const rig = await startFastRig();
     rig.vendor.data.addHistory('example.com', { breaches: 200, posts: 1 });
     for (let index = 0; index < 9; index++)
       rig.vendor.data.addStealer('example.com', { log_date: '2021-03-01' });
@@ -44,7 +45,7 @@ describe('a baseline', () => {
       daily: { type: 'slack', alerts: false, digest: true },
     };
     const sources = onlySources('stealer', 'breaches', 'lookalikes', 'feed');
-    const rig = await startRig({ channels, sources }, { feedAddOn: false });
+    const rig = await startFastRig({ channels, sources }, { feedAddOn: false });
     rig.vendor.data.addHistory('example.com', HISTORY);
     await rig.sweep();
 
@@ -57,7 +58,7 @@ describe('a baseline', () => {
   });
 
   test('alerts on what is dated in the week before it began, and on an infection of the 30 days before', async () => {
-    const rig = await startRig();
+    const rig = await startFastRig();
     const dated = (days) => ({
       username: `day${days}@example.com`,
       log_date: utcDay(rig.clock.now() - days * DAY),
@@ -77,7 +78,7 @@ describe('a baseline', () => {
   });
 
   test('ends with an empty first read, so that a later row is news however old its date', async () => {
-    const rig = await startRig();
+    const rig = await startFastRig();
     await rig.sweep();
     rig.vendor.data.addCombolist('example.com', { log_date: '2019-05-05' });
     await rig.sweep();
@@ -86,7 +87,7 @@ describe('a baseline', () => {
   });
 
   test('is made separately for a domain that is added later', async () => {
-    const rig = await startRig();
+    const rig = await startFastRig();
     rig.vendor.data.addHistory('example.com', HISTORY);
     rig.vendor.data.addHistory('example.org', HISTORY);
     await rig.sweep();
@@ -102,7 +103,7 @@ describe('a baseline', () => {
   });
 
   test('stops above the reserve, shows its progress, and resumes where it was after the quota resets', async () => {
-    const rig = await startRig(
+    const rig = await startFastRig(
       { sources: onlySources('combolist') },
       { quota: { daily: 20 }, quirks: { limitCap: 20 } },
     );
@@ -127,14 +128,14 @@ describe('a baseline', () => {
   });
 
   test('that is long logs its progress, with an estimate that grows with what has been read', async () => {
-    const rig = await startRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 20 } });
+    const rig = await startFastRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 20 } });
     rig.vendor.data.addHistory('example.com', { combolist: 490 });
     await rig.sweep();
     expect(rig.log()).toMatch(/0 of 1 read done, 360 rows so far, roughly 1\.7m to go/);
   });
 
   test('is summarised without a source that is outside the plan, which is mentioned once and tried daily', async () => {
-    const rig = await startRig({ sources: onlySources('breaches', 'feed') }, { feedAddOn: false });
+    const rig = await startFastRig({ sources: onlySources('breaches', 'feed') }, { feedAddOn: false });
     let feedCalls = 0;
     rig.vendor.onRequest(({ path }) => void (path.includes('feeds') && feedCalls++));
     await rig.run(2.5 * DAY, 30 * MINUTE);
@@ -155,7 +156,7 @@ describe('a baseline', () => {
     ['no longer watched', ['example.com']],
   ])('of a domain that was %s for months counts those months as history', async (_state, meanwhile) => {
     const domains = ['example.com', 'example.org'];
-    const rig = await startRig(
+    const rig = await startFastRig(
       { domains, sources: onlySources('breaches') },
       { restricted: ['example.org'] },
     );
@@ -173,7 +174,10 @@ describe('a baseline', () => {
   });
 
   test('of a restricted domain does not hold back the summary of the others', async () => {
-    const rig = await startRig({ domains: ['example.com', 'example.org'] }, { restricted: ['example.org'] });
+    const rig = await startFastRig(
+      { domains: ['example.com', 'example.org'] },
+      { restricted: ['example.org'] },
+    );
     await rig.sweep();
 
     const [summary] = rig.notices('hook', 'baseline');
@@ -185,7 +189,10 @@ describe('a baseline', () => {
 
 describe('one domain’s failure', () => {
   async function startTwo() {
-    const rig = await startRig({ domains: ['example.com', 'example.org'], sources: onlySources('stealer') });
+    const rig = await startFastRig({
+      domains: ['example.com', 'example.org'],
+      sources: onlySources('stealer'),
+    });
     for (const domain of ['example.com', 'example.org']) rig.vendor.data.addHistory(domain, { stealer: 9 });
     return rig;
   }

@@ -7,13 +7,14 @@ import { beginRead, WHOLE_LIST } from '../../src/polling/tracker/requests.ts';
 import { updateList } from '../../src/polling/watched.ts';
 import { domainTarget } from '../../src/targets/target.ts';
 import { knownCredits } from '../../src/vendor/quotas/credits.ts';
-import { onlySources, startRig } from '../support/rig.ts';
+import { onlySources } from '../support/rig.ts';
+import { startFastRig } from '../support/watch.ts';
 
 const domainNames = (amount) => Array.from({ length: amount }, (_, index) => `d${index}.example`);
 const PLAIN = { sources: onlySources('stealer'), api: { probe: false } };
 
 async function startPlainReads(vendorOptions = {}) {
-  const rig = await startRig(PLAIN, { quota: { daily: 50 }, ...vendorOptions });
+  const rig = await startFastRig(PLAIN, { quota: { daily: 50 }, ...vendorOptions });
   rig.vendor.data.addHistory('example.com', { stealer: 9 });
   return rig;
 }
@@ -21,7 +22,7 @@ async function startPlainReads(vendorOptions = {}) {
 describe('credits', () => {
   test('for a sweep of ten domains that finds nothing are at most two, and one for the feed', async () => {
     const domains = domainNames(10);
-    const rig = await startRig({ domains }, { quota: { daily: 50 }, watchlist: domains });
+    const rig = await startFastRig({ domains }, { quota: { daily: 50 }, watchlist: domains });
     for (const [index, domain] of domains.entries()) {
       rig.vendor.data.addHistory(domain, {
         stealer: 3 + index,
@@ -41,7 +42,7 @@ describe('credits', () => {
 
   test('are not presumed spent on domains that have no rows at all', async () => {
     const domains = domainNames(20);
-    const rig = await startRig({ domains }, { quota: { daily: 50 }, watchlist: domains });
+    const rig = await startFastRig({ domains }, { quota: { daily: 50 }, watchlist: domains });
     expect(await rig.sweep()).toEqual([]);
     expect(await rig.sweep()).toEqual([]);
     expect(planReport(rig.context).sources[0]).toMatchObject({
@@ -97,7 +98,7 @@ describe('credits', () => {
   test.each([[false], [true]])(
     'that run out unannounced lose nothing (refused with HTTP 200: %s)',
     async (quotaRefusalAs200) => {
-      const rig = await startRig({}, { quirks: { quotaRefusalAs200 } });
+      const rig = await startFastRig({}, { quirks: { quotaRefusalAs200 } });
       await rig.sweep();
       rig.vendor.data.addBreachAccount('example.com');
       rig.vendor.data.addPost({ victim_domain: 'example.com' });
@@ -115,7 +116,7 @@ describe('credits', () => {
   );
 
   test('that were nearly spent when first counted are looked at again within a day', async () => {
-    const rig = await startRig({ sources: onlySources('feed') });
+    const rig = await startFastRig({ sources: onlySources('feed') });
     rig.vendor.spend('feed', 19);
     await rig.sweep();
     rig.clock.advance(HOUR);
@@ -160,7 +161,7 @@ describe('credits', () => {
 
 describe('the throttle', () => {
   test('holds across a restart, and the worker leaves a tenth of the slots', async () => {
-    const rig = await startRig();
+    const rig = await startFastRig();
     const times = [];
     rig.vendor.onRequest(() => void times.push(rig.clock.now()));
     await rig.sweep();
@@ -172,7 +173,7 @@ describe('the throttle', () => {
   });
 
   test('is waited out, for as long as the vendor asks, when somebody else has tripped it', async () => {
-    const rig = await startRig({ sources: onlySources('stealer') });
+    const rig = await startFastRig({ sources: onlySources('stealer') });
     const times = [];
     const busy = { status: 429, body: '{"message":"Slow down."}', headers: { 'retry-after': '40' } };
     rig.vendor.onRequest(() => (times.push(rig.clock.now()) === 1 ? busy : undefined));
@@ -183,7 +184,7 @@ describe('the throttle', () => {
   test.each([-3 * DAY, 3 * DAY])(
     'keeps its pace when the clock is set by %i ms during a request',
     async (step) => {
-      const rig = await startRig({ sources: onlySources('combolist') }, { throttleMs: 0 });
+      const rig = await startFastRig({ sources: onlySources('combolist') }, { throttleMs: 0 });
       await rig.sweep();
       const stop = rig.vendor.onRequest(() => {
         rig.clock.advance(step);
@@ -199,7 +200,7 @@ describe('the throttle', () => {
   );
 
   test('does not stop the polls when the clock is set back', async () => {
-    const rig = await startRig({ sources: onlySources('stealer') }, { throttleMs: 0 });
+    const rig = await startFastRig({ sources: onlySources('stealer') }, { throttleMs: 0 });
     await rig.sweep();
     rig.clock.advance(-3 * HOUR);
     rig.vendor.data.addStealer('example.com');
@@ -214,7 +215,7 @@ describe('the feed', () => {
     rig.vendor.data.addPost({ published_at: isoSeconds(rig.clock.now() - ago), ...fields });
 
   test('is scanned back to the previous scan, over as many pages as that takes', async () => {
-    const rig = await startRig(FEED);
+    const rig = await startFastRig(FEED);
     for (let index = 0; index < 150; index++) postAt(rig, 10 * DAY);
     await rig.sweep();
     rig.clock.advance(5 * HOUR);
@@ -228,7 +229,7 @@ describe('the feed', () => {
   });
 
   test('is scanned three days back once a day, for posts that were listed late', async () => {
-    const rig = await startRig(FEED);
+    const rig = await startFastRig(FEED);
     for (let index = 0; index < 150; index++) postAt(rig, 2 * HOUR);
     await rig.sweep();
     postAt(rig, DAY, { description: 'Files from example.com' });
@@ -242,7 +243,7 @@ describe('the feed', () => {
   });
 
   test('is searched for each domain: what the first search finds is history, what a later one adds is news', async () => {
-    const rig = await startRig(FEED, { quota: { feed: 100 } });
+    const rig = await startFastRig(FEED, { quota: { feed: 100 } });
     for (let index = 0; index < 150; index++) postAt(rig, 10 * DAY);
     postAt(rig, 400 * DAY, { victim_domain: 'example.com' });
     await rig.sweep();
@@ -257,7 +258,7 @@ describe('the feed', () => {
 
   test('stays within 20 credits for 30 domains and 120 posts a day, misses nothing and searches every domain', async () => {
     const domains = domainNames(30);
-    const rig = await startRig({ ...FEED, domains }, { resetAtMs: 14 * HOUR });
+    const rig = await startFastRig({ ...FEED, domains }, { resetAtMs: 14 * HOUR });
     const searched = new Set();
     rig.vendor.onRequest(({ body }) => void (body.search && searched.add(body.search)));
     for (let hour = 0; hour < 7 * 24; hour++) {
@@ -276,7 +277,7 @@ describe('the feed', () => {
 });
 
 test('`once` does not take a poll that a worker beside it has just begun for one that it left undone', async () => {
-  const rig = await startRig({ sources: onlySources('combolist') });
+  const rig = await startFastRig({ sources: onlySources('combolist') });
   await rig.sweep();
   const { db, clock } = rig.context;
   const { withLock } = db;

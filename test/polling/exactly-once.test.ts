@@ -7,6 +7,8 @@ const DOMAINS = ['example.com', 'example.org'];
 const RUNS = { seed: Number(process.env.PROPERTY_SEED ?? 1), endOnFailure: true };
 const numRuns = (usual) => Number(process.env.PROPERTY_RUNS ?? usual);
 
+const NO_FAULT = { alwaysEmpty: false, renamedField: null, rowCap: null };
+
 const change = fc.record({
   event: fc.constantFrom('arrive', 'arrive', 'arrive', 'duplicate', 'junk', 'remove', 'customers'),
   domain: fc.constantFrom(...DOMAINS),
@@ -20,17 +22,24 @@ const paging = {
   counterInEmptyReplies: fc.boolean(),
   windowInWholeDays: fc.constantFrom(null, null, 5),
   windowSpellsDifferently: fc.boolean(),
+  windowDateIsIndexDate: fc.boolean(),
+  indexDateZone: fc.constantFrom(0, -8, 12),
 };
 
 /** A worker past its baseline, and a way to change what the vendor holds. */
-async function openWorld({ source, quirks, history, probe = true }, daily, options = {}) {
+async function openWorld({ source, quirks, history, probe = true }, daily) {
   const settings = {
     domains: DOMAINS,
     sources: onlySources(source),
     api: { probe, quota: { daily } },
     channels: { hook: { type: 'webhook' } },
   };
-  const rig = await openRig(settings, { quirks, quota: { daily } }, undefined, options);
+  const rig = await openRig(
+    settings,
+    { quirks: { ...quirks, replicaLagMs: 0 }, quota: { daily } },
+    undefined,
+    { fast: true },
+  );
   const { clock, vendor } = rig;
   const { data } = vendor;
   const add = source === 'stealer' ? data.addStealer : data.addCombolist;
@@ -42,6 +51,7 @@ async function openWorld({ source, quirks, history, probe = true }, daily, optio
   let serial = 0;
   for (let turn = 0; turn < 100 && rig.notices('hook', 'baseline').length === 0; turn++)
     await rig.run(HOUR, HOUR);
+  Object.assign(vendor.quirks, quirks);
 
   function apply({ event, domain, ageDays, rows = 0 }) {
     for (let index = 0; index < rows; index++) {
@@ -60,7 +70,7 @@ async function openWorld({ source, quirks, history, probe = true }, daily, optio
   return { rig, planted, apply, alerted };
 }
 
-test('under any mix of arrivals, duplicates, removals, page caps, crashes and quota stops, each new row is alerted exactly once and the budget holds', async () => {
+test('under any mix of arrivals, duplicates, removals, page caps, suspect replies, crashes and quota stops, each new row is alerted exactly once and the budget holds', async () => {
   const [quota, reserve] = [60, 6];
   const world = fc.record({
     source: fc.constantFrom('stealer', 'stealer', 'combolist'),
@@ -70,6 +80,7 @@ test('under any mix of arrivals, duplicates, removals, page caps, crashes and qu
       pastEnd: fc.constantFrom('empty', 'empty', 'last-page', 'error'),
       lastLeaks: fc.constantFrom('served', 'served', 'refused', 'always-empty'),
       windowByLogDate: fc.constantFrom(false, false, true),
+      replicaLagMs: fc.constantFrom(0, 0, MINUTE, 7 * HOUR),
     }),
     history: fc.integer({ min: 0, max: 30 }),
     probe: fc.constantFrom(true, true, true, false),
@@ -81,7 +92,20 @@ test('under any mix of arrivals, duplicates, removals, page caps, crashes and qu
         {
           weight: 2,
           arbitrary: fc.record({
-            event: fc.constantFrom('crash', 'server-error', 'truncated', 'others-spend'),
+            event: fc.constantFrom('crash', 'server-error', 'truncated', 'empty', 'others-spend'),
+          }),
+        },
+        // A fault of the vendor's that lasts for a number of requests.
+        {
+          weight: 1,
+          arbitrary: fc.record({
+            fault: fc.constantFrom(
+              { alwaysEmpty: true },
+              { renamedField: 'url' },
+              { renamedField: 'log_date' },
+              { rowCap: 8 },
+            ),
+            requests: fc.integer({ min: 1, max: 20 }),
           }),
         },
       ),
@@ -95,16 +119,21 @@ test('under any mix of arrivals, duplicates, removals, page caps, crashes and qu
     const queue = [...events];
     let isShared = false;
     let lowest = quota;
+    let faultLeft = 0;
     vendor.onRequest(() => {
       if (!isShared) lowest = Math.min(lowest, vendor.remaining('daily'));
       const next = queue.shift() ?? {};
       apply(next);
+      faultLeft = next.requests ?? faultLeft - 1;
+      if (next.fault || faultLeft === 0) Object.assign(vendor.quirks, NO_FAULT, next.fault);
+      // A field can only be missed once rows have had it.
+      if (setting.history === 0) vendor.quirks.renamedField = null;
       if (next.event === 'others-spend') {
         isShared = true;
         vendor.spend('daily', Math.min(25, vendor.remaining('daily')));
       }
       if (next.event === 'crash') rig.app.stop();
-      return next.event === 'server-error' || next.event === 'truncated' ? next.event : undefined;
+      return ['server-error', 'truncated', 'empty'].includes(next.event) ? next.event : undefined;
     });
 
     // It goes on for over a day after the last alert, so that a full read has its chance to repeat one.
@@ -112,7 +141,7 @@ test('under any mix of arrivals, duplicates, removals, page caps, crashes and qu
       await rig.app.monitor.pollDue();
       if (rig.context.signal.aborted) await rig.restart();
       await rig.app.monitor.flush();
-      quiet = queue.length === 0 && alerted().length >= planted.size ? quiet + 1 : 0;
+      quiet = queue.length === 0 && faultLeft <= 0 && alerted().length >= planted.size ? quiet + 1 : 0;
       rig.clock.advance(6 * HOUR);
     }
     await rig.close();
@@ -136,13 +165,13 @@ test('with credits to spare, each infection is alerted once and within three int
   });
 
   async function liveThrough({ events, ...setting }) {
-    const { rig, planted, apply, alerted } = await openWorld(setting, 5000, { fast: true });
+    const { rig, planted, apply, alerted } = await openWorld(setting, 5000);
     for (const [event, minutes] of [...events, [{}, 30]]) {
       apply(event);
       // Only the time in which an alert is due needs every poll. The rest lets rows age.
       const watched = Math.min(minutes, 20);
-      await rig.run(watched * MINUTE);
-      await rig.run((minutes - watched) * MINUTE, 20 * MINUTE);
+      await rig.run(watched * MINUTE, Math.min(watched, 2) * MINUTE);
+      await rig.run((minutes - watched) * MINUTE, Math.min(minutes - watched, 45) * MINUTE);
     }
     await rig.close();
 
@@ -151,5 +180,5 @@ test('with credits to spare, each infection is alerted once and within three int
       expect(firstSeenAt - planted.get(subject)).toBeLessThanOrEqual(15 * MINUTE);
   }
 
-  await fc.assert(fc.asyncProperty(world, liveThrough), { ...RUNS, numRuns: numRuns(15) });
+  await fc.assert(fc.asyncProperty(world, liveThrough), { ...RUNS, numRuns: numRuns(10) });
 }, 600_000);

@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/base/time.ts';
-import { onlySources, startRig } from '../support/rig.ts';
+import { onlySources } from '../support/rig.ts';
+import { startFastRig } from '../support/watch.ts';
 
 const OLD = { log_date: '2015-01-01' };
 
 async function startList(rows, quirks = {}) {
-  const rig = await startRig({ sources: onlySources('combolist') }, { quota: { daily: 5000 }, quirks });
+  const rig = await startFastRig({ sources: onlySources('combolist') }, { quota: { daily: 5000 }, quirks });
   rig.vendor.data.addHistory('example.com', { combolist: rows });
   const requests = [];
   rig.vendor.onRequest(
@@ -37,7 +38,7 @@ describe('paging', () => {
     const lengths = [0, 1, 2, 19, 20, 21, 40, 47];
     const domains = lengths.map((rows) => `d${rows}.example`);
     const sources = onlySources('combolist', 'breaches');
-    const rig = await startRig({ domains, sources }, { quota: { daily: 5000 }, quirks });
+    const rig = await startFastRig({ domains, sources }, { quota: { daily: 5000 }, quirks });
     for (const rows of lengths)
       rig.vendor.data.addHistory(`d${rows}.example`, { combolist: rows, breaches: rows });
     expect(await rig.sweep()).toEqual([]);
@@ -95,7 +96,7 @@ describe('paging', () => {
   });
 
   test('begins a read again for a new key, whose pages may be smaller', async () => {
-    const rig = await startRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 100 } });
+    const rig = await startFastRig({ sources: onlySources('combolist') }, { quirks: { limitCap: 100 } });
     rig.vendor.data.addHistory('example.com', { combolist: 333 });
     const mend = rig.vendor.onRequest(({ body }) => (body.page === 3 ? 'server-error' : undefined));
     await rig.sweep();
@@ -108,7 +109,7 @@ describe('paging', () => {
   });
 
   test('does not take a complaint about page 1 for an empty list', async () => {
-    const rig = await startRig({ sources: onlySources('stealer') });
+    const rig = await startFastRig({ sources: onlySources('stealer') });
     rig.vendor.onRequest(() => ({ status: 200, body: '{"success":false,"error":"Invalid limit or page."}' }));
     expect(await rig.sweep()).toMatchObject([{ failure: { cause: 'query' } }]);
   });
@@ -120,7 +121,7 @@ describe('paging', () => {
 
   test('lets other domains be polled on time during a long read', async () => {
     const domains = ['example.com', 'example.org'];
-    const rig = await startRig(
+    const rig = await startFastRig(
       { domains, sources: onlySources('stealer') },
       { quota: { daily: 5000 }, quirks: { limitCap: 20 } },
     );

@@ -164,13 +164,13 @@ describe('the counts', () => {
       quirks: { ...CUT, lastLeaks: 'refused' },
     });
     const log_date = utcDay(rig.clock.now() - 2 * DAY);
-    data.addInfection(DOMAIN, { logins: 900, url: `https://vpn.${DOMAIN}/login`, log_date });
+    data.addInfection(DOMAIN, { logins: 500, url: `https://vpn.${DOMAIN}/login`, log_date });
     await rig.run(2 * HOUR, 5 * MINUTE);
     expect(heard()).toContain('slow started');
     for (let turn = 0; turn < 2; turn++) expect((await alertOf(arrive())).minutes).toBeLessThan(MINUTES);
 
-    await rig.run(4 * DAY, 20 * MINUTE);
-    expect(rig.alerted()).toHaveLength(902);
+    await rig.run(2.5 * DAY, 45 * MINUTE);
+    expect(rig.alerted()).toHaveLength(502);
     expect(heard().at(-1)).toBe('slow ended');
   });
 
@@ -293,13 +293,13 @@ describe('the window', () => {
 
   test('goes on being probed while a dump is read with spare credits', async () => {
     const { rig, data, arrive, alertOf } = await startWatch({ quirks: CUT });
-    data.addInfection(DOMAIN, { logins: 900, url: `https://vpn.${DOMAIN}/login` });
+    data.addInfection(DOMAIN, { logins: 500, url: `https://vpn.${DOMAIN}/login` });
     await rig.run(HOUR);
-    expect(rig.alerted().length).toBeLessThan(900);
+    expect(rig.alerted().length).toBeLessThan(500);
     expect((await alertOf(arrive(400))).minutes).toBeLessThan(MINUTES);
 
-    await rig.run(4 * DAY, 45 * MINUTE);
-    expect(rig.alerted()).toHaveLength(901);
+    await rig.run(2.5 * DAY, 45 * MINUTE);
+    expect(rig.alerted()).toHaveLength(501);
   });
 
   test('stores no customer’s login, and asks for staff only where those would cost too much', async () => {

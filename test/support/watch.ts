@@ -11,13 +11,16 @@ interface WatchOptions extends SimulatorOptions {
   settings?: RigSettings;
 }
 
+/** A rig whose database nothing else can open, which makes each request much cheaper. */
+export function startFastRig(settings: RigSettings = {}, vendor: SimulatorOptions = {}) {
+  return startRig(settings, vendor, undefined, { fast: true });
+}
+
 /** A worker that has watched one domain's stealer rows for an hour, on 50 credits a day. */
 export async function startWatch({ history = { stealer: 37 }, settings, ...vendor }: WatchOptions = {}) {
-  const rig = await startRig(
+  const rig = await startFastRig(
     { sources: onlySources('stealer'), channels: { hook: { type: 'webhook' } }, ...settings },
     { quota: { daily: 50 }, ...vendor },
-    undefined,
-    { fast: true },
   );
   const planted = rig.vendor.data.addHistory(DOMAIN, history);
   await rig.run(HOUR);

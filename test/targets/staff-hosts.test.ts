@@ -68,7 +68,7 @@ test.each([{}, { ownSiteIsConsumer: true }, { lastLeaks: 'refused' }])(
     for (let round = 0; round < 4; round++) {
       rig.vendor.data.addStealer('example.com', atVpn(`user${round}@example.com`));
       rig.vendor.data.addCombolist('example.com', atVpn(`user${round}@example.com`));
-      await rig.run(67 * MINUTE);
+      await rig.run(67 * MINUTE, 5 * MINUTE);
     }
     const ids = rig.alerted().map(({ id }) => id);
     expect([ids.length, allFindings(rig).length]).toEqual([8, 8]);
@@ -82,7 +82,7 @@ test.each([{}, { ownSiteIsConsumer: true }, { lastLeaks: 'refused' }])(
 
 test('a machine with an address at the domain and a bare name at the host is one alert', async () => {
   const rig = await startHostRig();
-  await rig.run(HOUR);
+  await rig.run(HOUR, 10 * MINUTE);
   const { log_id, hostname } = rig.vendor.data.addStealer('example.com');
   rig.vendor.data.addConsumer('example.com', atVpn('auser', { log_id, hostname }));
   await rig.run(10 * MINUTE, SECOND);
@@ -173,7 +173,7 @@ test('an old-dated login is found in minutes although old rows were removed, and
       data.addConsumer('example.com', atVpn(`old${index}`, old)),
     );
   });
-  await rig.run(HOUR);
+  await rig.run(HOUR, 10 * MINUTE);
   rig.vendor.data.remove(...history.slice(0, 10));
   rig.vendor.data.addConsumer('example.com', atVpn('auser', { log_date: '2025-01-01' }));
   await rig.run(6 * MINUTE);
@@ -194,7 +194,7 @@ test('a customer site gives one warning and no flood, and staff there are still 
   addCustomers(rig.vendor.data, 50);
   for (const name of ['auser', 'b@example.org']) rig.vendor.data.addConsumer('example.com', atVpn(name));
   await rig.restart();
-  await rig.run(2 * HOUR);
+  await rig.run(2 * HOUR, 20 * MINUTE);
 
   expect(notesOf(rig)).toEqual(['customer-site']);
   expect(
@@ -238,7 +238,7 @@ test("outside the plan, hosts are said once, to their own organisation's channel
 test('a host that stops being served is a gap in coverage and a problem', async () => {
   const rig = await startHostRig();
   rig.vendor.onRequest(({ body }) => (body.subdomain || body.query === VPN ? { status: 500 } : undefined));
-  await rig.run(4 * HOUR, 5 * MINUTE);
+  await rig.run(4 * HOUR, 20 * MINUTE);
   expect(coverageOf(rig.context, ['example.com']).gaps.map(({ source }) => source)).toContain('host-stealer');
   expect(statusOf(rig.context, operator()).problems).toMatchObject([
     { key: 'stale', domains: ['example.com'] },

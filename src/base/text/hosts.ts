@@ -1,4 +1,8 @@
 import { domainToASCII } from 'node:url';
+import { getDomain } from 'tldts';
+
+/** Suffixes that give each customer a mail domain, and that the public suffix list lacks. */
+const TENANT = /[^.]+\.(?:mail\.)?(?:onmicrosoft\.(?:com|us|de)|partner\.onmschina\.cn)$/;
 
 /** Lower-case punycode with no trailing dot. Text that is no host name is only put in lower case. */
 export function asciiHost(host: string): string {
@@ -11,4 +15,9 @@ export function asciiHost(host: string): string {
 /** Matches at label boundaries: `vpn.example.com` is within `example.com`, `notexample.com` is not. */
 export function isWithin(host: string, domain: string): boolean {
   return host.endsWith(domain) && (host.at(-domain.length - 1) ?? '.') === '.';
+}
+
+/** The domain that one owner has, so `example.uk.com` and not `uk.com`. A name that is itself a suffix stays as it is. */
+export function registrableDomain(name: string): string {
+  return TENANT.exec(name)?.[0] ?? getDomain(name, { allowPrivateDomains: true }) ?? name;
 }

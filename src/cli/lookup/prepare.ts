@@ -1,6 +1,5 @@
-import { getDomain } from 'tldts';
 import { z } from 'zod';
-import { asciiHost, isWithin } from '../../base/text/hosts.ts';
+import { asciiHost, isWithin, registrableDomain } from '../../base/text/hosts.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { listSome } from '../../base/text/wording.ts';
 import type { Client } from '../../vendor/client/client.ts';
@@ -51,7 +50,7 @@ export function pagedByDomain<Parameters extends { limit?: number; page?: number
   addressOf: (row: Row) => string,
   { domain, ...flags }: { domain: string } & Record<string, unknown>,
 ): Report {
-  const query = getDomain(domain) ?? domain;
+  const query = registrableDomain(domain);
   if (query === domain) return paged(schema, method, view, MAX_LEAK_PAGE, { ...flags, query });
 
   const isWanted = (row: Row) => isWithin(asciiHost(addressOf(row).split('@').at(-1) ?? ''), domain);

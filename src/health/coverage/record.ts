@@ -13,6 +13,7 @@ import {
   coverageTrails,
   forgetCoverage,
   markCoverageRecorded,
+  setWatchList,
 } from './watch-table.ts';
 
 const ENDED: Observation = { state: 'ended', obstacle: null };
@@ -44,6 +45,8 @@ export function recordCoverage(
     let hasBegun = true;
     for (const trail of trails) {
       const seen = observed.get(baselineId(trail)) ?? ENDED;
+      const list = observed.get(baselineId(trail))?.list;
+      if (list !== undefined && list !== trail.list) setWatchList(db, trail.id, list);
       const changes = changesSince(trail, recordedAt, now, seen);
       addCoverageChanges(db, trail.id, changes);
       hasBegun &&= seen === ENDED || trail.last !== null || changes.length > 0;

@@ -63,6 +63,10 @@ export function addWatch(db: Database, watch: Omit<Watch, 'id'>): void {
   db.sql('INSERT INTO watches VALUES (NULL, :source, :domain, :target, :list)').run(watch);
 }
 
+export function setWatchList(db: Database, id: number, list: string): void {
+  db.sql('UPDATE watches SET list = ? WHERE id = ?').run(list, id);
+}
+
 export function addCoverageChanges(db: Database, watch: number, changes: Change[]): void {
   for (const { at, state } of changes) db.sql('REPLACE INTO coverage VALUES (?, ?, ?)').run(watch, at, state);
 }

@@ -102,7 +102,7 @@ export function summariseBaselines(context: PollingContext, patience: 'retry' | 
   const { db, settings, channels, log } = context;
   const lastEndedAt = lastBaselineEndedAt(db);
   function readOf({ source, target }: Baseline): Partial<Task> {
-    const list = stateAt(context, listKeyFor(source, targetAt(target)));
+    const list = stateAt(context, listKeyFor(settings, source, targetAt(target)));
     return list.tasks[readerOf(list)] ?? {};
   }
 

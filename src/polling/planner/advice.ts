@@ -1,5 +1,5 @@
-import { emptyRepliesOf } from '../../vendor/quotas/credits.ts';
-import { sourceOf } from '../../vendor/sources/registry.ts';
+import { balanceOf, emptyRepliesOf, othersSpending } from '../../vendor/quotas/credits.ts';
+import { quotasFor, sourceOf } from '../../vendor/sources/registry.ts';
 import type { PollingContext } from '../context.ts';
 import type { ListKey, ListPlan } from '../tracker/list.ts';
 import { operationOf } from '../vendor-facts.ts';
@@ -14,6 +14,8 @@ export function adviceFor(
     return `Lower sources.${sourceOf(source).follows ?? 'NAME'}.every to poll more often.`;
   if (limitedBy === 'throttle')
     return 'Request slots are full. Move some domains to a second account and instance.';
+  const [others] = quotasFor(source).flatMap((quota) => othersSpending(balanceOf(context, quota)) ?? []);
+  if (others) return `${others} A key for leakbell alone, or a larger quota, would help.`;
   if (main === 'scan') return 'Each scan costs a feed credit. A larger feed quota would help.';
   if (!sourceOf(source).listFor) return 'It gets a tenth of the daily credits, so a larger quota would help.';
   if (target.is === 'address')

@@ -12,6 +12,7 @@ import { lastCue } from '../cues.ts';
 import { changeRates } from '../tracker/change-rate.ts';
 import { type Choice, chooseChecks } from '../tracker/choose-checks.ts';
 import type { List, ListPlan } from '../tracker/list.ts';
+import { turnsOf } from '../tracker/turns.ts';
 import { rowsInWindow } from '../tracker/window-rows.ts';
 import { factsOf, pagingOf } from '../vendor-facts.ts';
 import {
@@ -239,7 +240,7 @@ function importanceOf(context: PollingContext, list: List): number {
   if (target.is === 'domain') return 1;
   if (source !== 'host-stealer') return LESSER_IMPORTANCE;
   const { asked = '' } = targetsOf(context.settings, list);
-  const above = listAt(context, listKeyFor('stealer', domainTarget(asked)));
+  const above = listAt(context, listKeyFor(context.settings, 'stealer', domainTarget(asked)));
   const isShown =
     above.domains.length > 0 &&
     above.state.plan.main === 'window' &&
@@ -280,8 +281,12 @@ function affordableCustomers(allowance: number, lists: List[], isCut: boolean): 
   return isCut ? Math.min(each, TRIAL_PAGE_SIZE / 2) : each;
 }
 
+/** No credit is spare while a baseline or a large change waits for some. */
 function windowRereadMs(lists: List[], spareCredits: number, now: number): number {
-  const isInBaseline = lists.some(({ readAt, failure }) => readAt === null && !failure);
+  const hasBacklog = lists.some(
+    ({ readAt, failure, state }) =>
+      !failure && (readAt === null || turnsOf(state).some(({ reason }) => reason === 'large-change')),
+  );
   const holding = lists.filter(({ state }) => rowsInWindow(state.window.batches, now) > 0).length;
-  return isInBaseline || spareCredits <= 0 ? Infinity : (DAY * Math.max(holding, 1)) / spareCredits;
+  return hasBacklog || spareCredits <= 0 ? Infinity : (DAY * Math.max(holding, 1)) / spareCredits;
 }

@@ -62,6 +62,9 @@ export function doubtEnd(t: Tracking, end: End, lastReply: Reply): Confirm | Sus
 
   const tests: Probe[] = [];
   const isEmptyPage = lastReply.rawCount === 0;
+  // A probe has found a row where this page, twice now, has none.
+  if (isEmptyPage && lastPage.endedAt === total)
+    return cutOff(t, { ...end, lastPage: { ...lastPage, endedAt: undefined } });
   const isShort = isEmptyPage && total < rowsIn(t.counts.read, range);
   // A short page of rows is good evidence by itself, and is not worth a credit for each list to confirm.
   const isWorthAsking = isEmptyPage || t.paging.emptyReplies !== 'charged';
@@ -96,16 +99,16 @@ export function afterTest(t: Tracking, confirm: Confirm, { rawCount }: Reply): R
 }
 
 /** Each half of the dates has fewer rows than the vendor will serve, so a probe of it shows any that were held back. */
-function probesOfHalves({ takesDates, counts, paging }: Tracking, { served }: Read): Probe[] {
+function probesOfHalves({ takesDates, paging }: Tracking, { served }: Read): Probe[] {
   return (takesDates ? halvesOf(served) : []).map((range) => {
-    const known = Math.max(rowsIn(served, range), rowsIn(counts.read, range)) + (served[UNDATED] ?? 0);
+    const known = rowsIn(served, range) + (served[UNDATED] ?? 0);
     return probeAfter({ by: 'date', range }, known, paging);
   });
 }
 
 function cutOff({ task, paging, now }: Tracking, { total, lastPage }: End): Suspect {
   // Where that is cheap, each later try reads all that is served, and so finds new rows among those.
-  const isCheap = task.suspicion === 'cut' && lastPage.requests < FOLLOW_UP_REPLIES;
+  const isCheap = task.suspicion === 'cut' && !rangeOf(lastPage) && lastPage.requests < FOLLOW_UP_REPLIES;
   const retry = isCheap ? beginRead(WHOLE_LIST, paging.maxPageSize, now) : lastPage;
   const message = `The vendor serves nothing past row ${number(total)} of a list that seems to have more.`;
   return { is: 'suspect', cause: 'cut', message, retry };

@@ -32,7 +32,8 @@ export interface NextRequest {
   check: Check;
   reason: Reason;
   request: Request;
-  askedAt: number;
+  /** The list's cue as it stood, which this request answers if it begins the main check. */
+  cuedAt: number | null;
 }
 
 export interface Outcome {
@@ -55,7 +56,7 @@ export function nextRequest(list: ListState, reason: Reason, situation: Situatio
   if (!turn) return null;
   const check = (reason === 'due' && fasterCheck(list, turn.check, situation)) || turn.check;
   const request = requestOf({ ...situation, list, check, paging: situation.pagingOf(check) });
-  return { check, reason, request, askedAt: now };
+  return { check, reason, request, cuedAt: list.cuedAt };
 }
 
 // A faster check reads a change for fewer credits, so it gets to see one before a count that would too.
@@ -101,7 +102,7 @@ export function afterReply(
   reply: Reply,
   situation: Situation,
 ): Outcome {
-  const { check, request, askedAt } = asked;
+  const { check, request, cuedAt } = asked;
   const { now } = situation;
   const list = structuredClone(before);
   dropTimesAhead(list, now);
@@ -109,8 +110,7 @@ export function afterReply(
   const record = recordOf(list, check);
   const t: Tracking = { ...situation, list, check, task, record, paging: situation.pagingOf(check) };
 
-  if (check === list.plan.main && !task.request && list.cuedAt !== null && list.cuedAt <= askedAt)
-    list.cuedAt = null;
+  if (check === list.plan.main && !task.request && list.cuedAt === cuedAt) list.cuedAt = null;
   const isPaid = reply.rawCount > 0 && request.is !== 'known-row' && request.is !== 'confirm';
   if (record.checkedAt !== null && task.paid === 0 && (request.is === 'probe' ? isPaid : reply.unseen > 0))
     countChange(list, now);

@@ -12,6 +12,8 @@ export interface Filing {
   datedAt: number;
   /** A combolist row has none, and goes by its date. */
   indexedAt: number;
+  /** When it was put in, whatever its other dates say. */
+  addedAt: number;
   /** A customer's row is held for its site, and a staff row for its address. */
   owner: 'staff' | 'customer';
 }

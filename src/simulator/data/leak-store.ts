@@ -16,7 +16,14 @@ export class LeakStore {
   /** Built on first use and dropped on a change: for a million rows they would double the memory. */
   #lookups: Partial<Record<'username' | 'hostname', Map<unknown, LeakRow[]>>> = {};
 
-  add(domain: string, rows: ListedRow[], filing: Filing): void {
+  readonly #now: () => number;
+
+  constructor(now: () => number) {
+    this.#now = now;
+  }
+
+  add(domain: string, rows: ListedRow[], given: Omit<Filing, 'addedAt'>): void {
+    const filing = { ...given, addedAt: this.#now() };
     const leaks = this.ofDomain(domain);
     this.domains.set(leaks.name, leaks);
     for (const row of rows) leaks.add(row, filing);

@@ -19,12 +19,16 @@ interface DomainBreaches {
 
 /** Everything that the simulated vendor holds, sorted as it is served. */
 export class Store {
-  readonly leaks = new LeakStore();
+  readonly leaks: LeakStore;
   readonly lookalikes = new SortedRows<LookalikeRow>();
   readonly lookalikesByDomain = new Map<string, SortedRows<LookalikeRow>>();
   readonly posts = new SortedRows<PostRow>();
   readonly news = new SortedRows<NewsRow>();
   readonly #breaches = new Map<string, DomainBreaches>();
+
+  constructor(now: () => number) {
+    this.leaks = new LeakStore(now);
+  }
 
   /** Those that have rows of any kind. */
   domains(): string[] {

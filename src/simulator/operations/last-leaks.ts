@@ -6,6 +6,7 @@ import { isInteger, type Period, readChoice, readFlag, readPaging, readQuery } f
 import type { Quirks } from '../quirks.ts';
 import { declined, forbidden, invalid } from '../refusal.ts';
 import { showLastLeak } from '../shapes.ts';
+import { listedBy } from './leaks.ts';
 import { dailyBilling, freeWhenEmpty, needsEnterprise, type Operation, UPGRADE } from './operation.ts';
 
 const MAX_DAYS = 30;
@@ -24,7 +25,8 @@ export const lastLeaks: Operation = {
   billing: dailyBilling(200),
   isMissing: (quirks) => quirks.lastLeaks === 'missing',
   outsidePlan: needsEnterprise,
-  answer(body, { account, store, quirks, now }) {
+  answer(body, vendor) {
+    const { account, store, quirks, now } = vendor;
     if (quirks.lastLeaks === 'refused') throw forbidden(UPGRADE);
     const query = readQuery(body).toLowerCase();
     if (isRestricted(account, query)) throw declined('This query is restricted.');
@@ -48,7 +50,8 @@ export const lastLeaks: Operation = {
       all: { ...corporate, site: query },
     };
     const leaks = store.leaks.ofDomain(query);
-    const listOf = (type: Selection['type']) => leaks.list({ ...selections[breachType], type }, window);
+    const listOf = (type: Selection['type']) =>
+      listedBy(vendor, leaks, { ...selections[breachType], type }, window);
 
     return freeWhenEmpty(
       typedPage(listOf, type, paging, { quirks, now }).map((row) => {

@@ -1,6 +1,6 @@
 import { getHostname } from 'tldts';
 import { isRestricted } from '../account.ts';
-import type { ListedRow } from '../data/domain-leaks.ts';
+import type { DomainLeaks, ListedRow, Selection } from '../data/domain-leaks.ts';
 import type { Stream } from '../data/rows.ts';
 import { Listing } from '../data/sorted-rows.ts';
 import { timeOf } from '../dates.ts';
@@ -47,26 +47,40 @@ function pageOfLeaks(
   );
 }
 
-/** The rows whose username is an address at the domain, by date. */
-export function staffLeaks(
-  domain: string,
-  type: Type,
+/** A domain's leaks, as the server that answers this request has them. */
+export function listedBy(
+  vendor: Vendor,
+  leaks: DomainLeaks,
+  selection: Selection,
   period: Period,
-  { store, quirks }: Vendor,
 ): Listing<ListedRow> {
+  const listing = leaks.list(selection, period);
+  const lagMs = vendor.answered % 2 === 1 ? vendor.quirks.replicaLagMs : 0;
+  if (lagMs === 0) return listing;
+  return listing.where((row) => (leaks.filings.get(row)?.addedAt ?? 0) <= vendor.now() - lagMs);
+}
+
+/** The rows whose username is an address at the domain, by date. */
+export function staffLeaks(domain: string, type: Type, period: Period, vendor: Vendor): Listing<ListedRow> {
+  const { store, quirks } = vendor;
   const leaks = store.leaks.ofDomain(domain);
   if (leaks.name !== domain && !quirks.widenSubdomainQuery) return new Listing([]);
-  return leaks.list(
+  return listedBy(
+    vendor,
+    leaks,
     { type, order: 'datedAt', staff: 'all', subdomainMail: !quirks.subdomainMailUnlisted },
     period,
   );
 }
 
 /** The rows that were captured at a host or below it, by date. */
-function siteLeaks(site: string, type: Type, period: Period, { store }: Vendor): Listing<ListedRow> {
-  return store.leaks
-    .ofDomain(site)
-    .list({ type, order: 'datedAt', staff: 'none', subdomainMail: true, site }, period);
+function siteLeaks(site: string, type: Type, period: Period, vendor: Vendor): Listing<ListedRow> {
+  return listedBy(
+    vendor,
+    vendor.store.leaks.ofDomain(site),
+    { type, order: 'datedAt', staff: 'none', subdomainMail: true, site },
+    period,
+  );
 }
 
 export function readDomain(body: Body, { account }: Vendor): string {

@@ -17,6 +17,8 @@ export interface Vendor {
   now(): number;
   /** The latest calls served, oldest first. */
   calls: Call[];
+  /** How many it has served in all. */
+  answered: number;
 }
 
 export interface Answer {
