@@ -1,5 +1,6 @@
 import { groupBy } from '../base/group-by.ts';
 import { refang } from '../base/text/inert-text.ts';
+import { personOf } from '../base/text/match.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { Refused } from '../cases/refusal.ts';
 import type { Database } from '../db/database.ts';
@@ -10,7 +11,7 @@ import { partOf, type Reader, within } from '../targets/actor.ts';
 import { type Account, type AccountCounts, accountFrom, countsOf } from './account.ts';
 import { answersOf } from './answers.ts';
 import { leaksOf } from './leaks.ts';
-import { type AccountKey, accountNamed, aliasesOf } from './names.ts';
+import { type AccountKey, accountNamed, aliasesOf, withTag } from './names.ts';
 import { ACCOUNT_STATES, type AccountState, type Leak } from './state.ts';
 
 export interface AccountFilter {
@@ -119,13 +120,29 @@ export function findAccounts(
   caseId?: number,
 ): Account[] {
   const { db } = context;
+  const spellings = [typed, refang(typed)];
   return db.read(() =>
-    [...countAccountsByOrganisation(context, reader, { caseId }).keys()].flatMap((organisation) => {
+    organisationsWith(db, reader, spellings).flatMap((organisation) => {
       const find = (name: string) =>
         readAccount(context, reader, accountNamed(db, organisation, name), caseId);
       return find(typed) ?? find(refang(typed)) ?? [];
     }),
   );
+}
+
+/** Those that have an account or an alias of one of these names. It costs each organisation a few seeks, and no more. */
+function organisationsWith(db: Database, reader: Reader, usernames: string[]): string[] {
+  const { where, values } = whereClause(within(reader, {}), CONDITIONS);
+  const names = JSON.stringify([...new Set(usernames.flatMap((name) => [personOf(name), withTag(name)]))]);
+  const isIn = (table: string) =>
+    `EXISTS (SELECT 1 FROM ${table} WHERE organisation = known.organisation AND name IN (SELECT value FROM json_each(:names)))`;
+  return db
+    .sql<string>(`
+      SELECT organisation FROM (SELECT DISTINCT organisation FROM account_totals WHERE ${where}) AS known
+      WHERE ${isIn('accounts')} OR ${isIn('account_names')} ORDER BY organisation
+    `)
+    .pluck()
+    .all({ ...values, names });
 }
 
 /** Nothing if the reader may know of none of its leaks, or it has none in the case. */

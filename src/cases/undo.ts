@@ -5,6 +5,7 @@ import type { CaseContext } from './context.ts';
 import { type EventType, eventOfStatus } from './event.ts';
 import { toggleMarks } from './marks.ts';
 import { caseToChange } from './refusal.ts';
+import { getCase } from './table.ts';
 
 /** What a person's decision did to one case. */
 export interface Done {
@@ -20,16 +21,15 @@ export function canUndo({ before, after, marks }: Done): boolean {
 
 /**
  * Puts cases and their marks back as they were, deadlines included. The history keeps both steps.
- * @throws Refused if any of them has changed since
+ * Answers the ids of those that stay as they are, since they have changed again.
+ * @throws Refused
  */
-export function undo(context: CaseContext, actor: Actor, decision: Done[]): void {
+export function undo(context: CaseContext, actor: Actor, decision: Done[]): number[] {
   const { db, clock } = context;
-  db.write(() => {
-    for (const { before, after, marks } of decision.filter(canUndo)) {
-      const { joinKey, alertedAt, version } = caseToChange(context, actor, {
-        caseId: after.id,
-        version: after.version,
-      });
+  return db.write(() =>
+    decision.filter(canUndo).flatMap(({ before, after, marks }) => {
+      if (getCase(db, after.id)?.version !== after.version) return after.id;
+      const { joinKey, alertedAt, version } = caseToChange(context, actor, { caseId: after.id });
       toggleMarks(db, after.id, marks);
       recordChange(
         context,
@@ -42,8 +42,9 @@ export function undo(context: CaseContext, actor: Actor, decision: Done[]): void
           restores: before.version,
         },
       );
-    }
-  });
+      return [];
+    }),
+  );
 }
 
 function eventOfUndoing(before: Case, after: Case): EventType {

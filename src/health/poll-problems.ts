@@ -14,7 +14,7 @@ import type { Quota } from '../vendor/quotas/quota.ts';
 import { QUOTAS } from '../vendor/quotas/quota.ts';
 import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
-import { hasUnreadableRows, isStale } from './coverage/current.ts';
+import { hasUnreadableRows, isStale, staleAt } from './coverage/current.ts';
 import { coverFailingSince, slowProblem } from './delay.ts';
 import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
 
@@ -30,6 +30,8 @@ interface Rule {
   advice: string | ((lists: List[]) => string);
   /** The failure that it is about, where that need not be the list's. */
   failureOf?(list: List): Failure | null | undefined;
+  /** Those that date the problem, if a list that joins it later may have an earlier `since`. */
+  earliest?(lists: List[]): List[];
 }
 
 const SUSPICIONS: Record<Suspicion, Pick<Rule, 'title' | 'advice'>> = {
@@ -63,7 +65,7 @@ export function pollProblems(
   const isLateExplained = isExplained || refusedKey.length > 0;
   const problems = [...refusedKey, ...sandboxProblem(context)];
   let unexplained = withoutOff(lists);
-  for (const { key, blocking, since, title, advice, failureOf } of rules(context, asOf)) {
+  for (const { key, blocking, since, title, advice, failureOf, earliest } of rules(context, asOf)) {
     const affected = unexplained.filter((list) => typeof since(list) === 'number');
     if (affected.length === 0 || (isLateExplained && key === 'stale')) continue;
     if (blocking) unexplained = unexplained.filter((list) => typeof since(list) !== 'number');
@@ -78,7 +80,7 @@ export function pollProblems(
             failureOf?.(list) ?? list.failure ?? failuresOf(list.state).filter((one) => !isRefusal(one)),
         )
         .at(0)?.message,
-      since: Math.min(...affected.map((list) => Number(since(list)))),
+      since: Math.min(...(earliest?.(affected) ?? affected).map((list) => Number(since(list)))),
       domains: domainsNamedFor(affected),
       sources: sourcesOf(affected),
     });
@@ -151,6 +153,8 @@ function rules(context: PollingContext, asOf: number): Rule[] {
       key: 'stale',
       blocking: true,
       since: (list) => isStale(list, list.failure ? now : asOf) && (list.checkedAt ?? list.state.createdAt),
+      // A list that is checked seldom goes stale last, though its last check is the oldest.
+      earliest: (lists) => lists.toSorted((a, b) => staleAt(a) - staleAt(b)).slice(0, 1),
       title: (sources, lists) =>
         lists.some(({ failure }) => failure)
           ? `Requests to the vendor for ${sources} keep failing`

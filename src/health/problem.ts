@@ -30,6 +30,12 @@ export interface CurrentProblem extends Problem {
   channel?: { name: string; canBeTold: boolean };
 }
 
+/** When polls stopped, by the earliest of the problems that stop them. Null if none does. */
+export function blindSince(problems: CurrentProblem[]): number | null {
+  const starts = problems.flatMap(({ blocking, channel, since }) => (blocking && !channel ? since : []));
+  return starts.length > 0 ? Math.min(...starts) : null;
+}
+
 /** The problem as far as a channel may know of it; null if it should not hear of it at all. */
 export function asHeardBy(channel: Channel, current: Omit<CurrentProblem, 'blocking'>): Problem | null {
   const { key, title, detail, advice, since, domains, channel: about } = current;

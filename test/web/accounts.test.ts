@@ -13,6 +13,7 @@ import {
   startSite,
   TEAM,
   textOf,
+  tickedIn,
 } from './site.ts';
 
 const JOANN = 'joann@example.com';
@@ -95,16 +96,16 @@ it('an odd name leads to its page, also through sign-in, and stays text in a spr
 describe("a case's accounts", () => {
   it('are ticked by two people at once, counted, paged through and exported for the help desk', async () => {
     const { site, analyst } = await start(null, dump(60));
-    const first = (await analyst.get('/cases/C-1')).text;
+    const first = (await analyst.get('/cases/C-1?select=all')).text;
     expect(textOf(first)).toMatch(/60 of 60 left .* Nothing was verified/);
-    const second = (await analyst.get(`/${nextPageOf(first)}`)).text;
+    const second = (await analyst.get(`/${nextPageOf(first)}&select=all`)).text;
     const links = [...accountLinks(first), ...accountLinks(second)];
     expect(new Set(links).size).toBe(50);
 
     const colleague = await site.as('analyst-2');
     await Promise.all([
-      analyst.post('/cases/C-1', { mark: 'resolved', seen: '1', accounts: fieldIn(first, 'accounts') }),
-      colleague.post('/cases/C-1', { mark: 'dismissed', seen: '1', accounts: fieldIn(second, 'accounts') }),
+      analyst.post('/cases/C-1', tickedIn(first, { mark: 'resolved', seen: '1' })),
+      colleague.post('/cases/C-1', tickedIn(second, { mark: 'dismissed', seen: '1' })),
     ]);
     expect(await analyst.text('/cases')).toMatch(/25 accounts were resolved.* 10 of 60 left/);
     const { text, headers } = await analyst.get('/accounts?case=C-1&format=csv');
@@ -125,9 +126,7 @@ describe("a case's accounts", () => {
 
   it('are contained by choice in a large case, and each outcome is shown as what it is', async () => {
     const { rig, analyst } = await start('entra', dump(101), { acme: { contain: {} } });
-    expect((await analyst.text('/cases/C-1')).match(/End sessions[^…]*…/g)).toEqual([
-      'End sessions for selected…',
-    ]);
+    expect((await analyst.text('/cases/C-1')).match(/End sessions[^…]*…/g)).toEqual(['End sessions…']);
     async function contain(action, name) {
       const preview = await analyst.send('/cases/C-1', ticked(action, name));
       await analyst.post(preview.location, { version: fieldIn(preview.text, 'version') });

@@ -4,6 +4,7 @@ import axe from 'axe-core';
 import { expect, it, onTestFinished } from 'vitest';
 import { MINUTE, utcDay } from '../../src/base/time.ts';
 import { triageHistory } from '../../src/cases/marks.ts';
+import { getCase } from '../../src/cases/table.ts';
 import { newestFindings } from '../../src/findings/search.ts';
 import { createCertificates } from '../support/certificates.ts';
 import { startRig } from '../support/rig.ts';
@@ -24,10 +25,10 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
   await rig.sweep();
   const page = await openPage();
   const press = (key) => Promise.all([page.waitForEvent('load'), page.keyboard.press(key)]);
-  async function tabTo(target) {
+  async function tabTo(target, key = 'Tab') {
     for (let tabs = 0; !(await target.evaluate((element) => element.matches(':focus-visible'))); tabs += 1) {
       expect(tabs).toBeLessThan(40);
-      await page.keyboard.press('Tab');
+      await page.keyboard.press(key);
     }
   }
 
@@ -44,7 +45,7 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
   await press('Enter');
   await tabTo(page.getByLabel('Note', { exact: true }));
   await page.keyboard.type('Reimaged');
-  await tabTo(page.getByRole('button', { name: 'Resolve', exact: true }));
+  await tabTo(page.getByRole('button', { name: 'Resolve', exact: true }), 'Shift+Tab');
   await press('Space');
   expect(
     newestFindings(rig.context.db, {}, 9).map(({ seq }) => triageHistory(rig.context.db, seq)),
@@ -53,6 +54,10 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
   plantCases(rig, {}, {}, {});
   await tabTo(page.getByRole('link', { name: 'Cases', exact: true }));
   await press('Enter');
+  await page.keyboard.press('Tab');
+  expect(await page.locator(':focus').innerText()).toBe('Skip to the content');
+  await page.keyboard.press('Enter');
+  await page.locator('main:focus').waitFor();
   for (const name of ['C-4', 'C-2']) {
     await tabTo(page.getByLabel(`Select ${name}`));
     await page.keyboard.press('Space');
@@ -102,7 +107,7 @@ it("follows an alert's link from another site, through a TLS proxy, with JavaScr
 
   await follow();
   await page.getByRole('button', { name: 'Dismiss', exact: true }).click();
-  await page.getByRole('button', { name: 'Reopen', exact: true }).waitFor();
+  await page.getByRole('status').waitFor();
   expect(page.url()).toBe(link);
   expect(newestFindings(rig.context.db, {}, 9)).toMatchObject([{ status: 'dismissed' }]);
 });
@@ -149,7 +154,7 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
       injected: document.querySelectorAll('script, main .panel:not(.sign-in) img').length,
       foreignLinks: [...document.links]
         .map((a) => a.getAttribute('href'))
-        .filter((href) => !/^(\.\/$|findings|cases|accounts|report)/.test(href)),
+        .filter((href) => !/^(\.\/($|[#a-z])|findings|cases|accounts|report)/.test(href)),
       isStyled: getComputedStyle(document.body).margin === '0px',
     }));
     expect(seen, path).toEqual({ tooWide: 0, injected: 0, foreignLinks: [], isStyled: true });
@@ -209,6 +214,68 @@ it('goes Back to new counts after triage, and to the sign-in form after signing 
     .toBe('Sign in · leakbell?next=%2Fcases%2FC-1');
 });
 
+it('takes the second click of a double click for nothing, wherever the first has led', async () => {
+  const { rig, site } = await startSite();
+  plantCases(rig, {}, {}, {}, {});
+  const statuses = () => [4, 3, 2, 1].map((id) => getCase(rig.context.db, id).status);
+  const page = await openPage({ javaScriptEnabled: false });
+  await page.goto(`${site.url}/cases/C-4?from=`);
+  await signIn(page);
+  const browser = await page.context().newCDPSession(page);
+  await browser.send('Animation.enable');
+  const button = (name) => page.getByRole('button', { name, exact: true });
+  const centreOf = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
+
+  /** The next page's time is held at 350 ms, however slow this machine is, and its `second` button is clicked. */
+  async function doubleClick(first, second) {
+    await button(first).click({ trial: true });
+    await browser.send('Animation.setPlaybackRate', { playbackRate: 0 });
+    await Promise.all([page.waitForEvent('load'), button(first).click()]);
+    await page.evaluate(
+      () => document.getAnimations().map((one) => Object.assign(one, { currentTime: 350 })).length,
+    );
+    await page.mouse.click(...centreOf(await button(second).boundingBox()));
+    await browser.send('Animation.setPlaybackRate', { playbackRate: 1 });
+    await button(second).click({ trial: true });
+  }
+  await doubleClick('Dismiss', 'Dismiss');
+  expect(statuses()).toEqual(['dismissed', 'open', 'open', 'open']);
+  const place = await button('Resolve').boundingBox();
+  await doubleClick('Acknowledge', 'Resolve');
+  expect(statuses()).toEqual(['dismissed', 'acknowledged', 'open', 'open']);
+  expect(await button('Resolve').boundingBox()).toEqual(place);
+});
+
+it('selects all but one and counts them, does nothing on Enter, and covers no case on a phone', async () => {
+  const { rig, site } = await startSite(TEAM);
+  plantCases(rig, ...Array(10).fill({}), { domain: 'example.org' });
+  const page = await openPage({ viewport: { width: 375, height: 667 } });
+  await page.goto(site.url);
+  await signIn(page);
+  const bottomOf = (locator) => locator.boundingBox().then(({ y, height }) => y + height);
+  expect(await bottomOf(page.getByRole('navigation', { name: 'Verdicts' }))).toBeLessThan(667);
+
+  await page.goto(`${site.url}/cases`);
+  expect(await page.getByLabel('Severity').isVisible()).toBe(false);
+  await page.getByRole('link', { name: 'Select all 11' }).click();
+  await page.getByLabel('Select C-10').uncheck();
+  const posted = [];
+  page.on('request', (one) => one.method() === 'POST' && posted.push(one.postData()));
+  await page.getByLabel('Select C-11').press('Enter');
+  const { nodes } = await (await page.context().newCDPSession(page)).send('Accessibility.getFullAXTree');
+  const spoken = nodes.flatMap(({ role, name }) => (role?.value === 'StaticText' ? name.value : []));
+  expect(spoken.map((text) => text.trim())).toEqual(expect.arrayContaining(['10', 'selected']));
+
+  const rows = page.locator('.rows li');
+  expect(await bottomOf(page.getByRole('group', { name: 'With the selected' }))).toBeLessThan(
+    (await rows.first().boundingBox()).y,
+  );
+  expect(await bottomOf(rows.nth(2))).toBeLessThan(667);
+  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await page.getByText('10 cases are now dismissed').waitFor();
+  expect([posted.length, await rows.getAttribute('id')]).toEqual([1, 'C-10']);
+});
+
 it('stays signed in to two instances on one host', async () => {
   const sites = [(await startSite()).site, (await startSite()).site];
   const page = await openPage();
@@ -248,7 +315,9 @@ it.each([
     await check('/');
     await signIn(page, tokenOf('analyst-1'));
     await check();
-    await check('/cases?view=all&kind=breach');
+    await page.goto(`${site.url}/cases?view=all&kind=breach&select=all`);
+    await page.getByText('Filters').click();
+    await check();
     await check('/accounts');
     await page.locator('.rows a').first().click();
     await page.getByRole('heading', { name: 'Timeline' }).waitFor();
@@ -259,15 +328,21 @@ it.each([
     await page.getByText('Exposure report from leakbell').waitFor();
     expect(await page.evaluate(() => document.styleSheets.length)).toBe(1);
     await check();
-    await check(`/findings/${newestFindings(rig.context.db, {}, 1)[0].id}`);
+    await page.goto(`${site.url}/findings?kind=breach`);
+    await page.locator('.rows a').first().click();
+    expect(await page.getByRole('link', { name: 'Back to the list' }).getAttribute('href')).toMatch(
+      /^findings\?kind=breach#/,
+    );
+    await check();
     await page.goto(`${site.url}/cases/C-1`);
     const topOf = async (role, name) => (await page.getByRole(role, { name }).boundingBox()).y;
     const [action, details] = [
       await topOf('button', 'Acknowledge'),
       await topOf('heading', 'Accounts to reset'),
     ];
-    expect(action).toBeLessThan(width < 500 ? details : 720);
-    await page.getByRole('button', { name: 'Take' }).click();
+    expect(action).toBeLessThan(details);
+    expect(await page.locator('main .primary').allInnerTexts()).toEqual(['Acknowledge']);
+    await page.getByRole('button', { name: 'Assign to me' }).click();
     await page.getByRole('status').waitFor();
     await check();
   },

@@ -1,6 +1,7 @@
+import { EventEmitter, once } from 'node:events';
 import { expect, it } from 'vitest';
 import { eventsOfCase } from '../../src/cases/history.ts';
-import { ADMIN, startDirectoryRig, USER } from '../directories/support.ts';
+import { ADMIN, fail, isChange, startDirectoryRig, USER } from '../directories/support.ts';
 import { fieldIn, serve, TEAM, textOf, tokenOf } from './site.ts';
 
 async function infected(contain = { except: ['admin'] }) {
@@ -35,7 +36,7 @@ it("a case's page shows what would be done, does it once on confirmation, and sa
   expect(rig.changed()).toEqual([USER]);
   const text = await analyst.text('/cases/C-1');
   expect(text).toMatch(
-    /^ End sessions: done for 1 of 2 accounts.* open C-1 .* sessions ended .* containment by acme-soc/,
+    /^ End sessions in C-1: done for 1 account; not done for 1 account.* open .* sessions ended .* containment by acme-soc/,
   );
   expect(text).not.toMatch(/safe|contained/);
 });
@@ -88,6 +89,56 @@ it('the API acts only on the ETag of a preview, and gives each outcome', async (
     'analyst-1',
     'analyst-1',
   ]);
+});
+
+it('the API contains chosen accounts, and no others', async () => {
+  const { rig, site } = await infected({});
+  const path = '/cases/C-1/containment';
+  const preview = await site.api(`${path}?account=${USER}`);
+  expect(preview.json.accounts).toMatchObject([{ username: USER, state: 'planned' }]);
+  const headers = { 'if-match': preview.headers.get('etag') };
+  const send = (accounts) => site.api(path, { method: 'POST', body: { accounts }, headers });
+  expect([(await send([])).status, (await send(['nobody@example.com'])).status]).toEqual([400, 404]);
+  expect((await send([USER])).json.accounts).toMatchObject([{ username: USER, state: 'done' }]);
+  expect(rig.changed()).toEqual([USER]);
+});
+
+it('a page calls an unknown outcome unknown, in its message and on the account', async () => {
+  const { rig, analyst } = await infected({});
+  const path = `/cases/C-1/require-reset?account=${USER}`;
+  const version = fieldIn((await analyst.get(path)).text, 'version');
+  fail(rig.directory, 'reset', isChange);
+  expect(textOf((await analyst.send(path, { version })).text)).toMatch(
+    /^ Require a new password in C-1: the outcome is unknown for 1 account\. .* a.user@\S+ exposed .* unknown whether a new password was required/,
+  );
+});
+
+it('a page answers while the directory stalls, and tells the outcome when there is one', async () => {
+  const rig = await startDirectoryRig('entra', { contain: {} }, { users: TEAM.users });
+  rig.infect(USER);
+  await rig.sweep();
+  const site = await serve(rig);
+  const [analyst, colleague] = [await site.as('analyst-1'), await site.as('analyst-2')];
+  const path = '/cases/C-1/revoke-sessions';
+  const version = fieldIn((await analyst.get(path)).text, 'version');
+  const directory = rig.context.directories.get('acme');
+  const { find } = directory;
+  const stall = new EventEmitter();
+  const answered = once(stall, 'end');
+  directory.find = (...given) => answered.then(() => find(...given));
+
+  const [confirmed, preview] = await Promise.all([analyst.send(path, { version }), colleague.get(path)]);
+  expect(textOf(confirmed.text)).toMatch(/^ End sessions in C-1: the directory is slow, .* Look again/);
+  expect([textOf(preview.text), preview.headers.get('refresh')]).toEqual([
+    expect.stringMatching(/^ Waiting for the directory/),
+    '1',
+  ]);
+  stall.emit('end');
+  expect(await colleague.text(path)).toContain('would be done');
+  await expect
+    .poll(() => analyst.text('/cases/C-1'), { timeout: 20_000 })
+    .toMatch(/^ End sessions in C-1: done for 1 account/);
+  expect(rig.changed()).toEqual([USER]);
 });
 
 it("what was contained stays with the case's organisation when a domain moves to another", async () => {

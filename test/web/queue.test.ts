@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
-import { HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
 import { getCase } from '../../src/cases/table.ts';
 import { newestFindings } from '../../src/findings/search.ts';
@@ -17,6 +17,7 @@ import {
   TEAM,
   TOKEN,
   textOf,
+  tickedIn,
 } from './site.ts';
 
 const statusesOf = (rig, caseId) =>
@@ -25,6 +26,10 @@ const statusesOf = (rig, caseId) =>
     .reverse();
 const typesOf = (rig, caseId) => eventsOfCase(rig.context.db, caseId).map(({ type }) => type);
 const undoIn = ({ text }) => ({ outcome: fieldIn(text, 'outcome'), back: fieldIn(text, 'back') });
+
+/** What a list's form sends after "Select all" and a button. */
+const allOf = async (client, path, button) =>
+  tickedIn((await client.get(`${path}${path.includes('?') ? '&' : '?'}select=all`)).text, button);
 
 /** C-1 overdue, C-2 analyst-1's, C-3 history, C-4 history in progress, C-5 resolved, C-6 low. */
 async function withWork() {
@@ -96,7 +101,7 @@ describe('the overview', () => {
     const text = await site.text('/');
     expect(text).toMatch(
       new RegExp(
-        `^ Blind since 5 Jan \\d\\d:\\d\\d UTC .* began \\d+[mh] ago .*${fix}.* example.com .*Blind`,
+        `^ Blind since 5 Jan \\d\\d:\\d\\d UTC .* began 5 Jan .* ago .*${fix}.* example.com .*Blind`,
       ),
     );
     expect(text).not.toMatch(/coverage OK|Nothing needs action|All clear/);
@@ -126,6 +131,35 @@ describe('the overview', () => {
     rig.vendor.data.addCombolist('example.org', { url: 'https://shop.example/' });
     await rig.sweep();
     expect(await site.text('/')).toMatch(/ other Alerts are stuck .* acme All clear/);
+  });
+
+  it('gives one time for the start of an outage, however many lists it has stopped', async () => {
+    const { rig, site } = await startSite({ sources: onlySources('stealer', 'lookalikes') });
+    await rig.run(40 * MINUTE, 5 * MINUTE);
+    rig.vendor.onRequest(() => 'server-error');
+    const times = new Set();
+    for (const hours of [1, 10, 30]) {
+      await rig.run(hours * HOUR, HOUR);
+      await site.signIn();
+      const text = await site.text('/');
+      expect(text).toMatch(/^ Blind since/);
+      for (const [, time] of text.matchAll(/(?:since|began) (\d+ Jan \d\d:\d\d)/g)) times.add(time);
+    }
+    expect([...times]).toHaveLength(1);
+  });
+
+  it('draws days without checks as not watched, and gives the age of the credits instead of a forecast', async () => {
+    const { rig, site } = await startSite({ sources: onlySources('stealer') });
+    await rig.run(2 * HOUR, 10 * MINUTE);
+    expect(await site.text('/')).toMatch(
+      /Hatched: 29 days not watched, 1 day partly watched. The 30 days before were not watched.* No forecast on a day with a baseline/,
+    );
+    plantCases(rig, {}, {});
+    rig.clock.advance(31 * DAY);
+    await site.signIn();
+    expect(await site.text('/')).toMatch(
+      /Hatched: 30 days not watched. The 30 days before: 2 new cases, .* daily not known Last reported 31d ago/,
+    );
   });
 
   it('folds all but the worst of many organisations', async () => {
@@ -212,12 +246,24 @@ describe('the queue', () => {
     await rig.sweep();
     const [{ id }] = newestFindings(rig.context.db, {}, 1);
     const search = (q) => site.get(`/cases?${new URLSearchParams({ q })}`);
-    for (const q of [' c-2 ', '#C-2', 'case C-2.', 'Re: [C-2] Logins in combolists · acme'])
+    for (const q of [
+      ' c-2 ',
+      '#C-2',
+      'case C-2.',
+      'Re: [C-2] Logins in combolists · acme',
+      'C-2 · Acme Ltd · due in 1h',
+      'C-2 · leakbell',
+      'https://leakbell.example.com/leaks/cases/C-2?from=view%3Dall',
+    ])
       expect((await search(q)).headers.get('location'), q).toBe('/cases/C-2');
     for (const q of [
       `ID ${id.slice(0, 8)}`,
       'A.User[@]example[.]com',
       '<a.user@example.com>,',
+      '"User, A." <a.user@example.com>',
+      'mailto:a.user@example.com?subject=Hello',
+      'HIGH · Login in a combolist · a.user@example[.]com',
+      'Logins in combolists · example.com',
       'https://vpn.example.com/login?next=1',
       'a.user [at] example (dot) com',
       'hxxps[:]//vpn[.]example[.]com/',
@@ -237,7 +283,7 @@ describe('the queue', () => {
     for (let path = 'cases'; path; ) {
       const { text } = await site.get(`/${path}`);
       walked.push(...listedCases(text));
-      await site.post(`/${path}`, { all: fieldIn(text, 'all'), status: 'dismissed' });
+      await site.post(`/${path}`, await allOf(site, `/${path}`, { status: 'dismissed' }));
       path = nextPageOf(text);
     }
     expect(walked).toEqual(
@@ -259,11 +305,7 @@ describe('the queue', () => {
     rig.clock.advance(30 * MINUTE);
 
     const path = '/cases?view=active&severity=low';
-    const after = await site.send(path, {
-      all: fieldIn((await site.get(path)).text, 'all'),
-      status: 'dismissed',
-      note: 'Old news',
-    });
+    const after = await site.send(path, await allOf(site, path, { status: 'dismissed', note: 'Old news' }));
     expect([after.location, textOf(after.text)]).toEqual([
       path,
       expect.stringMatching(/^ C-2 and C-1 are now dismissed. Undo /),
@@ -286,19 +328,73 @@ describe('the queue', () => {
   it('leaves the closed ones among the selected alone', async () => {
     const { rig, analyst } = await withWork();
     const path = '/cases?severity=high';
-    const { text } = await analyst.send(path, {
-      all: fieldIn((await analyst.get(path)).text, 'all'),
-      status: 'dismissed',
-    });
+    const { text } = await analyst.send(path, await allOf(analyst, path, { status: 'dismissed' }));
     expect(textOf(text)).toMatch(/^ C-3 and C-2 are now dismissed. 1 closed case was left alone./);
     expect(getCase(rig.context.db, 5).status).toBe('resolved');
   });
 
+  it('reopens only closed cases, and asks before it takes those of a colleague', async () => {
+    const { rig, site } = await withWork();
+    const [path, colleague] = ['/cases?severity=high', await site.as('analyst-2')];
+    const states = () =>
+      [2, 3, 5].map((id) => getCase(rig.context.db, id)).map((one) => `${one.status} ${one.owner}`);
+    const reopened = await colleague.send(path, await allOf(colleague, path, { status: 'open' }));
+    expect(textOf(reopened.text)).toMatch(/^ C-5 is now open. 2 active cases were left alone./);
+
+    const { text } = await colleague.post(path, await allOf(colleague, path, { take: '' }));
+    expect(textOf(text)).toMatch(/That would take C-2 from analyst-1, .* Assign to me Take over/);
+    expect(states()).toEqual(['acknowledged analyst-1', 'open null', 'open null']);
+    await colleague.post(path, tickedIn(text, { take: 'over' }));
+    expect(states()).toEqual(['acknowledged analyst-2', 'open analyst-2', 'open analyst-2']);
+  });
+
+  it('undoes what nobody has changed since, and from a history only that case', async () => {
+    const { rig, site } = await startSite();
+    const names = plantCases(rig, ...Array(10).fill({}));
+    const dismissed = () =>
+      names.filter((_, index) => getCase(rig.context.db, index + 1).status === 'dismissed');
+    await site.send('/cases', await allOf(site, '/cases', { status: 'dismissed' }));
+    const page = await site.get('/cases/C-3');
+    expect(textOf(page.text)).toContain('Undo for C-3 alone');
+    const one = await site.send('/undo', { ...undoIn(page), only: fieldIn(page.text, 'only') });
+    expect(textOf(one.text)).toMatch(
+      /^ The change was undone for this case. It still holds for 9 other cases. Undo all 9/,
+    );
+    expect(dismissed()).toHaveLength(9);
+
+    await site.api('/cases/C-7', { body: { note: 'Agreed' } });
+    const { text } = await site.send('/undo', undoIn(one));
+    expect(textOf(text)).toMatch(
+      /^ The change was undone for 8 cases. C-7 has changed since, and was left alone./,
+    );
+    expect(dismissed()).toEqual(['C-7']);
+  });
+
+  it('says how many matches lie outside the view', async () => {
+    const { site } = await withWork();
+    expect(await site.text('/cases?view=active&q=user0')).toContain(
+      '3 more cases match outside Active. See all 6',
+    );
+    expect(await site.text('/cases?view=active&status=resolved')).toContain('1 case matches outside Active');
+    expect(await site.text('/cases?view=active')).not.toContain('outside');
+  });
+
+  it('numbers its pages, and leads from one that was cleared to the page before', async () => {
+    const { rig, site } = await startSite();
+    plantCases(rig, ...Array(51).fill({}));
+    const second = `/${nextPageOf((await site.get('/cases')).text)}`;
+    const third = `/${nextPageOf((await site.get(second)).text)}`;
+    expect(await site.text(third)).toContain('First ← Previous Page 3 of 3');
+    const { headers } = await site.send(third, await allOf(site, third, { status: 'dismissed' }));
+    expect(headers.get('location')).toBe(second);
+    expect(await site.text(second)).toMatch(/^ C-1 is now dismissed. Undo .* ← Previous Page 2 of 2/);
+  });
+
   it('changes none if a colleague has changed one, and keeps the note and the selection', async () => {
     const { rig, site, analyst } = await withWork();
-    const all = fieldIn((await analyst.get('/cases')).text, 'all');
+    const all = await allOf(analyst, '/cases', { status: 'dismissed', note: 'Mine' });
     await site.api('/cases/C-6', { as: 'analyst-2', body: { status: 'acknowledged' } });
-    const { status, text } = await analyst.post('/cases', { all, status: 'dismissed', note: 'Mine' });
+    const { status, text } = await analyst.post('/cases', all);
     expect([status, text.match(/ checked>/g).length]).toEqual([409, 3]);
     expect(textOf(text)).toMatch(/C-6 has been changed by analyst-2 since you opened it.* Note Mine /);
     expect(getCase(rig.context.db, 1).status).toBe('open');
@@ -337,7 +433,7 @@ describe("a case's page", () => {
     for (let index = 0; index < 30; index += 1)
       expect(text).toContain(` svc-${index} exposed acme · app${index}[.]example[.]com `);
     expect(text).toMatch(
-      /critical open C-1 .* PC-7 .* Owner: analyst-2 Deadline: due in \w+ · 5 Jan .* Isolate the machine/,
+      /critical C-1 .* PC-7 .* open analyst-2 Deadline: due in \w+ · 5 Jan .* Isolate the machine/,
     );
     expect(text).toMatch(
       /History noted by analyst-2 just now Laptop collected noted by analyst-1 just now Over to you assigned to analyst-2/,
@@ -433,8 +529,11 @@ describe("a case's page", () => {
     const { rig, site, analyst } = await withWork();
     const dismissed = await analyst.send('/cases/C-1', { version: '1', status: 'dismissed' });
     await site.api('/cases/C-1', { as: 'analyst-2', body: { note: 'Agreed' } });
-    const { status, text } = await analyst.post('/undo', undoIn(dismissed));
-    expect([status, textOf(text)]).toEqual([409, expect.stringContaining('changed by analyst-2')]);
+    const { location, text } = await analyst.send('/undo', undoIn(dismissed));
+    expect([location, textOf(text)]).toEqual([
+      '/cases/C-1',
+      expect.stringMatching(/^ Nothing was undone. C-1 has changed since/),
+    ]);
     expect(statusesOf(rig, 1)).toEqual(['dismissed']);
   });
 
@@ -449,7 +548,9 @@ describe("a case's page", () => {
     });
     const wrong = await site.post('/sign-in', { token: 'mistyped', next: fieldIn(form.text, 'next') });
     const { text } = await site.send('/sign-in', { token: TOKEN, next: fieldIn(wrong.text, 'next') });
-    expect(textOf(text)).toMatch(/Back to the list .* open C-1 .* nothing was changed.* Note A long story /);
+    expect(textOf(text)).toMatch(
+      /Back to the list .* C-1 .* open .* nothing was changed.* Note A long story /,
+    );
   });
 
   it('leads on to the next case of the same list when it is closed, and at the end back to that list', async () => {

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { pinDate } from '../support/pinned-date.ts';
 import { onlySources } from '../support/rig.ts';
-import { plantCases, startSite, TEAM, textOf } from './site.ts';
+import { fieldIn, plantCases, startSite, TEAM, textOf } from './site.ts';
 
 it("serves the command's report, within the user's scope", async () => {
   const { rig, site } = await startSite(TEAM, {}, Date.parse('2026-01-05T09:00:00Z'));
@@ -22,7 +22,8 @@ it("serves the command's report, within the user's scope", async () => {
       '--format',
       format,
     );
-    expect(text).toBe(stdout);
+    expect(text.replace(/<nav.*<\/nav>|<a href="cases\/C-1">|<\/a>/g, '')).toBe(stdout);
+    expect(text.includes('<a href="cases/C-1">')).toBe(format === 'html');
     expect(text).toContain('C-1');
     expect(text).not.toMatch(/C-2|example(\.|\[\.\])org/);
     expect(headers.get('content-disposition')).toContain(`filename="leakbell-acme-2026-01.${format}"`);
@@ -36,6 +37,8 @@ it("serves the command's report, within the user's scope", async () => {
     const reply = await viewer.get(`/report?${query}`);
     expect([reply.status, textOf(reply.text)]).toEqual([status, expect.stringContaining(cause)]);
   }
+  const { text } = await viewer.get('/report?since=2026-01-09&until=2026-01-02');
+  expect([fieldIn(text, 'since'), fieldIn(text, 'until')]).toEqual(['2026-01-09', '2026-01-02']);
 });
 
 it('status, the overview and the API remember an outage, and say whether it has been caught up', async () => {
@@ -47,7 +50,7 @@ it('status, the overview and the API remember an outage, and say whether it has 
   await rig.run(HOUR, 5 * MINUTE);
   rig.clock.advance(14 * DAY);
   await site.signIn();
-  expect(await site.text('/')).toMatch(/^ Blind .* Recent gap: 14d since .* not caught up yet/);
+  expect(await site.text('/')).toMatch(/^ Blind since .* 14d ago/);
 
   await rig.restart();
   await rig.run(Date.now() - rig.clock.now() - 2 * MINUTE);

@@ -137,18 +137,27 @@ export function plantCases({ context }, ...cases) {
 
 export const textOf = (page: string) =>
   page
-    .slice(page.indexOf('<main>'))
+    .slice(page.indexOf('<main'))
     .replace(/<[^>]+>/g, ' ')
     .replace(/\s+/g, ' ');
 
 export const linkedIds = (page: string) =>
-  [...page.matchAll(/href="findings\/(\w{16})"/g)].map(([, id]) => id);
+  [...page.matchAll(/href="findings\/(\w{16})["?]/g)].map(([, id]) => id);
 
 export const listedCases = (page: string) => [...page.matchAll(/<li id="(C-\d+)"/g)].map(([, name]) => name);
 
 /** The value of a form's field. */
 export const fieldIn = (page: string, name: string) =>
   page.match(new RegExp(`name="${name}" value="([^"]*)"`))?.[1].replaceAll('&amp;', '&');
+
+/** The fields that a form sends for its ticked boxes, with these others. */
+export const tickedIn = (page: string, others: object = {}) => [
+  ...[...page.matchAll(/name="(\w+)" value="([^"]*)"[^>]* checked>/g)].map(([, name, value]) => [
+    name,
+    value,
+  ]),
+  ...Object.entries(others),
+];
 
 export const nextPageOf = (page: string) =>
   page.match(/rel="next" href="([^"]+)"/)?.[1].replaceAll('&amp;', '&');

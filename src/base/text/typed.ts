@@ -27,11 +27,12 @@ export function searchText(pasted: string): string {
     .replace(/(?<=\w)\/$/, '');
 }
 
-/** Without what comes along when a word is copied from a sentence, or a URL's query, which is never stored. */
+/** Without what comes along when a word is copied from a sentence or a mail's header, or a URL's query, which is never stored. */
 export function withoutSurroundings(pasted: string): string {
   const bare = pasted
     .trim()
     .replace(/(?<=\w[>"')]?)[.,;]$/, '')
-    .replace(/^[<"'(](\S+)[>"')]$/, '$1');
-  return /^h[tx]{2}p/i.test(bare) ? bare.replace(/[?#].*/, '') : bare;
+    .replace(/^[<"'(](\S+)[>"')]$/, '$1')
+    .replace(/^[^<>]+<([^<>\s]+@[^<>\s]+)>$/, '$1');
+  return /^(h[tx]{2}p|mailto:)/i.test(bare) ? bare.replace(/^mailto:|[?#].*/gi, '') : bare;
 }

@@ -1,6 +1,6 @@
 import { inert } from '../../base/text/inert-text.ts';
 import { dotted } from '../../base/text/phrases.ts';
-import { ago } from '../../base/text/wording.ts';
+import { ago, count } from '../../base/text/wording.ts';
 import type { Progress, Sessions } from '../../findings/sessions.ts';
 import { AFTER_ENDING_SESSIONS, sessionsPhrase } from '../../findings/sessions.ts';
 import type { Action, ActionName } from './action.ts';
@@ -47,6 +47,17 @@ export function resultPhrase(action: ActionName, progress: Sessions): string {
   if (state === 'done') return 'new password required';
   if (state === 'unknown') return `unknown whether a new password was required: ${reason}`;
   return state === 'refused' ? `failed to require a new password: ${reason}` : 'requiring a new password';
+}
+
+const TALLIES = { done: 'done', unknown: 'the outcome is unknown', refused: 'not done' } as const;
+
+/** `done for 1 account; the outcome is unknown for 2 accounts` */
+export function tallyPhrase(accounts: Progress[]): string {
+  const phrases = Object.entries(TALLIES).flatMap(([state, words]) => {
+    const amount = accounts.filter((one) => one.state === state).length;
+    return amount > 0 ? `${words} for ${count(amount, 'account')}` : [];
+  });
+  return phrases.join('; ');
 }
 
 /** `would be done · last done 5m ago by analyst-1` */

@@ -35,13 +35,21 @@ export interface Coverage {
 const LEAST_PATIENCE = MINUTE;
 
 /** No successful poll for three planned intervals. A list in its first read is stale only if that is failing. */
-export function isStale({ checkedAt, intervalMs, failure, state }: List, now: number): boolean {
+export function isStale(list: List, now: number): boolean {
+  const { checkedAt, failure, state } = list;
   if (checkedAt === null) return failure !== null;
   // A read that has grown long shows that the vendor answers. How long it takes is a matter of delay.
   if (!failure && ['baseline', 'large-change'].includes(reasonOf(state, state.plan.main))) return false;
+  return now > staleAt(list);
+}
+
+/** When a list goes stale, unless it is checked first. */
+export function staleAt({ checkedAt, intervalMs, failure, state }: List): number {
   // The longer interval counts, so that a plan that has just sped up does not make the past look late.
   const patience = 3 * Math.max(intervalMs, state.lastIntervalMs);
-  return now - checkedAt > (failure ? patience : Math.max(patience, LEAST_PATIENCE));
+  return checkedAt === null
+    ? (failure?.since ?? Infinity)
+    : checkedAt + (failure ? patience : Math.max(patience, LEAST_PATIENCE));
 }
 
 /**

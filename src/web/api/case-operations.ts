@@ -16,7 +16,7 @@ import { NOT_ENDED } from '../../directories/containment/wording.ts';
 import { type Call, type Operation, operation } from './operation.ts';
 import { ApiRefusal } from './problem.ts';
 import { caseInFull, containment } from './replies.ts';
-import { amendment, containmentRequest, noQuery } from './requests.ts';
+import { amendment, containmentQuery, containmentRequest, noQuery } from './requests.ts';
 
 /** Those on one case. Each reply's ETag is the case's version, to which a preview's adds what it offers. */
 export const CASE_OPERATIONS: Operation[] = [
@@ -48,10 +48,15 @@ export const CASE_OPERATIONS: Operation[] = [
     method: 'get',
     path: '/cases/{id}/containment',
     summary: "Show what would be done to a case's accounts in the directory",
-    query: containmentRequest,
+    query: containmentQuery,
     reply: containment,
-    async answer(call, { action }) {
-      const preview = await previewContainment(call.context, call.actor, refIn(call), action);
+    async answer(call, { action, account: accounts }) {
+      const preview = await previewContainment(
+        call.context,
+        call.actor,
+        { ...refIn(call), accounts },
+        action,
+      );
       call.c.header('ETag', `"${tagOf(preview.version, offerOf(preview))}"`);
       return publicContainment(preview);
     },
@@ -64,8 +69,8 @@ export const CASE_OPERATIONS: Operation[] = [
     query: noQuery,
     body: containmentRequest,
     reply: containment,
-    async answer(call, _, { action }) {
-      const ref = refIn(call);
+    async answer(call, _, { action, accounts }) {
+      const ref = { ...refIn(call), accounts };
       // It also keeps a request that is sent again from requiring a second new password.
       if (ref.version === undefined)
         throw new ApiRefusal(428, 'GET this path first, and confirm it with its ETag in If-Match.');

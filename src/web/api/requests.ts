@@ -80,17 +80,28 @@ export const blocklistQuery = z.strictObject({
 
 export const noQuery = z.strictObject({});
 
-export const containmentRequest = z.strictObject({ action: z.enum(ACTIONS).default('revoke-sessions') });
+const accountNames = z.array(accountName).min(1).max(MOST_VALUES);
+const action = z.enum(ACTIONS).default('revoke-sessions');
+
+export const containmentQuery = z.strictObject({
+  action,
+  account: z
+    .preprocess((typed) => [typed].flat(), accountNames)
+    .optional()
+    .describe('Only these accounts, in a case of any size. Repeat the parameter for each.'),
+});
+
+export const containmentRequest = z.strictObject({
+  action,
+  accounts: accountNames.optional().describe('Those that the preview named in `account`.'),
+});
 
 export const amendment = z
   .strictObject({
     status: z.enum(STATUSES).optional(),
     owner: z.string().max(LONGEST_NAME).nullable().optional().describe('Any name, or null for nobody.'),
     note: z.string().trim().min(1).max(LONGEST_NOTE).optional(),
-    accounts: z
-      .array(accountName)
-      .min(1)
-      .max(MOST_VALUES)
+    accounts: accountNames
       .optional()
       .describe('With it, `status` and `note` apply to these accounts of the case, and not to the case.'),
   })

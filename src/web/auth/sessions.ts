@@ -5,7 +5,9 @@ import { HOUR, SECOND } from '../../base/time.ts';
 import type { User } from '../../targets/actor.ts';
 import type { ExpiringStore } from '../expiring-store.ts';
 import type { Outcome } from '../pages/outcome.ts';
+import type { Awaited } from '../pages/patience.ts';
 import { baseOf, type Site } from '../site.ts';
+import type { View } from '../views/layout.ts';
 
 export const SESSION_LIFE = 12 * HOUR;
 
@@ -15,6 +17,7 @@ export interface Session {
   proof: string;
   /** Of the last form that was sent. */
   outcome?: Outcome;
+  awaited?: Awaited<View>;
 }
 
 export interface SignedIn {

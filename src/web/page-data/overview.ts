@@ -8,8 +8,10 @@ import { domainsKnownTo } from '../../findings/filter-words.ts';
 import { SEVERITIES } from '../../findings/finding.ts';
 import { TREND_DAYS } from '../../findings/totals.ts';
 import { coverageOf } from '../../health/coverage/current.ts';
+import { daysWatched } from '../../health/coverage/days.ts';
 import { recentGaps } from '../../health/coverage/recent.ts';
 import { listsKnownTo, statusOf } from '../../health/status.ts';
+import { allBaselines } from '../../polling/baseline/table.ts';
 import type { Actor } from '../../targets/actor.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { organisationStates, sourcesOff } from './organisations.ts';
@@ -34,9 +36,6 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
   const queue = (view: ViewName) =>
     queuePage(context, actor, inView(context, actor, view), CASES_SHOWN).items;
 
-  const days = Array.from({ length: TREND_DAYS }, (_, index) => utcDay(now - (TREND_DAYS - 1 - index) * DAY));
-  const opened = casesOpenedByDay(context.db, days[0] ?? '', actor.organisations ?? undefined);
-
   return {
     status,
     coverage,
@@ -53,14 +52,27 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     backlog: queuePage(context, actor, OPEN_HISTORY, BACKLOG_SHOWN).items,
     toDo: queue('action'),
     inProgress: queue('progress'),
-    /** Oldest first, and each day's worst first. */
-    trend: days.map((day) => ({
-      day,
-      counts: SEVERITIES.toReversed().map((severity) => ({
-        severity,
-        count: opened.find((one) => one.day === day && one.severity === severity)?.count ?? 0,
-      })),
-    })),
+    ...trendOf(context, actor),
     credits: status.credits.map(({ quota }) => balanceOf(context, quota)),
+    /** When a baseline last spent credits. */
+    baselineAt: allBaselines(context.db).reduce(
+      (latest, { endedAt, leftAt }) => Math.max(latest, endedAt ?? leftAt ?? now),
+      0,
+    ),
   };
+}
+
+/** The last days and as many before them: the oldest first, and each day's worst cases first. */
+function trendOf(context: Context, actor: Actor) {
+  const from = Date.parse(utcDay(context.clock.now())) - (2 * TREND_DAYS - 1) * DAY;
+  const opened = casesOpenedByDay(context.db, utcDay(from), actor.organisations ?? undefined);
+  const days = daysWatched(context, actor.scope, from).map((watched, index) => {
+    const day = utcDay(from + index * DAY);
+    const counts = SEVERITIES.toReversed().map((severity) => ({
+      severity,
+      count: opened.find((one) => one.day === day && one.severity === severity)?.count ?? 0,
+    }));
+    return { day, watched, counts };
+  });
+  return { trend: days.slice(TREND_DAYS), trendBefore: days.slice(0, TREND_DAYS) };
 }

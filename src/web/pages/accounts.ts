@@ -23,8 +23,8 @@ import { markIn, type Retry, versionOfAccount } from './form.ts';
 import { accountPath, type ListQuery, listPath, parseListQuery, severitiesOf } from './list-query.ts';
 import { type Result, withWarnings } from './outcome.ts';
 import { NotFound, type PageRequest } from './page-request.ts';
+import { PAGE_SIZE, previousPage } from './paging.ts';
 
-const PAGE_SIZE = 25;
 const ROWS_PER_TURN = 200;
 
 export function showAccounts(request: PageRequest) {
@@ -35,6 +35,7 @@ export function showAccounts(request: PageRequest) {
     return download(request, search);
 
   const { items, next } = searchAccounts(context, actor, search, PAGE_SIZE, query.before);
+  if (items.length === 0 && query.before) return request.goTo(listPath('accounts', previousPage(query)));
   const person = search.name === undefined ? null : accountsIn(request, { ...query, state: 'all' });
   const tabs = STATE_WORDS.map((state) => {
     const { states = [] } = plainSearchOf({ state: [state] });

@@ -3,6 +3,7 @@ import { amend } from '../../cases/amend.ts';
 import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseIdOf } from '../../cases/case.ts';
 import { Refused } from '../../cases/refusal.ts';
+import { canUndo } from '../../cases/undo.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
 import { actionsOffered } from '../../directories/containment/preview.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
@@ -14,9 +15,10 @@ import { caseView } from '../views/case.ts';
 import type { View } from '../views/layout.ts';
 import { describeMarked } from './accounts.ts';
 import { accountFields, accountsIn, markIn, ownerIn, type Retry, statusIn } from './form.ts';
-import { casePath, type ListQuery, listPath, parseListQuery, withParameters } from './list-query.ts';
+import { casePath, type ListQuery, listPath, withParameters } from './list-query.ts';
 import { describeDone, type Result, withWarnings } from './outcome.ts';
 import { NotFound, type PageRequest } from './page-request.ts';
+import { firstPage } from './paging.ts';
 import { selectionOfQuery } from './queue.ts';
 
 export function showCase(request: PageRequest) {
@@ -88,7 +90,9 @@ export function casePageOf(request: PageRequest, retry?: Retry): View {
   );
   const isUndoable =
     outcome?.isShown &&
-    outcome.result?.done.some(({ after }) => after.id === one.id && after.version === one.version);
+    outcome.result?.done.some(
+      (done) => canUndo(done) && done.after.id === one.id && done.after.version === one.version,
+    );
   return caseView(one, {
     actor,
     list: listOf(request),
@@ -101,6 +105,7 @@ export function casePageOf(request: PageRequest, retry?: Retry): View {
       one.id,
       one.accounts.items.map(({ name }) => name),
     ),
+    selectsAll: request.selectsAll,
     undoable: isUndoable ? outcome : undefined,
     retry,
     now,
@@ -108,9 +113,8 @@ export function casePageOf(request: PageRequest, retry?: Retry): View {
 }
 
 /** The list that the case was reached from. */
-export function listOf({ c }: PageRequest): ListQuery | undefined {
-  const from = c.req.query('from');
-  return from === undefined ? undefined : parseListQuery('cases', from);
+export function listOf({ listFrom }: PageRequest): ListQuery | undefined {
+  return listFrom('cases');
 }
 
 /** The case that follows in a list, or at its end, the list. A list whose filter a reload has made invalid leads to the queue. */
@@ -119,7 +123,7 @@ async function pathAfter(request: PageRequest, one: CasePage, list: ListQuery): 
   try {
     const { view, filter } = await selectionOfQuery(request, list);
     const [next] = queuePage(context, actor, inView(context, actor, view, filter), 1, one).items;
-    return next ? casePath(next.id, list) : listPath('cases', { ...list, before: undefined });
+    return next ? casePath(next.id, list) : listPath('cases', firstPage(list));
   } catch (error) {
     if (error instanceof FilterRefused) return listPath('cases');
     throw error;

@@ -11,18 +11,18 @@ import { type FindingPage, findingPageData } from '../page-data/finding.ts';
 import { findingView } from '../views/finding.ts';
 import { findingsView } from '../views/findings.ts';
 import { type Retry, statusIn } from './form.ts';
-import { filterOfQuery, parseListQuery, personSearchedFor } from './list-query.ts';
+import { filterOfQuery, findingPath, listPath, parseListQuery, personSearchedFor } from './list-query.ts';
 import { type Result, withWarnings } from './outcome.ts';
 import { NotFound, type PageRequest } from './page-request.ts';
+import { PAGE_SIZE, previousPage } from './paging.ts';
 
-const PAGE_SIZE = 25;
-
-export async function showFindings({ c, context, actor, now, show }: PageRequest) {
+export async function showFindings({ c, context, actor, now, show, goTo }: PageRequest) {
   const query = parseListQuery('findings', new URL(c.req.url).search);
   if (!/^[1-9]\d{0,14}$/.test(query.before ?? '1'))
     throw new FilterRefused('before must be a whole number, 1 or more.');
   const filter = withPersonFound(context, actor, filterOfQuery(context, actor, query));
   const page = await findingsPage(context, actor, filter, PAGE_SIZE, Number(query.before ?? Infinity));
+  if (page.items.length === 0 && query.before) return goTo(listPath('findings', previousPage(query)));
   return show(
     findingsView(
       page,
@@ -64,13 +64,13 @@ async function changeStatus(request: PageRequest, form: URLSearchParams): Promis
   const warnings = status === 'resolved' ? closingWarnings(request.context, request.actor, done) : [];
   return {
     ...withWarnings(`The finding is now ${status}.`, warnings),
-    leadsTo: `findings/${finding.id}`,
+    leadsTo: findingPath(finding.id, request.listFrom('findings')),
     done,
   };
 }
 
 function pageOf(request: PageRequest, retry?: Retry) {
-  return findingView(dossierAt(request), request.actor, request.now, retry);
+  return findingView(dossierAt(request), request.actor, request.listFrom('findings'), request.now, retry);
 }
 
 function dossierAt({ c, context, actor }: PageRequest): FindingPage {

@@ -26,6 +26,8 @@ export interface Draft {
   selected: number[];
   /** The ticked accounts. Absent unless the form was that of accounts. */
   accounts?: string[];
+  /** The button was one that assigns to its user. */
+  isTaking?: boolean;
 }
 
 /** A draft, with why it was not carried out. */
@@ -38,6 +40,7 @@ export function draftOf(form: URLSearchParams): Draft {
   return {
     note: (form.get('note') ?? '').slice(0, 4 * LONGEST_NOTE),
     owner: ownerIn(form)?.slice(0, 4 * LONGEST_NAME),
+    isTaking: form.has('take'),
     selected: selectedIn(form).map(({ caseId }) => caseId),
     accounts: form.has('mark') ? accountsIn(form).map((name) => name.slice(0, LONGEST_NOTE)) : undefined,
   };
@@ -54,19 +57,20 @@ export function selectionOf({ id, version }: { id: number; version: number }): s
 }
 
 export function selectedIn(form: URLSearchParams): { caseId: number; version: number }[] {
-  const values = form.get('all')?.split(' ') ?? form.getAll('case');
-  const refs = values.slice(0, MOST_SELECTED).map((value) => value.split('.').map(Number));
+  const refs = form
+    .getAll('case')
+    .slice(0, MOST_SELECTED)
+    .map((value) => value.split('.').map(Number));
   return [...new Map(refs.map(([caseId = 0, version = 0]) => [caseId, { caseId, version }])).values()];
 }
 
-/** How a form or a query names several accounts at once. */
+/** How a query names several accounts at once. */
 export function accountFields(names: string[]): string {
   return `${new URLSearchParams(names.map((name): [string, string] => ['account', name]))}`;
 }
 
 export function accountsIn(form: URLSearchParams): string[] {
-  const all = form.get('accounts');
-  return (all === null ? form : new URLSearchParams(all)).getAll('account').slice(0, MOST_SELECTED);
+  return form.getAll('account').slice(0, MOST_SELECTED);
 }
 
 /** It changes with each new leak, so that nobody closes one that they have not seen. */

@@ -24,10 +24,15 @@ const SHARED = [
   'case',
 ] as const;
 
+/** Where in a list a page is: see paging.ts. */
+const PAGING = ['before', 'page', 'trail'] as const;
+/** These are made by the pages, and may be longer than anything typed. */
+const UNLIMITED: string[] = ['account', 'trail'];
+
 export const PARAMETERS = {
-  cases: ['view', ...SHARED, 'owner', 'before'],
-  findings: [...SHARED, 'account', 'before'],
-  accounts: ['q', 'org', 'severity', 'state', 'case', 'format', 'before'],
+  cases: ['view', ...SHARED, 'owner', ...PAGING],
+  findings: [...SHARED, 'account', ...PAGING],
+  accounts: ['q', 'org', 'severity', 'state', 'case', 'format', ...PAGING],
 } as const;
 
 export type ListName = keyof typeof PARAMETERS;
@@ -44,7 +49,7 @@ export function parseListQuery(list: ListName, search: string): ListQuery {
   const query: ListQuery = {};
   for (const name of PARAMETERS[list]) {
     const typed = fields.get(name)?.trim();
-    if (typed && typed.length > LONGEST_SEARCH && name !== 'account')
+    if (typed && typed.length > LONGEST_SEARCH && !UNLIMITED.includes(name))
       throw new FilterRefused(`${name} is longer than ${LONGEST_SEARCH} characters.`);
     if (typed) query[name] = typed;
   }
@@ -62,7 +67,16 @@ export function listPath(list: ListName, query: ListQuery = {}): string {
 
 /** @param list the one that it is reached from */
 export function casePath(id: number, list?: ListQuery, part = ''): string {
-  return `cases/${caseName(id)}${part}${list ? `?from=${encodeURIComponent(searchOf(list))}` : ''}`;
+  return `cases/${caseName(id)}${part}${fromPart(list)}`;
+}
+
+/** @param list the one that it is reached from */
+export function findingPath(id: string, list?: ListQuery): string {
+  return `findings/${id}${fromPart(list)}`;
+}
+
+function fromPart(list?: ListQuery): string {
+  return list ? `?from=${encodeURIComponent(searchOf(list))}` : '';
 }
 
 export function accountPath({ name, organisation }: AccountKey): string {

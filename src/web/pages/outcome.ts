@@ -18,6 +18,8 @@ export interface Result {
   /** What Undo takes back, and where it leads if not to the page that it is on. */
   done: Done[];
   back?: string;
+  /** The work goes on, and this takes the result's place when it ends. It must not reject. */
+  later?: Promise<Result>;
 }
 
 export interface Outcome {
@@ -42,9 +44,11 @@ export async function once(
   const outcome: Outcome = isRepeat ? last : { id, at: now, settled: work(), isShown: false };
   session.outcome = outcome;
   try {
-    outcome.result = await outcome.settled;
-    outcome.isShown = false;
-    return outcome.result;
+    const result = await outcome.settled;
+    const tell = (told: Result) => Object.assign(outcome, { result: told, isShown: false });
+    tell(result);
+    void result.later?.then(tell);
+    return result;
   } catch (error) {
     if (!isRepeat) session.outcome = last;
     throw error;

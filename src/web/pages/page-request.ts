@@ -8,6 +8,7 @@ import type { Memory } from '../memory.ts';
 import { baseOf, type Site } from '../site.ts';
 import { renderPage, type View } from '../views/layout.ts';
 import { draftOf, formOf, type Retry } from './form.ts';
+import { type ListName, parseListQuery } from './list-query.ts';
 import { once, type Result } from './outcome.ts';
 
 const SIGN_IN_ENDED =
@@ -22,15 +23,17 @@ export function pageRequestOf(c: Request<SignedIn>, site: Site, { drafts }: Memo
   const base = baseOf(site);
   const url = new URL(c.req.url);
   const draft = drafts.get(c.req.query('draft'));
-  url.searchParams.delete('draft');
+  const asked = c.req.path.slice(1) + url.search;
+  // These say how a form starts out, and are not passed on with it.
+  for (const name of ['draft', 'select']) url.searchParams.delete(name);
   const here = c.req.path.slice(1) + url.search;
 
-  /** The outcome of a form is told once, on the page that follows it. */
+  /** The outcome of a form is told once, on the page that follows it, or on every page while its work goes on. */
   function show(view: View, status: ContentfulStatusCode = 200) {
     const { outcome } = session;
     const told = outcome?.result?.message && !outcome.isShown ? { ...outcome } : undefined;
-    if (outcome && told) outcome.isShown = true;
-    return c.html(renderPage({ base, user, here, outcome: told }, view), status);
+    if (outcome && told) outcome.isShown = !told.result?.later;
+    return c.html(renderPage({ base, user, here, asked, outcome: told }, view), status);
   }
 
   return {
@@ -42,7 +45,13 @@ export function pageRequestOf(c: Request<SignedIn>, site: Site, { drafts }: Memo
     here,
     outcome: session.outcome,
     retry: draft && { ...draft, reason: SIGN_IN_ENDED },
+    selectsAll: c.req.query('select') === 'all',
     show,
+    /** The list that this page was reached from. */
+    listFrom(list: ListName) {
+      const from = c.req.query('from');
+      return from === undefined ? undefined : parseListQuery(list, from);
+    },
     goTo: (path: string) => c.redirect(`${base}/${path}`, 303),
 
     /** Carries out the form that was sent. If that is refused, `page` is shown again with what was typed. */

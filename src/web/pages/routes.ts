@@ -1,11 +1,8 @@
 import { type Handler, Hono } from 'hono';
-import { followDecisions } from '../../accounts/marking.ts';
 import { Refused } from '../../cases/refusal.ts';
-import { undo } from '../../cases/undo.ts';
 import { ACTIONS } from '../../directories/containment/action.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
 import type { SignedIn } from '../auth/sessions.ts';
-import { destination } from '../auth/sign-in.ts';
 import type { Memory } from '../memory.ts';
 import { overviewOf } from '../page-data/overview.ts';
 import type { Site } from '../site.ts';
@@ -19,6 +16,7 @@ import { confirmNotices, showNotices } from './notices.ts';
 import { NotFound, type PageRequest, pageRequestOf } from './page-request.ts';
 import { changeSelected, showQueue } from './queue.ts';
 import { showReport, showReportForm } from './reports.ts';
+import { undoLast } from './undo.ts';
 
 export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
   const page =
@@ -72,21 +70,4 @@ export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
 
 function showOverview({ context, actor, site, now, show }: PageRequest) {
   return show(overviewView(overviewOf(context, actor, site.monitor.faults.own()), now));
-}
-
-function undoLast({ context, actor, outcome, act }: PageRequest) {
-  return act(
-    async (form) => {
-      if (!outcome?.result || outcome.id !== form.get('outcome'))
-        throw new Refused('stale', 'Only your last change can be undone.');
-      undo(context, actor, outcome.result.done);
-      followDecisions(context);
-      return {
-        message: 'The change was undone.',
-        leadsTo: destination(`/${form.get('back')}`).slice(1),
-        done: [],
-      };
-    },
-    ({ reason }) => messageView('That cannot be undone', reason),
-  );
 }

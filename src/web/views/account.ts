@@ -12,7 +12,7 @@ import { type Retry, versionOfAccount } from '../pages/form.ts';
 import { accountPath, casePath, listPath } from '../pages/list-query.ts';
 import { footnotes } from './accounts.ts';
 import type { Markup, View } from './layout.ts';
-import { badge, factList, noteField, panel, refusal, since, statusButtons } from './parts.ts';
+import { backLink, badge, factList, noteField, panel, refusal, since, statusButtons } from './parts.ts';
 
 const caseLink = (id: number) => html`<a href="${casePath(id)}">${caseName(id)}</a> `;
 
@@ -25,7 +25,8 @@ export function accountView(account: AccountDetails, actor: Actor, now: number, 
     Actions: account.containment,
   });
   const findings = html`<a href="${listPath('findings', { account: name, org: organisation })}">See the findings</a>`;
-  const body = html`<div class="title">
+  const body = html`<p>${backLink(listPath('accounts'), 'the accounts')}</p>
+    <div class="title">
       <p class="inline">${badge(state === 'exposed' ? severity : 'neutral', severity)}${badge('neutral', state)}
         <span class="soft">${shown(organisation, 80)}</span></p>
       <h1>${namePhrase(account)}</h1>

@@ -5,6 +5,7 @@ import type { Page } from '../../db/slices.ts';
 import { caveatsOf, type ShownAccount } from '../../directories/containment/of-account.ts';
 import type { WatchedDomain } from '../../targets/domain.ts';
 import { type ListQuery, listPath } from '../pages/list-query.ts';
+import { firstPage } from '../pages/paging.ts';
 import { filters, pager } from './filters.ts';
 import type { Markup, View } from './layout.ts';
 import { nothing, panel } from './parts.ts';
@@ -19,11 +20,7 @@ interface AccountList extends Page<ShownAccount, string> {
 
 export function accountsView({ items, next, query, tabs, domains, now }: AccountList): View {
   const links = tabs.map(
-    ({
-      state,
-      total,
-      isCurrent,
-    }) => html`<a href="${listPath('accounts', { ...query, state, before: undefined })}"
+    ({ state, total, isCurrent }) => html`<a href="${listPath('accounts', { ...firstPage(query), state })}"
       aria-current="${isCurrent ? 'page' : 'false'}">${state.charAt(0).toUpperCase() + state.slice(1)} <span>${number(total)}</span></a>`,
   );
   const total = tabs.find(({ isCurrent }) => isCurrent)?.total ?? 0;
@@ -33,8 +30,8 @@ export function accountsView({ items, next, query, tabs, domains, now }: Account
       : html`<p class="padded soft">No account with that whole name matches.
           <a href="${listPath('cases', { q: query.q })}">Search the cases for a part of a name</a></p>`;
   const content = html`${items.length > 0 ? accountRows(items, now) : none}
-    ${footnotes(items)}${pager('accounts', query, next)}`;
-  const body = html`<div class="title"><h1>Accounts</h1></div>
+    ${footnotes(items)}${pager('accounts', query, next, total)}`;
+  const body = html`<h1 class="list">Accounts</h1>
     <nav class="tabs" aria-label="States">${links}</nav>
     ${filters('accounts', query, domains)}
     ${panel(count(total, 'account'), content, total > 0 && csvLink(query))}`;
@@ -42,7 +39,7 @@ export function accountsView({ items, next, query, tabs, domains, now }: Account
 }
 
 export function csvLink(query: ListQuery, text = 'Download CSV'): Markup {
-  return html`<a href="${listPath('accounts', { ...query, before: undefined, format: 'csv' })}">${text}</a>`;
+  return html`<a href="${listPath('accounts', { ...firstPage(query), format: 'csv' })}">${text}</a>`;
 }
 
 export function footnotes(accounts: ShownAccount[]): Markup {

@@ -12,7 +12,7 @@ import {
 } from '../../directories/containment/wording.ts';
 import { directoryPhrase } from '../../findings/directory-facts.ts';
 import type { View } from './layout.ts';
-import { panel } from './parts.ts';
+import { backLink, panel } from './parts.ts';
 
 /** What would be done, and the button that does it. */
 export function containView(preview: Containment, here: string, back: string, now: number): View {
@@ -36,4 +36,12 @@ export function containView(preview: Containment, here: string, back: string, no
       <a class="button" href="${back}">Back to the case</a>
     </form>`;
   return { title: `${caseName(caseId)}: ${label.toLowerCase()}`, section: 'cases', body };
+}
+
+/** It stands in for a preview that takes long. */
+export function waitingView(back: string): View {
+  const body = html`<div class="title"><h1>Waiting for the directory</h1>
+      <p class="soft" role="status">It is slow to answer. Nothing has been changed, and this page goes on by itself.</p></div>
+    <p>${backLink(back, 'the case')}</p>`;
+  return { title: 'Waiting for the directory', section: 'cases', body };
 }

@@ -1,14 +1,16 @@
 import { html } from 'hono/html';
 import { normalise } from '../../base/text/match.ts';
 import { shown } from '../../base/text/phrases.ts';
+import { number } from '../../base/text/wording.ts';
 import { SEVERITIES, STATUSES } from '../../findings/finding.ts';
 import { KINDS, traitsOf } from '../../findings/kinds/kinds.ts';
 import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { type ListName, type ListQuery, listPath, PARAMETERS } from '../pages/list-query.ts';
+import { firstPage, nextPage, PAGE_SIZE, pageNumber, previousPage } from '../pages/paging.ts';
 import type { Markup } from './layout.ts';
 
-type FilterName = Exclude<keyof ListQuery, 'view' | 'format' | 'before'>;
+type FilterName = Exclude<keyof ListQuery, 'view' | 'format' | 'before' | 'page' | 'trail'>;
 /** A value, and what it is called. */
 type Choice = [string, string];
 
@@ -48,8 +50,9 @@ function choicesFor(domains: WatchedDomain[]): Partial<Record<FilterName, Choice
   };
 }
 
-/** The form, and under it every filter in force, each as a link that removes it. */
-export function filters(list: ListName, { before, ...query }: ListQuery, domains: WatchedDomain[]): Markup {
+/** The search, the other filters folded beside it, and under them every filter in force, each as a link that removes it. */
+export function filters(list: ListName, whole: ListQuery, domains: WatchedDomain[]): Markup {
+  const query = firstPage(whole);
   const choices = choicesFor(domains);
   const names = FILTER_NAMES.filter((name) => PARAMETERS[list].some((one) => one === name));
   const chosen = (name: FilterName) =>
@@ -57,8 +60,6 @@ export function filters(list: ListName, { before, ...query }: ListQuery, domains
 
   function field(name: FilterName): Markup | undefined {
     const typed = query[name];
-    if (name === 'q')
-      return html`<label class="wide">Search<input type="search" name="q" value="${typed}" maxlength="${LONGEST_SEARCH}"></label>`;
     if (!choices[name] || (typed && !chosen(name)))
       return typed ? html`<input type="hidden" name="${name}" value="${typed}">` : undefined;
     const options = choices[name].map(
@@ -74,18 +75,33 @@ export function filters(list: ListName, { before, ...query }: ListQuery, domains
       const text = `${LABELS[name]}: ${chosen(name)?.[1] ?? shown(query[name] ?? '', 60)}`;
       return html`<a class="chip" href="${listPath(list, { ...query, [name]: undefined })}" aria-label="Remove ${text}">${text} ×</a>`;
     });
-  return html`<form class="filters" action="${list}" role="search" aria-label="This list">
+  return html`<form class="search" action="${list}" role="search" aria-label="This list">
       ${query.view && html`<input type="hidden" name="view" value="${query.view}">`}
-      ${names.map(field)}
-      <button>Filter</button>
+      <input type="search" name="q" value="${query.q}" maxlength="${LONGEST_SEARCH}" aria-label="Search" placeholder="Search ${list}">
+      <button>Search</button>
+      <details><summary class="button">Filters</summary>
+        <div class="filters">${names.filter((name) => name !== 'q').map(field)}<button>Apply</button></div></details>
     </form>
     ${chips.length > 0 && html`<div class="inline">${chips}<a href="${listPath(list, { view: query.view })}">Clear all</a></div>`}`;
 }
 
-export function pager(list: ListName, query: ListQuery, next: string | null): Markup | false {
-  const first =
-    query.before && html`<a href="${listPath(list, { ...query, before: undefined })}">← First page</a>`;
-  const more =
-    next && html`<a rel="next" href="${listPath(list, { ...query, before: next })}">Next page →</a>`;
-  return Boolean(first || more) && html`<nav class="foot pager" aria-label="Pages">${first}${more}</nav>`;
+/** @param total null if it is not known */
+export function pager(
+  list: ListName,
+  query: ListQuery,
+  next: string | null,
+  total: number | null,
+): Markup | false {
+  const page = pageNumber(query);
+  // Triage may have thinned the pages before this one.
+  const last = next === null ? page : total && Math.max(page + 1, Math.ceil(total / PAGE_SIZE));
+  const link = (to: ListQuery, text: string, rel: string) =>
+    html`<a rel="${rel}" href="${listPath(list, to)}">${text}</a>`;
+  return (
+    last !== 1 &&
+    html`<nav class="foot pager" aria-label="Pages">
+      ${page > 2 && link(firstPage(query), 'First', 'first')}${page > 1 && link(previousPage(query), '← Previous', 'prev')}
+      <span class="soft">Page ${number(page)}${last ? ` of ${number(last)}` : ''}</span>
+      ${next && link(nextPage(query, next), 'Next →', 'next')}</nav>`
+  );
 }

@@ -16,9 +16,9 @@ export function findingsView(
   domains: WatchedDomain[],
   now: number,
 ): View {
-  const content = html`${items.length > 0 ? findingRows(items, now) : nothing('No finding matches.')}
-    ${pager('findings', query, next?.toString() ?? null)}`;
-  const body = html`<div class="title"><h1>Findings</h1></div>
+  const content = html`${items.length > 0 ? findingRows(items, now, { list: query }) : nothing('No finding matches.')}
+    ${pager('findings', query, next?.toString() ?? null, total)}`;
+  const body = html`<h1 class="list">Findings</h1>
     ${filters('findings', query, domains)}
     ${panel(total === null ? 'Matching findings' : count(total, 'finding'), content, 'Latest first')}`;
   return { title: 'Findings', section: 'findings', body };

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { html, raw } from 'hono/html';
 import { dotted } from '../../base/text/phrases.ts';
+import { caseName } from '../../cases/case.ts';
 import { canUndo } from '../../cases/undo.ts';
 import { LONGEST_SEARCH } from '../../findings/typed-filter.ts';
 import { REPORT_STYLE } from '../../reports/report/formats/html/style.ts';
@@ -23,6 +24,8 @@ interface Frame {
   base: string;
   user?: Actor;
   here?: string;
+  /** `here`, with all that the browser has in its address. */
+  asked?: string;
   outcome?: Outcome;
 }
 
@@ -38,7 +41,7 @@ const ICON = `data:image/svg+xml,${encodeURIComponent(BELL)}`;
 export const BRAND = html`<img src="${ICON}" alt="" width="20" height="20">leakbell`;
 
 export function renderPage(
-  { base, user, here = '', outcome }: Frame,
+  { base, user, here = '', asked, outcome }: Frame,
   { title, section, body }: View,
 ): Markup {
   return html`<!doctype html>
@@ -53,8 +56,9 @@ export function renderPage(
 <style>${raw(STYLE_SHEET)}</style>
 </head>
 <body>
+${user && section && html`<a class="skip" href="./${asked}#content">Skip to the content</a>`}
 ${user && navigation(section, user)}
-<main>${outcome && outcomeNotice(outcome, here)}${body}</main>
+<main id="content" tabindex="-1">${outcome && outcomeNotice(outcome, here)}${body}</main>
 </body>
 </html>`;
 }
@@ -80,14 +84,20 @@ function navigation(section: View['section'], { name, role }: Actor): Markup {
 }
 
 function outcomeNotice(outcome: Outcome, here: string): Markup {
-  return html`<div class="notice ${outcome.result?.tone ?? 'good'} outcome" role="status"><p>${outcome.result?.message}</p>${undoButton(outcome, here)}</div>`;
+  const { tone = 'good', message, later } = outcome.result ?? {};
+  const action = later ? html`<a class="button" href="./${here}">Look again</a>` : undoButton(outcome, here);
+  return html`<div class="notice ${tone} outcome" role="status"><p>${message}</p>${action}</div>`;
 }
 
-export function undoButton({ id, result }: Outcome, here: string): Markup | false {
+/** @param only the one case to undo it for */
+export function undoButton({ id, result }: Outcome, here: string, only?: number): Markup | false {
+  const cases = result?.done.filter(canUndo).length ?? 0;
+  const extent = cases > 1 && (only ? ` for ${caseName(only)} alone` : ` all ${cases}`);
   return (
-    Boolean(result?.done.some(canUndo)) &&
+    cases > 0 &&
     html`<form method="post" action="undo"><input type="hidden" name="back" value="${result?.back ?? here}">
-      <button name="outcome" value="${id}">Undo</button></form>`
+      ${only && html`<input type="hidden" name="only" value="${caseName(only)}">`}
+      <button name="outcome" value="${id}">Undo${extent}</button></form>`
   );
 }
 

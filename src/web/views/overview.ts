@@ -2,10 +2,11 @@ import { html } from 'hono/html';
 import { exposedPhrase, NO_WORK, verdictOn } from '../../accounts/verdict.ts';
 import type { Tone } from '../../alerts/cards/model.ts';
 import { moment } from '../../base/text/dates.ts';
+import { inert } from '../../base/text/inert-text.ts';
 import { shown, shownList } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { coverageVerdict, isCovered, recentGapPhrase } from '../../health/coverage/wording.ts';
-import type { CurrentProblem } from '../../health/problem.ts';
+import { blindSince, type CurrentProblem } from '../../health/problem.ts';
 import { describeProgress } from '../../polling/baseline/progress.ts';
 import type { OrganisationState } from '../page-data/organisations.ts';
 import type { Overview } from '../page-data/overview.ts';
@@ -18,11 +19,15 @@ import { badge, nothing, panel, since } from './parts.ts';
 import { caseRows } from './rows.ts';
 import { trendPanel } from './trend.ts';
 
+const VERDICTS_SHOWN = 8;
+
 export function overviewView(overview: Overview, now: number): View {
-  const { status, coverage, recentGaps, trend } = overview;
-  const gap = recentGapPhrase(recentGaps, 'UTC');
+  const { status, coverage, recentGaps } = overview;
   const problems = status.problems.toSorted((a, b) => weightOf(b) - weightOf(a));
   const worst = problems.find(({ blocking, channel }) => blocking && (channel || anyIs(overview, 'Blind')));
+  // An outage that goes on has its problem's notice, and no second one with another start.
+  const gaps = recentGaps.filter(({ isOngoing }) => !isOngoing || blindSince(problems) === null);
+  const gap = recentGapPhrase(gaps, 'UTC');
   const body = html`
     <div class="title inline">
       ${worst ? alarm(worst, overview) : html`<h1>${verdictOf(overview)}</h1>`}
@@ -31,10 +36,10 @@ export function overviewView(overview: Overview, now: number): View {
     ${problems.map((problem) => problemNotice(problem, now))}
     ${gap && html`<p class="notice ${isCaughtUp(overview) ? 'low' : 'medium'}">Recent gap: ${gap}.</p>`}
     ${status.baseline && html`<p class="notice low">${describeProgress(status.baseline)}</p>`}
-    ${tiles(overview)}${exposureNotice(overview)}
+    ${tiles(overview)}${verdicts(overview)}${exposureNotice(overview)}
     <div class="columns">
-      <div class="stack">${needsActionPanel(overview, now)}${backlogPanel(overview, now)}${inProgressPanel(overview, now)}${organisationsPanel(overview, now)}</div>
-      <div class="stack">${trendPanel(trend, now)}${operationsPanel(overview, now)}</div>
+      <div class="stack">${needsActionPanel(overview, now)}${backlogPanel(overview, now)}${inProgressPanel(overview, now)}<div id="organisations">${organisationsPanel(overview, now)}</div></div>
+      <div class="stack">${trendPanel(overview, now)}${operationsPanel(overview, now)}</div>
     </div>`;
   return {
     title: worst ? `Overview: ${troubleWith(worst).toLowerCase()}` : 'Overview',
@@ -52,11 +57,12 @@ function troubleWith({ channel }: CurrentProblem): string {
   return channel ? 'Alerts are stuck' : 'Blind';
 }
 
-function alarm(problem: CurrentProblem, { organisations }: Overview): Markup {
+function alarm(problem: CurrentProblem, { organisations, status }: Overview): Markup {
   const affected = organisations.filter((one) => one.verdict === 'Blind').length;
   const part =
     !problem.channel && affected < organisations.length && ` for ${count(affected, 'organisation')}`;
-  return html`<h1 class="critical late">${troubleWith(problem)}${part} since ${moment(problem.since, 'UTC')} UTC</h1>`;
+  const began = problem.channel ? problem.since : (blindSince(status.problems) ?? problem.since);
+  return html`<h1 class="critical late">${troubleWith(problem)}${part} since ${moment(began, 'UTC')} UTC</h1>`;
 }
 
 function anyIs({ organisations }: Overview, verdict: OrganisationState['verdict']): boolean {
@@ -81,7 +87,7 @@ function verdictOf(overview: Overview): string {
 function problemNotice(problem: CurrentProblem, now: number): Markup {
   const { title, detail, advice, since: began, domains, blocking } = problem;
   return html`<div class="notice ${blocking ? 'critical' : 'medium'}">
-    <p><strong>${title}</strong>${began < now && html` · began ${since(began, now)}`}</p>
+    <p><strong>${title}</strong>${began < now && html` · began ${moment(began, 'UTC')} UTC, ${since(began, now)}`}</p>
     <p>${advice}</p>
     ${domains.length > 0 && html`<p>${shownList(domains, 5)}</p>`}
     ${detail && html`<p><code>${shown(detail, 400)}</code></p>`}
@@ -96,6 +102,22 @@ function tiles({ status: { work }, unassigned }: Overview): Markup {
     ${tile('action', work.toDo, 'critical')}${tile('overdue', work.overdue, 'high')}
     ${tile('progress', work.inProgress, 'low')}${tile('unassigned', unassigned, 'medium')}
   </div>`;
+}
+
+/** With several clients, the worst of their verdicts. The table further down has the rest. */
+function verdicts({ organisations }: Overview): Markup | false {
+  const chips = organisations.slice(0, VERDICTS_SHOWN).map(
+    ({
+      key,
+      name,
+      verdict,
+      tone,
+    }) => html`<a class="chip" href="${listPath('cases', { view: 'active', org: key })}">
+      <span class="dot ${tone}">${inert(name, 40)}:</span> <strong>${verdict}</strong></a>`,
+  );
+  const rest = organisations.length - VERDICTS_SHOWN;
+  const more = rest > 0 && html`<a href="./#organisations">and ${number(rest)} more, none worse</a>`;
+  return organisations.length > 1 && html`<nav class="inline" aria-label="Verdicts">${chips}${more}</nav>`;
 }
 
 function exposureNotice({ status: { work } }: Overview): Markup {

@@ -2,8 +2,8 @@ import { html } from 'hono/html';
 import type { Tone } from '../../alerts/cards/model.ts';
 import { STEPS_LABEL } from '../../alerts/cards/phrases.ts';
 import { inert } from '../../base/text/inert-text.ts';
-import type { Fact } from '../../base/text/phrases.ts';
-import { ago } from '../../base/text/wording.ts';
+import { type Fact, shown } from '../../base/text/phrases.ts';
+import { ago, count } from '../../base/text/wording.ts';
 import { isoSeconds, MINUTE } from '../../base/time.ts';
 import { LONGEST_NOTE } from '../../cases/refusal.ts';
 import type { Status } from '../../findings/finding.ts';
@@ -12,8 +12,23 @@ import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import type { Markup } from './layout.ts';
 
+const REASONS_SHOWN = 4;
+
 export function badge(tone: Tone, text: string = tone): Markup {
   return html`<span class="badge ${tone}">${text}</span>`;
+}
+
+/** A ring that fills as the work gets done, so that the status does not rest on colour. */
+export function statusMark(status: Status, text: string = status): Markup {
+  return html`<span class="status ${status}">${text}</span>`;
+}
+
+export function ownerMark(owner: string | null): Markup {
+  return html`<span class="owner ${owner === null && 'nobody'}">${owner === null ? 'no owner' : inert(owner)}</span>`;
+}
+
+export function backLink(path: string, text: string): Markup {
+  return html`<a href="${path}">← Back to ${text}</a>`;
 }
 
 /** `5m ago`, in whole units, with the exact time on hover. */
@@ -46,8 +61,8 @@ export function noteText(note: string | null): Markup {
   return html`${note?.split('\n').map((line) => html`<p>${inert(line)}</p>`)}`;
 }
 
-export function noteField(note = '', label = 'Note'): Markup {
-  return html`<label class="note">${label}<textarea name="note" rows="2" maxlength="${LONGEST_NOTE}">${note}</textarea></label>`;
+export function noteField(note = '', label = 'Note', hint = 'Optional'): Markup {
+  return html`<label class="note"><span>${label}</span><textarea name="note" rows="2" placeholder="${hint}" maxlength="${LONGEST_NOTE}">${note}</textarea></label>`;
 }
 
 const VERBS: Record<Status, string> = {
@@ -57,16 +72,29 @@ const VERBS: Record<Status, string> = {
   open: 'Reopen',
 };
 
-export function statusButtons(name: string, statuses: Status[], object = ''): Markup[] {
-  return statuses.map(
-    (status) => html`<button name="${name}" value="${status}">${VERBS[status]}${object}</button>`,
+export function statusButtons(name: string, statuses: Status[]): Markup[] {
+  return statuses.map((status) => html`<button name="${name}" value="${status}">${VERBS[status]}</button>`);
+}
+
+/**
+ * Each button keeps its place in every status, so that a second click never meets another one. The next step is the primary.
+ * @param form the id of their form, if they stand outside it
+ */
+export function moveButtons(name: string, from: Status, form?: string): Markup[] {
+  const next = isClosed(from) ? 'open' : from === 'open' ? 'acknowledged' : 'resolved';
+  const isPossible = (to: Status) => (isClosed(from) ? to === 'open' : to !== from);
+  return (['acknowledged', 'resolved', 'dismissed', 'open'] as const).map(
+    (to) => html`<button name="${name}" value="${to}" ${form && html`form="${form}"`}
+      ${to === next && html`class="primary"`} ${!isPossible(to) && 'disabled'}>${VERBS[to]}</button>`,
   );
 }
 
-/** Where a case or a finding can go from a status. */
-export function movesFrom(status: Status): Status[] {
-  if (isClosed(status)) return ['open'];
-  return status === 'open' ? ['acknowledged', 'resolved', 'dismissed'] : ['resolved', 'dismissed', 'open'];
+export function reasonList(reasons: string[]): Markup {
+  const list = (some: string[]) =>
+    html`<ul>${some.map((reason) => html`<li>${shown(reason, 300)}</li>`)}</ul>`;
+  const rest = reasons.slice(REASONS_SHOWN);
+  const folded = html`<details><summary class="soft">${count(rest.length, 'more reason')}</summary>${list(rest)}</details>`;
+  return html`<div class="padded reasons">${list(reasons.slice(0, REASONS_SHOWN))}${rest.length > 0 && folded}</div>`;
 }
 
 export function stepList(finding: StoredFinding): Markup {

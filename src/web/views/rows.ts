@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { checkedPhrase, leftPhrase, loginsPhrase, namePhrase, statePhrase } from '../../accounts/wording.ts';
-import { acrossOf, duePhrase, ownerPhrase } from '../../alerts/cards/cases.ts';
+import { acrossOf, duePhrase } from '../../alerts/cards/cases.ts';
 import { day } from '../../base/text/dates.ts';
 import { dotted, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
@@ -8,14 +8,16 @@ import { caseName, isOverdue } from '../../cases/case.ts';
 import type { ShownAccount } from '../../directories/containment/of-account.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { isClosed } from '../../findings/finding.ts';
-import { traitsOf } from '../../findings/kinds/kinds.ts';
+import { type Kind, traitsOf } from '../../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import type { CaseLine } from '../page-data/case-line.ts';
 import { selectionOf } from '../pages/form.ts';
 import type { ListQuery } from '../pages/list-query.ts';
-import { accountPath, casePath } from '../pages/list-query.ts';
+import { accountPath, casePath, findingPath } from '../pages/list-query.ts';
+import { kindMark } from './kind-mark.ts';
 import type { Markup } from './layout.ts';
-import { badge, since } from './parts.ts';
+import { badge, ownerMark, since, statusMark } from './parts.ts';
+import { tick } from './selection.ts';
 
 const LOGINS_SHOWN = 50;
 
@@ -24,22 +26,21 @@ interface Row {
   name?: string;
   path: string;
   severity: Severity;
+  kind?: Kind;
   checkbox?: Markup;
-  isOverdue?: boolean;
   title: string;
   detail: string;
-  status: string;
+  /** A line of its own under the detail. */
+  remark?: Markup | false;
+  status: Markup;
+  owner?: Markup;
+  due?: Markup | false;
   isClosed: boolean;
   seenAt: number;
 }
 
 export function caseHeadline(one: CaseLine): string {
   return traitsOf(one.kind).headline({ ...one, across: acrossOf(one) });
-}
-
-/** `acknowledged · owner analyst-1` */
-function statusPhrase(one: CaseLine, now: number): string {
-  return dotted(one.status, one.owner !== null && ownerPhrase(one), duePhrase(one, now));
 }
 
 /** @param selected with it, each row has a checkbox */
@@ -51,15 +52,13 @@ export function caseRows(
 ): Markup {
   const rows = cases.map((one): Row => {
     const { id, kind, severity, organisation, history } = one;
+    const due = duePhrase(one, now);
     return {
       name: caseName(id),
       path: casePath(id, list),
       severity,
-      checkbox:
-        selected &&
-        html`<label class="pick"><input type="checkbox" name="case" value="${selectionOf(one)}"
-          aria-label="Select ${caseName(id)}" ${selected.includes(id) && 'checked'}></label>`,
-      isOverdue: isOverdue(one, now),
+      checkbox: selected && tick('case', selectionOf(one), caseName(id), selected.includes(id)),
+      kind,
       title: caseHeadline(one),
       detail: dotted(
         caseName(id),
@@ -68,7 +67,9 @@ export function caseRows(
         history && 'history',
         leftPhrase(one),
       ),
-      status: statusPhrase(one, now),
+      status: statusMark(one.status),
+      owner: ownerMark(one.owner),
+      due: due !== false && html`<span class="${isOverdue(one, now) && 'critical late'}">${due}</span>`,
       isClosed: isClosed(one.status),
       seenAt: one.openedAt,
     };
@@ -77,7 +78,11 @@ export function caseRows(
 }
 
 /** @param knownSubject the one that the page is about. Its rows lead with what tells them apart. */
-export function findingRows(findings: StoredFinding[], now: number, knownSubject?: string): Markup {
+export function findingRows(
+  findings: StoredFinding[],
+  now: number,
+  { knownSubject, list }: { knownSubject?: string; list?: ListQuery },
+): Markup {
   const rows = findings.map((finding): Row => {
     const { id, kind, severity, subject, occurredAt, baseline, status } = finding;
     const place = shown(traitsOf(kind).about(finding) ?? '', 80);
@@ -85,7 +90,8 @@ export function findingRows(findings: StoredFinding[], now: number, knownSubject
       subject === knownSubject && place ? [place, shown(subject)] : [shown(subject), place];
     return {
       name: id,
-      path: `findings/${id}`,
+      path: findingPath(id, list),
+      kind,
       severity,
       title,
       detail: dotted(
@@ -94,7 +100,7 @@ export function findingRows(findings: StoredFinding[], now: number, knownSubject
         occurredAt !== null && day(occurredAt, now),
         baseline && 'history',
       ),
-      status,
+      status: statusMark(status),
       isClosed: isClosed(status),
       seenAt: finding.firstSeenAt,
     };
@@ -109,17 +115,15 @@ export function accountRows(accounts: ShownAccount[], now: number, selected?: st
       path: accountPath(account),
       severity: account.severity,
       checkbox:
-        selected &&
-        html`<label class="pick"><input type="checkbox" name="account" value="${account.name}"
-          aria-label="Select ${namePhrase(account)}" ${selected.includes(account.name) && 'checked'}></label>`,
+        selected && tick('account', account.name, namePhrase(account), selected.includes(account.name)),
       title: namePhrase(account),
       detail: dotted(
         shown(account.organisation, 80),
         loginsPhrase(account, LOGINS_SHOWN),
         checkedPhrase(account, now),
-        account.containment,
       ),
-      status: statePhrase(account),
+      remark: account.containment !== '' && html`<span class="remark">${account.containment}</span>`,
+      status: statusMark(account.state === 'exposed' ? 'open' : 'resolved', statePhrase(account)),
       isClosed: account.state !== 'exposed',
       seenAt: account.lastLeakedAt,
     }),
@@ -132,10 +136,11 @@ function rowList(rows: Row[], now: number): Markup {
     (row) => html`
     <li ${row.name && html`id="${row.name}"`} class="${row.isClosed && 'closed'}">
       ${row.checkbox}${badge(row.severity)}
-      <a href="${row.path}">${row.title || row.name}</a>
-      <span class="status ${row.isOverdue && 'critical late'}">${row.status}</span>
-      <span class="detail soft">${row.detail}</span>
-      <span class="when soft">${since(row.seenAt, now)}</span>
+      <a href="${row.path}">${row.kind && kindMark(row.kind)}${row.title || row.name}</a>
+      ${row.status}
+      <span class="detail soft">${row.detail} ${row.remark}</span>
+      ${row.owner}
+      <span class="when soft">${row.due}${since(row.seenAt, now)}</span>
     </li>`,
   );
   return html`<ol class="rows">${items}</ol>`;

@@ -1,7 +1,10 @@
 import type { Report } from '../report.ts';
 
-/** Text in pieces, so that a report of any size is written in bounded memory. */
-export type Renderer = (report: Report) => Iterable<string>;
+/**
+ * Text in pieces, so that a report of any size is written in bounded memory.
+ * @param isServed it is shown among the pages, so it can link to them
+ */
+export type Renderer = (report: Report, isServed?: boolean) => Iterable<string>;
 
 /** Each is loaded when it is first asked for. */
 export const REPORT_FORMATS = {

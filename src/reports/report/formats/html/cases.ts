@@ -98,20 +98,20 @@ export function responseSection(report: Report): Markup | false {
 }
 
 /** In pieces, since there may be very many. */
-export function* caseSection(report: Report): Generator<Markup | string> {
+export function* caseSection(report: Report, isServed: boolean): Generator<Markup | string> {
   const { total, listed } = report.criticalAndHigh;
   if (total === 0) return;
   yield '<section><h2>Critical and high cases</h2>';
   let left = total;
   for (const one of listed) {
     left -= 1;
-    yield caseArticle(one, report);
+    yield caseArticle(one, report, isServed);
   }
   const more = `${count(left, 'more case is', 'more cases are')} not listed. Whoever runs leakbell can make the whole report.`;
   yield html`${note(left > 0 && more)}</section>\n`;
 }
 
-function caseArticle(one: ReportCase, { organisation, timezone }: Report): Markup {
+function caseArticle(one: ReportCase, { organisation, timezone }: Report, isServed: boolean): Markup {
   const { severity, title, events } = one;
   const owner = events.at(-1)?.owner;
   const standing = dotted(
@@ -121,11 +121,13 @@ function caseArticle(one: ReportCase, { organisation, timezone }: Report): Marku
     one.missedDeadline && 'deadline missed',
   );
   const name = title === null ? `${traitsOf(one.kind).label}, details no longer stored` : shown(title, 160);
+  const id = caseName(one.id);
+  const reference = isServed && title !== null ? html`<a href="cases/${id}">${id}</a>` : id;
   const lines = events.map(
     (event) =>
       html`<li><time>${fullMoment(event.at, timezone)}</time><span>${eventPhrase(event)}</span></li>`,
   );
-  return html`<article class="case ${severity}"><h3><span class="badge">${severity}</span> ${caseName(one.id)} · ${name}</h3>
+  return html`<article class="case ${severity}"><h3><span class="badge">${severity}</span> ${reference} · ${name}</h3>
 <p class="soft">${standing}</p><ol>${lines}</ol></article>\n`;
 }
 

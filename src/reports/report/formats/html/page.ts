@@ -18,20 +18,22 @@ import { exposedNowSection, exposureSection } from './exposure.ts';
 import { type Markup, section } from './parts.ts';
 import { REPORT_STYLE } from './style.ts';
 
+const LINKS = html`<nav aria-label="leakbell"><a href="./">Overview</a><a href="cases">Cases</a><a href="reports">Another report</a></nav>`;
+
 /** One file with no script, which fetches nothing. */
-export function* renderHtml(report: Report): Generator<string> {
+export function* renderHtml(report: Report, isServed = false): Generator<string> {
   yield String(
-    html`${top(report)}${tiles(report)}${exposureSection(report)}${countsSection(report)}${responseSection(report)}`,
+    html`${top(report, isServed)}${tiles(report)}${exposureSection(report)}${countsSection(report)}${responseSection(report)}`,
   );
   yield String(html`${organisationsSection(report)}`);
-  for (const piece of caseSection(report)) yield String(piece);
+  for (const piece of caseSection(report, isServed)) yield String(piece);
   yield String(
     html`${exposedNowSection(report)}${repeatsSection(report)}${historySection(report)}${coverageSection(report)}`,
   );
   yield String(html`${definitions(report)}</main></body></html>\n`);
 }
 
-function top(report: Report): Markup {
+function top(report: Report, isServed: boolean): Markup {
   const { period, timezone } = report;
   const { tone, headline, ...verdict } = verdictOf(report);
   const sentences = [exposedNowSentence(report), ...verdict.sentences].filter(Boolean);
@@ -46,7 +48,7 @@ function top(report: Report): Markup {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>${dotted('Exposure report', subject, name)}</title>
 <style>${raw(REPORT_STYLE)}</style></head>
-<body><main>
+<body>${isServed && LINKS}<main>
 <header><p class="soft">Exposure report from leakbell</p><h1>${dotted(subject, period.month && name)}</h1>
 <p class="soft">${span}. All times are in ${timezone}.</p></header>
 <div class="verdict ${tone}"><strong>${headline}</strong>${sentences.length > 0 && html`<ul>${sentences.map((sentence) => html`<li>${sentence}</li>`)}</ul>`}</div>\n`;

@@ -4,6 +4,9 @@ import { html } from 'hono/html';
 export type Markup = ReturnType<typeof html>;
 export type Cell = Markup | string;
 
+/** There, each row of a wider table becomes a list of labelled values. */
+const MOST_COLUMNS_ON_A_PHONE = 4;
+
 export function section(title: string, ...parts: (Markup | false)[]): Markup {
   return html`<section><h2>${title}</h2>${parts}</section>\n`;
 }
@@ -11,12 +14,14 @@ export function section(title: string, ...parts: (Markup | false)[]): Markup {
 /** @param numeric the columns from this one on hold figures */
 export function table(headers: string[], rows: Cell[][], numeric = Infinity): Markup {
   const kind = (column: number) => (column >= numeric ? 'figure' : 'text');
+  const isWide = headers.length > MOST_COLUMNS_ON_A_PHONE;
+  const labelOf = (column: number) => isWide && html` data-label="${headers[column]}"`;
   const head = headers.map((header, column) => html`<th scope="col" class="${kind(column)}">${header}</th>`);
   const body = rows.map(
     (cells) =>
-      html`<tr>${cells.map((cell, column) => html`<td class="${kind(column)}">${cell}</td>`)}</tr>\n`,
+      html`<tr>${cells.map((cell, column) => html`<td class="${kind(column)}"${labelOf(column)}>${cell}</td>`)}</tr>\n`,
   );
-  return html`<table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
+  return html`<table${isWide && html` class="wide"`}><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table>`;
 }
 
 export function note(text: string | false): Markup | false {

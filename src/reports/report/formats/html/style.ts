@@ -14,6 +14,10 @@ body {
   font: 14px/1.45 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Arial, sans-serif;
 }
 main { max-width: 840px; margin: 24px auto; padding: 40px 48px; background: #fff; border-radius: 8px }
+nav { display: flex; gap: 20px; max-width: 840px; margin: auto }
+nav a { padding: 12px 0 }
+nav + main { margin-top: 0 }
+a { color: #1d56c9 }
 h1 { font-size: 2em; line-height: 1.2; letter-spacing: -.01em }
 h2 { margin-bottom: .6em; padding-bottom: .25em; border-bottom: 2px solid var(--ink); font-size: 1.2em }
 h3 { margin: 1.1em 0 .3em; font-size: 1em }
@@ -60,9 +64,21 @@ tr, li, dd, figure, .case, .verdict, .tiles, .pair { break-inside: avoid }
   main { margin: 0; padding: 20px 16px; border-radius: 0 }
   .tiles { grid-template-columns: 1fr 1fr }
   .pair, .definitions { grid-template-columns: 1fr; gap: .4em }
-  time, .whole, .figure { white-space: normal }
+  nav { padding-inline: 16px }
+  h1 { font-size: 1.5em }
+  .case li { grid-template-columns: 1fr; margin-top: .3em }
+  svg { overflow: visible }
+  svg text { font-size: 23px; translate: 0 6px }
+  figcaption { margin-top: .8em }
+  .wide thead { display: none }
+  .wide tr { display: block; padding-block: .5em; border-bottom: 1px solid var(--rule) }
+  .wide td { display: flow-root; padding: .1em 0; border: 0; text-align: right; white-space: normal }
+  .wide td::before { content: attr(data-label); float: left; margin-right: 1em; color: var(--soft) }
+  .wide td:first-child { font-weight: 600; text-align: left }
+  .wide td:first-child::before { content: none }
 }
 @media print {
+  nav { display: none }
   body { background: none; font-size: 9.5pt }
   main { max-width: none; margin: 0; padding: 0 }
 }
