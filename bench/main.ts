@@ -13,6 +13,7 @@ import { benchPeople } from './people.ts';
 import { benchPosts } from './posts.ts';
 import { benchQuietMonth } from './quiet.ts';
 import { benchReaders } from './readers.ts';
+import { benchRedis } from './redis.ts';
 import { rounded, show, type Target } from './report.ts';
 import { benchReports } from './reports.ts';
 import { benchSweep } from './sweep.ts';
@@ -32,6 +33,7 @@ const BENCHMARKS: Record<string, () => Promise<Target[]>> = {
   sweep: benchSweep,
   baseline: benchBaseline,
   idle: benchIdle,
+  redis: benchRedis,
   quiet: benchQuietMonth,
   pages: benchPages,
   people: benchPeople,

@@ -1,9 +1,16 @@
 import { SECOND } from '../src/base/time.ts';
-import type { Job } from './job.ts';
+import { type Job, unlessFailing } from './job.ts';
 
-/** A run lasts up to a minute while lookups are due, so the tick is the only pause in a long backlog. */
 export const accounts: Job = {
   name: 'accounts',
   tickMs: 5 * SECOND,
-  run: (monitor) => monitor.checkAccounts(),
+  async run(monitor) {
+    let tried = 0;
+    // A round lasts a minute at most, and a long backlog should not wait for the next tick.
+    for (;;) {
+      const more = unlessFailing(monitor, await monitor.checkAccounts());
+      if (more === 0) return { tried };
+      tried += more;
+    }
+  },
 };

@@ -3,8 +3,10 @@ import type { Engine, Timer } from './job.ts';
 
 export function startEmbeddedEngine(timers: Timer[], signal: AbortSignal): Engine {
   const intervals = timers.map(({ everyMs, fire }) => {
-    void fire();
-    return setInterval(fire, everyMs);
+    // A failure is in the log already, and this engine keeps no record of runs.
+    const tick = () => void fire().catch(() => {});
+    tick();
+    return setInterval(tick, everyMs);
   });
 
   async function stop(): Promise<void> {

@@ -1,8 +1,18 @@
+import type { Context } from '../src/app/context.ts';
+import type { Monitor } from '../src/app/monitor.ts';
 import { accounts } from './accounts.ts';
 import { deliver } from './deliver.ts';
 import { digest } from './digest.ts';
 import type { Job } from './job.ts';
-import { poll } from './poll.ts';
+import { jobNameOf, poll } from './poll.ts';
 import { prune } from './prune.ts';
 
 export const JOBS: Job[] = [poll, deliver, accounts, digest, prune];
+
+/** The names of the jobs that have work now, which should not wait for a tick. It never throws. */
+export async function dueJobs(context: Context, monitor: Monitor): Promise<string[]> {
+  const names = (await monitor.isDeliveryDue()) ? [deliver.name] : [];
+  const next = await monitor.nextPoll();
+  if (next) names.push(next === true ? poll.name : jobNameOf(context, next));
+  return names;
+}

@@ -1,8 +1,44 @@
-import { SECOND } from '../src/base/time.ts';
-import type { Job } from './job.ts';
+import type { Context } from '../src/app/context.ts';
+import { groupBy } from '../src/base/group-by.ts';
+import { isoOrNull, SECOND } from '../src/base/time.ts';
+import type { ListKey } from '../src/polling/tracker/list.ts';
+import { targetsOf, watchedLists } from '../src/polling/watched.ts';
+import { REFUSALS } from '../src/vendor/failure.ts';
+import { type Job, JobFailure, unlessFailing } from './job.ts';
 
-/**
- * One job for all streams. The account allows one request at a time, so their order has to be decided
- * in one place, and by the planned intervals, which a fixed timer for each stream could not follow.
- */
-export const poll: Job = { name: 'poll', tickMs: SECOND, run: (monitor) => monitor.pollDue() };
+// The account allows one request at a time, so whichever of these jobs runs, `nextStep` decides which is next.
+
+/** Makes every request that is due. Beside the jobs of the lists, that leaves it the background reading. */
+export const poll: Job = {
+  name: 'poll',
+  tickMs: SECOND,
+  run: async (monitor) => ({ steps: unlessFailing(monitor, await monitor.pollDue()) }),
+};
+
+/** A job for each source and domain, at its planned interval. */
+export function listJobs(context: Context): Job[] {
+  const byName = groupBy(watchedLists(context), (list) => jobNameOf(context, list));
+  return [...byName].map(([name, lists]) => {
+    const tickMs = Math.min(...lists.map(({ intervalMs }) => intervalMs));
+    const keys = lists.map(({ source, target }) => ({ source, target }));
+    return {
+      name,
+      tickMs,
+      async run(monitor): ReturnType<Job['run']> {
+        const { found, checkedAt, failure, shortOf } = unlessFailing(monitor, await monitor.pollLists(keys));
+        if (found === 0 && failure?.cause === 'plan') return { skipped: REFUSALS.plan };
+        const besides = found > 0 ? `${found} found, but ` : '';
+        if (failure) throw new JobFailure(besides + REFUSALS[failure.cause], failure.message);
+        if (shortOf) throw new JobFailure(`${besides}the ${shortOf} credits are down to the reserve`);
+        return { found, checkedAt: isoOrNull(checkedAt) };
+      },
+    };
+  });
+}
+
+/** As `stealer/example.com`, or `feed`. Private addresses go by their organisation's domain, so that none is named. */
+export function jobNameOf({ settings }: Context, key: ListKey): string {
+  const { domains, label } = targetsOf(settings, key);
+  if (key.target.is === 'address') return `${key.source}/${[...domains.keys()][0]}`;
+  return key.target.is === 'domain' || key.target.is === 'host' ? `${key.source}/${label}` : key.source;
+}

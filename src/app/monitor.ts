@@ -3,7 +3,7 @@ import { followCaseEvents } from '../alerts/outbox/case-events.ts';
 import { createDelivery } from '../alerts/outbox/deliver.ts';
 import { beginUpdates } from '../alerts/outbox/updates.ts';
 import { markOverdue } from '../cases/deadlines.ts';
-import { createContainment } from '../directories/containment/containment.ts';
+import { createContainment, isContainmentDue } from '../directories/containment/containment.ts';
 import { beginContainment } from '../directories/containment/queue.ts';
 import { createDirectoryLookups } from '../directories/lookups.ts';
 import { probePermissions } from '../directories/permission.ts';
@@ -75,14 +75,23 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
   return {
     faults,
     pollDue: poller.pollDue,
-    pollList: poller.pollList,
+    pollLists: poller.pollLists,
+    nextPoll: poller.nextPoll,
     // Deadlines come last: an alert that arrives only now starts its case's clock afresh.
     deliverDue: () =>
       containBefore(false, async () => {
         await faults.guard('coverage', recordEndedBaselines);
-        await faults.guard('deliver', delivery.deliverDue);
+        const tried = await faults.guard('deliver', delivery.deliverDue);
         await checkDeadlines();
+        return tried;
       }),
+    /** Whether `deliverDue` has anything to send or to contain. If not, it does the rest of that job's work itself. */
+    async isDeliveryDue(): Promise<boolean> {
+      if (await faults.isDue('deliver', delivery.isDue)) return true;
+      if (await faults.isDue('contain', () => isContainmentDue(context))) return true;
+      await checkDeadlines();
+      return false;
+    },
     flush: (then?: () => Promise<void>) =>
       containBefore(true, (contained) =>
         delivery.flush(async () => {
@@ -99,9 +108,10 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
           await catchUpAccounts(context);
           await reviewAccounts(context);
         });
-        await recheck();
+        const tried = await recheck();
         await tellDue(context);
         if (unsummarisedBaselines(db).length > 0) db.write(() => summariseBaselines(context, patience));
+        return tried;
       }),
     prune: () => faults.guard('prune', () => prune(context)),
 

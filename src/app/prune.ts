@@ -2,8 +2,8 @@ import { expiredFindings, markPruned } from '../findings/retention.ts';
 import type { Context } from './context.ts';
 import { FINDINGS_PER_TRANSACTION, PAUSE_MS, RETENTIONS, removeFindings } from './retention.ts';
 
-/** Removes findings past `retention`, the cases that this empties, and old delivered messages. Identities and undelivered messages stay. */
-export async function prune(context: Context): Promise<void> {
+/** Removes findings past `retention`, the cases that this empties, and old delivered messages. Identities and undelivered messages stay. Answers how many findings went. */
+export async function prune(context: Context): Promise<number> {
   const { db, settings, clock, log, signal } = context;
   const now = clock.now();
   const keptSince = now - settings.retentionMs;
@@ -23,4 +23,5 @@ export async function prune(context: Context): Promise<void> {
     for (const subject of RETENTIONS) subject.prune?.(context, keptSince);
   });
   if (removed > 0) log.info({ findings: removed }, 'Pruned findings past their retention');
+  return removed;
 }

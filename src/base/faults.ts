@@ -15,6 +15,8 @@ export interface Faults {
   own(): Fault[];
   /** Runs `work` unless it is resting after a failure. It never throws: a failure becomes a fault. */
   guard<Result>(task: string, work: () => Result | Promise<Result>): Promise<Result | 'failing'>;
+  /** What `look` finds for a task to do. With a fault it is whether the rest is over, and if `look` throws it is true. */
+  isDue<Work>(task: string, look: () => Promise<Work>): Promise<Work | boolean>;
   /** Stores them, for other processes to see. */
   publish(): void;
 }

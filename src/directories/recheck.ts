@@ -33,8 +33,8 @@ interface Outcome {
   waitMs?: number;
 }
 
-/** Answers a function that does what is due in every directory, for up to a minute. */
-export function createRechecks(context: DirectoryContext, lookups: DirectoryLookups): () => Promise<void> {
+/** Answers a function that does what is due in every directory, for up to a minute, and counts the accounts that it tried. */
+export function createRechecks(context: DirectoryContext, lookups: DirectoryLookups): () => Promise<number> {
   const { db, clock, signal } = context;
   const runs = [...context.directories].map(([organisation, directory]) => {
     const paced = createPace(clock, () => lookups.underWay(organisation));
@@ -45,14 +45,18 @@ export function createRechecks(context: DirectoryContext, lookups: DirectoryLook
         mayGoOn() && !isBestLeftAlone(context, organisation)
           ? dueAccounts(db, organisation, clock.now(), ACCOUNTS_PER_BATCH)
           : [];
-      if (due().length === 0) return;
+      let tried = 0;
+      if (due().length === 0) return tried;
       await db.withLock(`recheck/${organisation}`, async () => {
-        for (let batch = due(); batch.length > 0; batch = due())
+        for (let batch = due(); batch.length > 0; batch = due()) {
           await paced(() => recheck(context, organisation, directory, batch, mayGoOn));
+          tried += batch.length;
+        }
       });
+      return tried;
     };
   });
-  return async () => void (await Promise.all(runs.map((run) => run())));
+  return async () => (await Promise.all(runs.map((run) => run()))).reduce((sum, tried) => sum + tried, 0);
 }
 
 /** Details cost up to three more calls. So roles are read until they are known, and after that only a missing date. */

@@ -15,7 +15,7 @@ const SPREAD_GAP = HOUR;
 
 /** A problem has not ended while one of these has taken its place as the reason why polls are late. */
 const TAKEN_OVER_BY: Record<string, string[]> = {
-  stale: ['reserve/daily', 'reserve/username', 'key', 'redis', 'storage', 'bug'],
+  stale: ['reserve/daily', 'reserve/username', 'key', 'storage', 'bug'],
   slow: [
     'stale',
     'reserve/daily',
@@ -23,7 +23,6 @@ const TAKEN_OVER_BY: Record<string, string[]> = {
     'reserve/username',
     'feed-behind',
     'key',
-    'redis',
     'storage',
     'bug',
   ],

@@ -49,6 +49,11 @@ export function createFaults(context: VendorContext): Faults {
     log.info({ task }, 'A task works again');
   }
 
+  function isResting(task: string): boolean {
+    const fault = active.get(task);
+    return !!fault && waitLeft(fault.failedAt, fault.restMs, clock.now()) > 0;
+  }
+
   return {
     report,
     clear,
@@ -56,8 +61,7 @@ export function createFaults(context: VendorContext): Faults {
     own: () => [...active.values()],
 
     async guard(task, work) {
-      const fault = active.get(task);
-      if (fault && waitLeft(fault.failedAt, fault.restMs, clock.now()) > 0) return 'failing';
+      if (isResting(task)) return 'failing';
       try {
         const result = await work();
         clear(task);
@@ -70,6 +74,8 @@ export function createFaults(context: VendorContext): Faults {
         return 'failing';
       }
     },
+
+    isDue: async (task, look) => (active.has(task) ? !isResting(task) : look().catch(() => true)),
 
     publish() {
       const now = clock.now();

@@ -28,9 +28,9 @@ const FAULT_WORDING: Record<Fault['cause'], Pick<CurrentProblem, 'title' | 'advi
     blocking: true,
   },
   redis: {
-    title: 'Redis is failing, so polls are not being started',
-    advice: 'Check the Redis server. Polling resumes by itself, and "leakbell once" works without it.',
-    blocking: true,
+    title: 'Redis is failing, so the worker runs its jobs on its own timers',
+    advice: 'Check the Redis server. Polls and alerts go on, and the jobs return to Redis by themselves.',
+    blocking: false,
   },
   bug: {
     title: 'A task keeps failing with an unexpected error',

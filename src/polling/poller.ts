@@ -1,12 +1,12 @@
 import type { Faults } from '../base/faults.ts';
+import { happenedWithin, SECOND } from '../base/time.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import type { SourceName } from '../findings/finding.ts';
-import type { Failure } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
-import type { Quota } from '../vendor/quotas/quota.ts';
 import { createProgressLog } from './baseline/progress.ts';
 import { followCues } from './cues.ts';
-import { nextStep, type Round } from './next-step.ts';
+import { hasCheckDue, isCheck, type ListResult, takeResult } from './list-result.ts';
+import { type Choice, nextStep, type Round } from './next-step.ts';
 import { createPeopleRefresh } from './people-refresh.ts';
 import { recordPollFailure } from './poll-failure.ts';
 import { makeRequest } from './poll-list.ts';
@@ -14,26 +14,19 @@ import type { Polling } from './polling.ts';
 import { situationOf } from './situation.ts';
 import type { ListKey, ListState } from './tracker/list.ts';
 import { type NextRequest, nextRequest } from './tracker/tracker.ts';
-import { isBackground, isReady, type Reason, turnsOf } from './tracker/turns.ts';
-import { askForKnownRow, checkNext } from './wake.ts';
+import type { Reason } from './tracker/turns.ts';
+import { askForKnownRow } from './wake.ts';
 import { flatKey, listAt, stateAt, updateList } from './watched.ts';
 
 const LOCK_RETRY_MS = 50;
+const PAUSE_MS = 100;
+/** A list's interval runs from its last reply, so a timer of the same length fires a little before it is due. */
+const LONGEST_WAIT_UNTIL_DUE = 30 * SECOND;
 /** A single sweep does not sit through a timeout for each of hundreds of lists. */
 const NETWORK_FAILURES_PER_SWEEP = 5;
 
 export type PollOutcome = 'ok' | ReturnType<typeof recordPollFailure>;
 export type PollListener = (source: SourceName, outcome: PollOutcome, reason: Reason) => void;
-
-/** What came of polling one list. */
-export interface ListResult {
-  /** Whether it was checked meanwhile, and the new findings that it brought, history aside. */
-  isChecked: boolean;
-  found: number;
-  /** What keeps it from being checked: a failure of the key or the list, or a quota that is down to its reserve. */
-  failure: Failure | null;
-  shortOf: Quota | null;
-}
 
 export function createPoller(polling: Polling, faults: Faults, onPoll: PollListener) {
   const { db, settings, budget, clock, signal } = polling;
@@ -77,13 +70,17 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
     return isNew;
   }
 
-  async function work(round: Omit<Round, 'steps'>): Promise<'worked' | 'idle'> {
+  function choose(round: Omit<Round, 'steps'>): Choice {
     plan('busy');
     // A changed people file is read here, so that the long read never happens inside a transaction.
     refreshPeople();
     followCues(polling);
-    let choice = nextStep(polling, { ...round, steps });
-    if (choice.to === 'wait' && plan('idle')) choice = nextStep(polling, { ...round, steps });
+    const choice = nextStep(polling, { ...round, steps });
+    return choice.to === 'wait' && plan('idle') ? nextStep(polling, { ...round, steps }) : choice;
+  }
+
+  async function work(round: Omit<Round, 'steps'>): Promise<'worked' | 'idle'> {
+    const choice = choose(round);
     if (choice.to === 'wait') return 'idle';
     steps += 1;
     await (choice.to === 'run' ? choice.chore() : poll(choice.key, choice.reason));
@@ -93,6 +90,22 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
   // The lock is taken for each request, so that another process can take a turn or take over.
   const step = (round: Omit<Round, 'steps'>) =>
     db.withLock('poll', () => faults.guard('poll', () => work(round)));
+
+  const roundNow = () => ({ dueBy: clock.now(), askedAt: null });
+  let sharedStep: ReturnType<typeof step> | null = null;
+
+  /** Hundreds of lists may wait for their turn, and share one step between them. It pauses if it did nothing. */
+  function stepTogether(): ReturnType<typeof step> {
+    sharedStep ??= step(roundNow())
+      .then(async (result) => {
+        if (result !== 'worked') await clock.sleep(PAUSE_MS);
+        return result;
+      })
+      .finally(() => {
+        sharedStep = null;
+      });
+    return sharedStep;
+  }
 
   /** Works on what is due at this moment, beside any worker on the same database. */
   async function workWhile(isWanted: (dueBy: number) => boolean, askedAt: number | null): Promise<void> {
@@ -108,9 +121,12 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
   return {
     plan,
 
-    /** Works until nothing is due. It returns at once if another run is at work. */
-    async pollDue(): Promise<void> {
-      while (!signal.aborted && (await step({ dueBy: clock.now(), askedAt: null })) === 'worked');
+    /** Works until nothing is due. It returns at once if another run is at work. Answers how many steps it took. */
+    async pollDue(): Promise<number | 'failing'> {
+      for (let taken = 0; ; taken++) {
+        const result = signal.aborted ? 'idle' : await step(roundNow());
+        if (result !== 'worked') return result === 'failing' ? result : taken;
+      }
     },
 
     /** Finishes what is due at this moment, and no more. */
@@ -119,29 +135,30 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
       return workWhile(() => networkFailures < NETWORK_FAILURES_PER_SWEEP, askedAt);
     },
 
+    /** The list whose check is next, or true if other work is. False while nothing is due, or a run is at work. */
+    nextPoll: () =>
+      faults.isDue('poll', async () => {
+        const choice = sharedStep ? 'busy' : await db.withLock('poll', async () => choose(roundNow()));
+        if (choice === 'busy' || choice.to === 'wait') return false;
+        return choice.to === 'poll' && isCheck(polling, choice.key, choice.reason) ? choice.key : true;
+      }),
+
     /**
-     * Works until one list has no check that is due and no change to follow up. Requests keep their usual order,
-     * so others' may come between. Background reading is left to `pollDue`.
+     * Works until these lists have no check that is due or nearly so, and no change to follow up, for one interval at
+     * most. Requests keep their usual order, so others' may come between.
      */
-    async pollList(key: ListKey, when: 'now' | 'if-due'): Promise<ListResult> {
-      plan('busy');
-      const before = listAt(polling, key);
-      if (when === 'now') checkNext(polling, key);
-      const hasWork = (dueBy: number) =>
-        turnsOf(stateAt(polling, key)).some(
-          (turn) =>
-            !isBackground(turn.reason) &&
-            isReady(turn, clock.now(), dueBy) &&
-            !budget.shortOf(key.source, turn.reason),
-        );
-      await workWhile(hasWork, null);
-      const { checkedAt, failure, state } = listAt(polling, key);
-      return {
-        isChecked: checkedAt !== before.checkedAt,
-        found: Math.max(state.found - before.state.found, 0),
-        failure: keyFailureSlot(db).get().failure ?? failure,
-        shortOf: budget.shortOf(key.source, 'due') ?? null,
-      };
+    async pollLists(keys: ListKey[]): Promise<ListResult | 'failing'> {
+      const startedAt = clock.now();
+      const lists = keys.map((key) => listAt(polling, key));
+      const intervalMs = Math.min(...lists.map((list) => list.intervalMs));
+      const dueBy = startedAt + Math.min(intervalMs / 10, LONGEST_WAIT_UNTIL_DUE);
+      while (!signal.aborted && keys.some((key) => hasCheckDue(polling, key, dueBy))) {
+        const wasDue = clock.now() >= dueBy;
+        const result = await stepTogether();
+        if (result === 'failing') return result;
+        if ((result === 'idle' && wasDue) || !happenedWithin(startedAt, intervalMs, clock.now())) break;
+      }
+      return takeResult(polling, lists);
     },
   };
 }

@@ -12,14 +12,15 @@ async function stopOrKill(worker: Bin) {
   return status;
 }
 
-it('reports a Redis that is down at start once, across a restart, and polls when it is up', async () => {
+it('reports a Redis that is down at start once, across a restart, and works without it', async () => {
   const site = await onRedis();
   await site.redis.kill();
   const first = site.start(['run']);
   expect((await site.told('redis', 'started')).detail).toContain('ECONNREFUSED');
   expect(await site.cli('status')).toMatchObject({ status: 1, stdout: expect.stringContaining('Redis') });
+  await site.baseline();
+  await site.alert('without');
   expect((await first.stop()).status).toBe(0);
-  expect(site.vendor.stats.requests).toBe(0);
 
   await site.start(['run']).logged(/Worker started/);
   await site.redis.restart();
@@ -33,6 +34,7 @@ it('resumes after Redis is lost, emptied or restarted, and says so', async () =>
   const worker = await site.run();
   await site.redis.kill();
   await site.told('redis', 'started');
+  await site.alert('meanwhile');
   await site.redis.restart();
   await site.told('redis', 'ended');
   await site.alert('restarted');
@@ -53,7 +55,7 @@ it('resumes after Redis is lost, emptied or restarted, and says so', async () =>
   await site.hook.waitFor(() => notices(site.hook).at(-1) === 'redis started');
   expect(await stopOrKill(worker)).toBe(0);
   expect(site.subjects()).toEqual(
-    ['restarted', 'emptied', 'again', 'both', 'dropped'].map((name) => `${name}@${DOMAIN}`),
+    ['meanwhile', 'restarted', 'emptied', 'again', 'both', 'dropped'].map((name) => `${name}@${DOMAIN}`),
   );
 });
 
@@ -77,6 +79,7 @@ it('reports a Redis that answers nothing, and stops without it', async () => {
   const worker = await site.run();
   site.redis.freeze();
   expect((await site.told('redis', 'started')).detail).toBe('Redis does not answer');
+  await site.alert('frozen');
   site.redis.thaw();
   await site.told('redis', 'ended');
   await site.alert('thawed');
@@ -88,7 +91,7 @@ it('reports a Redis that answers nothing, and stops without it', async () => {
 it.each([
   ['no password', '', /NOAUTH/],
   ['a wrong password', ':wrong-password-77d0@', /WRONGPASS/],
-])('reports that Redis refuses %s, and polls once it takes it', async (_, login, cause) => {
+])('reports that Redis refuses %s, until it takes it', async (_, login, cause) => {
   const site = await onRedis();
   site.configure({ redis: site.redis.url.replace(`:${SECRETS.redis}@`, login) });
   const worker = site.start(['run']);

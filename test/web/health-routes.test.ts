@@ -53,8 +53,8 @@ describe('probes', () => {
   it('know of a fault that has not reached the database', async () => {
     const rig = await startRig();
     const site = await serve(rig);
-    rig.app.monitor.faults.report('redis', 'redis', 'connection refused');
-    expect(await site.get('/readyz')).toMatchObject({ status: 503, text: 'not ready: redis\n' });
+    rig.app.monitor.faults.report('poll', 'storage', 'The disk is full');
+    expect(await site.get('/readyz')).toMatchObject({ status: 503, text: 'not ready: storage\n' });
   });
 
   it('stay alive but not ready when the database cannot be read, and report no false zeros', async () => {

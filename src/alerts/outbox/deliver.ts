@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Faults } from '../../base/faults.ts';
 import { channelBackoff, messageBackoff } from '../../base/retry.ts';
 import { SECOND, waitLeft } from '../../base/time.ts';
-import type { Channel } from '../channels/channel.ts';
+import type { Channel, Outcome } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { followPosts } from '../threads/follow.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
@@ -11,7 +11,7 @@ import { chooseNext, isOutdated, type Run } from './choose.ts';
 import { hasItems } from './items.ts';
 import { mergeUnsent } from './merging.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
-import { paceAfter, paceSlot, sharedWait, takeSharedTurn } from './pace.ts';
+import { type Pace, paceAfter, paceSlot, sharedWait, takeSharedTurn } from './pace.ts';
 import { seal } from './seal.ts';
 import { regroupRefused } from './unseal.ts';
 import { queueUpdates } from './updates.ts';
@@ -23,6 +23,12 @@ const LOCK_RETRY_MS = 50;
 
 /** By channel, the attempt that was made but is not stored yet. A failing disk must not cause a repeat. */
 type Unrecorded = Map<string, Attempt>;
+type OnAttempt = (outcome: Outcome) => void;
+
+export interface Tried {
+  channel: string;
+  outcome: Outcome;
+}
 
 /** Each channel is drained on its own, so a dead or slow one holds up no other. */
 export function createDelivery(context: AlertContext, faults: Faults) {
@@ -32,9 +38,21 @@ export function createDelivery(context: AlertContext, faults: Faults) {
   const unrecorded: Unrecorded = new Map();
   const taskOf = ({ name }: Channel) => `deliver/${name}`;
 
-  function drainLocked(channel: Channel, run: Run) {
+  function drainLocked(channel: Channel, run: Run, onAttempt: OnAttempt = () => {}) {
     const task = taskOf(channel);
-    return db.withLock(task, () => faults.guard(task, () => drain(context, channel, unrecorded, run)));
+    return db.withLock(task, () =>
+      faults.guard(task, () => drain(context, channel, unrecorded, run, onAttempt)),
+    );
+  }
+
+  function queueAllChanges(): void {
+    followCaseEvents(context);
+    for (const channel of channels) queueChanges(context, channel, false);
+  }
+
+  async function hasDue(channel: Channel): Promise<boolean> {
+    const [pace, run] = [paceSlot(db, channel.name).get(), newRun(false)];
+    return waitBeforeNext(context, channel, pace, run) !== null && !!chooseNext(context, channel, pace, run);
   }
 
   // A task with a fault runs even with nothing to send, since only a run that works ends the fault.
@@ -45,10 +63,25 @@ export function createDelivery(context: AlertContext, faults: Faults) {
 
   return {
     /** Sends what is due. It leaves alone a channel that another run is at work on. */
-    async deliverDue(): Promise<void> {
-      followCaseEvents(context);
-      for (const channel of channels) queueChanges(context, channel, false);
-      await Promise.all(channels.filter(hasWork).map((channel) => drainLocked(channel, newRun(false))));
+    async deliverDue(): Promise<Tried[] | 'failing'> {
+      queueAllChanges();
+      const tried: Tried[] = [];
+      const drains = channels
+        .filter(hasWork)
+        .map((channel) =>
+          drainLocked(channel, newRun(false), (outcome) => tried.push({ channel: channel.name, outcome })),
+        );
+      return (await Promise.all(drains)).includes('failing') ? 'failing' : tried;
+    },
+
+    /** Whether `deliverDue` would try to send anything. */
+    async isDue(): Promise<boolean> {
+      queueAllChanges();
+      for (const channel of channels.filter(hasWork)) {
+        const task = taskOf(channel);
+        if ((await db.withLock(task, () => faults.isDue(task, () => hasDue(channel)))) === true) return true;
+      }
+      return false;
     },
 
     /**
@@ -80,11 +113,22 @@ function newRun(isFlush: boolean): Run {
   return { isFlush, hasBegun: isFlush, failed: [] };
 }
 
+/** Null if the channel is to be left to a later run. */
+function waitBeforeNext({ db, clock }: AlertContext, channel: Channel, pace: Pace, run: Run): number | null {
+  const { attemptedAt, gapMs, failures } = pace;
+  const isBackingOff = run.hasBegun
+    ? run.failed.length >= FAILURES_PER_RUN
+    : waitLeft(attemptedAt, channelBackoff(failures), clock.now()) > 0;
+  const wait = Math.max(waitLeft(attemptedAt, gapMs, clock.now()), sharedWait(db, channel, clock.now()));
+  return (failures > 0 && isBackingOff) || wait > LONGEST_WAIT ? null : wait;
+}
+
 async function drain(
   context: AlertContext,
   channel: Channel,
   unrecorded: Unrecorded,
   run: Run,
+  onAttempt: OnAttempt,
 ): Promise<void> {
   const { db, clock, signal } = context;
   const slot = paceSlot(db, channel.name);
@@ -98,14 +142,10 @@ async function drain(
     followCaseEvents(context);
 
     const pace = slot.get();
-    const { attemptedAt, gapMs, failures } = pace;
-    const isBackingOff = run.hasBegun
-      ? run.failed.length >= FAILURES_PER_RUN
-      : waitLeft(attemptedAt, channelBackoff(failures), clock.now()) > 0;
-    const wait = Math.max(waitLeft(attemptedAt, gapMs, clock.now()), sharedWait(db, channel, clock.now()));
-    if ((failures > 0 && isBackingOff) || wait > LONGEST_WAIT) return;
+    const wait = waitBeforeNext(context, channel, pace, run);
+    if (wait === null) return;
 
-    if (failures === 0) regroupRefused(context, channel);
+    if (pace.failures === 0) regroupRefused(context, channel);
     // Chosen afresh before each request, so that a new critical alert goes next.
     const next = chooseNext(context, channel, pace, run);
     if (!next && queueChanges(context, channel, run.isFlush)) continue;
@@ -137,6 +177,7 @@ async function drain(
     if (!hasTurn) continue;
     run.hasBegun = true;
     const outcome = await attempt(context, channel, message);
+    onAttempt(outcome);
     if (outcome.result === 'retry') run.failed.push(message.id);
     unrecorded.set(channel.name, {
       message,

@@ -4,11 +4,22 @@ import type { DirectoryContext } from '../context.ts';
 import { directorySlot } from '../status.ts';
 import { organisationsWithActions } from './action-table.ts';
 import { lockOf } from './carry-out.ts';
-import { settleActions } from './settle-actions.ts';
+import { hasDueAction, settleActions } from './settle-actions.ts';
 
 /** How long deliveries wait for containment at most, so that one alert can say what was done. An update tells the rest. */
 const HEAD_START = 3 * SECOND;
 const LOCK_RETRY_MS = 50;
+
+/** Whether there is an action to settle that no run is at work on. */
+export async function isContainmentDue(context: DirectoryContext): Promise<boolean> {
+  for (const organisation of organisationsWithActions(context.db)) {
+    const isDue = await context.db.withLock(lockOf(organisation), async () =>
+      hasDueAction(context, organisation),
+    );
+    if (isDue === true) return true;
+  }
+  return false;
+}
 
 /**
  * Each organisation's actions are settled on their own, so a slow directory holds up no other's actions.
@@ -50,10 +61,10 @@ export function createContainment(
    * @param isFlush it waits for any other run, and tries whatever the backoff
    * @param deliver is given the end of containment, which never rejects
    */
-  return async function containBefore(
+  return async function containBefore<Result>(
     isFlush: boolean,
-    deliver: (contained: Promise<unknown>) => Promise<void>,
-  ): Promise<void> {
+    deliver: (contained: Promise<unknown>) => Promise<Result>,
+  ): Promise<Result> {
     const contained = faults.guard('contain', async () => {
       const runs = organisationsWithActions(db).map((organisation) => start(organisation, isFlush));
       // None may outlast this call, even when another has failed.
@@ -62,7 +73,7 @@ export function createContainment(
     });
     try {
       if (headStarts.size > 0) await Promise.all(headStarts);
-      await deliver(contained);
+      return await deliver(contained);
     } finally {
       await contained;
     }

@@ -29,11 +29,8 @@ export async function settleActions(
 ): Promise<void> {
   const { db, clock, signal } = context;
   const tried = new Set<number>();
-  function isDue(action: Action): boolean {
-    const { id, sends, sentAt } = action;
-    if (sentAt === null) return isFlush || !waitsForNewer(context, action);
-    return !tried.has(id) && (isFlush || waitLeft(sentAt, RESEND_GAPS[sends - 1] ?? 0, clock.now()) <= 0);
-  }
+  const isDue = (action: Action) =>
+    (action.sentAt === null || !tried.has(action.id)) && (isFlush || !isWaiting(context, action));
   while (!signal.aborted) {
     const actions = unsettledActions(db, organisation, ACTIONS_PER_TRANSACTION);
     if (refuseBarred(context, actions) > 0) {
@@ -60,6 +57,18 @@ export async function settleActions(
       for (const action of hopeless) giveUp(context, action, failure.message);
     });
   }
+}
+
+export function hasDueAction(context: DirectoryContext, organisation: string): boolean {
+  if (isResting(context, organisation)) return false;
+  const actions = unsettledActions(context.db, organisation, ACTIONS_PER_TRANSACTION);
+  return actions.some((action) => !isWaiting(context, action));
+}
+
+function isWaiting(context: DirectoryContext, action: Action): boolean {
+  const { sends, sentAt } = action;
+  if (sentAt === null) return waitsForNewer(context, action);
+  return waitLeft(sentAt, RESEND_GAPS[sends - 1] ?? 0, context.clock.now()) > 0;
 }
 
 /**

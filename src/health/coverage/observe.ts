@@ -41,9 +41,7 @@ function observe(context: PollingContext): ObservedWatch[] {
   const spent = QUOTAS.filter((quota) => balanceOf(context, quota).spendable < 1);
   const isKeyRefused = keyFailureSlot(db).get().failure !== null;
   const isMadeUp = sandboxSlot(db).get().since !== null;
-  const hasFault = Object.values(faultsSlot(db).get()).some(
-    ({ cause }) => cause === 'storage' || cause === 'redis',
-  );
+  const hasFault = Object.values(faultsSlot(db).get()).some(({ cause }) => cause === 'storage');
 
   function obstacleOf({ source, failure }: List): GapCause | null {
     if (isKeyRefused) return 'key';

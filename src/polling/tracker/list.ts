@@ -76,6 +76,8 @@ export interface ListState extends ListKey {
   unreadableGrewAt: number;
   /** The new findings that it has brought, ever. */
   found: number;
+  /** How many of those a job has had in its result. */
+  reported?: number;
   /** Checks that had something to read, fading with age, as of `changedAt`. */
   changes: number;
   changedAt: number;

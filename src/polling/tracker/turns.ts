@@ -36,7 +36,10 @@ export function turnsOf(list: ListState): Turn[] {
     if (reason === 'cue') return { check, reason, since: cuedAt ?? 0, waitMs: 0, isWoken: true };
     const waitMs = plan.everyMs[check] ?? (check === readerOf(list) ? plan.backgroundMs : null);
     if (waitMs === null) return [];
-    return { check, reason, since: recordOf(list, check).checkedAt ?? 0, waitMs, isWoken: false };
+    // A first whole count would only repeat the read before it, so it waits for its interval where credits are short.
+    const readAt =
+      check === 'whole' && plan.limitedBy === 'credits' ? recordOf(list, 'read').checkedAt : null;
+    return { check, reason, since: recordOf(list, check).checkedAt ?? readAt ?? 0, waitMs, isWoken: false };
   });
 }
 

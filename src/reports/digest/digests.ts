@@ -42,8 +42,9 @@ export function beginDigests(context: PollingContext): void {
   beginReports(context);
 }
 
-/** Queues one digest for each channel whose time has come, however many were missed, and then the reports. */
-export async function queueDueDigests(context: PollingContext): Promise<void> {
+/** Queues one digest for each channel whose time has come, however many were missed, and then the reports. Answers how many digests. */
+export async function queueDueDigests(context: PollingContext): Promise<number> {
+  let queued = 0;
   for (const { channel, time } of digestChannels(context)) {
     const day = digestDay(time, context.clock.now());
     const isDue = () => {
@@ -53,10 +54,16 @@ export async function queueDueDigests(context: PollingContext): Promise<void> {
       const wasAhead = daysSince < -2 || (daysSince < 0 && isAhead(last.at, context.clock.now(), HOUR));
       return daysSince > 0 || wasAhead;
     };
-    // Asked again under the write lock, since another process may have been quicker.
-    if (isDue()) context.db.write(() => isDue() && queueDigest(context, channel, day));
+    if (!isDue()) continue;
+    context.db.write(() => {
+      // Asked again under the write lock, since another process may have been quicker.
+      if (!isDue()) return;
+      queueDigest(context, channel, day);
+      queued += 1;
+    });
   }
   await queueDueReports(context);
+  return queued;
 }
 
 /** Queues every configured digest now. The next regular one still goes out, and starts from here. */
