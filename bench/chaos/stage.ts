@@ -132,13 +132,14 @@ export async function openStage(engine: EngineName, seed: number, records: numbe
     const now = Date.now();
     const today = utcDay(now);
     const date = utcDay(now - recordDice.pick([0, 0, 0, recordDice.between(30, 1400)]) * DAY);
+    // Both have the account, so that a call to the wrong one would work. A leak of a dead password would be no news.
+    for (const directory of Object.values(directories))
+      directory.addUser({ login: username, passwordChangedAt: now - 2000 * DAY });
     const roll = recordDice.fraction();
     if (roll < 0.3) {
       const repeats = recordDice.fraction() < 0.2 ? 1 : 0;
       roughness.duplicates += repeats;
       data.addInfection(domain, { username, log_date: date, logins: 1, repeats });
-      // Both have the account, so that a call to the wrong one would work.
-      for (const directory of Object.values(directories)) directory.addUser({ login: username });
       infections.push({
         username,
         domain,

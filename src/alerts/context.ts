@@ -1,7 +1,7 @@
 import type { AccountContext } from '../accounts/context.ts';
 import type { ShownCase } from './cards/model.ts';
 import type { AppChannel, Channel } from './channels/channel.ts';
-import type { Button } from './channels/slack/layout.ts';
+import type { Button } from './channels/slack/slack-app.ts';
 import type { NoticeTypes } from './notice.ts';
 
 /** Something that is worth knowing, but is no failure. */

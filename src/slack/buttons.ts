@@ -1,6 +1,6 @@
 import type { ShownCase } from '../alerts/cards/model.ts';
 import type { AppChannel } from '../alerts/channels/channel.ts';
-import type { Button } from '../alerts/channels/slack/layout.ts';
+import type { Button } from '../alerts/channels/slack/slack-app.ts';
 import { originOf } from '../alerts/threads/posts.ts';
 import { getCase } from '../cases/table.ts';
 import { actionsOffered } from '../directories/containment/preview.ts';

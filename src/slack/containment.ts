@@ -1,4 +1,5 @@
-import { type Layout, layOutText, withButtons } from '../alerts/channels/slack/layout.ts';
+import { layOutText, withButtons } from '../alerts/channels/slack/layout.ts';
+import type { Layout } from '../alerts/channels/slack/slack-app.ts';
 import { dotted, shown } from '../base/text/phrases.ts';
 import { count, number } from '../base/text/wording.ts';
 import { caseName } from '../cases/case.ts';

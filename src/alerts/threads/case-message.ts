@@ -12,7 +12,8 @@ import type { Card } from '../cards/model.ts';
 import { cardTitle } from '../cards/phrases.ts';
 import { describeCase } from '../case-entry.ts';
 import type { AppChannel } from '../channels/channel.ts';
-import { type Layout, layOut, layOutText, plainText, withButtons } from '../channels/slack/layout.ts';
+import { layOut, layOutText, plainText, withButtons } from '../channels/slack/layout.ts';
+import type { Layout } from '../channels/slack/slack-app.ts';
 import type { AlertContext } from '../context.ts';
 
 /** A case as it is now, with its buttons. Null if it is gone, or has left the channel's scope. */

@@ -1,7 +1,8 @@
-import type { ActionsBlock, KnownBlock, Overflow, PlainTextElement, SectionBlock } from '@slack/types';
+import type { ActionsBlock, Overflow, PlainTextElement, SectionBlock } from '@slack/types';
 import { fit } from '../../cards/fit.ts';
 import { type Paragraph, paragraphsOf, type Span } from '../../cards/lines.ts';
 import type { Content, ShownCase, Tone } from '../../cards/model.ts';
+import type { Button, Layout } from './slack-app.ts';
 
 const MOST_BLOCKS = 50;
 const LONGEST_SECTION = 3000;
@@ -20,20 +21,6 @@ const MARKS: Record<Tone, string> = {
 
 /** Or Slack would fetch whatever it takes for a link. `text`, unlike a block, has no `verbatim`. */
 export const NO_PREVIEWS = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
-
-/** `text` is the notification. */
-export interface Layout {
-  text: string;
-  blocks: KnownBlock[];
-}
-
-export interface Button {
-  name: string;
-  label: string;
-  /** What a press brings back. A menu takes 150 characters of it, and a button 2,000. */
-  value: string;
-  style?: 'primary' | 'danger';
-}
 
 type ButtonsOf = (one: ShownCase) => Button[];
 

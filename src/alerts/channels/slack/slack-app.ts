@@ -1,6 +1,19 @@
-import type { ModalView } from '@slack/types';
+import type { KnownBlock, ModalView } from '@slack/types';
 import type { UsersInfoResponse, WebClientOptions } from '@slack/web-api';
-import type { Layout } from './layout.ts';
+
+/** `text` is the notification. */
+export interface Layout {
+  text: string;
+  blocks: KnownBlock[];
+}
+
+export interface Button {
+  name: string;
+  label: string;
+  /** What a press brings back. A menu takes 150 characters of it, and a button 2,000. */
+  value: string;
+  style?: 'primary' | 'danger';
+}
 
 export interface AppSettings {
   token: string;
