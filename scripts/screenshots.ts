@@ -37,10 +37,8 @@ const rig = await openRig(
 );
 const { vendor, clock, context } = rig;
 plantHistory(vendor, clock.now());
-for (const [day, logins] of TRICKLE.entries()) {
-  // Only a gap in the last week is shown, so the worker need not run through the days before that.
-  const isShown = day >= TRICKLE.length - 8;
-  await rig.run(DAY, isShown ? 15 * MINUTE : DAY);
+for (const logins of TRICKLE) {
+  await rig.run(DAY, 30 * MINUTE);
   for (let login = 0; login < logins; login += 1)
     vendor.data.addCombolist('example.org', { log_date: utcDay(clock.now()) });
 }
@@ -70,9 +68,9 @@ try {
     await page.screenshot({ path: imagePath(name), fullPage: name === 'overview' });
   }
   await capture('overview', 'Organisations');
-  await page.setViewportSize({ width: 1240, height: 760 });
+  await page.setViewportSize({ width: 1240, height: 860 });
   await page.getByRole('link', { name: 'Cases', exact: true }).click();
-  await page.getByRole('checkbox').nth(2).check();
+  await page.getByRole('checkbox').nth(1).check();
   await capture('queue', 'Cases');
   await page.getByRole('link', { name: 'FIN-LAPTOP-07' }).click();
   await capture('case', 'Accounts to reset');

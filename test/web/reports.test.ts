@@ -22,7 +22,10 @@ it("serves the command's report, within the user's scope", async () => {
       '--format',
       format,
     );
-    expect(text.replace(/<nav.*<\/nav>|<a href="cases\/C-1">|<\/a>/g, '')).toBe(stdout);
+    // The command runs on another clock, and its file has no links.
+    const common = (report) =>
+      report.replace(/<nav.*<\/nav>|<a href="cases\/C-1">|<\/a>|As of [^,]+|"(at|asOf)": ?"[^"]+"/g, '');
+    expect(common(text)).toBe(common(stdout));
     expect(text.includes('<a href="cases/C-1">')).toBe(format === 'html');
     expect(text).toContain('C-1');
     expect(text).not.toMatch(/C-2|example(\.|\[\.\])org/);

@@ -2,6 +2,7 @@ import { followDecisions } from '../../accounts/marking.ts';
 import { present } from '../../base/text/phrases.ts';
 import { count, listSome } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
+import { Refused } from '../../cases/refusal.ts';
 import { canUndo, undo } from '../../cases/undo.ts';
 import { destination } from '../auth/sign-in.ts';
 import { messageView } from '../views/layout.ts';
@@ -10,7 +11,7 @@ import type { PageRequest } from './page-request.ts';
 
 const NAMES_SHOWN = 10;
 
-/** Whatever comes of it is told on the page that the button was on. */
+/** What was undone, and what was not, is told on the page that the button was on. */
 export function undoLast(request: PageRequest) {
   return request.act(
     async (form) => ({ ...takeBack(request, form), leadsTo: destination(`/${form.get('back')}`).slice(1) }),
@@ -21,7 +22,7 @@ export function undoLast(request: PageRequest) {
 /** The button in a case's history names that case in `only`. The rest of the change can then still be undone. */
 function takeBack({ context, actor, outcome }: PageRequest, form: URLSearchParams): Omit<Result, 'leadsTo'> {
   if (!outcome?.result || outcome.id !== form.get('outcome'))
-    return { message: 'Nothing was undone: only your last change can be.', tone: 'high', done: [] };
+    throw new Refused('stale', 'Only your last change can be undone.');
   const all = outcome.result.done.filter(canUndo);
   const wanted = all.filter(({ after }) => !form.has('only') || form.get('only') === caseName(after.id));
   const changed = undo(context, actor, wanted).map(caseName);
