@@ -121,11 +121,11 @@ it.each([
 
   rig.vendor.data.addStealer('example.com', { log_id, hostname, username: ADMIN });
   await rig.run(10 * MINUTE);
-  const card = rig.said().findLast((text) => text.includes('ended for 3 accounts'));
+  const card = rig.said().findLast((text) => text.includes('Update: Infostealer'));
   const analyst = await site.as('acme-soc');
   const page = await analyst.text('/cases/C-1');
   for (const view of [card, page, (await rig.cli('cases', 'C-1')).stdout]) {
-    expect(view).toContain('sessions ended; a later try failed: ');
+    expect(view).toContain(`sessions ended; a later try failed${view === card ? '' : ': '}`);
     expect(view).not.toContain('not ended');
   }
   const since = utcDay(rig.clock.now() - DAY);

@@ -1,12 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { accountsOfCase, caseDetails } from '../../src/accounts/of-case.ts';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
-import { caseSummary } from '../../src/cases/queries.ts';
-import { describeCase } from '../../src/cli/cases/formats.ts';
 import { newestFindings } from '../../src/findings/search.ts';
-import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, PRODUCTS, startDirectoryRig, startStandIn, USER } from './support.ts';
 
@@ -50,10 +46,8 @@ describe.each(PRODUCTS)('with %s', (type) => {
       ...(type === 'entra' && { mfa: false }),
     });
     expect(rig.rated('left@example.com').reasons.at(-1)).toBe('Lowered: the account is disabled');
-    const details = caseDetails(rig.context, operator(), caseSummary(rig.context, operator(), 2));
-    const text = describeCase({ ...details, accounts: accountsOfCase(rig.context, operator(), 2) }, now).join(
-      '\n',
-    );
+    const { caseId } = newestFindings(rig.context.db, { account: 'changed@example.com' }, 1)[0];
+    const { stdout: text } = await rig.cli('cases', `C-${caseId}`);
     expect(text).toMatch(
       new RegExp(`changed@example.* enabled, has MFA, password changed ${utcDay(now - DAY)}`),
     );
@@ -70,7 +64,7 @@ describe.each(PRODUCTS)('with %s', (type) => {
       });
     await rig.sweep();
     expect(rig.alerted().map(({ severity }) => severity)).toEqual(['high', 'high']);
-    expect(rig.said().join()).toContain('Directory: disabled');
+    expect(rig.said().join()).toMatch(/Xero · (.* )?disabled/);
     expect(rig.changed()).toEqual([]);
   });
 
@@ -187,7 +181,7 @@ it('a dump of many pages asks for fifty accounts, company logins first', async (
   const asked = rig.directory.requests.filter(({ path }) => path.includes('/users/'));
   expect(asked).toHaveLength(50);
   expect(rig.directory.requests.length).toBeLessThan(110);
-  expect(rig.said().join()).toContain('1,450 of 1,451: Not checked in the directory');
+  expect((await rig.cli('cases', 'C-2')).stdout).toContain('1,450 of 1,451: Not checked in the directory');
   expect(newestFindings(rig.context.db, { account: ADMIN }, 1)[0].severity).toBe('critical');
 });
 

@@ -30,11 +30,11 @@ describe('suppliers', () => {
       ['high', 'supplier.example'],
       ['low', 'other.example'],
     ]);
-    expect(toldPeople(rig)).toMatch(/Supplier supplier.example named as the victim.*ask the supplier/s);
-    expect(toldPeople(rig)).not.toMatch(/example.com named|tell your incident lead/);
-    expect((await rig.cli('cases', 'C-2')).stdout).toMatch(
-      /supplier supplier\[\.\]example.*Ask the supplier/s,
+    expect(toldPeople(rig)).toMatch(
+      /Supplier supplier.example named as the victim.*ask a contact you know there/s,
     );
+    expect(toldPeople(rig)).not.toMatch(/example.com named|tell your incident lead/);
+    expect((await rig.cli('cases', 'C-2')).stdout).toMatch(/supplier supplier\[\.\]example.*Ask a contact/s);
   });
 
   test('two clients with one supplier each get their own case, and 200 suppliers cost no search', async () => {
