@@ -36,6 +36,15 @@ export function answersOf(db: Database, { organisation, name }: AccountKey): Ans
   return Object.fromEntries(rows.map(([source, answer]) => [source, JSON.parse(answer)]));
 }
 
+/** False while no directory or people file has said anything in the organisation, which spares a baseline most of its reads. */
+export function hasAnswers(db: Database, organisation: string): boolean {
+  const select = db.sql(`
+    SELECT 1 FROM account_answers WHERE organisation = :organisation
+    UNION ALL SELECT 1 FROM account_names WHERE organisation = :organisation LIMIT 1
+  `);
+  return select.get({ organisation }) !== undefined;
+}
+
 export function saveAnswers(db: Database, { organisation, name }: AccountKey, answers: Answers): void {
   const save = db.sql(
     'INSERT INTO account_answers VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET answer = excluded.answer',

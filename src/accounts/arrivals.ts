@@ -1,5 +1,4 @@
 import { groupBy } from '../base/group-by.ts';
-import { personOf } from '../base/text/match.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { organisationAt } from '../cases/summary.ts';
 import type { Sighting } from '../findings/finding.ts';
@@ -40,8 +39,8 @@ export function listInPeopleFiles(context: AccountContext, sightings: Sighting[]
       const people = at && peopleAt(at);
       if (!people) continue;
       const organisation = organisationKeyOf(at);
-      for (const name of new Set(own.map(({ subject }) => personOf(subject))))
-        learnFromFile(context, updater, { organisation, name }, people, !directories.has(organisation));
+      for (const username of new Set(own.map(({ subject }) => subject)))
+        learnFromFile(context, updater, { organisation, username }, people, !directories.has(organisation));
     }
   });
 }

@@ -41,8 +41,13 @@ export function followExposure(context: CaseContext, caseId: number, moves: Set<
   const exposed = totals.filter(({ state }) => state === 'exposed');
 
   if (exposed.length > 0) {
-    if (one.isSelfResolved || (one.status === 'resolved' && moves.has('enabled')))
-      reopen(context, one, exposed.map(({ severity }) => severity).reduce(worse), moves.has('enabled'));
+    const severity = exposed.map((total) => total.severity).reduce(worse, one.severity);
+    // An open case may have been lowered because the account was disabled.
+    const needsPerson = isClosed(one.status)
+      ? one.status === 'resolved'
+      : !one.history && severity !== one.severity;
+    if (one.isSelfResolved || (needsPerson && moves.has('enabled')))
+      reopen(context, one, severity, moves.has('enabled'));
   } else if (moves.has('safer') && totals.length > 0 && !isClosed(one.status)) {
     const parts = ACCOUNT_STATES.flatMap((state) => {
       const sum = totals.reduce((all, row) => all + (row.state === state ? row.count : 0), 0);
@@ -66,8 +71,8 @@ function finish(context: CaseContext, one: Case, why: string): void {
 function reopen(context: CaseContext, one: Case, severity: Severity, isEnabled: boolean): void {
   const { db, settings, clock } = context;
   const at = clock.now();
-  keepClosed(db, one, lastFindingSeq(db));
-  const raised = { ...actedOn(one), severity: worse(one.severity, severity), alertedAt: null };
+  if (isClosed(one.status)) keepClosed(db, one, lastFindingSeq(db));
+  const raised = { ...actedOn(one), severity, alertedAt: null };
   recordChange(context, withStatus(raised, 'open', settings.deadlines, at), {
     at,
     actor: LEAKBELL,

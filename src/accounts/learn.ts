@@ -11,7 +11,15 @@ import {
   removeAnswers,
   saveAnswers,
 } from './answers.ts';
-import { type AccountKey, accountNamed, aliasesOf, setAccountOf } from './names.ts';
+import {
+  type AccountKey,
+  accountNamed,
+  aliasesOf,
+  type Named,
+  removeNames,
+  setAccountOf,
+  withTag,
+} from './names.ts';
 import type { People } from './person.ts';
 import { recordVerifiedChange } from './record.ts';
 import { getAccount, renameAccount } from './table.ts';
@@ -20,6 +28,8 @@ import type { Updater } from './update.ts';
 // Takes in what the directory or the people file says of a name: whose it is, and the state of that account.
 
 export interface Lookup extends AccountKey {
+  /** With its tag, which `name` has only if the directory knows it so. */
+  asked: string;
   at: number;
   facts: DirectoryFacts;
   unchangedSince: number | null;
@@ -35,7 +45,8 @@ export interface Lookup extends AccountKey {
 /** Only a name that was looked up is joined to an account: a listed address may also be another account's sign-in name. */
 export function learnFromDirectory(context: CaseContext, updater: Updater, lookup: Lookup): void {
   const { db } = context;
-  const { organisation, name, at, facts, found } = lookup;
+  const { organisation, name, asked, at, facts, found } = lookup;
+  if (facts.sure && asked !== name) endTaggedAccount(context, updater, { organisation, name: asked });
   const owner = facts.sure && found && (found.signInName ?? accountWithId(db, organisation, found.id));
   const account = { organisation, name: owner || name };
   join(context, updater, { organisation, name }, account.name);
@@ -63,17 +74,30 @@ export function learnFromDirectory(context: CaseContext, updater: Updater, looku
 export function learnFromFile(
   context: CaseContext,
   updater: Updater,
-  { organisation, name }: AccountKey,
+  { organisation, username }: Named,
   people: People,
   tellsAliases: boolean,
 ): void {
-  const person = isGuess(name) ? undefined : people.get(name);
+  const name = people.has(withTag(username)) ? withTag(username) : personOf(username);
+  const person = isGuess(username) ? undefined : people.get(name);
   if (!person) return;
   const { address = name, hasLeft, passwordChangedAt: changedAt } = person;
   if (tellsAliases)
     join(context, updater, { organisation, name }, people.get(address) === person ? address : name);
-  const inFile = { at: context.clock.now(), hasLeft, changedAt };
-  learn(context, updater, accountNamed(context.db, organisation, name), { 'people-file': inFile });
+  const account = accountNamed(context.db, organisation, name);
+  // A tagged address's own row says nothing of the plain one, with which it stays until the directory parts them.
+  if (name !== personOf(name) && people.get(account.name) !== person) return;
+  learn(context, updater, account, { 'people-file': { at: context.clock.now(), hasLeft, changedAt } });
+}
+
+/** If a tagged address was an account of its own, it goes back to being the plain one's. */
+function endTaggedAccount({ db }: CaseContext, updater: Updater, tagged: AccountKey): void {
+  if (accountNamed(db, tagged.organisation, tagged.name).name !== tagged.name) return;
+  const names = [tagged.name, ...aliasesOf(db, tagged)];
+  removeNames(db, tagged);
+  removeAnswers(db, tagged);
+  updater.refresh(tagged);
+  for (const name of names) updater.refresh(accountNamed(db, tagged.organisation, name));
 }
 
 function learn(context: CaseContext, updater: Updater, account: AccountKey, news: Answers): void {

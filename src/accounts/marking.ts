@@ -7,10 +7,12 @@ import { LEAKBELL } from '../cases/event.ts';
 import { lastEventSeq } from '../cases/history.ts';
 import { caseToChange, checkedNote, Refused } from '../cases/refusal.ts';
 import { getCase } from '../cases/table.ts';
-import { type Triaged, triage } from '../cases/triage.ts';
+import { type Triaged, type TriageTarget, triage } from '../cases/triage.ts';
 import type { Done } from '../cases/undo.ts';
 import type { Database } from '../db/database.ts';
 import { defineSlot, field } from '../db/slot.ts';
+import { oneOf } from '../findings/filter.ts';
+import { findingBySeq } from '../findings/search.ts';
 import { type Actor, EVERYBODY, type Reader } from '../targets/actor.ts';
 import type { Account } from './account.ts';
 import { markKeptLeaks } from './leaks.ts';
@@ -57,7 +59,7 @@ export function markAccounts(
     const byCase = new Map<number, Triaged>();
     updateAccounts(context, (updater) => {
       for (const account of accounts) {
-        const targets = account.cases.map((id) => ({ caseId: id, accounts: storedNamesOf(db, account) }));
+        const targets = account.cases.flatMap((id) => targetsIn(db, account, id));
         for (const one of triage(context, actor, {
           targets,
           status,
@@ -96,6 +98,26 @@ export function accountsNamed(
     throw new Refused('unknown', `There is no account ${shown(name)}${where}. Nothing was changed.`);
   });
   return [...new Map(accounts.map((one) => [`${one.organisation} ${one.name}`, one])).values()];
+}
+
+/**
+ * A mark of an account covers all its tags. Where one of those is an account of its own, the findings are marked
+ * singly, and the logins on a machine wait for the case.
+ */
+function targetsIn(db: Database, account: AccountKey, caseId: number): TriageTarget[] {
+  const accounts = storedNamesOf(db, account);
+  const where = `${oneOf('account', 'names')} AND case_id = :caseId`;
+  const covered = db
+    .sql<{ username: string; seq: number | null }>(`
+      SELECT subject AS username, seq FROM findings INDEXED BY findings_by_account WHERE ${where}
+      UNION ALL SELECT username, NULL FROM machine_logins WHERE ${where}
+    `)
+    .all({ names: JSON.stringify(accounts), caseId });
+  const own = covered.filter(
+    ({ username }) => accountNamed(db, account.organisation, username).name === account.name,
+  );
+  if (own.length === covered.length) return [{ caseId, accounts }];
+  return own.flatMap(({ seq }) => (seq && findingBySeq(db, seq)) || []).map((finding) => ({ finding }));
 }
 
 function joined(earlier: Triaged | undefined, later: Triaged): Triaged {

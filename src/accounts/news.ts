@@ -16,6 +16,10 @@ import {
 
 const OLD_INFECTION = 90 * DAY;
 
+export function isOldInfection(datedAt: number | null, now: number): boolean {
+  return datedAt !== null && now - datedAt > OLD_INFECTION;
+}
+
 /**
  * Whether a combolist or breach row is news. Null for an ordinary first sighting.
  * @param earlier all of the account's records, oldest first
@@ -59,7 +63,7 @@ export function reasonToLowerInfection(
     sourceIn(answers) === 'directory' && answers.directory?.facts.account === 'missing';
   if (logins.every(({ leak, answers }) => leak.class === 'private' && isMissing(answers)))
     return 'none of its accounts exists, and it held no company or work login';
-  return datedAt !== null && now - datedAt > OLD_INFECTION
+  return isOldInfection(datedAt, now)
     ? 'it is over 90 days old, and each account on it has a new password or is gone'
     : null;
 }

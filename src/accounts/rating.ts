@@ -15,7 +15,7 @@ import type { StealerSighting } from '../findings/kinds/stealer.ts';
 import { hasLogin } from '../findings/seen-set.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { namedIn } from '../targets/guess.ts';
-import { type Answers, answersOf, evidenceIn, sourceIn } from './answers.ts';
+import { type Answers, answersOf, evidenceIn, hasAnswers, sourceIn } from './answers.ts';
 import { isOfAccount, type PeopleAt } from './arrivals.ts';
 import { leakOf, recordsOf } from './leaks.ts';
 import { accountNamed } from './names.ts';
@@ -59,11 +59,12 @@ export function createRater(
   const { now } = page;
   const records = new Map<string, Leak[]>();
   const lowerings = new Map<string, string | null>();
+  const answered = new Map<WatchedDomain, boolean>();
   let infections: Map<string, Sighting[]> | undefined;
 
-  function weigh(sighting: Sighting, domain: WatchedDomain, isHistory: boolean) {
+  function weigh(sighting: Sighting, domain: WatchedDomain) {
     const account = accountNamed(db, organisationKeyOf(domain), sighting.subject);
-    const leak = leakOf(sighting, domain, { severity: 'low', firstSeenAt: now, baseline: isHistory });
+    const leak = leakOf(sighting, domain, { severity: 'low', firstSeenAt: now, baseline: false });
     return { account, leak, answers: answersOf(db, account) };
   }
 
@@ -80,32 +81,33 @@ export function createRater(
     const onMachine = page.loginsOnMachine(lead);
     if (onMachine === null) return null;
     infections ??= groupBy(page.sightings, (one) => infectionKey(context, one));
-    const others = onMachine.map(({ username, ...login }) => ({
-      ...lead,
-      subject: username,
-      details: { ...login, password: lead.details.password },
-    }));
-    const logins = [...(infections.get(key) ?? []), ...others].map((one) => weigh(one, domain, false));
+    const others = onMachine.map((login) => asSighting(login, lead));
+    const logins = [...(infections.get(key) ?? []), ...others].map((one) => weigh(one, domain));
     return reasonToLowerInfection(lead.occurredAt, logins, now);
   }
 
-  function rateRow(sighting: Sighting, domain: WatchedDomain, isHistory: boolean): Rating {
-    const { account, leak, answers } = weigh(sighting, domain, isHistory);
-    const evidence = evidenceIn(answers);
-    if (isHistory) {
-      // Every row of history counts as a leak, since a baseline reads them in no sure order.
-      if (sighting.kind === 'combolist' && hasLogin(db, domain.name, sighting.subject, leak.site))
-        return repeat(sighting, null);
-      const rating = byKind(sighting, domain, now);
-      const isExposed = stateOf(leak, evidence) === 'exposed';
-      return isExposed
-        ? raised(rating, sighting, domain, page)
-        : lowered(rating, 'low', whyDead(leak, answers));
+  /** Every row of history counts as a leak, since a baseline reads them in no sure order. */
+  function rateHistory(sighting: Sighting, domain: WatchedDomain): Rating {
+    if (
+      sighting.kind === 'combolist' &&
+      hasLogin(db, domain.name, sighting.subject, sighting.details.site ?? '')
+    )
+      return repeat(sighting, null);
+    const rating = byKind(sighting, domain, now);
+    if (!answered.has(domain)) answered.set(domain, hasAnswers(db, organisationKeyOf(domain)));
+    if (answered.get(domain)) {
+      const { leak, answers } = weigh(sighting, domain);
+      if (stateOf(leak, evidenceIn(answers)) !== 'exposed')
+        return lowered(rating, 'low', whyDead(leak, answers));
     }
+    return raised(rating, sighting, domain, page);
+  }
 
+  function rateRow(sighting: Sighting, domain: WatchedDomain): Rating {
+    const { account, leak, answers } = weigh(sighting, domain);
     const key = `${account.organisation} ${account.name}`;
     const earlier = records.get(key) ?? recordsOf(context, account);
-    const novelty = noveltyOf(leak, earlier, evidence);
+    const novelty = noveltyOf(leak, earlier, evidenceIn(answers));
     earlier.push({ ...leak, novelty });
     records.set(key, earlier);
 
@@ -121,10 +123,14 @@ export function createRater(
     const domain = settings.domains.get(sighting.domain);
     if (!domain) throw new Error(`A source reported on ${sighting.domain}, which is not watched`);
     if (!isOfAccount(sighting)) return byKind(sighting, domain, now);
-    return sighting.kind === 'stealer'
-      ? rateInfection(sighting, domain, isHistory)
-      : rateRow(sighting, domain, isHistory);
+    if (sighting.kind === 'stealer') return rateInfection(sighting, domain, isHistory);
+    return isHistory ? rateHistory(sighting, domain) : rateRow(sighting, domain);
   };
+}
+
+/** It is weighed and looked up like one of the infection's own, and is never stored. */
+export function asSighting({ username, ...login }: OwnLogin, lead: StealerSighting): StealerSighting {
+  return { ...lead, id: '', subject: username, details: { ...login, password: lead.details.password } };
 }
 
 function infectionKey({ settings }: CaseContext, sighting: Sighting): string {

@@ -95,13 +95,14 @@ export async function reviewAccounts(context: AccountContext): Promise<void> {
         if (typeof review?.afterName !== 'string') return;
         const accounts = accountsAfter(db, { organisation, name: review.afterName }, PER_TRANSACTION);
         for (const account of accounts) {
-          updater.refresh(account);
+          const leaks = updater.refresh(account);
           if (!people || error) continue;
-          for (const name of [...aliasesOf(db, account), account.name])
+          const tagged = leaks.flatMap(({ username }) => (username.includes('+') ? username : []));
+          for (const username of new Set([...tagged, ...aliasesOf(db, account), account.name]))
             learnFromFile(
               context,
               updater,
-              { organisation, name },
+              { organisation, username },
               people,
               !context.directories.has(organisation),
             );

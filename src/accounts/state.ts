@@ -2,6 +2,7 @@ import { DAY } from '../base/time.ts';
 import { worse } from '../cases/case.ts';
 import type { Novelty, Severity } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
+import { isGuess } from '../targets/guess.ts';
 import type { LoginClass } from '../targets/login-class.ts';
 
 // The one place that says whether a leaked password may still work.
@@ -64,7 +65,7 @@ export function leakDate({ datedAt, seenAt }: Pick<Leak, 'datedAt' | 'seenAt'>):
 
 export function stateOf(leak: Leak, evidence: Evidence): AccountState {
   const { goneAt, changedAt } = evidence;
-  if (leak.class !== 'work') {
+  if (leak.class !== 'work' && !isGuess(leak.username)) {
     if (goneAt !== null && leak.seenAt <= goneAt + GONE_HOLDS_FOR) return 'gone';
     if (changedAt !== null && changedAt > leakDate(leak)) return 'changed';
   }

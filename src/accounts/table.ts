@@ -5,7 +5,7 @@ import { severityAt } from '../findings/row.ts';
 import { isGuess } from '../targets/guess.ts';
 import type { Answers } from './answers.ts';
 import type { AccountKey } from './names.ts';
-import type { Exposure } from './state.ts';
+import type { Exposure, Leak } from './state.ts';
 
 // Each account's exposure, overall and in each of its cases, as `update.ts` last worked it out. Lists and counts read
 // these rows, and so cost the same however many findings there are.
@@ -124,21 +124,25 @@ const AGAIN = 20 * HOUR;
 /** For an answer that seldom changes, such as that an account is deleted. */
 const AGAIN_RARELY = 7 * DAY;
 
-/** @param isPrivate it is a watched private address, which is never sent to a directory */
 export function nextLookup(
   name: string,
-  isPrivate: boolean,
+  leaks: Leak[],
   { state, severity }: Exposure,
   { directory }: Answers,
 ): number | null {
-  if (isPrivate || isGuess(name) || state === 'dismissed') return null;
-  if (!directory) return 0;
+  // A watched private address is never sent to a directory.
+  if (leaks[0]?.label || isGuess(name) || state === 'dismissed') return null;
+  if (!directory || leaks.some((leak) => mayBeOwnAccount(leak) && leak.seenAt > directory.at)) return 0;
   if (state === 'exposed') return directory.at + waitFor(severity);
   const { sure, account } = directory.facts;
-  // A date that could not be read may yet contradict the person who resolved it.
-  const isUnverified = state === 'done' && directory.unchangedSince === null;
-  if (!sure || (account === 'enabled' && !isUnverified)) return null;
-  return directory.at + (account === 'disabled' ? AGAIN : AGAIN_RARELY);
+  if (sure && account !== 'enabled') return directory.at + (account === 'disabled' ? AGAIN : AGAIN_RARELY);
+  // An account or a date that could not be read may yet contradict the person who resolved it.
+  return state === 'done' && directory.unchangedSince === null ? directory.at + AGAIN_RARELY : null;
+}
+
+/** A tagged address at a company login may be an account of its own, so the directory is asked for it as written. */
+export function mayBeOwnAccount(leak: Leak): boolean {
+  return leak.class === 'company' && leak.username.includes('+');
 }
 
 function waitFor(severity: Severity): number {

@@ -1,9 +1,10 @@
 import { groupBy } from '../base/group-by.ts';
+import { personOf } from '../base/text/match.ts';
 import type { CaseContext } from '../cases/context.ts';
 import type { Database } from '../db/database.ts';
 import { ADD_TO_COUNT } from '../findings/counts.ts';
 import { severityRank } from '../findings/finding.ts';
-import { answersOf, evidenceIn } from './answers.ts';
+import { type Answers, answersOf, evidenceIn, hasAnswers } from './answers.ts';
 import { type CaseMove, followExposure } from './follow-case.ts';
 import { leaksOf, type OwnedLeak, setKeptLeaksEnded } from './leaks.ts';
 import { type AccountKey, accountNamed } from './names.ts';
@@ -111,7 +112,7 @@ export function updateAccounts<Result>(
     let id = before?.id;
     if (first) {
       const exposure = exposureOf(leaks, evidence);
-      const dueAt = nextLookup(key.name, first.label !== null, exposure, answers);
+      const dueAt = nextLookup(key.name, leaks, exposure, answers);
       id = store(key, before, { ...exposure, domain: first.domain, dueAt });
     }
     if (id === undefined) return leaks;
@@ -138,13 +139,12 @@ export function updateAccounts<Result>(
     return leaks;
   }
 
-  function addTo(key: AccountKey, leaks: [Leak, ...Leak[]]): void {
+  function addTo(key: AccountKey, leaks: [Leak, ...Leak[]], answers: Answers): void {
     const [first] = leaks;
     const before = getAccount(db, key);
-    const answers = answersOf(db, key);
     const evidence = evidenceIn(answers);
     const exposure = before ? combine(before, exposureOf(leaks, evidence)) : exposureOf(leaks, evidence);
-    const dueAt = nextLookup(key.name, first.label !== null, exposure, answers);
+    const dueAt = before?.dueAt === 0 ? 0 : nextLookup(key.name, leaks, exposure, answers);
     const id = store(key, before, { ...exposure, domain: (before ?? first).domain, dueAt });
     for (const [caseId, own] of groupBy(leaks, (leak) => leak.caseId)) {
       if (caseId === null) continue;
@@ -159,8 +159,13 @@ export function updateAccounts<Result>(
   function add(owned: OwnedLeak[]): void {
     for (const [organisation, own] of groupBy(owned, (one) => one.organisation)) {
       const leaks = own.map(({ leak }) => leak);
-      for (const [username, some] of groupBy(leaks, (leak) => leak.username))
-        addTo(accountNamed(db, organisation, username), some);
+      const isAnswered = hasAnswers(db, organisation);
+      for (const [username, some] of groupBy(leaks, (leak) => leak.username)) {
+        const key = isAnswered
+          ? accountNamed(db, organisation, username)
+          : { organisation, name: personOf(username) };
+        addTo(key, some, isAnswered ? answersOf(db, key) : {});
+      }
     }
   }
 

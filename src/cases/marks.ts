@@ -2,7 +2,7 @@ import { dotted } from '../base/text/phrases.ts';
 import type { Database } from '../db/database.ts';
 import { recounting } from '../findings/counts.ts';
 import { type FindingFilter, oneOf } from '../findings/filter.ts';
-import type { Status } from '../findings/finding.ts';
+import { isClosed, type Status } from '../findings/finding.ts';
 import { lastFindingSeq } from '../findings/seen-set.ts';
 import { FINDING_MARK_ID, statusSql } from '../findings/status.ts';
 import type { Case } from './case.ts';
@@ -93,12 +93,18 @@ export function latestMarks(db: Database, caseId: number): number[] {
     .all(caseId);
 }
 
+const STATUS_ON_MACHINE = statusSql({ caseId: ':caseId', account: ':account', seq: '0', finding: 'NULL' });
+
+/** Whether a login of this account would count as dealt with, if it were added to the case's machine now. */
+export function isClosedOnMachine(db: Database, caseId: number, account: string): boolean {
+  return isClosed(db.sql<Status>(`SELECT ${STATUS_ON_MACHINE}`).pluck().get({ caseId, account }) ?? 'open');
+}
+
 /** That of an account's logins on the case's machine. Nothing if it has none there. */
 export function statusOnMachine(db: Database, caseId: number, account: string): Status[] {
-  const status = statusSql({ caseId: ':caseId', account: ':account', seq: '0', finding: 'NULL' });
   return db
     .sql<Status>(
-      `SELECT ${status} FROM machine_logins WHERE case_id = :caseId AND account = :account LIMIT 1`,
+      `SELECT ${STATUS_ON_MACHINE} FROM machine_logins WHERE case_id = :caseId AND account = :account LIMIT 1`,
     )
     .pluck()
     .all({ caseId, account });

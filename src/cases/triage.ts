@@ -147,7 +147,7 @@ function decideOnParts(context: CaseContext, before: Case, parts: Marked[], entr
     return { after: record(context, before, before.status, entry, { finding }), changed, marks: [] };
 
   const statuses = cellsOf(db, before.id).map(({ status }) => status);
-  const noun = parts.some((part) => 'account' in part) ? 'account' : 'finding';
+  const noun = entry.account || parts.some((part) => 'account' in part) ? 'account' : 'finding';
   // Dealing with the accounts on a machine does not clean it.
   const follows = noun === 'finding' || before.kind !== 'stealer';
   const followed = follows ? statusByFindings(before.status, statuses) : before.status;

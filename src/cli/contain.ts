@@ -6,6 +6,7 @@ import { caseName } from '../cases/case.ts';
 import { ACTIONS, type ActionName } from '../directories/containment/action.ts';
 import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import {
+  COMPANY_ONLY,
   type Containing,
   type Containment,
   type ContainRef,
@@ -91,7 +92,7 @@ function confirm(context: Containing, actor: Actor, ref: ContainRef, action: Act
 }
 
 function describe(
-  { caseId, action, product, accounts }: Containment,
+  { caseId, action, product, accounts, isCompanyOnly }: Containment,
   isDone: boolean,
   now: number,
 ): string[] {
@@ -104,6 +105,7 @@ function describe(
   return [
     `${caseName(caseId)}: ${ACTION_LABELS[action]} in ${product}`,
     formatTable(['account', 'directory', 'outcome'], rows),
+    ...(isCompanyOnly ? [`${COMPANY_ONLY} Name any other with --account.`] : []),
     NOT_ENDED[action],
     isDone ? 'The case keeps its status.' : `Nothing was changed.${canAct ? ' Add --yes to do it.' : ''}`,
   ];

@@ -7,7 +7,7 @@ import { upgradeSlot } from '../accounts/record.ts';
 import { stateOf } from '../accounts/state.ts';
 import type { Updater } from '../accounts/update.ts';
 import { queueRaised } from '../alerts/outbox/queue.ts';
-import { raiseFinding } from '../cases/raise.ts';
+import { raiseFinding } from '../cases/rate-again.ts';
 import { type DirectoryFacts, directoryReason, UNCHECKED } from '../findings/directory-facts.ts';
 import { isClosed } from '../findings/finding.ts';
 import type { StoredFinding } from '../findings/row.ts';

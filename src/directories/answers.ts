@@ -1,4 +1,5 @@
 import type { Lookup } from '../accounts/learn.ts';
+import { withTag } from '../accounts/names.ts';
 import { normalise, personOf } from '../base/text/match.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { isOwnAddress } from '../targets/usernames.ts';
@@ -23,6 +24,7 @@ export function lookupOf(
   return {
     organisation: organisationKeyOf(domain),
     name: asWritten ?? personOf(username),
+    asked: withTag(username),
     at: clock.now(),
     facts,
     unchangedSince: passwordUnchangedSince,

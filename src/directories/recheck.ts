@@ -2,7 +2,13 @@ import { answersOf } from '../accounts/answers.ts';
 import { leaksOf } from '../accounts/leaks.ts';
 import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
 import { accountNamed, withTag } from '../accounts/names.ts';
-import { dueAccounts, getAccount, postponeLookup, type StoredAccount } from '../accounts/table.ts';
+import {
+  dueAccounts,
+  getAccount,
+  mayBeOwnAccount,
+  postponeLookup,
+  type StoredAccount,
+} from '../accounts/table.ts';
 import { updateAccounts } from '../accounts/update.ts';
 import { HOUR, happenedWithin, MINUTE } from '../base/time.ts';
 import { domainIn } from '../cases/organisations.ts';
@@ -101,7 +107,10 @@ async function recheck(
         learnFromDirectory(context, updater, lookup);
         rateAsAdmin(context, updater, accountNamed(db, organisation, lookup.name));
       }
-      if (waitMs !== undefined) postponeLookup(db, account, clock.now() + waitMs);
+      // An answer that was about another account leaves this one due, and it would be asked for without end.
+      const isStillDue = (getAccount(db, account)?.dueAt ?? Infinity) <= clock.now();
+      if (waitMs !== undefined || isStillDue)
+        postponeLookup(db, account, clock.now() + (waitMs ?? AFTER_FAILURE));
     }
   });
   if (failure) recordFailure(context, organisation, failure);
@@ -121,10 +130,7 @@ async function lookUp(
     first && organisationKeyOf(first) === account.organisation
       ? first
       : domainIn(settings, account.organisation);
-  // A tagged address at a company login may be an account of its own.
-  const tagged = leaksOf(context, account).filter(
-    (leak) => leak.class === 'company' && leak.username.includes('+'),
-  );
+  const tagged = leaksOf(context, account).filter(mayBeOwnAccount);
   const knowsRoles = answersOf(context.db, account).directory?.facts.admin !== undefined;
   const outcome: Outcome = { account, lookups: [] };
   for (const name of new Set([account.name, ...tagged.map(({ username }) => withTag(username))])) {

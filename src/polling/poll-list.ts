@@ -1,4 +1,4 @@
-import { type Enricher, enrich } from '../findings/enrich.ts';
+import { enrich } from '../findings/enrich.ts';
 import { hasSeen, isStoredSince, markSeen } from '../findings/seen-set.ts';
 import { InvalidRequestError } from '../vendor/client/errors.ts';
 import type { SourcePage, SourceSighting } from '../vendor/sources/source.ts';
@@ -8,6 +8,7 @@ import { withoutCustomers } from './customer-sites.ts';
 import { fetchPage } from './fetch-page.ts';
 import { infectionContext } from './infection-context.ts';
 import { ingest } from './ingest.ts';
+import { othersToLookUp } from './machines/lowering.ts';
 import type { MachineRecords } from './machines/record.ts';
 import { untoldOfPage } from './machines/untold.ts';
 import { ListError } from './poll-failure.ts';
@@ -80,15 +81,14 @@ async function storePage(
   const repeats = renumbered(polling, isFirstRead ? sightings.filter((one) => !isHistory(one)) : sightings);
   const heldBy = taskId(list, check);
   const records: MachineRecords = new Map();
-  const enrichers: Enricher[] = [
-    // A first read's credits go on the read itself.
-    ...(isFirstRead ? [] : [infectionContext(polling, read, records)]),
-    ...(polling.directories.size > 0 && !page.sandbox
-      ? [polling.lookups.enricher(heldBy, read.startedAt)]
-      : []),
-  ];
+  const lookups =
+    polling.directories.size > 0 && !page.sandbox ? [polling.lookups.enricher(heldBy, read.startedAt)] : [];
+  // A first read's credits go on the read itself.
+  const enrichers = isFirstRead ? lookups : [infectionContext(polling, read, records), ...lookups];
   const isNews = (one: SourceSighting) => !repeats.has(one.id) && !isHistory(one) && !hasSeen(db, one.id);
-  const enriched = await enrich(enrichers, enrichers.length > 0 ? sightings.filter(isNews) : [], polling.log);
+  const news = enrichers.length > 0 ? sightings.filter(isNews) : [];
+  const enriched = await enrich(enrichers, news, polling.log);
+  if (lookups.length > 0) await enrich(lookups, othersToLookUp(polling, news, records), polling.log);
   // A stop cuts the enrichers short. The next worker reads the page anew, so that the alert is whole.
   polling.signal.throwIfAborted();
 

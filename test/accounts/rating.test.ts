@@ -111,6 +111,56 @@ test('an infection is lowered only if it is old and all is changed, or if none o
   expect(await rated(CYD, [m365], 1000)).toBe('critical');
 });
 
+test('an account that only the machine shows is looked up before the infection is rated', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.infect(ANN, [m365], 1000, { extraCredentials: [{ url: m365, username: BOB }] });
+  await rig.after();
+  expect(rig.last().severity).toBe('medium');
+});
+
+test('an infection is lowered when its machine is read late, and raised when its account is enabled', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.user(ANN).enabled = false;
+  const mend = rig.vendor.onRequest(({ path }) => (path.includes('by_id') ? { status: 500 } : undefined));
+  rig.infect(ANN, [m365], 100);
+  rig.infect(BOB, [m365, xero], 1000);
+  await rig.after();
+  const cases = () => [ANN, BOB].map((name) => rig.case(rig.account(name).cases[0]).severity);
+  expect(cases()).toEqual(['critical', 'critical']);
+  mend();
+  await rig.after();
+  expect(cases()).toEqual(['medium', 'critical']);
+
+  rig.user(ANN).enabled = true;
+  await rig.after(DAY);
+  expect(cases()).toEqual(['critical', 'critical']);
+  expect(rig.said().join()).toContain('enabled again');
+});
+
+test.each([
+  ['account', (rig) => rig.mark([ANN], 'resolved', 1)],
+  ['case', (rig) => rig.decide(1, 'resolved')],
+])(
+  'logins that a late read of the machine adds are to do, though the %s was resolved',
+  async (_, resolve) => {
+    const rig = await startAccountsRig(null);
+    const mend = rig.vendor.onRequest(({ path }) => (path.includes('by_id') ? { status: 500 } : undefined));
+    rig.infect(ANN, [m365, xero, vpn]);
+    await rig.after();
+    resolve(rig);
+    mend();
+    await rig.after();
+    const states = Object.fromEntries(rig.account(ANN).logins.map(({ site, state }) => [site, state]));
+    expect(states).toEqual({
+      'login.microsoftonline.com': 'done',
+      'login.xero.com': 'exposed',
+      'vpn.example.com': 'exposed',
+    });
+    expect(rig.case(1)).toMatchObject({ status: 'open', exposed: 1 });
+    expect(rig.said().at(-1)).toContain('Xero');
+  },
+);
+
 test('a second log of a machine names the case that is in progress, and no closed one', async () => {
   const rig = await startAccountsRig(null);
   async function log(username) {

@@ -142,6 +142,43 @@ describe('with a directory', () => {
     expect(rig.states()).toEqual({ [admin]: 'exposed high', [ANN]: 'changed' });
   });
 
+  test('a tagged account is found after the plain one has changed, is marked apart, and ends when it is deleted', async () => {
+    const admin = 'ann+admin@example.com';
+    const rig = await startAccountsRig('entra', { history: ({ list }) => list(ANN, m365, 500) });
+    const passwordChangedAt = rig.clock.now() - 900 * DAY;
+    const user = rig.directory.addUser({ login: admin, passwordChangedAt, createdAt: passwordChangedAt });
+    await rig.after();
+    const mend = rig.directory.onRequest(() => 'server-error');
+    rig.list(admin, vpn, 500);
+    await rig.after();
+    mend();
+    await rig.after();
+    expect(rig.states()).toEqual({ [admin]: 'exposed high', [ANN]: 'changed' });
+
+    rig.clock.advance(DAY);
+    for (const name of [ANN, admin]) rig.list(name, xero);
+    await rig.after();
+    rig.mark([ANN], 'dismissed');
+    expect(rig.account(admin).logins.find(({ app }) => app === 'Xero').state).toBe('exposed');
+    expect(rig.account(ANN).logins.find(({ app }) => app === 'Xero').state).toBe('dismissed');
+
+    rig.directory.users.splice(rig.directory.users.indexOf(user), 1);
+    const calls = rig.directory.requests.length;
+    await rig.after();
+    expect(Object.keys(rig.states())).toEqual([ANN]);
+    expect(rig.directory.requests.length - calls).toBeLessThan(20);
+  });
+
+  test('a guess is not cleared by the account that it resembles', async () => {
+    const rig = await startAccountsRig('entra');
+    rig.list(ANN, shop, 5);
+    rig.list('ann+**@example.com', m365, 5);
+    await rig.after();
+    rig.changePassword(ANN);
+    await rig.after(DAY);
+    expect(rig.exposed()).toBe(1);
+  });
+
   test('an alias that goes to a colleague takes its leaks along', async () => {
     const rig = await startAccountsRig('entra');
     rig.list(ANN, shop);
@@ -231,6 +268,12 @@ describe('from marks alone', () => {
     await rig.after();
     expect(rig.states()).toEqual({ [ANN]: 'changed', [BOB]: 'gone' });
     expect([rig.account(ANN).verifiedBy, rig.case(1).status]).toEqual(['people-file', 'resolved']);
+
+    const admin = 'ann+admin@example.com';
+    write(`${ANN},,active,2026-12-01`, `${admin},,active,2025-01-01`);
+    rig.list(admin, m365, 100);
+    await rig.after();
+    expect(rig.states()).toMatchObject({ [ANN]: 'changed', [admin]: 'exposed high' });
   });
 });
 

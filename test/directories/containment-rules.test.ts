@@ -46,8 +46,11 @@ describe('after an erasure', () => {
       url: 'https://mail.example.com/',
     });
     await rig.sweep();
-    expect([rig.changed(), rig.outcomes()]).toEqual([[USER], ['[erased]']]);
-    expect(actionsOf(rig.context.db, 1)).toMatchObject([{ username, accountId: null, signInName: null }]);
+    expect([rig.changed(), rig.outcomes(2)]).toEqual([
+      [USER],
+      [expect.stringContaining('before an erasure')],
+    ]);
+    expect(actionsOf(rig.context.db, 2)).toMatchObject([{ username, accountId: null, signInName: null }]);
   });
 });
 

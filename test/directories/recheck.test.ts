@@ -110,6 +110,18 @@ test('an admin whom only the background finds is rated as one, once, and people 
   expect(rig.alerted()).toHaveLength(1);
 });
 
+test('a dump of over 100 accounts is contained as far as it has company logins', async () => {
+  const rig = await startDirectoryRig('entra', { contain: true });
+  const { data } = rig.vendor;
+  for (let index = 0; index < 160; index++)
+    data.addCombolist('example.com', { username: `user${index}@example.com`, url: shop });
+  data.addCombolist('example.com', { username: USER, url: m365 });
+  await rig.sweep();
+  const [{ id }] = (await rig.cases()).filter(({ count }) => count > 100);
+  expect((await rig.cli('contain', id, '--yes')).stdout).toContain('only those with a company login');
+  expect(rig.changed()).toEqual([USER]);
+});
+
 test('`once` looks up what is due, history included', async () => {
   const rig = await startDirectoryRig(
     'entra',

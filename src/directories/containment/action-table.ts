@@ -1,9 +1,12 @@
 import { personOf } from '../../base/text/match.ts';
 import { HOUR, isNearSql } from '../../base/time.ts';
 import { LEAKBELL } from '../../cases/event.ts';
+import { getCase } from '../../cases/table.ts';
 import type { Database } from '../../db/database.ts';
 import { ERASED, type Eraser, isOneOf } from '../../findings/eraser.ts';
+import { caseKeyHash } from '../../findings/identity.ts';
 import { MONTH } from '../../findings/kinds/kind.ts';
+import { hasSeen, markSeen } from '../../findings/seen-set.ts';
 import type { Action } from './action.ts';
 
 // What is done to accounts in a directory, and the accounts of a case as a directory needs them.
@@ -94,7 +97,11 @@ export function actionsInLastHour(
 }
 
 /** As the vendor spells them, company logins first. Watched private addresses are left out. */
-export function usernamesOf(db: Database, caseId: number, limit = -1): string[] {
+export function usernamesOf(
+  db: Database,
+  caseId: number,
+  { limit = -1, isCompanyOnly = false } = {},
+): string[] {
   return db
     .sql<string>(`
       WITH own AS (SELECT * FROM findings INDEXED BY findings_by_case WHERE case_id = :caseId)
@@ -102,10 +109,11 @@ export function usernamesOf(db: Database, caseId: number, limit = -1): string[] 
         SELECT subject AS username, 1 - company_login AS place, seq FROM own WHERE details ->> 'label' IS NULL
         UNION ALL
         SELECT username, 0, (SELECT max(seq) FROM own) + rowid FROM machine_logins WHERE case_id = :caseId AND label IS NULL
-      ) WHERE username NOT IN ('', :erased) GROUP BY 1 ORDER BY min(place), min(seq) LIMIT :limit
+      ) WHERE username NOT IN ('', :erased) GROUP BY 1 HAVING NOT :isCompanyOnly OR min(place) = 0
+      ORDER BY min(place), min(seq) LIMIT :limit
     `)
     .pluck()
-    .all({ caseId, limit, erased: ERASED });
+    .all({ caseId, limit, isCompanyOnly: Number(isCompanyOnly), erased: ERASED });
 }
 
 /** Whether a baseline found the account in a case's infection, and no finding of the case itself is about it. */
@@ -146,11 +154,7 @@ export function actionErasures(
           () =>
             void db.sql('UPDATE actions SET actor = ? WHERE id = ?').run(ERASED, id),
       ),
-      ...own.map(
-        ({ id, username, signInName }) =>
-          () =>
-            blank(db, id, isErased(username), isErased(signInName)),
-      ),
+      ...own.map((one) => () => blank(db, one, isErased(one.username), isErased(one.signInName))),
     ],
     events: own.flatMap(({ event }) => event ?? []),
   };
@@ -168,8 +172,22 @@ function countLately(db: Database, column: string, where: string, values: object
   );
 }
 
+/** Whether erasure has taken an action that ended this account's sessions for the same infection. */
+export function wasEndedBeforeErasure(db: Database, caseId: number, accountId: string): boolean {
+  return hasSeen(db, endedId(getCase(db, caseId)?.joinKey ?? '', accountId));
+}
+
+/** For the seen-set, which outlives the case. Like a finding's id, it names nobody. */
+function endedId(joinKey: string, accountId: string): string {
+  return caseKeyHash(['sessions ended', joinKey, accountId]);
+}
+
 /** One that is under way goes no further. */
-function blank(db: Database, id: number, isUsername: boolean, isAccount: boolean): void {
+function blank(db: Database, action: Action, isUsername: boolean, isAccount: boolean): void {
+  const { id, caseId, accountId, state, sends } = action;
+  const joinKey = getCase(db, caseId)?.joinKey;
+  if (action.action === 'revoke-sessions' && sends > 0 && state !== 'refused' && joinKey && accountId)
+    markSeen(db, endedId(joinKey, accountId));
   db.sql(`
     UPDATE actions SET erased = 1, username = iif(:isUsername, :erased, username),
       account_id = iif(:isAccount, NULL, account_id), sign_in_name = iif(:isAccount, NULL, sign_in_name),

@@ -49,7 +49,11 @@ export interface Containment {
   /** The directory's, such as `Entra ID`. */
   product: string;
   accounts: AccountOutcome[];
+  /** The case has too many accounts, so these are only the ones with a company login. */
+  isCompanyOnly: boolean;
 }
+
+export const COMPANY_ONLY = `The case has over ${MOST_ACCOUNTS} accounts, so this takes only those with a company login.`;
 
 const UNMATCHED = {
   accountId: null,
@@ -72,7 +76,7 @@ export async function previewContainment(
 ): Promise<Containment> {
   const context = withoutAbort(given);
   const { db, clock, signal } = context;
-  const { caseDirectory, version, usernames } = admit(context, actor, ref, action);
+  const { caseDirectory, version, usernames, isCompanyOnly } = admit(context, actor, ref, action);
   const earlier = actionsOf(db, ref.caseId).filter((one) => one.action === action);
   const accounts = usernames.map(
     (username): AccountOutcome => ({
@@ -109,7 +113,14 @@ export async function previewContainment(
       doneBefore: lastDone(earlier.filter((one) => one.accountId === accountId)),
     });
   });
-  return { caseId: ref.caseId, version, action, product: caseDirectory.directory.label, accounts };
+  return {
+    caseId: ref.caseId,
+    version,
+    action,
+    product: caseDirectory.directory.label,
+    accounts,
+    isCompanyOnly,
+  };
 }
 
 function lastDone(tries: Action[]): AccountOutcome['doneBefore'] {
@@ -157,15 +168,21 @@ export function admit(context: Containing, actor: Actor, ref: ContainRef, action
   if (action && !actions.includes(action))
     throw refused(`${label} cannot do ${action}. Choose the action ${actions.join(' or ')}`);
   if (isFromSandbox(context.db, one.id)) throw refused("it is made-up data from the vendor's sandbox");
-  const isLimited = one.kind !== 'stealer' && !ref.accounts;
-  const usernames = ref.accounts
+  const most = one.kind === 'stealer' || ref.accounts ? Infinity : MOST_ACCOUNTS;
+  const limit = most === Infinity ? undefined : most + 1;
+  let usernames = ref.accounts
     ? usernamesNamed(context, actor, one.id, ref.accounts)
-    : usernamesOf(db, one.id, isLimited ? MOST_ACCOUNTS + 1 : undefined);
+    : usernamesOf(db, one.id, { limit });
   if (usernames.length === 0)
     throw refused(ref.accounts ? 'a private address is in no directory' : 'it has no company account');
-  if (isLimited && usernames.length > MOST_ACCOUNTS)
-    throw refused(`it has over ${MOST_ACCOUNTS} accounts. Name those to contain with --account`);
-  return { caseDirectory, version: one.version, usernames };
+  const isCompanyOnly = usernames.length > most;
+  if (isCompanyOnly) usernames = usernamesOf(db, one.id, { limit, isCompanyOnly });
+  if (usernames.length === 0 || usernames.length > most)
+    throw refused(
+      `it has over ${most} accounts${usernames.length > 0 ? ' with a company login' : ', and no company login'}. ` +
+        `Name those to contain with --account; "leakbell accounts --case ${caseName(one.id)}" lists them, the worst first`,
+    );
+  return { caseDirectory, version: one.version, usernames, isCompanyOnly };
 }
 
 /**

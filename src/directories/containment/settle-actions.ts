@@ -6,7 +6,13 @@ import { DirectoryError } from '../directory.ts';
 import { matchAccount } from '../match.ts';
 import { directorySlot, withRetries } from '../status.ts';
 import type { Action } from './action.ts';
-import { actionsOf, infectionDate, saveAction, unsettledActions } from './action-table.ts';
+import {
+  actionsOf,
+  infectionDate,
+  saveAction,
+  unsettledActions,
+  wasEndedBeforeErasure,
+} from './action-table.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
 import { daysOld, directoryOfAction, judge } from './judge.ts';
 import { objectionTo } from './rules.ts';
@@ -126,6 +132,8 @@ async function findAccount(context: DirectoryContext, action: Action): Promise<v
   const { caseDirectory, query } = verdict;
   const match = await matchAccount(context, { ...caseDirectory, query }, signal);
   const { id: accountId = null, signInName = null } = match.is === 'found' ? match.account : {};
+  if (action.actor === LEAKBELL && accountId !== null && wasEndedBeforeErasure(db, action.caseId, accountId))
+    return giveUp(context, action, 'it was done for this infection before an erasure');
   Object.assign(action, { askedAt: clock.now(), accountId, signInName });
 
   const objection = objectionTo(match, action.action, caseDirectory);

@@ -1,5 +1,7 @@
 import { addMachineToAccounts } from '../../accounts/arrivals.ts';
+import { accountsOfCase } from '../../accounts/of-case.ts';
 import { machineBackoff } from '../../base/retry.ts';
+import { count } from '../../base/text/wording.ts';
 import { recordChange } from '../../cases/changes.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import type { Machine } from '../../cases/machines.ts';
@@ -13,13 +15,14 @@ import {
 import { worstFindings } from '../../cases/members.ts';
 import { isWatchedFor } from '../../cases/summary.ts';
 import { getCase } from '../../cases/table.ts';
-
 import { enrich } from '../../findings/enrich.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
+import { EVERYBODY } from '../../targets/actor.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
 import { ingest } from '../ingest.ts';
 import { bestEffort, type Chore, type Polling } from '../polling.ts';
 import { askForMachines, isBackingOff, MACHINES_PER_CALL, mayAsk } from './ask.ts';
+import { lowerOnceRead, othersToLookUp } from './lowering.ts';
 import { hasLogId, viewOf } from './record.ts';
 import { leadOf, untoldOfCase, withoutErased } from './untold.ts';
 
@@ -53,9 +56,16 @@ async function readMachines(polling: Polling, due: Machine[]): Promise<void> {
   const records = await bestEffort(polling, 'Reading infected machines', () => askForMachines(polling, ids));
   if (!records) return;
 
-  const untold = due.flatMap(({ caseId, logId }) => learn(polling, caseId, records.get(logId))?.untold ?? []);
+  const toLookUp = due.flatMap(({ caseId, logId }) => {
+    const learned = learn(polling, caseId, records.get(logId));
+    if (!learned) return [];
+    return [
+      ...learned.untold,
+      ...othersToLookUp(polling, [learned.lead], new Map([[logId, learned.record]])),
+    ];
+  });
   const enrichers = polling.directories.size > 0 ? [polling.lookups.enricher('machines', clock.now())] : [];
-  const enriched = await enrich(enrichers, untold, log);
+  const enriched = await enrich(enrichers, toLookUp, log);
   db.write(() => {
     for (const { caseId, logId, tries } of due) {
       // Worked out again, since a purge may have run while the directory was asked.
@@ -74,15 +84,18 @@ function learn(polling: Polling, caseId: number, whole: InfectionRow | undefined
   if (!whole || !lead) return null;
   const record = withoutErased(polling, whole, lead);
   const view = viewOf(polling, record, lead);
-  return { record, view, untold: untoldOfCase(polling, lead, view) };
+  return { lead, record, view, untold: untoldOfCase(polling, lead, view) };
 }
 
 function commit(
   polling: Polling,
   caseId: number,
-  { record, view, untold }: NonNullable<ReturnType<typeof learn>>,
+  { lead, record, view, untold }: NonNullable<ReturnType<typeof learn>>,
 ): void {
   const { db, clock } = polling;
+  const loginsIn = () =>
+    accountsOfCase(polling, EVERYBODY, caseId).reduce((sum, { hosts }) => sum + hosts.length, 0);
+  const knownLogins = loginsIn();
   markMachineRead(db, caseId, view.logins);
   addMachineToFindings(db, caseId, view.details);
   ingest(polling, untold, {
@@ -94,7 +107,8 @@ function commit(
   if (one) addMachineToAccounts(polling, caseId, one.organisation);
   // Its alert has said that the machine was not checked yet.
   if (untold.length === 0 && one?.alertedAt) {
-    const note = 'The machine was checked, and adds no account to reset';
+    const added = loginsIn() - knownLogins;
+    const note = `The machine was checked, and adds ${added > 0 ? count(added, 'login') : 'no account'} to reset`;
     recordChange(polling, getCase(db, caseId) ?? one, {
       at: clock.now(),
       actor: LEAKBELL,
@@ -102,4 +116,5 @@ function commit(
       note,
     });
   }
+  lowerOnceRead(polling, lead, record);
 }

@@ -2,7 +2,9 @@ import { personOf } from '../../base/text/match.ts';
 import { caseToJoin } from '../../cases/filing.ts';
 import { storedAccountsOf } from '../../cases/list.ts';
 import { machineAccounts } from '../../cases/machines.ts';
+import { isClosedOnMachine } from '../../cases/marks.ts';
 import { organisationAt } from '../../cases/summary.ts';
+import type { Database } from '../../db/database.ts';
 import type { Sighting } from '../../findings/finding.ts';
 import { findingId } from '../../findings/identity.ts';
 import { findIgnoreRule } from '../../findings/ignore.ts';
@@ -68,7 +70,10 @@ export function leadOf<One extends StealerSighting>(own: One[]): One | undefined
   return own.find(({ details }) => details.label === undefined) ?? own[0];
 }
 
-/** A sighting for each account on the machine that no ignore rule covers, and that nobody has been told of. */
+/**
+ * A sighting for each account on the machine that no ignore rule covers, and that nobody has been told of. Where a
+ * person has closed the account or the case, each new login gets one, since that decision was made without it.
+ */
 function untoldAccounts(context: Telling, lead: StealerSighting, view: MachineView): Sighting[] {
   const { db, settings, clock } = context;
   const alerted = alertedCase(context, lead);
@@ -78,11 +83,25 @@ function untoldAccounts(context: Telling, lead: StealerSighting, view: MachineVi
     ...accounts.map(({ username }) => personOf(username)),
     ...logins.filter(({ ids }) => ids.some((one) => hasSeen(db, one))).map(({ account }) => account),
   ]);
-  return logins.flatMap(({ account, sighting }) => {
-    if (told.has(account) || findIgnoreRule(settings.ignore, sighting, clock.now())) return [];
-    told.add(account);
-    return sighting;
+  const toldLogins = new Set(
+    accounts.flatMap(({ username, hosts }) => hosts.map((host) => `${personOf(username)} ${host}`)),
+  );
+  return logins.flatMap(({ account, site, sighting, ownId, ids }) => {
+    if (findIgnoreRule(settings.ignore, sighting, clock.now())) return [];
+    const login = `${account} ${site}`;
+    const isNewLogin = !toldLogins.has(login);
+    toldLogins.add(login);
+    if (!told.has(account)) {
+      told.add(account);
+      return sighting;
+    }
+    const isDecided = alerted && isNewLogin && isClosedOnMachine(db, alerted.id, account);
+    return isDecided && !ids.some((id) => isRemoved(db, id)) ? { ...sighting, id: ownId } : [];
   });
+}
+
+function isRemoved(db: Database, id: string): boolean {
+  return hasSeen(db, id) && !findingById(db, id);
 }
 
 /** A record that is read after somebody was erased from its infection must not bring them back. */
@@ -92,7 +111,7 @@ export function withoutErased(context: Telling, record: InfectionRow, lead: Stea
   );
   const erased = new Set(
     loginsOf(context, lead, { ...viewOf(context, record, lead), logins: everybody })
-      .filter(({ ids }) => ids.some((id) => hasSeen(context.db, id) && !findingById(context.db, id)))
+      .filter(({ ids }) => ids.some((id) => isRemoved(context.db, id)))
       .map(({ account }) => account),
   );
   if (erased.size === 0) return record;
@@ -104,8 +123,8 @@ export function withoutErased(context: Telling, record: InfectionRow, lead: Stea
 }
 
 /** The id of a finding that comes from a machine's record. It is no list's, since each list counts its own new rows. */
-function machineFindingId({ domain, subject, details }: StealerSighting): string {
-  return findingId('stealer', domain, ['machine', String(details.logId), personOf(subject)]);
+function machineFindingId({ domain, subject, details }: StealerSighting, ...more: string[]): string {
+  return findingId('stealer', domain, ['machine', String(details.logId), personOf(subject), ...more]);
 }
 
 /** The infection's case that is neither history nor ignored. */
@@ -113,7 +132,7 @@ function alertedCase(context: Telling, lead: StealerSighting) {
   return caseToJoin(context, lead, { baseline: false, ignored: false, firstSeenAt: context.clock.now() });
 }
 
-/** Each login as a sighting, with the `ids` under which it may be stored: its list's, and its machine's. */
+/** Each login as a sighting, with the `ids` under which it may be stored: its list's, its account's on the machine, and its own. */
 function loginsOf({ db, settings }: Telling, lead: StealerSighting, { details, logins }: MachineView) {
   const { domains } = settings;
   const leadDomain = domains.get(lead.domain);
@@ -136,6 +155,7 @@ function loginsOf({ db, settings }: Telling, lead: StealerSighting, { details, l
     if (!hasLogId(listed)) return [];
     const id = machineFindingId(listed);
     const sighting = { ...listed, id, details: { ...listed.details, ...details, osUser } };
-    return { account: personOf(username), ids: [listed.id, id], sighting };
+    const ownId = machineFindingId(listed, site);
+    return { account: personOf(username), site, ownId, ids: [listed.id, id, ownId], sighting };
   });
 }
