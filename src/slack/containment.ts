@@ -9,6 +9,7 @@ import { readTag, tagOf } from '../directories/containment/offer.ts';
 import {
   type AccountOutcome,
   admit,
+  COMPANY_ONLY,
   offerOf,
   previewContainment,
 } from '../directories/containment/preview.ts';
@@ -47,6 +48,7 @@ export async function previewInSlack(context: SlackContext, actor: Actor, order:
           `This leaves out ${count(rest, 'more account')}. The case's page and "leakbell contain" take them all.`,
         ]
       : []),
+    ...(preview.isCompanyOnly ? [COMPANY_ONLY] : []),
     NOT_ENDED[action],
   ]);
   if (offer.accounts.length === 0) return layout;

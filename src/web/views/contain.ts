@@ -3,7 +3,7 @@ import { shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
 import { tagOf } from '../../directories/containment/offer.ts';
-import { type Containment, offerOf } from '../../directories/containment/preview.ts';
+import { COMPANY_ONLY, type Containment, offerOf } from '../../directories/containment/preview.ts';
 import {
   ACTION_LABELS,
   accountPhrase,
@@ -29,6 +29,7 @@ export function containView(preview: Containment, here: string, back: string, no
   const body = html`<div class="title"><h1>${label} in ${product}</h1>
       <p class="soft">For ${caseName(caseId)}. Nothing has been changed yet.</p></div>
     ${panel(count(accounts.length, 'account'), table)}
+    ${preview.isCompanyOnly && html`<p class="notice medium">${COMPANY_ONLY}</p>`}
     <p class="notice medium">${NOT_ENDED[action]}</p>
     <form class="inline" method="post" action="${here}">
       <input type="hidden" name="version" value="${tagOf(version, offerOf(preview))}">
