@@ -51,6 +51,8 @@ export interface CaseSummary
   /** How many accounts it has, and how many of those are still exposed in it. */
   accountCount: number;
   exposed: number;
+  /** An infection's machine has yet to be read, and may add accounts. */
+  isMachineWaiting?: boolean;
   link: string | null;
 }
 
@@ -94,8 +96,14 @@ export function isOverdue({ status, dueAt }: CaseState, now: number): boolean {
 }
 
 /** An infection never resolves itself, since its machine needs a person. */
-export function isReadyToClose({ kind, status, accountCount, exposed }: CaseSummary): boolean {
-  return kind === 'stealer' && !isClosed(status) && accountCount > 0 && exposed === 0;
+export function isReadyToClose({
+  kind,
+  status,
+  accountCount,
+  exposed,
+  isMachineWaiting,
+}: CaseSummary): boolean {
+  return kind === 'stealer' && !isClosed(status) && accountCount > 0 && exposed === 0 && !isMachineWaiting;
 }
 
 export function worse(one: Severity, other: Severity): Severity {

@@ -13,6 +13,7 @@ import type { CaseContext, CaseSettings } from './context.ts';
 import type { CaseEvent } from './event.ts';
 import type { Change } from './history.ts';
 import { cellsOf } from './list.ts';
+import { machineStateOf } from './machines.ts';
 import { countMembers, worstFindings } from './members.ts';
 import { reasonsOfCase } from './reasons.ts';
 import { getCase } from './table.ts';
@@ -85,6 +86,7 @@ export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Ca
     reasons: reasonsOfCase(kind, cells),
     count: cells.reduce((sum, { count }) => sum + count, 0),
     ...accountTotals(db, id, scope),
+    ...(kind === 'stealer' && machineStateOf(db, id) === 'waiting' && { isMachineWaiting: true }),
     link: linkTo(settings, reader, first),
   };
 }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { followDecisions } from '../../src/accounts/marking.ts';
 import { DAY } from '../../src/base/time.ts';
+import { isReadyToClose } from '../../src/cases/case.ts';
 import { ANN, BOB, CYD, SITES, startAccountsRig } from './support.ts';
 
 const { m365, vpn, xero, shop } = SITES;
@@ -148,6 +149,7 @@ test.each([
     rig.infect(ANN, [m365, xero, vpn]);
     await rig.after();
     resolve(rig);
+    expect(isReadyToClose(rig.case(1))).toBe(false);
     mend();
     await rig.after();
     const states = Object.fromEntries(rig.account(ANN).logins.map(({ site, state }) => [site, state]));
