@@ -67,6 +67,7 @@ export function replyOf(
     oldestUnseen: newRows.reduce((oldest, { date }) => Math.min(oldest, date ?? now), now),
     lastUnseen: newRows.slice(-MARKS_KEPT).map(markOf),
     endsSeen: lastKnown !== undefined && lastKnown !== newRows.at(-1) && !idsOf(lastKnown).some(isOfThisRead),
+    firstDate: rows[0]?.date ?? null,
     lastDate: rows.at(-1)?.date ?? null,
     sample: sample ? { id: sample.id, date: sample.occurredAt } : null,
     holds: (id) => rows.some(({ sightings }) => sightings.some((sighting) => sighting.id === id)),

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
+import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { currentProblems } from '../../src/health/problems.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
+import { allFindings } from '../findings/stored.ts';
 import { onlySources } from '../support/rig.ts';
 import { DOMAIN, startFastRig, startWatch } from '../support/watch.ts';
 
@@ -28,6 +29,30 @@ describe('a baseline makes no news of history', () => {
     expect([empties, rig.alerted()]).toEqual([replies, []]);
     expect(rig.notices('hook', 'baseline').at(-1).counts).toEqual({ combolist: 203 });
   });
+
+  test.each(['combolist', 'breaches'])(
+    'when %s rows are removed while it waits between two pages',
+    async (source) => {
+      const rig = await startFastRig({ sources: onlySources(source) }, { quirks: { limitCap: 20 } });
+      const { data } = rig.vendor;
+      const rows = Array.from({ length: 50 }, (_, index) => {
+        const group = source === 'breaches' ? Math.floor(index / 13) : index;
+        const date = utcDay(rig.clock.now() - (100 + 10 * group) * DAY);
+        return source === 'combolist'
+          ? data.addCombolist(DOMAIN, { log_date: date })
+          : data.addBreachAccount(DOMAIN, { database_name: `Breach ${group}`, breach_date: date });
+      });
+      const stop = rig.vendor.onRequest(({ body }) => {
+        if (body.page !== 2 || body.start_date) return;
+        const [{ subject: first }] = allFindings(rig).sort((a, b) => a.seq - b.seq);
+        data.remove(...rows.filter(({ username, email }) => (username ?? email) === first));
+        rig.clock.advance(HOUR);
+        stop();
+      });
+      await rig.run(2 * DAY, 2 * HOUR);
+      expect([lastFindingSeq(rig.context.db), rig.alerted()]).toEqual([50, []]);
+    },
+  );
 
   test('when every second request goes to a replica that does not have it yet', async () => {
     const rig = await startFastRig({ sources: onlySources('combolist') }, { quirks: { replicaLagMs: HOUR } });

@@ -1,22 +1,25 @@
-import { DAY, happenedWithin } from '../../base/time.ts';
+import { DAY, happenedWithin, MINUTE } from '../../base/time.ts';
 import { mayBeLimitCap } from '../../vendor/client/cursor.ts';
 import { afterDatedPage } from './dated-read.ts';
 import { isWholeList, type Reply } from './reply.ts';
 import {
   beginRead,
   pageSizeOf,
+  probeAfter,
   type Read,
   type Request,
   rangeOf,
   variedPageSize,
   WHOLE_LIST,
 } from './requests.ts';
-import { doubtedRange, rowsIn, UNDATED } from './row-counts.ts';
+import { doubtedRange, type Range, rowsIn, UNDATED, weekOf } from './row-counts.ts';
 import { emptied } from './suspects.ts';
 import { type Asking, checked, type Next, type Tracking } from './tracking.ts';
 
 // Reads every page. It makes the baseline, then now and then finds what the counts cannot see, and it is the main
 // check where nothing cheaper works.
+
+const PAUSE = 5 * MINUTE;
 
 export function beginFullRead({ list, counts, paging, now }: Asking): Read {
   return beginRead(WHOLE_LIST, variedPageSize(rowsIn(counts.read), list.fullReads.count, paging), now);
@@ -25,7 +28,10 @@ export function beginFullRead({ list, counts, paging, now }: Asking): Read {
 export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next {
   const { list, task, now } = t;
   if (request.is === 'known-row') return reply.rawCount > 0 ? null : emptied(t, beginFullRead(t));
+  if (request.is === 'probe')
+    return reply.rawCount > 0 ? beginRead(request.filter, t.paging.maxPageSize, now) : afterPass(t);
   if (request.is !== 'read' && request.is !== 'confirm') return null;
+  if (request.is === 'read' && !rangeOf(request) && t.isInBaseline()) notePause(t, request, reply);
   const result = afterDatedPage(t, request, reply, request.is === 'read' && isAllThereIs(t, request, reply));
   // A failed date range leaves the read of everything to do.
   if (!result) return beginFullRead(t);
@@ -37,7 +43,34 @@ export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next
     list.fullReads.requests = read.requests;
     if (read.cursor.page > 1) list.fullReads.provedAt = now;
   }
-  if (rowsIn(t.counts.doubted) > 0) return readDoubted(t);
+  return afterPass(t);
+}
+
+// Rows that are removed while a read waits move later ones onto pages that it has passed. No total shows that, but
+// a probe of the dates at which it went on does.
+function notePause(
+  { task, usesDates, now }: Tracking,
+  { cursor }: Read,
+  { firstDate, lastDate }: Reply,
+): void {
+  const { lastPage, resumedIn = [] } = task;
+  task.lastPage = { at: now, date: lastDate };
+  if (!lastPage || cursor.page === 1 || happenedWithin(lastPage.at, PAUSE, now)) return;
+  // After an empty page, any older row may have been passed.
+  const weeks = [weekOf(lastPage.date, now), weekOf(firstDate ?? 0, now)];
+  // Breaches come in no order of date, so there it is the breach on either side.
+  const ranges = usesDates
+    ? [{ from: Math.min(...weeks), to: Math.max(...weeks) }]
+    : [...new Set(weeks)].map((week) => ({ from: week, to: week }));
+  const isNew = ({ from, to }: Range) => !resumedIn.some((one) => one.from === from && one.to === to);
+  task.resumedIn = [...resumedIn, ...ranges.filter((range) => range.from !== UNDATED && isNew(range))];
+}
+
+function afterPass(t: Tracking): Next {
+  const { list, task, counts, paging } = t;
+  if (rowsIn(counts.doubted) > 0) return readDoubted(t);
+  const range = t.takesDates && task.resumedIn?.pop();
+  if (range) return probeAfter({ by: 'date', range }, rowsIn(counts.read, range), paging);
   list.fullReads.count += 1;
   t.readAsOf = task.passBeganAt;
   return checked(t);

@@ -5,6 +5,7 @@ import { type Failure, isRefusal, isSuspicion, type Suspicion } from '../../vend
 import type { Check } from '../../vendor/sources/source.ts';
 import type { Limit } from '../planner/planner.ts';
 import type { Request } from './requests.ts';
+import type { Range } from './row-counts.ts';
 import type { Batch } from './window-rows.ts';
 
 /** One list at the vendor. */
@@ -45,6 +46,9 @@ export interface Task {
   gap?: { since: number; nextSince: number | null; staffOnly: boolean };
   /** While a full read goes over doubted rows again: when the pass that left them in doubt began. */
   passBeganAt?: number;
+  /** For a baseline: when its last page came and that page's last date, and the dates at which it went on after a pause. */
+  lastPage?: { at: number; date: number | null };
+  resumedIn?: Range[];
 }
 
 /** What the planner gave a list. */

@@ -27,6 +27,7 @@ export interface Reply {
   atStaffHosts: number;
   /** Its last finding was seen before this read, so no run of new rows goes on over the page's edge. */
   endsSeen: boolean;
+  firstDate: number | null;
   lastDate: number | null;
   /** The earliest date among its unseen rows, or else the present. */
   oldestUnseen: number;

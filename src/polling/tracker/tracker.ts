@@ -73,12 +73,11 @@ function fasterCheck(list: ListState, check: Check, { now, slotMs }: Situation):
 }
 
 function requestOf(asking: Asking): Request {
-  const { list, check, paging, usesDates, now } = asking;
+  const { list, check, paging, takesDates, usesDates, now } = asking;
   const stored = list.tasks[check]?.request ?? undefined;
   // A probe is worked out afresh, since rows leave the window and other checks add to the counts while it waits.
   const underWay = stored?.is === 'probe' || stored?.is === 'known-row' ? undefined : stored;
   const range = stored && stored.is !== 'confirm' ? rangeOf(stored) : null;
-  const hasLostDates = range !== null && !usesDates;
   switch (check) {
     case 'window':
       return underWay ?? beginWindow(asking);
@@ -87,9 +86,9 @@ function requestOf(asking: Asking): Request {
     case 'recent':
       return underWay ?? probeRecent(asking);
     case 'whole':
-      return hasLostDates ? probeRange(asking, null) : (underWay ?? probeRange(asking, range));
+      return range && !usesDates ? probeRange(asking, null) : (underWay ?? probeRange(asking, range));
     case 'read':
-      return stored && !hasLostDates ? stored : beginFullRead(asking);
+      return stored && (!range || takesDates) ? stored : beginFullRead(asking);
     case 'scan':
     case 'search':
       return stored ?? beginRead(WHOLE_LIST, paging.maxPageSize, now);

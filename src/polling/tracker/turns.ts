@@ -82,7 +82,8 @@ export function reasonOf(list: ListState, check: Check, task = list.tasks[check]
 function baselineReason(task: Task | undefined): Reason {
   const request = task?.request;
   if (!request) return 'baseline-start';
-  return request.is === 'read' && !request.isNearEnd ? 'baseline' : 'baseline-end';
+  const isEnd = request.is === 'confirm' || (request.is === 'read' && request.isNearEnd);
+  return isEnd ? 'baseline-end' : 'baseline';
 }
 
 export function isBackground(reason: Reason): boolean {
