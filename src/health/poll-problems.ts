@@ -9,7 +9,7 @@ import { SANDBOX_WARNING } from '../vendor/client/page.ts';
 import type { VendorContext } from '../vendor/context.ts';
 import { type Failure, isRefusal, type Suspicion } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
-import { balanceOf } from '../vendor/quotas/credits.ts';
+import { balanceOf, othersSpending } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { QUOTAS } from '../vendor/quotas/quota.ts';
 import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
@@ -220,7 +220,8 @@ function suspicionRule(cause: string, wording: Pick<Rule, 'title' | 'advice'>): 
 
 function reserveRule(context: VendorContext, quota: Quota): Rule {
   const now = context.clock.now();
-  const { spendable, remaining, ledger } = balanceOf(context, quota);
+  const balance = balanceOf(context, quota);
+  const { spendable, remaining, ledger } = balance;
   // The shorter of the two, since the lack of credits is itself what stretches the plan.
   const isDue = ({ intervalMs, state }: List) =>
     state.plan.main in state.tasks ||
@@ -232,7 +233,7 @@ function reserveRule(context: VendorContext, quota: Quota): Rule {
       spendable < 1 && quotasFor(list.source).includes(quota) && isDue(list) && (ledger.observedAt || now),
     title: () =>
       `The ${quota} credits ${remaining === 0 ? 'are used up' : 'are down to the reserve'}, so polls are paused`,
-    advice: `They resume when the quota resets. If this recurs, see "leakbell plan", and ask who else uses the key. ${
+    advice: `They resume when the quota resets. ${othersSpending(balance) ?? 'If this recurs, see "leakbell plan", and ask who else uses the key.'} ${
       quota === 'username'
         ? 'Only private addresses wait for these.'
         : 'If the plan has shrunk, set api.quota.'

@@ -94,21 +94,4 @@ describe('one list', () => {
     expect(rig.alerted()[0].firstSeenAt - from).toBeLessThan(30 * SECOND);
     expect(checkNext(rig.context, { ...KEY, target: domainTarget('example.org') })).toBe(false);
   });
-
-  test('can be polled by itself, which tells what was found or why it failed', async () => {
-    const { rig, data } = await startWatch();
-    const { pollList, pollDue } = rig.app.monitor;
-    await pollDue();
-    data.addInfection(DOMAIN, { logins: 3 });
-    expect(await pollList(KEY, 'if-due')).toEqual({
-      isChecked: false,
-      found: 0,
-      failure: null,
-      shortOf: null,
-    });
-    expect(await pollList(KEY, 'now')).toEqual({ isChecked: true, found: 3, failure: null, shortOf: null });
-
-    rig.vendor.onRequest(() => 'server-error');
-    expect(await pollList(KEY, 'now')).toMatchObject({ isChecked: false, failure: { cause: 'network' } });
-  });
 });

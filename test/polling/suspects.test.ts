@@ -211,5 +211,10 @@ describe('a problem names its true cause', () => {
     arrive();
     await rig.run(HOUR, 5 * MINUTE);
     expect(JSON.stringify(planReport(rig.context)) + said(rig)).not.toContain('being charged');
+
+    rig.vendor.spend('daily', Math.max(rig.vendor.remaining('daily') - 5, 0));
+    arrive();
+    await rig.run(HOUR, 5 * MINUTE);
+    expect(said(rig)).toContain('Somebody else has spent');
   });
 });
