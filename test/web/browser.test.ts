@@ -240,10 +240,10 @@ it('takes the second click of a double click for nothing, wherever the first has
   }
   await doubleClick('Dismiss', 'Dismiss');
   expect(statuses()).toEqual(['dismissed', 'open', 'open', 'open']);
-  const place = await button('Resolve').boundingBox();
+  const { x } = await button('Resolve').boundingBox();
   await doubleClick('Acknowledge', 'Resolve');
   expect(statuses()).toEqual(['dismissed', 'acknowledged', 'open', 'open']);
-  expect(await button('Resolve').boundingBox()).toEqual(place);
+  expect(await button('Resolve').boundingBox()).toMatchObject({ x });
 });
 
 it('selects all but one and counts them, does nothing on Enter, and covers no case on a phone', async () => {

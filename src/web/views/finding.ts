@@ -65,7 +65,7 @@ function triageForm({ finding, case: { version } }: FindingPage, list?: ListQuer
   return html`<form class="padded triage" method="post" action="${findingPath(finding.id, list)}">
     <input type="hidden" name="version" value="${version}">
     ${noteField(retry?.note)}
-    <div class="buttons">${moveButtons('finding', finding.status)}</div>
+    <div class="buttons moves">${moveButtons('finding', finding.status)}</div>
   </form>`;
 }
 

@@ -62,7 +62,7 @@ function elsewhereNotice({ query, total, elsewhere }: Queue): Markup | false {
   return (
     elsewhere > 0 &&
     html`<div class="notice low"><p>${matches} outside ${VIEWS[query.view].label}.
-      <a href="${listPath('cases', { ...firstPage(query), view: 'all' })}">See all ${number(total + elsewhere)}</a></p></div>`
+      <a href="${listPath('cases', { ...firstPage(query), view: 'all' })}">See ${total + elsewhere > 1 ? `all ${number(total + elsewhere)}` : 'it'}</a></p></div>`
   );
 }
 

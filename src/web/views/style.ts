@@ -150,6 +150,7 @@ td.number, .dot { white-space: nowrap }
 .history, .triage, .sign-in { display: grid; gap: 8px }
 .sign-in { gap: 12px }
 .moves button, .moves button.primary { width: 128px; padding-inline: 0 }
+.triage .moves button, .triage .moves button.primary { flex: 40% }
 .lead :is(button, .button) { min-height: 30px; padding-block: 4px; font-size: 13px }
 .sign-in { width: min(100%, 360px); margin: 14vh auto 0; padding: 24px }
 .sign-in h1 { margin-bottom: 4px; font-size: 20px }`;
@@ -232,6 +233,7 @@ const NARROW = `
   .bar nav, .tabs { column-gap: 14px }
   .bar nav, .tabs { flex-wrap: nowrap; overflow-x: auto; white-space: nowrap }
   .tabs a, .bar a { flex: none }
+  .tabs [aria-current=page] { position: sticky; right: 0; background: var(--page); box-shadow: -14px 0 var(--page) }
   .who span { display: none }
   main { padding-top: 12px }
   main, .stack, .columns { gap: 10px }
@@ -240,7 +242,7 @@ const NARROW = `
   input, select, textarea, button, .button { min-height: 40px }
   .steps, .steps ol { flex-direction: column }
   input, select, textarea { font-size: 16px }
-  dl { grid-template-columns: 88px 1fr }
+  dl { grid-template-columns: 96px 1fr }
   th, td { padding-inline: 0 16px }
   tr > :first-child { padding-left: 16px }
   .organisations tr > :nth-child(n + 4) { display: none }
