@@ -1,7 +1,8 @@
-/** One switch for each way that the vendor's documents can be read. `docs/simulator.md` has the table. */
+/** One switch for each way that the vendor's documents can be read. All are off by default. */
 export interface Quirks {
   chargeEmptyReplies: boolean;
   counterInEmptyReplies: boolean;
+  /** Passwords arrive despite `mask_password`. */
   ignoreMasking: boolean;
   /** Cuts `limit` without notice. Trial keys have 20. */
   limitCap: number | null;
@@ -9,6 +10,7 @@ export interface Quirks {
   offsetFromRequestedLimit: boolean;
   /** With `type: all`, stealer and combolist rows are paged separately. */
   limitPerType: boolean;
+  /** What a page past the end gives. The error comes with HTTP 200. */
   pastEnd: 'empty' | 'last-page' | 'error';
   /** A higher page counts as past the end. */
   pageCap: number | null;
@@ -20,6 +22,7 @@ export interface Quirks {
   renamedField: string | null;
   /** Every second request goes to a replica, which lacks the leaks that were added in the last so many ms. */
   replicaLagMs: number;
+  /** `page` is ignored. */
   samePageForever: boolean;
   /** The order of equal dates depends on `limit` and `page`. */
   unstableTies: boolean;
@@ -30,8 +33,11 @@ export interface Quirks {
   throttleRestartsCoolDown: boolean;
   retryAfterHeader: boolean;
   numbersAsStrings: boolean;
+  /** `system_id` for `log_id`, and the username counter as `remaining_daily_calls`. */
   legacyFieldNames: boolean;
+  /** Three date formats take turns within a reply. The UTC day is kept. */
   mixedDateFormats: boolean;
+  /** Arrays and objects in a lookalike's fields, URLs without a scheme, and `[]` for an empty batch. */
   variedShapes: boolean;
   gzip: boolean;
   /** Refusals carry `message` in place of `error`. */
@@ -44,6 +50,7 @@ export interface Quirks {
   subdomainMailUnlisted: boolean;
   /** A subdomain as the query stands for its registrable domain, where it would match nothing. */
   widenSubdomainQuery: boolean;
+  /** `refused` is a 403, and `missing` a 404. */
   lastLeaks: 'served' | 'refused' | 'missing' | 'always-empty';
   /** The window opens at midnight in the zone that is this many hours east of UTC. */
   windowInWholeDays: number | null;
