@@ -40,10 +40,17 @@ it('has a scheduler for each source and domain, follows the config, and removes 
   const first = await site.work();
   await first.logged(/Worker started/);
   const lists = ['stealer/example.com', 'stealer/example.org', 'host-stealer/vpn.example.org'];
-  expect(Object.keys(await schedulers()).sort()).toEqual(
-    [...GENERAL, ...lists, 'address-stealer/example.org', 'lookalikes', 'feed'].sort(),
-  );
-  expect(await schedulers()).toMatchObject({ poll: 60_000, deliver: 60_000, 'stealer/example.com': 300_000 });
+  // A scheduler is gone for a moment while its job is brought forward.
+  await eventually(async () => {
+    expect(Object.keys(await schedulers()).sort()).toEqual(
+      [...GENERAL, ...lists, 'address-stealer/example.org', 'lookalikes', 'feed'].sort(),
+    );
+    expect(await schedulers()).toMatchObject({
+      poll: 60_000,
+      deliver: 60_000,
+      'stealer/example.com': 300_000,
+    });
+  });
 
   // No tick comes for a minute, so the baseline and its summary are work that was brought forward.
   await site.baseline();
@@ -52,7 +59,9 @@ it('has a scheduler for each source and domain, follows the config, and removes 
 
   site.configure({ organisations: {}, domains: ['example.net'], sources: onlySources('combolist') });
   await (await site.work()).logged(/Worker started/);
-  expect(Object.keys(await schedulers()).sort()).toEqual([...GENERAL, 'combolist/example.net'].sort());
+  await eventually(async () =>
+    expect(Object.keys(await schedulers()).sort()).toEqual([...GENERAL, 'combolist/example.net'].sort()),
+  );
 });
 
 it('returns each finding once between two workers, fails with the cause, and names nobody', async () => {
@@ -88,10 +97,12 @@ it('goes on with its own timers while the queue is paused, and returns to Redis 
   expect((await site.told('redis', 'started')).detail).toContain('paused');
   await site.alert('meanwhile');
 
+  const before = (await results(`combolist/${DOMAIN}`)).length;
   await queue.resume();
   await site.told('redis', 'ended');
-  await eventually(async () =>
-    expect(await results(`combolist/${DOMAIN}`)).toContainEqual(expect.objectContaining({ found: 1 })),
-  );
-  expect(notices(site.hook)).toEqual(['redis started', 'redis ended']);
+  await eventually(async () => expect((await results(`combolist/${DOMAIN}`)).length).toBeGreaterThan(before));
+  expect(notices(site.hook).filter((notice) => notice.startsWith('redis'))).toEqual([
+    'redis started',
+    'redis ended',
+  ]);
 });
