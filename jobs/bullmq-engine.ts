@@ -155,7 +155,9 @@ function openSession(home: QueueHome, options: BullmqOptions) {
       // A Redis may answer and still start no job, so one has to start before it is relied on.
       const [trial] = timers.values();
       if (isFirst && trial) await runNow(trial);
-      if (checks++ % CHECKS_PER_REVIEW === 0 || isEmpty) await review();
+      // The first plans are far off, until replies have shown the quota and what a poll costs.
+      if (checks < CHECKS_PER_REVIEW || checks % CHECKS_PER_REVIEW === 0 || isEmpty) await review();
+      checks += 1;
       return isEmpty && !isFirst;
     },
 
