@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { shown } from '../base/text/phrases.ts';
 import { count, listSome } from '../base/text/wording.ts';
+import { assign } from '../cases/amend.ts';
 import { caseName } from '../cases/case.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { LEAKBELL } from '../cases/event.ts';
-import { lastEventSeq } from '../cases/history.ts';
-import { caseToChange, checkedNote, Refused } from '../cases/refusal.ts';
+import { eventsOfCase, lastEventSeq } from '../cases/history.ts';
+import { type CaseRef, caseToChange, checkedNote, Refused } from '../cases/refusal.ts';
 import { getCase } from '../cases/table.ts';
 import { type Triaged, type TriageTarget, triage } from '../cases/triage.ts';
 import type { Done } from '../cases/undo.ts';
@@ -216,4 +217,30 @@ export function contradictionIn(accounts: Account[], hasMore = false): string | 
   return names.length === 1 && !hasMore
     ? `The directory shows that the password of ${names[0]} has not changed since it leaked, so the account stays exposed.`
     : `The directory shows that the passwords of ${all} have not changed since they leaked, so they stay exposed: ${listSome(names, NAMES_SHOWN)}.`;
+}
+
+/**
+ * As `amend`, but the status and the note are for some of a case's accounts. It too can be sent twice.
+ * Answers those accounts as they now are.
+ * @throws Refused
+ */
+export function amendAccounts(
+  context: CaseContext,
+  actor: Actor,
+  ref: CaseRef,
+  { names, status, note, owner }: Omit<Marking, 'caseId'> & { owner?: string | null },
+): Account[] {
+  const { caseId } = ref;
+  return context.db.write(() => {
+    caseToChange(context, actor, ref);
+    const accounts = accountsNamed(context, actor, names, caseId);
+    if (owner !== undefined) assign(context, actor, { caseId }, owner);
+    const lastEvents = new Map(eventsOfCase(context.db, caseId).map((event) => [event.account, event]));
+    return accounts.flatMap(({ name, label }) => {
+      const last = lastEvents.get(label ?? name);
+      const isRepeat = last?.actor === actor.name && last.note === checkedNote(note);
+      const marking = { names: [name], caseId, status, note: isRepeat ? undefined : note };
+      return markAccounts(context, actor, marking).accounts;
+    });
+  });
 }

@@ -5,7 +5,7 @@ import { markSomeOverdue } from '../cases/deadlines.ts';
 import { lastCaseId } from '../cases/table.ts';
 import { needsRenumbering, renumber, restoreSlot } from '../db/restore.ts';
 import { organisationsWithActions, unsettledActions } from '../directories/containment/action-table.ts';
-import { dropAfterRestore } from '../directories/containment/restored.ts';
+import { dropAfterRestore } from '../directories/containment/queue.ts';
 import { beginFirstChecks } from '../polling/first-checks.ts';
 import { dropTellings } from '../tell/automatic.ts';
 import type { Context } from './context.ts';

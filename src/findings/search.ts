@@ -56,14 +56,6 @@ export function caseIdsMatching(db: Database, filter: FindingFilter): number[] {
     .all(values);
 }
 
-export function findingSeqs(db: Database, filter: FindingFilter & { caseId: number }): number[] {
-  const { where, values } = whereClause(filter);
-  return db
-    .sql<number>(`SELECT seq FROM findings INDEXED BY findings_by_case WHERE ${where} ORDER BY seq`)
-    .pluck()
-    .all(values);
-}
-
 export function statusesOfFindings(db: Database, filter: FindingFilter): Status[] {
   const { where, values } = whereClause(filter);
   return db.sql<Status>(`SELECT ${FINDING_STATUS} FROM findings WHERE ${where}`).pluck().all(values);

@@ -8,7 +8,7 @@ import { actionErasures, actionsOf } from '../../src/directories/containment/act
 import { contain } from '../../src/directories/containment/contain.ts';
 import { actionsOffered, previewContainment } from '../../src/directories/containment/preview.ts';
 import { domainEraser, subjectEraser } from '../../src/findings/eraser.ts';
-import { findingSeqs } from '../../src/findings/search.ts';
+import { newestFindings } from '../../src/findings/search.ts';
 import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, isChange, PRODUCTS, startDirectoryRig, USER } from './support.ts';
@@ -25,7 +25,8 @@ async function infected(type, usernames = [USER], acme = { contain: {} }) {
 }
 
 function removeFirstCase({ context }) {
-  context.db.write(() => removeFromCases(context, findingSeqs(context.db, { caseId: 1 })));
+  const seqs = newestFindings(context.db, { caseId: 1 }, Number.MAX_SAFE_INTEGER).map(({ seq }) => seq);
+  context.db.write(() => removeFromCases(context, seqs));
 }
 
 describe.each(PRODUCTS)('leakbell contain, with %s,', (type) => {

@@ -5,7 +5,7 @@ import { COUNT_CONDITIONS, type CountFilter, whereClause } from '../../findings/
 // When word of each case was queued for each channel, and when it arrived.
 
 /** An alert that took longer than this to arrive was late. */
-export const LATE_ALERT = HOUR;
+const LATE_ALERT = HOUR;
 
 export interface AlertCounts {
   queued: number;

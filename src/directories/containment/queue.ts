@@ -1,11 +1,13 @@
 import { LEAKBELL } from '../../cases/event.ts';
 import { getCase, lastCaseId } from '../../cases/table.ts';
+import { restoreSlot } from '../../db/restore.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Sighting } from '../../findings/finding.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import type { DirectoryContext } from '../context.ts';
+import type { Action } from './action.ts';
 import { actionsOf, addAction, usernamesOf } from './action-table.ts';
-import { dropAfterRestore, isFromBeforeRestore } from './restored.ts';
+import { giveUp } from './carry-out.ts';
 import { directoryOfCase } from './rules.ts';
 import { isFromSandbox } from './sandbox.ts';
 
@@ -52,4 +54,21 @@ export function queueContainment(context: DirectoryContext, news: Filed<Sighting
     const added = usernames.map((username) => addAction(db, { ...action, username }));
     if (isFromBeforeRestore(context, caseId)) dropAfterRestore(context, added);
   }
+}
+
+/** Leaves the actions to people. Each case gets an event that says so. */
+export function dropAfterRestore(context: DirectoryContext, actions: Action[]): void {
+  for (const action of actions)
+    giveUp(context, action, 'a backup was restored, and this may have been done before that');
+}
+
+/** For what a first check after a restore finds: its infections are not contained, now or when they grow. */
+export function leaveToPeople({ db }: DirectoryContext, news: Filed<Sighting>[]): void {
+  if (news.some(({ sighting }) => sighting.kind === 'stealer'))
+    restoreSlot(db).update((restore) => ({ ...restore, throughCase: lastCaseId(db) }));
+}
+
+/** Whether the case's accounts may have been contained in the time that a restore lost. */
+function isFromBeforeRestore({ db }: DirectoryContext, caseId: number): boolean {
+  return caseId <= restoreSlot(db).get().throughCase;
 }

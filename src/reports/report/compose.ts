@@ -1,18 +1,25 @@
-import { exposureAt } from '../../accounts/record.ts';
+import { worstExposed } from '../../accounts/listed.ts';
+import { countAccounts } from '../../accounts/queries.ts';
+import { exposureAt, exposureMoves, verifiedChanges } from '../../accounts/record.ts';
 import { countLoggedAlerts } from '../../alerts/outbox/alert-log.ts';
 import { localTimezone, timezoneNamed } from '../../base/calendar.ts';
 import { inert } from '../../base/text/inert-text.ts';
+import type { CaseContext } from '../../cases/context.ts';
 import type { Reading } from '../../db/slices.ts';
 import { FilterRefused } from '../../findings/filter-words.ts';
 import { prunedBefore } from '../../findings/retention.ts';
+import type { Span } from '../../health/coverage/spans.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
 import { createCaseCounter } from './case-counter.ts';
 import { coverageIn, percentOf, sumWatches, type WatchSum, wholePercentOf } from './coverage.ts';
-import { exposureIn } from './exposure.ts';
 import { domainsDuring, organisationNamed, organisationsIn } from './organisations.ts';
 import { type PeriodWords, periodBefore, periodOf } from './period.ts';
-import type { OrganisationLine, Report } from './report.ts';
+import type { OrganisationLine, Report, ReportExposure } from './report.ts';
+import { timesOf } from './tally.ts';
+
+/** So that the message stays a size that mail servers and receivers take. */
+const ACCOUNTS_LISTED = 500;
 
 /** As a person typed them. The time zone is the machine's by default. */
 export interface ReportWords extends PeriodWords {
@@ -106,4 +113,26 @@ function checkedTimezone(typed: string): string {
   throw new FilterRefused(
     `timezone "${inert(typed, 40)}" must be an IANA time zone, as in Europe/Berlin or UTC.`,
   );
+}
+
+function exposureIn(
+  context: CaseContext,
+  reader: Reader,
+  organisations: string[],
+  { from, to }: Span,
+): ReportExposure {
+  const { db, clock } = context;
+  const owners = { organisations };
+  const changes = verifiedChanges(db, reader, owners, from, to);
+  return {
+    atStart: exposureAt(db, reader, owners, from),
+    atEnd: exposureAt(db, reader, owners, to),
+    moves: exposureMoves(db, reader, owners, from, to),
+    minutesToChange: timesOf(changes.map(({ alertedAt, changedAt }) => changedAt - alertedAt)),
+    now: {
+      at: clock.now(),
+      ...countAccounts(context, reader, { organisations, states: ['exposed'] }),
+      listed: worstExposed(context, reader, organisations, ACCOUNTS_LISTED),
+    },
+  };
 }

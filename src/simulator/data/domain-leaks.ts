@@ -36,7 +36,7 @@ interface View {
   waiting: ListedRow[];
 }
 
-export function isAtSite(row: ListedRow, site: string): boolean {
+function isAtSite(row: ListedRow, site: string): boolean {
   return row.data_type !== 'raw' && isWithin(getHostname(row.url ?? '') ?? '', site);
 }
 

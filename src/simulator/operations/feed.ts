@@ -5,8 +5,7 @@ import { type Body, readLimit, readPaging, readPeriod } from '../parameters.ts';
 import type { Quirks } from '../quirks.ts';
 import { invalid } from '../refusal.ts';
 import { showPost } from '../shapes.ts';
-import { needsEnterprise, type Operation, type Vendor } from './operation.ts';
-import { tally } from './tally.ts';
+import { needsEnterprise, type Operation, tally, type Vendor } from './operation.ts';
 
 const PAGE_SIZE = 100;
 

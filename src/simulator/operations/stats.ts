@@ -6,8 +6,7 @@ import { timeOf } from '../dates.ts';
 import { ALL_TIME, readQuery } from '../parameters.ts';
 import { invalid } from '../refusal.ts';
 import { readDomain, staffLeaks } from './leaks.ts';
-import { dailyBilling, type Operation, type Vendor } from './operation.ts';
-import { tally } from './tally.ts';
+import { dailyBilling, type Operation, tally, type Vendor } from './operation.ts';
 
 const TOP = 10;
 

@@ -1,6 +1,5 @@
 import type { z } from 'zod';
-import { amendAccounts } from '../../accounts/amend.ts';
-import { closingWarning, contradictionIn, followDecisions } from '../../accounts/marking.ts';
+import { amendAccounts, closingWarning, contradictionIn, followDecisions } from '../../accounts/marking.ts';
 import { caseDetails } from '../../accounts/of-case.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import { isoSeconds } from '../../base/time.ts';

@@ -17,12 +17,12 @@ import { casePath, type ListQuery, listPath } from '../pages/list-query.ts';
 import type { Outcome } from '../pages/outcome.ts';
 import { accountsPanel } from './case-accounts.ts';
 import { historyPanel } from './history.ts';
-import { kindMark } from './kind-mark.ts';
 import { type Markup, undoButton, type View } from './layout.ts';
 import {
   backLink,
   badge,
   factList,
+  kindMark,
   moveButtons,
   noteField,
   ownerMark,

@@ -14,9 +14,8 @@ import type { CaseLine } from '../page-data/case-line.ts';
 import { selectionOf } from '../pages/form.ts';
 import type { ListQuery } from '../pages/list-query.ts';
 import { accountPath, casePath, findingPath } from '../pages/list-query.ts';
-import { kindMark } from './kind-mark.ts';
 import type { Markup } from './layout.ts';
-import { badge, ownerMark, since, statusMark } from './parts.ts';
+import { badge, kindMark, ownerMark, since, statusMark } from './parts.ts';
 import { tick } from './selection.ts';
 
 const LOGINS_SHOWN = 50;
