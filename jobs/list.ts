@@ -7,12 +7,14 @@ import type { Job } from './job.ts';
 import { jobNameOf, poll } from './poll.ts';
 import { prune } from './prune.ts';
 
-export const JOBS: Job[] = [poll, deliver, accounts, digest, prune];
+export function jobsOf({ settings }: Context): Job[] {
+  return [...settings.keys.map(poll), deliver, accounts, digest, prune];
+}
 
 /** The names of the jobs that have work now, which should not wait for a tick. It never throws. */
 export async function dueJobs(context: Context, monitor: Monitor): Promise<string[]> {
   const names = (await monitor.isDeliveryDue()) ? [deliver.name] : [];
-  const next = await monitor.nextPoll();
-  if (next) names.push(next === true ? poll.name : jobNameOf(context, next));
+  for (const { key, next } of await monitor.nextPolls())
+    if (next) names.push(next === true ? poll(key).name : jobNameOf(context, next));
   return names;
 }

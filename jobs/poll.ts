@@ -3,17 +3,21 @@ import { groupBy } from '../src/base/group-by.ts';
 import { isoOrNull, SECOND } from '../src/base/time.ts';
 import type { ListKey } from '../src/polling/tracker/list.ts';
 import { targetsOf, watchedLists } from '../src/polling/watched.ts';
+import type { ApiKey } from '../src/vendor/context.ts';
 import { REFUSALS } from '../src/vendor/failure.ts';
+import { keyName } from '../src/vendor/keys.ts';
 import { type Job, JobFailure, unlessFailing } from './job.ts';
 
-// The account allows one request at a time, so whichever of these jobs runs, `nextStep` decides which is next.
+// A key allows one request at a time, so whichever of these jobs runs, `nextStep` decides which is next.
 
-/** Makes every request that is due. Beside the jobs of the lists, that leaves it the background reading. */
-export const poll: Job = {
-  name: 'poll',
-  tickMs: SECOND,
-  run: async (monitor) => ({ steps: unlessFailing(monitor, await monitor.pollDue()) }),
-};
+/** Makes every request that is due with one key. Beside the jobs of the lists, that leaves it the background reading. */
+export function poll(key: ApiKey): Job {
+  return {
+    name: key.owner ? `poll/${keyName(key)}` : 'poll',
+    tickMs: SECOND,
+    run: async (monitor) => ({ steps: unlessFailing(monitor, await monitor.pollDue(key)) }),
+  };
+}
 
 /** A job for each source and domain, at its planned interval. */
 export function listJobs(context: Context): Job[] {
@@ -39,6 +43,7 @@ export function listJobs(context: Context): Job[] {
 /** As `stealer/example.com`, or `feed`. Private addresses go by their organisation's domain, so that none is named. */
 export function jobNameOf({ settings }: Context, key: ListKey): string {
   const { domains, label } = targetsOf(settings, key);
-  if (key.target.is === 'address') return `${key.source}/${[...domains.keys()][0]}`;
+  if (key.target.is === 'address' || (key.target.is === 'everything' && key.target.id))
+    return `${key.source}/${[...domains.keys()][0]}`;
   return key.target.is === 'domain' || key.target.is === 'host' ? `${key.source}/${label}` : key.source;
 }

@@ -7,7 +7,7 @@ import { defineSlot, field } from '../src/db/slot.ts';
 import { shortestInterval } from '../src/polling/watched.ts';
 import { startEmbeddedEngine } from './embedded-engine.ts';
 import { type Engine, type Job, JobFailure, type JobResult, type Timer, UNEXPECTED } from './job.ts';
-import { dueJobs, JOBS } from './list.ts';
+import { dueJobs, jobsOf } from './list.ts';
 import { listJobs } from './poll.ts';
 
 const redisEmptiedSlot = defineSlot('redis-emptied', z.object({ at: field.amount }));
@@ -57,7 +57,7 @@ export async function runWorker(context: Context, monitor: Monitor, redisUrl: st
   const engine = redisUrl
     ? await startOnRedis(context, monitor, redisUrl, timerOf)
     : startEmbeddedEngine(
-        JOBS.map((job) => timerOf(job)),
+        jobsOf(context).map((job) => timerOf(job)),
         signal,
       );
   // On a timer of this process under both engines, so that it can report Redis. It starts
@@ -86,7 +86,7 @@ async function startOnRedis(
 ): Promise<Engine> {
   const { startBullmqEngine } = await import('./bullmq-engine.ts');
   const { faults } = monitor;
-  const general = JOBS.map((job) =>
+  const general = jobsOf(context).map((job) =>
     timerOf(job, tickFor(context, Math.max(job.tickMs, SHORTEST_REDIS_TICK))),
   );
   let lists = listJobs(context);
@@ -118,7 +118,7 @@ async function startOnRedis(
       if (fallback) return;
       fallback = new AbortController();
       startEmbeddedEngine(
-        JOBS.map((job) => timerOf(job)),
+        jobsOf(context).map((job) => timerOf(job)),
         fallback.signal,
       );
     },

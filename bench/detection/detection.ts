@@ -14,6 +14,7 @@ import {
   ROUGH,
   SMALL,
   TARGETS,
+  TEN_KEYS,
   TRIAL,
   TYPICAL,
 } from './scenarios.ts';
@@ -85,6 +86,9 @@ export function detectionBenchmarks(seed: number, days: number): Record<string, 
     ]),
     'cued-charged': bench(CUED_CHARGED, ({ means }) => [atMost('mean delay', 60 * means.leakbell, 60, ' s')]),
     'cued-badly': bench(CUED_BADLY, ({ means }) => [atMost('mean delay', 60 * means.leakbell, 60, ' s')]),
+    keys: bench(TEN_KEYS, async ({ means }) => [
+      atMost("mean delay ÷ typical's", means.leakbell / (await measured(TYPICAL)).means.leakbell, 1.25, '×'),
+    ]),
     large: bench(LARGE, ({ means }) => [
       atLeast('re-reading ÷ leakbell', means.reRead / means.leakbell, 5, '×'),
     ]),

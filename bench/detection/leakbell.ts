@@ -8,6 +8,7 @@ import { beginArrivals, type Result } from './arrivals.ts';
 import { beginCustomerLeaks, beginRemovals, beginRemovalsFrom } from './churn.ts';
 import { type Contained, type Containing, openContainment } from './containment.ts';
 import { beginCues, HOOK_SETTINGS } from './cues.ts';
+import { addAccounts, organisationsOnKeys, pollSideBySide } from './keys.ts';
 import { type Entry, openLedger } from './ledger.ts';
 import type { Scenario } from './scenario.ts';
 import {
@@ -50,6 +51,10 @@ export async function runLeakbell(scenario: Setup, arrivals: Arrival[]): Promise
   const rig = await openRig(settings, vendorOptions(scenario), undefined, { fast: true });
   try {
     containing?.attach(rig);
+    if (scenario.keys) {
+      rig.vendor = addAccounts(rig.vendor, scenario, scenario.keys);
+      rig.poll = pollSideBySide(rig, TICK);
+    }
     plantHistory(rig.vendor, scenario);
     const hostRows = scenario.hasTargets
       ? plantTargetHistory(rig.vendor, everyDomain(scenario), rig.clock.now(), scenario.seed)
@@ -72,6 +77,7 @@ export async function runLeakbell(scenario: Setup, arrivals: Arrival[]): Promise
 
 function watching(scenario: Scenario, domains: string[], containing?: Containing) {
   if (containing) return containing.settingsFor(domains);
+  if (scenario.keys) return organisationsOnKeys(domains, scenario.keys);
   return scenario.hasTargets ? organisationsOf(domains, scenario.domains) : { domains };
 }
 

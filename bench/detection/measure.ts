@@ -46,8 +46,8 @@ export async function measure(scenario: Setup) {
     rows.push([`  ${place} (${foundAt(place).length})`, ...delayCells(minutesOf(foundAt(place)))]);
   const means = { leakbell: mean(minutesOf(run.found)), reRead: Number.NaN, bound: Number.NaN };
 
-  // The scripts read one page of each list, so they cannot stand in where a list is longer.
-  if (!scenario.longestHistory) {
+  // The scripts read one page of each list, so they cannot stand in where a list is longer. They have one key.
+  if (!scenario.longestHistory && !scenario.keys) {
     const reRead = await runScript(scenario, arrivals, null);
     const bound = throttleBound(scenario, arrivals).map((delay) => delay / MINUTE);
     rows.push(
@@ -62,7 +62,7 @@ export async function measure(scenario: Setup) {
   const title = `${domains} domains, ${credits} credits, ${arrivals.length} infections in ${count(days, 'virtual day')}`;
   show(`Detection, ${name}: ${title}`, HEADERS, rows);
   if (run.contained) showContained(run.contained);
-  showLedger(run);
+  if (!scenario.keys) showLedger(run);
   return {
     ...run,
     foundAt,

@@ -15,6 +15,8 @@ export interface Scenario {
   domains: number;
   credits: number;
   arrivalsPerDay: number;
+  /** The vendor accounts that share out the domains. Each has `credits`. */
+  keys?: number;
   quirks?: Partial<Quirks>;
   /** Config beyond the defaults. */
   settings?: object;

@@ -4,6 +4,7 @@ import { type Scenario, THROTTLE_MS } from './scenario.ts';
 export const TYPICAL: Scenario = { name: 'typical', domains: 50, credits: 500, arrivalsPerDay: 100 };
 export const SMALL: Scenario = { name: 'small', domains: 5, credits: 50, arrivalsPerDay: 5 };
 export const LARGE: Scenario = { name: 'large', domains: 500, credits: 5000, arrivalsPerDay: 1000 };
+export const TEN_KEYS: Scenario = { ...LARGE, name: 'keys', keys: 10, credits: 1000 };
 export const CHARGED: Scenario = { ...TYPICAL, name: 'charged', quirks: { chargeEmptyReplies: true } };
 
 export const EAGER: Scenario = {

@@ -15,8 +15,8 @@ import { createFaults, faultsSlot } from '../health/faults.ts';
 import { createHealth } from '../health/health.ts';
 import { awaitsDirectory, summariseBaselines } from '../polling/baseline/baselines.ts';
 import { hasBaselineEnded, unsummarisedBaselines } from '../polling/baseline/table.ts';
-import { createBudget } from '../polling/planner/budget.ts';
-import { createPoller, type PollListener } from '../polling/poller.ts';
+import type { PollListener } from '../polling/poller.ts';
+import { createPollers } from '../polling/pollers.ts';
 import { register } from '../polling/register.ts';
 import { type List, tasksOf, withoutOff } from '../polling/tracker/list.ts';
 import { type Reason, reasonOf } from '../polling/tracker/turns.ts';
@@ -25,12 +25,13 @@ import { watchedLists } from '../polling/watched.ts';
 import { beginDigests, queueDueDigests } from '../reports/digest/digests.ts';
 import { tellDue } from '../tell/automatic.ts';
 import type { Client } from '../vendor/client/client.ts';
+import type { ApiKey } from '../vendor/context.ts';
 import type { Context } from './context.ts';
 import { prune } from './prune.ts';
 import { resumeIfRestored } from './restore.ts';
 
 export interface Connections {
-  client: Client;
+  clientOf(key: ApiKey): Client;
   heartbeat(): Promise<void>;
 }
 
@@ -40,13 +41,13 @@ export type Monitor = ReturnType<typeof createMonitor>;
  * The worker's use cases. Each does only what the database says is due and is safe to call at any time,
  * from any number of processes, so whatever calls them is only a timer.
  */
-export function createMonitor(context: Context, { client, heartbeat }: Connections) {
+export function createMonitor(context: Context, { clientOf, heartbeat }: Connections) {
   const { db, clock } = context;
   const faults = createFaults(context);
   const listeners: PollListener[] = [];
-  const budget = createBudget(context);
+
   const lookups = createDirectoryLookups(context);
-  const poller = createPoller({ ...context, client, budget, lookups }, faults, (...poll) => {
+  const pollers = createPollers({ ...context, clientOf, lookups }, faults, (...poll) => {
     for (const listener of listeners) listener(...poll);
   });
   const recheck = createRechecks(context, lookups);
@@ -74,9 +75,9 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
 
   return {
     faults,
-    pollDue: poller.pollDue,
-    pollLists: poller.pollLists,
-    nextPoll: poller.nextPoll,
+    pollDue: pollers.pollDue,
+    pollLists: pollers.pollLists,
+    nextPolls: pollers.nextPolls,
     // Deadlines come last: an alert that arrives only now starts its case's clock afresh.
     deliverDue: () =>
       containBefore(false, async () => {
@@ -138,18 +139,17 @@ export function createMonitor(context: Context, { client, heartbeat }: Connectio
     /** Polls what is due, or every list, to the end. Answers the lists that it had to leave unfinished. */
     async sweep(what: 'due' | 'everything'): Promise<List[]> {
       prepare();
-      budget.invalidate();
-      poller.plan('idle');
+      pollers.planAfresh();
       const startedAt = clock.now();
       if (what === 'everything') {
         unpause(context);
         checkEverything(context);
       }
-      await poller.sweep(what === 'everything' ? startedAt : null);
+      await pollers.sweep(what === 'everything' ? startedAt : null);
       if (!awaitsDirectory(context)) db.write(() => summariseBaselines(context, 'now'));
       // Any other poll that is under way now is one that a worker beside this sweep has just begun.
-      const isLeft = ({ source }: List, reason: Reason) =>
-        context.signal.aborted || budget.shortOf(source, reason) !== undefined;
+      const isLeft = (list: List, reason: Reason) =>
+        context.signal.aborted || pollers.shortOf(list, reason) !== undefined;
       return withoutOff(watchedLists(context)).filter((list) => isUnfinished(list, startedAt, isLeft));
     },
   };

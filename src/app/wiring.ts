@@ -7,7 +7,7 @@ import { createChannel } from '../alerts/channels/registry.ts';
 import { createHttp, type Http } from '../base/http/http.ts';
 import { createRedactor } from '../base/text/redact.ts';
 import type { Clock } from '../base/time.ts';
-import type { Config } from '../config/config.ts';
+import type { ApiKeyConfig, Config } from '../config/config.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { createDirectory } from '../directories/clients/registry.ts';
 import { actionRecord } from '../directories/containment/record.ts';
@@ -18,8 +18,11 @@ import { adoptUpgradedCases } from '../polling/register.ts';
 import { isReadingInfections } from '../polling/watched.ts';
 import { buttonsOf } from '../slack/buttons.ts';
 import { listenToSlack } from '../slack/listen.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { type Client, createClient } from '../vendor/client/client.ts';
+import type { ApiKey } from '../vendor/context.ts';
 import { type Caller, createGate } from '../vendor/gate.ts';
+import { withKey } from '../vendor/keys.ts';
 import type { Context, Settings } from './context.ts';
 import type { Io } from './io.ts';
 import { createLogger, type LogLevel } from './logger.ts';
@@ -37,8 +40,10 @@ export interface App {
   config: Config;
   context: Context;
   monitor: Monitor;
-  /** For what a person asks the vendor: it may use the reserve. */
-  client: Client;
+  /** For what a person asks the vendor: it may use the reserve. By default with the first key. */
+  clientOf(key?: ApiKey): Client;
+  /** Each secret that the vendor's webhook may be signed with, and the context of its key. */
+  hooks: { secret: string; context: Context }[];
   /** Through the proxy, if there is one. */
   fetch: Http['fetch'];
   /** Answers the presses of Slack apps' buttons, until `stop`. */
@@ -66,6 +71,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
   const http = createHttp(config.env);
   const stopping = new AbortController();
   const { signal } = stopping;
+  const keys = apiKeysOf(config);
   const context: Context = {
     channels: await openChannels(config, io, http, clock),
     notices: NOTICE_TYPES,
@@ -76,7 +82,7 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
     db: options.db ?? openDatabase(config.dataDir),
     actions: actionRecord,
     isReadingInfections: (organisation) => isReadingInfections(context, organisation),
-    settings: settingsOf(config),
+    settings: settingsOf(config, [...keys.keys()]),
     clock,
     log,
     redact,
@@ -86,25 +92,29 @@ export async function openApp(config: Config, io: Io, options: AppOptions = {}):
   adoptUpgradedCases(context);
   buildAccountsAfterUpgrade(context);
 
-  const { url, key } = config.api;
-  const clientFor = (caller: Caller) =>
-    createClient({
-      url,
-      key,
-      fetch: options.vendorFetch ?? http.fetch,
-      gate: createGate(context, caller),
-      tag: (username) => maskTag(context.db, username),
-      signal,
-    });
+  const clientFor =
+    (caller: Caller) =>
+    (key = context.settings.key) =>
+      createClient({
+        url: config.api.url,
+        key: keys.get(key)?.key ?? '',
+        fetch: options.vendorFetch ?? http.fetch,
+        gate: createGate(withKey(context, key), caller),
+        tag: (username) => maskTag(context.db, username),
+        signal,
+      });
   const heartbeat = async () => {
     if (config.heartbeat) await sendHeartbeat(config.heartbeat, http.fetch, log);
   };
-  const monitor = createMonitor(context, { client: clientFor('worker'), heartbeat });
+  const monitor = createMonitor(context, { clientOf: clientFor('worker'), heartbeat });
   return {
     config,
     context,
     monitor,
-    client: clientFor('person'),
+    clientOf: clientFor('person'),
+    hooks: [...keys].flatMap(([key, { webhookSecrets }]) =>
+      webhookSecrets.map((secret) => ({ secret, context: withKey(context, key) })),
+    ),
     fetch: http.fetch,
     answerSlack: () => listenToSlack({ ...context, users: config.users }, monitor.faults, http.dispatcher),
     stop: () => stopping.abort(),
@@ -154,16 +164,33 @@ export async function openPeopleFiles(
   }));
 }
 
-function settingsOf(config: Config): Settings {
+/** Contexts get each key without its secrets. */
+function apiKeysOf({ apiKeys, domains }: Config): Map<ApiKey, ApiKeyConfig> {
+  const idOf = (text: string) => hash('sha256', `leakbell key id ${text}`).slice(0, 8);
+  const configOf = (domain: WatchedDomain) =>
+    apiKeys.find(({ organisations }) => organisations.includes(organisationKeyOf(domain))) ?? apiKeys[0];
+  return new Map(
+    apiKeys.map((config) => {
+      const { key, organisations, quota } = config;
+      const own = new Set(domains.filter((domain) => configOf(domain) === config).map(({ name }) => name));
+      const owner = organisations[0] ? idOf(organisations[0]) : '';
+      return [{ id: idOf(key), organisations, owner, domains: own, quota }, config];
+    }),
+  );
+}
+
+function settingsOf(config: Config, keys: ApiKey[]): Settings {
+  const [key] = keys;
+  if (!key) throw new Error('The config has no API key');
   const { domains, sources, api, deadlines, ignore, retentionMs, pagesUrl, users } = config;
-  const { key, throttleMs, reserve, quota, probe } = api;
+  const { throttleMs, reserve, probe } = api;
   return {
     domains: new Map(domains.map((domain) => [domain.name, domain])),
     sources,
-    keyId: hash('sha256', `leakbell key id ${key}`).slice(0, 8),
+    key,
+    keys,
     throttleMs,
     reserve,
-    quota,
     probe,
     deadlines,
     ignore,

@@ -104,31 +104,44 @@ export function machineAccounts(db: Database, caseId: number): CompanyAccount[] 
   );
 }
 
+/** The machines of some organisations, or of all but some. */
+export type Whose = { only: string[] } | { except: string[] };
+
+const IS_THEIRS = `
+  ((SELECT organisation FROM cases WHERE id = case_id) IN (SELECT value FROM json_each(:named))) = :isNamed`;
+
+function valuesOf(whose: Whose) {
+  const isNamed = 'only' in whose;
+  return { named: JSON.stringify(isNamed ? whose.only : whose.except), isNamed: Number(isNamed) };
+}
+
 /** The newest first. */
-export function dueMachines(db: Database, now: number, limit: number): Machine[] {
+export function dueMachines(db: Database, whose: Whose, now: number, limit: number): Machine[] {
   return db
     .sql<Machine>(`
       SELECT ${COLUMNS} FROM machines INDEXED BY machines_waiting
-      WHERE state = 'waiting' AND ${isDueSql('retry_at', LONGEST_MACHINE_BACKOFF)}
+      WHERE state = 'waiting' AND ${isDueSql('retry_at', LONGEST_MACHINE_BACKOFF)} AND ${IS_THEIRS}
       ORDER BY dated_at DESC, case_id DESC LIMIT +:limit
     `)
-    .all({ now, limit });
+    .all({ ...valuesOf(whose), now, limit });
 }
 
 export function countMachineTry(db: Database, caseId: number, retryAt: number): void {
   db.sql('UPDATE machines SET tries = tries + 1, retry_at = ? WHERE case_id = ?').run(retryAt, caseId);
 }
 
-export function markMachinesOutsidePlan(db: Database): void {
-  db.sql("UPDATE machines SET state = 'outside-plan' WHERE state = 'waiting'").run();
+export function markMachinesOutsidePlan(db: Database, whose: Whose): void {
+  db.sql(`UPDATE machines SET state = 'outside-plan' WHERE state = 'waiting' AND ${IS_THEIRS}`).run(
+    valuesOf(whose),
+  );
 }
 
 /** The plan reads machines after all, so those of cases that still need work wait again. */
-export function markMachinesWithinPlan(db: Database): void {
+export function markMachinesWithinPlan(db: Database, whose: Whose): void {
   db.sql(`
     UPDATE machines SET state = 'waiting' WHERE state = 'outside-plan'
-      AND (SELECT status FROM cases WHERE id = case_id) IN ('open', 'acknowledged')
-  `).run();
+      AND (SELECT status FROM cases WHERE id = case_id) IN ('open', 'acknowledged') AND ${IS_THEIRS}
+  `).run(valuesOf(whose));
 }
 
 /** The writes that take the erased out of the logins. An account stays when only its host has to go. */

@@ -4,8 +4,10 @@ import { count } from '../base/text/wording.ts';
 import { ConfigError } from '../config/config-error.ts';
 import { StorageError } from '../db/storage-error.ts';
 import { type Diagnosis, diagnose, type Result } from '../vendor/doctor/doctor.ts';
+import { withKey } from '../vendor/keys.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 import { addExamples } from './examples.ts';
+import { chosenKey, KEY_OPTION } from './key-choice.ts';
 import { wholeNumber } from './lookup/flags.ts';
 import { print, printJson } from './output.ts';
 import { withApp } from './with-app.ts';
@@ -23,13 +25,15 @@ export function registerDoctor(program: Command, io: Io): void {
     .command('doctor')
     .description('test what the speed of alerts rests on, with your key; the output is safe to share')
     .option('--credits <number>', 'the most credits to spend', wholeNumber, DEFAULT_CREDITS)
+    .option(...KEY_OPTION)
     .option('--json', 'print JSON')
-    .action(async ({ credits, json }) => {
+    .action(async ({ credits, json, org }) => {
       if (!Number.isSafeInteger(credits))
         throw new UsageError('--credits must be a whole number, 0 or more.');
-      await withApp(command, io, { logLevel: 'error' }, async ({ context, client }) => {
+      await withApp(command, io, { logLevel: 'error' }, async ({ context, clientOf }) => {
+        const key = chosenKey(context, org);
         const show = json ? undefined : (result: Result) => print(io, `${describe(result)}\n`);
-        const diagnosis = await diagnose(context, client, credits, show);
+        const diagnosis = await diagnose(withKey(context, key), clientOf(key), credits, show);
         const version = program.version();
         if (json) printJson(io, { version, ...diagnosis });
         else print(io, `leakbell ${version}: ${summarise(diagnosis)}`);
@@ -59,7 +63,7 @@ function summarise({ results, credits }: Diagnosis): string {
 
 /** Other commands' errors name files, folders and domains, which a bug report must not. */
 function withoutNames(error: unknown): Error {
-  if (error instanceof CommandFailure) return error;
+  if (error instanceof CommandFailure || error instanceof UsageError) return error;
   if (error instanceof ConfigError)
     return new UsageError('The config cannot be used. "leakbell check" says why.');
   if (error instanceof StorageError) {

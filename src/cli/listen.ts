@@ -9,8 +9,7 @@ const CAUSES: Record<string, string> = {
   EADDRNOTAVAIL: 'this machine has no such address',
 };
 
-export function siteOf({ config: { api, http, users }, context, monitor, fetch }: App): Site {
-  const hooks = api.webhookSecret ? [{ secret: api.webhookSecret, context }] : [];
+export function siteOf({ config: { http, users }, context, monitor, fetch, hooks }: App): Site {
   return {
     context,
     monitor,

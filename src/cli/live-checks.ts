@@ -1,3 +1,4 @@
+import type { Context } from '../app/context.ts';
 import type { App } from '../app/wiring.ts';
 import { listSome } from '../base/text/wording.ts';
 import { instanceIdOf } from '../db/instance.ts';
@@ -8,9 +9,11 @@ import {
   type PermissionCheck,
 } from '../directories/directory.ts';
 import { targetsOf, watchedLists } from '../polling/watched.ts';
+import type { Client } from '../vendor/client/client.ts';
 import { isApiError } from '../vendor/client/errors.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
-import { knownCredits } from '../vendor/quotas/credits.ts';
+import { eachKey, keyLabel } from '../vendor/keys.ts';
+import { knownBalances } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import { fetchWatchlist, lookalikeDomains } from '../vendor/watchlist.ts';
 
@@ -30,7 +33,11 @@ interface Result {
 
 /** Results come one by one, since the throttle makes the vendor's take a while. */
 export async function* liveChecks(app: App): AsyncGenerator<Result> {
-  yield* checkVendor(app);
+  for (const context of eachKey(app.context)) {
+    const { key } = keyLabel(context.settings);
+    for await (const result of checkVendor(context, app.clientOf(context.settings.key)))
+      yield key ? { ...result, subject: `${key} ${result.subject}` } : result;
+  }
   if (app.config.redis) yield await checkRedis(app.config.redis, instanceIdOf(app.context.db));
   for (const channel of app.context.channels) {
     const { name } = channel;
@@ -76,9 +83,9 @@ async function* checkDirectory(
   }
 }
 
-async function* checkVendor(app: App): AsyncGenerator<Result> {
-  const { settings } = app.context;
-  const lists = watchedLists(app.context);
+async function* checkVendor(context: Context, client: Client): AsyncGenerator<Result> {
+  const { settings } = context;
+  const lists = watchedLists(context).filter((list) => targetsOf(settings, list).keys.includes(settings.key));
   for (const list of SOURCE_NAMES.flatMap((name) => lists.find(({ source }) => source === name) ?? [])) {
     const { source } = list;
     try {
@@ -89,13 +96,13 @@ async function* checkVendor(app: App): AsyncGenerator<Result> {
         formerId: () => undefined,
         stored: () => undefined,
       };
-      const { sandbox } = await sourceOf(source).read(app.client, query, watch);
+      const { sandbox } = await sourceOf(source).read(client, query, watch);
       if (sandbox) {
         yield { verdict: 'FAILED', subject: 'vendor', text: SANDBOX_WARNING };
         return;
       }
       yield { verdict: 'ok', subject: source, text: 'in your plan' };
-      if (source === 'lookalikes') yield await checkWatchlist(app);
+      if (source === 'lookalikes') yield await checkWatchlist(context, client);
     } catch (error) {
       if (!isApiError(error)) throw error;
       const isAccountWide = error.kind === 'key' || error.kind === 'network';
@@ -107,7 +114,7 @@ async function* checkVendor(app: App): AsyncGenerator<Result> {
       if (isAccountWide) return;
     }
   }
-  const credits = knownCredits(app.context).map(({ quota, remaining }) => `${remaining} ${quota}`);
+  const credits = knownBalances(context).map(({ quota, remaining }) => `${remaining} ${quota}`);
   yield {
     verdict: 'ok',
     subject: 'credits',
@@ -115,7 +122,7 @@ async function* checkVendor(app: App): AsyncGenerator<Result> {
   };
 }
 
-async function checkWatchlist({ client, context }: App): Promise<Result> {
+async function checkWatchlist(context: Context, client: Client): Promise<Result> {
   const { listed } = await fetchWatchlist(client);
   const subject = 'watchlist';
   if (!listed) return { verdict: 'off', subject, text: 'the vendor did not give its list' };

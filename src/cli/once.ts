@@ -6,9 +6,10 @@ import type { App } from '../app/wiring.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { count, listSome } from '../base/text/wording.ts';
 import { SECOND } from '../base/time.ts';
+import { byKey } from '../polling/list-keys.ts';
 import type { List } from '../polling/tracker/list.ts';
 import { targetsOf } from '../polling/watched.ts';
-import { keyFailureSlot } from '../vendor/gate.ts';
+import { keyFailureOf } from '../vendor/gate.ts';
 import { describeBacklog } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
@@ -60,9 +61,9 @@ async function once({ context, monitor }: App, onlyDue: boolean): Promise<void> 
 
 function pollsUndone(context: Context, lists: List[]): string[] {
   if (lists.length === 0) return [];
-  const { failure } = keyFailureSlot(context.db).get();
+  const ofKeys = byKey(context, lists).map(([own]) => keyFailureOf(own));
   const causes = new Set(
-    [failure, ...lists.map((list) => list.failure)].flatMap((one) => one?.message ?? []),
+    [...ofKeys, ...lists.map((list) => list.failure)].flatMap((one) => one?.message ?? []),
   );
   const names = lists.map((list) => inert(`${list.source} ${targetsOf(context.settings, list).label ?? ''}`));
   const otherwise = context.signal.aborted

@@ -3,9 +3,12 @@ import type { Io } from '../app/io.ts';
 import { count, listSome, number } from '../base/text/wording.ts';
 import { formatDuration } from '../base/time.ts';
 import { baselineProgress, describeProgress } from '../polling/baseline/progress.ts';
+import { listsOfKey } from '../polling/list-keys.ts';
 import { type PlanReport, planReport, type SourcePlan } from '../polling/planner/plan-report.ts';
+import { eachKey, keyLabel } from '../vendor/keys.ts';
 import { quotasFor } from '../vendor/sources/registry.ts';
 import { addExamples } from './examples.ts';
+import { keyHeading } from './key-choice.ts';
 import { print, printJson } from './output.ts';
 import { STREAMS_OPTION, streamTable } from './stream-table.ts';
 import { formatTable } from './table.ts';
@@ -30,18 +33,31 @@ export function registerPlan(program: Command, io: Io): void {
     .option(...STREAMS_OPTION)
     .action(({ json, streams }) =>
       withApp(command, io, {}, ({ context }) => {
-        const report = planReport(context);
-        const baseline = baselineProgress(context);
-        if (json) return printJson(io, { ...report, baseline });
+        const plans = eachKey(context).map((own) => ({
+          own,
+          report: planReport(own),
+          baseline: baselineProgress(own, listsOfKey(own)),
+        }));
+        if (json) {
+          const keys = plans.map(({ own, report, baseline }) => ({
+            ...keyLabel(own.settings),
+            ...report,
+            baseline,
+          }));
+          return printJson(io, keys.length > 1 ? { keys } : { ...keys[0] });
+        }
         print(
           io,
-          verdictOf(report.sources),
-          formatTable(HEADERS, [...report.sources.map(sourceRow), fullReadRow(report)]),
-          streams && streamTable(report.streams, context.clock.now()),
-          describeRequests(report),
-          describeCapacity(report),
-          baseline && describeProgress(baseline),
-          describeAdvice(report.sources),
+          ...plans.flatMap(({ own, report, baseline }) => [
+            keyHeading(own.settings),
+            verdictOf(report.sources),
+            formatTable(HEADERS, [...report.sources.map(sourceRow), fullReadRow(report)]),
+            streams && streamTable(report.streams, context.clock.now()),
+            describeRequests(report),
+            describeCapacity(report),
+            baseline && describeProgress(baseline),
+            describeAdvice(report.sources),
+          ]),
         );
       }),
     );

@@ -15,6 +15,8 @@ import { describeProgress } from '../polling/baseline/progress.ts';
 import { lastCue } from '../polling/cues.ts';
 import { type PlanReport, planReport } from '../polling/planner/plan-report.ts';
 import { operator } from '../targets/actor.ts';
+import { eachKey } from '../vendor/keys.ts';
+import { quotaName } from '../vendor/quotas/credits.ts';
 import { backlogTable } from './backlog.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
@@ -38,11 +40,13 @@ export function registerStatus(program: Command, io: Io): void {
         const { config, context } = app;
         const gaps = recentGaps(context, null);
         const configChanged = hasConfigChanged(app);
-        const cue = lastCue(context);
+        const cues = eachKey(context).flatMap((own) => lastCue(own) ?? []);
+        const cue = cues.sort((a, b) => b.at - a.at)[0] ?? null;
         const status = statusOf(context, operator());
         const healthy = isHealthy(status);
         const problems = status.problems.map(({ channel, sources, ...problem }) => problem);
-        const [plan, now] = [planReport(context), context.clock.now()];
+        const [plans, now] = [eachKey(context).map(planReport), context.clock.now()];
+        const planned = plans.flatMap((plan) => plan.streams);
         const { work, ...rest } = status;
         if (json)
           printJson(io, {
@@ -51,13 +55,13 @@ export function registerStatus(program: Command, io: Io): void {
             verdict: verdictOn(work).state,
             accountsExposed: work.exposed,
             problems,
-            streams: plan.streams,
+            streams: planned,
             recentGaps: gaps.map(publicGap),
             configChanged,
             lastCue: cue,
           });
-        else printStatus(io, status, gaps, plan, cue, now);
-        if (streams && !json) print(io, streamTable(plan.streams, now));
+        else printStatus(io, status, gaps, plans, cue, now);
+        if (streams && !json) print(io, streamTable(planned, now));
         if (configChanged && !json) print(io, CONFIG_CHANGED);
         if (healthy) return;
         const why =
@@ -74,21 +78,25 @@ function printStatus(
   io: Io,
   status: WorkerStatus,
   gaps: RecentGap[],
-  plan: PlanReport,
+  plans: PlanReport[],
   cue: ReturnType<typeof lastCue>,
   now: number,
 ): void {
   const { problems, sources, baseline, credits, work, findings, outbox } = status;
   const { exposed } = work;
-  const delayOf = (name: string) =>
-    plan.sources.flatMap(({ source, delayMs }) => (source === name ? formatDuration(delayMs) : [])).join();
+  const delayOf = (name: string) => {
+    const delays = plans
+      .flatMap((plan) => plan.sources)
+      .flatMap(({ source, delayMs }) => (source === name ? delayMs : []));
+    return delays.length > 0 ? formatDuration(Math.max(...delays)) : '';
+  };
   const sourceRows = sources.map(({ source, isOff, checkedAt, unreadableRows }) => [
     source,
     delayOf(source),
     isOff ? 'outside your plan' : ago(checkedAt, now),
     unreadableRows > 0 ? count(unreadableRows, 'unreadable row') : '',
   ]);
-  const left = credits.map(({ quota, remaining, size }) => `${remaining} of ${size} ${quota}`);
+  const left = credits.map((one) => `${one.remaining} of ${one.size} ${quotaName(one)}`);
   const gap = recentGapPhrase(gaps, localTimezone());
   print(
     io,

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';
 import type { App } from '../app/wiring.ts';
 import { count, listSome } from '../base/text/wording.ts';
@@ -6,10 +7,12 @@ import type { Client } from '../vendor/client/client.ts';
 import { InvalidRequestError, isApiError } from '../vendor/client/errors.ts';
 import { REFUSED_PAGE } from '../vendor/client/page.ts';
 import { MAX_WATCHLIST_PAGE } from '../vendor/client/parameters.ts';
+import { eachKey, hasSeveralKeys, slotOfKey } from '../vendor/keys.ts';
 import { watchlistName } from '../vendor/sources/lookalikes.ts';
 import { lookalikeDomains, watchlistSlot } from '../vendor/watchlist.ts';
 import { CommandFailure } from './errors.ts';
 import { addExamples } from './examples.ts';
+import { keyHeading } from './key-choice.ts';
 import { print } from './output.ts';
 import { formatTable } from './table.ts';
 import { withApp } from './with-app.ts';
@@ -21,11 +24,33 @@ export function registerWatchlist(program: Command, io: Io): void {
     .command('watchlist')
     .description("compare the vendor's lookalike watchlist with the config")
     .option('--add-missing', 'add the domains that it lacks; each takes a paid slot')
-    .action(({ addMissing = false }) => withApp(command, io, {}, (app) => compare(app, io, addMissing)));
+    .action(({ addMissing = false }) => withApp(command, io, {}, (app) => compareEach(app, io, addMissing)));
   addExamples(command, 'watchlist', 'watchlist --add-missing');
 }
 
-async function compare(app: App, io: Io, addMissing: boolean): Promise<void> {
+/** One vendor account. */
+interface Asking {
+  context: Context;
+  client: Client;
+}
+
+/** A key that fails does not keep the others from being compared. */
+async function compareEach({ context, clientOf }: App, io: Io, addMissing: boolean): Promise<void> {
+  if (!hasSeveralKeys(context.settings)) return compare({ context, client: clientOf() }, io, addMissing);
+  const failures: string[] = [];
+  for (const own of eachKey(context).filter(({ settings }) => settings.key.domains.size > 0)) {
+    print(io, `\n${keyHeading(own.settings)}`);
+    await compare({ context: own, client: clientOf(own.settings.key) }, io, addMissing).catch(
+      (error: unknown) => {
+        if (!(isApiError(error) || error instanceof CommandFailure)) throw error;
+        failures.push(`${keyHeading(own.settings)} ${error.message}`);
+      },
+    );
+  }
+  if (failures.length > 0) throw new CommandFailure(failures.join('\n  '));
+}
+
+async function compare(app: Asking, io: Io, addMissing: boolean): Promise<void> {
   const wanted = lookalikeDomains(app.context.settings);
   const listed = await listEntries(app.client);
   const missing = wanted.filter((domain) => !listed.has(domain));
@@ -69,7 +94,7 @@ async function listEntries(client: Client): Promise<Map<string, string>> {
   }
 }
 
-async function addAll({ client, context }: App, io: Io, domains: string[]): Promise<void> {
+async function addAll({ client, context }: Asking, io: Io, domains: string[]): Promise<void> {
   for (const [index, entry] of domains.entries()) {
     const { rows } = await client.addToWatchlist({ entry }).catch((error: unknown) => {
       if (!isApiError(error)) throw error;
@@ -78,6 +103,6 @@ async function addAll({ client, context }: App, io: Io, domains: string[]): Prom
     const left = rows[0]?.slotsLeft;
     print(io, `Added ${entry}${left === undefined ? '' : `; ${count(left, 'slot')} left`}.`);
     // The worker looks at the watchlist again, which ends its problem.
-    watchlistSlot(context.db).update((watchlist) => ({ ...watchlist, nextAt: 0 }));
+    slotOfKey(watchlistSlot, context).update((watchlist) => ({ ...watchlist, nextAt: 0 }));
   }
 }

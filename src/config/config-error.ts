@@ -42,3 +42,7 @@ export function formatPath(path: KeyPath, secrets: readonly string[]): string {
     })
     .join('');
 }
+
+export function isWithin(path: KeyPath, parent: KeyPath): boolean {
+  return parent.every((key, depth) => path[depth] === key);
+}

@@ -6,11 +6,18 @@ import type { SourceName } from '../findings/finding.ts';
 import type { IgnoreRule } from '../findings/ignore.ts';
 import type { SingleSignOn, User } from '../targets/actor.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
+import type { ApiKey } from '../vendor/context.ts';
 
 export interface ChannelConfig {
   name: string;
   settings: ChannelSettings;
   routing: Routing;
+}
+
+export interface ApiKeyConfig extends Pick<ApiKey, 'organisations' | 'quota'> {
+  /** Empty only for a command that said it needs no key. */
+  key: string;
+  webhookSecrets: string[];
 }
 
 /** Checked and complete: defaults are filled in, and paths are absolute. */
@@ -24,16 +31,16 @@ export interface Config {
   dataDir: string;
   redis: string | null;
   api: {
-    /** Empty only for a command that said it needs no key. */
-    key: string;
     url: string;
-    webhookSecret?: string;
+
     throttleMs: number;
     /** A fraction, below 1. */
     reserve: number;
-    quota: { daily?: number; feed?: number };
+
     probe: boolean;
   };
+  /** Never empty. */
+  apiKeys: ApiKeyConfig[];
   domains: WatchedDomain[];
   /** Only those that are switched on. */
   sources: Record<SourceName, { everyMs: number; warnAfterMs: number }>;

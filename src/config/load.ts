@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { proxySettings } from '../base/http/proxy.ts';
+import { apiKeyMistakes, withoutOwnKeys, withoutWebhookSecrets } from './api-keys.ts';
 import type { Config } from './config.ts';
-import { ConfigError, type KeyPath, type Mistake } from './config-error.ts';
+import { ConfigError, isWithin, type KeyPath, type Mistake } from './config-error.ts';
 import { withoutDirectories } from './directory.ts';
 import { type Draft, isMapping, withoutKeys } from './draft.ts';
 import { draftFromEnvironment } from './env-draft.ts';
@@ -22,7 +23,6 @@ import { toMistakes, wordIssue } from './schema-mistakes.ts';
 export const DEFAULT_FILE = 'leakbell.yaml';
 
 const CONNECTION_KEYS = ['channels', 'redis', 'heartbeat', 'http', 'users'];
-const WEBHOOK_SECRET = ['api', 'webhookSecret'];
 
 export interface LoadOptions {
   /** The `--config` flag. */
@@ -38,16 +38,16 @@ export function loadConfig(options: LoadOptions): Config {
   const needs = { key: true, domains: true, connections: true, ...options.needs };
   const { file, environment } = findSources(options);
   const whole = file ? draftFromFile(file, environment) : draftFromEnvironment(environment);
-  const draft = needs.connections ? whole : withoutConnections(whole);
+  const connected = needs.connections ? whole : withoutConnections(whole);
+  const draft = needs.key ? connected : withoutOwnKeys(connected);
 
-  const { organisations } = draft.settings;
-  const schema = schemaFor(needs, isMapping(organisations) && Object.keys(organisations).length > 0);
+  const schema = schemaFor(needs, draft.settings);
   // With `api` left out, the mistake to report is its missing key.
   const result = schema.safeParse({ api: {}, ...draft.settings }, { error: wordIssue });
   const refused = [
     ...toMistakes(result.error?.issues ?? []),
     ...referenceMistakes(draft.settings),
-    ...webhookMistakes(draft.settings),
+    ...apiKeyMistakes(draft.settings, needs.key),
   ];
   const wrong = refused.filter(({ path }) => !draft.mistakes.some((unread) => isWithin(path, unread.path)));
   const mistakes = [
@@ -67,16 +67,7 @@ export function loadConfig(options: LoadOptions): Config {
 }
 
 function withoutConnections(whole: Draft): Draft {
-  const draft = withoutDirectories(withoutKeys(whole, CONNECTION_KEYS));
-  if (!isMapping(draft.settings.api)) return draft;
-  const { webhookSecret, ...api } = draft.settings.api;
-  const mistakes = draft.mistakes.filter(({ path }) => !isWithin(path, WEBHOOK_SECRET));
-  return { ...draft, settings: { ...draft.settings, api }, mistakes };
-}
-
-function webhookMistakes(settings: Draft['settings']): Mistake[] {
-  if (settings.http || !isMapping(settings.api) || !settings.api.webhookSecret) return [];
-  return [{ path: WEBHOOK_SECRET, cause: "needs http.listen, where the vendor's calls arrive" }];
+  return withoutWebhookSecrets(withoutDirectories(withoutKeys(whole, CONNECTION_KEYS)));
 }
 
 function findSources({ file: flag, env, cwd }: LoadOptions): {
@@ -96,10 +87,6 @@ function findSources({ file: flag, env, cwd }: LoadOptions): {
     ]);
   }
   return { file, environment: file && dirname(file) !== cwd ? withEnvFile(local, dirname(file)) : local };
-}
-
-function isWithin(path: KeyPath, parent: KeyPath): boolean {
-  return parent.every((key, depth) => path[depth] === key);
 }
 
 function isAbsent(value: unknown, [key, ...rest]: KeyPath): boolean {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SEVERITIES } from '../findings/finding.ts';
 import type { Organisation, Supplier, WatchedDomain } from '../targets/domain.ts';
 import { ownersAmong } from '../targets/owners.ts';
+import { vendorAccount } from './api-keys.ts';
 import { contain, directory } from './directory.ts';
 import { DOMAIN_SEPARATORS, domainName, hostName, parseAddress, sharedKeys, someDomains } from './domains.ts';
 import { tell } from './tell.ts';
@@ -51,6 +52,7 @@ const organisation = z
     name: text.optional().describe('What people call it; by default, its key.'),
     domains: someDomains.describe('Its domains to watch.'),
     ...sharedKeys,
+    api: vendorAccount.optional().describe('Its own vendor account, in place of the top-level key.'),
     accountDomains: list(domainName, DOMAIN_SEPARATORS)
       .default([])
       .describe('Domains whose usernames are its own, and which are not polled.'),

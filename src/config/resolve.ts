@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
+import { resolveApiKeys } from './api-keys.ts';
 import { resolveChannels } from './channels.ts';
 import type { Config } from './config.ts';
 import type { Draft } from './draft.ts';
@@ -26,7 +27,7 @@ export function resolveConfig(
   file: string | null,
   environment: Environment,
 ): Config {
-  const { throttle, ...api } = settings.api;
+  const { throttle, key = '', quota, webhookSecret, ...api } = settings.api;
   const { http } = settings;
   const besideConfig = (path: string | undefined) =>
     path && file ? resolvePath(environment, dirname(file), path) : null;
@@ -38,6 +39,7 @@ export function resolveConfig(
     dataDir: besideConfig(settings.dataDir) ?? defaultDataDir(environment),
     redis: settings.redis ?? null,
     api: { ...api, throttleMs: throttle },
+    apiKeys: resolveApiKeys({ key, quota, webhookSecret }, settings.organisations),
     domains,
     sources,
     channels: resolveChannels(settings.channels, domains),

@@ -3,8 +3,10 @@ import { DAY, SECOND } from '../base/time.ts';
 import type { IgnoreRule } from '../findings/ignore.ts';
 import { KINDS } from '../findings/kinds/kinds.ts';
 import { SETTING_NAMES } from '../vendor/sources/registry.ts';
+import { hasOnlyOwnKeys, vendorAccount } from './api-keys.ts';
 import { channels } from './channels.ts';
 import { someDomains, watchedDomains, watchedName } from './domains.ts';
+import { isMapping } from './draft.ts';
 import { deadlines, organisations } from './organisations.ts';
 import { token, users } from './users.ts';
 import {
@@ -18,29 +20,20 @@ import {
   listenAddress,
   oneOf,
   positiveDuration,
-  positiveInteger,
   switchable,
   text,
   webUrl,
 } from './values.ts';
 
-const api = z.strictObject({
-  key: text
-    .regex(/^\S*$/, 'must be the key alone, with no spaces or line breaks')
-    .describe('The WhiteIntel API key.'),
+const api = vendorAccount.extend({
+  key: vendorAccount.shape.key
+    .optional()
+    .describe('The WhiteIntel API key, unless each organisation has its own.'),
   url: baseUrl('on loopback').default('https://api.whiteintel.io').describe('Plain http only on loopback.'),
-  webhookSecret: text.optional().describe("The secret of the vendor's webhook, for POST /hooks/whiteintel."),
   throttle: duration.default(5 * SECOND).describe('The pause between requests, 5s by default.'),
   reserve: fraction
     .default(0.1)
     .describe('The share of credits and request slots left to others, 10% by default.'),
-  quota: z
-    .strictObject({
-      daily: positiveInteger.optional().describe('Credits a day.'),
-      feed: positiveInteger.optional().describe('Threat feed calls a day.'),
-    })
-    .default({})
-    .describe("The plan's quotas. Leave them out to learn them from replies."),
   probe: flag
     .default(true)
     .describe(
@@ -94,7 +87,7 @@ const http = z.strictObject({
 export const configSchema = z.strictObject({
   dataDir: text.optional().describe('The folder that holds the database.'),
   redis: connectionUrl(['redis:', 'rediss:']).optional().describe('Leave it out for the embedded engine.'),
-  api,
+  api: api.prefault({}),
   domains: watchedDomains.default([]).describe('Domains to watch, each an organisation by itself.'),
   organisations: organisations.default({}).describe('Companies of one or more domains, by key.'),
   sources: z
@@ -123,10 +116,12 @@ export interface Needs {
   connections: boolean;
 }
 
-/** @param hasOrganisations they bring domains of their own */
-export function schemaFor(needs: Needs, hasOrganisations: boolean): z.ZodType<Settings> {
+/** @param written its organisations bring domains, and may bring keys */
+export function schemaFor(needs: Needs, written: Record<string, unknown>): z.ZodType<Settings> {
+  const hasOrganisations = isMapping(written.organisations) && Object.keys(written.organisations).length > 0;
+  const withKey = hasOnlyOwnKeys(written) ? api : api.extend({ key: vendorAccount.shape.key });
   return configSchema.extend({
-    api: needs.key ? api : api.extend({ key: z.string().default('') }),
+    api: needs.key ? withKey : api.extend({ key: z.string().default('') }),
     domains: needs.domains && !hasOrganisations ? someDomains : configSchema.shape.domains,
   });
 }

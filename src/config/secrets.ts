@@ -6,7 +6,7 @@ import { directorySecrets } from '../directories/clients/registry.ts';
 import type { Config } from './config.ts';
 
 export function secretsOf({
-  api,
+  apiKeys,
   http,
   users,
   heartbeat,
@@ -16,8 +16,7 @@ export function secretsOf({
   directories,
 }: Omit<Config, 'secrets'>): string[] {
   const secrets = [
-    api.key,
-    api.webhookSecret ?? '',
+    ...apiKeys.flatMap(({ key, webhookSecrets }) => [key, ...webhookSecrets]),
     ...users.map(({ token }) => token ?? ''),
     http?.oidc?.clientSecret ?? '',
     ...(heartbeat ? urlSecrets(heartbeat) : []),

@@ -1,10 +1,12 @@
 import type { Channel } from '../alerts/channels/channel.ts';
 import type { Note } from '../alerts/context.ts';
 import { addMessage } from '../alerts/outbox/messages.ts';
+import { FAULT_CAUSES } from '../base/faults.ts';
 import { DAY, HOUR, isNear } from '../base/time.ts';
 import { instanceIdOf } from '../db/instance.ts';
 import type { SlotValue } from '../db/slot.ts';
 import type { PollingContext } from '../polling/context.ts';
+import { causeAndSuffix } from './key-problems.ts';
 import type { HealthNotice } from './notice.ts';
 import { announcedSlot } from './notice.ts';
 import type { CurrentProblem, Problem } from './problem.ts';
@@ -106,6 +108,15 @@ function endOf({ problem, incident }: Announced[string]): HealthNotice {
   return { type: 'health', state: 'ended', problem, incident };
 }
 
+/** A fault of our own holds for every API key. Any other problem takes over only from one of the same key. */
+function takesOver(current: string, former: string): boolean {
+  const [cause, suffix] = causeAndSuffix(former);
+  const isFault = (other: string) => FAULT_CAUSES.some((fault) => fault === other);
+  return (
+    TAKEN_OVER_BY[cause]?.some((other) => current === (isFault(other) ? other : other + suffix)) ?? false
+  );
+}
+
 /** A problem keeps the incident with which it began. */
 function compare(
   before: Announced,
@@ -126,7 +137,7 @@ function compare(
     announced[problem.key] = last && !isDue ? last : { problem, at: now, incident };
   }
   for (const [key, last] of Object.entries(before).filter(([key]) => !announced[key])) {
-    if (problems.some((problem) => TAKEN_OVER_BY[key]?.includes(problem.key))) announced[key] = last;
+    if (problems.some((problem) => takesOver(problem.key, key))) announced[key] = last;
     else notices.push(endOf(last));
   }
   return { notices, announced };

@@ -10,6 +10,7 @@ import { isRefusal, REFUSALS } from '../vendor/failure.ts';
 import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, settingOf } from '../vendor/sources/registry.ts';
 import { knownSince } from './announce.ts';
+import { suffixOf } from './key-problems.ts';
 import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
 
 /** Once reported, a delay has to fall this far below the limit, so that one near it is not reported again and again. */
@@ -39,7 +40,7 @@ export function coverFailingSince(
 
 /** Answers, for a list whose delay is beyond its source's `warnAfter`, how far and why. */
 export function slownessTest(context: PollingContext, asOf: number): (list: List) => Slowness | null {
-  const margin = knownSince(context).has('slow') ? RECOVERED : 1;
+  const margin = knownSince(context).has(`slow${suffixOf(context.settings.key)}`) ? RECOVERED : 1;
 
   return (list) => {
     const { source, checkedAt, intervalMs, failure, state } = list;

@@ -38,7 +38,7 @@ export function createFaults(context: VendorContext): Faults {
     const { since = now, count = 0, detail: before } = active.get(task) ?? {};
     const detail = inert(redact(message), 400);
     const backoff = taskBackoff(count + 1, shortestInterval(settings));
-    const restMs = task === 'poll' ? backoff : Math.min(backoff, LONGEST_FREE_REST);
+    const restMs = task.startsWith('poll') ? backoff : Math.min(backoff, LONGEST_FREE_REST);
     active.set(task, { cause, detail, since: notAhead(since, now), count: count + 1, failedAt: now, restMs });
     if (detail !== before) log.error({ task, error: detail }, 'A task is failing');
   }

@@ -5,10 +5,12 @@ import type { Fault, Faults } from '../base/faults.ts';
 import { DAY, isNear, waitLeft } from '../base/time.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';
 import type { PollingContext } from '../polling/context.ts';
+import { byKey } from '../polling/list-keys.ts';
 import { noteRefusedWindow } from '../polling/vendor-facts.ts';
 import { watchedLists } from '../polling/watched.ts';
 import { announce, healthIncident, markAnnounced } from './announce.ts';
 import { createRecorder } from './coverage/observe.ts';
+import { stoppingProblems } from './key-problems.ts';
 import type { HealthNotice } from './notice.ts';
 import type { CurrentProblem } from './problem.ts';
 import { asHeardBy } from './problem.ts';
@@ -43,15 +45,17 @@ export function createHealth(context: PollingContext, faults: Faults, heartbeat:
     }
     recordReadableFiles(context);
     const lists = watchedLists(context);
-    noteRefusedWindow(context, lists);
+    for (const [own, polled] of byKey(context, lists)) noteRefusedWindow(own, polled);
     const problems = currentProblems(context, { asOf, lists });
     announce(context, (scope) => {
       if (scope === null) return problems;
       const own = lists.filter(({ domains }) => domains.some((domain) => scope.includes(domain)));
-      return currentProblems(context, { asOf, lists: own });
+      return currentProblems(context, { asOf, lists: own, scope });
     });
     recordCoverage();
-    return lists.some(({ checkedAt }) => checkedAt !== null) && !problems.some(({ blocking }) => blocking);
+    return (
+      lists.some(({ checkedAt }) => checkedAt !== null) && stoppingProblems(context, problems).length === 0
+    );
   }
 
   async function tellDirectly(channel: Channel, current: CurrentProblem): Promise<void> {

@@ -2,13 +2,15 @@ import { count } from '../base/text/wording.ts';
 import { DAY } from '../base/time.ts';
 import type { FindingContext } from '../findings/context.ts';
 import type { PollingContext } from '../polling/context.ts';
+import { byKey } from '../polling/list-keys.ts';
 import { sandboxSlot } from '../polling/sandbox.ts';
 import { failuresOf, type List, recordOf, withoutOff } from '../polling/tracker/list.ts';
 import { watchedSearches } from '../polling/watched.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
 import type { VendorContext } from '../vendor/context.ts';
 import { type Failure, isRefusal, type Suspicion } from '../vendor/failure.ts';
-import { keyFailureSlot } from '../vendor/gate.ts';
+import { keyFailureOf } from '../vendor/gate.ts';
+import { hasSeveralKeys } from '../vendor/keys.ts';
 import { balanceOf, othersSpending } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { QUOTAS } from '../vendor/quotas/quota.ts';
@@ -16,6 +18,7 @@ import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
 import { hasUnreadableRows, isStale, staleAt } from './coverage/current.ts';
 import { coverFailingSince, slowProblem } from './delay.ts';
+import { asOfKey, isOwnKey } from './key-problems.ts';
 import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
 
 const FULL_READ_OVERDUE = 8 * DAY;
@@ -51,21 +54,37 @@ const SUSPICIONS: Record<Suspicion, Pick<Rule, 'title' | 'advice'>> = {
   },
 };
 
-/**
- * @param asOf the moment at which polls had to be on time: the start of a single sweep, or else now
- * @param isExplained a fault of our own already says why polls are late
- */
+interface Judging {
+  /** The moment at which polls had to be on time: the start of a single sweep, or else now. */
+  asOf: number;
+  /** A fault of our own already says why polls are late. */
+  isExplained: boolean;
+  /** The domains of whoever is to be told; null for all. */
+  scope: string[] | null;
+}
+
 export function pollProblems(
   context: PollingContext,
   lists: List[],
-  asOf: number,
-  isExplained: boolean,
+  { asOf, isExplained, scope }: Judging,
 ): CurrentProblem[] {
-  const refusedKey = keyProblem(context);
-  const isLateExplained = isExplained || refusedKey.length > 0;
-  const problems = [...refusedKey, ...sandboxProblem(context)];
+  const ofKeys = byKey(context, lists).flatMap(([own, polled]) =>
+    problemsOfKey(own, polled, { asOf, isExplained, scope }).map((problem) => asOfKey(own.settings, problem)),
+  );
+  return [...sandboxProblem(context), ...ofKeys];
+}
+
+function problemsOfKey(
+  context: PollingContext,
+  lists: List[],
+  { asOf, isExplained, scope }: Judging,
+): CurrentProblem[] {
+  // A client whose shared list is polled with another's key is told that it is late, and not why.
+  const isOwn = isOwnKey(context.settings, scope);
+  const problems = isOwn ? keyProblem(context) : [];
+  const isLateExplained = isExplained || problems.length > 0;
   let unexplained = withoutOff(lists);
-  for (const { key, blocking, since, title, advice, failureOf, earliest } of rules(context, asOf)) {
+  for (const { key, blocking, since, title, advice, failureOf, earliest } of rules(context, asOf, isOwn)) {
     const affected = unexplained.filter((list) => typeof since(list) === 'number');
     if (affected.length === 0 || (isLateExplained && key === 'stale')) continue;
     if (blocking) unexplained = unexplained.filter((list) => typeof since(list) !== 'number');
@@ -92,7 +111,7 @@ export function pollProblems(
   ];
 }
 
-function rules(context: PollingContext, asOf: number): Rule[] {
+function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Rule[] {
   const now = context.clock.now();
   const isOutOfFeedCredits = balanceOf(context, 'feed').spendable < 1;
   // Also of a check that others cover for, or of a search: the row that it fails on may be a leak.
@@ -148,7 +167,7 @@ function rules(context: PollingContext, asOf: number): Rule[] {
       title: (sources) => `The ${sources} scan is falling behind`,
       advice: 'The feed grows faster than its credits can read it. Ask the vendor for a larger feed quota.',
     },
-    ...QUOTAS.map((quota) => reserveRule(context, quota)),
+    ...(knowsCredits ? QUOTAS.map((quota) => reserveRule(context, quota)) : []),
     {
       key: 'stale',
       blocking: true,
@@ -241,11 +260,16 @@ function reserveRule(context: VendorContext, quota: Quota): Rule {
   };
 }
 
-function keyProblem(context: FindingContext): CurrentProblem[] {
-  const { failure } = keyFailureSlot(context.db).get();
+function keyProblem(context: VendorContext): CurrentProblem[] {
+  const failure = keyFailureOf(context);
   if (!failure) return [];
-  const title = 'The vendor refuses the API key, so nothing is being checked';
-  const advice = 'Set a valid api.key (or WHITEINTEL_API_KEY) and reload or restart leakbell.';
+  const title = hasSeveralKeys(context.settings)
+    ? 'The vendor refuses an API key, so what it watches is not being checked'
+    : 'The vendor refuses the API key, so nothing is being checked';
+  const setting = context.settings.key.owner
+    ? 'api.key under the organisation'
+    : 'api.key (or WHITEINTEL_API_KEY)';
+  const advice = `Set a valid ${setting} and reload or restart leakbell.`;
   return [{ key: 'key', title, advice, since: failure.since, domains: [], blocking: true }];
 }
 

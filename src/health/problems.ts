@@ -61,17 +61,13 @@ export function currentProblems(
     asOf = context.clock.now(),
     lists = watchedLists(context),
     since = knownSince(context),
-  }: { asOf?: number; lists?: List[]; since?: Map<string, number> } = {},
+    scope = null,
+  }: { scope?: string[] | null; asOf?: number; lists?: List[]; since?: Map<string, number> } = {},
 ): CurrentProblem[] {
   const faults = faultProblems(Object.values(faultsSlot(context.db).get()));
   return [
     ...faults,
-    ...pollProblems(
-      context,
-      lists,
-      asOf,
-      faults.some(({ blocking }) => blocking),
-    ),
+    ...pollProblems(context, lists, { asOf, scope, isExplained: faults.some(({ blocking }) => blocking) }),
     ...backlogs(context).flatMap((backlog) => deliveryProblems(context, backlog)),
     ...peopleProblems(context),
     ...directoryProblems(context),

@@ -6,7 +6,7 @@ import type { SourceName } from '../findings/finding.ts';
 import { countedTallies, sumTallies } from '../findings/totals.ts';
 import { type BaselineProgress, baselineProgress } from '../polling/baseline/progress.ts';
 import type { PollingContext } from '../polling/context.ts';
-import { isOff, type List } from '../polling/tracker/list.ts';
+import { isOff, type List, withoutOff } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
 import type { Actor } from '../targets/actor.ts';
 import { within } from '../targets/actor.ts';
@@ -64,7 +64,7 @@ export function statusOf(
   const { db, settings } = context;
   const { scope } = actor;
   // An actor with a scope is not told when a problem was first announced, since another client may have had it first.
-  const stored = currentProblems(context, { lists, since: scope ? new Map() : undefined });
+  const stored = currentProblems(context, { lists, scope, since: scope ? new Map() : undefined });
   const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
   const problems = [...unstored, ...stored];
   const work = workloadOf(context, actor);
@@ -108,11 +108,13 @@ export function isHealthy({ hasPolled, problems }: WorkerStatus): boolean {
   return hasPolled && problems.length === 0;
 }
 
-function sourceStatus(source: SourceName, lists: List[]): SourceStatus {
+/** A source may be outside the plan of some keys only. It is then judged by the others. */
+function sourceStatus(source: SourceName, all: List[]): SourceStatus {
+  const lists = withoutOff(all);
   const blindSince = Math.min(...lists.map(({ checkedAt, state }) => checkedAt ?? state.createdAt));
   return {
     source,
-    isOff: lists.some(isOff),
+    isOff: lists.every(isOff),
     checkedAt: lists.some(({ checkedAt }) => checkedAt === null) ? null : blindSince,
     blindSince,
     unreadableRows: lists.reduce((sum, { state }) => sum + state.unreadable, 0),

@@ -1,4 +1,5 @@
 import { releaseItems } from '../alerts/outbox/items.ts';
+import { hasSeveralKeys } from '../vendor/keys.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import { endBaselines, summariseBaselines } from './baseline/baselines.ts';
 import type { PollingContext } from './context.ts';
@@ -72,6 +73,9 @@ function noteEmptyList(context: PollingContext, key: ListKey): void {
     key: 'emptied',
     title: `A list of ${sourceOf(key.source).label} has had no rows for a week, so it is taken to be empty`,
     advice: 'Its findings are kept, and do not alert again if the rows return. Ask the vendor why they went.',
-    domains: key.target.is === 'everything' ? [] : [...targetsOf(context.settings, key).domains.keys()],
+    domains:
+      key.target.is === 'everything' && !hasSeveralKeys(context.settings)
+        ? []
+        : [...targetsOf(context.settings, key).domains.keys()],
   });
 }

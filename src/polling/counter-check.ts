@@ -23,11 +23,11 @@ export function nextCostTest(polling: Polling, empties: number): Chore | undefin
   const now = polling.clock.now();
   const { ledger, spendable } = balanceOf(polling, 'daily');
   if (spendable < 1 || emptiesAwaitingTest(ledger, PROBED_OPERATIONS, now) < empties) return undefined;
-  const { tests, failedAt } = counterChecksSlot(polling.db, polling.settings.keyId).get();
+  const { tests, failedAt } = counterChecksSlot(polling.db, polling.settings.key.id).get();
   const today = tests.filter((time) => happenedWithin(time, DAY, now));
   if (today.length >= TESTS_PER_DAY || Math.abs(now - failedAt) < HOUR) return undefined;
   return async () => {
-    counterChecksSlot(polling.db, polling.settings.keyId).update((checks) => ({
+    counterChecksSlot(polling.db, polling.settings.key.id).update((checks) => ({
       ...checks,
       tests: [...today, now],
     }));
@@ -38,7 +38,7 @@ export function nextCostTest(polling: Polling, empties: number): Chore | undefin
 /** For when work is waiting for credits. */
 export function nextResetCheck(polling: Polling, askedAt: number | null): Chore | undefined {
   const now = polling.clock.now();
-  const { failedAt } = counterChecksSlot(polling.db, polling.settings.keyId).get();
+  const { failedAt } = counterChecksSlot(polling.db, polling.settings.key.id).get();
   const isResting = Math.abs(now - failedAt) < HOUR && (askedAt === null || failedAt >= askedAt);
   if (isResting || !mayLookForReset(balanceOf(polling, 'daily'), now, askedAt)) return undefined;
   return () => readCounter(polling);
@@ -46,7 +46,7 @@ export function nextResetCheck(polling: Polling, askedAt: number | null): Chore 
 
 async function readCounter(polling: Polling): Promise<void> {
   const { client, settings, clock } = polling;
-  const [query = ''] = settings.domains.keys();
+  const [query = ''] = settings.key.domains;
   const reply = await bestEffort(polling, 'Reading the credit counter', () =>
     client.lookalikes({ limit: 1 }).catch((error: unknown) => {
       if (error instanceof PlanError) return client.stats({ query, metric: 'corporate_count' });
@@ -54,5 +54,5 @@ async function readCounter(polling: Polling): Promise<void> {
     }),
   );
   if (typeof reply?.remaining !== 'number')
-    counterChecksSlot(polling.db, settings.keyId).update((checks) => ({ ...checks, failedAt: clock.now() }));
+    counterChecksSlot(polling.db, settings.key.id).update((checks) => ({ ...checks, failedAt: clock.now() }));
 }

@@ -54,7 +54,7 @@ const cuesSlot = defineSlot('cues', cuesSchema);
 
 /** The last signed call, and whether it was about something that is watched. */
 export function lastCue({ db, settings }: PollingContext): { at: number; isWatched: boolean } | null {
-  const { last } = cuesSlot(db, settings.keyId).get();
+  const { last } = cuesSlot(db, settings.key.id).get();
   return last && { at: last.at, isWatched: last.isWatched };
 }
 
@@ -89,13 +89,13 @@ export function takeCue(context: PollingContext, signedAt: number, match: Match 
 
 /** Looks again where a cue has brought nothing so far. Call it before the next request is chosen. */
 export function followCues(context: PollingContext): void {
-  const { byList } = cuesSlot(context.db, context.settings.keyId).get();
+  const { byList } = cuesSlot(context.db, context.settings.key.id).get();
   const hasChanged = (cue: Cue) => stepOf(context, cue) !== 'wait';
   if (Object.values(byList).some(hasChanged)) changeCues(context, () => {});
 }
 
 function changeCues(context: PollingContext, change: (cues: Cues) => void): void {
-  const slot = cuesSlot(context.db, context.settings.keyId);
+  const slot = cuesSlot(context.db, context.settings.key.id);
   context.db.write(() => {
     const cues = structuredClone(slot.get());
     const now = context.clock.now();
@@ -156,7 +156,7 @@ function keyOf({ source, target }: Cue): ListKey {
   return { source, target: targetAt(target) };
 }
 
-/** The watched lists in which a match would be. The webhook tells of infections only. */
+/** This key's lists in which a match would be. The webhook tells of infections only. */
 function listsAbout({ settings }: PollingContext, { type, value, usernames }: Match): ListKey[] {
   const host = mailHostOf(value) ?? asciiHost(value);
   const ofDomain = listKeyFor(settings, 'stealer', domainTarget(host));
@@ -172,5 +172,5 @@ function listsAbout({ settings }: PollingContext, { type, value, usernames }: Ma
     for (const staffHost of hosts.filter((one) => isWithin(one, host)))
       keys.push(listKeyFor(settings, 'host-stealer', otherTarget('host', staffHost)));
   }
-  return keys.filter((key) => targetsOf(settings, key).watched.length > 0);
+  return keys.filter((key) => targetsOf(settings, key).keys.includes(settings.key));
 }

@@ -1,6 +1,8 @@
 import { releaseRestoreSummary } from '../alerts/outbox/queue.ts';
 import { isRefusal } from '../vendor/failure.ts';
 import type { PollingContext } from './context.ts';
+import { isRefused, keyFor } from './list-keys.ts';
+import type { List } from './tracker/list.ts';
 import { type ListState, restart, wakeChecks } from './tracker/list.ts';
 import { saveList } from './tracker/table.ts';
 import { watchedLists } from './watched.ts';
@@ -23,8 +25,9 @@ export function beginFirstChecks(context: PollingContext): void {
 
 /** Call it inside the `write` in which a marked task of the list has ended. */
 export function endFirstCheck(context: PollingContext, list: ListState): void {
-  if (!hasFirstChecks(list) && !watchedLists(context).some(({ state }) => hasFirstChecks(state)))
-    releaseRestoreSummary(context);
+  const isAwaited = (other: List) =>
+    hasFirstChecks(other.state) && !isRefused(context, keyFor(context, other));
+  if (!hasFirstChecks(list) && !watchedLists(context).some(isAwaited)) releaseRestoreSummary(context);
 }
 
 function hasFirstChecks({ tasks }: ListState): boolean {

@@ -1,5 +1,5 @@
 import type { Failure } from '../vendor/failure.ts';
-import { keyFailureSlot } from '../vendor/gate.ts';
+import { keyFailureOf } from '../vendor/gate.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import type { Polling } from './polling.ts';
 import type { List, ListKey } from './tracker/list.ts';
@@ -43,8 +43,7 @@ export function takeResult(polling: Polling, before: List[]): ListResult {
   return {
     found,
     checkedAt: Math.min(...lists.map(({ checkedAt }) => checkedAt ?? 0)) || null,
-    failure:
-      keyFailureSlot(polling.db).get().failure ?? lists.find(({ failure }) => failure)?.failure ?? null,
+    failure: keyFailureOf(polling) ?? lists.find(({ failure }) => failure)?.failure ?? null,
     shortOf: lists.flatMap(({ source }) => polling.budget.shortOf(source, 'due') ?? [])[0] ?? null,
   };
 }

@@ -5,6 +5,7 @@ import type { Quota } from '../vendor/quotas/quota.ts';
 import { quotasFor, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import type { PollingContext } from './context.ts';
 import { nextCostTest, nextResetCheck } from './counter-check.ts';
+import { isPolledHere } from './list-keys.ts';
 import { nextMachineRead } from './machines/read.ts';
 import type { Chore, Polling } from './polling.ts';
 import type { ListKey } from './tracker/list.ts';
@@ -40,10 +41,10 @@ export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Ch
   const now = clock.now();
   if (isKeyResting(polling, dueBy)) return { to: 'wait', reason: 'key-refused' };
   const short = new Set<Quota>();
-  const isWatched = (key: ListKey) => targetsOf(settings, key).watched.length > 0;
+  const isOurs = (key: ListKey) => targetsOf(settings, key).watched.length > 0 && isPolledHere(polling, key);
 
   function poll(reasons: readonly Reason[], except: SourceName[] = []): Choice | undefined {
-    const ready = firstReadyList(db, reasons, { now, dueBy, except }, isWatched);
+    const ready = firstReadyList(db, reasons, { now, dueBy, except }, isOurs);
     if (!ready) return undefined;
     const quota = budget.shortOf(ready.key.source, ready.reason);
     if (!quota || looksForReset(polling, ready.key, askedAt)) return { to: 'poll', ...ready };

@@ -4,11 +4,13 @@ import { inert } from '../base/text/inert-text.ts';
 import { type AnyApiError, isApiError } from '../vendor/client/errors.ts';
 import { type Failure, isRefusal, pollBackoff, repeated } from '../vendor/failure.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
-import { sourceOf } from '../vendor/sources/registry.ts';
+import { hasSeveralKeys, keyLabel, slotOfKey } from '../vendor/keys.ts';
+import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
 import type { Check } from '../vendor/sources/source.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
 import { postponeBaseline } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
+import { isPassedOn, isShared, listsOfKey, recordSetback } from './list-keys.ts';
 import type { Polling } from './polling.ts';
 import {
   checksOf,
@@ -22,7 +24,7 @@ import {
   taskId,
   wake,
 } from './tracker/list.ts';
-import { flatKey, floorOf, updateList, watchedLists } from './watched.ts';
+import { flatKey, floorOf, updateList } from './watched.ts';
 
 const CAUSES: Record<Exclude<AnyApiError['kind'], 'quota'>, Failure['cause']> = {
   key: 'key',
@@ -60,6 +62,8 @@ export function recordPollFailure(
     if (cause === 'key') pauseAccount(polling, key, message);
     else if (cause === 'plan') switchOff(polling, key, check, message);
     else if (cause !== 'quota') rest(polling, key, check, cause, message);
+    if (!['key', 'plan', 'quota'].includes(cause) && isShared(polling, key))
+      recordSetback(polling, key.source, false);
     if (cause !== 'key' && cause !== 'quota') summariseBaselines(polling);
     if (cause !== 'network') releaseItems(db, taskId(key, check));
   });
@@ -67,6 +71,7 @@ export function recordPollFailure(
   if (cause === 'bug')
     log.error(
       {
+        ...keyLabel(polling.settings),
         ...flatKey(polling.settings, key),
         method: check,
         error: error instanceof Error ? redact(String(error.stack)) : message,
@@ -74,7 +79,16 @@ export function recordPollFailure(
       'Poll failed with an unexpected error',
     );
   else if (cause !== 'plan')
-    log.warn({ ...flatKey(polling.settings, key), method: check, cause, error: message }, 'Poll failed');
+    log.warn(
+      {
+        ...keyLabel(polling.settings),
+        ...flatKey(polling.settings, key),
+        method: check,
+        cause,
+        error: message,
+      },
+      'Poll failed',
+    );
   return cause;
 }
 
@@ -107,7 +121,7 @@ function rest(
 function pauseAccount(context: PollingContext, { source }: ListKey, message: string): void {
   const now = context.clock.now();
   const floor = floorOf(context.settings, source);
-  keyFailureSlot(context.db).update((before) => {
+  slotOfKey(keyFailureSlot, context).update((before) => {
     const failure = repeated(before.failure, 'key', message, now);
     return { failure, pausedUntil: now + pollBackoff(failure, floor, floor) };
   });
@@ -115,15 +129,21 @@ function pauseAccount(context: PollingContext, { source }: ListKey, message: str
 
 function switchOff(context: PollingContext, key: ListKey, check: Check, message: string): void {
   const { source } = key;
-  const all = watchedLists(context);
-  const lists = all.filter((list) => list.source === source);
   const isOfWindow = isByArrival(check);
+  const polled = listsOfKey(context);
+  if (!isOfWindow) recordSetback(context, source, true);
+  const all = polled.filter((list) => isOfWindow || list.source !== source || !isPassedOn(context, list));
+  const lists = all.filter((list) => list.source === source);
+  if (lists.length === 0) return;
   // People rely on a source that has worked, so losing it is a problem and not just a note.
   const hasWorked = lists.some(({ checkedAt }) => checkedAt !== null);
   const said = offWording(key);
   const wasSaid = all.some((list) => isOff(list) && offWording(list).key === said.key);
   if (!isOfWindow && !hasWorked && !wasSaid) {
-    const domains = sourceOf(source).follows ? [...new Set(lists.flatMap((list) => list.domains))] : [];
+    const isOfAll = hasSeveralKeys(context.settings)
+      ? quotasFor(source).includes('feed')
+      : !sourceOf(source).follows;
+    const domains = isOfAll ? [] : [...new Set(lists.flatMap((list) => list.domains))];
     context.note({ ...said, detail: message, domains });
   }
   const cause = hasWorked && !isOfWindow ? 'lapsed' : 'plan';

@@ -1,6 +1,8 @@
 import { enrich } from '../findings/enrich.ts';
 import { hasSeen, isStoredSince, markSeen } from '../findings/seen-set.ts';
 import { InvalidRequestError } from '../vendor/client/errors.ts';
+import { keyFailureOf, keyFailureSlot } from '../vendor/gate.ts';
+import { slotOfKey } from '../vendor/keys.ts';
 import type { SourcePage, SourceSighting } from '../vendor/sources/source.ts';
 import { historyTest } from './baseline/baselines.ts';
 import { commitReply } from './commit.ts';
@@ -40,6 +42,8 @@ export async function makeRequest(polling: Polling, list: ListState, asked: Next
       updateList(polling, list, (state) => afterRefusedDates(state, asked, clock.now()));
     });
   });
+  if (keyFailureOf(polling))
+    slotOfKey(keyFailureSlot, polling).update(() => ({ failure: null, pausedUntil: 0 }));
   if (!page || hasLeftSandbox(polling, page)) return budget.invalidate();
 
   // Any request but a read only counts rows.

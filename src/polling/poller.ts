@@ -2,12 +2,12 @@ import type { Faults } from '../base/faults.ts';
 import { happenedWithin, SECOND } from '../base/time.ts';
 import { asStorageError } from '../db/storage-error.ts';
 import type { SourceName } from '../findings/finding.ts';
-import { keyFailureSlot } from '../vendor/gate.ts';
+import { keyLabel, nameForKey } from '../vendor/keys.ts';
 import { createProgressLog } from './baseline/progress.ts';
 import { followCues } from './cues.ts';
+import { isShared, takeOver } from './list-keys.ts';
 import { hasCheckDue, isCheck, type ListResult, takeResult } from './list-result.ts';
 import { type Choice, nextStep, type Round } from './next-step.ts';
-import { createPeopleRefresh } from './people-refresh.ts';
 import { recordPollFailure } from './poll-failure.ts';
 import { makeRequest } from './poll-list.ts';
 import type { Polling } from './polling.ts';
@@ -28,10 +28,16 @@ const NETWORK_FAILURES_PER_SWEEP = 5;
 export type PollOutcome = 'ok' | ReturnType<typeof recordPollFailure>;
 export type PollListener = (source: SourceName, outcome: PollOutcome, reason: Reason) => void;
 
-export function createPoller(polling: Polling, faults: Faults, onPoll: PollListener) {
+/** Makes one key's requests. */
+export function createPoller(
+  polling: Polling,
+  faults: Faults,
+  onPoll: PollListener,
+  refreshPeople: () => void,
+) {
   const { db, settings, budget, clock, signal } = polling;
   const logProgress = createProgressLog(polling);
-  const refreshPeople = createPeopleRefresh(polling);
+  const task = nameForKey('poll', settings);
   let steps = 0;
   let networkFailures = 0;
 
@@ -43,8 +49,6 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
       if (signal.aborted || asStorageError(error, db.dataDir)) throw error;
       return recordPollFailure(polling, list, asked.check, error);
     }
-    const keyFailure = keyFailureSlot(db);
-    if (keyFailure.get().failure) keyFailure.update(() => ({ failure: null, pausedUntil: 0 }));
     return 'ok';
   }
 
@@ -55,19 +59,24 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
     if (!asked) return updateList(polling, key, () => {});
     const outcome = await ask(list, asked);
     networkFailures = outcome === 'network' ? networkFailures + 1 : 0;
-    polling.log.debug({ ...flatKey(settings, key), method: asked.check, reason, outcome }, 'Polled');
+    polling.log.debug(
+      { ...keyLabel(settings), ...flatKey(settings, key), method: asked.check, reason, outcome },
+      'Polled',
+    );
     if (reason.startsWith('baseline') && outcome === 'ok') logProgress();
     onPoll(key.source, outcome, reason);
   }
 
   function plan(worker: 'busy' | 'idle'): boolean {
-    const isNew = budget.refresh(worker);
-    if (isNew)
-      askForKnownRow(
-        polling,
-        budget.plan().lists.map(({ list }) => list),
-      );
-    return isNew;
+    if (!budget.refresh(worker)) return false;
+    const { lists, searches } = budget.plan();
+    const shared = [...lists, ...searches].flatMap(({ list }) => (isShared(polling, list) ? list : []));
+    if (takeOver(polling, shared)) budget.invalidate();
+    askForKnownRow(
+      polling,
+      lists.map(({ list }) => list),
+    );
+    return true;
   }
 
   function choose(round: Omit<Round, 'steps'>): Choice {
@@ -89,7 +98,7 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
 
   // The lock is taken for each request, so that another process can take a turn or take over.
   const step = (round: Omit<Round, 'steps'>) =>
-    db.withLock('poll', () => faults.guard('poll', () => work(round)));
+    db.withLock(task, () => faults.guard(task, () => work(round)));
 
   const roundNow = () => ({ dueBy: clock.now(), askedAt: null });
   let sharedStep: ReturnType<typeof step> | null = null;
@@ -137,8 +146,8 @@ export function createPoller(polling: Polling, faults: Faults, onPoll: PollListe
 
     /** The list whose check is next, or true if other work is. False while nothing is due, or a run is at work. */
     nextPoll: () =>
-      faults.isDue('poll', async () => {
-        const choice = sharedStep ? 'busy' : await db.withLock('poll', async () => choose(roundNow()));
+      faults.isDue(task, async () => {
+        const choice = sharedStep ? 'busy' : await db.withLock(task, async () => choose(roundNow()));
         if (choice === 'busy' || choice.to === 'wait') return false;
         return choice.to === 'poll' && isCheck(polling, choice.key, choice.reason) ? choice.key : true;
       }),

@@ -1,23 +1,22 @@
-import { z } from 'zod';
 import { moveAccounts } from '../accounts/retention.ts';
 import { removeItemsOutside } from '../alerts/outbox/items.ts';
 import { DAY } from '../base/time.ts';
 import { followOrganisations, tenuresOf } from '../cases/organisations.ts';
 import { lastCaseId } from '../cases/table.ts';
-import { defineSlot, field } from '../db/slot.ts';
 import { within } from '../targets/actor.ts';
-
 import { targetAt } from '../targets/target.ts';
 import type { Watched } from '../targets/watched.ts';
+import { eachKey, slotOfKey } from '../vendor/keys.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import { watchlistSlot } from '../vendor/watchlist.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
 import { allBaselines, beginBaseline, removeBaseline, setBaselineLeftAt } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
 import { reconsiderCustomerSites } from './customer-sites.ts';
+import { byKey, listsOfKey, searchesOfKey, takeOver } from './list-keys.ts';
 import { removeOthersLogins } from './machines/others-logins.ts';
-import { type List, listId, readerOf, restart, wake, wakeChecks } from './tracker/list.ts';
-import { allLists, removeList, saveList } from './tracker/table.ts';
+import { type List, listId, readerOf, wake } from './tracker/list.ts';
+import { removeList } from './tracker/table.ts';
 import {
   baselineKeyOf,
   listKeyFor,
@@ -28,9 +27,6 @@ import {
   watchedSearches,
 } from './watched.ts';
 
-/** The id of the API key that the lists were last polled with. */
-const apiKeySlot = defineSlot('key', z.object({ id: field.text }));
-
 /** What a domain missed while it was out of the config for longer than this is history. */
 const LONGEST_ABSENCE = 30 * DAY;
 
@@ -38,13 +34,14 @@ const LONGEST_ABSENCE = 30 * DAY;
 export function register(context: PollingContext): void {
   const { db, channels } = context;
   db.write(() => {
-    forgetOldKey(context);
     followOrganisations(context, (from, to) => moveAccounts(context, from, to));
     reconsiderCustomerSites(context);
     const changed = trackAbsences(context);
-    for (const list of watchedLists(context)) beginBaselines(context, list, changed.has(listId(list)));
+    for (const [own, lists] of byKey(context, watchedLists(context)))
+      for (const list of lists) beginBaselines(own, list, changed.has(listId(list)));
     // Saving gives a list its turns, which one that is new or was upgraded does not have yet.
     for (const search of watchedSearches(context)) updateList(context, search, () => {});
+    for (const own of eachKey(context)) takeOver(own, [...listsOfKey(own), ...searchesOfKey(own)]);
     for (const { name, routing } of channels) {
       if (routing.scope) removeItemsOutside(db, name, within(routing, {}));
     }
@@ -95,8 +92,7 @@ function beginBaselines(context: PollingContext, list: List, hasChanged: boolean
   // Nothing that was known of the list is of use then, and its first read deserves a first read's credits.
   if (begun.length === watched.length) removeList(db, list);
   if (sourceOf(source).isSearched) for (const { target } of begun) removeList(db, { source, target });
-  if (begun.length > 0 && source === 'lookalikes')
-    watchlistSlot(db).update((watchlist) => ({ ...watchlist, nextAt: 0 }));
+  if (source === 'lookalikes') recheckWatchlist(context, begun.length > 0, list.domains);
 
   // Rows that were counted as a neighbour's may now be a watched domain's, and only a read finds them.
   const isRecounted = hasChanged && list.target.is === 'domain';
@@ -107,19 +103,10 @@ function beginBaselines(context: PollingContext, list: List, hasChanged: boolean
   });
 }
 
-// Another key may be served pages of another size, so a place in a list means nothing to it.
-function forgetOldKey(context: PollingContext): void {
-  const { db, settings, clock } = context;
-  const key = apiKeySlot(db);
-  if (key.get().id === settings.keyId) return;
-  key.set({ id: settings.keyId });
-  for (const list of allLists(db)) {
-    for (const task of Object.values(list.tasks)) restart(task);
-    for (const record of Object.values(list.checks))
-      Object.assign(record, { falseHits: 0, ruledOutAt: null });
-    // Until a poll has shown the new key's quota, the plan assumes the smallest, and would put that poll off.
-    wakeChecks(list, clock.now());
-    saveList(db, list);
-  }
-  watchlistSlot(db).update((watchlist) => ({ ...watchlist, listed: null, nextAt: 0 }));
+/** The key's watchlist is looked at again for a domain that is new, or has moved here from another key. */
+function recheckWatchlist(context: PollingContext, hasNewDomain: boolean, domains: string[]): void {
+  const slot = slotOfKey(watchlistSlot, context);
+  const watchlist = slot.get();
+  if (hasNewDomain || (watchlist.listed && domains.some((domain) => !watchlist.askedAbout.includes(domain))))
+    slot.set({ ...watchlist, nextAt: 0 });
 }

@@ -4,6 +4,7 @@ import { defineSlot, field } from '../db/slot.ts';
 import type { SourceName } from '../findings/finding.ts';
 import type { Operation } from '../vendor/client/gate.ts';
 import { isRefusal } from '../vendor/failure.ts';
+import { domainsOfKey } from '../vendor/keys.ts';
 import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
 import type { Check, SourcePage } from '../vendor/sources/source.ts';
@@ -79,7 +80,7 @@ export function operationOf(source: SourceName, check: Check): Operation {
 }
 
 function servedTo({ db, settings }: PollingContext, source: SourceName, check: Check) {
-  return servedSlot(db, settings.keyId, operationOf(source, check));
+  return servedSlot(db, settings.key.id, operationOf(source, check));
 }
 
 export function pagingOf(context: PollingContext, source: SourceName, check: Check): Paging {
@@ -149,7 +150,7 @@ export function recordFields({ db }: PollingContext, source: SourceName, page: S
 /** What holds of a domain's lists need not hold of a host's, which the vendor is asked for in another way. */
 function trustOf({ db, settings }: PollingContext, source: SourceName) {
   const { follows, operation } = sourceOf(source);
-  return trustSlot(db, settings.keyId, ...(follows ? [operation] : []));
+  return trustSlot(db, settings.key.id, ...(follows ? [operation] : []));
 }
 
 /** Also says so when an assumption has failed. Call it inside `write`. */
@@ -163,13 +164,19 @@ export function saveTrust(context: PollingContext, source: SourceName, trust: Ve
     const isNews =
       trust[assumption].failedAt !== former.failedAt && (former.failedAt === null || isProven(former));
     const detail = sourceOf(source).follows && 'This holds for staff hosts only.';
-    if (isNews) context.note({ key: `distrust/${assumption}`, ...DISTRUST[assumption], detail });
+    if (isNews)
+      context.note({
+        key: `distrust/${assumption}`,
+        ...DISTRUST[assumption],
+        detail,
+        domains: domainsOfKey(context.settings),
+      });
   }
 }
 
 /** Once the same list's other checks are seen to work, so that it is not said beside a refusal of everything. */
 export function noteRefusedWindow(context: PollingContext, lists: List[]): void {
-  const slot = trustSlot(context.db, context.settings.keyId);
+  const slot = trustSlot(context.db, context.settings.key.id);
   const failure = lists
     .filter((list) => list.checkedAt !== null && list.failure === null)
     .map(({ state }) => state.tasks.window?.failure ?? null)
@@ -179,6 +186,7 @@ export function noteRefusedWindow(context: PollingContext, lists: List[]): void 
     slot.update((trust) => ({ ...trust, isRefusalTold: true }));
     context.note({
       key: 'off/window',
+      domains: domainsOfKey(context.settings),
       title: "The vendor's last leaks are refused, so stealer rows are found by counting",
       detail: failure.message,
       advice: 'Fresh rows are found about as fast, and old-dated ones more slowly: see "leakbell plan".',

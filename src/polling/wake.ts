@@ -1,5 +1,6 @@
 import { DAY, HOUR, happenedWithin } from '../base/time.ts';
 import { keyFailureSlot } from '../vendor/gate.ts';
+import { eachKey, slotOfKey } from '../vendor/keys.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { PollingContext } from './context.ts';
 import { isPlanned, type List, type ListKey, wake, wakeChecks } from './tracker/list.ts';
@@ -51,14 +52,16 @@ export function checkEverything(context: PollingContext): void {
 }
 
 /** Whatever was resting after a failure is tried again at once. */
-export function unpause({ db }: PollingContext): void {
+export function unpause(context: PollingContext): void {
+  const { db } = context;
   db.write(() => {
     for (const list of allLists(db)) {
       const resting = Object.values(list.tasks).filter(({ restMs }) => restMs > 0);
       for (const task of resting) task.restMs = 0;
       if (resting.length > 0) saveList(db, list);
     }
-    keyFailureSlot(db).update((key) => ({ ...key, pausedUntil: 0 }));
+    for (const own of eachKey(context))
+      slotOfKey(keyFailureSlot, own).update((key) => ({ ...key, pausedUntil: 0 }));
   });
 }
 

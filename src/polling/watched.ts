@@ -6,7 +6,8 @@ import type { Target } from '../targets/target.ts';
 import { EVERYTHING, targetKey } from '../targets/target.ts';
 import type { Watched } from '../targets/watched.ts';
 import { watchedAt } from '../targets/watched.ts';
-import type { VendorSettings } from '../vendor/context.ts';
+import type { ApiKey, VendorSettings } from '../vendor/context.ts';
+import { keyOfDomain } from '../vendor/keys.ts';
 import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import type { Check } from '../vendor/sources/source.ts';
 import type { BaselineKey } from './baseline/table.ts';
@@ -22,6 +23,8 @@ export interface ListTargets {
   watched: Watched[];
   /** Those that its rows may be filed under. */
   domains: Map<string, WatchedDomain>;
+  /** Those that may poll it. */
+  keys: ApiKey[];
   /** What the vendor is asked for, and what people call that. Nothing, for a list of everything. */
   asked?: string;
   label?: string;
@@ -32,17 +35,20 @@ interface Layout {
   lists: ListKey[];
   /** A search is the list of the posts that name one target. It adds to a feed's scan, and has no delay of its own. */
   searches: ListKey[];
+  /** Those of `lists` that several API keys may poll. */
+  shared: ListKey[];
   /** By the id of a list. */
   targets: Map<string, ListTargets>;
   byBaseline: Map<string, Watched>;
 }
 
-const layouts = new WeakMap<VendorSettings, Layout>();
+/** By `settings.keys`, which the contexts of all keys share. */
+const layouts = new WeakMap<ApiKey[], Layout>();
 
-function layoutOf(settings: VendorSettings): Layout {
-  const known = layouts.get(settings);
+export function layoutOf(settings: VendorSettings): Layout {
+  const known = layouts.get(settings.keys);
   if (known) return known;
-  const layout: Layout = { lists: [], searches: [], targets: new Map(), byBaseline: new Map() };
+  const layout: Layout = { lists: [], searches: [], shared: [], targets: new Map(), byBaseline: new Map() };
   const everything = [...settings.domains.values()].flatMap(watchedAt);
   // Lookalikes lead, since that reply always carries the credit counter.
   for (const source of new Set<SourceName>(['lookalikes', 'stealer', 'feed', ...SOURCE_NAMES])) {
@@ -50,7 +56,8 @@ function layoutOf(settings: VendorSettings): Layout {
     for (const watched of everything)
       if (isWatchedBy(source, watched)) addTo(layout, settings, source, watched);
   }
-  layouts.set(settings, layout);
+  layout.shared = layout.lists.filter((list) => (layout.targets.get(listId(list))?.keys.length ?? 0) > 1);
+  layouts.set(settings.keys, layout);
   return layout;
 }
 
@@ -61,13 +68,19 @@ function addTo(
   watched: Watched,
 ): void {
   const { target, domain, name } = watched;
+  const { listFor, isPerKey } = sourceOf(source);
+  const own = keyOfDomain(settings, domain.name) ?? settings.key;
+  const apiKeys = listFor || isPerKey ? [own] : settings.keys;
+
   function join(keys: ListKey[], key: ListKey): void {
     const ofList: ListTargets = targets.get(listId(key)) ?? {
       watched: [],
       domains: new Map(),
+      keys: [],
       ...namesFor(key.target, watched),
     };
     ofList.domains.set(domain.name, domain);
+    ofList.keys = [...new Set([...ofList.keys, ...apiKeys])];
     targets.set(listId(key), ofList);
     if (ofList.watched.push(watched) === 1) keys.push(key);
   }
@@ -91,12 +104,14 @@ export function baselineId({ source, domain, target }: BaselineKey): string {
 }
 
 /** The list that holds `source`'s rows for a target. Targets that would send the same request share one. */
-export function listKeyFor({ domains }: VendorSettings, source: SourceName, target: Target): ListKey {
-  const { listFor } = sourceOf(source);
+export function listKeyFor(settings: VendorSettings, source: SourceName, target: Target): ListKey {
+  const { listFor, isPerKey } = sourceOf(source);
+  const owner = isPerKey && target.is === 'domain' && keyOfDomain(settings, target.name)?.owner;
+  if (owner) return { source, target: { is: 'everything', id: owner } };
   if (!listFor) return { source, target: EVERYTHING };
   return {
     source,
-    target: target.is === 'domain' && domains.get(target.name)?.exact ? target : listFor(target),
+    target: target.is === 'domain' && settings.domains.get(target.name)?.exact ? target : listFor(target),
   };
 }
 
@@ -107,7 +122,7 @@ export function watchedBy(settings: VendorSettings, baseline: BaselineKey): Watc
 
 /** Empty if the config no longer asks for the list. */
 export function targetsOf(settings: VendorSettings, key: ListKey): ListTargets {
-  return layoutOf(settings).targets.get(listId(key)) ?? { watched: [], domains: new Map() };
+  return layoutOf(settings).targets.get(listId(key)) ?? { watched: [], domains: new Map(), keys: [] };
 }
 
 /** A key as logs and reports give it. `domain` is what it is about, and empty for a list of everything. */

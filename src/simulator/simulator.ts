@@ -33,6 +33,12 @@ export interface SimulatorOptions {
   quirks?: Partial<Quirks>;
 }
 
+type AccountOptions = Pick<
+  SimulatorOptions,
+  'tier' | 'feedAddOn' | 'quota' | 'watchlist' | 'freeSlots' | 'restricted'
+>;
+type Customer = Pick<Simulator, 'key' | 'account' | 'stats' | 'remaining' | 'spend' | 'resetQuotas'>;
+
 type RequestListener = (request: { path: string; body: Body }) => Fault | undefined;
 
 export interface Simulator {
@@ -45,6 +51,8 @@ export interface Simulator {
   data: Records & Removals & { addHistory(domain: string, counts: HistoryCounts): History };
   stats: Stats;
   remaining(quota: QuotaName): number;
+  /** Another customer's key, with its own plan, quotas and throttle. It is served the same data. */
+  addAccount(options: AccountOptions & { key: string }): Customer;
   /** Somebody else uses the key. */
   spend(quota: QuotaName, credits: number): void;
   resetQuotas(): void;
@@ -63,39 +71,48 @@ function isFault(value: Fault | undefined): value is Fault {
 /** A stand-in for the vendor on loopback, written from its specification. */
 export async function startSimulator(options: SimulatorOptions = {}): Promise<Simulator> {
   const { key = 'simulator-key-5d41c0de', now = Date.now, throttleMs = 5 * SECOND } = options;
-  const { daily = 500, feed = 20, username = 100 } = options.quota ?? {};
-  const account: Account = {
-    key,
-    tier: options.tier ?? 'threat-intelligence',
-    feedAddOn: options.feedAddOn ?? true,
-    watchlist: options.watchlist,
-    freeSlots: options.freeSlots ?? 10,
-    restricted: options.restricted ?? [],
-  };
   const quirks = { ...NO_QUIRKS, ...options.quirks };
-  const stats: Stats = {
-    requests: 0,
-    throttled: 0,
-    invalid: 0,
-    quotaRefusals: 0,
-    spent: { daily: 0, feed: 0, username: 0 },
-  };
-
   const store = new Store(now);
   const random = seededRandom(options.seed ?? 1);
   const records = createRecords(store, now, random);
-  const quotas = createQuotas({ daily, feed, username }, now, options.resetAtMs ?? 0);
-  const serve = createService(
-    { account, quirks, store, now, calls: [], answered: 0 },
-    quotas,
-    stats,
-    throttleMs,
-  );
+  const customers: (Customer & { serve: ReturnType<typeof createService> })[] = [];
+  const first = addAccount({ ...options, key });
+
   const listeners = new Set<RequestListener>();
   const redirected = new Map<string, { request: ApiRequest; fault: Fault }>();
 
+  function addAccount(own: AccountOptions & { key: string }) {
+    const {
+      key,
+      tier = 'threat-intelligence',
+      feedAddOn = true,
+      watchlist,
+      freeSlots = 10,
+      restricted = [],
+    } = own;
+    const { daily = 500, feed = 20, username = 100 } = own.quota ?? {};
+    const account: Account = { key, tier, feedAddOn, watchlist, freeSlots, restricted };
+    const spent = { daily: 0, feed: 0, username: 0 };
+    const stats: Stats = { requests: 0, throttled: 0, invalid: 0, quotaRefusals: 0, spent };
+    const quotas = createQuotas({ daily, feed, username }, now, options.resetAtMs ?? 0);
+    const serve = createService(
+      { account, quirks, store, now, calls: [], answered: 0 },
+      quotas,
+      stats,
+      throttleMs,
+    );
+    const { remaining, spend, reset: resetQuotas } = quotas;
+    const customer = { key, account, stats, remaining, spend, resetQuotas, serve };
+    customers.push(customer);
+    return customer;
+  }
+
+  /** The first account refuses a key that is nobody's. */
+  const customerOf = (body?: Body) => customers.find(({ account }) => account.key === body?.apikey) ?? first;
+  const serve = (request: ApiRequest) => customerOf(request.body).serve(request);
+
   function announce(path: string, body: Body = {}): Fault | undefined {
-    stats.requests += 1;
+    customerOf(body).stats.requests += 1;
     return [...listeners].map((listener) => listener({ path, body })).find(isFault);
   }
 
@@ -111,23 +128,20 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
 
   return {
     ...server,
-    key,
-    account,
+    ...first,
+    addAccount,
     quirks,
     data: {
       ...records,
       ...createRemovals(store, now, random),
       addHistory: createHistory(records, now, random),
     },
-    stats,
-    remaining: quotas.remaining,
-    spend: quotas.spend,
-    resetQuotas: quotas.reset,
+
     call(path, body) {
       const request = { path, isJsonPost: true, body };
       const fault = announce(path, body);
       if (!fault) return serve(request);
-      const place = `/faults/${stats.requests}`;
+      const place = `/faults/${redirected.size}`;
       redirected.set(place, { request, fault });
       return { status: 307, json: '', headers: { location: server.url + place } };
     },

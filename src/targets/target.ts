@@ -10,8 +10,8 @@ export type Target =
   | { is: 'domain'; name: string }
   /** Known by a hash, so that no record of polls names a person, and erasure has nothing to find there. */
   | { is: Other; id: string }
-  /** One read serves every organisation. */
-  | { is: 'everything' };
+  /** One read serves every organisation, or with an `id` those of one API key. */
+  | { is: 'everything'; id?: string };
 
 export const EVERYTHING: Target = { is: 'everything' };
 
@@ -25,7 +25,7 @@ export function otherTarget(is: Other, name: string): Target {
 
 /** A target as it is stored. */
 export function targetKey(target: Target): string {
-  if (target.is === 'everything') return '';
+  if (target.is === 'everything' && !target.id) return '';
   return target.is === 'domain' ? target.name : `${target.is}:${target.id}`;
 }
 

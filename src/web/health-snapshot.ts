@@ -5,6 +5,7 @@ import type { Status } from '../findings/finding.ts';
 import { STATUSES } from '../findings/finding.ts';
 import type { Tally } from '../findings/totals.ts';
 import { countedTallies } from '../findings/totals.ts';
+import { stoppingProblems } from '../health/key-problems.ts';
 import type { WorkerStatus } from '../health/status.ts';
 import { statusOf } from '../health/status.ts';
 import { operator } from '../targets/actor.ts';
@@ -26,12 +27,16 @@ export function takeSnapshot(context: Context, faults: Faults): HealthSnapshot {
   const { db, clock, log } = context;
   try {
     const { problems, ...rest } = statusOf(context, operator(), faults.own());
+    const stopping = stoppingProblems(context, problems);
     const tallies = STATUSES.flatMap((status) =>
       countedTallies(db, { statuses: [status] }).map((tally) => ({ ...tally, status })),
     );
     return {
       // After its slash, a key may hold a channel's name, which is often a client's.
-      problems: problems.map(({ key, blocking }) => ({ cause: key.replace(/\/.*/s, ''), blocking })),
+      problems: problems.map((one) => ({
+        cause: one.key.replace(/\/.*/s, ''),
+        blocking: stopping.includes(one),
+      })),
       stored: { ...rest, tallies, caseTotals: caseTotals(db, {}), now: clock.now() },
     };
   } catch (error) {

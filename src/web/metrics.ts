@@ -42,12 +42,14 @@ const GAUGES: GaugeSpec[] = [
   {
     name: 'leakbell_credits_remaining',
     help: 'Credits left until the quota resets.',
-    samples: whenReadable(({ credits }) => credits.map(({ quota, remaining }) => [remaining, { quota }])),
+    samples: whenReadable(({ credits }) =>
+      credits.map(({ remaining, size, ...labels }) => [remaining, labels]),
+    ),
   },
   {
     name: 'leakbell_credits_limit',
     help: 'Credits that the quota gives a day.',
-    samples: whenReadable(({ credits }) => credits.map(({ quota, size }) => [size, { quota }])),
+    samples: whenReadable(({ credits }) => credits.map(({ remaining, size, ...labels }) => [size, labels])),
   },
   {
     name: 'leakbell_findings',

@@ -55,8 +55,8 @@ describe('secrets', () => {
       'l.yaml': 'api:\n  key: ${WHITEINTEL_API_KEY}\ndomains: a.test',
     };
     const env = { WHITEINTEL_API_KEY_FILE: 'key', LEAKBELL_DOMAINS: 'a.test' };
-    expect(load(env, files).api.key).toBe(key);
-    expect(load({ ...env, LEAKBELL_CONFIG: 'l.yaml' }, files).api.key).toBe(key);
+    expect(load(env, files).apiKeys[0].key).toBe(key);
+    expect(load({ ...env, LEAKBELL_CONFIG: 'l.yaml' }, files).apiKeys[0].key).toBe(key);
   });
 
   it('are not shown when given in place of a path', () => {
@@ -69,7 +69,7 @@ describe('secrets', () => {
   });
 
   it('may hold a literal ${', () => {
-    expect(loadYaml('api:\n  key: a$${B}\ndomains: a.test').api.key).toBe('a${B}');
+    expect(loadYaml('api:\n  key: a$${B}\ndomains: a.test').apiKeys[0].key).toBe('a${B}');
   });
 });
 
@@ -79,7 +79,7 @@ describe('.env', () => {
     const dotenv =
       '\uFEFFLEAKBELL_DOMAINS=a.test\r\nWHITEINTEL_API_KEY=old\r\nREDIS_URL=redis://127.0.0.1\r\n';
     expect(load(env, { '.env': dotenv, key: 'real' })).toMatchObject({
-      api: { key: 'real' },
+      apiKeys: [{ key: 'real' }],
       redis: null,
       env: { LEAKBELL_DOMAINS: 'a.test' },
     });

@@ -15,7 +15,8 @@ describe('a config file', () => {
     expect(loadYaml(MINIMAL, { XDG_STATE_HOME: '/state' })).toMatchObject({
       dataDir: '/state/leakbell',
       redis: null,
-      api: { key: 'the-api-key', throttleMs: 5000, reserve: 0.1, quota: {}, probe: true },
+      api: { throttleMs: 5000, reserve: 0.1, probe: true },
+      apiKeys: [{ key: 'the-api-key', quota: {} }],
       channels: [
         {
           name: 'console',
@@ -47,13 +48,14 @@ describe('a config file', () => {
   });
 
   it.each(['007', '1e5', 'true', '0x1F'])('keeps the secret %s as typed', (key) => {
-    expect(loadYaml(`api: { key: ${key} }\ndomains: example.com`).api.key).toBe(key);
+    expect(loadYaml(`api: { key: ${key} }\ndomains: example.com`).apiKeys[0].key).toBe(key);
   });
 
   it('gives variables the type that their key wants', () => {
     const yaml = 'api: { key: k, probe: "${P}", throttle: 0ms, quota: { daily: "${Q}" } }\ndomains: ${D}';
     const config = loadYaml(yaml, { P: 'False', Q: ' 500\n', D: 'a.test, b.test' });
-    expect(config.api).toMatchObject({ probe: false, throttleMs: 0, quota: { daily: 500 } });
+    expect(config.api).toMatchObject({ probe: false, throttleMs: 0 });
+    expect(config.apiKeys).toMatchObject([{ quota: { daily: 500 } }]);
     expect(config.domains.map(({ name }) => name)).toEqual(['a.test', 'b.test']);
   });
 
@@ -90,7 +92,7 @@ describe('a config file', () => {
   it('lets a command do without the key or the domains', () => {
     const cwd = folderWith({ 'leakbell.yaml': 'api:\n  key: ${UNSET}' });
     expect(loadConfig({ env: {}, cwd, needs: { key: false, domains: false } })).toMatchObject({
-      api: { key: '' },
+      apiKeys: [{ key: '' }],
       domains: [],
     });
     expect(refusal(() => loadConfig({ env: {}, cwd, needs: { domains: false } }))).toContain('needs UNSET');

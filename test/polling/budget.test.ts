@@ -140,7 +140,7 @@ describe('credits', () => {
     await rig.sweep();
     rig.vendor.spend('daily', rig.vendor.remaining('daily') - 2);
     await rig.sweep();
-    expect((await rig.app.client.corporateLeaks({ query: 'example.com' })).remaining).toBe(0);
+    expect((await rig.app.clientOf().corporateLeaks({ query: 'example.com' })).remaining).toBe(0);
   });
 
   test('of the username quota are never taken for daily ones', async () => {
@@ -150,7 +150,7 @@ describe('credits', () => {
     });
     const { username } = rig.vendor.data.addStealer('example.com');
     await rig.sweep();
-    await rig.app.client.usernameLeaks({ query: username });
+    await rig.app.clientOf().usernameLeaks({ query: username });
 
     expect(knownCredits(rig.context)).toEqual([
       { quota: 'daily', remaining: rig.vendor.remaining('daily'), size: 50 },

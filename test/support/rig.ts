@@ -142,7 +142,7 @@ export async function openRig(
     const until = clock.now() + ms;
     let ending: 'idle' | 'cut short' = 'idle';
     db.withLock = async (name, work) => {
-      if (name !== 'poll' || clock.now() < until) return withLock(name, work);
+      if (!name.startsWith('poll') || clock.now() < until) return withLock(name, work);
       ending = 'cut short';
       return 'busy';
     };

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { vendorAccount } from '../../config/api-keys.ts';
 import { type Environment, pathVariable } from '../../config/environment.ts';
-import { configSchema } from '../../config/schema.ts';
 import { Refusal } from '../../config/values.ts';
 import { UsageError } from '../errors.ts';
 import { CHOICE_NAMES, readChannels, readDomains, readField } from './answers.ts';
@@ -12,7 +12,7 @@ const API_KEY: Field = {
   key: 'key',
   variable: 'WHITEINTEL_API_KEY',
   question: 'WhiteIntel API key',
-  schema: configSchema.shape.api.shape.key,
+  schema: vendorAccount.shape.key,
 };
 
 // A config file replaces the variables that work without one, so those in use must be named in it.

@@ -4,6 +4,7 @@ import type { PollingContext } from '../../polling/context.ts';
 import { isCustomerSite } from '../../polling/customer-sites.ts';
 import type { CoverageGap } from '../../polling/gaps.ts';
 import { mergeGaps } from '../../polling/gaps.ts';
+import { byKey } from '../../polling/list-keys.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
 import { isOff, type List, suspicionOf } from '../../polling/tracker/list.ts';
 import { reasonOf } from '../../polling/tracker/turns.ts';
@@ -11,9 +12,11 @@ import { targetsOf, watchedLists } from '../../polling/watched.ts';
 import type { Other } from '../../targets/target.ts';
 import { targetKey } from '../../targets/target.ts';
 import { REFUSALS } from '../../vendor/failure.ts';
-import { keyFailureSlot } from '../../vendor/gate.ts';
+import { keyFailureOf } from '../../vendor/gate.ts';
+import { eachKey } from '../../vendor/keys.ts';
 import { unlistedDomains } from '../../vendor/watchlist.ts';
 import { coverFailingSince, slownessTest } from '../delay.ts';
+import { isOwnKey } from '../key-problems.ts';
 import type { RecentGap } from './spans.ts';
 import { GAP_REASONS, type GapCause } from './state.ts';
 
@@ -71,20 +74,24 @@ export function coverageOf(
 ): Coverage {
   const now = context.clock.now();
   const wanted = new Set(domains);
-  const ofAccount = accountGap(context);
-  const slownessOf = slownessTest(context, now);
   const coverage: Coverage = { domains, checkedAt: null, gaps: [], off: [] };
 
-  for (const list of lists) {
-    const { source, checkedAt } = list;
-    const covered = list.domains.filter((domain) => wanted.has(domain));
-    if (covered.length === 0) continue;
-    const reason = ofAccount ?? gapReason(context, list, slownessOf(list) !== null);
-    if (isOff(list)) coverage.off.push(source);
-    else if (reason) coverage.gaps.push({ source, domains: covered, reason, checkedAt });
-    else coverage.checkedAt = Math.min(coverage.checkedAt ?? now, checkedAt ?? now);
+  for (const [own, polled] of byKey(context, lists)) {
+    const ofAccount = accountGap(own, domains);
+    const slownessOf = slownessTest(own, now);
+    for (const list of polled) {
+      const { source, checkedAt } = list;
+      const covered = list.domains.filter((domain) => wanted.has(domain));
+      if (covered.length === 0) continue;
+      const reason = ofAccount ?? gapReason(own, list, slownessOf(list) !== null);
+      if (isOff(list)) coverage.off.push(source);
+      else if (reason) coverage.gaps.push({ source, domains: covered, reason, checkedAt });
+      else coverage.checkedAt = Math.min(coverage.checkedAt ?? now, checkedAt ?? now);
+    }
   }
-  const unlisted = unlistedDomains(context).filter((domain) => wanted.has(domain));
+  const unlisted = eachKey(context)
+    .flatMap(unlistedDomains)
+    .filter((domain) => wanted.has(domain));
   if (unlisted.length > 0) {
     coverage.gaps.push({
       source: 'lookalikes',
@@ -101,8 +108,8 @@ export function coverageOf(
   return { ...coverage, besides, gaps: mergeGaps(coverage.gaps), off: [...new Set(coverage.off)] };
 }
 
-function accountGap(context: PollingContext): string | null {
-  if (keyFailureSlot(context.db).get().failure) return REFUSALS.key;
+function accountGap(context: PollingContext, domains: string[]): string | null {
+  if (keyFailureOf(context)) return isOwnKey(context.settings, domains) ? REFUSALS.key : 'polls are paused';
   return sandboxSlot(context.db).get().since === null ? null : GAP_REASONS.sandbox;
 }
 

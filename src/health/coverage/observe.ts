@@ -1,10 +1,11 @@
 import { happenedWithin } from '../../base/time.ts';
 import type { PollingContext } from '../../polling/context.ts';
+import { byKey } from '../../polling/list-keys.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
 import { type List, withoutOff } from '../../polling/tracker/list.ts';
 import { baselineKeyOf, targetsOf, warnAfterOf, watchedLists } from '../../polling/watched.ts';
 import { targetKey } from '../../targets/target.ts';
-import { keyFailureSlot } from '../../vendor/gate.ts';
+import { keyFailureOf } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { QUOTAS } from '../../vendor/quotas/quota.ts';
 import { quotasFor } from '../../vendor/sources/registry.ts';
@@ -26,20 +27,22 @@ export function createRecorder(context: PollingContext): () => void {
     const promises = Object.values(settings.sources).map(({ warnAfterMs }) => warnAfterMs);
     const everyMs = Math.min(LONGEST_BETWEEN_RECORDS, Math.min(...promises) / RECORDS_PER_PROMISE);
     if (happenedWithin(recordedAt, everyMs, clock.now())) return;
-    const hasBegun = recordCoverage(context, () => observe(context));
+    const hasBegun = recordCoverage(context, () =>
+      byKey(context, watchedLists(context)).flatMap(([own, lists]) => observe(own, lists)),
+    );
     recordedAt = hasBegun ? clock.now() : null;
   };
 }
 
-function observe(context: PollingContext): ObservedWatch[] {
+function observe(context: PollingContext, lists: List[]): ObservedWatch[] {
   const { db, settings, clock } = context;
   const now = clock.now();
-  const lists = watchedLists(context);
+
   const inPlan = new Set(withoutOff(lists));
   const unlisted = new Set(unlistedDomains(context));
   const slownessOf = slownessTest(context, now);
   const spent = QUOTAS.filter((quota) => balanceOf(context, quota).spendable < 1);
-  const isKeyRefused = keyFailureSlot(db).get().failure !== null;
+  const isKeyRefused = keyFailureOf(context) !== null;
   const isMadeUp = sandboxSlot(db).get().since !== null;
   const hasFault = Object.values(faultsSlot(db).get()).some(({ cause }) => cause === 'storage');
 

@@ -7,10 +7,13 @@ import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { EVERYBODY } from '../../targets/actor.ts';
 import { targetAt } from '../../targets/target.ts';
 import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
+import { keyFailureOf } from '../../vendor/gate.ts';
+import { withKey } from '../../vendor/keys.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
 import type { Check, SourceSighting } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
 import type { CoverageGap } from '../gaps.ts';
+import { isRefused, keyFor } from '../list-keys.ts';
 import { type ListKey, type ListState, readerOf, recordOf, type Task } from '../tracker/list.ts';
 import { baselineId, baselineKeyOf, listKeyFor, stateAt, targetsOf, watchedBy } from '../watched.ts';
 import { summaryFor } from './summary.ts';
@@ -101,15 +104,19 @@ export function awaitsDirectory(context: PollingContext): boolean {
 export function summariseBaselines(context: PollingContext, patience: 'retry' | 'now' = 'retry'): void {
   const { db, settings, channels, log } = context;
   const lastEndedAt = lastBaselineEndedAt(db);
+  const hasKeyAtWork = settings.keys.some((key) => key.domains.size > 0 && !isRefused(context, key));
+
   function readOf({ source, target }: Baseline): Partial<Task> {
     const list = stateAt(context, listKeyFor(settings, source, targetAt(target)));
-    return list.tasks[readerOf(list)] ?? {};
+    // A refused key must not keep the other keys' summary waiting.
+    const failure = hasKeyAtWork && keyFailureOf(withKey(context, keyFor(context, list)));
+    return failure ? { failure } : (list.tasks[readerOf(list)] ?? {});
   }
 
   const isWatched = (baseline: Baseline) => watchedBy(settings, baseline) !== undefined;
   // Failing again after another has ended shows that this is no outage, in which all would fail alike.
   function isStuck({ failure = null, waitingSince = 0 }: Partial<Task>): boolean {
-    if (isRefusal(failure) || failure?.cause === 'cut') return true;
+    if (isRefusal(failure) || failure?.cause === 'cut' || failure?.cause === 'key') return true;
     if (!failure || lastEndedAt === null) return false;
     return patience === 'now' || (failure.count > 1 && waitingSince >= lastEndedAt);
   }

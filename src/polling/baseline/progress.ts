@@ -4,6 +4,8 @@ import { isRefusal } from '../../vendor/failure.ts';
 import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import type { PollingContext } from '../context.ts';
+import { byKey } from '../list-keys.ts';
+import type { List } from '../tracker/list.ts';
 import { readerOf } from '../tracker/list.ts';
 import { watchedLists } from '../watched.ts';
 
@@ -17,14 +19,21 @@ export interface BaselineProgress {
   msLeft: number;
 }
 
-/** Null when no first read is under way. */
+/** Null when no first read is under way. Keys read side by side, so the slowest says how long it takes. */
 export function baselineProgress(
   context: PollingContext,
   all = watchedLists(context),
 ): BaselineProgress | null {
+  const parts = byKey(context, all).map(([own, lists]) => progressOfKey(own, lists));
+  const total = (name: keyof BaselineProgress) => parts.reduce((sum, part) => sum + part[name], 0);
+  if (total('readsDone') === total('reads')) return null;
+  const msLeft = Math.max(...parts.map((part) => part.msLeft));
+  return { readsDone: total('readsDone'), reads: total('reads'), rows: total('rows'), msLeft };
+}
+
+function progressOfKey(context: PollingContext, all: List[]): BaselineProgress {
   const lists = all.filter(({ failure }) => !isRefusal(failure));
   const done = lists.filter(({ readAt }) => readAt !== null);
-  if (done.length === lists.length) return null;
 
   const usual =
     done.length > 0 ? done.reduce((sum, { state }) => sum + state.fullReads.requests, 0) / done.length : 1;

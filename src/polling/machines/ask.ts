@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LONGEST_BACKOFF, machineBackoff } from '../../base/retry.ts';
 import { DAY, timeUntil, waitLeft } from '../../base/time.ts';
+import type { Whose } from '../../cases/machines.ts';
 import { markMachinesOutsidePlan, markMachinesWithinPlan } from '../../cases/machines.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Client } from '../../vendor/client/client.ts';
@@ -19,7 +20,11 @@ export const MACHINES_PER_CALL = 5;
 
 export type Asking = PollingContext & { client: Client; budget: Budget };
 
-const slotOf = ({ db, settings }: PollingContext) => infectionContextSlot(db, settings.keyId);
+const slotOf = ({ db, settings }: PollingContext) => infectionContextSlot(db, settings.key.id);
+
+export function machinesOfKey({ settings: { key, keys } }: PollingContext): Whose {
+  return key.owner ? { only: key.organisations } : { except: keys.flatMap((one) => one.organisations) };
+}
 
 /** Whether the vendor has said that the plan cannot read machines, and has not read one since. */
 export function isOutsidePlan(context: PollingContext): boolean {
@@ -51,7 +56,7 @@ export async function askForMachines(context: Asking, ids: number[]): Promise<Ma
   const { until, failures } = slotOf(context).get();
   if (until > 0 || failures > 0)
     db.write(() => {
-      if (until > 0) markMachinesWithinPlan(db);
+      if (until > 0) markMachinesWithinPlan(db, machinesOfKey(context));
       slotOf(context).set({ until: 0, failures: 0, failedAt: 0 });
     });
   return new Map(rows.map((row) => [row.logId, row]));
@@ -59,7 +64,7 @@ export async function askForMachines(context: Asking, ids: number[]): Promise<Ma
 
 function recordFailure(context: Asking, isOfPlan: boolean): void {
   const now = context.clock.now();
-  if (isOfPlan) markMachinesOutsidePlan(context.db);
+  if (isOfPlan) markMachinesOutsidePlan(context.db, machinesOfKey(context));
   slotOf(context).update((before) =>
     isOfPlan ? { ...before, until: now + DAY } : { ...before, failures: before.failures + 1, failedAt: now },
   );

@@ -21,7 +21,7 @@ import { EVERYBODY } from '../../targets/actor.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
 import { ingest } from '../ingest.ts';
 import { bestEffort, type Chore, type Polling } from '../polling.ts';
-import { askForMachines, isBackingOff, MACHINES_PER_CALL, mayAsk } from './ask.ts';
+import { askForMachines, isBackingOff, MACHINES_PER_CALL, machinesOfKey, mayAsk } from './ask.ts';
 import { lowerOnceRead, othersToLookUp } from './lowering.ts';
 import { hasLogId, viewOf } from './record.ts';
 import { leadOf, untoldOfCase, withoutErased } from './untold.ts';
@@ -36,7 +36,7 @@ const CREDITS_LEFT_BY_OLD = 4;
 /** Asks for the newest machines that could not be read when their infections were found. */
 export function nextMachineRead(polling: Polling): Chore | undefined {
   const now = polling.clock.now();
-  const due = dueMachines(polling.db, now, MACHINES_PER_CALL);
+  const due = dueMachines(polling.db, machinesOfKey(polling), now, MACHINES_PER_CALL);
   const [newest] = due;
   if (!newest || isBackingOff(polling)) return undefined;
   const left = isRecent({ occurredAt: newest.datedAt }, now) ? 0 : CREDITS_LEFT_BY_OLD;

@@ -5,6 +5,7 @@ import type { Quota } from '../../vendor/quotas/quota.ts';
 import { quotasFor } from '../../vendor/sources/registry.ts';
 import type { Check } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
+import { sharedListKeys } from '../list-keys.ts';
 import type { ListPlan } from '../tracker/list.ts';
 import type { Reason } from '../tracker/turns.ts';
 import { updateList } from '../watched.ts';
@@ -54,7 +55,8 @@ export function createBudget(context: PollingContext) {
       size,
       ledger.observedAt && ledger.cycleStartedAt,
     ]);
-    return String([cycles, tested.map(([operation, { free }]) => [operation, free])]);
+    const shared = sharedListKeys(context).map((key) => key === context.settings.key);
+    return String([shared, cycles, tested.map(([operation, { free }]) => [operation, free])]);
   }
 
   /** Call it before each step, and again on finding nothing to do. Answers whether it planned again. */

@@ -2,6 +2,7 @@ import { DAY } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { EVERYTHING } from '../../targets/target.ts';
 import { slotMs } from '../../vendor/gate.ts';
+import { hasSeveralKeys } from '../../vendor/keys.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import { SOURCE_NAMES } from '../../vendor/sources/registry.ts';
 import type { Check } from '../../vendor/sources/source.ts';
@@ -54,10 +55,15 @@ export interface PlanReport {
   quotaIsAssumed: boolean;
 }
 
+/** Of this context's key. */
 export function planReport(context: PollingContext): PlanReport {
   const budget = createBudget(context);
   const plan = budget.plan();
-  const switchedOn = SOURCE_NAMES.filter((source) => source in context.settings.sources);
+  const switchedOn = SOURCE_NAMES.filter((source) =>
+    hasSeveralKeys(context.settings)
+      ? plan.lists.some(({ list }) => list.source === source)
+      : source in context.settings.sources,
+  );
   const listsOf = (source: SourceName) =>
     plan.lists.filter(({ list }) => list.source === source && !isOff(list));
   const fullReads = plan.lists.flatMap((one) => one.plan.backgroundMs ?? []);
@@ -67,9 +73,10 @@ export function planReport(context: PollingContext): PlanReport {
   return {
     sources,
     streams: streamReports(context, budget),
-    suppliers: targetsOf(context.settings, { source: 'feed', target: EVERYTHING }).watched.filter(
-      ({ target }) => target.is === 'supplier',
-    ).length,
+    suppliers: (switchedOn.includes('feed')
+      ? targetsOf(context.settings, { source: 'feed', target: EVERYTHING }).watched
+      : []
+    ).filter(({ target }) => target.is === 'supplier').length,
     off: switchedOn.filter((source) => listsOf(source).length === 0),
     fullReads: { everyMs: Math.max(DAY, ...fullReads), ...plan.fullReadsPerDay },
     requestsPerDay: sources.reduce((sum, one) => sum + one.requestsPerDay, plan.fullReadsPerDay.requests),

@@ -9,21 +9,14 @@ import { SOURCE_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
 import type { Check, Source } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
 import { lastCue } from '../cues.ts';
+import { listsOfKey, searchesOfKey } from '../list-keys.ts';
 import { changeRates } from '../tracker/change-rate.ts';
 import { type Choice, chooseChecks } from '../tracker/choose-checks.ts';
 import type { List, ListPlan } from '../tracker/list.ts';
 import { turnsOf } from '../tracker/turns.ts';
 import { rowsInWindow } from '../tracker/window-rows.ts';
 import { factsOf, pagingOf } from '../vendor-facts.ts';
-import {
-  floorOf,
-  listAt,
-  listKeyFor,
-  longestWait,
-  targetsOf,
-  watchedLists,
-  watchedSearches,
-} from '../watched.ts';
+import { floorOf, listAt, listKeyFor, longestWait, targetsOf } from '../watched.ts';
 import { costOf } from './costs.ts';
 import {
   type Allotment,
@@ -94,7 +87,7 @@ interface Claim {
 export function currentPlan(context: PollingContext): CurrentPlan {
   const { settings, clock } = context;
   const now = clock.now();
-  const all = watchedLists(context);
+  const all = listsOfKey(context);
   const claims = SOURCE_NAMES.filter((source) => source in settings.sources).flatMap((source) =>
     claimsOf(
       context,
@@ -147,7 +140,7 @@ export function currentPlan(context: PollingContext): CurrentPlan {
   const { isCut } = pagingOf(context, 'stealer', 'read');
   const credits = { ...creditsOf(lists, isCut), deepScans };
   credits.changes += forCues;
-  const searches = watchedSearches(context);
+  const searches = searchesOfKey(context);
   return {
     lists,
     searches: searches.map((search) => planSearch(search, all)),

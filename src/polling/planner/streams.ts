@@ -1,4 +1,5 @@
 import { isKeyResting } from '../../vendor/gate.ts';
+import { keyLabel } from '../../vendor/keys.ts';
 import type { Check } from '../../vendor/sources/source.ts';
 import type { PollingContext } from '../context.ts';
 import { checksOf, type ListPlan, readerOf, recordOf } from '../tracker/list.ts';
@@ -13,7 +14,7 @@ import type { PlannedList } from './planning.ts';
 /** Why a stream is not making a request at this moment. */
 export type Wait = 'turn' | 'interval' | 'credits' | 'spare-credits' | 'retry' | 'key-refused' | 'not-needed';
 
-export interface StreamReport extends ReturnType<typeof flatKey> {
+export interface StreamReport extends ReturnType<typeof flatKey>, ReturnType<typeof keyLabel> {
   method: Check;
   role: 'lead' | 'cover' | 'cross-check' | 'background' | 'idle';
   intervalMs: number;
@@ -47,6 +48,7 @@ export function streamReports(context: PollingContext, budget = createBudget(con
       const planned = checks.find(({ check }) => check === method);
       const backgroundMs = method === readerOf(state) ? plan.backgroundMs : null;
       return {
+        ...keyLabel(context.settings),
         ...flatKey(context.settings, list),
         method,
         role: planned ? roleOf(method, plan) : backgroundMs === null ? 'idle' : 'background',

@@ -66,6 +66,8 @@ export interface ListPlan {
 /** All that is stored of a list, but for its rows by week. */
 export interface ListState extends ListKey {
   createdAt: number;
+  /** The id of the API key that polled it last. */
+  keyId?: string;
   plan: ListPlan;
   /** The checks that it has, the fastest first. The last reads all of it, and so makes its baseline. */
   checks: Partial<Record<Check, CheckRecord>>;

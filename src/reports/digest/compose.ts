@@ -22,9 +22,9 @@ import { recentGaps } from '../../health/coverage/recent.ts';
 import type { RecentGap } from '../../health/coverage/spans.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
+import { eachKey } from '../../vendor/keys.ts';
 import type { Credits } from '../../vendor/quotas/credits.ts';
-
-import { balanceOf, knownCredits } from '../../vendor/quotas/credits.ts';
+import { asCredits, type Balance, knownBalances } from '../../vendor/quotas/credits.ts';
 
 interface DigestCases {
   /** Cases with new findings in the period, by the worst of those. */
@@ -183,11 +183,14 @@ function bySeverity(countOf: (severity: Severity) => number): Record<Severity, n
 function operationsOf(context: PollingContext, isForPeople: boolean): DigestNotice['operations'] {
   const failing = backlogs(context).filter(({ lastError }) => lastError !== null);
   return {
-    credits: knownCredits(context).filter((credits) => !isForPeople || isLow(context, credits)),
+    credits: eachKey(context)
+      .flatMap(knownBalances)
+      .filter((balance) => !isForPeople || isLow(balance))
+      .map(asCredits),
     undelivered: failing.reduce((sum, { pending, parked }) => sum + pending + parked, 0),
   };
 }
 
-function isLow(context: PollingContext, { quota, remaining, size }: Credits): boolean {
-  return remaining <= Math.max(size * LOW_CREDITS, balanceOf(context, quota).reserve);
+function isLow({ remaining, size, reserve }: Balance): boolean {
+  return remaining <= Math.max(size * LOW_CREDITS, reserve);
 }

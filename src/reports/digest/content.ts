@@ -25,6 +25,7 @@ import {
   coverageVerdict,
   isCovered,
 } from '../../health/coverage/wording.ts';
+import { quotaName } from '../../vendor/quotas/credits.ts';
 import type { DigestNotice } from './compose.ts';
 
 /** A day on which the clocks go back, with a digest that is a little late. */
@@ -169,9 +170,7 @@ function caseBlocks(digest: DigestNotice, now: number): Block[] {
 
 function closingLine({ coverage, timezone, counted, operations }: DigestNotice): string {
   const { credits = [], undelivered = 0 } = operations ?? {};
-  const left = credits.map(
-    ({ quota, remaining, size }) => `${number(remaining)} of ${number(size)} ${quota}`,
-  );
+  const left = credits.map((one) => `${number(one.remaining)} of ${number(one.size)} ${quotaName(one)}`);
   return dotted(
     ...coveragePhrases(coverage, timezone),
     counted.repeats > 0 && count(counted.repeats, 'repeat of a known login', 'repeats of known logins'),

@@ -8,6 +8,7 @@ import { eraseFromCase, eraseFromChanges } from '../../cases/erasure.ts';
 import { publicGap } from '../../health/coverage/public-gap.ts';
 import { isCovered } from '../../health/coverage/wording.ts';
 import { eraseFromGaps, publicCoverageGap } from '../../polling/gaps.ts';
+import { asCredits } from '../../vendor/quotas/credits.ts';
 import type { DigestNotice } from './compose.ts';
 import { digestContent, digestVerdict, newCount } from './content.ts';
 
@@ -52,7 +53,7 @@ function publicDigest(digest: DigestNotice) {
     trend: digest.trend.map(({ day, count }) => ({ day, count })),
     operations: operations
       ? {
-          credits: operations.credits.map(({ quota, remaining, size }) => ({ quota, remaining, size })),
+          credits: operations.credits.map(asCredits),
           undelivered: operations.undelivered,
         }
       : null,

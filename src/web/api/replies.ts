@@ -220,7 +220,14 @@ export const workerStatus = reply(
     cases: z.object({ needingAction: amount, inProgress: amount, overdue: amount }),
     findings: z.object({ total: amount, needingAction: amount }),
     credits: z
-      .array(z.object({ quota: z.string(), remaining: amount, size: amount }))
+      .array(
+        z.object({
+          key: z.string().optional().describe('Its API key, by organisation, where there are several.'),
+          quota: z.string(),
+          remaining: amount,
+          size: amount,
+        }),
+      )
       .describe('Empty for a user with a scope.'),
   }),
 );

@@ -13,7 +13,8 @@ import { recentGaps } from '../../health/coverage/recent.ts';
 import { listsKnownTo, statusOf } from '../../health/status.ts';
 import { allBaselines } from '../../polling/baseline/table.ts';
 import type { Actor } from '../../targets/actor.ts';
-import { balanceOf } from '../../vendor/quotas/credits.ts';
+import { eachKey } from '../../vendor/keys.ts';
+import { knownBalances } from '../../vendor/quotas/credits.ts';
 import { organisationStates, sourcesOff } from './organisations.ts';
 import { inView, queuePage, type ViewName } from './queue.ts';
 
@@ -53,7 +54,7 @@ export function overviewOf(context: Context, actor: Actor, faults: Fault[]) {
     toDo: queue('action'),
     inProgress: queue('progress'),
     ...trendOf(context, actor),
-    credits: status.credits.map(({ quota }) => balanceOf(context, quota)),
+    credits: actor.scope ? [] : eachKey(context).flatMap(knownBalances),
     /** When a baseline last spent credits. */
     baselineAt: allBaselines(context.db).reduce(
       (latest, { endedAt, leftAt }) => Math.max(latest, endedAt ?? leftAt ?? now),

@@ -6,6 +6,7 @@ import { DAY, HOUR } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { blindSince } from '../../health/problem.ts';
 import type { Balance } from '../../vendor/quotas/credits.ts';
+import { quotaName } from '../../vendor/quotas/credits.ts';
 import { SETTING_NAMES, sourceOf } from '../../vendor/sources/registry.ts';
 import type { Overview } from '../page-data/overview.ts';
 import type { Markup } from './layout.ts';
@@ -37,13 +38,13 @@ export function operationsPanel(overview: Overview, now: number): Markup {
 }
 
 function meter(balance: Balance, overview: Overview, now: number): Markup {
-  const { quota, remaining, size, dayLeft, ledger } = balance;
+  const { remaining, size, dayLeft, ledger } = balance;
   const age = html`Last reported ${since(ledger.observedAt, now)}.`;
   // The quota has reset since, and what others have spent of it is anybody's guess.
   if (now - ledger.observedAt > DAY)
-    return html`<p class="credit"><span class="soft">Credits left, ${quota}</span><span>not known</span><span class="pace soft">${age}</span></p>`;
+    return html`<p class="credit"><span class="soft">Credits left, ${quotaName(balance)}</span><span>not known</span><span class="pace soft">${age}</span></p>`;
   return html`<label class="credit">
-    <span>Credits left, ${quota}</span><span>${number(remaining)} <span class="soft">of ${number(size)}</span></span>
+    <span>Credits left, ${quotaName(balance)}</span><span>${number(remaining)} <span class="soft">of ${number(size)}</span></span>
     <meter value="${remaining}" max="${size}"></meter>
     <span class="pace">${paceOf(balance, overview, now)} Reset expected by ${moment(now + dayLeft * DAY, 'UTC')} UTC. ${age}</span></label>`;
 }

@@ -127,6 +127,10 @@ export function oneStateForAList(connection: Sqlite.Database): void {
       JSON.stringify({ ...counts, unchanged }),
     );
   }
+  connection.exec(`
+    UPDATE lists SET state = json_set(state, '$.keyId', coalesce((SELECT value ->> 'id' FROM state WHERE key = 'key'), ''));
+    DELETE FROM state WHERE key = 'key'
+  `);
 }
 
 /** Also those that had no row yet. */
