@@ -51,12 +51,9 @@ export function learnFromDirectory(context: CaseContext, updater: Updater, looku
   const account = { organisation, name: owner || name };
   join(context, updater, { organisation, name }, account.name);
 
-  if (facts.sure) {
-    const isLost = (alias: string) =>
-      !found || (alias.includes('@') && alias !== name && !found.addresses.includes(alias));
-    for (const alias of aliasesOf(db, account).filter(isLost))
-      join(context, updater, { organisation, name: alias }, alias);
-  }
+  // The aliases of an account that was deleted may be others' now, so each is asked for by itself.
+  if (facts.sure && !found)
+    for (const alias of aliasesOf(db, account)) join(context, updater, { organisation, name: alias }, alias);
   const directory = following(answersOf(db, account).directory, {
     at,
     id: found?.id ?? null,

@@ -62,6 +62,8 @@ export interface Directory {
    * @param name normalised vendor text
    */
   find(name: string, signal: AbortSignal): Promise<Account[] | null>;
+  /** Whatever it is called now. Undefined if it has been deleted. */
+  findById(id: string, signal: AbortSignal): Promise<Account | undefined>;
   /** Whether an address at this domain that `find` misses is surely no account. False in doubt, and on a failure. */
   knowsAllAt(domain: string, signal: AbortSignal): Promise<boolean>;
   /** What takes more calls or permissions than `find`. It never rejects: what it cannot read is absent. */

@@ -1,6 +1,8 @@
+import { answersOf } from '../accounts/answers.ts';
+import { accountNamed } from '../accounts/names.ts';
 import { isoSeconds } from '../base/time.ts';
 import type { DirectoryFacts } from '../findings/directory-facts.ts';
-import type { WatchedDomain } from '../targets/domain.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { hostOf, isOthersAddress, isOwnAddress, type Query } from '../targets/usernames.ts';
 import type { DirectoryContext } from './context.ts';
 import type { Account, Details, Directory } from './directory.ts';
@@ -25,7 +27,6 @@ export async function matchAccount(
   signal: AbortSignal,
 ): Promise<Match> {
   const isOwn = (address: string) => isOwnAddress(address, domain, settings.domains);
-  const isOthers = (address: string) => isOthersAddress(address, domain, settings.domains);
 
   /** A directory may serve several companies, and have a short name in any of them. */
   function mayBeMeant(account: Account): boolean {
@@ -41,9 +42,38 @@ export async function matchAccount(
     if (!accounts) return { is: 'unchecked' };
     const [account, other] = accounts;
     if (other) return { is: 'ambiguous' };
-    if (account) return isOthers(companyAddressOf(account)) ? { is: 'foreign' } : { is: 'found', account };
+    if (account) return matchOf(account, domain, settings.domains);
   }
   return { is: 'missing' };
+}
+
+/**
+ * A name that no account has any more is followed to the account that surely had it, since a password outlives a
+ * rename. That tells the state of a leak. To act on an account or to write to it takes a match by name.
+ * @throws DirectoryError
+ */
+async function matchOrFollow(
+  context: DirectoryContext,
+  search: Search & { username: string },
+  signal: AbortSignal,
+): Promise<Match> {
+  const { db, settings } = context;
+  const { domain, directory, username } = search;
+  const match = await matchAccount(context, search, signal);
+  if (match.is !== 'missing') return match;
+  const known = answersOf(db, accountNamed(db, organisationKeyOf(domain), username)).directory;
+  const account = known?.facts.sure && known.id ? await directory.findById(known.id, signal) : undefined;
+  return account ? matchOf(account, domain, settings.domains) : match;
+}
+
+function matchOf(
+  account: Account,
+  domain: WatchedDomain,
+  domains: ReadonlyMap<string, WatchedDomain>,
+): Match {
+  return isOthersAddress(companyAddressOf(account), domain, domains)
+    ? { is: 'foreign' }
+    : { is: 'found', account };
 }
 
 /** The address that shows whose an account is. A sign-in name at a Windows domain, such as `corp.local`, does not. */
@@ -67,7 +97,7 @@ export interface Reading {
  */
 export async function readAccount(
   context: DirectoryContext,
-  search: Search,
+  search: Search & { username: string },
   signal: AbortSignal,
   onMatch?: (reading: Reading) => void,
 ): Promise<Reading> {
@@ -76,7 +106,7 @@ export async function readAccount(
     return { match, facts: factsOf(match, search, context.clock.now()), passwordUnchangedSince, isPartial };
   }
 
-  const match = await matchAccount(context, search, signal);
+  const match = await matchOrFollow(context, search, signal);
   const first = readingOf(match);
   onMatch?.(first);
   if (match.is !== 'found')

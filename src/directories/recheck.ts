@@ -1,7 +1,7 @@
 import { answersOf } from '../accounts/answers.ts';
 import { leaksOf } from '../accounts/leaks.ts';
 import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
-import { accountNamed, withTag } from '../accounts/names.ts';
+import { accountNamed, aliasesOf, withTag } from '../accounts/names.ts';
 import {
   dueAccounts,
   getAccount,
@@ -133,15 +133,25 @@ async function lookUp(
   const tagged = leaksOf(context, account).filter(mayBeOwnAccount);
   const knowsRoles = answersOf(context.db, account).directory?.facts.admin !== undefined;
   const outcome: Outcome = { account, lookups: [] };
-  for (const name of new Set([account.name, ...tagged.map(({ username }) => withTag(username))])) {
+  const names = new Set([account.name, ...tagged.map(({ username }) => withTag(username))]);
+  for (const name of names) {
     const query = domain && queryFor(name, domain, settings.domains);
     if (!query) break;
-    const search = { query, domain, directory: withoutNeedlessDetails(directory, knowsRoles) };
+    const search = {
+      query,
+      domain,
+      username: name,
+      directory: withoutNeedlessDetails(directory, knowsRoles),
+    };
     const reading = await readAccount(context, search, signal);
     const lookup = lookupOf(context, name, search, reading);
     if (!lookup) break;
     outcome.lookups.push(lookup);
     if (reading.isPartial) outcome.waitMs = AFTER_FAILURE;
+    // An address that the account no longer has may have gone to somebody else.
+    if (name === account.name && lookup.found)
+      for (const alias of aliasesOf(context.db, account))
+        if (alias.includes('@') && !lookup.found.addresses.includes(alias)) names.add(alias);
   }
   return outcome.lookups.length > 0 ? outcome : { ...outcome, waitMs: AFTER_NO_ANSWER };
 }

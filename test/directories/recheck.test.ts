@@ -20,6 +20,39 @@ test.each(ALL_PRODUCTS)(
   },
 );
 
+test.each(ALL_PRODUCTS)(
+  '%s: an account that is renamed stays exposed until its password changes',
+  async (type) => {
+    const rig = await startAccountsRig(type);
+    const renamed = 'robert@example.com';
+    rig.list(BOB, m365);
+    await rig.after();
+    rig.user(BOB).login = renamed;
+    for (let round = 0; round < 2; round++) {
+      await rig.after();
+      expect([rig.states(), rig.case(1).status]).toEqual([{ [renamed]: 'exposed high' }, 'open']);
+    }
+    rig.changePassword(renamed);
+    await rig.after();
+    expect(rig.states()).toEqual({ [renamed]: 'changed' });
+  },
+);
+
+test('an alias stays with its account until another has it, and a deleted account is gone', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.list('sales@example.com', m365);
+  await rig.after();
+  rig.user(ANN).aliases = [];
+  await rig.after();
+  expect(rig.states()).toEqual({ [ANN]: 'exposed high' });
+  rig.user(BOB).aliases = ['sales@example.com'];
+  await rig.after();
+  expect(rig.states()).toEqual({ [BOB]: 'exposed high' });
+  rig.directory.users.splice(1, 1);
+  await rig.after();
+  expect(Object.values(rig.states())).toEqual(['gone']);
+});
+
 test('a backlog is looked up at five calls a second, the worst first, for a minute at a time', async () => {
   const rig = await startAccountsRig('entra', {
     history({ list }) {

@@ -126,6 +126,11 @@ export function createActiveDirectory(settings: ActiveDirectorySettings, { clock
       return signingIn.length > 0 ? signingIn : found.filter(({ aliases }) => aliases.includes(name));
     },
 
+    async findById(id, signal) {
+      const entry = await entryOf(id, signal);
+      return entry && accountOf(entry, await domainOf(signal), clock.now());
+    },
+
     // It need not hold anybody's mail address, and a forest may have other domains.
     knowsAllAt: async () => false,
 

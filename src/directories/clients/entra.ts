@@ -126,6 +126,11 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
       return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
     },
 
+    async findById(id, signal) {
+      const found = await readUser(id, $select, user, signal);
+      return found ? describe(found, signal) : undefined;
+    },
+
     // A tenant that has no account at a domain says nothing of its people.
     async knowsAllAt(domain, signal) {
       if (domainsHeld.has(domain)) return true;

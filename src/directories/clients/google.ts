@@ -145,6 +145,11 @@ export function createGoogle(settings: GoogleSettings, io: DirectoryIo): Directo
       }
     },
 
+    async findById(id, signal) {
+      const found = await readUser(id, signal);
+      return found ? accountOf(found) : undefined;
+    },
+
     async knowsAllAt(domain, signal) {
       if (domainsHeld.has(domain)) return true;
       if (await firstUser({ domain }, signal).catch((error) => void asDirectoryError(error)))

@@ -96,6 +96,11 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
       return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
     },
 
+    async findById(id, signal) {
+      const found = await readUser(id, signal);
+      return found ? accountOf(found) : undefined;
+    },
+
     // It holds no mail aliases, and an admin role may show only some of its users.
     knowsAllAt: async () => false,
 
