@@ -147,6 +147,9 @@ function activities(
   return { status: 200, body };
 }
 
+/** How far the clock of whoever signs an assertion may be ahead. */
+const CLOCK_MARGIN = 5 * 60 * SECOND;
+
 function signIn(tenant: Tenant, { body }: DirectoryRequest): DirectoryReply {
   const form = new URLSearchParams(body.toString());
   const refuse = (status: number, error: string) => ({
@@ -156,14 +159,14 @@ function signIn(tenant: Tenant, { body }: DirectoryRequest): DirectoryReply {
   if (form.get('grant_type') !== 'urn:ietf:params:oauth:grant-type:jwt-bearer')
     return refuse(400, 'unsupported_grant_type');
   const [header = '', claims = '', signature = ''] = form.get('assertion')?.split('.') ?? [];
-  const { iss, sub, aud, exp, scope } = parseBody(Buffer.from(claims, 'base64url')) ?? {};
-  const life = Number(exp) * SECOND - tenant.now();
+  const { iss, sub, aud, iat, exp, scope } = parseBody(Buffer.from(claims, 'base64url')) ?? {};
   const isValid =
     iss === SERVICE_ACCOUNT &&
     sub === ADMIN &&
     aud === `${tenant.url}/token` &&
-    life > 0 &&
-    life <= TOKEN_LIFE &&
+    Number(iat) * SECOND <= tenant.now() + CLOCK_MARGIN &&
+    Number(exp) * SECOND > tenant.now() &&
+    (Number(exp) - Number(iat)) * SECOND <= TOKEN_LIFE &&
     verify(
       'sha256',
       Buffer.from(`${header}.${claims}`),
