@@ -61,12 +61,12 @@ export type TimesAllowed = Partial<Record<Severity, number>>;
 
 export interface Deadlines {
   usual: TimesAllowed;
-  /** By the key of an organisation: what it has in place of the usual ones. */
+  /** By the key of an organisation: the severities for which it has a time of its own. */
   own: ReadonlyMap<string, TimesAllowed>;
 }
 
 export function timeAllowed({ usual, own }: Deadlines, { organisation, severity }: Case): number | undefined {
-  return (own.get(organisation) ?? usual)[severity];
+  return own.get(organisation)?.[severity] ?? usual[severity];
 }
 
 /** `C-12` */

@@ -19,7 +19,7 @@ export async function markOverdue(context: CaseContext): Promise<void> {
   const { usual, own } = settings.deadlines;
   for (const severity of SEVERITIES) {
     const latest = (allowed = Infinity) => clock.now() + allowed;
-    const ofEach = new Map([...own].map(([key, times]) => [key, latest(times[severity])]));
+    const ofEach = new Map([...own].map(([key, times]) => [key, latest(times[severity] ?? usual[severity])]));
     limitDeadlines(db, severity, latest(usual[severity]), ofEach);
   }
   while (dueCases(context, 1).length > 0) {

@@ -169,7 +169,7 @@ describe('a client that leaves', () => {
   });
 });
 
-it("holds a client to its own deadlines, in place of the others'", async () => {
+it("holds a client to its own deadlines, and to the others' for a severity that it leaves out", async () => {
   const own = (deadlines) => ({ organisations: { acme, globex: { ...globex, deadlines } } });
   const rig = await startCaseRig({ domains: [], deadlines: { critical: '1h' }, ...own({ critical: '4h' }) });
   for (const domain of ['example.com', 'example.org']) {
@@ -185,9 +185,9 @@ it("holds a client to its own deadlines, in place of the others'", async () => {
   expect(await hoursLeft()).toEqual([4, 1]);
   await rig.restart(own({ critical: '2h' }));
   expect(await hoursLeft()).toEqual([2, 1]);
-  await rig.restart(own({}));
-  expect(await hoursLeft()).toEqual([2, 1]);
+  await rig.restart(own({ high: '8h' }));
+  expect(await hoursLeft()).toEqual([1, 1]);
   rig.decide(2, 'resolved');
   rig.decide(2, 'open');
-  expect(await hoursLeft()).toEqual([null, 1]);
+  expect(await hoursLeft()).toEqual([1, 1]);
 });
