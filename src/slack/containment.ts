@@ -1,10 +1,11 @@
+import { morePhrase } from '../alerts/cards/cases.ts';
 import { layOutText, withButtons } from '../alerts/channels/slack/layout.ts';
 import type { Layout } from '../alerts/channels/slack/slack-app.ts';
 import { dotted, shown } from '../base/text/phrases.ts';
 import { count, number } from '../base/text/wording.ts';
 import { caseName } from '../cases/case.ts';
 import { Refused } from '../cases/refusal.ts';
-import { contain } from '../directories/containment/contain.ts';
+import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import { readTag, tagOf } from '../directories/containment/offer.ts';
 import {
   type AccountOutcome,
@@ -35,17 +36,19 @@ export async function previewInSlack(context: SlackContext, actor: Actor, order:
   const { caseId } = order;
   const [action = 'revoke-sessions'] = admit(context, actor, { caseId }).caseDirectory.directory.actions;
   const preview = await previewContainment(context, actor, { caseId }, action);
-  const accounts = preview.accounts.slice(0, MOST_SHOWN);
-  const rest = preview.accounts.length - accounts.length;
+  // Those that are still to do come first, so that the next press takes the next of them.
+  const isToDo = ({ state, doneBefore }: AccountOutcome) => state === 'planned' && !doneBefore;
+  const all = preview.accounts.toSorted((a, b) => Number(isToDo(b)) - Number(isToDo(a)));
+  const [accounts, rest] = [all.slice(0, MOST_SHOWN), all.slice(MOST_SHOWN)];
   const offer = offerOf({ ...preview, accounts });
   const label = ACTION_LABELS[action];
   const title = `${label} in ${preview.product}, for ${caseName(caseId)}? Nothing has been changed yet.`;
   const layout = layOutText(title, [
     title,
     ...accounts.map((account) => lineOf(account, context.clock.now())),
-    ...(rest > 0
+    ...(rest.length > 0
       ? [
-          `This leaves out ${count(rest, 'more account')}. The case's page and "leakbell contain" take them all.`,
+          `This leaves out ${count(rest.length, 'account')}, with ${number(rest.filter(isToDo).length)} still to do.`,
         ]
       : []),
     ...(preview.isCompanyOnly ? [COMPANY_ONLY] : []),
@@ -73,11 +76,21 @@ export async function containFromSlack(
   if (!offer) throw new Refused('invalid', 'This confirms no preview.');
   const { action } = offer;
   const { accounts } = await contain(context, actor, { caseId, version, offer }, action);
-  const others = accounts.filter(({ state }) => state !== 'done');
-  const title = `${ACTION_LABELS[action]}: done for ${number(accounts.length - others.length)} of ${count(accounts.length, 'account')} of ${caseName(caseId)}.`;
+  const undone = accounts.filter(({ state }) => state !== 'done');
+  const left = undone.filter(({ reason, doneBefore }) => reason === NOT_OFFERED && !doneBefore).length;
+  const refused = undone
+    .filter(({ reason }) => reason !== NOT_OFFERED)
+    .sort((a, b) => Number(b.hasFailed) - Number(a.hasFailed));
+  const title = `${ACTION_LABELS[action]}: done for ${number(accounts.length - undone.length)} of ${count(accounts.length, 'account')} of ${caseName(caseId)}.`;
   return layOutText(title, [
     title,
-    ...others.slice(0, MOST_SHOWN).map((account) => lineOf(account, context.clock.now())),
+    ...refused.slice(0, MOST_SHOWN).map((account) => lineOf(account, context.clock.now())),
+    ...(refused.length > MOST_SHOWN ? [morePhrase(refused.length - MOST_SHOWN)] : []),
+    ...(left > 0
+      ? [
+          `Still to do: ${count(left, 'account')} that the preview did not offer. Press the case's button again.`,
+        ]
+      : []),
     NOT_ENDED[action],
   ]);
 }

@@ -166,6 +166,25 @@ describe('containment', () => {
     expect(eventsOfCase(rig.context.db, 1).at(-1)).toMatchObject({ type: 'contained', actor: 'analyst-1' });
   });
 
+  it('takes 25 accounts at a time, says how many are left, and takes those next', async () => {
+    const rig = await startWithDirectory('okta');
+    const logins = Array.from({ length: 27 }, (_, index) => `user${index}@example.com`);
+    for (const login of logins) rig.directory.addUser({ login });
+    rig.infect(...logins);
+    await rig.sweep();
+    await rig.deliver(3);
+    const press = (message) => rig.pressAndHear(ANALYST, message, 'End sessions');
+
+    const preview = await press(rig.posts()[1]);
+    expect(said(preview)).toContain('leaves out 2 accounts, with 2 still to do');
+    expect(said(await press(preview))).toContain('Still to do: 2 accounts');
+    expect(rig.changed()).toHaveLength(25);
+    for (const login of rig.changed()) expect(said(preview)).toContain(`• ${login.split('@')[0]}@`);
+
+    expect(said(await press(await press(rig.posts()[1])))).not.toContain('Still to do');
+    expect(new Set(rig.changed())).toEqual(new Set(logins));
+  });
+
   it('offers what the directory can do', async () => {
     const { post } = await startWithDirectory('active-directory');
     expect(labels(post).slice(4)).toEqual(['Require a new password…']);
