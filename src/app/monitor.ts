@@ -27,8 +27,8 @@ import { tellDue } from '../tell/automatic.ts';
 import type { Client } from '../vendor/client/client.ts';
 import type { ApiKey } from '../vendor/context.ts';
 import type { Context } from './context.ts';
-import { prune } from './prune.ts';
 import { resumeIfRestored } from './restore.ts';
+import { prune } from './retention.ts';
 
 export interface Connections {
   clientOf(key: ApiKey): Client;

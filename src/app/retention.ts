@@ -3,7 +3,7 @@ import { alertRetention } from '../alerts/retention.ts';
 import { removeFromCases } from '../cases/changes.ts';
 import { caseRetention } from '../cases/retention.ts';
 import { directoryRetention } from '../directories/retention.ts';
-import { findingRetention } from '../findings/retention.ts';
+import { expiredFindings, findingRetention, markPruned } from '../findings/retention.ts';
 import type { Retention } from '../findings/traces.ts';
 import { healthRetention } from '../health/retention.ts';
 import { pollingRetention } from '../polling/retention.ts';
@@ -35,5 +35,29 @@ export function removeFindings(context: Context, seqs: number[], why: 'retention
   for (const subject of RETENTIONS) subject.beforeRemoval?.(context, seqs);
   const { caseIds, removed } = removingLeaks(context, seqs, why, () => removeFromCases(context, seqs));
   for (const subject of RETENTIONS) subject.afterRemoval?.(context, caseIds);
+  return removed;
+}
+
+/** Removes findings past `retention`, the cases that this empties, and old delivered messages. Identities and undelivered messages stay. Answers how many findings went. */
+export async function prune(context: Context): Promise<number> {
+  const { db, settings, clock, log, signal } = context;
+  const now = clock.now();
+  const keptSince = now - settings.retentionMs;
+  let removed = 0;
+  for (;;) {
+    const batch = db.write(() => {
+      const seqs = expiredFindings(db, keptSince, now, FINDINGS_PER_TRANSACTION);
+      if (seqs.length > 0) markPruned(db, keptSince);
+      removeFindings(context, seqs, 'retention');
+      return seqs.length;
+    });
+    removed += batch;
+    if (batch < FINDINGS_PER_TRANSACTION) break;
+    await clock.sleep(PAUSE_MS, signal);
+  }
+  db.write(() => {
+    for (const subject of RETENTIONS) subject.prune?.(context, keptSince);
+  });
+  if (removed > 0) log.info({ findings: removed }, 'Pruned findings past their retention');
   return removed;
 }

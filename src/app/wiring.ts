@@ -13,7 +13,7 @@ import { createDirectory } from '../directories/clients/registry.ts';
 import { actionRecord } from '../directories/containment/record.ts';
 import { maskTag } from '../findings/masked-names.ts';
 import { note } from '../health/announce.ts';
-import { sendHeartbeat } from '../health/heartbeat.ts';
+import { sendHeartbeat } from '../health/health.ts';
 import { adoptUpgradedCases } from '../polling/register.ts';
 import { isReadingInfections } from '../polling/watched.ts';
 import { buttonsOf } from '../slack/buttons.ts';

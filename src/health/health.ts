@@ -2,7 +2,10 @@ import { recordReadableFiles } from '../accounts/people/readable.ts';
 import type { Channel, Message } from '../alerts/channels/channel.ts';
 import { newMessageId } from '../alerts/outbox/messages.ts';
 import type { Fault, Faults } from '../base/faults.ts';
-import { DAY, isNear, waitLeft } from '../base/time.ts';
+import type { Fetch } from '../base/http/http.ts';
+import { describeNetworkFailure } from '../base/http/network-failure.ts';
+import type { Log } from '../base/runtime.ts';
+import { DAY, isNear, SECOND, waitLeft } from '../base/time.ts';
 import { instanceIdOf, instanceSlot } from '../db/instance.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { byKey } from '../polling/list-keys.ts';
@@ -12,9 +15,10 @@ import { announce, healthIncident, markAnnounced } from './announce.ts';
 import { createRecorder } from './coverage/observe.ts';
 import { stoppingProblems } from './key-problems.ts';
 import type { HealthNotice } from './notice.ts';
-import type { CurrentProblem } from './problem.ts';
-import { asHeardBy } from './problem.ts';
+import { asHeardBy, type CurrentProblem } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
+
+const HEARTBEAT_TIMEOUT = 10 * SECOND;
 
 /** A notice that goes around the outbox. `recorded` means that the database knows that it was sent. */
 interface DirectNotice {
@@ -103,4 +107,15 @@ export function createHealth(context: PollingContext, faults: Faults, heartbeat:
       if (isWorking === 'failing') await tellOf('storage', 'bug');
     });
   };
+}
+
+/** A failed ping is only logged: noticing that it is missing is the other side's job. */
+export async function sendHeartbeat(url: string, fetch: Fetch, log: Log): Promise<void> {
+  try {
+    const reply = await fetch(url, { signal: AbortSignal.timeout(HEARTBEAT_TIMEOUT) });
+    await reply.body?.cancel();
+    if (!reply.ok) log.warn({ status: reply.status }, 'The heartbeat was refused');
+  } catch (error) {
+    log.warn({ error: describeNetworkFailure(error) }, 'The heartbeat could not be sent');
+  }
 }

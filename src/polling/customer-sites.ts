@@ -4,16 +4,15 @@ import { personOf } from '../base/text/match.ts';
 import { number } from '../base/text/wording.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { hasLogin } from '../findings/seen-set.ts';
-import type { WatchedDomain } from '../targets/domain.ts';
-import { accountDomainsOf, isMailWithin } from '../targets/domain.ts';
-import type { Target } from '../targets/target.ts';
-import { targetKey } from '../targets/target.ts';
+import { accountDomainsOf, isMailWithin, type WatchedDomain } from '../targets/domain.ts';
+import { otherTarget, type Target, targetKey } from '../targets/target.ts';
 import { labelOf, watchedAt } from '../targets/watched.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
 import { removeBaseline } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
 import type { ListKey } from './tracker/list.ts';
+import { checkIfFree } from './wake.ts';
 import { baselineKeyOf, targetsOf } from './watched.ts';
 
 /** By target: how many outside addresses have had a login there, and a hash of the domains that were not outside. */
@@ -96,4 +95,20 @@ function warn(context: PollingContext, host: string, domains: string[]): void {
     advice: 'Take it out of staffHosts. If those addresses are your own, add their domain to accountDomains.',
     domains,
   });
+}
+
+// A domain's window lists every login at its sites, so it shows a new one at a staff host there for no more credits.
+
+/** Has each staff host on the page checked at once. Answers how many of the page's customers are its staff. */
+export function wakeStaffHosts(context: PollingContext, { customers }: SourcePage): number {
+  const { settings } = context;
+  if (!('host-stealer' in settings.sources)) return 0;
+  const staffHosts = new Set<string>();
+  for (const site of new Set(customers)) {
+    const key = { source: 'host-stealer', target: otherTarget('host', site) };
+    if (targetsOf(settings, key).watched.length === 0 || isCustomerSite(context, key)) continue;
+    staffHosts.add(site);
+    checkIfFree(context, key);
+  }
+  return customers.filter((site) => staffHosts.has(site)).length;
 }

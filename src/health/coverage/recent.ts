@@ -1,11 +1,11 @@
-import { DAY, MINUTE } from '../../base/time.ts';
+import { DAY, isoSeconds, MINUTE } from '../../base/time.ts';
 import type { FindingContext } from '../../findings/context.ts';
 import { isCatchingUp } from '../../polling/tracker/list.ts';
 import { getList } from '../../polling/tracker/table.ts';
 import { targetAt } from '../../targets/target.ts';
 import { readCoverage } from './record.ts';
 import { gapsOf, type RecentGap } from './spans.ts';
-import { isGap, isLate } from './state.ts';
+import { GAP_REASONS, isGap, isLate } from './state.ts';
 import type { Watch } from './watch-table.ts';
 
 const RECENT = 7 * DAY;
@@ -47,4 +47,15 @@ export function recentGaps(
 function isBehind({ db }: FindingContext, { source, list }: Watch): boolean {
   const state = getList(db, { source, target: targetAt(list) });
   return state !== undefined && isCatchingUp({ state });
+}
+
+/** As webhooks, `status` and the API give it. Its fields are permanent. */
+export function publicGap({ from, to, cause, sources, isOngoing, isCaughtUp }: RecentGap) {
+  return {
+    from: isoSeconds(from),
+    to: isOngoing ? null : isoSeconds(to),
+    reason: GAP_REASONS[cause],
+    sources,
+    caughtUp: isCaughtUp,
+  };
 }

@@ -5,7 +5,7 @@ import { eraseFromEntries, NEWS } from '../../alerts/notices/erase-entries.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { eraseFromCase, eraseFromChanges } from '../../cases/erasure.ts';
-import { publicGap } from '../../health/coverage/public-gap.ts';
+import { publicGap } from '../../health/coverage/recent.ts';
 import { isCovered } from '../../health/coverage/wording.ts';
 import { eraseFromGaps, publicCoverageGap } from '../../polling/gaps.ts';
 import { asCredits } from '../../vendor/quotas/credits.ts';
