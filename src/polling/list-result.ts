@@ -2,7 +2,7 @@ import type { Failure } from '../vendor/failure.ts';
 import { keyFailureOf } from '../vendor/gate.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import type { Polling } from './polling.ts';
-import type { List, ListKey } from './tracker/list.ts';
+import type { ListKey } from './tracker/list.ts';
 import { isBackground, isReady, type Reason, turnsOf } from './tracker/turns.ts';
 import { listAt, stateAt, updateList } from './watched.ts';
 
@@ -29,14 +29,13 @@ export function hasCheckDue(polling: Polling, key: ListKey, dueBy: number): bool
   );
 }
 
-/** @param before the lists as the run began */
-export function takeResult(polling: Polling, before: List[]): ListResult {
-  const lists = before.map((list) => listAt(polling, list));
+export function takeResult(polling: Polling, keys: ListKey[]): ListResult {
+  const lists = keys.map((key) => listAt(polling, key));
   let found = 0;
-  for (const [index, { state }] of lists.entries()) {
-    if (state.reported === state.found) continue;
+  for (const { state } of lists) {
+    if ((state.reported ?? 0) === state.found) continue;
     updateList(polling, state, (list) => {
-      found += Math.max(list.found - (list.reported ?? before[index]?.state.found ?? 0), 0);
+      found += Math.max(list.found - (list.reported ?? 0), 0);
       list.reported = list.found;
     });
   }

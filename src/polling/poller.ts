@@ -158,8 +158,7 @@ export function createPoller(
      */
     async pollLists(keys: ListKey[]): Promise<ListResult | 'failing'> {
       const startedAt = clock.now();
-      const lists = keys.map((key) => listAt(polling, key));
-      const intervalMs = Math.min(...lists.map((list) => list.intervalMs));
+      const intervalMs = Math.min(...keys.map((key) => listAt(polling, key).intervalMs));
       const dueBy = startedAt + Math.min(intervalMs / 10, LONGEST_WAIT_UNTIL_DUE);
       while (!signal.aborted && keys.some((key) => hasCheckDue(polling, key, dueBy))) {
         const wasDue = clock.now() >= dueBy;
@@ -167,7 +166,7 @@ export function createPoller(
         if (result === 'failing') return result;
         if ((result === 'idle' && wasDue) || !happenedWithin(startedAt, intervalMs, clock.now())) break;
       }
-      return takeResult(polling, lists);
+      return takeResult(polling, keys);
     },
   };
 }
