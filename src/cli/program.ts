@@ -31,33 +31,14 @@ import { registerTell } from './tell.ts';
 import { registerTestChannel } from './test-channel.ts';
 import { registerWatchlist } from './watchlist.ts';
 
-const COMMANDS: ((program: Command, io: Io) => void)[] = [
-  registerDemo,
-  registerInit,
-  registerCheck,
-  registerDoctor,
-  registerWatchlist,
-  registerTestChannel,
-  registerRun,
-  registerOnce,
-  registerStatus,
-  registerPlan,
-  registerCases,
-  registerAccounts,
-  registerFindings,
-  registerTriage,
-  registerCaseEdits,
-  registerContain,
-  registerTell,
-  registerBlocklist,
-  registerTakedown,
-  registerDigest,
-  registerReport,
-  registerLookup,
-  registerOutbox,
-  registerBackup,
-  registerPurge,
-];
+/** In the order of `--help`, under its headings. */
+const COMMANDS: Record<string, ((program: Command, io: Io) => void)[]> = {
+  'Setting up': [registerDemo, registerInit, registerCheck, registerTestChannel, registerWatchlist, registerDoctor],
+  Watching: [registerRun, registerOnce, registerStatus, registerPlan],
+  Responding: [registerCases, registerAccounts, registerTriage, registerCaseEdits, registerContain, registerTell, registerBlocklist, registerTakedown],
+  'Searching and reporting': [registerFindings, registerLookup, registerDigest, registerReport],
+  Upkeep: [registerOutbox, registerBackup, registerPurge],
+};
 
 const EXAMPLES = `
 Examples:
@@ -84,8 +65,11 @@ export function createProgram(io: Io): Command {
     .allowExcessArguments(false)
     .exitOverride()
     .addHelpText('after', EXAMPLES);
-  for (const register of COMMANDS) register(program, io);
-  return program;
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    program.commandsGroup(`${heading}:`);
+    for (const register of commands) register(program, io);
+  }
+  return program.commandsGroup('Help:').helpCommand(true);
 }
 
 /** Answers the exit status. */

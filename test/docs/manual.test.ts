@@ -36,16 +36,21 @@ test('the README lists every page', () => {
   expect(DOCS.filter((page) => !read('README.md').includes(`](${page})`))).toEqual([]);
 });
 
-test('every command is on the page of commands, and every flag is in the manual', () => {
+test('the page of commands has each command under the heading that --help gives it', () => {
+  const { commands } = createProgram(capturedIo(ROOT).io);
+  const sections = read('docs/commands.md').split(/^## /m);
+  const misplaced = commands.filter((command) => {
+    const heading = command.helpGroup().replace(/:$/, '\n');
+    return !sections.find((text) => text.startsWith(heading))?.includes(`leakbell ${command.name()}`);
+  });
+  expect(misplaced.map((command) => command.name())).toEqual([]);
+});
+
+test('every flag is in the manual', () => {
   const { commands } = createProgram(capturedIo(ROOT).io);
   const manual = DOCS.map(read).join('\n');
   const flags = commands
     .flatMap((command) => [command, ...command.commands])
     .flatMap(({ options }) => options.map(({ long }) => long));
-  expect(
-    commands
-      .map((command) => command.name())
-      .filter((name) => !read('docs/commands.md').includes(`leakbell ${name}`)),
-  ).toEqual([]);
   expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
 });
