@@ -33,9 +33,25 @@ import { registerWatchlist } from './watchlist.ts';
 
 /** In the order of `--help`, under its headings. */
 const COMMANDS: Record<string, ((program: Command, io: Io) => void)[]> = {
-  'Setting up': [registerDemo, registerInit, registerCheck, registerTestChannel, registerWatchlist, registerDoctor],
+  'Setting up': [
+    registerDemo,
+    registerInit,
+    registerCheck,
+    registerTestChannel,
+    registerWatchlist,
+    registerDoctor,
+  ],
   Watching: [registerRun, registerOnce, registerStatus, registerPlan],
-  Responding: [registerCases, registerAccounts, registerTriage, registerCaseEdits, registerContain, registerTell, registerBlocklist, registerTakedown],
+  Responding: [
+    registerCases,
+    registerAccounts,
+    registerTriage,
+    registerCaseEdits,
+    registerContain,
+    registerTell,
+    registerBlocklist,
+    registerTakedown,
+  ],
   'Searching and reporting': [registerFindings, registerLookup, registerDigest, registerReport],
   Upkeep: [registerOutbox, registerBackup, registerPurge],
 };

@@ -21,8 +21,15 @@ const FILLED_ENV = read('config/example.env')
   .replace(/^WHITEINTEL_API_KEY=$/m, '$&the-api-key');
 // Only a real key passes, so the example file can have none.
 const GOOGLE_KEY = google.settings('').credentials;
-const load = (files) =>
-  loadConfig({ env: { GOOGLE_KEY }, cwd: folderWith({ '.env': FILLED_ENV, ...files }) });
+// The Slack app's tokens would replace the example file's webhook, and the others are named by one page alone.
+const TOKENS = {
+  SLACK_BOT_TOKEN: 'xoxb-example',
+  SLACK_APP_TOKEN: 'xapp-example',
+  ANALYST_TOKEN: 'the-token-of-an-analyst',
+  ACME_TOKEN: 'the-token-of-a-client',
+};
+const load = (files, env = {}) =>
+  loadConfig({ env: { GOOGLE_KEY, ...env }, cwd: folderWith({ '.env': FILLED_ENV, ...files }) });
 
 function keysIn(node) {
   if (typeof node !== 'object' || node === null) return [];
@@ -33,10 +40,8 @@ function keysIn(node) {
 const examples = readdirSync(ROOT)
   .concat(readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`))
   .filter((page) => page.endsWith('.md'))
-  .flatMap((page) => [...read(page).matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => [page, yaml]))
-  .filter(([, yaml]) =>
-    Object.keys(configSchema.shape).some((key) => new RegExp(`^${key}:`, 'm').test(yaml)),
-  );
+  .flatMap((page) => [...read(page).matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => [page, parse(yaml)]))
+  .filter(([, example]) => Object.keys(example).some((key) => key in configSchema.shape));
 
 describe('the configuration reference', () => {
   const schemaKeys = new Set(keysIn(jsonSchema()));
@@ -65,9 +70,10 @@ describe('the configuration reference', () => {
 });
 
 describe('the examples', () => {
-  it.each(examples)('load: %s, block %#', (_page, yaml) => {
-    const whole = stringify({ ...parse(MINIMAL), ...parse(yaml) });
-    expect(load({ 'leakbell.yaml': whole }).domains).not.toEqual([]);
+  it.each(examples)('load: %s, block %#', (_page, example) => {
+    const isWhole = example.api && (example.domains || example.organisations);
+    const whole = stringify(isWhole ? example : { ...parse(MINIMAL), ...example });
+    expect(load({ 'leakbell.yaml': whole }, TOKENS).domains).not.toEqual([]);
   });
 
   it('include a config with every top-level key', () => {
