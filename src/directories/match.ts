@@ -63,7 +63,10 @@ async function matchOrFollow(
   if (match.is !== 'missing') return match;
   const known = answersOf(db, accountNamed(db, organisationKeyOf(domain), username)).directory;
   const account = known?.facts.sure && known.id ? await directory.findById(known.id, signal) : undefined;
-  return account ? matchOf(account, domain, settings.domains) : match;
+  if (!account) return match;
+  const followed = matchOf(account, domain, settings.domains);
+  // Nothing may be told of it once it is another organisation's, so the last answer stands.
+  return followed.is === 'foreign' ? { is: 'unchecked' } : followed;
 }
 
 function matchOf(

@@ -38,6 +38,15 @@ test.each(ALL_PRODUCTS)(
   },
 );
 
+test("an account that is renamed into another organisation's domain is neither gone nor named", async () => {
+  const rig = await startAccountsRig('entra', { domains: ['example.org'] });
+  rig.list(BOB, m365);
+  await rig.after();
+  rig.user(BOB).login = 'robert@example.org';
+  for (const wait of [HOUR, DAY]) await rig.after(wait);
+  expect(rig.states()).toEqual({ [BOB]: 'exposed high' });
+});
+
 test('an alias stays with its account until another has it, and a deleted account is gone', async () => {
   const rig = await startAccountsRig('entra');
   rig.list('sales@example.com', m365);
