@@ -66,7 +66,9 @@ const organisation = z
       .default([])
       .describe('Private addresses to watch. Ask each person first.'),
     suppliers: list(supplier, DOMAIN_SEPARATORS).default([]).describe('Companies to look for on leak sites.'),
-    deadlines: deadlines.optional().describe('Its own, in place of all the top-level ones.'),
+    deadlines: deadlines
+      .optional()
+      .describe('Its own, each in place of the top-level one for that severity.'),
     peopleFile: text.optional().describe('A CSV file of its staff, used in place of the top-level one.'),
     directory: directory.optional().describe('Its directory, which ranks findings and can act on accounts.'),
     contain: contain.optional().describe('Allows acting in the directory. Leave it out for reading only.'),
