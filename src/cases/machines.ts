@@ -25,7 +25,7 @@ export interface Machine {
 
 const COLUMNS = 'case_id AS caseId, log_id AS logId, dated_at AS datedAt, state, tries';
 
-export function getMachine(db: Database, caseId: number): Machine | undefined {
+function getMachine(db: Database, caseId: number): Machine | undefined {
   return db.sql<Machine>(`SELECT ${COLUMNS} FROM machines WHERE case_id = ?`).get(caseId);
 }
 

@@ -13,7 +13,7 @@ export function adviceFor(
   if (limitedBy === 'interval')
     return `Lower sources.${sourceOf(source).follows ?? 'NAME'}.every to poll more often.`;
   if (limitedBy === 'throttle')
-    return 'Request slots are full. Move some domains to a second account and instance.';
+    return 'Request slots are full. Give some organisations the API key of a second account.';
   const [others] = quotasFor(source).flatMap((quota) => othersSpending(balanceOf(context, quota)) ?? []);
   if (others) return `${others} A key for leakbell alone, or a larger quota, would help.`;
   if (main === 'scan') return 'Each scan costs a feed credit. A larger feed quota would help.';
