@@ -49,8 +49,13 @@ describe('a baseline makes no news of history', () => {
         rig.clock.advance(HOUR);
         stop();
       });
-      await rig.run(2 * DAY, 2 * HOUR);
+      await rig.run(4 * HOUR, HOUR);
       expect([lastFindingSeq(rig.context.db), rig.alerted()]).toEqual([50, []]);
+
+      if (source === 'combolist') data.addCombolist(DOMAIN, { log_date: '2015-01-01' });
+      else data.addBreachAccount(DOMAIN);
+      await rig.run(3 * HOUR, HOUR);
+      expect(rig.alerted()).toHaveLength(1);
     },
   );
 

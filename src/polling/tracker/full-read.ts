@@ -12,7 +12,7 @@ import {
   variedPageSize,
   WHOLE_LIST,
 } from './requests.ts';
-import { doubtedRange, type Range, rowsIn, UNDATED, weekOf } from './row-counts.ts';
+import { addWeeks, doubtedRange, type Range, rowsIn, UNDATED, weekOf } from './row-counts.ts';
 import { emptied } from './suspects.ts';
 import { type Asking, checked, type Next, type Tracking } from './tracking.ts';
 
@@ -28,8 +28,10 @@ export function beginFullRead({ list, counts, paging, now }: Asking): Read {
 export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next {
   const { list, task, now } = t;
   if (request.is === 'known-row') return reply.rawCount > 0 ? null : emptied(t, beginFullRead(t));
-  if (request.is === 'probe')
-    return reply.rawCount > 0 ? beginRead(request.filter, t.paging.maxPageSize, now) : afterPass(t);
+  if (request.is === 'probe') {
+    const hit = { rows: request.rows, more: reply.rawCount };
+    return hit.more > 0 ? beginRead(request.filter, t.paging.maxPageSize, now, hit) : afterPass(t);
+  }
   if (request.is !== 'read' && request.is !== 'confirm') return null;
   if (request.is === 'read' && !rangeOf(request) && t.isInBaseline()) notePause(t, request, reply);
   const result = afterDatedPage(t, request, reply, request.is === 'read' && isAllThereIs(t, request, reply));
@@ -38,6 +40,8 @@ export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next
   if (result.is !== 'result') return result;
 
   const { read } = result;
+  // For each row that was passed, one was removed at an unknown date. Left in the whole count, it would hide a new row.
+  if (read.hit) t.counts = { ...t.counts, read: addWeeks(t.counts.read, { [UNDATED]: read.unseen }, -1) };
   if (task.passBeganAt === undefined) {
     task.passBeganAt = read.startedAt;
     list.fullReads.requests = read.requests;
