@@ -1,3 +1,4 @@
+import { getDomain } from 'tldts';
 import { groupBy } from '../base/group-by.ts';
 import { isWithin } from '../base/text/hosts.ts';
 import { FilterRefused, knownOrganisation, knownWord } from '../findings/filter-words.ts';
@@ -10,7 +11,6 @@ import { knownAppHosts } from '../targets/login-class.ts';
 import { type Case, caseName } from './case.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
 import { worstFindings } from './members.ts';
-import { isOrHoldsSuffix } from './suffixes.ts';
 import { getCase } from './table.ts';
 
 /** A name that is blocked, with everything below it. */
@@ -149,7 +149,10 @@ function namesInUse(settings: CaseSettings): Record<'domains' | 'hosts', string[
   return { domains, hosts: [...new Set([...domains, ...others])] };
 }
 
-/** `co.uk`, `github.io`, `amazonaws.com`, `okta.com` and `google.com`, but no name below them. */
+/** `co.uk`, `github.io`, `okta.com` and `google.com`, but no name below them. */
 function isShared(name: string): boolean {
-  return isOrHoldsSuffix(name) || knownAppHosts().some((host) => isWithin(host, name));
+  const ownerOf = (host: string) => getDomain(host, { allowPrivateDomains: true });
+  const owner = ownerOf(name);
+  // Asking about a name below it catches the suffixes that the list gives with a wildcard.
+  return owner !== ownerOf(`a.b.${name}`) || knownAppHosts().some((host) => isWithin(host, name));
 }

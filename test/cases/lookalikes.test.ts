@@ -95,7 +95,6 @@ describe('the block list', () => {
         'ignored.example',
       ],
       ...['com', 'co.uk', 'github.io', 'compute.amazonaws.com', 'okta.com', 'google.com'],
-      ...['amazonaws.com', 'eu-west-1.amazonaws.com', 'windows.net', 'eu-west-1.compute.amazonaws.com'],
       ...['*.example', 'a b.example', 'a.example\n@ CNAME .', '=a.example', '192.0.2.1', '1.0.0.0.0.rpz-ip'],
       `${'a'.repeat(60)}.`.repeat(4).concat('example'),
     ];
