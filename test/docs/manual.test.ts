@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.ts';
+import { GAP_REASONS } from '../../src/health/coverage/state.ts';
 import { capturedIo } from '../support/rig.ts';
 
 const ROOT = join(import.meta.dirname, '..', '..');
@@ -53,4 +54,9 @@ test('every flag is in the manual', () => {
     .flatMap((command) => [command, ...command.commands])
     .flatMap(({ options }) => options.map(({ long }) => long));
   expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
+});
+
+test('the page of reports explains each cause of a gap', () => {
+  const page = read('docs/report.md');
+  expect(Object.keys(GAP_REASONS).filter((cause) => !page.includes(`\`${cause}\``))).toEqual([]);
 });
