@@ -14,14 +14,16 @@ import {
   type ListState,
   readerOf,
   recordOf,
+  suspicionOf,
   taskId,
   wake,
 } from './tracker/list.ts';
 import { isInOrder, type Reply } from './tracker/reply.ts';
 import { queryOf } from './tracker/requests.ts';
+import { FEWEST_ROWS_MISSED } from './tracker/suspects.ts';
 import { saveList, saveListCounts } from './tracker/table.ts';
 import { afterReply, type NextRequest, type Outcome } from './tracker/tracker.ts';
-import { factsOf, recordRuledOut, recordServed, saveTrust } from './vendor-facts.ts';
+import { factsOf, recordEmptied, recordRuledOut, recordServed, saveTrust } from './vendor-facts.ts';
 import { stateAt, targetsOf } from './watched.ts';
 
 /** Moves a list on by a reply. Call it inside the `write` that stores the reply's rows. */
@@ -44,6 +46,8 @@ export function commitReply(polling: Polling, key: ListKey, asked: NextRequest, 
   if (counts !== situation.counts) saveListCounts(db, key, counts);
   if (trust !== situation.trust) saveTrust(polling, source, trust);
   if (baselines?.ended) summariseBaselines(polling);
+  const hasLostRows = outcome.failure?.cause === 'emptied' && list.rows >= FEWEST_ROWS_MISSED;
+  if (hasLostRows && !suspicionOf(before)) recordEmptied(polling, source);
   if (outcome.isTakenAsEmpty) noteEmptyList(polling, key);
 
   const [former, { ruledOutAt }] = [recordOf(before, check), recordOf(list, check)];

@@ -18,7 +18,7 @@ import { listKeyFor, stateAt, targetsOf } from './watched.ts';
 
 /** The rows may not be readable yet, so a list is looked at this long after its cue, until it has something new. */
 const LOOKS_AFTER = [0, 30 * SECOND, 75 * SECOND, 5 * MINUTE];
-/** What looks that find nothing may take of a day's credits, and of an hour's requests. */
+/** The share of a day's credits, and of an hour's requests, that may go on looks that find nothing. */
 const SHARE_IN_VAIN = 0.1;
 
 const spending = z.object({ since: field.amount, amount: field.amount }).catch({ since: 0, amount: 0 });
@@ -69,7 +69,7 @@ export function takeCue(context: PollingContext, signedAt: number, match: Match 
     if (isNewerThan(cues.last)) cues.last = { at: now, signedAt, isWatched: keys.length > 0 };
     for (const key of keys.filter((one) => isNewerThan(cues.byList[listId(one)]))) {
       const { found, cuedAt } = stateAt(context, key);
-      // A look that is still to be made or committed serves both cues, and this one's own follows it.
+      // A look that an earlier cue still waits for also serves this one, which takes over its cost.
       const shared = cuedAt === null ? undefined : cues.byList[listId(key)];
       const cue: Cue = {
         source: key.source,
@@ -121,8 +121,8 @@ function stepOf(context: PollingContext, cue: Cue): 'settle' | 'forget' | 'look'
 }
 
 /**
- * Answers whether the limits allowed it.
- * @param isLikely a read is then sooner and cheaper than a probe, and no withdrawn row can hide a new one from it
+ * Puts the list's check next, unless too much has been spent in vain. Answers whether it did.
+ * @param isLikely a new row is expected, so the window is read without a probe, which a withdrawn row could blind
  */
 function look(context: PollingContext, cues: Cues, cue: Cue, isLikely: boolean): boolean {
   const key = keyOf(cue);

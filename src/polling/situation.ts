@@ -3,10 +3,9 @@ import { slotMs } from '../vendor/gate.ts';
 import { baselinesUnderWay } from './baseline/baselines.ts';
 import type { Polling } from './polling.ts';
 import type { ListKey } from './tracker/list.ts';
-import { FEWEST_ROWS_MISSED } from './tracker/suspects.ts';
 import { listCounts } from './tracker/table.ts';
 import type { Situation } from './tracker/tracking.ts';
-import { factsOf } from './vendor-facts.ts';
+import { factsOf, isVendorEmptied } from './vendor-facts.ts';
 import { longestWait } from './watched.ts';
 
 export function situationOf(polling: Polling, key: ListKey): Situation {
@@ -18,13 +17,7 @@ export function situationOf(polling: Polling, key: ListKey): Situation {
     slotMs: slotMs(polling),
     affordableCustomers: budget.plan().affordableCustomers,
     isInBaseline: () => baselinesUnderWay(polling, key).length > 0,
-    isSourceEmptied: () =>
-      budget
-        .plan()
-        .lists.some(
-          ({ list: { source, failure, state } }) =>
-            source === key.source && failure?.cause === 'emptied' && state.rows >= FEWEST_ROWS_MISSED,
-        ),
+    isVendorEmptied: () => isVendorEmptied(polling, key.source),
     mayRereadWindow(since, isInDoubt) {
       const waitMs = Math.max(
         longestWait(settings, key.source),

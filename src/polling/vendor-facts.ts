@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { DAY, happenedWithin } from '../base/time.ts';
+import { DAY, happenedWithin, isNear } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import type { SourceName } from '../findings/finding.ts';
 import type { Operation } from '../vendor/client/gate.ts';
@@ -11,12 +11,16 @@ import type { Check, SourcePage } from '../vendor/sources/source.ts';
 import type { PollingContext } from './context.ts';
 import { isByArrival, type List } from './tracker/list.ts';
 import type { Paging, Query } from './tracker/requests.ts';
+import { EMPTY_AFTER } from './tracker/suspects.ts';
 import type { VendorFacts } from './tracker/tracking.ts';
 import { type Assumption, isDistrusted, isProven, UNTRIED, type VendorTrust } from './tracker/trust.ts';
 
 // What all lists have learned about the vendor.
 
-/** By key id and operation. `hasEnded`: a page past the first was empty. `servedAt`: a reply last held rows. */
+/**
+ * By key id and operation. `hasEnded`: a page past the first was empty. `servedAt`: when a reply last held rows.
+ * `emptiedAt`: when a list was found to have lost its rows, if no reply has held any since.
+ */
 const servedSlot = defineSlot(
   'served',
   z.object({
@@ -26,6 +30,7 @@ const servedSlot = defineSlot(
     hasEnded: field.flag,
     ruledOutAt: field.optionalAmount,
     servedAt: field.optionalAmount,
+    emptiedAt: field.optionalAmount,
   }),
 );
 
@@ -100,6 +105,16 @@ export function lastServedAt(context: PollingContext, source: SourceName): numbe
   return servedTo(context, source, 'read').get().servedAt;
 }
 
+export function recordEmptied(context: PollingContext, source: SourceName): void {
+  servedTo(context, source, 'read').update((served) => ({ ...served, emptiedAt: context.clock.now() }));
+}
+
+/** While this holds, an empty reply proves nothing, also for a list that has too few rows to show the fault itself. */
+export function isVendorEmptied(context: PollingContext, source: SourceName): boolean {
+  const { emptiedAt } = servedTo(context, source, 'read').get();
+  return emptiedAt !== null && isNear(emptiedAt, EMPTY_AFTER, context.clock.now());
+}
+
 /** @param isNextPage the reply follows on from the page before it, in a read */
 export function recordServed(
   context: PollingContext,
@@ -121,6 +136,7 @@ export function recordServed(
     highestPage: Math.max(highestPage, page),
     isCut: rows <= largestPage && (isCut || showsCut),
     servedAt: context.clock.now(),
+    emptiedAt: null,
   });
 }
 

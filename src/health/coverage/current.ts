@@ -8,6 +8,7 @@ import { byKey } from '../../polling/list-keys.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
 import { isOff, type List, suspicionOf } from '../../polling/tracker/list.ts';
 import { reasonOf } from '../../polling/tracker/turns.ts';
+import { isVendorEmptied } from '../../polling/vendor-facts.ts';
 import { targetsOf, watchedLists } from '../../polling/watched.ts';
 import type { Other } from '../../targets/target.ts';
 import { targetKey } from '../../targets/target.ts';
@@ -127,7 +128,7 @@ function gapReason(context: PollingContext, list: List, isSlow: boolean): string
 
 /** Why some of a list's rows may be missed or late, though it is checked on time. */
 export function partialBlindness(context: PollingContext, list: List): GapCause | null {
-  if (suspicionOf(list.state)) return 'suspect';
+  if (suspicionOf(list.state) || isVendorEmptied(context, list.source)) return 'suspect';
   if (coverFailingSince(context, list) !== null) return 'counts';
   if (isCustomerSite(context, list)) return 'customer-site';
   return hasUnreadableRows(list, context.clock.now()) ? 'unreadable-rows' : null;

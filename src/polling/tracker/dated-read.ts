@@ -12,7 +12,7 @@ import { rowsInWindow, WINDOW_LENGTH } from './window-rows.ts';
 
 // A read of the whole list or of a range of dates, as the counts and the full read make it.
 
-/** So recent that a row which arrived since then is still in the window. */
+/** A row that reached the vendor within this time is surely still in the window. */
 const FRESH = WINDOW_LENGTH - 4 * HOUR;
 
 export interface ReadResult {

@@ -16,9 +16,9 @@ export interface ListKey {
 
 /** How one of a list's checks has gone. */
 export interface CheckRecord {
-  /** When it last showed nothing unseen. */
+  /** When it last ended with no row left to read. */
   checkedAt: number | null;
-  /** When it last showed that for certain. What it finds next has reached the vendor since then. */
+  /** When it last did so with no blind spot. What it finds next has reached the vendor since then. */
   sureAt: number | null;
   /** Probes in a row that promised a row which the list did not have, and when probing was ruled out. */
   falseHits: number;
@@ -46,8 +46,9 @@ export interface Task {
   gap?: { since: number; nextSince: number | null; staffOnly: boolean };
   /** While a full read goes over doubted rows again: when the pass that left them in doubt began. */
   passBeganAt?: number;
-  /** For a baseline: when its last page came and that page's last date, and the dates at which it went on after a pause. */
+  /** For a baseline: when its last page came, and the date of that page's last row. */
   lastPage?: { at: number; date: number | null };
+  /** For a baseline: the dates at which it went on after a pause, and which are still to be probed. */
   resumedIn?: Range[];
 }
 
@@ -84,7 +85,7 @@ export interface ListState extends ListKey {
   found: number;
   /** How many of those a job has had in its result. */
   reported?: number;
-  /** Checks that had something to read, fading with age, as of `changedAt`. */
+  /** How many checks had something to read, as of `changedAt`. Older ones count for less. */
   changes: number;
   changedAt: number;
   /** The main check's planned interval when it was last made, and the real times between its last three. */
@@ -252,8 +253,11 @@ export function restart(task: Task): void {
   Object.assign(task, { request: null, paid: 0, trace: undefined, passBeganAt: undefined });
 }
 
-/** A check dated ahead would make the list look freshly checked until that date. */
+/** Times from a clock that ran ahead would make a check, a failure or unreadable rows look new until that date. */
 export function dropTimesAhead(list: ListState, now: number): void {
+  list.createdAt = notAhead(list.createdAt, now);
+  list.unreadableGrewAt = notAhead(list.unreadableGrewAt, now);
+  for (const failure of failuresOf(list)) failure.since = notAhead(failure.since, now);
   for (const record of Object.values(list.checks)) record.checkedAt &&= notAhead(record.checkedAt, now);
 }
 

@@ -21,9 +21,11 @@ import { FOLLOW_UP_REPLIES } from './turns.ts';
 
 /** Fewer rows than this may well be withdrawn together. */
 export const FEWEST_ROWS_MISSED = 5;
-const EMPTY_AFTER = 7 * DAY;
-/** A list that ends at a multiple of the first may have been cut off there. At one of the second, it probably has. */
+/** A list that has had no rows for this long is taken to be empty. */
+export const EMPTY_AFTER = 7 * DAY;
+/** A list whose length is a multiple of this may have been cut off, so date ranges are probed for more. */
 const ROUND = 1000;
+/** One whose length is a multiple of this is taken to be cut off even where that cannot be tested. */
 const VERY_ROUND = 10_000;
 
 /** Where a read of a list or a date range has ended. */
@@ -39,7 +41,7 @@ export function emptied(t: Tracking, retry: Request): Suspect | null {
   const { list, task, now } = t;
   const isKnown = list.rows >= FEWEST_ROWS_MISSED;
   // A baseline that ended while the vendor serves no rows at all would leave all of history to be found as news.
-  if (!isKnown && !(t.isInBaseline() && t.isSourceEmptied())) return null;
+  if (!isKnown && !(t.isInBaseline() && t.isVendorEmptied())) return null;
   if (task.failure?.cause === 'emptied' && now - task.failure.since >= EMPTY_AFTER) {
     t.counts = NO_ROWS;
     t.isTakenAsEmpty = isKnown;
@@ -69,7 +71,7 @@ export function doubtEnd(t: Tracking, end: End, lastReply: Reply): Confirm | Sus
   // A short page of rows is good evidence by itself, and is not worth a credit for each list to confirm.
   const isWorthAsking = isEmptyPage || t.paging.emptyReplies !== 'charged';
   if (lastPage.endedAt !== total && (isShort || (!range && isWorthAsking && t.isInBaseline()))) {
-    // A second empty reply is no agreement if every reply has become empty since the page before.
+    // The probe would also be empty if the vendor now sends no rows at all, so the first row is asked for too.
     const wasFull = !lastPage.isNearEnd || mayBeLimitCap(lastPage.cursor.size);
     if (isEmptyPage && total > 0 && wasFull && !range) tests.push(FIRST_ROW);
     tests.push(probeAfter(ended.filter, total, t.paging));

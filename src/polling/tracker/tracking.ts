@@ -7,7 +7,7 @@ import type { Paging, Request } from './requests.ts';
 import type { RowCounts } from './row-counts.ts';
 import type { VendorTrust } from './trust.ts';
 
-/** After so many in a row, a page past the end is taken not to be empty. */
+/** After so many false hits in a row, the vendor is taken to send rows for pages past the end. */
 const MOST_FALSE_HITS = 2;
 const MOST_DAYS_RULED_OUT = 7;
 
@@ -17,8 +17,9 @@ export interface VendorFacts {
   /** `api.probe`. Without it a list is only ever read. */
   mayProbe: boolean;
   trust: VendorTrust;
-  /** The vendor can be asked for a range of dates, and the checks may rely on that. */
+  /** The vendor keeps to a range of dates. */
   takesDates: boolean;
+  /** It does, and the source has a recent count, so regular checks ask for ranges. */
   usesDates: boolean;
   pagingOf(check: Check): Paging;
 }
@@ -31,8 +32,8 @@ export interface Situation extends VendorFacts {
   /** How many customers' rows a day the window can afford to be woken by. */
   affordableCustomers: number;
   isInBaseline(): boolean;
-  /** Whether another list of this source seems to have lost all its rows. */
-  isSourceEmptied(): boolean;
+  /** Whether a list has lost its rows, and the same operation has sent none for any list since. */
+  isVendorEmptied(): boolean;
   /** Whether to pay for the window's first page, which has not been looked at since then. */
   mayRereadWindow(since: number, isInDoubt: boolean): boolean;
 }
@@ -44,7 +45,7 @@ export interface Asking extends Situation {
   paging: Paging;
 }
 
-/** The same as it takes in a reply. `list` is a copy, which it changes. It replaces `counts` and `trust`. */
+/** One check of one list, as it takes in a reply. It changes `list`, which is a copy, and replaces `counts` and `trust`. */
 export interface Tracking extends Asking {
   task: Task;
   record: CheckRecord;

@@ -48,7 +48,7 @@ export function isReady({ since, waitMs }: Turn, now: number, dueBy = now): bool
   return waitMs === 0 || since + waitMs <= dueBy || isAhead(since, now);
 }
 
-/** In intervals. So hourly checks that come due together spread out into free slots, and hold up no frequent one. */
+/** How late a turn is, in its own intervals, so that hourly checks which come due together hold up no frequent one. */
 export function latenessOf({ since, waitMs, isWoken }: Turn, now: number): number {
   return Math.abs(now - since - waitMs) / (isWoken ? MINUTE : waitMs);
 }

@@ -3,7 +3,7 @@ import { DAY, isAhead, MINUTE, SECOND } from '../../base/time.ts';
 // Rows carry no index date, so the window's count is kept as batches, by when they were first seen.
 
 export const WINDOW_LENGTH = DAY;
-/** Every batch is unsure for about one poll, which is no reason to call on the counts. */
+/** When a batch leaves is always unknown to within a poll. Only a longer doubt makes the window partly blind. */
 const LEAST_DOUBT = 15 * MINUTE;
 
 /** Raw rows that are surely in the window until one time, and have left it by another. */
