@@ -39,6 +39,7 @@ describe('the package', () => {
       'config/leakbell.example.yaml',
       'config/leakbell.schema.json',
       'config/people.example.csv',
+      'config/slack-app.json',
       'dist/src/db/schema.sql',
       ...sources.map((file) => `dist/${file.replace(/\.ts$/, '.js')}`),
     ];

@@ -18,6 +18,8 @@ function projectWith(programs = {}) {
       include: ['src', 'jobs'],
     }),
     'src/main.ts': 'export const word = "first";',
+    'src/db/schema.sql': '',
+    'src/db/database.ts': 'export {};',
     'jobs/job.ts': 'export {};',
     'bin/.keep': '',
     [`${SQLITE}/package.json`]: '{ "version": "1.0.0" }',
