@@ -21,19 +21,42 @@ export interface FileAnswer {
   changedAt: number | null;
 }
 
+/** An account that had a name before another took it. */
+export interface FormerHolder {
+  name: string;
+  /** When the name last counted as its own. */
+  until: number;
+  directory: DirectoryAnswer;
+}
+
 export interface Answers {
   directory?: DirectoryAnswer;
   'people-file'?: FileAnswer;
+  /** Of all the account's names, the earliest first. They are stored under each name, and move with it. */
+  former?: FormerHolder[];
 }
 
-export type Source = keyof Answers;
+const SOURCES = ['directory', 'people-file'] as const;
+export type Source = (typeof SOURCES)[number];
+
+const FORMER_OF_ALIASES = `organisation = :organisation AND source = 'former' AND name IN (
+  SELECT name FROM account_names INDEXED BY names_by_account
+  WHERE organisation = :organisation AND account = :name AND name <> account
+)`;
 
 export function answersOf(db: Database, { organisation, name }: AccountKey): Answers {
   const rows = db
-    .sql<[Source, string]>('SELECT source, answer FROM account_answers WHERE organisation = ? AND name = ?')
+    .sql<[keyof Answers, string]>(`
+      SELECT source, answer FROM account_answers WHERE organisation = :organisation AND name = :name
+      UNION ALL SELECT source, answer FROM account_answers WHERE ${FORMER_OF_ALIASES}
+    `)
     .raw()
-    .all(organisation, name);
-  return Object.fromEntries(rows.map(([source, answer]) => [source, JSON.parse(answer)]));
+    .all({ organisation, name });
+  const answers: Answers = {};
+  for (const [source, answer] of rows)
+    answers[source] =
+      source === 'former' ? JSON.parse(answer).concat(answers.former ?? []) : JSON.parse(answer);
+  return answers;
 }
 
 /** False while no directory or people file has said anything in the organisation, which spares a baseline most of its reads. */
@@ -49,12 +72,23 @@ export function saveAnswers(db: Database, { organisation, name }: AccountKey, an
   const save = db.sql(
     'INSERT INTO account_answers VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET answer = excluded.answer',
   );
-  for (const [source, answer] of Object.entries(answers))
-    save.run(organisation, name, source, JSON.stringify(answer));
+  for (const source of SOURCES)
+    if (answers[source]) save.run(organisation, name, source, JSON.stringify(answers[source]));
+}
+
+/** For an account that goes on under another name. What is known under that one wins. */
+export function moveAnswers(db: Database, from: AccountKey, to: AccountKey): void {
+  if (from.name === to.name) return;
+  saveAnswers(db, to, { ...answersOf(db, from), ...answersOf(db, to) });
+  db.sql("DELETE FROM account_answers WHERE organisation = ? AND name = ? AND source <> 'former'").run(
+    from.organisation,
+    from.name,
+  );
 }
 
 export function removeAnswers(db: Database, { organisation, name }: AccountKey): void {
   db.sql('DELETE FROM account_answers WHERE organisation = ? AND name = ?').run(organisation, name);
+  db.sql(`DELETE FROM account_answers WHERE ${FORMER_OF_ALIASES}`).run({ organisation, name });
 }
 
 /** The name of the account that the directory surely knows by this id. */
@@ -87,6 +121,11 @@ export function evidenceIn(answers: Answers): Evidence {
     goneAt: source && isGone ? (answers[source]?.at ?? null) : null,
     changedAt: changedAt ?? (isRuledOut ? null : listed),
     unchangedSince,
+    former: answers.former?.map(({ name, until, directory }) => ({
+      name,
+      until,
+      ...evidenceIn({ directory }),
+    })),
   };
 }
 

@@ -190,20 +190,27 @@ export function markKeptLeaks(db: Database, account: AccountKey, decision: Leak[
   return db
     .sql(`
       UPDATE kept_leaks SET status = :status, closed_at = :at
-      WHERE organisation = :organisation AND ${oneOf('account', 'names')} AND status IS NOT :status
+      WHERE ${oneOf('rowid', 'rows')} AND status IS NOT :status
     `)
-    .run({
-      organisation: account.organisation,
-      names: JSON.stringify(storedNamesOf(db, account)),
-      status,
-      at,
-    }).changes;
+    .run({ rows: keptRowsOf(db, account), status, at }).changes;
 }
 
 /** Notes since when none of an account's kept leaks has been exposed, or with null, that one is. */
 export function setKeptLeaksEnded(db: Database, account: AccountKey, at: number | null): void {
   db.sql(`
     UPDATE kept_leaks SET ended_at = :at
-    WHERE organisation = :organisation AND ${oneOf('account', 'names')} AND (ended_at IS NULL) <> (:at IS NULL)
-  `).run({ organisation: account.organisation, names: JSON.stringify(storedNamesOf(db, account)), at });
+    WHERE ${oneOf('rowid', 'rows')} AND (ended_at IS NULL) <> (:at IS NULL)
+  `).run({ rows: keptRowsOf(db, account), at });
+}
+
+/** As JSON. Those of a tagged address that is an account of its own are stored under the plain one too. */
+function keptRowsOf(db: Database, account: AccountKey): string {
+  const { organisation, name } = account;
+  const rows = db
+    .sql<{ row: number; username: string }>(
+      `SELECT rowid AS row, username FROM kept_leaks WHERE organisation = :organisation AND ${oneOf('account', 'names')}`,
+    )
+    .all({ organisation, names: JSON.stringify(storedNamesOf(db, account)) })
+    .filter(({ username }) => accountNamed(db, organisation, username).name === name);
+  return JSON.stringify(rows.map(({ row }) => row));
 }

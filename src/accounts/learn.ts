@@ -6,11 +6,14 @@ import {
   type Answers,
   accountWithId,
   answersOf,
+  type DirectoryAnswer,
   evidenceIn,
   following,
+  moveAnswers,
   removeAnswers,
   saveAnswers,
 } from './answers.ts';
+import { noteHolder } from './former-holders.ts';
 import {
   type AccountKey,
   accountNamed,
@@ -45,8 +48,9 @@ export interface Lookup extends AccountKey {
 /** Only a name that was looked up is joined to an account: a listed address may also be another account's sign-in name. */
 export function learnFromDirectory(context: CaseContext, updater: Updater, lookup: Lookup): void {
   const { db } = context;
-  const { organisation, name, asked, at, facts, found } = lookup;
+  const { organisation, name, asked, facts, found } = lookup;
   if (facts.sure && asked !== name) endTaggedAccount(context, updater, { organisation, name: asked });
+  if (facts.sure && found) noteHolder(db, { organisation, name }, found.id);
   const owner = facts.sure && found && (found.signInName ?? accountWithId(db, organisation, found.id));
   const account = { organisation, name: owner || name };
   join(context, updater, { organisation, name }, account.name);
@@ -54,14 +58,18 @@ export function learnFromDirectory(context: CaseContext, updater: Updater, looku
   // The aliases of an account that was deleted may be others' now, so each is asked for by itself.
   if (facts.sure && !found)
     for (const alias of aliasesOf(db, account)) join(context, updater, { organisation, name: alias }, alias);
-  const directory = following(answersOf(db, account).directory, {
+  const directory = following(answersOf(db, account).directory, answerIn(lookup));
+  learn(context, updater, account, { directory });
+}
+
+export function answerIn({ at, facts, found, unchangedSince }: Lookup): DirectoryAnswer {
+  return {
     at,
     id: found?.id ?? null,
     facts,
     changedAt: facts.sure && facts.passwordChangedAt ? Date.parse(facts.passwordChangedAt) : null,
-    unchangedSince: facts.sure ? lookup.unchangedSince : null,
-  });
-  learn(context, updater, account, { directory });
+    unchangedSince: facts.sure ? unchangedSince : null,
+  };
 }
 
 /**
@@ -91,8 +99,8 @@ export function learnFromFile(
 function endTaggedAccount({ db }: CaseContext, updater: Updater, tagged: AccountKey): void {
   if (accountNamed(db, tagged.organisation, tagged.name).name !== tagged.name) return;
   const names = [tagged.name, ...aliasesOf(db, tagged)];
-  removeNames(db, tagged);
   removeAnswers(db, tagged);
+  removeNames(db, tagged);
   updater.refresh(tagged);
   for (const name of names) updater.refresh(accountNamed(db, tagged.organisation, name));
 }
@@ -116,8 +124,7 @@ function join({ db }: CaseContext, updater: Updater, named: AccountKey, owner: s
 
   // The account that went by this name goes on under the other, with what was known of it.
   if (was.name === name) {
-    saveAnswers(db, account, { ...answersOf(db, named), ...answersOf(db, account) });
-    if (name !== owner) removeAnswers(db, named);
+    moveAnswers(db, named, account);
     const stored = getAccount(db, named);
     if (stored && !getAccount(db, account)) renameAccount(db, stored.id, owner);
   }

@@ -4,6 +4,7 @@ import { providerAt } from '../targets/company-login.ts';
 import { type Answers, evidenceIn, sourceIn } from './answers.ts';
 import {
   type Evidence,
+  evidenceOn,
   exposureOf,
   isContradicted,
   type Leak,
@@ -25,7 +26,9 @@ export function isOldInfection(datedAt: number | null, now: number): boolean {
  * @param earlier all of the account's records, oldest first
  */
 export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence): Novelty | null {
-  const ofLogin = earlier.filter((one) => loginKey(one) === loginKey(row));
+  const ofLogin = earlier.filter(
+    (one) => loginKey(one) === loginKey(row) && evidenceOn(one, evidence) === evidenceOn(row, evidence),
+  );
   const isExposed = stateOf(row, evidence) === 'exposed';
   if (ofLogin.length === 0) {
     if (isExposed) return null;

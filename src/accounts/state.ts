@@ -1,3 +1,4 @@
+import { personOf } from '../base/text/match.ts';
 import { DAY } from '../base/time.ts';
 import { worse } from '../cases/case.ts';
 import type { Novelty, Severity } from '../findings/finding.ts';
@@ -45,6 +46,8 @@ export interface Evidence {
   changedAt: number | null;
   /** The directory shows that the password has not been changed after this time. */
   unchangedSince: number | null;
+  /** The same of the accounts that had its names before, the earliest first. */
+  former?: (Evidence & { name: string; until: number })[];
 }
 
 /** The state of a login, of an account, or of an account within a case. */
@@ -63,8 +66,16 @@ export function leakDate({ datedAt, seenAt }: Pick<Leak, 'datedAt' | 'seenAt'>):
   return Math.min(datedAt - (datedAt % DAY) + DAY - 1, seenAt);
 }
 
+/** That of the account which had the leak's name at the time. */
+export function evidenceOn({ username, datedAt }: Leak, evidence: Evidence): Evidence {
+  return (
+    evidence.former?.find(({ name, until }) => datedAt <= until && personOf(name) === personOf(username)) ??
+    evidence
+  );
+}
+
 export function stateOf(leak: Leak, evidence: Evidence): AccountState {
-  const { goneAt, changedAt } = evidence;
+  const { goneAt, changedAt } = evidenceOn(leak, evidence);
   if (leak.class !== 'work' && !isGuess(leak.username)) {
     if (goneAt !== null && leak.seenAt <= goneAt + GONE_HOLDS_FOR) return 'gone';
     if (changedAt !== null && changedAt > leakDate(leak)) return 'changed';
@@ -75,7 +86,8 @@ export function stateOf(leak: Leak, evidence: Evidence): AccountState {
 }
 
 /** Whether the directory shows that the password is still the one from before the leak. */
-export function isUnchanged(leak: Leak, { unchangedSince }: Evidence): boolean {
+export function isUnchanged(leak: Leak, evidence: Evidence): boolean {
+  const { unchangedSince } = evidenceOn(leak, evidence);
   return unchangedSince !== null && unchangedSince <= leakDate(leak);
 }
 

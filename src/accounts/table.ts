@@ -136,6 +136,8 @@ export function nextLookup(
   if (state === 'exposed') return directory.at + waitFor(severity);
   const { sure, account } = directory.facts;
   if (sure && account !== 'enabled') return directory.at + (account === 'disabled' ? AGAIN : AGAIN_RARELY);
+  // The account that is disabled is a former holder of its name.
+  if (state === 'gone' && sure) return directory.at + AGAIN;
   // An account or a date that could not be read may yet contradict the person who resolved it.
   return state === 'done' && directory.unchangedSince === null ? directory.at + AGAIN_RARELY : null;
 }

@@ -57,13 +57,22 @@ async function matchOrFollow(
   search: Search & { username: string },
   signal: AbortSignal,
 ): Promise<Match> {
-  const { db, settings } = context;
-  const { domain, directory, username } = search;
+  const { db } = context;
+  const { domain, username } = search;
   const match = await matchAccount(context, search, signal);
   if (match.is !== 'missing') return match;
   const known = answersOf(db, accountNamed(db, organisationKeyOf(domain), username)).directory;
-  const account = known?.facts.sure && known.id ? await directory.findById(known.id, signal) : undefined;
-  if (!account) return match;
+  return known?.facts.sure && known.id ? matchById(context, search, known.id, signal) : match;
+}
+
+async function matchById(
+  { settings }: DirectoryContext,
+  { domain, directory }: Search,
+  id: string,
+  signal: AbortSignal,
+): Promise<Match> {
+  const account = await directory.findById(id, signal);
+  if (!account) return { is: 'missing' };
   const followed = matchOf(account, domain, settings.domains);
   // Nothing may be told of it once it is another organisation's, so the last answer stands.
   return followed.is === 'foreign' ? { is: 'unchecked' } : followed;
@@ -95,12 +104,13 @@ export interface Reading {
 }
 
 /**
+ * @param search with `formerId`, it reads that account, whoever has the name now
  * @param onMatch gets what the match alone says, for a caller that may not be able to wait for the rest
  * @throws DirectoryError
  */
 export async function readAccount(
   context: DirectoryContext,
-  search: Search & { username: string },
+  search: Search & { username: string; formerId?: string },
   signal: AbortSignal,
   onMatch?: (reading: Reading) => void,
 ): Promise<Reading> {
@@ -109,7 +119,9 @@ export async function readAccount(
     return { match, facts: factsOf(match, search, context.clock.now()), passwordUnchangedSince, isPartial };
   }
 
-  const match = await matchOrFollow(context, search, signal);
+  const match = await (search.formerId
+    ? matchById(context, search, search.formerId, signal)
+    : matchOrFollow(context, search, signal));
   const first = readingOf(match);
   onMatch?.(first);
   if (match.is !== 'found')

@@ -1,6 +1,7 @@
 import { answersOf } from '../accounts/answers.ts';
+import { learnOfFormerHolder } from '../accounts/former-holders.ts';
 import { leaksOf } from '../accounts/leaks.ts';
-import { type Lookup, learnFromDirectory } from '../accounts/learn.ts';
+import { answerIn, type Lookup, learnFromDirectory } from '../accounts/learn.ts';
 import { accountNamed, aliasesOf, withTag } from '../accounts/names.ts';
 import {
   dueAccounts,
@@ -35,6 +36,8 @@ const AFTER_NO_ANSWER = 20 * HOUR;
 interface Outcome {
   account: StoredAccount;
   lookups: Lookup[];
+  /** Of the former holders of its names, by their ids. */
+  former?: Map<string, Lookup>;
   /** How long it waits, if that is not what its new answer gives. */
   waitMs?: number;
 }
@@ -100,9 +103,11 @@ async function recheck(
   if (signal.aborted) return;
 
   updateAccounts(context, (updater) => {
-    for (const { account, lookups, waitMs } of outcomes) {
+    for (const { account, lookups, former = [], waitMs } of outcomes) {
       // It may have been erased, or joined to another, while the directory was asked.
       if (!getAccount(db, account)) continue;
+      for (const [id, lookup] of former)
+        learnOfFormerHolder(db, account, id, lookup.found && answerIn(lookup));
       for (const lookup of lookups) {
         learnFromDirectory(context, updater, lookup);
         rateAsAdmin(context, updater, accountNamed(db, organisation, lookup.name));
@@ -131,7 +136,8 @@ async function lookUp(
       ? first
       : domainIn(settings, account.organisation);
   const tagged = leaksOf(context, account).filter(mayBeOwnAccount);
-  const knowsRoles = answersOf(context.db, account).directory?.facts.admin !== undefined;
+  const answers = answersOf(context.db, account);
+  const knowsRoles = answers.directory?.facts.admin !== undefined;
   const outcome: Outcome = { account, lookups: [] };
   const names = new Set([account.name, ...tagged.map(({ username }) => withTag(username))]);
   for (const name of names) {
@@ -152,6 +158,20 @@ async function lookUp(
     if (name === account.name && lookup.found)
       for (const alias of aliasesOf(context.db, account))
         if (alias.includes('@') && !lookup.found.addresses.includes(alias)) names.add(alias);
+  }
+  outcome.former = new Map();
+  for (const { name, directory: known } of answers.former ?? []) {
+    const query = domain && queryFor(name, domain, settings.domains);
+    if (!query || known.id === null || outcome.former.has(known.id)) continue;
+    const search = {
+      query,
+      domain,
+      username: name,
+      formerId: known.id,
+      directory: withoutNeedlessDetails(directory, true),
+    };
+    const lookup = lookupOf(context, name, search, await readAccount(context, search, signal));
+    if (lookup) outcome.former.set(known.id, lookup);
   }
   return outcome.lookups.length > 0 ? outcome : { ...outcome, waitMs: AFTER_NO_ANSWER };
 }

@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { getEventListeners, setMaxListeners } from 'node:events';
+import { expect, test, vi } from 'vitest';
+import { keepLeak, leaksOf } from '../../src/accounts/leaks.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { unlessAborted } from '../../src/directories/directory.ts';
 import { ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
 import { ALL_PRODUCTS, fail, startDirectoryRig, USER } from './support.ts';
 
@@ -57,9 +60,75 @@ test('an alias stays with its account until another has it, and a deleted accoun
   rig.user(BOB).aliases = ['sales@example.com'];
   await rig.after();
   expect(rig.states()).toEqual({ [BOB]: 'exposed high' });
-  rig.directory.users.splice(1, 1);
+  rig.directory.users.splice(0, 2);
   await rig.after();
   expect(Object.values(rig.states())).toEqual(['gone']);
+});
+
+test.each([
+  ['at once', 0],
+  ['later', 2],
+])(
+  "an address that goes to a newcomer %s leaves its leak to the former holder's password",
+  async (_, rounds) => {
+    const rig = await startAccountsRig('entra');
+    rig.list(BOB, m365);
+    await rig.after();
+    rig.user(BOB).login = 'robert@example.com';
+    for (let round = 0; round < rounds; round++) await rig.after();
+    rig.directory.addUser({ login: BOB });
+    rig.changePassword(BOB);
+    for (const wait of [HOUR, 2 * DAY]) await rig.after(wait);
+    expect([rig.exposed(), rig.case(1).status]).toEqual([1, 'open']);
+
+    // The newcomer's own leak at the same site is news, and ends with the newcomer's password alone.
+    rig.list(BOB, `${m365}common`);
+    await rig.after();
+    rig.changePassword('robert@example.com');
+    await rig.after();
+    expect([1, 2].map((id) => rig.case(id).status)).toEqual(['resolved', 'open']);
+    rig.changePassword(BOB);
+    await rig.after();
+    expect(rig.exposed()).toBe(0);
+  },
+);
+
+test('marking an address leaves the kept leak of its tagged account exposed', async () => {
+  const rig = await startAccountsRig('entra');
+  const tagged = 'bob+admin@example.com';
+  rig.directory.addUser({ login: tagged, passwordChangedAt: rig.clock.now() - 400 * DAY });
+  for (const login of [BOB, tagged]) rig.list(login, SITES.xero);
+  rig.list(tagged, m365);
+  await rig.after();
+  const { context } = rig;
+  for (const name of [BOB, tagged])
+    for (const leak of leaksOf(context, { organisation: 'acme', name }))
+      keepLeak(context.db, { organisation: 'acme', leak });
+  rig.mark([BOB], 'dismissed');
+  rig.mark([tagged], 'dismissed', 1);
+  expect(rig.states()).toEqual({ [BOB]: 'dismissed', [tagged]: 'exposed high' });
+});
+
+test('the summary of history starts with the infection whose account is still exposed', async () => {
+  const rig = await startAccountsRig('entra', {
+    history({ infect }) {
+      infect('left@example.com', [m365], 200);
+      infect(ANN, [m365], 300);
+    },
+  });
+  await rig.after(MINUTE);
+  const [{ worst }] = rig.notices('chat', 'baseline');
+  expect(worst.map(({ findings }) => findings[0].subject)).toEqual([ANN, 'left@example.com']);
+});
+
+test('many waits on one signal raise no warning, and leave no listener', async () => {
+  const { signal } = new AbortController();
+  setMaxListeners(10, signal);
+  const warn = vi.spyOn(process, 'emitWarning');
+  await Promise.all(Array.from({ length: 15 }, () => unlessAborted(Promise.resolve(), signal, 'late')));
+  expect(warn).not.toHaveBeenCalled();
+  warn.mockRestore();
+  await vi.waitFor(() => expect(getEventListeners(signal, 'abort')).toEqual([]));
 });
 
 test('a backlog is looked up at five calls a second, the worst first, for a minute at a time', async () => {
