@@ -70,13 +70,14 @@ export function measureMembers(
   return select.get(values) ?? { count: 0, subjects: 0, newSubjects: 0 };
 }
 
-/** The ids of history cases that are open: infections first, then the worst and most recent. */
+/** The ids of history cases that are open: infections first, then the worst and most recent. Those whose accounts are all safe come last. */
 export function worstOfHistory(db: Database, filter: CountFilter, limit: number): number[] {
   const { where, values } = whereClause({ ...filter, baseline: true, statuses: ['open'] }, COUNT_CONDITIONS);
   return db
     .sql<number>(`
       SELECT case_id FROM ${CASE_COUNTS} AS counts WHERE ${where} GROUP BY 1
-      ORDER BY kind = 'stealer' DESC, max(severity) DESC,
+      ORDER BY coalesce((SELECT max(state = 'exposed') FROM case_account_totals WHERE case_id = counts.case_id), 1) DESC,
+        kind = 'stealer' DESC, max(severity) DESC,
         (SELECT occurred_at FROM cases JOIN findings ON seq = first_seq WHERE cases.id = counts.case_id) DESC LIMIT :limit
     `)
     .pluck()

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Fetch } from '../base/http/http.ts';
 import type { Clock } from '../base/time.ts';
 import type { ActionName } from './containment/action.ts';
@@ -121,6 +122,8 @@ export function unlessAborted<Value>(
   return new Promise((resolve, reject) => {
     const giveUp = () => reject(new DirectoryError('busy', reason));
     if (signal?.aborted) giveUp();
+    // Each listener goes when its work ends, but lookups side by side have more at once than Node expects.
+    if (signal) setMaxListeners(0, signal);
     signal?.addEventListener('abort', giveUp);
     work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', giveUp));
   });

@@ -179,6 +179,7 @@ describe('containment', () => {
     expect(said(preview)).toContain('leaves out 2 accounts, with 2 still to do');
     expect(said(await press(preview))).toContain('Still to do: 2 accounts');
     expect(rig.changed()).toHaveLength(25);
+    expect(eventsOfCase(rig.context.db, 2).filter(({ type }) => type === 'contained')).toHaveLength(25);
     for (const login of rig.changed()) expect(said(preview)).toContain(`• ${login.split('@')[0]}@`);
 
     expect(said(await press(await press(rig.posts()[1])))).not.toContain('Still to do');

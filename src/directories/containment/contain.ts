@@ -87,6 +87,11 @@ async function actOn(
   // Each is stored only when its turn comes, so a command that is stopped leaves no others for the worker to do.
   for (const account of accounts) {
     const { username, accountId, signInName, reason } = account;
+    // Nobody asked for it, so there is no refusal to record.
+    if (reason === NOT_OFFERED) {
+      outcomes.push(account);
+      continue;
+    }
     const twin = outcomes.find((other) => accountId !== null && other.accountId === accountId);
     const stored = db.write(() => {
       // Erasure may have removed the case since the preview.

@@ -7,7 +7,7 @@ const LATE = {
   ...REFUSALS,
   'no-worker': 'no worker ran',
   credits: 'the credits were spent',
-  fault: 'leakbell could not use its database or Redis',
+  fault: 'leakbell could not use its database',
   late: 'polls were late',
 };
 

@@ -1,7 +1,7 @@
 import { eraseFromListed, exposedLoginsPhrase, type ListedAccount } from '../../accounts/listed.ts';
 import { exposedPhrase, NO_WORK, verdictOn, type Workload } from '../../accounts/verdict.ts';
 import { cardOf } from '../../alerts/cards/card.ts';
-import { caseLine, listBlocks, organisationPhrase } from '../../alerts/cards/cases.ts';
+import { caseLine, listBlocks, organisationPhrase, progressPhrase } from '../../alerts/cards/cases.ts';
 import type { Block, Content } from '../../alerts/cards/model.ts';
 import { wholeListPhrase } from '../../alerts/cards/phrases.ts';
 import type { CaseEntry } from '../../alerts/case-entry.ts';
@@ -112,7 +112,11 @@ function openingOf({ work = NO_WORK, counts, unchecked = 0 }: BaselineNotice): s
 function startBlocks({ worst, accounts = [], domains }: BaselineNotice, now: number): Block[] {
   const isOfSeveral = new Set(worst.map((entry) => entry.case.organisation)).size > 1;
   const cases = worst.map((entry) =>
-    caseLine(entry.case, [isOfSeveral && organisationPhrase(entry.case)], cardOf(entry, now).headline),
+    caseLine(
+      entry.case,
+      [isOfSeveral && organisationPhrase(entry.case), progressPhrase(entry.case)],
+      cardOf(entry, now).headline,
+    ),
   );
   const lines = accounts.map((one) => ({
     label: one.severity,

@@ -1,7 +1,7 @@
 import { caseName } from '../../cases/case.ts';
 import { Refused } from '../../cases/refusal.ts';
 import type { ActionName } from '../../directories/containment/action.ts';
-import { contain } from '../../directories/containment/contain.ts';
+import { contain, NOT_OFFERED } from '../../directories/containment/contain.ts';
 import { readTag } from '../../directories/containment/offer.ts';
 import { type ContainRef, previewContainment } from '../../directories/containment/preview.ts';
 import { ACTION_LABELS, NOT_ENDED, tallyPhrase } from '../../directories/containment/wording.ts';
@@ -14,6 +14,8 @@ import { casePath } from './list-query.ts';
 import type { Result } from './outcome.ts';
 import type { PageRequest } from './page-request.ts';
 import { inTime, pageInTime } from './patience.ts';
+
+const LEFT_OUT = `An account is left alone if ${NOT_OFFERED}, so preview again. `;
 
 /** It asks the directory, and changes nothing. */
 export function showContainment(request: PageRequest, action: ActionName) {
@@ -65,7 +67,7 @@ export function confirmContainment(request: PageRequest, action: ActionName) {
       const confirmation = { ...refOf(request, id), ...readTag(form.get('version') ?? '') };
       const work = contain(context, actor, confirmation, action).then(({ accounts }) =>
         told(
-          `${tallyPhrase(accounts)}. ${NOT_ENDED[action]}`,
+          `${tallyPhrase(accounts)}. ${accounts.some(({ reason }) => reason === NOT_OFFERED) ? LEFT_OUT : ''}${NOT_ENDED[action]}`,
           accounts.every(({ state }) => state === 'done') ? 'good' : 'medium',
         ),
       );
