@@ -7,12 +7,14 @@ import type { CaseEvent } from '../cases/event.ts';
 import { machineStateOf } from '../cases/machines.ts';
 import { countMembers, measureMembers, worstFindings } from '../cases/members.ts';
 import { publicFinding } from '../cases/public-finding.ts';
+import { MOST_FINDINGS_READ } from '../cases/queries.ts';
+import { stepsLeft } from '../cases/steps.ts';
 import { linkTo, summaryOf, tagged } from '../cases/summary.ts';
 import { getCase } from '../cases/table.ts';
 import type { AccountOnCard, Accounts } from '../findings/company-accounts.ts';
 import { MOST_ACCOUNTS } from '../findings/company-accounts.ts';
 import type { FindingFilter } from '../findings/filter.ts';
-import type { TaggedFinding } from '../findings/finding.ts';
+import type { Status, TaggedFinding } from '../findings/finding.ts';
 import { accountsIn } from '../findings/kinds/account-lines.ts';
 import { type Kind, traitsOf } from '../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../findings/row.ts';
@@ -103,6 +105,21 @@ export function describeCase(
     findings,
     link: linkTo(settings, reader, worst) ?? undefined,
   };
+}
+
+/** `stepsLeft`, with what is known of the case's accounts now. */
+export function stepsNow(
+  context: AlertContext,
+  reader: Reader,
+  one: CaseSummary,
+  finding: StoredFinding,
+  status?: Status,
+): string[] {
+  const hasAccounts = traitsOf(one.kind).subjectIs === 'account' && one.count <= MOST_FINDINGS_READ;
+  const accounts = hasAccounts
+    ? withStates(context, reader, one, accountsToTell(context, reader, one, [finding], one.accountCount))
+    : undefined;
+  return stepsLeft(one, finding, accounts, status);
 }
 
 function accountsToTell(

@@ -1,7 +1,5 @@
 import { inert } from '../base/text/inert-text.ts';
 import type { Fact } from '../base/text/phrases.ts';
-import type { Sighting } from '../findings/finding.ts';
-import { traitsOf } from '../findings/kinds/kinds.ts';
 
 /** Aligned columns, with no final line break. Every cell is made inert. */
 export function formatTable(headers: string[], rows: string[][]): string {
@@ -27,11 +25,6 @@ export function formatFacts(facts: Fact[]): string {
   return facts.map(({ label, value }) => `${label.padEnd(width)}  ${value}`).join('\n');
 }
 
-export function formatSteps(finding: Sighting): string {
-  return [
-    'Next steps',
-    ...traitsOf(finding.kind)
-      .steps(finding)
-      .map((step) => `- ${step}`),
-  ].join('\n');
+export function formatSteps(steps: string[]): string | false {
+  return steps.length > 0 && ['Next steps', ...steps.map((step) => `- ${step}`)].join('\n');
 }

@@ -1,6 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
 import { DAY } from '../../src/base/time.ts';
+import { stepsLeft } from '../../src/cases/steps.ts';
 import { ANN, BOB, CYD, SITES, startAccountsRig } from '../accounts/support.ts';
 import { filesHolding } from '../findings/stored.ts';
 import {
@@ -46,6 +47,25 @@ const dump = (size) => (rig) => {
 };
 const ticked = (mark, ...names) => [['mark', mark], ...names.map((name) => ['account', name])];
 const accountLinks = (page) => [...page.matchAll(/href="(accounts\/[^"]+)"/g)].map(([, path]) => `/${path}`);
+
+it("a case's page gives no step that is done, and our own addresses as they can be pasted", async () => {
+  const { rig, analyst } = await start('entra', (rig) => rig.infect(ANN, [SITES.m365]));
+  const text = () => analyst.text('/cases/C-1');
+  expect(await text()).toContain('Reset the passwords');
+  expect(await text()).toContain(ANN);
+  expect(await text()).toContain('login[.]microsoftonline[.]com');
+  expect(await text()).not.toContain('ann@example[.]com');
+  rig.changePassword(ANN);
+  await rig.after();
+  expect(await text()).toContain('Isolate the machine');
+  expect(await text()).not.toContain('Reset the passwords');
+});
+
+it('an acknowledged lookalike is not to be acknowledged again', () => {
+  const steps = (status) => stepsLeft({ kind: 'lookalike', status }, { kind: 'lookalike' }, undefined).join();
+  expect(steps('open')).toContain('acknowledge');
+  expect(steps('acknowledged')).not.toContain('acknowledge');
+});
 
 it('a search for a person finds all of their names, and nobody else', async () => {
   const { site, analyst } = await start('entra', underSeveralNames);

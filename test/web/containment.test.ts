@@ -15,7 +15,7 @@ async function infected(contain = { except: ['admin'] }) {
 it("a case's page shows what would be done, does it once on confirmation, and says what it does not end", async () => {
   const { rig, analyst } = await infected();
   const page = await analyst.get('/cases/C-1');
-  expect(textOf(page.text)).toMatch(/End sessions… .* a.user@example\[.\]com .* enabled, has MFA/);
+  expect(textOf(page.text)).toMatch(/End sessions… .* a.user@example\.com .* enabled, has MFA/);
   const preview = await analyst.send('/cases/C-1', {
     version: '1',
     note: 'Calling them',

@@ -117,9 +117,9 @@ describe('the list', () => {
     const site = await serve(rig);
     await site.signIn();
     const row = async (query) => textOf((await site.get(`/cases?view=all&${query}`)).text);
-    expect(await row('')).toMatch(/just now .* 120 logins in combolists · example\[\.\]com open C-1/);
+    expect(await row('')).toMatch(/just now .* 120 logins in combolists · example\.com open C-1/);
     expect(await row('origin=baseline')).toContain('120 combolist logins · history · ');
-    expect(await row('origin=new')).toContain('Login in a combolist · b.user@example[.]com');
+    expect(await row('origin=new')).toContain('Login in a combolist · b.user@example.com');
   });
 });
 

@@ -431,7 +431,7 @@ describe("a case's page", () => {
 
     const text = await site.text('/cases/c-1/');
     for (let index = 0; index < 30; index += 1)
-      expect(text).toContain(` svc-${index} exposed acme · app${index}[.]example[.]com `);
+      expect(text).toContain(` svc-${index} exposed acme · app${index}.example.com `);
     expect(text).toMatch(
       /critical C-1 .* PC-7 .* open analyst-2 Deadline: due in \w+ · 5 Jan .* Isolate the machine/,
     );

@@ -3,7 +3,8 @@ import type { Fact } from '../../base/text/phrases.ts';
 import { dotted, present, shown } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
-import { type Finding, isClosed } from '../../findings/finding.ts';
+import { stepsLeft } from '../../cases/steps.ts';
+import type { Finding } from '../../findings/finding.ts';
 import { accountName } from '../../findings/kinds/credentials.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { CaseEntry, Update } from '../case-entry.ts';
@@ -86,7 +87,7 @@ function wholeCard(entry: CaseEntry, now: number): Card {
     items: items.map(({ title, detail }) => ({ title: readable(title), detail: readable(detail) })),
     moreItems,
     facts: earlier ?? [],
-    steps: isClosed(one.status) ? [] : traits.steps(lead, entry.accounts),
+    steps: stepsLeft(one, lead, entry.accounts),
     reference: { text: caseName(one.id), url: entry.link },
     footnote: dotted(
       organisationPhrase(one),

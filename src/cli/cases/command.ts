@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { caseDetails } from '../../accounts/of-case.ts';
 import { listAccounts } from '../../accounts/queries.ts';
 import { catchUpAccounts } from '../../accounts/review.ts';
+import { stepsNow } from '../../alerts/case-entry.ts';
 import type { Io } from '../../app/io.ts';
 import { inertJson } from '../../base/text/inert-text.ts';
 import { blockingPhrase } from '../../cases/blocklist.ts';
@@ -40,10 +41,11 @@ export function registerCases(program: Command, io: Io): void {
       if (format === 'table') {
         const most = details.machine ? details.accountCount : MOST_ACCOUNTS;
         const { items } = listAccounts(context, actor, { caseId: details.id }, most);
+        const steps = details.lead ? stepsNow(context, actor, details, details.lead) : [];
         const blocking = blockingPhrase(context, details.id);
         return print(
           io,
-          ...describeCase(details, withContainment(context.db, items), context.clock.now()),
+          ...describeCase(details, withContainment(context.db, items), steps, context.clock.now()),
           blocking && `${blocking} "leakbell takedown ${caseName(details.id)}" writes an abuse report.`,
         );
       }

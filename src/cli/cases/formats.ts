@@ -55,6 +55,7 @@ export const caseFormats = (now: () => number) =>
 export function describeCase(
   details: CaseDetails,
   accounts: ShownAccount[],
+  steps: string[],
   now: number,
 ): (string | false)[] {
   const { id, severity, title, status, owner, history, dueAt, machine, events } = details;
@@ -91,7 +92,7 @@ export function describeCase(
     hidden > 0 &&
       `${morePhrase(hidden)} "leakbell accounts --case ${name} --state all --all" lists them all.`,
     ...caveatsOf(accounts),
-    details.lead !== undefined && formatSteps(details.lead),
+    formatSteps(steps),
     formatTable(
       ['when', 'who', 'event', 'note'],
       events.map(({ at, actor, type, note, owner: to, account }) => [

@@ -1,4 +1,5 @@
 import { shortId } from '../../alerts/cards/phrases.ts';
+import { stepsNow } from '../../alerts/case-entry.ts';
 import type { Context } from '../../app/context.ts';
 import { inert, inertJson } from '../../base/text/inert-text.ts';
 import { dotted, facts, shown } from '../../base/text/phrases.ts';
@@ -53,7 +54,7 @@ export const FINDING_FORMATS = {
 };
 
 /** One finding in full, as paragraphs. */
-export function describeFinding(context: Context, actor: Actor, finding: Listed): string[] {
+export function describeFinding(context: Context, actor: Actor, finding: Listed): (string | false)[] {
   const { id, kind, severity, subject, caseId, baseline } = finding;
   const whole = caseOf(context, actor, caseId);
   const lines = [
@@ -76,7 +77,7 @@ export function describeFinding(context: Context, actor: Actor, finding: Listed)
   return [
     dotted(severity.toUpperCase(), traitsOf(kind).label, shown(subject, 300)),
     formatFacts(lines),
-    formatSteps(finding),
+    formatSteps(whole ? stepsNow(context, actor, whole, finding, finding.status) : []),
     history.length > 0 ? formatTable(['when', 'who', 'status', 'note'], history) : 'Not triaged yet.',
   ];
 }

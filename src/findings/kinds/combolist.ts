@@ -17,7 +17,7 @@ import { rated, WEEK } from './kind.ts';
 export const combolist: KindTraits<LoginDetails> = {
   label: 'Combolist',
   noun: 'combolist login',
-  steps({ details: { companyLogin, directory } }, accounts) {
+  steps({ details: { companyLogin, directory } }, { accounts } = {}) {
     const passwords = (accounts?.total ?? 1) > 1 ? 'passwords' : 'password';
     if (companyLogin)
       return present(

@@ -33,6 +33,14 @@ export interface OnCard<Details> extends Together<Details> {
   accounts?: Accounts;
 }
 
+/** How far the work on a case has come. */
+export interface Progress {
+  accounts?: Accounts;
+  isAcknowledged?: boolean;
+  /** No account of its infection is exposed any more. */
+  isReady?: boolean;
+}
+
 /** What a message says between its headline and its steps. */
 export interface Telling {
   sentences: string[];
@@ -46,8 +54,8 @@ export interface KindTraits<Details> {
   label: string;
   /** What one finding is, for counting. */
   noun: string;
-  /** What to do about a finding, in order, less what its case's `accounts` do not need. They are read as one sentence. */
-  steps(finding: SightingOf<Details>, accounts?: Accounts): string[];
+  /** What to do about a finding, in order, less what is done. They are read as one sentence. */
+  steps(finding: SightingOf<Details>, progress?: Progress): string[];
   subjectIs: 'account' | 'name' | 'prose';
   /** What is dated this shortly before a baseline began is news, not history. */
   newsWithinMs: number;

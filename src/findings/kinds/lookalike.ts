@@ -25,7 +25,10 @@ const MOVES = { nameservers: 'moved to other nameservers', network: 'moved to an
 export const lookalike: KindTraits<LookalikeDetails> = {
   label: 'Lookalike',
   noun: 'lookalike',
-  steps: () => ['Dismiss it if it is yours', 'If not, acknowledge it to put it on the block list'],
+  steps: (_, { isAcknowledged } = {}) =>
+    isAcknowledged
+      ? ['Report it for abuse', 'Resolve the case']
+      : ['Dismiss it if it is yours', 'If not, acknowledge it to put it on the block list'],
   subjectIs: 'name',
   newsWithinMs: WEEK,
   caseIs: 'event',

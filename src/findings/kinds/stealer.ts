@@ -48,11 +48,11 @@ const INFECTION_DATE = 'Infected or listed';
 export const stealer: KindTraits<StealerDetails> = {
   label: 'Infostealer',
   noun: 'stolen login',
-  steps({ details }, accounts) {
+  steps({ details }, { accounts, isReady } = {}) {
     const { shown: known = [], total = 1 } = accounts ?? {};
     const isAny = (needsIt: (account: AccountOnCard) => boolean) =>
       known.length < total || known.some(needsIt);
-    const isLeft = isAny(({ state = 'exposed' }) => state === 'exposed');
+    const isLeft = !isReady && isAny(({ state = 'exposed' }) => state === 'exposed');
     return present(
       // A private machine is its owner's to deal with.
       details.label === undefined ? 'Isolate the machine' : 'Have its owner clean the machine',

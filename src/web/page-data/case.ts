@@ -1,4 +1,5 @@
 import { listAccounts } from '../../accounts/queries.ts';
+import { stepsNow } from '../../alerts/case-entry.ts';
 import type { Context } from '../../app/context.ts';
 import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseIdOf } from '../../cases/case.ts';
@@ -26,6 +27,7 @@ export interface CasePage extends CaseLine {
   /** The worst of them. */
   findings: StoredFinding[];
   events: CaseEvent[];
+  steps: string[];
   /** The exposed first, each as it stands in this case. */
   accounts: Page<ShownAccount, string>;
   /** For a lookalike: its abuse report, and in a sentence whether it is on the block list. */
@@ -67,6 +69,7 @@ export function casePageData(
     ...line,
     lookalike: takedown && { ...takedown, blocking: blockingPhrase(context, id) },
     findings,
+    steps: stepsNow(context, actor, line, line.lead),
     machine,
     accounts: { items: withContainment(context.db, items), next },
     sameMachineAs: caseOf(context, actor, caseIdOf(earlier) ?? 0)?.id,

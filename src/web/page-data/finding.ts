@@ -1,3 +1,4 @@
+import { stepsNow } from '../../alerts/case-entry.ts';
 import type { Context } from '../../app/context.ts';
 import { findingHistory, findingsStartingWith } from '../../cases/findings.ts';
 import type { TriageEntry } from '../../cases/marks.ts';
@@ -16,6 +17,7 @@ const RELATED_SHOWN = 8;
 export interface FindingPage {
   finding: StoredFinding;
   case: CaseLine;
+  steps: string[];
   /** The same account in other cases, newest first. Null when the subject is no account. */
   elsewhere: StoredFinding[] | null;
   history: TriageEntry[];
@@ -32,6 +34,7 @@ export function findingPageData(context: Context, actor: Actor, id: string): Fin
   return {
     finding,
     case: line,
+    steps: stepsNow(context, actor, line, finding, finding.status),
     elsewhere:
       traitsOf(kind).subjectIs === 'account'
         ? newestFindings(context.db, within(actor, { account: subject, outsideCase: caseId }), RELATED_SHOWN)

@@ -33,7 +33,8 @@ export function pageRequestOf(c: Request<SignedIn>, site: Site, { drafts }: Memo
     const { outcome } = session;
     const told = outcome?.result?.message && !outcome.isShown ? { ...outcome } : undefined;
     if (outcome && told) outcome.isShown = !told.result?.later;
-    return c.html(renderPage({ base, user, here, asked, outcome: told }, view), status);
+    const domains = user.scope ?? [...site.context.settings.domains.keys()];
+    return c.html(renderPage({ base, user, here, asked, outcome: told, domains }, view), status);
   }
 
   return {

@@ -8,7 +8,6 @@ import { caseName, isOverdue } from '../../cases/case.ts';
 import { LONGEST_NAME } from '../../cases/refusal.ts';
 import type { ActionName } from '../../directories/containment/action.ts';
 import { ACTION_LABELS } from '../../directories/containment/wording.ts';
-import { isClosed } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { CasePage } from '../page-data/case.ts';
@@ -89,7 +88,7 @@ export function caseView(one: CasePage, setting: Setting): View {
     </div>
     ${mayChange && moves(one)}
     ${refusal(retry?.reason)}
-    ${!isClosed(status) && stepList(lead)}
+    ${stepList(one.steps)}
     <div class="columns">
       <div class="stack">
         ${(one.machine !== null || one.accountCount > 0) && accountsPanel(one, ticks)}

@@ -46,7 +46,7 @@ export function findingView(
       <h1>${traitsOf(kind).headline({ lead: finding, count: 1, subjects: 1 })}</h1>
     </div>
     ${refusal(retry?.reason)}
-    ${stepList(finding)}
+    ${stepList(page.steps)}
     <div class="columns file">
       ${actor.role === 'responder' && panel('This finding alone', triageForm(page, list, retry))}
       <div class="stack known">

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { html, raw } from 'hono/html';
+import { refangOwn } from '../../base/text/inert-text.ts';
 import { dotted } from '../../base/text/phrases.ts';
 import { caseName } from '../../cases/case.ts';
 import { canUndo } from '../../cases/undo.ts';
@@ -27,6 +28,8 @@ interface Frame {
   /** `here`, with all that the browser has in its address. */
   asked?: string;
   outcome?: Outcome;
+  /** The watched domains that the user may know of. */
+  domains?: string[];
 }
 
 /** Lets the content security policy allow these style sheets, and no other. */
@@ -41,7 +44,7 @@ const ICON = `data:image/svg+xml,${encodeURIComponent(BELL)}`;
 export const BRAND = html`<img src="${ICON}" alt="" width="20" height="20">leakbell`;
 
 export function renderPage(
-  { base, user, here = '', asked, outcome }: Frame,
+  { base, user, here = '', asked, outcome, domains = [] }: Frame,
   { title, section, body }: View,
 ): Markup {
   return html`<!doctype html>
@@ -58,9 +61,18 @@ export function renderPage(
 <body>
 ${user && section && html`<a class="skip" href="./${asked}#content">Skip to the content</a>`}
 ${user && navigation(section, user)}
-<main id="content" tabindex="-1">${outcome && outcomeNotice(outcome, here)}${body}</main>
+<main id="content" tabindex="-1">${outcome && outcomeNotice(outcome, here)}${withOwnHosts(body, domains)}</main>
 </body>
 </html>`;
+}
+
+/** Text between tags. What a person typed into a field stays as it is. */
+const TEXT = /(?<=>)[^<>]+(?=<(?!\/textarea))/g;
+
+/** Views defang every host. Our own are written out again here, so that they can be pasted. */
+function withOwnHosts(body: Markup, domains: string[]): Markup {
+  if (body instanceof Promise) return body.then((ready) => withOwnHosts(ready, domains));
+  return raw(String(body).replace(TEXT, (text) => (text.includes('[.]') ? refangOwn(text, domains) : text)));
 }
 
 function navigation(section: View['section'], { name, role }: Actor): Markup {

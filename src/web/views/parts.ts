@@ -8,7 +8,6 @@ import { isoSeconds, MINUTE } from '../../base/time.ts';
 import { LONGEST_NOTE } from '../../cases/refusal.ts';
 import { isClosed, type Status } from '../../findings/finding.ts';
 import { type Kind, traitsOf } from '../../findings/kinds/kinds.ts';
-import type { StoredFinding } from '../../findings/row.ts';
 import type { Markup } from './layout.ts';
 
 const REASONS_SHOWN = 4;
@@ -96,9 +95,11 @@ export function reasonList(reasons: string[]): Markup {
   return html`<div class="padded reasons">${list(reasons.slice(0, REASONS_SHOWN))}${rest.length > 0 && folded}</div>`;
 }
 
-export function stepList(finding: StoredFinding): Markup {
-  const steps = traitsOf(finding.kind).steps(finding);
-  return html`<section class="steps"><h2>${STEPS_LABEL}</h2><ol>${steps.map((step) => html`<li>${step}</li>`)}</ol></section>`;
+export function stepList(steps: string[]): Markup | false {
+  return (
+    steps.length > 0 &&
+    html`<section class="steps"><h2>${STEPS_LABEL}</h2><ol>${steps.map((step) => html`<li>${step}</li>`)}</ol></section>`
+  );
 }
 
 /** Outlines in a square of 16: a laptop, a list, a database, two overlapping names, a speech bubble and a newspaper. */
