@@ -43,6 +43,13 @@ export function isPolledHere(context: PollingContext, list: ListKey): boolean {
   return keyFor(context, list) === context.settings.key;
 }
 
+/** The feeds that another key polls. Hundreds of their searches may be waiting, too many to ask about one by one. */
+export function sourcesPolledElsewhere(context: PollingContext): SourceName[] {
+  return layoutOf(context.settings)
+    .shared.filter((list) => list.target.is === 'everything' && !isPolledHere(context, list))
+    .map(({ source }) => source);
+}
+
 /** The watched lists that this context's key polls. */
 export function listsOfKey(context: PollingContext): List[] {
   if (!hasSeveralKeys(context.settings)) return watchedLists(context);

@@ -1,11 +1,10 @@
-import type { SourceName } from '../findings/finding.ts';
 import { isKeyResting } from '../vendor/gate.ts';
 import { balanceOf, mayLookForReset } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { quotasFor, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
 import type { PollingContext } from './context.ts';
 import { nextCostTest, nextResetCheck } from './counter-check.ts';
-import { isPolledHere } from './list-keys.ts';
+import { isPolledHere, sourcesPolledElsewhere } from './list-keys.ts';
 import { nextMachineRead } from './machines/read.ts';
 import type { Chore, Polling } from './polling.ts';
 import type { ListKey } from './tracker/list.ts';
@@ -43,7 +42,9 @@ export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Ch
   const short = new Set<Quota>();
   const isOurs = (key: ListKey) => targetsOf(settings, key).watched.length > 0 && isPolledHere(polling, key);
 
-  function poll(reasons: readonly Reason[], except: SourceName[] = []): Choice | undefined {
+  const elsewhere = sourcesPolledElsewhere(polling);
+
+  function poll(reasons: readonly Reason[], except = elsewhere): Choice | undefined {
     const ready = firstReadyList(db, reasons, { now, dueBy, except }, isOurs);
     if (!ready) return undefined;
     const quota = budget.shortOf(ready.key.source, ready.reason);

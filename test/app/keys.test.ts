@@ -183,6 +183,18 @@ describe('the feed', () => {
     expect(told('hook')).toEqual([]);
   });
 
+  it('costs the other keys no more work for each search that waits for credits', async () => {
+    const keywords = Array.from({ length: 60 }, (_, index) => `Product ${index}`);
+    const organisations = { acme: { ...ACME, keywords }, beta: BETA };
+    const { rig } = await startClients({ sources: ['feed'], organisations });
+    await rig.sweep();
+    const [, beta] = rig.context.settings.keys;
+    await rig.app.monitor.pollDue(beta);
+    const queries = vi.spyOn(rig.context.db, 'sql');
+    await rig.app.monitor.pollDue(beta);
+    expect(queries.mock.calls.length).toBeLessThan(keywords.length);
+  });
+
   it('goes to another key when its own keeps failing', async () => {
     const { rig, vendor, post, subjects } = await startClients({ sources: ['feed'] });
     await rig.sweep();
