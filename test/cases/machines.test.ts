@@ -272,7 +272,8 @@ describe('a machine with many accounts', () => {
     expect(named((await rig.cli('cases', 'C-1')).stdout)).toEqual(all);
     expect(named(await site.text('/cases/C-1'))).toEqual(all);
     expect(await site.text('/cases?q=user148')).toContain('C-1');
-    expect(rig.said().at(-1)).toContain('150 accounts');
+    const said = JSON.parse(rig.said().at(-1)).text;
+    expect(said.match(/^• /gm).length + Number(/and (\d+) more/.exec(said)[1])).toBe(150);
     expect(rig.alerted()[0].details.companyAccounts).toHaveLength(149);
     expect((await site.api('/findings')).json.items[0].details.companyAccounts).toHaveLength(149);
   });

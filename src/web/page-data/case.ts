@@ -19,7 +19,7 @@ import { type CaseLine, lineOf } from './case-line.ts';
 
 const ACCOUNTS_SHOWN = 25;
 /** Whoever cleans a machine needs all of its accounts at once. */
-const ACCOUNTS_SHOWN_OF_MACHINE = 100;
+const ACCOUNTS_SHOWN_OF_MACHINE = 500;
 const FINDINGS_SHOWN = 25;
 
 /** A case, with all that its page shows. */
