@@ -91,6 +91,28 @@ export function hasSameRecord(
   );
 }
 
+/** What tells apart the findings of one kind, domain and account. */
+export interface Particulars {
+  site?: string | null;
+  occurredAt: number | null;
+  logId?: number | null;
+  breach?: string | null;
+}
+
+/** Those of the findings that share a sighting's kind, domain and account, and were stored before `time`. */
+export function particularsBeside(
+  db: Database,
+  { kind, domain, subject }: Sighting,
+  time: number,
+): Particulars[] {
+  return db
+    .sql<Particulars>(`
+      SELECT site, occurred_at AS occurredAt, details ->> 'logId' AS logId, details ->> 'breach' AS breach
+      FROM findings WHERE account = ? AND kind = ? AND domain = ? AND first_seen_at < ?
+    `)
+    .all(personOf(subject), kind, domain, time);
+}
+
 /**
  * Stores the sightings that are unseen, in order, and answers how many those were. Call it inside
  * `write`. `arrive` sees every finding before its own in the database, and is given its `seq`.

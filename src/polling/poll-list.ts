@@ -10,6 +10,7 @@ import { wakeStaffHosts, withoutCustomers } from './customer-sites.ts';
 import { fetchPage } from './fetch-page.ts';
 import { infectionContext } from './infection-context.ts';
 import { ingest } from './ingest.ts';
+import { lostFieldOf } from './lost-fields.ts';
 import { othersToLookUp } from './machines/lowering.ts';
 import type { MachineRecords } from './machines/record.ts';
 import { untoldOfPage } from './machines/untold.ts';
@@ -22,7 +23,7 @@ import { type ListState, readerOf, recordOf, taskId } from './tracker/list.ts';
 import type { Read } from './tracker/requests.ts';
 import { afterRefusedDates, asksForDates, type NextRequest, type Outcome } from './tracker/tracker.ts';
 import { afterMiss } from './tracker/trust.ts';
-import { factsOf, missingFields, recordFields, saveTrust } from './vendor-facts.ts';
+import { factsOf, recordFields, saveTrust } from './vendor-facts.ts';
 import { updateList } from './watched.ts';
 
 /** Makes a list's next request, and commits what it brought together with the list's new state. */
@@ -46,23 +47,12 @@ export async function makeRequest(polling: Polling, list: ListState, asked: Next
   if (!page || hasLeftSandbox(polling, page)) return budget.invalidate();
 
   // Any request but a read only counts rows.
-  const missingField = request.is === 'read' ? missingFieldOf(polling, list, page) : null;
+  const lostField = request.is === 'read' ? lostFieldOf(polling, list, request, page) : null;
   const { failure } =
-    request.is === 'read' && missingField === null
+    request.is === 'read' && lostField === null
       ? await storePage(polling, list, { ...asked, request: { ...request } }, page)
-      : db.write(() => commitReply(polling, list, asked, { ...replyOf(page, clock.now()), missingField }));
+      : db.write(() => commitReply(polling, list, asked, { ...replyOf(page, clock.now()), lostField }));
   if (failure) throw new ListError(failure);
-}
-
-/** Without a field that identity rests on, known rows would pass for new ones. */
-function missingFieldOf(polling: Polling, { source }: ListState, page: SourcePage): string | null {
-  const missing = missingFields(polling, source, page);
-  if (missing.length === 0) return null;
-  // A row that cannot be read for lack of several fields is junk, and no sign of a change in the API.
-  const isAffected =
-    (page.unreadable > 0 && missing.length === 1) ||
-    page.rows.some(({ sightings }) => sightings.some(({ id }) => !hasSeen(polling.db, id)));
-  return isAffected ? (missing[0] ?? null) : null;
 }
 
 async function storePage(

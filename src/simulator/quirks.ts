@@ -20,6 +20,10 @@ export interface Quirks {
   alwaysEmpty: boolean;
   /** A field that every reply calls `renamed_` and its name. */
   renamedField: string | null;
+  /** A field that every reply has this in place of a value for. */
+  blankField: { name: string; value: null | '' } | null;
+  /** Every search of the feed finds nothing. */
+  emptySearches: boolean;
   /** Every second request goes to a replica, which lacks the leaks that were added in the last so many ms. */
   replicaLagMs: number;
   /** `page` is ignored. */
@@ -78,6 +82,8 @@ export const NO_QUIRKS: Readonly<Quirks> = {
   rowCap: null,
   alwaysEmpty: false,
   renamedField: null,
+  blankField: null,
+  emptySearches: false,
   replicaLagMs: 0,
   samePageForever: false,
   unstableTies: false,

@@ -109,9 +109,10 @@ export function serialize(body: unknown, quirks: Quirks): string {
 }
 
 function stringify(body: unknown, quirks: Quirks): string {
-  if (!quirks.numbersAsStrings && !quirks.mixedDateFormats) return JSON.stringify(body);
+  if (!quirks.numbersAsStrings && !quirks.mixedDateFormats && !quirks.blankField) return JSON.stringify(body);
   let dates = 0;
   return JSON.stringify(body, (field, value: unknown) => {
+    if (field === quirks.blankField?.name) return quirks.blankField.value;
     if (quirks.numbersAsStrings && typeof value === 'number') return String(value);
     const isDate = quirks.mixedDateFormats && typeof value === 'string' && DATE_FIELDS.has(field);
     return isDate ? reformatDate(value, dates++) : value;

@@ -36,15 +36,16 @@ export function historyTest(
   const { sureAt, checkedAt } = recordOf(list, check);
   // Every unseen row has reached the vendor after this time, whatever its date.
   const arrivedAfter = list.tasks[check]?.gap?.since ?? sureAt ?? -Infinity;
-  // A first search sets the history, and whatever a later one adds is news, however it is dated.
-  const isSearchOfPast = check === 'search' && (checkedAt === null || list.target.is === 'supplier');
+  // A first search sets the history, as does what confirms an empty reply. What a later one adds is news, however dated.
+  const isReadOfPast =
+    list.isUnconfirmed || (check === 'search' && (checkedAt === null || list.target.is === 'supplier'));
   const { newsWithinMs } = traitsOf(sourceOf(list.source).kind);
   const cutOffs = new Map<string, number | null>();
 
   /** Null where nothing is history. */
   function cutOffFor(key: BaselineKey): number | null {
     const baseline = getBaseline(db, key);
-    if (!baseline || (baseline.endedAt !== null && !isSearchOfPast)) return null;
+    if (!baseline || (baseline.endedAt !== null && !isReadOfPast)) return null;
     const startedAt = notAhead(baseline.startedAt, clock.now());
     return arrivedAfter >= startedAt ? null : startedAt - newsWithinMs;
   }

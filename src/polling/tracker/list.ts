@@ -100,6 +100,8 @@ export interface ListState extends ListKey {
   fullReads: { count: number; requests: number; provedAt: number | null };
   /** The start of the last scan of a feed, and the requests that the last short one took. */
   lastScan: { startedAt: number | null; requests: number };
+  /** A feed's first scan or search ended on an empty reply that no later one has borne out, so history may be unread. */
+  isUnconfirmed?: boolean;
 }
 
 /** A watched list, as the rest of leakbell sees it. */

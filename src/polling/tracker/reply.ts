@@ -31,9 +31,17 @@ export interface Reply {
   lastDate: number | null;
   /** The earliest date among its unseen rows, or else the present. */
   oldestUnseen: number;
-  /** A field that earlier rows had, and none of these has. Such rows are not stored. */
-  missingField: string | null;
+  /** The identifying fields that some row has a value in. */
+  filled: string[];
+  /** With one, the rows are not stored. */
+  lostField: LostField | null;
   holds(findingId: string): boolean;
+}
+
+/** An identifying field that earlier rows had, and that every row of a reply leaves out or has no value in. */
+export interface LostField {
+  name: string;
+  is: 'missing' | 'blank';
 }
 
 /** The list does not end, so the task is given up. */
@@ -69,6 +77,7 @@ export function advanceRead(
     sample: before.sample ?? reply.sample,
     expects: expects !== null && reply.holds(expects) ? null : expects,
     requests: before.requests + 1,
+    filled: before.filled && [...new Set([...before.filled, ...reply.filled])],
     isNearEnd: reply.rawCount < cursor.size && !paging.isCut,
   };
   const turn = turnPage(cursor, reply, isWhole);

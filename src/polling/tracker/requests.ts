@@ -80,6 +80,8 @@ export interface Read {
   isNearEnd?: boolean;
   /** The number of rows at which it has ended once before. */
   endedAt?: number;
+  /** Once it has begun again for a blank field: the fields that its pages have had values in since. */
+  filled?: string[];
 }
 
 /** Tests the end of a read before it is believed. */

@@ -1,7 +1,7 @@
 import { count, number } from '../../base/text/wording.ts';
 import { DAY } from '../../base/time.ts';
-import { mayBeLimitCap, mayBePageCap } from '../../vendor/client/cursor.ts';
-import type { Reply } from './reply.ts';
+import { cursorAt, mayBeLimitCap, mayBePageCap } from '../../vendor/client/cursor.ts';
+import type { LostField, Reply } from './reply.ts';
 import {
   beginRead,
   type Confirm,
@@ -31,8 +31,11 @@ const VERY_ROUND = 10_000;
 /** Where a read of a list or a date range has ended. */
 export type End = Pick<Confirm, 'ended' | 'total' | 'lastPage'>;
 
-export function missingField(field: string, retry: Request): Suspect {
-  const message = `The field "${field}" is missing from every row of a reply, although earlier rows had it.`;
+export function lostField({ name, is }: LostField, request: Request): Suspect {
+  const message = `The field "${name}" is ${is === 'blank' ? 'empty in' : 'missing from'} every row of a reply, although earlier rows had it.`;
+  // Real rows without a value may fill a later page. They are believed if the pages before them still have values.
+  const beginsAgain = is === 'blank' && request.is === 'read' && !request.filled;
+  const retry = beginsAgain ? { ...request, cursor: cursorAt(1, request.cursor.size), filled: [] } : request;
   return { is: 'suspect', cause: 'field', message, retry };
 }
 

@@ -3,7 +3,7 @@ import { type Failure, isSuspicion } from '../../vendor/failure.ts';
 import type { Check } from '../../vendor/sources/source.ts';
 import { countChange } from './change-rate.ts';
 import { afterRecent, afterWhole, probeRange, probeRecent } from './counts.ts';
-import { afterScan } from './feed.ts';
+import { afterScan, afterSearch } from './feed.ts';
 import { afterFullRead, beginFullRead } from './full-read.ts';
 import {
   checksOf,
@@ -18,8 +18,8 @@ import {
 import type { Reply } from './reply.ts';
 import { beginRead, queryOf, type Request, rangeOf, WHOLE_LIST } from './requests.ts';
 import { addWeeks, type RowCounts, rowsIn, UNDATED } from './row-counts.ts';
-import { missingField } from './suspects.ts';
-import { type Asking, checked, type Next, type Situation, type Tracking } from './tracking.ts';
+import { lostField } from './suspects.ts';
+import type { Asking, Next, Situation, Tracking } from './tracking.ts';
 import type { VendorTrust } from './trust.ts';
 import { isReady, latenessOf, type Reason, turnsOf } from './turns.ts';
 import { afterCatchUp, afterWindow, beginWindow, nextOfCatchUp } from './window.ts';
@@ -117,7 +117,7 @@ export function afterReply(
   list.found += reply.found;
   countUnseen(t, before, reply);
 
-  const next = reply.missingField ? missingField(reply.missingField, request) : advance(t, request, reply);
+  const next = reply.lostField ? lostField(reply.lostField, request) : advance(t, request, reply);
   const failure = moveOn(t, next, reply);
   const { counts, trust, readAsOf, isTakenAsEmpty } = t;
   if (counts !== situation.counts) list.rows = rowsIn({ ...counts.read, ...counts.doubted });
@@ -139,7 +139,7 @@ function advance(t: Tracking, request: Request, reply: Reply): Next {
     case 'scan':
       return request.is === 'read' ? afterScan(t, request, reply) : null;
     case 'search':
-      return checked(t);
+      return afterSearch(t, reply);
   }
 }
 

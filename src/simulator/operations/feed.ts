@@ -36,6 +36,7 @@ function search<Row>(
   if (body.search === undefined) return listing;
   const phrase = typeof body.search === 'string' ? body.search.trim().toLowerCase() : '';
   if (phrase.length < 4) throw invalid('Search must be at least 4 characters long.', 400);
+  if (quirks.emptySearches) return listing.where(() => false);
   const words = phrase.split(/\s+/);
 
   if (quirks.exactMatchSearch && words.length === 1) {
