@@ -174,6 +174,18 @@ describe('the counts', () => {
     expect(heard().at(-1)).toBe('slow ended');
   });
 
+  test('without the window, find fresh rows when a new week begins in the middle of a dump', async () => {
+    const { rig, data, arrive, alertOf } = await startWatch({ quirks: { ...CUT, lastLeaks: 'refused' } });
+    // Weeks are counted from 1970, and so begin on a Thursday.
+    const thursday = Date.parse('2027-01-07T00:00:00Z');
+    await rig.run(thursday - 4 * HOUR - rig.clock.now(), HOUR);
+    const log_date = utcDay(thursday - 2 * DAY);
+    data.addInfection(DOMAIN, { logins: 1000, url: `https://vpn.${DOMAIN}/login`, log_date });
+    await rig.run(thursday + 2 * HOUR - rig.clock.now(), 30 * MINUTE);
+    expect((await alertOf(arrive())).minutes).toBeLessThan(MINUTES);
+    expect(rig.alerted().length).toBeLessThan(1000);
+  });
+
   test('take over at once when only last leaks is down', async () => {
     const { rig, arrive, alertOf, heard } = await startWatch();
     await alertOf(arrive());

@@ -79,9 +79,11 @@ export function afterRecent(t: Tracking, request: Request, reply: Reply): Next {
 function afterRecentPage(t: Tracking, request: Read | Confirm, reply: Reply): Next {
   const { list, task, paging } = t;
   const result = afterDatedPage(t, request, reply);
+  // A new week's range has to be measured again, although the whole count has read the dump's first pages by then.
+  const isDump = reply.unseen > reply.rawCount / 2 || (list.dump !== null && 'whole' in list.tasks);
   // On cut pages, reading on would wait for spare credits, and no fresh row would be looked for meanwhile.
-  const isDump = task.paid >= FOLLOW_UP_REPLIES - 1 && reply.unseen > reply.rawCount / 2;
-  if (result?.is === 'read' && isDump && paging.isCut && hasWholeCount(t)) return beginMeasure(result);
+  const wouldWait = task.paid >= FOLLOW_UP_REPLIES - 1 && paging.isCut;
+  if (result?.is === 'read' && isDump && wouldWait && hasWholeCount(t)) return beginMeasure(result);
   if (result?.is !== 'result') return result;
   if (result.isSettled && !result.isFalseHit) return settle(t, result.read.startedAt);
   list.dump = list.dump && !result.isEnded ? { ...list.dump, rows: list.dump.rows + result.gained } : null;
