@@ -40,7 +40,7 @@ export function commitReply(polling: Polling, key: ListKey, asked: NextRequest, 
   const outcome = afterReply(before, asked, reply, situation);
   const { list, counts, trust, readAsOf } = outcome;
   const baselines = readAsOf === undefined ? null : endBaselines(polling, key, readAsOf);
-  if (baselines?.left) wake(list, readerOf(list), clock.now());
+  if (baselines?.left) wake(list, readerOf(list), clock.now()).hasNewIds = true;
   saveList(db, list);
   noteIfLate(db, before, list);
   if (counts !== situation.counts) saveListCounts(db, key, counts);

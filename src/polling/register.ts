@@ -98,8 +98,10 @@ function beginBaselines(context: PollingContext, list: List, hasChanged: boolean
   const isRecounted = hasChanged && list.target.is === 'domain';
   const isToRead = isRecounted || baselinesUnderWay(context, list).length > 0;
   updateList(context, list, (state) => {
-    const task = isToRead && wake(state, readerOf(state), now);
-    if (task && begun.length > 0) task.restMs = 0;
+    if (!isToRead) return;
+    const task = wake(state, readerOf(state), now);
+    task.hasNewIds = true;
+    if (begun.length > 0) task.restMs = 0;
   });
 }
 

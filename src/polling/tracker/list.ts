@@ -44,6 +44,8 @@ export interface Task {
   trace?: { wanted: number; found: number };
   /** For a catch-up: the start of the gap that is being read, and of one that came up meanwhile. */
   gap?: { since: number; nextSince: number | null; staffOnly: boolean };
+  /** For a full read: the list's domains have changed, so until it ends known rows may come under new ids. */
+  hasNewIds?: boolean;
   /** While a full read goes over doubted rows again: when the pass that left them in doubt began. */
   passBeganAt?: number;
   /** For a baseline: when its last page came, and the date of that page's last row. */

@@ -177,9 +177,8 @@ function countUnseen(t: Tracking, before: ListState, reply: Reply): void {
   if (check === 'scan' || check === 'search') return;
   const isFirstPass = check === 'read' && record.checkedAt === null && task.passBeganAt === undefined;
   const unreadable = isFirstPass ? reply.unreadable : 0;
-  // While a list is read again because its domains have changed, old rows come under new ids.
   const isReadAgain =
-    before.tasks.read && recordOf(list, 'read').checkedAt !== null && !isPlanned(list, 'read');
+    before.tasks.read?.hasNewIds && recordOf(list, 'read').checkedAt !== null && !isPlanned(list, 'read');
   if (reply.unseen + unreadable === 0 || isReadAgain) return;
 
   if (check === 'window' && !t.trust.hasOwnDates && reply.oldestUnseen < now - 3 * DAY)
