@@ -41,7 +41,7 @@ describe('init', () => {
     expect(statSync(join(cwd, '.env')).mode & 0o777).toBe(0o600);
     expect(readFileSync(join(cwd, 'leakbell.yaml'), 'utf8')).not.toMatch(/s3cret|k#e/);
     expect(loadConfig({ env: {}, cwd })).toMatchObject({
-      api: { key: `k#e'y$1` },
+      apiKeys: [{ key: `k#e'y$1` }],
       domains: [{ name: 'example.com' }],
       channels: [
         { settings: { type: 'slack', url: 'https://example.com/s3cret' } },

@@ -47,8 +47,9 @@ describe('a guess', () => {
     writeFileSync(join(rig.folder, 'people.csv'), people);
     await rig.restart({ peopleFile: 'people.csv' });
     const names = ['lee', 'ann,lee', 'l***', 'ann,nobody', "'a.user", 'ann,boss'];
+    const url = 'https://login.microsoftonline.com/';
     for (const name of names)
-      rig.vendor.data.addCombolist('example.com', { url: VPN.url, username: `${name}@example.com` });
+      rig.vendor.data.addCombolist('example.com', { url, username: `${name}@example.com` });
     await rig.sweep();
 
     expect(Object.fromEntries(allFindings(rig).map((one) => [untagged([one]), one.severity]))).toEqual({

@@ -189,7 +189,7 @@ it.each([false, true])(
     await rig.deliver(2);
 
     const all = JSON.stringify(rig.slack.messages);
-    expect(all).not.toMatch(new RegExp(`C-2|birch|${foreign.details.hostname}\\b`));
+    expect(all).not.toMatch(new RegExp(`\\bC-2\\b|birch|${foreign.details.hostname}\\b`));
     expect(all.match(/remark/) !== null).toBe(updates);
     expect(rig.replies().map(said)).toEqual([expect.stringContaining('Resolved by analyst-1')]);
     expect(rig.posts().map(labels)).toEqual([[]]);

@@ -195,6 +195,7 @@ test('a customer site gives one warning and no flood, and staff there are still 
   for (const name of ['auser', 'b@example.org']) rig.vendor.data.addConsumer('example.com', atVpn(name));
   await rig.restart();
   await rig.run(2 * HOUR, 20 * MINUTE);
+  await rig.poll(10 * MINUTE);
 
   expect(notesOf(rig)).toEqual(['customer-site']);
   expect(

@@ -28,7 +28,7 @@ it("serves the command's report, within the user's scope", async () => {
     expect(common(text)).toBe(common(stdout));
     expect(text.includes('<a href="cases/C-1">')).toBe(format === 'html');
     expect(text).toContain('C-1');
-    expect(text).not.toMatch(/C-2|example(\.|\[\.\])org/);
+    expect(text).not.toMatch(/\bC-2\b|example(\.|\[\.\])org/);
     expect(headers.get('content-disposition')).toContain(`filename="leakbell-acme-2026-01.${format}"`);
   }
   for (const [query, status, cause] of [

@@ -152,10 +152,11 @@ export async function startSlack({ now = Date.now, members = [] as Member[] } = 
       faultFor = choose;
     },
 
-    /** The payload for a press of the button or option with this label, beside this text. */
+    /** The payload for a press of the button or option with this label, beside this word. */
     pressOf(user: string, { channel, ts, blocks }: Message, label: string, beside = ''): object {
       const control = controlsOf(blocks).find(
-        (one) => one.label.startsWith(label) && one.beside.includes(beside),
+        (one) =>
+          one.label.startsWith(label) && (beside === '' || one.beside.split(/[^\w-]+/).includes(beside)),
       );
       if (!control) throw new Error(`The message has no button "${label}"`);
       const trigger = nextTs();

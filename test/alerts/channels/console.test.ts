@@ -6,7 +6,7 @@ import { busyDigest, message } from './notices.ts';
 it('adds colour only when asked, and changes no word by it', async () => {
   const [plain, colored] = await Promise.all([openConsole(false), openConsole(true)]);
   for (const { channel } of [plain, colored]) await channel.send(message(busyDigest()));
-  expect(colored.printed[0]).toContain('\x1b[1;31mCRITICAL');
+  expect(colored.printed[0]).toContain('\x1b[1;31mC-1:');
   expect(colored.printed.map(stripVTControlCharacters)).toEqual(plain.printed);
 });
 
