@@ -110,6 +110,22 @@ describe('a count', () => {
     expect(rig.alerted()).toHaveLength(70);
   });
 
+  test('finds a row that arrives on a page that the full read has passed, although the list shrank', async () => {
+    const { rig, data, arrive } = await startWatch({
+      history: { stealer: 95 },
+      quota: { daily: 500 },
+      quirks: { limitCap: 20, lastLeaks: 'refused' },
+    });
+    data.removeOldest(DOMAIN, 'stealer', 10);
+    const stop = rig.vendor.onRequest(({ body }) => {
+      if (body.start_date || body.page !== 3) return;
+      arrive(30);
+      stop();
+    });
+    await rig.run(DAY + 2 * HOUR, HOUR);
+    expect(rig.alerted()).toHaveLength(1);
+  });
+
   test('tries a failed page of a full read again', async () => {
     const { rig, history, add, alerted } = await startList(37);
     rig.vendor.data.remove(history[0]);

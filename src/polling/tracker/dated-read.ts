@@ -68,7 +68,8 @@ function believeEnd(t: Tracking, { ended: read, total }: End): ReadResult {
   noteUnreadable(t, read.unreadable, range === null);
   crossCheck(t, read);
   if (read.expects) t.trust = afterMiss(t.trust, 'dates', isExact(read), now);
-  t.counts = recounted(t.counts, range, { ...read, isExact: isExact(read) });
+  const mayBeMisdated = list.plan.main === 'window' && !t.trust.hasOwnDates;
+  t.counts = recounted(t.counts, range, { ...read, isExact: isExact(read) }, mayBeMisdated);
   // The whole count's known row was missing because rows were removed, which the count now knows.
   const whole = recordOf(list, 'whole');
   if (whole.falseHits === 0 && rowsIn(t.counts.read) < list.rows) whole.ruledOutAt = null;

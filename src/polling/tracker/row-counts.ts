@@ -79,11 +79,13 @@ export function keptTo({ from, to }: Range, served: Weeks): Weeks | null {
  * The counts after a range was read to its end. Rows shift between pages when one arrives in mid-read, or
  * when equal dates change their order. So unless the read `isExact`, a week only rises by the unseen rows
  * that were really found, which `read` already holds, or to what two reads that found none agree on.
+ * @param mayBeMisdated rows may have been counted under the day on which they were indexed
  */
 export function recounted(
   counts: RowCounts,
   range: Range | null,
   { served, unseen, isExact }: { served: Weeks; unseen: number; isExact: boolean },
+  mayBeMisdated: boolean,
 ): RowCounts {
   const outside = (weeks: Weeks): Weeks =>
     Object.fromEntries(entriesOf(weeks).filter(([week]) => !holds(range, week)));
@@ -92,8 +94,7 @@ export function recounted(
     doubted: outside(counts.doubted),
     unchanged: outside(counts.unchanged),
   };
-  // Rows may have been counted under other dates than they turn out to have.
-  const isAllCounted = isExact || (range === null && rowsIn(served) <= rowsIn(counts.read));
+  const isAllCounted = isExact || (range === null && isOnlyRedated(counts.read, served, mayBeMisdated));
   for (const [week, rows] of entriesOf(served)) {
     const agreed = unseen === 0 ? (counts.unchanged[week] ?? 0) : 0;
     const sure = isAllCounted ? rows : Math.min(rows, Math.max(counts.read[week] ?? 0, agreed));
@@ -106,6 +107,16 @@ export function recounted(
   const risen = rowsIn(next.read, range) - rowsIn(counts.read, range);
   if (range && undated && risen > 0) next.read[UNDATED] = Math.max(undated - risen, 0);
   return next;
+}
+
+/**
+ * Whether the weeks that have risen can have taken their rows from weeks in which those were wrongly counted.
+ * Any other fall is a removal, which must not make up for rows that were served twice.
+ */
+function isOnlyRedated(read: Weeks, served: Weeks, mayBeMisdated: boolean): boolean {
+  const changes = entriesOf(addWeeks(served, read, -1));
+  const counted = changes.filter(([week, rows]) => rows > 0 || week === UNDATED || mayBeMisdated);
+  return rowsIn(Object.fromEntries(counted)) <= 0;
 }
 
 /** The newest doubted weeks, as many as fit a page. */
