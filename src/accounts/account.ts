@@ -28,7 +28,7 @@ export interface Login {
 
 /** One person or service in one organisation, as people see it. Its names and sites are raw vendor text. */
 export interface Account extends AccountKey, Exposure {
-  /** That of a watched private address. Messages for people say it in place of the name. */
+  /** The label of a watched private address. Messages for people say it in place of the name. */
   label: string | null;
   aliases: string[];
   passwordChangedAt: number | null;

@@ -31,7 +31,7 @@ type Row = Omit<Leak, 'companyLogin' | 'class' | 'severity' | 'isHistory' | 'dec
 const ACCOUNT_KINDS = KINDS.filter((kind) => traitsOf(kind).subjectIs === 'account');
 export const IS_LEAK = `findings.kind IN ('${ACCOUNT_KINDS.join("', '")}') AND NOT instr(findings.account, '${ERASED}')`;
 
-/** A closed mark, or else a case that a person closed. */
+/** A person's decision on a leak: its mark if that is closed, or else its case if a person closed that. */
 const DECISION = `
   CASE WHEN mark.status IN ('resolved', 'dismissed') THEN mark.status
     WHEN cases.closed_at IS NOT NULL AND NOT self_resolved THEN cases.status END AS status,
@@ -71,7 +71,7 @@ export function leaksOf(context: CaseContext, account: AccountKey): Leak[] {
   return recordsOf(context, account).filter(({ novelty }) => novelty !== 'known');
 }
 
-/** The same, with those rows. */
+/** An account's leaks, together with the rows that only repeat a known login. */
 export function recordsOf({ db, settings }: CaseContext, account: AccountKey): Leak[] {
   const { organisation } = account;
   const rows = storedNamesOf(db, account).flatMap((name) =>

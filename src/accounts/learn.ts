@@ -31,7 +31,7 @@ import type { Updater } from './update.ts';
 // Takes in what the directory or the people file says of a name: whose it is, and the state of that account.
 
 export interface Lookup extends AccountKey {
-  /** With its tag, which `name` has only if the directory knows it so. */
+  /** The name that was asked about, with its tag. `name` has the tag only if the directory lists it. */
   asked: string;
   at: number;
   facts: DirectoryFacts;

@@ -17,7 +17,7 @@ import { findingBySeq } from '../findings/search.ts';
 import { type Actor, EVERYBODY, type Reader } from '../targets/actor.ts';
 import type { Account } from './account.ts';
 import { markKeptLeaks } from './leaks.ts';
-import { type AccountKey, accountNamed, storedNamesOf } from './names.ts';
+import { type AccountKey, accountNamed, distinctAccounts, storedNamesOf } from './names.ts';
 import { countAccounts, findAccounts, listAccounts, readAccount } from './queries.ts';
 import { accountsInCase } from './table.ts';
 import { updateAccounts } from './update.ts';
@@ -98,7 +98,7 @@ export function accountsNamed(
     const where = caseId === undefined ? '' : ` in ${caseName(caseId)}`;
     throw new Refused('unknown', `There is no account ${shown(name)}${where}. Nothing was changed.`);
   });
-  return [...new Map(accounts.map((one) => [`${one.organisation} ${one.name}`, one])).values()];
+  return distinctAccounts(accounts);
 }
 
 /**
@@ -131,7 +131,7 @@ interface Decided {
   seq: number;
   caseId: number;
   organisation: string;
-  /** That of the one finding that the decision was about. */
+  /** The finding's subject, if the decision was about one finding. Null for a whole case. */
   subject: string | null;
 }
 
@@ -150,7 +150,7 @@ export function followDecisions(context: CaseContext): void {
   });
 }
 
-/** The same for cases of any size, in short transactions. It yields after each. */
+/** Brings accounts in line with decisions on cases of any size, in short transactions. It yields after each. */
 export function* followAllDecisions(context: CaseContext): Generator<void> {
   const { db } = context;
   const throughSeq = lastEventSeq(db);
@@ -198,7 +198,7 @@ export function closingWarning(context: CaseContext, reader: Reader, caseId: num
   return contradictionIn(items, next !== null);
 }
 
-/** The same for each case of a decision. With several, each warning names its case. */
+/** The `closingWarning` of each case in a decision. With several cases, each warning names its own. */
 export function closingWarnings(context: CaseContext, reader: Reader, done: Done[]): string[] {
   return done.flatMap(({ after: { id } }) => {
     const warning = closingWarning(context, reader, id);
@@ -207,7 +207,7 @@ export function closingWarnings(context: CaseContext, reader: Reader, done: Done
   });
 }
 
-/** The same for some accounts. With `hasMore`, there are others that were not looked at. */
+/** Warns of the accounts that a person resolved though their password is unchanged. With `hasMore`, others were not looked at. */
 export function contradictionIn(accounts: Account[], hasMore = false): string | null {
   const names = accounts
     .filter(({ logins }) => logins.some(({ isContradicted }) => isContradicted))

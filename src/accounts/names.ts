@@ -25,9 +25,14 @@ export interface Named {
   username: string;
 }
 
-/** Each once. */
+/** The accounts that these usernames mean, each once. */
 export function accountsOf(db: Database, names: Named[]): AccountKey[] {
-  const accounts = names.map(({ organisation, username }) => accountNamed(db, organisation, username));
+  return distinctAccounts(
+    names.map(({ organisation, username }) => accountNamed(db, organisation, username)),
+  );
+}
+
+export function distinctAccounts<One extends AccountKey>(accounts: One[]): One[] {
   return [...new Map(accounts.map((one) => [`${one.organisation} ${one.name}`, one])).values()];
 }
 

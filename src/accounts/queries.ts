@@ -98,7 +98,7 @@ export function listAccounts(
   });
 }
 
-/** In many short reads. */
+/** Yields the accounts from many short reads of the database. */
 export function* iterateAccounts(
   context: CaseContext,
   reader: Reader,

@@ -1,11 +1,11 @@
 import { inert } from '../base/text/inert-text.ts';
 import { searchText, withoutSurroundings } from '../base/text/typed.ts';
-import { caseIdOf } from '../cases/case.ts';
 import type { CaseContext } from '../cases/context.ts';
+import { caseIdInFilter } from '../cases/filter.ts';
 import { withoutLeft } from '../cases/organisations.ts';
 import { caseOf } from '../cases/queries.ts';
 import type { Page } from '../db/slices.ts';
-import { FilterRefused, knownOrganisation, knownWord, UnknownName } from '../findings/filter-words.ts';
+import { knownOrganisation, knownWord, UnknownName } from '../findings/filter-words.ts';
 import { SEVERITIES } from '../findings/finding.ts';
 import { type Actor, type Reader, within } from '../targets/actor.ts';
 import { ACCOUNT_STATES, type Account } from './account.ts';
@@ -32,8 +32,7 @@ export interface AccountSearch extends AccountFilter {
 export function plainSearchOf(typed: TypedAccountFilter): AccountSearch {
   const { account: name, state = name === undefined ? ['exposed'] : ['all'] } = typed;
   const states = state.map((word) => knownWord('state', STATE_WORDS, word));
-  const caseId = typed.case === undefined ? undefined : caseIdOf(typed.case);
-  if (caseId === null) throw new FilterRefused("case must be a case's id, such as C-12.");
+  const caseId = caseIdInFilter(typed.case);
   return {
     name,
     caseId,

@@ -1,6 +1,6 @@
 import { groupBy } from '../base/group-by.ts';
 import { dotted } from '../base/text/phrases.ts';
-import { count, listSome } from '../base/text/wording.ts';
+import { capitalised, count, listSome } from '../base/text/wording.ts';
 import { utcDay } from '../base/time.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { directoryPhrase } from '../findings/directory-facts.ts';
@@ -96,7 +96,7 @@ function decisionsOn({ db }: CaseContext, account: Account, leaks: Leak[]): Time
       type: 'marked',
       caseId,
       actor,
-      text: dotted(word.charAt(0).toUpperCase() + word.slice(1), note),
+      text: dotted(capitalised(word), note),
     };
   });
 }

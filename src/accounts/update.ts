@@ -30,13 +30,13 @@ export interface Updater {
   add(leaks: OwnedLeak[]): void;
 }
 
-/** In the record, in place of a severity. */
+/** Stands in place of a severity in the record of exposure. */
 const NOT_EXPOSED = -1;
 
 interface Options {
   /** False where only the stored data has changed, and not what is exposed. */
   movesCases?: boolean;
-  /** For the record, if not now. */
+  /** The time under which changes of exposure are recorded. The default is now. */
   at?: number;
 }
 

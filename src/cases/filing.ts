@@ -12,7 +12,15 @@ import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { addMilestones } from './history.ts';
-import { type Arrived, firstStatus, incidentKeyOf, joinKeyOf, joinPartsOf, takesMore } from './joining.ts';
+import {
+  type Arrived,
+  firstStatus,
+  incidentKeyOf,
+  isNews,
+  joinKeyOf,
+  joinPartsOf,
+  takesMore,
+} from './joining.ts';
 import { logWithoutEvent } from './log.ts';
 import { keepClosed } from './marks.ts';
 import { organisationAt } from './summary.ts';
@@ -55,8 +63,7 @@ export function fileFindings<One extends Sighting>(
     const before = caseToJoin(context, sighting, arrival, joinKey);
     const after =
       before ?? newCase(++lastId, organisationAt(settings, sighting.domain), sighting, seq, arrival, joinKey);
-    const isNews = !arrival.baseline && firstStatus(arrival) === 'open';
-    return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews };
+    return { before, after, worst: arrival.severity, findings: 0, newAccounts: 0, isNews: isNews(arrival) };
   }
 
   const afterSeq = lastFindingSeq(db);
@@ -131,8 +138,7 @@ export function caseToJoin(
       caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   if (!last || !takesMore(last, arrival.firstSeenAt)) return null;
   // Only news reopens a case, so anything else would take on a status that nobody gave it.
-  const isNews = !arrival.baseline && firstStatus(arrival) === 'open';
-  return isNews || last.status === firstStatus(arrival) ? last : null;
+  return isNews(arrival) || last.status === firstStatus(arrival) ? last : null;
 }
 
 function newCase(

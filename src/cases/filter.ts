@@ -8,7 +8,9 @@ import {
   oneOf,
   whereClause,
 } from '../findings/filter.ts';
+import { FilterRefused } from '../findings/filter-words.ts';
 import { STATUSES } from '../findings/finding.ts';
+import { caseIdOf } from './case.ts';
 import { LEAKBELL } from './event.ts';
 
 /** Kind, severity, status and time are the case's own. `domains` and `text` hold if they do for one of its findings. */
@@ -98,4 +100,14 @@ export function caseSelection(filter: CaseFilter): ReturnType<typeof caseClause>
     filter.baseline === undefined && 'history IN (0, 1)',
   ];
   return severities ? through('cases_in_line', parts.filter(Boolean).join(' AND ') || 'TRUE') : byId;
+}
+
+/**
+ * The id in a `case` filter, as a person typed it.
+ * @throws FilterRefused
+ */
+export function caseIdInFilter(typed: string | undefined): number | undefined {
+  const caseId = typed === undefined ? undefined : caseIdOf(typed);
+  if (caseId === null) throw new FilterRefused("case must be a case's id, such as C-12.");
+  return caseId;
 }

@@ -31,6 +31,11 @@ export function firstStatus({ ignored, novelty }: Arrived): 'open' | 'resolved' 
   return isNotNews(novelty) ? 'resolved' : 'open';
 }
 
+/** Neither history, nor ignored, nor a login that is known or dead. */
+export function isNews(arrival: Arrived): boolean {
+  return !arrival.baseline && firstStatus(arrival) === 'open';
+}
+
 export function incidentKeyOf(first: Pick<Sighting, 'id'>): string {
   return caseKeyHash(['incident', first.id]);
 }

@@ -36,9 +36,9 @@ export interface LoggedCase {
 export interface LoggedEvent {
   at: number;
   actor: string;
-  /** An event's, or `removed`. */
+  /** The type of the event, or `removed`. */
   type: string;
-  /** The case's, after it. */
+  /** The case's owner after the change. */
   owner: string | null;
   note: string | null;
 }

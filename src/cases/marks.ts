@@ -100,7 +100,7 @@ export function isClosedOnMachine(db: Database, caseId: number, account: string)
   return isClosed(db.sql<Status>(`SELECT ${STATUS_ON_MACHINE}`).pluck().get({ caseId, account }) ?? 'open');
 }
 
-/** That of an account's logins on the case's machine. Nothing if it has none there. */
+/** The status of an account's logins on the case's machine. Nothing if it has none there. */
 export function statusOnMachine(db: Database, caseId: number, account: string): Status[] {
   return db
     .sql<Status>(

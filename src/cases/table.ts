@@ -95,7 +95,7 @@ export function saveCase(db: Database, changed: Case): void {
   }
 }
 
-/** With its events and marks. Its findings must be gone. */
+/** Removes a case with its events and marks. Its findings must be gone. */
 export function removeCase(db: Database, id: number): void {
   count(db, id, -1);
   db.sql('DELETE FROM cases WHERE id = ?').run(id);

@@ -1,3 +1,4 @@
+import { isTeamToldOfHealth } from '../alerts/channels/channel.ts';
 import type { PollingContext } from '../polling/context.ts';
 import type { ApiKey, VendorSettings } from '../vendor/context.ts';
 import { domainsOfKey } from '../vendor/keys.ts';
@@ -43,6 +44,7 @@ export function stoppingProblems(
   const blocking = problems.filter((problem) => problem.blocking);
   const suffixes = blocking.map(({ key }) => causeAndSuffix(key)[1]);
   const isAnyAtWork = settings.keys.some((key) => key.domains.size > 0 && !suffixes.includes(suffixOf(key)));
-  const isTeamTold = channels.some(({ routing }) => routing.scope === null && routing.health);
-  return isAnyAtWork && isTeamTold ? blocking.filter((_, index) => suffixes[index] === '') : blocking;
+  return isAnyAtWork && isTeamToldOfHealth(channels)
+    ? blocking.filter((_, index) => suffixes[index] === '')
+    : blocking;
 }

@@ -1,5 +1,6 @@
 import type { AccountContext } from '../accounts/context.ts';
 import { errorIn } from '../accounts/people/readable.ts';
+import { isTeamToldOfHealth } from '../alerts/channels/channel.ts';
 import type { AlertContext } from '../alerts/context.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
 import type { Fault } from '../base/faults.ts';
@@ -91,8 +92,11 @@ function deliveryProblems({ channels, clock }: AlertContext, backlog: ChannelBac
   const { channel: name, refused, refusedSince, waitingSince, lastError } = backlog;
   // One client's channel must not stop the heartbeat for all, as long as the team can be told of it.
   const isScoped = channels.some((channel) => channel.name === name && channel.routing.scope !== null);
-  const isTeamTold = channels.some(({ routing }) => routing.scope === null && routing.health);
-  const shared = { detail: lastError ?? undefined, domains: [], blocking: !(isScoped && isTeamTold) };
+  const shared = {
+    detail: lastError ?? undefined,
+    domains: [],
+    blocking: !(isScoped && isTeamToldOfHealth(channels)),
+  };
   const problems: CurrentProblem[] = [];
   if (!channels.some((channel) => channel.name === name)) {
     return [

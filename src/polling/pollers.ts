@@ -1,11 +1,12 @@
+import { nameOfFile, type PeopleNotes } from '../accounts/person.ts';
 import type { Faults } from '../base/faults.ts';
+import { count } from '../base/text/wording.ts';
 import type { DirectoryLookups } from '../directories/lookups.ts';
 import type { Client } from '../vendor/client/client.ts';
 import type { ApiKey } from '../vendor/context.ts';
 import { withKey } from '../vendor/keys.ts';
 import type { PollingContext } from './context.ts';
 import { keyFor, sharedListKeys } from './list-keys.ts';
-import { createPeopleRefresh } from './people-refresh.ts';
 import { createBudget } from './planner/budget.ts';
 import { createPoller, type PollListener } from './poller.ts';
 import type { ListKey } from './tracker/list.ts';
@@ -68,5 +69,22 @@ export function createPollers(context: PollersContext, faults: Faults, onPoll: P
     },
 
     shortOf: (list: ListKey, reason: Reason) => pollerOf(list).budget.shortOf(list.source, reason),
+  };
+}
+
+/** Reads the people files that have changed, and logs each version's warnings once. */
+function createPeopleRefresh({ peopleFiles, log }: PollingContext): () => void {
+  const logged = new WeakSet<PeopleNotes>();
+  return () => {
+    for (const file of peopleFiles) {
+      const { notes } = file.read();
+      if (!notes || logged.has(notes)) continue;
+      logged.add(notes);
+      const { organisation } = file;
+      for (const warning of notes.warnings)
+        log.warn(organisation ? { organisation } : {}, `People file, ${warning}`);
+      if (notes.warningsLeftOut > 0)
+        log.warn({}, `The ${nameOfFile(file)} has ${count(notes.warningsLeftOut, 'more warning')}`);
+    }
   };
 }

@@ -54,7 +54,7 @@ export function readOrder(value: string): Order | undefined {
   return name && { origin, name, caseId: Number(caseId), tag };
 }
 
-/** Those that anybody may press. Whether the one who does may is decided then. */
+/** Every reader sees the same buttons. Permission is checked when one is pressed. */
 export function buttonsOf(
   context: SlackContext,
   channel: AppChannel,

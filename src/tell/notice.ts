@@ -25,7 +25,7 @@ export interface TellNotice extends Letter {
   /** The id of its row in `tellings`. */
   telling: number;
   to: string;
-  /** That of a watched private address, which the case's history says in its place. */
+  /** The label of a watched private address. The case's history says it in place of the address. */
   label: string | null;
   organisation: string;
   domains: string[];

@@ -35,7 +35,7 @@ export function addTelling(db: Database, telling: NewTelling): void {
   db.sql(`${INSERT} ON CONFLICT DO NOTHING`).run(telling);
 }
 
-/** In place of one that was given up, or is only due. Answers its id. */
+/** Stores a telling in place of one that was given up, or is only due. Answers the new id. */
 export function replaceTelling(db: Database, telling: NewTelling): number {
   return Number(db.sql(INSERT.replace('INSERT', 'REPLACE')).run(telling).lastInsertRowid);
 }
@@ -93,7 +93,7 @@ export function wasRemindedAfter(db: Database, { id, address }: Telling, after: 
   return select.get(after, address, id) !== undefined;
 }
 
-/** Those of a case that nobody has asked for, and that have never been in the outbox. */
+/** Gives up a case's notices that nobody has asked for, and that have never been in the outbox. */
 export function giveUpUnqueued(db: Database, caseId: number): void {
   db.sql('UPDATE tellings SET due_at = NULL WHERE case_id = ? AND address IS NULL').run(caseId);
 }

@@ -36,11 +36,11 @@ export interface PersonOutcome {
   state: 'planned' | 'queued' | 'left-out' | 'failed';
   /** A lower-case clause: where it goes, or why it does not. */
   remark: string;
-  /** Null if they have had it, or if it could reach the wrong person even by hand. */
+  /** Null if the person has had the notice, or if it could reach the wrong person even by hand. */
   notice: { subject: string; text: string } | null;
-  /** Stands for a planned one's address, for the confirmation to bring back. */
+  /** Stands for the address of a planned notice. The confirmation must bring it back. */
   digest?: string;
-  /** The id of a queued one's row. */
+  /** The id of a queued notice's row in `tellings`. */
   telling?: number;
 }
 

@@ -79,6 +79,11 @@ export function isForClient({ routing, audience }: Channel): boolean {
   return routing.scope !== null && audience === 'people';
 }
 
+/** Whether some channel that is not limited to a scope is told of health problems. */
+export function isTeamToldOfHealth(channels: Channel[]): boolean {
+  return channels.some(({ routing }) => routing.scope === null && routing.health);
+}
+
 /** A team's notes reach a client only where it was given updates. */
 export function hearsTeam(channel: Channel): boolean {
   return !isForClient(channel) || channel.routing.updates;

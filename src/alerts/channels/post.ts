@@ -4,7 +4,7 @@ import type { PlainHttp } from '../../base/http/connection-url.ts';
 import { webUrlMistake } from '../../base/http/connection-url.ts';
 import { isIdleClose } from '../../base/http/idle-connection.ts';
 import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
-import { parseRetryAfter } from '../../base/http/retry-after.ts';
+import { parseRetryAfter } from '../../base/retry.ts';
 import { SECOND } from '../../base/time.ts';
 import type { ChannelIo, Failed, Outcome } from './channel.ts';
 

@@ -1,6 +1,7 @@
 import { closingWarning } from '../../accounts/marking.ts';
 import { refangOwn } from '../../base/text/inert-text.ts';
 import { shown } from '../../base/text/phrases.ts';
+import { capitalised } from '../../base/text/wording.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { eventsOfCase } from '../../cases/history.ts';
 import { LONGEST_NOTE } from '../../cases/refusal.ts';
@@ -55,8 +56,4 @@ export function changesReply(title: string, changes: CaseChange[]): Layout {
   });
   const caveats = new Set(changes.flatMap(({ event }) => event.caveat ?? []));
   return layOutText(`${title}: ${lines.at(-1)}`, [...lines, ...caveats]);
-}
-
-function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -13,7 +13,7 @@ export interface Post {
   /** The outbox's message that made it. */
   message: string;
   sentAt: number;
-  /** That of the case as the post shows it; 0 if that is not known. */
+  /** The version of the case that the post shows; 0 if that is not known. */
   version: number;
   /** The last event that was considered for its thread, and the case's severity then. */
   event: number;

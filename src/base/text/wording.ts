@@ -22,3 +22,7 @@ export function listSome(items: readonly string[], most: number): string {
 export function ago(time: number | null, now: number): string {
   return time === null ? 'never' : `${formatDuration(Math.max(now - time, 0))} ago`;
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

@@ -3,7 +3,7 @@ import type { Io } from '../../app/io.ts';
 import { refang } from '../../base/text/inert-text.ts';
 import { keyFor } from '../../polling/list-keys.ts';
 import { EVERYTHING } from '../../targets/target.ts';
-import { quotaOf } from '../../vendor/client/gate.ts';
+import { quotaOf } from '../../vendor/quotas/quota.ts';
 import { addExamples } from '../examples.ts';
 import { chosenKey, KEY_OPTION } from '../key-choice.ts';
 import { withApp } from '../with-app.ts';

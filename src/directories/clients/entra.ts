@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { createTokenSource, type EntraApp, permissionsIn } from '../../base/http/entra-tokens.ts';
-import { parseRetryAfter } from '../../base/http/retry-after.ts';
+import { parseRetryAfter } from '../../base/retry.ts';
 import { normalise } from '../../base/text/match.ts';
 import { SECOND } from '../../base/time.ts';
 import { ACTIONS, type ActionName } from '../containment/action.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseRetryAfter } from '../../base/http/retry-after.ts';
+import { parseRetryAfter } from '../../base/retry.ts';
 import { normalise } from '../../base/text/match.ts';
 import { DAY } from '../../base/time.ts';
 import { ACTIONS, type ActionName } from '../containment/action.ts';

@@ -1,6 +1,6 @@
 import type { Headers } from 'undici';
 import { z } from 'zod';
-import { cappedWait, parseRetryAfter } from '../../base/http/retry-after.ts';
+import { cappedWait, parseRetryAfter } from '../../base/retry.ts';
 import { normalise } from '../../base/text/match.ts';
 import { SECOND } from '../../base/time.ts';
 import { ACTIONS } from '../containment/action.ts';

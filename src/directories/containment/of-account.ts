@@ -3,6 +3,7 @@ import { accountNamed } from '../../accounts/names.ts';
 import { type TimelineEntry, timelineOf } from '../../accounts/timeline.ts';
 import { NOT_VERIFIED } from '../../accounts/wording.ts';
 import { dotted } from '../../base/text/phrases.ts';
+import { capitalised } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
 import type { CaseContext } from '../../cases/context.ts';
 import type { Database } from '../../db/database.ts';
@@ -41,7 +42,7 @@ export function accountDetails(context: CaseContext, actor: Actor, account: Acco
   const contained = tried.flatMap(({ caseId, action, tries }) =>
     tries.map((one) => {
       const phrase = resultPhrase(action, progressOf(one));
-      const text = phrase.charAt(0).toUpperCase() + phrase.slice(1);
+      const text = capitalised(phrase);
       return { at: one.sentAt ?? one.queuedAt, type: 'contained' as const, caseId, text, actor: one.actor };
     }),
   );

@@ -2,8 +2,8 @@ import type { AccountKey } from '../../accounts/names.ts';
 import { recordsOfPerson } from '../../accounts/search.ts';
 import type { Context } from '../../app/context.ts';
 import { withoutSurroundings } from '../../base/text/typed.ts';
-import { caseIdOf, caseName } from '../../cases/case.ts';
-import { TO_DO } from '../../cases/filter.ts';
+import { caseName } from '../../cases/case.ts';
+import { caseIdInFilter, TO_DO } from '../../cases/filter.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import { FilterRefused, knownWord } from '../../findings/filter-words.ts';
 import { SEVERITIES, type Severity } from '../../findings/finding.ts';
@@ -105,8 +105,7 @@ export function personSearchedFor(context: Context, actor: Actor, text: string |
 export function filterOfQuery(context: Context, actor: Actor, query: ListQuery): FindingFilter {
   const { q, org, domain, tag, kind, status, since, until, account } = query;
   const origin = query.origin && knownWord('origin', ['new', 'baseline'], query.origin);
-  const caseId = query.case === undefined ? undefined : caseIdOf(query.case);
-  if (caseId === null) throw new FilterRefused("case must be a case's id, such as C-12.");
+  const caseId = caseIdInFilter(query.case);
   const alone = (typed?: string) => (typed ? [typed] : undefined);
   const typed = {
     org: alone(org),

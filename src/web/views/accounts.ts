@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import type { STATE_WORDS } from '../../accounts/search.ts';
-import { count, number } from '../../base/text/wording.ts';
+import { capitalised, count, number } from '../../base/text/wording.ts';
 import type { Page } from '../../db/slices.ts';
 import { caveatsOf, type ShownAccount } from '../../directories/containment/of-account.ts';
 import type { WatchedDomain } from '../../targets/domain.ts';
@@ -21,7 +21,7 @@ interface AccountList extends Page<ShownAccount, string> {
 export function accountsView({ items, next, query, tabs, domains, now }: AccountList): View {
   const links = tabs.map(
     ({ state, total, isCurrent }) => html`<a href="${listPath('accounts', { ...firstPage(query), state })}"
-      aria-current="${isCurrent ? 'page' : 'false'}">${state.charAt(0).toUpperCase() + state.slice(1)} <span>${number(total)}</span></a>`,
+      aria-current="${isCurrent ? 'page' : 'false'}">${capitalised(state)} <span>${number(total)}</span></a>`,
   );
   const total = tabs.find(({ isCurrent }) => isCurrent)?.total ?? 0;
   const none =

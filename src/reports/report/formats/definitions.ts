@@ -1,6 +1,6 @@
+import { capitalised } from '../../../base/text/wording.ts';
 import { sourcesPhrase } from '../../../health/coverage/wording.ts';
 import type { Report } from '../report.ts';
-import { capitalised } from './phrases.ts';
 
 /** How each figure is defined. The keys are those of the JSON. */
 export const DEFINITIONS = {

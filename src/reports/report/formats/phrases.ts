@@ -38,10 +38,6 @@ export function minutesPhrase(minutes: number): string {
   return minutes < 1 ? 'under a minute' : lengthPhrase(minutes * MINUTE);
 }
 
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 export function fileNameOf({ organisation, period, timezone }: Report): string {
   const whose = (organisation?.key ?? 'all').replace(/[^\w.-]+/g, '_');
   return `leakbell-${whose}-${period.month ?? wallClock(period.from, timezone).day}`;

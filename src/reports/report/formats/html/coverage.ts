@@ -1,14 +1,14 @@
 import { html } from 'hono/html';
 import { fullMoment } from '../../../../base/text/dates.ts';
 import { inert } from '../../../../base/text/inert-text.ts';
-import { count, listSome, number } from '../../../../base/text/wording.ts';
+import { capitalised, count, listSome, number } from '../../../../base/text/wording.ts';
 import { lengthOf, type Span } from '../../../../health/coverage/spans.ts';
 import { GAP_REASONS } from '../../../../health/coverage/state.ts';
 import { sourcesPhrase } from '../../../../health/coverage/wording.ts';
 import { sourceOf } from '../../../../vendor/sources/registry.ts';
 import type { Report, WatchedTarget } from '../../report.ts';
 import { notCovered } from '../definitions.ts';
-import { capitalised, lengthPhrase } from '../phrases.ts';
+import { lengthPhrase } from '../phrases.ts';
 import { coverageStrip, key } from './charts.ts';
 import { type Cell, type Markup, section, table } from './parts.ts';
 
