@@ -1,6 +1,10 @@
+import { personOf } from '../base/text/match.ts';
+import type { CaseContext } from '../cases/context.ts';
 import type { Database } from '../db/database.ts';
 import { answersOf, type DirectoryAnswer, type FormerHolder, following } from './answers.ts';
-import { type AccountKey, accountNamed, aliasesOf } from './names.ts';
+import { recordsOf } from './leaks.ts';
+import { type AccountKey, accountNamed, aliasesOf, type Named, withTag } from './names.ts';
+import { isOfHolder, leakDate } from './state.ts';
 
 // A name can pass to another account, but a leaked password stays with the one that had it. So a name keeps its former
 // holders, and what leaked in their time ends only with their passwords.
@@ -42,6 +46,30 @@ export function learnOfFormerHolder(
       { organisation: account.organisation, name },
       holders.filter((holder) => holder.name === name),
     );
+}
+
+/**
+ * Whether all that leaked under a username in one case is from before `holder` had that name.
+ * @returns `other` if another account had it then, and `newer` if the holder did not exist yet
+ */
+export function leakedBeforeHolder(
+  context: CaseContext,
+  { organisation, username, caseId }: Named & { caseId: number },
+  holder: { id: string; createdAt: number | null },
+): 'other' | 'newer' | null {
+  const account = accountNamed(context.db, organisation, username);
+  const leaks = recordsOf(context, account).filter(
+    (leak) => leak.caseId === caseId && personOf(leak.username) === personOf(username),
+  );
+  if (leaks.length === 0) return null;
+  const { directory, former = [] } = answersOf(context.db, account);
+  // The name may have passed on since the last lookup. That of a plain address says nothing of a tagged one.
+  const isOfName = !username.includes('+') || account.name === withTag(username);
+  const last = isOfName && directory?.facts.sure ? [{ name: username, until: directory.at, directory }] : [];
+  const holders = [...former, ...last];
+  const ids = leaks.map((leak) => holders.find((one) => isOfHolder(leak, one))?.directory.id ?? holder.id);
+  if (!ids.includes(holder.id)) return 'other';
+  return leaks.every((leak) => leakDate(leak) < (holder.createdAt ?? 0)) ? 'newer' : null;
 }
 
 function saveHolders(db: Database, { organisation, name }: AccountKey, holders: FormerHolder[]): void {

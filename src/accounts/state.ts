@@ -66,12 +66,17 @@ export function leakDate({ datedAt, seenAt }: Pick<Leak, 'datedAt' | 'seenAt'>):
   return Math.min(datedAt - (datedAt % DAY) + DAY - 1, seenAt);
 }
 
+/** Whether the leak is of a holder's name, and dated before that stopped being its own. */
+export function isOfHolder(
+  { username, datedAt }: Leak,
+  { name, until }: { name: string; until: number },
+): boolean {
+  return datedAt <= until && personOf(name) === personOf(username);
+}
+
 /** That of the account which had the leak's name at the time. */
-export function evidenceOn({ username, datedAt }: Leak, evidence: Evidence): Evidence {
-  return (
-    evidence.former?.find(({ name, until }) => datedAt <= until && personOf(name) === personOf(username)) ??
-    evidence
-  );
+export function evidenceOn(leak: Leak, evidence: Evidence): Evidence {
+  return evidence.former?.find((holder) => isOfHolder(leak, holder)) ?? evidence;
 }
 
 export function stateOf(leak: Leak, evidence: Evidence): AccountState {

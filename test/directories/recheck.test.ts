@@ -2,8 +2,10 @@ import { getEventListeners, setMaxListeners } from 'node:events';
 import { expect, test, vi } from 'vitest';
 import { keepLeak, leaksOf } from '../../src/accounts/leaks.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
+import { eventsOfCase } from '../../src/cases/history.ts';
+import { contain } from '../../src/directories/containment/contain.ts';
 import { unlessAborted } from '../../src/directories/directory.ts';
-import { ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
+import { ANALYST, ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
 import { ALL_PRODUCTS, fail, startDirectoryRig, USER } from './support.ts';
 
 const { m365, shop } = SITES;
@@ -92,6 +94,42 @@ test.each([
     expect(rig.exposed()).toBe(0);
   },
 );
+
+test.each([
+  ['before', 0],
+  ['after', 2],
+])('an address that has passed to a newcomer is not contained, %s the next lookup', async (_, rounds) => {
+  const rig = await startAccountsRig('entra', { acme: { contain: {} } });
+  const containing = async (caseId) =>
+    (await contain(rig.context, ANALYST, { caseId }, 'require-reset')).accounts;
+  rig.infect(BOB, [m365]);
+  await rig.after();
+  rig.user(BOB).login = 'robert@example.com';
+  rig.directory.addUser({ login: BOB });
+  for (let round = 0; round < rounds; round++) await rig.after();
+  expect(await containing(1)).toMatchObject([
+    { state: 'refused', reason: 'the name has passed to another account since the leak' },
+  ]);
+  expect(rig.directory.changes).toEqual([]);
+
+  await rig.after(3 * DAY);
+  rig.infect(BOB, [m365]);
+  await rig.after();
+  expect(await containing(2)).toMatchObject([{ state: 'done', signInName: BOB }]);
+});
+
+test('an account that is newer than its infection is left to a person', async () => {
+  const rig = await startAccountsRig('entra', { acme: { contain: { auto: true } } });
+  rig.user(BOB).createdAt = rig.clock.now() - DAY;
+  rig.infect(BOB, [m365], 10);
+  await rig.after();
+  expect(rig.directory.changes).toEqual([]);
+  expect(eventsOfCase(rig.context.db, 1).map(({ note }) => note)).toContainEqual(
+    expect.stringContaining('the account is newer than the infection'),
+  );
+  await contain(rig.context, ANALYST, { caseId: 1 }, 'revoke-sessions');
+  expect(rig.directory.changes).toMatchObject([{ login: BOB }]);
+});
 
 test('marking an address leaves the kept leak of its tagged account exposed', async () => {
   const rig = await startAccountsRig('entra');

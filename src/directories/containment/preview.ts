@@ -99,7 +99,8 @@ export async function previewContainment(
       outage = match;
       return change({ reason: match.message, hasFailed: true });
     }
-    const reason = objectionTo(match, action, caseDirectory);
+    const wanted = { action, actor: actor.name, caseId: ref.caseId, username: account.username };
+    const reason = objectionTo(context, match, wanted, caseDirectory);
     const directory = {
       ...factsOf(match, search, clock.now()),
       ...(await moreFactsOf(match, search, signal)),

@@ -1,4 +1,6 @@
+import { leakedBeforeHolder } from '../../accounts/former-holders.ts';
 import type { Case } from '../../cases/case.ts';
+import { LEAKBELL } from '../../cases/event.ts';
 import { domainIn } from '../../cases/organisations.ts';
 
 import type { ContainPolicy } from '../../targets/domain.ts';
@@ -8,7 +10,7 @@ import { isExcepted, type Query, queryFor } from '../../targets/usernames.ts';
 import type { DirectoryContext } from '../context.ts';
 import type { Directory } from '../directory.ts';
 import type { Match } from '../match.ts';
-import type { ActionName } from './action.ts';
+import type { Action } from './action.ts';
 
 // What is never done, whoever asks. An objection is the reason, in words that name nobody.
 
@@ -51,10 +53,20 @@ export function queryOrObjection(
   return isExcepted(policy.except, [username, ...query.names]) ? EXCEPTED : query;
 }
 
-export function objectionTo(match: Match, action: ActionName, { policy }: CaseDirectory): string | null {
+export function objectionTo(
+  context: DirectoryContext,
+  match: Match,
+  { action, actor, caseId, username }: Pick<Action, 'action' | 'actor' | 'caseId' | 'username'>,
+  { organisation, policy }: CaseDirectory,
+): string | null {
   if (match.is !== 'found') return UNMATCHED[match.is];
   const { signInName, aliases, isGuest, resetObjection } = match.account;
   if (isExcepted(policy.except, [signInName, ...aliases])) return EXCEPTED;
   if (isGuest) return 'it is a guest, whose account is in another directory';
+  const earlier = leakedBeforeHolder(context, { organisation, username, caseId }, match.account);
+  if (earlier === 'other') return 'the name has passed to another account since the leak';
+  // It may be the same person's, made anew.
+  if (earlier === 'newer' && actor === LEAKBELL)
+    return "the account is newer than the infection, so it takes a person's confirmation";
   return action === 'require-reset' ? resetObjection : null;
 }

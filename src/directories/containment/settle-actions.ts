@@ -136,7 +136,7 @@ async function findAccount(context: DirectoryContext, action: Action): Promise<v
     return giveUp(context, action, 'it was done for this infection before an erasure');
   Object.assign(action, { askedAt: clock.now(), accountId, signInName });
 
-  const objection = objectionTo(match, action.action, caseDirectory);
+  const objection = objectionTo(context, match, action, caseDirectory);
   if (accountId !== null && isAlreadyHandled(context, action)) action.state = 'merged';
   else if (objection !== null) return giveUp(context, action, objection);
   db.write(() => saveAction(db, action));
