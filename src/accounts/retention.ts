@@ -1,6 +1,5 @@
 import { DAY } from '../base/time.ts';
 import type { CaseContext } from '../cases/context.ts';
-import { organisationsOnlyOf } from '../cases/organisations.ts';
 import { getCase } from '../cases/table.ts';
 import type { Database } from '../db/database.ts';
 import { moveCounts } from '../findings/counts.ts';
@@ -20,6 +19,7 @@ export const accountRetention: Retention<CaseContext> = {
     const kept = keptLeaksToErase(context.db, eraser);
     return [{ kind: 'records', amount: kept.length, erase: () => eraseFromAccounts(context, eraser, kept) }];
   },
+  afterMove: moveAccounts,
   prune: pruneKeptLeaks,
 };
 
@@ -114,7 +114,6 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToEra
   refreshOrForget(context, [...accountsOf(db, kept), ...erased, ...unlinked]);
 
   if (!forgets) return;
-  for (const key of organisationsOnlyOf(db, forgets)) moveAccounts(context, key, ERASED);
   blankDomain(db, 'verified_changes', forgets);
   db.sql(`
     INSERT INTO exposure_log SELECT organisation, at, ?, severity_before, severity, state, count
@@ -123,8 +122,8 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToEra
   db.sql('DELETE FROM exposure_log WHERE domain = ?').run(forgets);
 }
 
-/** Call it after the organisation's cases have moved. A name that both have becomes one account. */
-export function moveAccounts(context: CaseContext, from: string, to: string): void {
+/** A name that both have becomes one account. */
+function moveAccounts(context: CaseContext, from: string, to: string): void {
   const { db } = context;
   if (from === to) return;
   const shared = db

@@ -6,7 +6,7 @@ import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '
 import type { AlertContext } from './context.ts';
 import type { Notice } from './notice.ts';
 import { typeOfNotice } from './notice.ts';
-import { pruneAlertLog } from './outbox/alert-log.ts';
+import { moveAlertLog, pruneAlertLog } from './outbox/alert-log.ts';
 import { updateIncidents } from './outbox/incidents.ts';
 import type { Recipients } from './outbox/messages.ts';
 import { newMessageId, removeDelivered, removeMessage } from './outbox/messages.ts';
@@ -48,6 +48,8 @@ export const alertRetention: Retention<AlertContext> = {
     updateIncidents(context, caseIds);
     markOutdated(context.db, caseIds);
   },
+
+  afterMove: ({ db }, from, to) => moveAlertLog(db, from, to),
 
   prune({ db, clock }, keptSince) {
     removeDelivered(db, clock.now() - DELIVERED_KEPT);

@@ -1,9 +1,9 @@
-import { moveAccounts, removeKeptLeaks } from '../accounts/retention.ts';
+import { removeKeptLeaks } from '../accounts/retention.ts';
 import { forgetOrganisation, tenuresOf } from '../cases/organisations.ts';
 import { organisationAt } from '../cases/summary.ts';
-import { ERASED } from '../findings/eraser.ts';
 import type { Context } from './context.ts';
 import { type ErasurePlan, type Extent, NOTHING, planErasure } from './erase.ts';
+import { moveInSubjects } from './organisations.ts';
 
 /**
  * Erases an organisation's cases wherever they are, and then each domain that has been its alone. A domain that
@@ -30,11 +30,7 @@ export function planOrganisationErasure(context: Context, organisation: string):
       db.write(() => removeKeptLeaks(context, organisation));
       const done = [await ofCases.carryOut()];
       for (const { carryOut } of ofDomains()) done.push(await carryOut());
-      if (!watched.some(isOwn))
-        db.write(() => {
-          moveAccounts(context, organisation, ERASED);
-          forgetOrganisation(db, organisation);
-        });
+      if (!watched.some(isOwn)) db.write(() => forgetOrganisation(db, organisation, moveInSubjects(context)));
       return combined(done);
     },
   };

@@ -1,6 +1,7 @@
 import { namesBeside } from '../accounts/names.ts';
 import { personOf } from '../base/text/match.ts';
 import { rewriteFinding } from '../cases/changes.ts';
+import { forgetOrganisationsOf } from '../cases/organisations.ts';
 import { countNotesOn, countOwned } from '../cases/retention.ts';
 import { emptyLog } from '../db/files.ts';
 import type { Eraser } from '../findings/eraser.ts';
@@ -12,6 +13,7 @@ import { iterateFindings, newestFindings } from '../findings/search.ts';
 import { lastFindingSeq } from '../findings/seen-set.ts';
 import type { Trace, TraceKind } from '../findings/traces.ts';
 import type { Context } from './context.ts';
+import { moveInSubjects } from './organisations.ts';
 import { FINDINGS_PER_TRANSACTION, PAUSE_MS, RETENTIONS, removeFindings } from './retention.ts';
 
 const CHECKPOINT_TRIES = 15;
@@ -134,6 +136,7 @@ async function erase(context: Context, eraser: Eraser, mentioning: Mentions): Pr
     rewriteFindings(late.rewritten);
     removeNext(Number.MAX_SAFE_INTEGER);
     eraseAll(lastTracesOf(context, eraser));
+    if (eraser.forgets) forgetOrganisationsOf(context, eraser.forgets, moveInSubjects(context));
   });
   return done;
 }

@@ -3,6 +3,7 @@ import { followCaseEvents } from '../alerts/outbox/case-events.ts';
 import { createDelivery } from '../alerts/outbox/deliver.ts';
 import { beginUpdates } from '../alerts/outbox/updates.ts';
 import { markOverdue } from '../cases/deadlines.ts';
+import { followOrganisations } from '../cases/organisations.ts';
 import { createContainment, isContainmentDue } from '../directories/containment/containment.ts';
 import { beginContainment } from '../directories/containment/queue.ts';
 import { createDirectoryLookups } from '../directories/lookups.ts';
@@ -27,6 +28,7 @@ import { tellDue } from '../tell/automatic.ts';
 import type { Client } from '../vendor/client/client.ts';
 import type { ApiKey } from '../vendor/context.ts';
 import type { Context } from './context.ts';
+import { moveInSubjects } from './organisations.ts';
 import { resumeIfRestored } from './restore.ts';
 import { prune } from './retention.ts';
 
@@ -63,6 +65,7 @@ export function createMonitor(context: Context, { clientOf, heartbeat }: Connect
 
   function prepare(): void {
     db.write(() => {
+      followOrganisations(context, moveInSubjects(context));
       register(context);
       beginReviews(context);
       beginDigests(context);

@@ -14,7 +14,6 @@ import { actionRecord } from '../directories/containment/record.ts';
 import { maskTag } from '../findings/masked-names.ts';
 import { note } from '../health/announce.ts';
 import { sendHeartbeat } from '../health/health.ts';
-import { adoptUpgradedCases } from '../polling/register.ts';
 import { isReadingInfections } from '../polling/watched.ts';
 import { buttonsOf } from '../slack/buttons.ts';
 import { listenToSlack } from '../slack/listen.ts';
@@ -28,6 +27,7 @@ import type { Io } from './io.ts';
 import { createLogger, type LogLevel } from './logger.ts';
 import { createMonitor, type Monitor } from './monitor.ts';
 import { NOTICE_TYPES } from './notices.ts';
+import { adoptUpgradedCases } from './organisations.ts';
 import { renumberIfRestored } from './restore.ts';
 
 export const systemClock: Clock = {

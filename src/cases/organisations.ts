@@ -11,7 +11,7 @@ import type { CaseFilter } from './filter.ts';
 import { moveCases } from './table.ts';
 
 /** Those with an organisation's key, besides the cases and the counts. */
-const TABLES = ['events', 'case_log', 'alert_log', 'repeats', 'tenures'];
+const TABLES = ['events', 'case_log', 'tenures'];
 
 /** Whose each domain has been. */
 export function tenuresOf(db: Database): Tenure[] {
@@ -41,32 +41,27 @@ function recordTenures(db: Database, owners: [domain: string, organisation: stri
   }
 }
 
-function moveOrganisation(db: Database, from: string, to: string): void {
+/** Is called after an organisation's cases have got another key. */
+type Moved = (from: string, to: string) => void;
+
+function moveOrganisation(db: Database, from: string, to: string, moved: Moved): void {
   for (const table of TABLES)
     db.sql(`UPDATE ${table} SET organisation = ? WHERE organisation = ?`).run(to, from);
   moveCases(db, from, to);
   moveFindingCounts(db, from, to);
+  moved(from, to);
 }
 
 /** The keys that are left with nothing when this domain is forgotten: its own name, and those that have had no other. */
-export function organisationsOnlyOf(db: Database, domain: string): string[] {
+function organisationsOnlyOf(db: Database, domain: string): string[] {
   const select = db.sql<string>('SELECT organisation FROM tenures GROUP BY 1 HAVING min(domain = ?)');
   return [...new Set([domain, ...select.pluck().all(domain)])];
 }
 
-/**
- * Moves the cases of the organisations that were renamed or taken in. Call it inside `write`.
- * @param moved is called after each move
- */
-export function followOrganisations(
-  { db, settings, clock }: CaseContext,
-  moved: (from: string, to: string) => void,
-): void {
+/** Moves the cases of the organisations that were renamed or taken in. Call it inside `write`. */
+export function followOrganisations({ db, settings, clock }: CaseContext, moved: Moved): void {
   const domains = [...settings.domains.values()];
-  for (const [from, to] of movesOf(tenuresOf(db), domains)) {
-    moveOrganisation(db, from, to);
-    moved(from, to);
-  }
+  for (const [from, to] of movesOf(tenuresOf(db), domains)) moveOrganisation(db, from, to, moved);
   recordTenures(
     db,
     domains.map((domain) => [domain.name, organisationKeyOf(domain)]),
@@ -75,16 +70,16 @@ export function followOrganisations(
 }
 
 /** An organisation that had only this domain loses its key too. Call it inside `write`. */
-export function forgetOrganisationsOf({ db }: CaseContext, domain: string): void {
+export function forgetOrganisationsOf({ db }: CaseContext, domain: string, moved: Moved): void {
   const keys = organisationsOnlyOf(db, domain);
   db.sql('DELETE FROM tenures WHERE domain = ?').run(domain);
-  for (const key of keys) moveOrganisation(db, key, ERASED);
+  for (const key of keys) moveOrganisation(db, key, ERASED, moved);
 }
 
 /** Call it inside `write`, once its cases are gone. */
-export function forgetOrganisation(db: Database, key: string): void {
+export function forgetOrganisation(db: Database, key: string, moved: Moved): void {
   db.sql('DELETE FROM tenures WHERE organisation = ?').run(key);
-  moveOrganisation(db, key, ERASED);
+  moveOrganisation(db, key, ERASED, moved);
 }
 
 /**

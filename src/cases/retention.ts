@@ -7,7 +7,6 @@ import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { pruneCaseLog } from './log.ts';
 import { machineErasures } from './machines.ts';
-import { forgetOrganisationsOf } from './organisations.ts';
 
 export const caseRetention: Retention<CaseContext> = {
   notesToErase({ db }, eraser) {
@@ -48,12 +47,7 @@ export const caseRetention: Retention<CaseContext> = {
   },
 
   lastTraces: (context, { forgets }) =>
-    forgets
-      ? [
-          uncounted(() => forgetOrganisationsOf(context, forgets)),
-          uncounted(() => blankDomain(context.db, 'case_reach', forgets)),
-        ]
-      : [],
+    forgets ? [uncounted(() => blankDomain(context.db, 'case_reach', forgets))] : [],
 
   prune: ({ db }, keptSince) => pruneCaseLog(db, keptSince),
 };

@@ -38,6 +38,8 @@ export interface Retention<Context> {
   beforeRemoval?(context: Context, seqs: number[]): void;
   /** These cases have lost findings, and are gone if those were all. */
   afterRemoval?(context: Context, caseIds: number[]): void;
+  /** An organisation's cases have got another key, which is `ERASED` if it is forgotten. */
+  afterMove?(context: Context, from: string, to: string): void;
   /** @param keptSince the start of `retention` */
   prune?(context: Context, keptSince: number): void;
 }

@@ -1,8 +1,5 @@
-import { moveAccounts } from '../accounts/retention.ts';
 import { removeItemsOutside } from '../alerts/outbox/items.ts';
 import { DAY } from '../base/time.ts';
-import { followOrganisations, tenuresOf } from '../cases/organisations.ts';
-import { lastCaseId } from '../cases/table.ts';
 import { within } from '../targets/actor.ts';
 import { targetAt } from '../targets/target.ts';
 import type { Watched } from '../targets/watched.ts';
@@ -14,7 +11,6 @@ import { allBaselines, beginBaseline, removeBaseline, setBaselineLeftAt } from '
 import type { PollingContext } from './context.ts';
 import { reconsiderCustomerSites } from './customer-sites.ts';
 import { byKey, listsOfKey, searchesOfKey, takeOver } from './list-keys.ts';
-import { removeOthersLogins } from './machines/others-logins.ts';
 import { type List, listId, readerOf, wake } from './tracker/list.ts';
 import { removeList } from './tracker/table.ts';
 import {
@@ -34,7 +30,6 @@ const LONGEST_ABSENCE = 30 * DAY;
 export function register(context: PollingContext): void {
   const { db, channels } = context;
   db.write(() => {
-    followOrganisations(context, (from, to) => moveAccounts(context, from, to));
     reconsiderCustomerSites(context);
     const changed = trackAbsences(context);
     for (const [own, lists] of byKey(context, watchedLists(context)))
@@ -47,22 +42,6 @@ export function register(context: PollingContext): void {
     }
     // The last baseline under way may have been that of a domain that is no longer watched.
     summariseBaselines(context);
-  });
-}
-
-/**
- * A migration cannot see the config, so the first command after it gives the cases their organisations. Later
- * changes are left to the worker, which may still be running on the config from before them.
- */
-export function adoptUpgradedCases(context: PollingContext): void {
-  const { db, settings } = context;
-  const isDue = () => settings.domains.size > 0 && lastCaseId(db) > 0 && tenuresOf(db).length === 0;
-  if (!isDue()) return;
-  db.write(() => {
-    // Asked again under the write lock: another process may have been quicker.
-    if (!isDue()) return;
-    followOrganisations(context, (from, to) => moveAccounts(context, from, to));
-    removeOthersLogins(context);
   });
 }
 

@@ -1,11 +1,12 @@
 import type { Retention } from '../findings/traces.ts';
 import { blankDomain, uncounted } from '../findings/traces.ts';
 import type { PollingContext } from '../polling/context.ts';
-import { keepRepeats, pruneRepeats } from './report/repeats.ts';
+import { keepRepeats, moveRepeats, pruneRepeats } from './report/repeats.ts';
 
 export const reportRetention: Retention<PollingContext> = {
   lastTraces: ({ db }, { forgets }) =>
     forgets ? [uncounted(() => blankDomain(db, 'repeats', forgets))] : [],
   beforeRemoval: ({ db }, seqs) => keepRepeats(db, seqs),
+  afterMove: ({ db }, from, to) => moveRepeats(db, from, to),
   prune: ({ db }, keptSince) => pruneRepeats(db, keptSince),
 };

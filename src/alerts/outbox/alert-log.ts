@@ -80,3 +80,7 @@ export function countLoggedAlerts(
 export function pruneAlertLog(db: Database, time: number): void {
   db.sql('DELETE FROM alert_log WHERE queued_at < ?').run(time);
 }
+
+export function moveAlertLog(db: Database, from: string, to: string): void {
+  db.sql('UPDATE alert_log SET organisation = ? WHERE organisation = ?').run(to, from);
+}

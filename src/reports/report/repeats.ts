@@ -82,3 +82,7 @@ export function keepRepeats(db: Database, seqs: number[]): void {
 export function pruneRepeats(db: Database, time: number): void {
   db.sql('DELETE FROM repeats WHERE at < ?').run(time);
 }
+
+export function moveRepeats(db: Database, from: string, to: string): void {
+  db.sql('UPDATE repeats SET organisation = ? WHERE organisation = ?').run(to, from);
+}
