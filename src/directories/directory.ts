@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Fetch } from '../base/http/http.ts';
+import { normalise } from '../base/text/match.ts';
 import type { Clock } from '../base/time.ts';
 import type { ActionName } from './containment/action.ts';
 
@@ -36,6 +37,12 @@ export interface Account extends Details {
   isGuest: boolean;
   /** Why requiring a new password here would do nothing, as a lower-case clause. Null if it would work. */
   resetObjection: string | null;
+}
+
+/** Of the accounts that a search found: the one that signs in with `name`, or else all that have it as an alias. */
+export function holdersOf(name: string, found: Account[]): Account[] {
+  const signingIn = found.find(({ signInName }) => normalise(signInName) === name);
+  return signingIn ? [signingIn] : found.filter(({ aliases }) => aliases.includes(name));
 }
 
 export const PASSWORD_ELSEWHERE =

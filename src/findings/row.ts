@@ -6,7 +6,7 @@ export type StoredFinding = Finding & {
   /** The order of arrival. */
   seq: number;
   caseId: number;
-  /** That of its case. */
+  /** The organisation of the finding's case. */
   organisation: string;
   /** Found by a baseline as history, and stored without an alert. */
   baseline: boolean;

@@ -14,7 +14,7 @@ const SOURCES_ASKED = ['stealer', 'host-stealer'];
 const MOST_LISTS = 4;
 /** A check, a read and the infection's context. */
 const REQUESTS_PER_LIST = 3;
-/** For the poll job's next tick. */
+/** Added to a wait, to leave time for the poll job's next tick. */
 const MARGIN = 2 * SECOND;
 const LONGEST_WAIT = MINUTE;
 

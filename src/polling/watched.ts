@@ -21,9 +21,9 @@ const SHORTEST_SEARCH = 4;
 /** What a list is followed for. */
 export interface ListTargets {
   watched: Watched[];
-  /** Those that its rows may be filed under. */
+  /** The domains that the list's rows may be filed under. */
   domains: Map<string, WatchedDomain>;
-  /** Those that may poll it. */
+  /** The API keys that may poll the list. */
   keys: ApiKey[];
   /** What the vendor is asked for, and what people call that. Nothing, for a list of everything. */
   asked?: string;

@@ -93,7 +93,7 @@ export function isMailWithin(account: string, domain: string): boolean {
   return at >= 0 && isWithin(asciiHost(account.slice(at + 1)), domain);
 }
 
-/** With nothing but its name. */
+/** A watched domain with nothing set but its name. */
 export function bareDomain(name: string): WatchedDomain {
   return { name, tags: [], keywords: [], loginHosts: [] };
 }

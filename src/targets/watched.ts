@@ -38,7 +38,7 @@ export function watchedAt(domain: WatchedDomain): Watched[] {
   ];
 }
 
-/** Those whose findings are filed under this domain. */
+/** The suppliers whose findings are filed under this domain. */
 export function suppliersAt({ name, organisation }: WatchedDomain): Supplier[] {
   return organisation?.domains[0] === name ? organisation.suppliers : [];
 }

@@ -62,7 +62,7 @@ export function dueTellings(db: Database, now: number, limit: number): Telling[]
     .all(now, limit);
 }
 
-/** With null, it is given up. */
+/** A `dueAt` of null gives the notice up. */
 export function setDue(db: Database, id: number, dueAt: number | null): void {
   db.sql('UPDATE tellings SET due_at = ? WHERE id = ?').run(dueAt, id);
 }

@@ -5,7 +5,7 @@ import type { Audience, Channel, ChannelIo, Message, Outcome } from './channel.t
 
 /** Its methods may throw, and its reasons may quote a server: `createChannel` makes both safe. */
 export interface Sender extends Pick<Channel, 'verify' | 'app' | 'sharedLimit'> {
-  /** In place of its type's. */
+  /** Overrides the `minGapMs` of the channel's type. */
   minGapMs?: number;
   /** @param type that of the message's notice */
   send(message: Message, type: NoticeType): Promise<Outcome>;

@@ -71,7 +71,7 @@ export function removePost(db: Database, channel: AppChannel, caseId: number): v
   db.sql(`DELETE FROM posts WHERE ${THIS_ONE}`).run(keyOf(channel, caseId));
 }
 
-/** For cases that have changed. */
+/** Notes that these cases have changed, so that their posts are brought up to date. */
 export function markBehind(db: Database, caseIds: number[]): void {
   db.sql('UPDATE posts SET is_behind = 1 WHERE case_id IN (SELECT value FROM json_each(?))').run(
     JSON.stringify(caseIds),

@@ -8,7 +8,7 @@ import { filterOfFlags } from '../listing/filters.ts';
 
 export type CaseFlags = TypedFilter & { owner?: string; overdue?: boolean };
 
-/** Those that cases have beside `filterOptions`. */
+/** The filters that cases have beside `filterOptions`. */
 export function caseOptions(): Option[] {
   return [
     new Option('--owner <name>', 'in any letter case'),

@@ -9,6 +9,7 @@ import {
   asDirectoryError,
   type Directory,
   type DirectoryIo,
+  holdersOf,
   PASSWORD_ELSEWHERE,
   tryPermission,
 } from '../directory.ts';
@@ -122,8 +123,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
         : advanced(listing(`onPremisesSamAccountName eq ${quoted(name)}`));
       const listed = await read(call, users, [400], signal);
       const found = listed && (await Promise.all(listed.value.map((one) => describe(one, signal))));
-      const signingIn = found?.find(({ signInName }) => normalise(signInName) === name);
-      return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
+      return found ? holdersOf(name, found) : null;
     },
 
     async findById(id, signal) {

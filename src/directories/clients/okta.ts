@@ -8,6 +8,7 @@ import {
   type Account,
   type Directory,
   type DirectoryIo,
+  holdersOf,
   PASSWORD_ELSEWHERE,
   tryPermission,
 } from '../directory.ts';
@@ -92,8 +93,7 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
       const found = (await read({ permission: READ_USERS, path: '', query }, users, [400], signal))?.map(
         accountOf,
       );
-      const signingIn = found?.find(({ signInName }) => normalise(signInName) === name);
-      return signingIn ? [signingIn] : (found?.filter(({ aliases }) => aliases.includes(name)) ?? null);
+      return found ? holdersOf(name, found) : null;
     },
 
     async findById(id, signal) {

@@ -44,7 +44,7 @@ export function coverageTrails(db: Database, domains: string[] | null, now: numb
     }));
 }
 
-/** Those within a period, after the last one before it. */
+/** A watch's changes within a period, led by the last change before it. */
 export function coverageChanges(db: Database, watch: number, { from, to }: Span): Change[] {
   return db
     .sql<Change>(`

@@ -23,10 +23,8 @@ import { hasLogId, type MachineRecords, type MachineView, viewOf } from './recor
 // An infection's first alert lists the accounts on its machine. When that alert has gone without them, or when there
 // is none because its findings are ignored, each becomes a finding. That alerts, pages and contains like any other.
 
-type Telling = PollingContext;
-
-/** For the infections among a page's new sightings. */
-export function untoldOfPage(context: Telling, news: Sighting[], records: MachineRecords): Sighting[] {
+/** The untold accounts on the machines of a page's new infections, as sightings. */
+export function untoldOfPage(context: PollingContext, news: Sighting[], records: MachineRecords): Sighting[] {
   const { settings, clock } = context;
   const infections = new Map<string, { record: InfectionRow; own: StealerSighting[] }>();
   for (const sighting of news.filter(hasLogId)) {
@@ -47,9 +45,9 @@ export function untoldOfPage(context: Telling, news: Sighting[], records: Machin
   });
 }
 
-/** For a case whose machine is read late. */
+/** The untold accounts of a case whose machine is read late, as sightings. */
 export function untoldOfCase(
-  context: Telling,
+  context: PollingContext,
   lead: StealerSighting & { caseId: number },
   view: MachineView,
 ): Sighting[] {
@@ -74,7 +72,7 @@ export function leadOf<One extends StealerSighting>(own: One[]): One | undefined
  * A sighting for each account on the machine that no ignore rule covers, and that nobody has been told of. Where a
  * person has closed the account or the case, each new login gets one, since that decision was made without it.
  */
-function untoldAccounts(context: Telling, lead: StealerSighting, view: MachineView): Sighting[] {
+function untoldAccounts(context: PollingContext, lead: StealerSighting, view: MachineView): Sighting[] {
   const { db, settings, clock } = context;
   const alerted = alertedCase(context, lead);
   const accounts = alerted ? [...storedAccountsOf(db, alerted.id), ...machineAccounts(db, alerted.id)] : [];
@@ -105,7 +103,11 @@ function isRemoved(db: Database, id: string): boolean {
 }
 
 /** A record that is read after somebody was erased from its infection must not bring them back. */
-export function withoutErased(context: Telling, record: InfectionRow, lead: StealerSighting): InfectionRow {
+export function withoutErased(
+  context: PollingContext,
+  record: InfectionRow,
+  lead: StealerSighting,
+): InfectionRow {
   const everybody = record.logins.flatMap(({ username, site = '', url }) =>
     username ? { username, host: site, url } : [],
   );
@@ -128,12 +130,12 @@ function machineFindingId({ domain, subject, details }: StealerSighting, ...more
 }
 
 /** The infection's case that is neither history nor ignored. */
-function alertedCase(context: Telling, lead: StealerSighting) {
+function alertedCase(context: PollingContext, lead: StealerSighting) {
   return caseToJoin(context, lead, { baseline: false, ignored: false, firstSeenAt: context.clock.now() });
 }
 
 /** Each login as a sighting, with the `ids` under which it may be stored: its list's, its account's on the machine, and its own. */
-function loginsOf({ db, settings }: Telling, lead: StealerSighting, { details, logins }: MachineView) {
+function loginsOf({ db, settings }: PollingContext, lead: StealerSighting, { details, logins }: MachineView) {
   const { domains } = settings;
   const leadDomain = domains.get(lead.domain);
   if (!leadDomain) return [];

@@ -148,7 +148,7 @@ export interface Report<Cases extends Iterable<ReportCase> = Iterable<ReportCase
   trend: { label: string; opened: Record<Severity, number> }[];
   /** The worst first, and then the oldest. `listed` may be read from the database as it is iterated. */
   criticalAndHigh: { total: number; listed: Cases };
-  /** Those in the most cases first. */
+  /** The accounts that are in the most cases come first. */
   repeatedAccounts: { total: number; listed: RepeatedAccount[] };
   /** Absent in a message that an earlier release made. */
   exposure?: ReportExposure;

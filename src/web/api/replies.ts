@@ -9,7 +9,7 @@ import { LOGIN_CLASSES } from '../../targets/login-class.ts';
 
 // What the API answers. A field may be added, but none renamed or removed.
 
-/** Those that the OpenAPI description refers to by name. */
+/** The schemas that the OpenAPI description refers to by name. */
 export const named = z.registry<{ id: string }>();
 
 export function reply<Schema extends z.ZodType>(id: string, schema: Schema): Schema {

@@ -11,11 +11,11 @@ import type { View } from '../views/layout.ts';
 
 export const SESSION_LIFE = 12 * HOUR;
 
-/** In memory, so that signing out really ends one. */
+/** Sessions are kept in memory, so that signing out really ends one. */
 export interface Session {
   /** Changes when the user's token, email, subject or provider does. Their role and scope are read afresh each time. */
   proof: string;
-  /** Of the last form that was sent. */
+  /** The outcome of the last form that was sent. */
   outcome?: Outcome;
   awaited?: Awaited<View>;
 }

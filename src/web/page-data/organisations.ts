@@ -11,7 +11,7 @@ import { SETTING_NAMES, settingOf } from '../../vendor/sources/registry.ts';
 
 /** What a verdict on one organisation rests on. */
 interface OrganisationFacts {
-  /** Those that stop its polls or its alerts. */
+  /** The problems that stop the organisation's polls or alerts. */
   problems: CurrentProblem[];
   lists: List[];
   gaps: CoverageGap[];

@@ -16,7 +16,7 @@ export function publicReport(report: Report) {
   return { ...publicFigures(report), [CASE_LIST]: Array.from(report.criticalAndHigh.listed, publicCase) };
 }
 
-/** The same as text, one case at a time. */
+/** `publicReport` as JSON text, one case at a time. */
 export function* renderJson(report: Report): Generator<string> {
   yield `${inertJson(publicFigures(report), 2).slice(0, -2)},\n  "${CASE_LIST}": [`;
   let separator = '';
