@@ -6,7 +6,7 @@ import { ERASED } from '../findings/eraser.ts';
 import { oneOf } from '../findings/filter.ts';
 import { type Severity, type Sighting, severityRank } from '../findings/finding.ts';
 import { findIgnoreRule } from '../findings/ignore.ts';
-import { KINDS, traitsOf } from '../findings/kinds/kinds.ts';
+import { ACCOUNT_KINDS } from '../findings/kinds/kinds.ts';
 import { severityAt } from '../findings/row.ts';
 import type { Arrival } from '../findings/seen-set.ts';
 import { type LoginSql, markIdSql } from '../findings/status.ts';
@@ -28,7 +28,6 @@ type Row = Omit<Leak, 'companyLogin' | 'class' | 'severity' | 'isHistory' | 'dec
   closedAt: number;
 };
 
-const ACCOUNT_KINDS = KINDS.filter((kind) => traitsOf(kind).subjectIs === 'account');
 export const IS_LEAK = `findings.kind IN ('${ACCOUNT_KINDS.join("', '")}') AND NOT instr(findings.account, '${ERASED}')`;
 
 /** A person's decision on a leak: its mark if that is closed, or else its case if a person closed that. */

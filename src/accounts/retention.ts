@@ -68,7 +68,7 @@ export function removeKeptLeaks(context: CaseContext, organisation: string): voi
   refreshOrForget(context, accountsOf(db, remove.all(organisation)));
 }
 
-/** One that `goes` is the erased's own. Any other only loses its site. */
+/** A kept leak that `goes` belongs to whoever is being erased. Any other only loses its site. */
 type KeptToErase = Named & { row: number; goes: boolean };
 
 function keptLeaksToErase(db: Database, eraser: Eraser): KeptToErase[] {
@@ -149,7 +149,7 @@ function moveAccounts(context: CaseContext, from: string, to: string): void {
   refresh(shared.map((name) => accountNamed(db, to, name)));
 }
 
-/** Those of the findings, and those on the machines of their cases. */
+/** The accounts of these findings, and the accounts on the machines of their cases. */
 function accountsWith(db: Database, seqs: number[]): AccountKey[] {
   const select = db.sql<Named>(`
     WITH own AS (

@@ -21,7 +21,7 @@ export interface Leak {
   kind: Kind;
   domain: string;
   username: string;
-  /** That of a watched private address. */
+  /** The label of a watched private address. */
   label: string | null;
   /** A host, or the name of a breach. It is empty where the record has none. */
   site: string;
@@ -35,7 +35,7 @@ export interface Leak {
   seenAt: number;
   isHistory: boolean;
   novelty: Novelty | null;
-  /** A person's. A case that resolved itself makes none. */
+  /** What a person decided. A case that resolved itself is no decision. */
   decision: { status: 'resolved' | 'dismissed'; at: number } | null;
 }
 
@@ -46,7 +46,7 @@ export interface Evidence {
   changedAt: number | null;
   /** The directory shows that the password has not been changed after this time. */
   unchangedSince: number | null;
-  /** The same of the accounts that had its names before, the earliest first. */
+  /** The evidence on the accounts that had this one's names before it, the earliest first. */
   former?: (Evidence & { name: string; until: number })[];
 }
 
@@ -74,7 +74,7 @@ export function isOfHolder(
   return datedAt <= until && personOf(name) === personOf(username);
 }
 
-/** That of the account which had the leak's name at the time. */
+/** The evidence on the account that had the leak's username when it leaked. */
 export function evidenceOn(leak: Leak, evidence: Evidence): Evidence {
   return evidence.former?.find((holder) => isOfHolder(leak, holder)) ?? evidence;
 }

@@ -119,7 +119,7 @@ function rewriteMessage(
     db.sql(`UPDATE ${table} SET ${column} = ? WHERE ${column} = ?`).run(rewritten?.id ?? id, id);
 }
 
-/** For a `value` from an item's list. */
+/** Whether `value`, a `seq` in an item's list of findings, is that of a finding that meets `where`. */
 const isOwned = (where: string) => `EXISTS (SELECT 1 FROM findings WHERE seq = value AND ${where})`;
 const waitingOf = (where: string) => `items, json_each(items.findings) WHERE ${isOwned(where)}`;
 

@@ -1,4 +1,5 @@
 import type { Database } from '../db/database.ts';
+import { IN_DOMAINS } from '../findings/filter.ts';
 import type { Severity, Status } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
 import {
@@ -56,7 +57,6 @@ type Row = [
   restores: number | null,
 ];
 
-const IN_DOMAINS = '(:domains IS NULL OR domain IN (SELECT value FROM json_each(:domains)))';
 /** The types of event whose note is in the words of whoever acted. */
 const TYPED_BY_PEOPLE = "'acknowledged', 'resolved', 'dismissed', 'reopened', 'noted'";
 

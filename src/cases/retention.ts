@@ -54,7 +54,7 @@ export const caseRetention: Retention<CaseContext> = {
 
 interface Note {
   row: number;
-  /** For a note on an account, the first of its case. */
+  /** The finding that the note is on. For a note on an account, the first finding of its case. */
   finding: number;
   text: string;
 }
@@ -64,7 +64,7 @@ interface EventNote {
   note: string;
   /** It is about the owner's findings alone. */
   isOwn: boolean;
-  /** Its case holds one of them. */
+  /** Its case holds one of the owner's findings. */
   isShared: boolean;
 }
 

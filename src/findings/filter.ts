@@ -46,6 +46,8 @@ type Conditions = { [Name in keyof FindingFilter]-?: string };
 export const oneOf = (column: string, name: string) => `${column} IN (SELECT value FROM json_each(:${name}))`;
 
 export const ORGANISATION_OF_CASE = '(SELECT organisation FROM cases WHERE cases.id = case_id)';
+/** With `:domains` null, every domain passes. */
+export const IN_DOMAINS = '(:domains IS NULL OR domain IN (SELECT value FROM json_each(:domains)))';
 export const IN_PARTS = 'domain IN (SELECT value ->> 1 FROM json_each(:parts))';
 export const isWhole = (organisation: string) =>
   `${organisation} NOT IN (SELECT value ->> 0 FROM json_each(:parts))`;

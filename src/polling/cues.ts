@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { asciiHost, isWithin } from '../base/text/hosts.ts';
 import { DAY, elapsed, HOUR, isAhead, isNear, MINUTE, SECOND } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
-import { mailHostOf } from '../targets/owners.ts';
+import { mailHostOf } from '../targets/domain.ts';
 import { domainTarget, otherTarget, targetAt, targetKey } from '../targets/target.ts';
 import { slotMs } from '../vendor/gate.ts';
 import { balanceOf } from '../vendor/quotas/credits.ts';

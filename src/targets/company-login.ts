@@ -1,6 +1,6 @@
 import { isWithin } from '../base/text/hosts.ts';
-import { domainsBeside, type WatchedDomain } from './domain.ts';
-import { mailHostOf, nearestName, ownersOf, type Whose, whose } from './owners.ts';
+import { domainsBeside, mailHostOf, type WatchedDomain } from './domain.ts';
+import { nearestName, ownersOf, type Whose, whose } from './owners.ts';
 
 /** Hosts where a work address signs in to the company's own accounts. */
 const IDENTITY_PROVIDERS: Record<string, string[]> = {

@@ -89,8 +89,14 @@ export function accountDomainsOf(domain: WatchedDomain): string[] {
 
 /** Whether `account` is an address at `domain`, or at a subdomain of it. */
 export function isMailWithin(account: string, domain: string): boolean {
+  const host = mailHostOf(account);
+  return host !== undefined && isWithin(host, domain);
+}
+
+/** The host of a mail address, and nothing for a bare name. */
+export function mailHostOf(account: string): string | undefined {
   const at = account.lastIndexOf('@');
-  return at >= 0 && isWithin(asciiHost(account.slice(at + 1)), domain);
+  return at < 0 ? undefined : asciiHost(account.slice(at + 1));
 }
 
 /** A watched domain with nothing set but its name. */

@@ -1,7 +1,7 @@
 import { isWithin } from '../base/text/hosts.ts';
 import { PROVIDER_HOSTS, providerAt, whoseSite } from './company-login.ts';
-import type { WatchedDomain } from './domain.ts';
-import { mailHostOf, nearestName, whose } from './owners.ts';
+import { mailHostOf, type WatchedDomain } from './domain.ts';
+import { nearestName, whose } from './owners.ts';
 import { WORK_APPS } from './work-apps.ts';
 
 /**

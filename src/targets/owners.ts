@@ -1,4 +1,3 @@
-import { asciiHost } from '../base/text/hosts.ts';
 import type { Owners, WatchedDomain } from './domain.ts';
 import { organisationKeyOf } from './domain.ts';
 
@@ -43,10 +42,4 @@ export function whose(kind: keyof Owners, host: string, domain: WatchedDomain): 
   const keys = names.get(nearestName(host, names) ?? '');
   if (!keys) return 'nobody';
   return keys.includes(organisationKeyOf(domain)) ? 'ours' : 'theirs';
-}
-
-/** The host of a mail address, and nothing for a bare name. */
-export function mailHostOf(account: string): string | undefined {
-  const at = account.lastIndexOf('@');
-  return at < 0 ? undefined : asciiHost(account.slice(at + 1));
 }

@@ -24,7 +24,7 @@ export interface EntraApp {
   tokenUrl?: string;
 }
 
-export function createTokenSource(app: EntraApp, scope: string, io: { fetch: Fetch; clock: Clock }): Tokens {
+export function entraTokens(app: EntraApp, scope: string, io: { fetch: Fetch; clock: Clock }): Tokens {
   const { tenant, clientId, clientSecret } = app;
   const url = app.tokenUrl ?? `https://login.microsoftonline.com/${tenant}/oauth2/v2.0/token`;
   return createTokens(

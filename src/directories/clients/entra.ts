@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { createTokenSource, type EntraApp, permissionsIn } from '../../base/http/entra-tokens.ts';
+import { type EntraApp, entraTokens, permissionsIn } from '../../base/http/entra-tokens.ts';
 import { parseRetryAfter } from '../../base/retry.ts';
 import { normalise } from '../../base/text/match.ts';
 import { SECOND } from '../../base/time.ts';
@@ -64,7 +64,7 @@ type User = z.output<typeof user>;
 export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory {
   const { clock } = io;
   const { url = GRAPH_URL } = settings;
-  const tokens = createTokenSource(settings, `${NATIONAL_CLOUD.exec(url)?.[0] ?? GRAPH_URL}/.default`, io);
+  const tokens = entraTokens(settings, `${NATIONAL_CLOUD.exec(url)?.[0] ?? GRAPH_URL}/.default`, io);
   const calls = createCalls(
     {
       baseUrl: `${url.replace(/\/v1\.0$/, '')}/v1.0`,

@@ -18,3 +18,6 @@ export type DetailsOf<Name extends Kind> =
 export function traitsOf(kind: Kind): KindTraits<DetailsOf<Kind>> {
   return TRAITS[kind];
 }
+
+/** The kinds whose subject is an account. */
+export const ACCOUNT_KINDS = KINDS.filter((kind) => traitsOf(kind).subjectIs === 'account');

@@ -3,8 +3,8 @@ import { casesWithMachines, removeMachineLogins } from '../../cases/machines.ts'
 import { heldLoginsReason } from '../../findings/kinds/stealer.ts';
 import { newestFindings } from '../../findings/search.ts';
 import { whoseSite } from '../../targets/company-login.ts';
-import { organisationKeyOf } from '../../targets/domain.ts';
-import { mailHostOf, whose } from '../../targets/owners.ts';
+import { mailHostOf, organisationKeyOf } from '../../targets/domain.ts';
+import { whose } from '../../targets/owners.ts';
 import type { PollingContext } from '../context.ts';
 
 /**

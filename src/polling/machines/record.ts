@@ -5,8 +5,9 @@ import type { InfectionContext, StealerSighting } from '../../findings/kinds/ste
 import type { MachineLogin } from '../../findings/machine.ts';
 import type { Filed } from '../../findings/seen-set.ts';
 import { companyLoginReason, type LoginVisibility, visibilityOf } from '../../targets/company-login.ts';
+import { mailHostOf } from '../../targets/domain.ts';
 import { workAppOf } from '../../targets/login-class.ts';
-import { mailHostOf, whose } from '../../targets/owners.ts';
+import { whose } from '../../targets/owners.ts';
 import { labelOf } from '../../targets/watched.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
 import type { PollingContext } from '../context.ts';

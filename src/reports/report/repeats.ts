@@ -1,15 +1,13 @@
 import type { Database } from '../../db/database.ts';
 import { ERASED } from '../../findings/eraser.ts';
-import { ORGANISATION_OF_CASE } from '../../findings/filter.ts';
-import { KINDS, traitsOf } from '../../findings/kinds/kinds.ts';
+import { IN_DOMAINS, ORGANISATION_OF_CASE } from '../../findings/filter.ts';
+import { ACCOUNT_KINDS } from '../../findings/kinds/kinds.ts';
 import type { Span } from '../../health/coverage/spans.ts';
 import type { RepeatedAccount } from './report.ts';
 
 // Accounts that are in more than one case. An account belongs to one domain of one organisation, so that two clients' `admin` are two.
 
-const ACCOUNT_KINDS = KINDS.filter((kind) => traitsOf(kind).subjectIs === 'account');
 const EXPOSURE = `NOT ignored AND kind IN (${ACCOUNT_KINDS.map((kind) => `'${kind}'`).join()})`;
-const IN_DOMAINS = '(:domains IS NULL OR domain IN (SELECT value FROM json_each(:domains)))';
 
 /** `last` is the `seq` of its last finding in the period. */
 export type Repeat = RepeatedAccount & { last: number };

@@ -1,5 +1,5 @@
 import type { NodemailerError } from 'nodemailer';
-import { createTokenSource, type EntraApp, permissionsIn } from '../../../base/http/entra-tokens.ts';
+import { type EntraApp, entraTokens, permissionsIn } from '../../../base/http/entra-tokens.ts';
 import { createRedactor, HIDDEN } from '../../../base/text/redact.ts';
 import type { ChannelIo, Outcome } from '../channel.ts';
 import { outcomeOfFailure } from './smtp-outcome.ts';
@@ -19,7 +19,7 @@ export function withPassword(login: Login | undefined): SignIn {
 
 /** The token is fetched before the server is called, so that a failure of one is never taken for the other's. */
 export function withOAuth(user: string, app: EntraApp, io: ChannelIo): SignIn {
-  const tokens = createTokenSource(app, SCOPE, io);
+  const tokens = entraTokens(app, SCOPE, io);
 
   return async function signIn(converse, isFirstTry = true): Promise<Outcome> {
     const answer = await tokens.get();
