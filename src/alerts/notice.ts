@@ -1,12 +1,10 @@
 import type { AccountContext } from '../accounts/context.ts';
 import type { Database } from '../db/database.ts';
 import type { Eraser } from '../findings/eraser.ts';
-import type { Severity } from '../findings/severity.ts';
-import { severityRank } from '../findings/severity.ts';
+import { type Severity, severityRank } from '../findings/severity.ts';
 import { partOf } from '../targets/actor.ts';
 import type { Content } from './cards/model.ts';
-import type { Routing } from './routing.ts';
-import { inScope } from './routing.ts';
+import { inScope, type Routing } from './routing.ts';
 
 // A notice is what a message says, as data. The outbox stores it as JSON and a later version may send it,
 // so a field can be added freely, but is renamed or removed only by a migration.

@@ -4,12 +4,10 @@ import type { Owner } from '../findings/eraser.ts';
 import type { Erasure, Retention } from '../findings/traces.ts';
 import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '../findings/traces.ts';
 import type { AlertContext } from './context.ts';
-import type { Notice } from './notice.ts';
-import { typeOfNotice } from './notice.ts';
+import { type Notice, typeOfNotice } from './notice.ts';
 import { moveAlertLog, pruneAlertLog } from './outbox/alert-log.ts';
 import { updateIncidents } from './outbox/incidents.ts';
-import type { Recipients } from './outbox/messages.ts';
-import { newMessageId, removeDelivered, removeMessage } from './outbox/messages.ts';
+import { newMessageId, type Recipients, removeDelivered, removeMessage } from './outbox/messages.ts';
 import { markOutdated } from './threads/posts.ts';
 
 const DELIVERED_KEPT = 30 * DAY;

@@ -1,6 +1,5 @@
 import { normalise } from '../base/text/match.ts';
-import type { Eraser } from '../findings/eraser.ts';
-import { ERASED, isErasedAccount } from '../findings/eraser.ts';
+import { ERASED, type Eraser, isErasedAccount } from '../findings/eraser.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import type { CaseSummary } from './case.ts';
 import type { CaseEvent } from './event.ts';

@@ -1,13 +1,10 @@
 import { dotted } from '../base/text/phrases.ts';
 import { count } from '../base/text/wording.ts';
 import { countNewFindings } from '../findings/counts.ts';
-import type { Severity, Sighting } from '../findings/finding.ts';
-import { isClosed } from '../findings/finding.ts';
+import { isClosed, type Severity, type Sighting } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
-import type { Arrival, Filed } from '../findings/seen-set.ts';
-import { addUnseen, caseHasAccount, lastFindingSeq } from '../findings/seen-set.ts';
-import type { Case } from './case.ts';
-import { withStatus, worse } from './case.ts';
+import { type Arrival, addUnseen, caseHasAccount, type Filed, lastFindingSeq } from '../findings/seen-set.ts';
+import { type Case, withStatus, worse } from './case.ts';
 import { recordChange } from './changes.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';

@@ -1,5 +1,4 @@
-import type { Page, Reading } from '../db/slices.ts';
-import { inSlices, pageOf } from '../db/slices.ts';
+import { inSlices, type Page, pageOf, type Reading } from '../db/slices.ts';
 import type { FindingFilter } from '../findings/filter.ts';
 import type { StoredFinding } from '../findings/row.ts';
 import {
@@ -11,12 +10,10 @@ import {
 } from '../findings/search.ts';
 import { lastFindingSeq } from '../findings/seen-set.ts';
 import { countedTallies, sumTallies } from '../findings/totals.ts';
-import type { Actor } from '../targets/actor.ts';
-import { within } from '../targets/actor.ts';
+import { type Actor, within } from '../targets/actor.ts';
 import type { CaseContext } from './context.ts';
 import { withMachine } from './machines.ts';
-import type { TriageEntry } from './marks.ts';
-import { triageHistory } from './marks.ts';
+import { type TriageEntry, triageHistory } from './marks.ts';
 import { countMembers } from './members.ts';
 
 const IDS_WEIGHED = 6;

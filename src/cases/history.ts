@@ -1,13 +1,11 @@
 import type { Database } from '../db/database.ts';
 import { oneOf, whereClause } from '../findings/filter.ts';
-import type { Severity } from '../findings/finding.ts';
-import { severityRank } from '../findings/finding.ts';
+import { type Severity, severityRank } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
 import { severityAt } from '../findings/row.ts';
 import { type Case, type CaseState, stateOf } from './case.ts';
 import { type CaseEvent, type EventType, LEAKBELL } from './event.ts';
-import type { CaseFilter } from './filter.ts';
-import { caseClause } from './filter.ts';
+import { type CaseFilter, caseClause } from './filter.ts';
 import { logEventsAfter } from './log.ts';
 
 // The history of cases. It is only ever added to.

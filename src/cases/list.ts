@@ -1,17 +1,14 @@
 import type { Database } from '../db/database.ts';
 import type { CompanyAccount } from '../findings/company-accounts.ts';
 import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
-import type { Severity } from '../findings/finding.ts';
-import { SEVERITIES, severityRank } from '../findings/finding.ts';
+import { SEVERITIES, type Severity, severityRank } from '../findings/finding.ts';
 import { severityAt } from '../findings/row.ts';
 import { CASE_COUNTS } from '../findings/status.ts';
 import type { Part } from '../targets/actor.ts';
 import type { Case } from './case.ts';
-import type { CaseFilter } from './filter.ts';
-import { caseClause, caseSelection, isCounted } from './filter.ts';
+import { type CaseFilter, caseClause, caseSelection, isCounted } from './filter.ts';
 import type { Cell } from './reasons.ts';
-import type { CaseRow } from './table.ts';
-import { CASE_COLUMNS, fromCaseRow } from './table.ts';
+import { CASE_COLUMNS, type CaseRow, fromCaseRow } from './table.ts';
 
 // Reading cases. All but a search for text is answered without their findings.
 

@@ -1,6 +1,5 @@
 import type { Database } from '../db/database.ts';
-import type { CountFilter, FindingFilter } from '../findings/filter.ts';
-import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
+import { COUNT_CONDITIONS, type CountFilter, type FindingFilter, whereClause } from '../findings/filter.ts';
 import type { Severity } from '../findings/finding.ts';
 import type { FindingRow, StoredFinding } from '../findings/row.ts';
 import { FINDING_COLUMNS, fromFindingRow, severityAt } from '../findings/row.ts';

@@ -1,8 +1,7 @@
 import { isoOrNull, isoSeconds } from '../base/time.ts';
 import type { CompanyAccount } from '../findings/company-accounts.ts';
 import type { MachineState } from '../findings/machine.ts';
-import type { CaseSummary } from './case.ts';
-import { caseName } from './case.ts';
+import { type CaseSummary, caseName } from './case.ts';
 import type { CaseEvent } from './event.ts';
 
 // The objects that commands and webhooks carry. Their fields are permanent.

@@ -1,8 +1,6 @@
 import { number } from '../base/text/wording.ts';
-import type { Assessment, Status } from '../findings/finding.ts';
-import { severityRank } from '../findings/finding.ts';
-import type { Kind } from '../findings/kinds/kinds.ts';
-import { traitsOf } from '../findings/kinds/kinds.ts';
+import { type Assessment, type Status, severityRank } from '../findings/finding.ts';
+import { type Kind, traitsOf } from '../findings/kinds/kinds.ts';
 
 const REASONS_SHOWN = 5;
 

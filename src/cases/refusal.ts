@@ -1,9 +1,7 @@
 import { inert } from '../base/text/inert-text.ts';
 import { count } from '../base/text/wording.ts';
-import type { Actor } from '../targets/actor.ts';
-import { mayKnow } from '../targets/actor.ts';
-import type { Case } from './case.ts';
-import { caseName } from './case.ts';
+import { type Actor, mayKnow } from '../targets/actor.ts';
+import { type Case, caseName } from './case.ts';
 import type { CaseContext } from './context.ts';
 import { LEAKBELL } from './event.ts';
 import { eventsOfCase } from './history.ts';

@@ -1,6 +1,5 @@
 import type { Database } from '../db/database.ts';
-import type { Owner } from '../findings/eraser.ts';
-import { ERASED, isErasedAccount } from '../findings/eraser.ts';
+import { ERASED, isErasedAccount, type Owner } from '../findings/eraser.ts';
 import type { Retention } from '../findings/traces.ts';
 import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '../findings/traces.ts';
 import type { CaseContext } from './context.ts';

@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import type { PeopleNotes } from '../accounts/person.ts';
-import { nameOfFile } from '../accounts/person.ts';
+import { nameOfFile, type PeopleNotes } from '../accounts/person.ts';
 import type { Io } from '../app/io.ts';
 import { type App, openPeopleFiles } from '../app/wiring.ts';
 import { proxySetting } from '../base/http/proxy.ts';

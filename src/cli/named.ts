@@ -9,8 +9,7 @@ import { inert, refang } from '../base/text/inert-text.ts';
 import { normalise } from '../base/text/match.ts';
 import { shown } from '../base/text/phrases.ts';
 import { listSome } from '../base/text/wording.ts';
-import type { CaseSummary } from '../cases/case.ts';
-import { caseIdOf, caseName } from '../cases/case.ts';
+import { type CaseSummary, caseIdOf, caseName } from '../cases/case.ts';
 import { LEAKBELL } from '../cases/event.ts';
 import { findingsStartingWith } from '../cases/findings.ts';
 import { caseOf } from '../cases/queries.ts';
@@ -18,8 +17,7 @@ import { checkedName } from '../cases/refusal.ts';
 import { parseWatchedName } from '../config/domains.ts';
 import { Refusal } from '../config/values.ts';
 import type { StoredFinding } from '../findings/row.ts';
-import type { Actor } from '../targets/actor.ts';
-import { operator } from '../targets/actor.ts';
+import { type Actor, operator } from '../targets/actor.ts';
 import { CommandFailure, UsageError } from './errors.ts';
 
 // What a person means by an id or a name on the command line.

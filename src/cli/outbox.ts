@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { hasIncidents } from '../alerts/outbox/incidents.ts';
-import type { OutboxEntry } from '../alerts/outbox/messages.ts';
-import { undeliveredMessages } from '../alerts/outbox/messages.ts';
+import { type OutboxEntry, undeliveredMessages } from '../alerts/outbox/messages.ts';
 import { backlogs, drop, requeue } from '../alerts/outbox/outbox.ts';
 import type { Context } from '../app/context.ts';
 import type { Io } from '../app/io.ts';

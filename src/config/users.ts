@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { normalise } from '../base/text/match.ts';
 import { LEAKBELL } from '../cases/event.ts';
-import type { User } from '../targets/actor.ts';
-import { operator, ROLES } from '../targets/actor.ts';
+import { operator, ROLES, type User } from '../targets/actor.ts';
 import type { WatchedDomain } from '../targets/domain.ts';
 import { readerOf, scope } from './channels.ts';
 import type { KeyPath, Mistake } from './config-error.ts';

@@ -1,6 +1,5 @@
 import type { Database } from './database.ts';
-import type { IdRange, NumberedTable } from './id-ranges.ts';
-import { splitIdRange } from './id-ranges.ts';
+import { type IdRange, type NumberedTable, splitIdRange } from './id-ranges.ts';
 
 const ROWS_PER_SLICE = 2000;
 

@@ -1,5 +1,4 @@
-import type { Retention } from '../findings/traces.ts';
-import { asTraces } from '../findings/traces.ts';
+import { asTraces, type Retention } from '../findings/traces.ts';
 import { actionErasures, removeSpentActions } from './containment/action-table.ts';
 import { containAfterSlot } from './containment/queue.ts';
 import type { DirectoryContext } from './context.ts';

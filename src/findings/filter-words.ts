@@ -2,10 +2,8 @@ import { asciiHost } from '../base/text/hosts.ts';
 import { inert, refang } from '../base/text/inert-text.ts';
 import { normalise } from '../base/text/match.ts';
 import { listSome } from '../base/text/wording.ts';
-import type { Actor } from '../targets/actor.ts';
-import { mayKnow, within } from '../targets/actor.ts';
-import type { WatchedDomain } from '../targets/domain.ts';
-import { organisationKeyOf } from '../targets/domain.ts';
+import { type Actor, mayKnow, within } from '../targets/actor.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import type { FindingContext, FindingSettings } from './context.ts';
 import { countedTallies } from './totals.ts';
 

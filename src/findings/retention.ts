@@ -4,8 +4,7 @@ import type { FindingContext } from './context.ts';
 import { pruneCounts, recounting, removeCounts } from './counts.ts';
 import type { Owner } from './eraser.ts';
 import { oneOf } from './filter.ts';
-import type { Retention } from './traces.ts';
-import { ownedBy, uncounted } from './traces.ts';
+import { ownedBy, type Retention, uncounted } from './traces.ts';
 
 const DAILY_COUNTS_KEPT = 31 * DAY;
 

@@ -1,6 +1,5 @@
 import type { Database } from '../db/database.ts';
-import type { Eraser, Owner } from './eraser.ts';
-import { ERASED } from './eraser.ts';
+import { ERASED, type Eraser, type Owner } from './eraser.ts';
 
 // How `purge` and pruning reach into a subject. Each subject that stores a name, a domain or anything that grows
 // has a `retention.ts`, and `app/retention.ts` lists them.

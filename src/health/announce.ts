@@ -7,10 +7,8 @@ import { instanceIdOf } from '../db/instance.ts';
 import type { SlotValue } from '../db/slot.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { causeAndSuffix } from './key-problems.ts';
-import type { HealthNotice } from './notice.ts';
-import { announcedSlot } from './notice.ts';
-import type { CurrentProblem, Problem } from './problem.ts';
-import { asHeardBy } from './problem.ts';
+import { announcedSlot, type HealthNotice } from './notice.ts';
+import { asHeardBy, type CurrentProblem, type Problem } from './problem.ts';
 
 /** A problem that spreads to more domains or sources is announced again, but not for each one in turn. */
 const SPREAD_GAP = HOUR;

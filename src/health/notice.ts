@@ -1,15 +1,13 @@
 import { z } from 'zod';
 import type { Block, Content, Tone } from '../alerts/cards/model.ts';
-import type { Merging, Notice, NoticeType } from '../alerts/notice.ts';
-import { PRIORITY } from '../alerts/notice.ts';
+import { type Merging, type Notice, type NoticeType, PRIORITY } from '../alerts/notice.ts';
 import { moment } from '../base/text/dates.ts';
 import { inert, refang, refangOwn } from '../base/text/inert-text.ts';
 import { dotted, facts, ownList, shown } from '../base/text/phrases.ts';
 import { ago, count } from '../base/text/wording.ts';
 import { isoSeconds, MINUTE } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
-import type { Problem } from './problem.ts';
-import { eraseFromProblem } from './problem.ts';
+import { eraseFromProblem, type Problem } from './problem.ts';
 
 export interface HealthChange {
   /** `note` is said once and has no end, like a source that is outside the plan. */

@@ -1,8 +1,6 @@
-import type { Channel } from '../alerts/channels/channel.ts';
-import { isForClient } from '../alerts/channels/channel.ts';
+import { type Channel, isForClient } from '../alerts/channels/channel.ts';
 import { listSome } from '../base/text/wording.ts';
-import type { Eraser } from '../findings/eraser.ts';
-import { otherDomains } from '../findings/eraser.ts';
+import { type Eraser, otherDomains } from '../findings/eraser.ts';
 import type { List } from '../polling/tracker/list.ts';
 
 export interface Problem {

@@ -1,5 +1,4 @@
-import type { Retention } from '../findings/traces.ts';
-import { asTraces, uncounted } from '../findings/traces.ts';
+import { asTraces, type Retention, uncounted } from '../findings/traces.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { forgetWatches } from './coverage/record.ts';
 import { faultsSlot } from './faults.ts';

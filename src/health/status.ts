@@ -8,13 +8,10 @@ import { type BaselineProgress, baselineProgress } from '../polling/baseline/pro
 import type { PollingContext } from '../polling/context.ts';
 import { isOff, type List, withoutOff } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
-import type { Actor } from '../targets/actor.ts';
-import { within } from '../targets/actor.ts';
-import type { Credits } from '../vendor/quotas/credits.ts';
-import { knownCredits } from '../vendor/quotas/credits.ts';
+import { type Actor, within } from '../targets/actor.ts';
+import { type Credits, knownCredits } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
-import type { CurrentProblem } from './problem.ts';
-import { CLIENT_ADVICE, narrowed } from './problem.ts';
+import { CLIENT_ADVICE, type CurrentProblem, narrowed } from './problem.ts';
 import { currentProblems, faultProblems } from './problems.ts';
 
 export interface SourceStatus {

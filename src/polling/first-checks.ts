@@ -2,8 +2,7 @@ import { releaseRestoreSummary } from '../alerts/outbox/queue.ts';
 import { isRefusal } from '../vendor/failure.ts';
 import type { PollingContext } from './context.ts';
 import { isRefused, keyFor } from './list-keys.ts';
-import type { List } from './tracker/list.ts';
-import { type ListState, restart, wakeChecks } from './tracker/list.ts';
+import { type List, type ListState, restart, wakeChecks } from './tracker/list.ts';
 import { saveList } from './tracker/table.ts';
 import { watchedLists } from './watched.ts';
 

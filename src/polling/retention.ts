@@ -1,5 +1,4 @@
-import type { Retention, Trace } from '../findings/traces.ts';
-import { countFrom } from '../findings/traces.ts';
+import { countFrom, type Retention, type Trace } from '../findings/traces.ts';
 import { eraseFromFailure } from '../vendor/failure.ts';
 import type { PollingContext } from './context.ts';
 import { allLists, saveList } from './tracker/table.ts';

@@ -1,11 +1,8 @@
 import { HOUR } from '../base/time.ts';
 import type { SourceName } from '../findings/finding.ts';
-import type { WatchedDomain } from '../targets/domain.ts';
-import { organisationKeyOf } from '../targets/domain.ts';
-import type { Target } from '../targets/target.ts';
-import { EVERYTHING, targetKey } from '../targets/target.ts';
-import type { Watched } from '../targets/watched.ts';
-import { watchedAt } from '../targets/watched.ts';
+import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
+import { EVERYTHING, type Target, targetKey } from '../targets/target.ts';
+import { type Watched, watchedAt } from '../targets/watched.ts';
 import type { ApiKey, VendorSettings } from '../vendor/context.ts';
 import { keyOfDomain } from '../vendor/keys.ts';
 import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';

@@ -1,5 +1,4 @@
-import type { Retention } from '../findings/traces.ts';
-import { blankDomain, uncounted } from '../findings/traces.ts';
+import { blankDomain, type Retention, uncounted } from '../findings/traces.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { keepRepeats, moveRepeats, pruneRepeats } from './report/repeats.ts';
 

@@ -1,5 +1,4 @@
-import type { WatchedDomain } from './domain.ts';
-import { organisationKeyOf } from './domain.ts';
+import { organisationKeyOf, type WatchedDomain } from './domain.ts';
 
 /** A time in which a domain was an organisation's. It ends only when another organisation takes the domain. */
 export interface Tenure {

@@ -1,5 +1,4 @@
-import type { Owners, WatchedDomain } from './domain.ts';
-import { organisationKeyOf } from './domain.ts';
+import { type Owners, organisationKeyOf, type WatchedDomain } from './domain.ts';
 
 export function ownersAmong(all: WatchedDomain[]): Owners {
   const byName = (namesOf: (domain: WatchedDomain) => string[]) => {

@@ -1,8 +1,6 @@
 import { personOf } from '../base/text/match.ts';
-import type { Supplier, WatchedDomain } from './domain.ts';
-import { domainsBeside, organisationKeyOf } from './domain.ts';
-import type { Other, Target } from './target.ts';
-import { domainTarget, otherTarget, targetKey } from './target.ts';
+import { domainsBeside, organisationKeyOf, type Supplier, type WatchedDomain } from './domain.ts';
+import { domainTarget, type Other, otherTarget, type Target, targetKey } from './target.ts';
 
 /** One thing that is watched. Each source that looks for it makes a baseline of it. */
 export interface Watched {

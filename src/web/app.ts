@@ -10,8 +10,7 @@ import { healthRoutes } from './health-routes.ts';
 import { hookRoutes } from './hook-routes.ts';
 import type { Memory } from './memory.ts';
 import { pageRoutes } from './pages/routes.ts';
-import type { Site } from './site.ts';
-import { baseOf } from './site.ts';
+import { baseOf, type Site } from './site.ts';
 import { STYLE_HASHES } from './views/layout.ts';
 
 export function createWebApp(site: Site, memory: Memory): Hono {

@@ -1,13 +1,10 @@
 import type { Context } from '../app/context.ts';
 import type { Faults } from '../base/faults.ts';
 import { type CaseTotal, caseTotals } from '../cases/totals.ts';
-import type { Status } from '../findings/finding.ts';
-import { STATUSES } from '../findings/finding.ts';
-import type { Tally } from '../findings/totals.ts';
-import { countedTallies } from '../findings/totals.ts';
+import { STATUSES, type Status } from '../findings/finding.ts';
+import { countedTallies, type Tally } from '../findings/totals.ts';
 import { stoppingProblems } from '../health/key-problems.ts';
-import type { WorkerStatus } from '../health/status.ts';
-import { statusOf } from '../health/status.ts';
+import { statusOf, type WorkerStatus } from '../health/status.ts';
 import { operator } from '../targets/actor.ts';
 
 export interface Stored extends Omit<WorkerStatus, 'problems'> {

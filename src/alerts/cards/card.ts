@@ -1,6 +1,5 @@
 import { refangOwn } from '../../base/text/inert-text.ts';
-import type { Fact } from '../../base/text/phrases.ts';
-import { dotted, present, shown } from '../../base/text/phrases.ts';
+import { dotted, type Fact, present, shown } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
 import { stepsLeft } from '../../cases/steps.ts';

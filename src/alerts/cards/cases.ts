@@ -1,13 +1,10 @@
 import { leftPhrase } from '../../accounts/wording.ts';
 import { inert, refangOwn } from '../../base/text/inert-text.ts';
-import type { Optional } from '../../base/text/phrases.ts';
-import { dotted, shown } from '../../base/text/phrases.ts';
+import { dotted, type Optional, shown } from '../../base/text/phrases.ts';
 import { ago, number } from '../../base/text/wording.ts';
 import { formatDuration, MINUTE } from '../../base/time.ts';
-import type { CaseSummary } from '../../cases/case.ts';
-import { caseName } from '../../cases/case.ts';
-import type { CaseEvent, EventType } from '../../cases/event.ts';
-import { LEAKBELL } from '../../cases/event.ts';
+import { type CaseSummary, caseName } from '../../cases/case.ts';
+import { type CaseEvent, type EventType, LEAKBELL } from '../../cases/event.ts';
 import type { CaseChange } from '../../cases/summary.ts';
 import { isClosed } from '../../findings/finding.ts';
 import type { Block, TonedFact } from './model.ts';

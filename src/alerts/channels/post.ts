@@ -1,7 +1,6 @@
 import type { Response } from 'undici';
 import { z } from 'zod';
-import type { PlainHttp } from '../../base/http/connection-url.ts';
-import { webUrlMistake } from '../../base/http/connection-url.ts';
+import { type PlainHttp, webUrlMistake } from '../../base/http/connection-url.ts';
 import { isIdleClose } from '../../base/http/idle-connection.ts';
 import { describeNetworkFailure, isFailureToConnect } from '../../base/http/network-failure.ts';
 import { parseRetryAfter } from '../../base/retry.ts';

@@ -1,8 +1,7 @@
 import type { z } from 'zod';
 import { inert } from '../../base/text/inert-text.ts';
 import { createRedactor } from '../../base/text/redact.ts';
-import type { NoticeTypes } from '../notice.ts';
-import { typeOfNotice } from '../notice.ts';
+import { type NoticeTypes, typeOfNotice } from '../notice.ts';
 import type { Channel, ChannelIo, Outcome } from './channel.ts';
 import { type ChannelType, notBuilt } from './channel-type.ts';
 import { consoleChannel } from './console.ts';

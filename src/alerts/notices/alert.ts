@@ -2,13 +2,11 @@ import { dotted } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { isClosed } from '../../findings/finding.ts';
 import { brief, cardsOf, ticketCard } from '../cards/card.ts';
-import type { Ticket } from '../cards/cases.ts';
-import { ticketSubject } from '../cards/cases.ts';
+import { type Ticket, ticketSubject } from '../cards/cases.ts';
 import type { Block, Card, Content, Omitted } from '../cards/model.ts';
 import { cardTitle } from '../cards/phrases.ts';
 import type { CaseEntry } from '../case-entry.ts';
-import type { NoticeErasure, NoticeType, PagerEvent } from '../notice.ts';
-import { alertPriority } from '../notice.ts';
+import { alertPriority, type NoticeErasure, type NoticeType, type PagerEvent } from '../notice.ts';
 import { accountsFile } from './accounts-file.ts';
 import { eraseFromAlerted } from './erase-entries.ts';
 

@@ -4,11 +4,9 @@ import { caseName } from '../../cases/case.ts';
 import { eraseFromChanges } from '../../cases/erasure.ts';
 import { publicCase, publicEvent } from '../../cases/public-case.ts';
 import type { CaseChange } from '../../cases/summary.ts';
-import type { Ticket } from '../cards/cases.ts';
-import { changeFacts, eventWord, morePhrase, ticketSubject } from '../cards/cases.ts';
+import { changeFacts, eventWord, morePhrase, type Ticket, ticketSubject } from '../cards/cases.ts';
 import type { Block, Content } from '../cards/model.ts';
-import type { NoticeType } from '../notice.ts';
-import { alertPriority, PRIORITY } from '../notice.ts';
+import { alertPriority, type NoticeType, PRIORITY } from '../notice.ts';
 
 /** One change, for machines. */
 export interface CaseNotice extends CaseChange {

@@ -1,7 +1,6 @@
 import { publicFinding } from '../../cases/public-finding.ts';
 import type { Status, TaggedFinding } from '../../findings/finding.ts';
-import type { NoticeType } from '../notice.ts';
-import { alertPriority } from '../notice.ts';
+import { alertPriority, type NoticeType } from '../notice.ts';
 import { otherFindings } from './erase-entries.ts';
 
 /** New findings, for machines: at most 100. */

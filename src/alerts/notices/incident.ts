@@ -1,5 +1,4 @@
-import type { NoticeType } from '../notice.ts';
-import { PRIORITY } from '../notice.ts';
+import { type NoticeType, PRIORITY } from '../notice.ts';
 
 /** All that a pager was told of in one incident has been acknowledged, or closed. */
 export interface IncidentNotice {

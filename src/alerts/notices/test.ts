@@ -6,8 +6,7 @@ import { titleOf } from '../../cases/summary.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
 import { cardOf } from '../cards/card.ts';
 import type { Content } from '../cards/model.ts';
-import type { NoticeType } from '../notice.ts';
-import { PRIORITY } from '../notice.ts';
+import { type NoticeType, PRIORITY } from '../notice.ts';
 
 export interface TestNotice {
   type: 'test';

@@ -1,7 +1,6 @@
 import { eraseFromChanges } from '../../cases/erasure.ts';
 import type { CaseChange } from '../../cases/summary.ts';
-import type { NoticeType } from '../notice.ts';
-import { PRIORITY } from '../notice.ts';
+import { type NoticeType, PRIORITY } from '../notice.ts';
 
 /** For a Slack app: a case's message is to be edited to what the case is by then, and these changes told in its thread. */
 export interface ThreadNotice {

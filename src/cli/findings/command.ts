@@ -11,8 +11,7 @@ import { filterOfFlags } from '../listing/filters.ts';
 import { writeRows } from '../listing/formats.ts';
 import { caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
-import type { Listed } from './formats.ts';
-import { describeFinding, FINDING_FORMATS } from './formats.ts';
+import { describeFinding, FINDING_FORMATS, type Listed } from './formats.ts';
 
 export function registerFindings(program: Command, io: Io): void {
   const command = program

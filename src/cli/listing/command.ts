@@ -2,16 +2,13 @@ import { type Command, Option } from 'commander';
 import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
 import { knownWord } from '../../findings/filter-words.ts';
-import type { TypedFilter } from '../../findings/typed-filter.ts';
-import { plainFilterOf } from '../../findings/typed-filter.ts';
-import type { Actor } from '../../targets/actor.ts';
-import { operator } from '../../targets/actor.ts';
+import { plainFilterOf, type TypedFilter } from '../../findings/typed-filter.ts';
+import { type Actor, operator } from '../../targets/actor.ts';
 import { UsageError } from '../errors.ts';
 import { print } from '../output.ts';
 import { withDatabase } from '../with-database.ts';
 import { filterOptions, withFilterFlags } from './filters.ts';
-import type { Format } from './formats.ts';
-import { writeRows } from './formats.ts';
+import { type Format, writeRows } from './formats.ts';
 
 /** What a command that lists rows, or shows one by its id, does for its kind of row. */
 interface Listing<Row, Name extends string, Flags> {

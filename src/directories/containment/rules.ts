@@ -3,8 +3,7 @@ import type { Case } from '../../cases/case.ts';
 import { LEAKBELL } from '../../cases/event.ts';
 import { domainIn } from '../../cases/organisations.ts';
 
-import type { ContainPolicy } from '../../targets/domain.ts';
-import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
+import { type ContainPolicy, organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { isGuess } from '../../targets/guess.ts';
 import { isExcepted, type Query, queryFor } from '../../targets/usernames.ts';
 import type { DirectoryContext } from '../context.ts';

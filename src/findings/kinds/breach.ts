@@ -5,8 +5,7 @@ import { directoryPhrase } from '../directory-facts.ts';
 import { findingOf, isOnAccountLine, newAccountsSentence, tellAccounts } from './account-lines.ts';
 import type { AccountDetails, PasswordForm } from './credentials.ts';
 import { accountsAt, ownCaseKey, PASSWORD_FORMS } from './credentials.ts';
-import type { KindTraits } from './kind.ts';
-import { rated, WEEK } from './kind.ts';
+import { type KindTraits, rated, WEEK } from './kind.ts';
 
 export interface BreachDetails extends AccountDetails {
   breach: string;

@@ -9,10 +9,8 @@ import {
   sitesPhrase,
   tellAccounts,
 } from './account-lines.ts';
-import type { LoginDetails } from './credentials.ts';
-import { accountsAt, loginFacts, ownCaseKey } from './credentials.ts';
-import type { KindTraits } from './kind.ts';
-import { rated, WEEK } from './kind.ts';
+import { accountsAt, type LoginDetails, loginFacts, ownCaseKey } from './credentials.ts';
+import { type KindTraits, rated, WEEK } from './kind.ts';
 
 export const combolist: KindTraits<LoginDetails> = {
   label: 'Combolist',

@@ -2,8 +2,7 @@ import { shown, shownIfAny } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { type DirectoryFacts, directoryPhrase } from '../directory-facts.ts';
 import type { Labelled, SightingOf } from '../sighting.ts';
-import type { Together } from './kind.ts';
-import { domainOrOrganisation } from './kind.ts';
+import { domainOrOrganisation, type Together } from './kind.ts';
 
 // What the three kinds that hold credentials share.
 

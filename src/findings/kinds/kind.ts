@@ -1,5 +1,4 @@
-import type { Fact, Item } from '../../base/text/phrases.ts';
-import { shown } from '../../base/text/phrases.ts';
+import { type Fact, type Item, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { DAY } from '../../base/time.ts';
 import type { WatchedDomain } from '../../targets/domain.ts';

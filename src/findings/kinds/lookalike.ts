@@ -1,8 +1,7 @@
 import { dated, happened } from '../../base/text/dates.ts';
 import { dotted, facts, present, shown, shownIfAny, shownList } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
-import type { KindTraits } from './kind.ts';
-import { leadAndOthers, MONTH, rated, WEEK } from './kind.ts';
+import { type KindTraits, leadAndOthers, MONTH, rated, WEEK } from './kind.ts';
 
 export interface LookalikeDetails {
   /** The other spelling of an internationalised name; the subject is punycode. */

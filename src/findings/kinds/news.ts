@@ -1,7 +1,6 @@
 import { dated, happened } from '../../base/text/dates.ts';
 import { dotted, facts, present, shown, shownIfAny } from '../../base/text/phrases.ts';
-import type { KindTraits } from './kind.ts';
-import { leadAndOthers, rated, WEEK } from './kind.ts';
+import { type KindTraits, leadAndOthers, rated, WEEK } from './kind.ts';
 
 export interface NewsDetails {
   match: 'title' | 'summary' | 'too-long';

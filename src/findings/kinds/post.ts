@@ -2,8 +2,7 @@ import { dated, happened } from '../../base/text/dates.ts';
 import { dotted, facts, present, shown, shownIfAny } from '../../base/text/phrases.ts';
 import type { PostMatch } from '../../targets/posts/match-post.ts';
 import type { Severity } from '../severity.ts';
-import type { KindTraits } from './kind.ts';
-import { leadAndOthers, rated, WEEK } from './kind.ts';
+import { type KindTraits, leadAndOthers, rated, WEEK } from './kind.ts';
 
 export interface PostDetails extends PostMatch {
   /** The domain of the supplier that the post is about, where it is not about us. */

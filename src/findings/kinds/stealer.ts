@@ -8,10 +8,8 @@ import type { MachineState } from '../machine.ts';
 import { sessionCountsPhrase } from '../sessions.ts';
 import type { SightingOf } from '../sighting.ts';
 import { accountsOn, isOnAccountLine, sitesPhrase, tellAccounts } from './account-lines.ts';
-import type { LoginDetails } from './credentials.ts';
-import { loginFacts } from './credentials.ts';
-import type { KindTraits } from './kind.ts';
-import { domainOrOrganisation, isRecent, leadAndOthers, MONTH, rated } from './kind.ts';
+import { type LoginDetails, loginFacts } from './credentials.ts';
+import { domainOrOrganisation, isRecent, type KindTraits, leadAndOthers, MONTH, rated } from './kind.ts';
 
 /** What the whole infection record adds to one of its logins. */
 export interface InfectionContext {

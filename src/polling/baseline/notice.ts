@@ -4,18 +4,14 @@ import { cardOf } from '../../alerts/cards/card.ts';
 import { caseLine, listBlocks, organisationPhrase, progressPhrase } from '../../alerts/cards/cases.ts';
 import type { Block, Content } from '../../alerts/cards/model.ts';
 import { wholeListPhrase } from '../../alerts/cards/phrases.ts';
-import type { CaseEntry } from '../../alerts/case-entry.ts';
-import { publicEntry } from '../../alerts/case-entry.ts';
-import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
-import { PRIORITY } from '../../alerts/notice.ts';
+import { type CaseEntry, publicEntry } from '../../alerts/case-entry.ts';
+import { type NoticeErasure, type NoticeType, PRIORITY } from '../../alerts/notice.ts';
 import { eraseFromEntries } from '../../alerts/notices/erase-entries.ts';
 import { refangOwn } from '../../base/text/inert-text.ts';
 import { dotted, facts, ownList, present, shown, shownList } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
-import type { Kind } from '../../findings/kinds/kinds.ts';
-import { KINDS, traitsOf } from '../../findings/kinds/kinds.ts';
-import type { CoverageGap } from '../gaps.ts';
-import { eraseFromGaps, gapFacts, publicCoverageGap } from '../gaps.ts';
+import { KINDS, type Kind, traitsOf } from '../../findings/kinds/kinds.ts';
+import { type CoverageGap, eraseFromGaps, gapFacts, publicCoverageGap } from '../gaps.ts';
 
 /** What the first full reads found. It was stored without alerts. */
 export interface BaselineNotice {

@@ -5,8 +5,7 @@ import { slotMs } from '../../vendor/gate.ts';
 import { balanceOf } from '../../vendor/quotas/credits.ts';
 import type { PollingContext } from '../context.ts';
 import { byKey } from '../list-keys.ts';
-import type { List } from '../tracker/list.ts';
-import { readerOf } from '../tracker/list.ts';
+import { type List, readerOf } from '../tracker/list.ts';
 import { watchedLists } from '../watched.ts';
 
 const LOG_EVERY = 30 * SECOND;

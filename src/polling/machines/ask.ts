@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { LONGEST_BACKOFF, machineBackoff } from '../../base/retry.ts';
 import { DAY, timeUntil, waitLeft } from '../../base/time.ts';
-import type { Whose } from '../../cases/machines.ts';
-import { markMachinesOutsidePlan, markMachinesWithinPlan } from '../../cases/machines.ts';
+import { markMachinesOutsidePlan, markMachinesWithinPlan, type Whose } from '../../cases/machines.ts';
 import { defineSlot, field } from '../../db/slot.ts';
 import type { Client } from '../../vendor/client/client.ts';
 import { isApiError } from '../../vendor/client/errors.ts';

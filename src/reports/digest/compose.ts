@@ -1,8 +1,7 @@
 import { exposureMoves } from '../../accounts/record.ts';
 import { type Workload, workloadOf } from '../../accounts/verdict.ts';
 import type { Omitted } from '../../alerts/cards/model.ts';
-import type { CaseEntry } from '../../alerts/case-entry.ts';
-import { describeCase, omittedOf } from '../../alerts/case-entry.ts';
+import { type CaseEntry, describeCase, omittedOf } from '../../alerts/case-entry.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
 import type { CaseSummary } from '../../cases/case.ts';
 import { type CaseFilter, OPEN_HISTORY, stalledAt } from '../../cases/filter.ts';
@@ -10,21 +9,18 @@ import { closingsAfter } from '../../cases/history.ts';
 import { worstCases } from '../../cases/list.ts';
 import { caseSizes } from '../../cases/members.ts';
 import { caseQueue } from '../../cases/queries.ts';
-import type { CaseChange } from '../../cases/summary.ts';
-import { changeOf, isCaseInScope, summaryOf } from '../../cases/summary.ts';
+import { type CaseChange, changeOf, isCaseInScope, summaryOf } from '../../cases/summary.ts';
 import { getCase } from '../../cases/table.ts';
 import type { FindingFilter } from '../../findings/filter.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { countedTallies, findingTrend, scanTallies, sumTallies } from '../../findings/totals.ts';
-import type { Coverage } from '../../health/coverage/current.ts';
-import { coverageOf } from '../../health/coverage/current.ts';
+import { type Coverage, coverageOf } from '../../health/coverage/current.ts';
 import { recentGaps } from '../../health/coverage/recent.ts';
 import type { RecentGap } from '../../health/coverage/spans.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
 import { eachKey } from '../../vendor/keys.ts';
-import type { Credits } from '../../vendor/quotas/credits.ts';
-import { asCredits, type Balance, knownBalances } from '../../vendor/quotas/credits.ts';
+import { asCredits, type Balance, type Credits, knownBalances } from '../../vendor/quotas/credits.ts';
 
 interface DigestCases {
   /** Cases with new findings in the period, by the worst of those. */

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import type { Channel } from '../../alerts/channels/channel.ts';
-import { isForClient } from '../../alerts/channels/channel.ts';
+import { type Channel, isForClient } from '../../alerts/channels/channel.ts';
 import { addMessage, replaceMessages, unsentMessages } from '../../alerts/outbox/messages.ts';
 import type { DigestTime } from '../../alerts/routing.ts';
 import { addDays, wallClock } from '../../base/calendar.ts';
@@ -12,8 +11,7 @@ import { lastFindingSeq, lastFindingSeqBefore } from '../../findings/seen-set.ts
 import type { PollingContext } from '../../polling/context.ts';
 import { EVERYBODY } from '../../targets/actor.ts';
 import { beginReports, queueDueReports } from '../report/monthly.ts';
-import type { DigestNotice } from './compose.ts';
-import { composeDigest } from './compose.ts';
+import { composeDigest, type DigestNotice } from './compose.ts';
 
 /** By channel: the local day that its last digest was for, when that was made, and the last finding and event in it. */
 const digestSlot = defineSlot(

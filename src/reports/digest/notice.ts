@@ -1,6 +1,5 @@
 import { publicEntry } from '../../alerts/case-entry.ts';
-import type { NoticeErasure, NoticeType } from '../../alerts/notice.ts';
-import { PRIORITY } from '../../alerts/notice.ts';
+import { type NoticeErasure, type NoticeType, PRIORITY } from '../../alerts/notice.ts';
 import { eraseFromEntries, NEWS } from '../../alerts/notices/erase-entries.ts';
 import { isoOrNull, isoSeconds } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';

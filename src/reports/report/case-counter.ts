@@ -1,6 +1,5 @@
 import type { CaseContext } from '../../cases/context.ts';
-import type { LoggedCase } from '../../cases/log.ts';
-import { caseReaches, firstFindingAt, loggedCases, loggedEvents } from '../../cases/log.ts';
+import { caseReaches, firstFindingAt, type LoggedCase, loggedCases, loggedEvents } from '../../cases/log.ts';
 import { scopedNote } from '../../cases/scoped-note.ts';
 import { titleOf } from '../../cases/summary.ts';
 import type { FindingContext } from '../../findings/context.ts';
@@ -9,8 +8,7 @@ import type { Reader } from '../../targets/actor.ts';
 
 import { type CaseTimeline, isWithin, timelineOf } from './case-timeline.ts';
 import type { Covered } from './organisations.ts';
-import type { Repeat } from './repeats.ts';
-import { repeatsWithin } from './repeats.ts';
+import { type Repeat, repeatsWithin } from './repeats.ts';
 import type { CaseCounts, Period, Report, ReportCase } from './report.ts';
 import { countIn, createTally, createTrend, isOpenAtEnd, noCases } from './tally.ts';
 

@@ -1,6 +1,5 @@
 import type { Content } from '../../alerts/cards/model.ts';
-import type { NoticeType } from '../../alerts/notice.ts';
-import { PRIORITY } from '../../alerts/notice.ts';
+import { type NoticeType, PRIORITY } from '../../alerts/notice.ts';
 import { dotted, shown } from '../../base/text/phrases.ts';
 import { eraseFromReport } from './erasure.ts';
 import { REPORT_FORMATS } from './formats/formats.ts';

@@ -1,5 +1,4 @@
-import type { Body } from '../parameters.ts';
-import { readPaging } from '../parameters.ts';
+import { type Body, readPaging } from '../parameters.ts';
 import { invalid, Refusal } from '../refusal.ts';
 import type { Answer, Operation, Vendor } from './operation.ts';
 

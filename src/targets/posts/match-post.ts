@@ -1,8 +1,6 @@
 import { isWithin } from '../../base/text/hosts.ts';
-import type { Names } from './mentions.ts';
-import { findKeyword, findMention, holdsDomain } from './mentions.ts';
-import type { Searchable } from './spellings.ts';
-import { searchable } from './spellings.ts';
+import { findKeyword, findMention, holdsDomain, type Names } from './mentions.ts';
+import { type Searchable, searchable } from './spellings.ts';
 import { cutPartOf, findCutName, findWholeName, headlinesDomain, opensWithDomain } from './titles.ts';
 
 /** Least to most sure that the post is about the company. Ids of edited posts are made from these words. */

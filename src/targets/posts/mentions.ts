@@ -2,8 +2,7 @@ import { domainToUnicode } from 'node:url';
 import { asciiHost } from '../../base/text/hosts.ts';
 import type { WatchedDomain } from '../domain.ts';
 import { whose } from '../owners.ts';
-import type { Searchable } from './spellings.ts';
-import { patternOf, UNSPACED } from './spellings.ts';
+import { patternOf, type Searchable, UNSPACED } from './spellings.ts';
 
 // Finds a company's domain or name in what criminals and reporters write.
 

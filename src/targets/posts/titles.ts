@@ -1,7 +1,5 @@
-import type { Names } from './mentions.ts';
-import { domainPlaces, keywordPlaces, spellingsOf } from './mentions.ts';
-import type { Searchable } from './spellings.ts';
-import { searchable, UNSPACED } from './spellings.ts';
+import { domainPlaces, keywordPlaces, type Names, spellingsOf } from './mentions.ts';
+import { type Searchable, searchable, UNSPACED } from './spellings.ts';
 
 // Whom a post's title names as its victim. Every repetition in these patterns is bounded, and they are tried
 // only where a name stands, so a long title takes linear time.

@@ -3,8 +3,7 @@ import type { Case, CaseSummary } from '../../cases/case.ts';
 import { measureMembers, worstFindings } from '../../cases/members.ts';
 import { summaryOf } from '../../cases/summary.ts';
 import type { StoredFinding } from '../../findings/row.ts';
-import type { Actor } from '../../targets/actor.ts';
-import { within } from '../../targets/actor.ts';
+import { type Actor, within } from '../../targets/actor.ts';
 
 /** The running counts do not know of subjects, so they are counted only where that is quick. */
 const SUBJECTS_COUNTED_UP_TO = 100;

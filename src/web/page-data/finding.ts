@@ -6,10 +6,8 @@ import { caseOf } from '../../cases/queries.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../../findings/row.ts';
 import { newestFindings } from '../../findings/search.ts';
-import type { Actor } from '../../targets/actor.ts';
-import { within } from '../../targets/actor.ts';
-import type { CaseLine } from './case-line.ts';
-import { lineOf } from './case-line.ts';
+import { type Actor, within } from '../../targets/actor.ts';
+import { type CaseLine, lineOf } from './case-line.ts';
 
 const RELATED_SHOWN = 8;
 

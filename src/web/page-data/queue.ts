@@ -1,8 +1,7 @@
 import type { Context } from '../../app/context.ts';
 import { normalise } from '../../base/text/match.ts';
 import { type CaseFilter, IN_PROGRESS, TO_DO } from '../../cases/filter.ts';
-import type { CaseCursor } from '../../cases/list.ts';
-import { worstCases } from '../../cases/list.ts';
+import { type CaseCursor, worstCases } from '../../cases/list.ts';
 import { asWork } from '../../cases/organisations.ts';
 import { type Page, pageOf } from '../../db/slices.ts';
 import { NOT_CLOSED } from '../../findings/finding.ts';

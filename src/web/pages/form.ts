@@ -3,8 +3,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { Account } from '../../accounts/account.ts';
 import type { Marking } from '../../accounts/marking.ts';
 import { LONGEST_NAME, LONGEST_NOTE, Refused } from '../../cases/refusal.ts';
-import type { Status } from '../../findings/finding.ts';
-import { STATUSES } from '../../findings/finding.ts';
+import { STATUSES, type Status } from '../../findings/finding.ts';
 import { bodyOf } from '../body.ts';
 
 const FORM_TYPE = 'application/x-www-form-urlencoded';

@@ -1,7 +1,6 @@
 import { html } from 'hono/html';
 import { count, number } from '../../base/text/wording.ts';
-import type { Status } from '../../findings/finding.ts';
-import { isClosed } from '../../findings/finding.ts';
+import { isClosed, type Status } from '../../findings/finding.ts';
 import type { Actor } from '../../targets/actor.ts';
 import type { WatchedDomain } from '../../targets/domain.ts';
 import type { CaseLine } from '../page-data/case-line.ts';

@@ -1,6 +1,5 @@
 import { html, raw } from 'hono/html';
-import type { Item } from '../../../base/text/phrases.ts';
-import { dotted } from '../../../base/text/phrases.ts';
+import { dotted, type Item } from '../../../base/text/phrases.ts';
 import { paragraphsOf } from '../../cards/lines.ts';
 import type { Block, Card, Content, TonedFact } from '../../cards/model.ts';
 import { cardTitle, moreItemsPhrase, omittedPhrase, STEPS_LABEL } from '../../cards/phrases.ts';
