@@ -9,6 +9,7 @@ import { blankDomain, mentions, type Retention } from '../findings/traces.ts';
 import { answersOf, evidenceIn, removeAnswers } from './answers.ts';
 import { IS_LEAK, keepLeak, leaksOf, type OwnedLeak } from './leaks.ts';
 import { type AccountKey, accountNamed, accountsOf, type Named, removeNames } from './names.ts';
+import { eraseFromReviews, forgetReview } from './review.ts';
 import { stateOf } from './state.ts';
 import { updateAccounts } from './update.ts';
 
@@ -113,6 +114,8 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToEra
   });
   refreshOrForget(context, [...accountsOf(db, kept), ...erased, ...unlinked]);
 
+  eraseFromReviews(db, eraser);
+
   if (!forgets) return;
   blankDomain(db, 'verified_changes', forgets);
   db.sql(`
@@ -126,6 +129,7 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToEra
 function moveAccounts(context: CaseContext, from: string, to: string): void {
   const { db } = context;
   if (from === to) return;
+  forgetReview(db, from);
   const shared = db
     .sql<string>(`
       SELECT name FROM accounts AS own WHERE organisation = :from AND (

@@ -2,7 +2,9 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { groupBy } from '../base/group-by.ts';
 import type { CaseContext } from '../cases/context.ts';
+import type { Database } from '../db/database.ts';
 import { defineSlot, field } from '../db/slot.ts';
+import { type Eraser, isErasedAccount } from '../findings/eraser.ts';
 import { accountDomainsOf, organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { WORK_APPS } from '../targets/work-apps.ts';
 import type { AccountContext } from './context.ts';
@@ -79,6 +81,18 @@ export function beginReviews(context: AccountContext): void {
   });
   const after = Object.fromEntries(reviews);
   if (JSON.stringify(after) !== JSON.stringify(before)) reviewsSlot(db).set(after);
+}
+
+/** A review that has stopped at an erased name begins again. Call it inside `write`. */
+export function eraseFromReviews(db: Database, eraser: Eraser): void {
+  for (const [organisation, review] of Object.entries(reviewsSlot(db).get()))
+    if (review.afterName && isErasedAccount(eraser, review.afterName))
+      reviewsSlot(db).update((all) => ({ ...all, [organisation]: { ...review, afterName: '' } }));
+}
+
+/** Call it inside `write`. */
+export function forgetReview(db: Database, organisation: string): void {
+  reviewsSlot(db).update(({ [organisation]: _, ...others }) => others);
 }
 
 /** Holds every account of those organisations to the people file and the config as they are now. */

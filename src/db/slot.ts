@@ -10,6 +10,7 @@ export interface Slot<Value> {
   set(value: Value): void;
   /** Reads and writes in one transaction. */
   update(change: (value: Value) => Value): Value;
+  remove(): void;
 }
 
 /** Opens one of a family of slots, such as one channel's. */
@@ -56,7 +57,8 @@ export function defineSlot<Value>(name: string, schema: z.ZodType<Value>): Slots
         set(value);
         return value;
       });
-    return { get, set, update };
+    const remove = () => void db.sql('DELETE FROM state WHERE key = ?').run(key);
+    return { get, set, update, remove };
   }
 
   function rewrites(db: Database, change: (value: Value) => Value): (() => void)[] {

@@ -1,5 +1,5 @@
 import { asTraces, type Retention } from '../findings/traces.ts';
-import { actionErasures, removeSpentActions } from './containment/action-table.ts';
+import { actionErasures, moveSettledActions, removeSpentActions } from './containment/action-table.ts';
 import { containAfterSlot } from './containment/queue.ts';
 import type { DirectoryContext } from './context.ts';
 import { directorySlot } from './status.ts';
@@ -18,5 +18,9 @@ export const directoryRetention: Retention<DirectoryContext> = {
         Object.fromEntries(Object.entries(after).filter(([domain]) => domain !== eraser.forgets)),
       ),
     ]),
+  afterMove({ db }, from, to) {
+    moveSettledActions(db, from, to);
+    directorySlot(db, from).remove();
+  },
   prune: ({ db, clock }) => removeSpentActions(db, clock.now()),
 };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { asciiHost, isWithin } from '../base/text/hosts.ts';
 import { DAY, elapsed, HOUR, isAhead, isNear, MINUTE, SECOND } from '../base/time.ts';
+import type { Database } from '../db/database.ts';
 import { defineSlot, field } from '../db/slot.ts';
 import { mailHostOf } from '../targets/domain.ts';
 import { domainTarget, otherTarget, targetAt, targetKey } from '../targets/target.ts';
@@ -51,6 +52,14 @@ type Cues = z.output<typeof cuesSchema>;
 
 /** By key id. */
 const cuesSlot = defineSlot('cues', cuesSchema);
+
+/** The writes that drop the cues for a domain's lists. */
+export function cueErasures(db: Database, domain: string): (() => void)[] {
+  return cuesSlot.rewrites(db, (cues) => ({
+    ...cues,
+    byList: Object.fromEntries(Object.entries(cues.byList).filter(([, { target }]) => target !== domain)),
+  }));
+}
 
 /** The last signed call, and whether it was about something that is watched. */
 export function lastCue({ db, settings }: PollingContext): { at: number; isWatched: boolean } | null {

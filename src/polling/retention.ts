@@ -1,6 +1,7 @@
-import { countFrom, type Retention, type Trace } from '../findings/traces.ts';
+import { countFrom, type Retention, type Trace, uncounted } from '../findings/traces.ts';
 import { eraseFromFailure } from '../vendor/failure.ts';
 import type { PollingContext } from './context.ts';
+import { cueErasures } from './cues.ts';
 import { allLists, saveList } from './tracker/table.ts';
 
 /** They record how far each domain has been read. */
@@ -18,10 +19,15 @@ export const pollingRetention: Retention<PollingContext> = {
 
   lastTraces: ({ db }, { forgets }) =>
     forgets
-      ? DOMAIN_TABLES.map((table) => ({
-          kind: 'records',
-          amount: countFrom(db, `${table} WHERE domain = :forgets`, { forgets }),
-          erase: () => db.sql(`DELETE FROM ${table} WHERE domain = ?`).run(forgets),
-        }))
+      ? [
+          ...cueErasures(db, forgets).map(uncounted),
+          ...DOMAIN_TABLES.map(
+            (table): Trace => ({
+              kind: 'records',
+              amount: countFrom(db, `${table} WHERE domain = :forgets`, { forgets }),
+              erase: () => db.sql(`DELETE FROM ${table} WHERE domain = ?`).run(forgets),
+            }),
+          ),
+        ]
       : [],
 };

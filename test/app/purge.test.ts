@@ -8,7 +8,9 @@ import { planErasure } from '../../src/app/erase.ts';
 import { DAY, HOUR } from '../../src/base/time.ts';
 import { triageHistory } from '../../src/cases/marks.ts';
 import { countedTallies, sumTallies } from '../../src/findings/totals.ts';
+import { takeCue } from '../../src/polling/cues.ts';
 import { queueAllDigests } from '../../src/reports/digest/digests.ts';
+import { ANN, SITES, startAccountsRig } from '../accounts/support.ts';
 import { allFindings, filesHolding, PAGER, plant, watchingRig } from '../findings/stored.ts';
 import { startRig } from '../support/rig.ts';
 
@@ -273,6 +275,28 @@ describe('purging a domain', () => {
       { folded: true, groups: [{ findings: [{ subject: 'b.user@example.com' }] }], omitted: { groups: 0 } },
     ]);
   });
+});
+
+test('purge --org leaves no byte of a client that had a directory, an action and a cue', async () => {
+  const rig = await startAccountsRig('entra', { acme: { contain: { auto: true } } });
+  rig.infect(ANN, [SITES.m365]);
+  await rig.after();
+  expect(rig.directory.changes).toHaveLength(1);
+  takeCue(rig.context, rig.clock.now(), { type: 'corporate', value: 'example.com', usernames: [] });
+  await rig.restart({ domains: ['example.org'], organisations: {} });
+  expect((await rig.cli('purge', '--org', 'acme', '--yes')).status).toBe(0);
+  for (const text of ['acme', 'example.com']) expect(filesHolding(rig, text), text).toEqual([]);
+});
+
+test('purge leaves no byte of the person at whom a review of accounts was stopped', async () => {
+  const rig = await startAccountsRig(null);
+  rig.list(PERSON, SITES.m365);
+  await rig.after();
+  rig.context.db
+    .sql("UPDATE state SET value = json_set(value, '$.acme.afterName', ?) WHERE key = 'accounts-reviews'")
+    .run(PERSON);
+  await purgePerson(rig);
+  expect(filesHolding(rig, PERSON)).toEqual([]);
 });
 
 test('purge refuses an unclear target, and a data folder with no database', async () => {

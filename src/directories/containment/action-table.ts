@@ -132,6 +132,13 @@ export function isOnlyHistory(db: Database, caseId: number, username: string): b
   );
 }
 
+/** The others stay and are refused, since the new key may have another directory. */
+export function moveSettledActions(db: Database, from: string, to: string): void {
+  db.sql(
+    "UPDATE actions SET organisation = ? WHERE organisation = ? AND state NOT IN ('waiting', 'sent')",
+  ).run(to, from);
+}
+
 /** Forgets those whose case has gone, once the hourly limit no longer counts them. */
 export function removeSpentActions(db: Database, now: number): void {
   db.sql('DELETE FROM actions WHERE case_id IS NULL AND coalesce(sent_at, asked_at) <= ?').run(now - HOUR);
