@@ -67,30 +67,6 @@ describe('groups', () => {
     ]);
   });
 
-  test('that grow at every poll keep an interval, unless they get worse', async () => {
-    const { rig, data, alerts } = await start();
-    await rig.sweep();
-    const grow = async (url = 'https://shop.example.net/') => {
-      data.addCombolist('example.com', {
-        url,
-        username: `p${rig.clock.now()}@example.com`,
-        log_date: '2020-01-01',
-      });
-      await rig.app.monitor.sweep('everything');
-      await rig.app.monitor.deliverDue();
-      rig.clock.advance(2 * MINUTE);
-    };
-    const counts = () => alerts().map(({ groups }) => groups[0].count);
-    for (let poll = 0; poll < 5; poll++) await grow();
-    expect([counts(), rig.alerted().length]).toEqual([[1], 5]);
-    rig.clock.advance(5 * MINUTE);
-    await rig.app.monitor.deliverDue();
-    expect(counts()).toEqual([1, 4]);
-    await grow('https://login.microsoftonline.com/');
-    expect(alerts()).toHaveLength(3);
-    expect(alerts()[2].groups).toMatchObject([{ case: { id: 1 }, update: { was: 'medium' } }]);
-  });
-
   test('do not wait for ever for a read that has stalled', async () => {
     const { rig, data, alerts } = await start({}, { quirks: { limitCap: 20 } });
     await rig.sweep();

@@ -20,7 +20,6 @@ import {
   type Wait,
 } from './items.ts';
 import { type Age, isUpdate, type Summary, saveFirstCases, summaryOfRead } from './summaries.ts';
-import { lastAlertOf } from './told.ts';
 
 /** How long an alert waits for the rest of its read at most, so that a dump or a machine becomes one message. */
 export const WAITS = { critical: MINUTE, case: 15 * MINUTE, summary: 10 * MINUTE };
@@ -57,11 +56,7 @@ export function queueAlerts(context: AlertContext, news: News[], page: Page): vo
     const items = new Map<string, Item>();
     for (const one of taken) {
       const { caseId, seq } = one;
-      const [{ domain }, { severity }, wait] = [
-        one.sighting,
-        one.arrival,
-        keepingInterval(context, channel, one, waitOf(one), now),
-      ];
+      const [{ domain }, { severity }, wait] = [one.sighting, one.arrival, waitOf(one)];
       const key = [caseId, domain, severity, wait.summary, wait.dueAt].join();
       const item = items.get(key) ?? {
         channel: channel.name,
@@ -190,21 +185,6 @@ function waitsOn(
       return waitInSummary(summary, read, one.arrival.severity, now);
     return waitAlone(one, page, age === 'old' && summary.firstCases.length > 1, now);
   };
-}
-
-/** People hear of a growing case once in `WAITS.case`, unless it is critical, has got worse or has reopened. */
-function keepingInterval(
-  { db }: AlertContext,
-  { name, audience }: Channel,
-  { caseId, opens, arrival: { severity } }: News,
-  wait: Wait,
-  now: number,
-): Wait {
-  if (audience !== 'people' || opens || severity === 'critical' || wait.summary !== null) return wait;
-  const last = lastAlertOf(db, name, caseId);
-  if (!last || severityRank(severity) > severityRank(last.severity)) return wait;
-  const left = waitLeft(last.at, WAITS.case, now);
-  return left > 0 ? { ...noWait(now), dueAt: now + left } : wait;
 }
 
 function isOverLimit({ firstCases }: Summary): boolean {

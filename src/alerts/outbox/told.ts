@@ -33,25 +33,6 @@ export function toldOfCase(db: Database, channel: string, caseId: number): ToldO
   return row && { ...row, severity: severityAt(row.severity) };
 }
 
-/** When a channel last got an alert of a case, and the worst that it was told. Nothing if the case has reopened since. */
-export function lastAlertOf(
-  db: Database,
-  channel: string,
-  caseId: number,
-): { at: number; severity: Severity } | undefined {
-  const row = db
-    .sql<{ at: number; severity: number }>(`
-      SELECT at, severity FROM (
-        SELECT max(created_at) AS at, max(severity) AS severity, max(event) AS event
-        FROM told CROSS JOIN messages ON messages.id = message
-        WHERE case_id = :caseId AND told.channel = :channel AND type = 'alert'
-      ) WHERE at IS NOT NULL
-        AND NOT EXISTS (SELECT 1 FROM events WHERE case_id = :caseId AND seq > event AND type = 'reopened')
-    `)
-    .get({ caseId, channel });
-  return row && { ...row, severity: severityAt(row.severity) };
-}
-
 /** It costs less than `toldOfCase`, for a case that a webhook got in thousands of messages. */
 export function wasTold(db: Database, channel: string, caseId: number): boolean {
   return db.sql('SELECT 1 FROM told WHERE case_id = ? AND channel = ?').get(caseId, channel) !== undefined;
