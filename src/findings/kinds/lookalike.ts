@@ -27,7 +27,7 @@ export const lookalike: KindTraits<LookalikeDetails> = {
   steps: (_, { isAcknowledged } = {}) =>
     isAcknowledged
       ? ['Report it for abuse', 'Resolve the case']
-      : ['Dismiss it if it is yours', 'If not, acknowledge it to put it on the block list'],
+      : ['Acknowledge it to put it on the block list, or dismiss it if it is yours'],
   subjectIs: 'name',
   newsWithinMs: WEEK,
   caseIs: 'event',
