@@ -59,7 +59,7 @@ describe('a channel that is down', () => {
   ])(
     'for 48 hours gets the worst first, and the rest folded (%s, %#)',
     async (name, channel, reply, most) => {
-      const rig = await startOutboxRig({ [name]: channel });
+      const rig = await startOutboxRig({ [name]: channel }, { fast: true });
       rig.receiver.replyWith(reply);
       for (let alert = 0; alert < 96; alert++) {
         arrive(rig, alert < 6 || alert % 2 ? HIGH : {});

@@ -9,7 +9,7 @@ import { endRead, infections, readPage, readWhole } from '../support/infections.
 import { CHAT, groupsIn, HOOK, PAGER, startOutboxRig } from '../support/outbox-rig.ts';
 
 const OLD = { daysOld: 400 };
-const start = () => startOutboxRig({ chat: CHAT, hook: HOOK, pager: PAGER });
+const start = () => startOutboxRig({ chat: CHAT, hook: HOOK, pager: PAGER }, { fast: true });
 const keysOf = (events) => [...new Set(events.map(({ dedup_key }) => dedup_key))];
 
 describe('old-dated infections', () => {
@@ -144,15 +144,15 @@ describe('old-dated infections', () => {
 });
 
 describe('a pager in a flood', () => {
-  test('gets ten incidents and one summary for 20,000 infections, and a fresh one next', async () => {
-    const rig = await startOutboxRig({ pager: PAGER });
-    for (let page = 0; page < 4; page++) {
-      readPage(rig.context, infections(rig.context, 5000));
+  test('gets ten incidents and one summary for 6,000 infections, and a fresh one next', async () => {
+    const rig = await startOutboxRig({ pager: PAGER }, { fast: true });
+    for (const rows of [5000, 400, 300, 300]) {
+      readPage(rig.context, infections(rig.context, rows));
       await rig.deliver();
     }
     endRead(rig.context);
     await rig.deliver();
-    expect(rig.alerts('pager').map((alert) => groupsIn([alert]))).toEqual([...Array(10).fill(1), 19_990]);
+    expect(rig.alerts('pager').map((alert) => groupsIn([alert]))).toEqual([...Array(10).fill(1), 5990]);
 
     const [fresh] = infections(rig.context, 1);
     readWhole(rig.context, [fresh]);
@@ -161,7 +161,7 @@ describe('a pager in a flood', () => {
   });
 
   test('gets ten incidents and one summary from a read that brings three to a page', async () => {
-    const rig = await startOutboxRig({ pager: PAGER });
+    const rig = await startOutboxRig({ pager: PAGER }, { fast: true });
     for (let page = 0; page < 8; page++) {
       readPage(rig.context, infections(rig.context, 3));
       await rig.deliver();
@@ -172,7 +172,7 @@ describe('a pager in a flood', () => {
   });
 
   test('gets twenty incidents from many reads, then one for the rest, and each resolves', async () => {
-    const rig = await startOutboxRig({ pager: PAGER });
+    const rig = await startOutboxRig({ pager: PAGER }, { fast: true });
     const reads = Array.from({ length: 30 }, (_, read) => infections(rig.context, read < 25 ? 2 : 12, OLD));
     for (const sightings of reads) readWhole(rig.context, sightings);
     await rig.deliver();

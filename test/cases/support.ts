@@ -5,8 +5,13 @@ import { onlySources, startRig } from '../support/rig.ts';
 export const ACME = { domains: [], organisations: { acme: { domains: ['example.com', 'example.org'] } } };
 
 /** A rig whose baseline is over, with what a person would ask it about cases. */
-export async function startCaseRig(settings = {}, beforeBaseline = (_data) => {}) {
-  const rig = await startRig({ sources: onlySources('stealer', 'combolist'), ...settings });
+export async function startCaseRig(settings = {}, beforeBaseline = (_data) => {}, options = {}) {
+  const rig = await startRig(
+    { sources: onlySources('stealer', 'combolist'), ...settings },
+    {},
+    undefined,
+    options,
+  );
   beforeBaseline(rig.vendor.data);
   await rig.sweep();
   return withCases(rig);

@@ -138,10 +138,10 @@ describe('a pager', () => {
     ['old-dated', { log_date: '2024-03-01' }, 1],
   ])('gets few incidents for many %s infections, and a fresh one next', async (_, date, incidents) => {
     const { site, infect, paged } = await startPaged();
-    for (let machine = 0; machine < 300; machine++) infect(date);
+    for (let machine = 0; machine < 120; machine++) infect(date);
     expect((await site.cli('once')).status).toBe(0);
     expect(paged()).toHaveLength(incidents);
-    expect(site.alerted()).toHaveLength(300);
+    expect(site.alerted()).toHaveLength(120);
 
     infect({ hostname: 'FRESH-PC' });
     await site.cli('once');

@@ -5,7 +5,7 @@ import { currentProblems } from '../../src/health/problems.ts';
 import { streamReports } from '../../src/polling/planner/streams.ts';
 import { pinDate } from '../support/pinned-date.ts';
 import { onlySources, startRig } from '../support/rig.ts';
-import { DOMAIN, startWatch } from '../support/watch.ts';
+import { DOMAIN, startFastRig, startWatch } from '../support/watch.ts';
 
 const domainNames = (amount) => Array.from({ length: amount }, (_, index) => `d${index}.example`);
 const stealer = (setting) => ({ ...onlySources(), stealer: setting });
@@ -15,7 +15,7 @@ const slowOf = (rig) => currentProblems(rig.context).find(({ key }) => key === '
 async function startStretched(settings = {}, daily = 50) {
   const channels = { hook: { type: 'webhook', digest: true } };
   const domains = domainNames(5);
-  const rig = await startRig(
+  const rig = await startFastRig(
     { domains, sources: stealer(true), channels, api: { probe: false }, ...settings },
     { quota: { daily } },
   );
@@ -69,7 +69,7 @@ describe('a delay beyond warnAfter', () => {
 
   test('is blamed on the throttle when the slots are full', async () => {
     const settings = { domains: domainNames(15), sources: stealer(true), api: { throttle: '5m' } };
-    const rig = await startRig(settings, { throttleMs: 5 * MINUTE }, undefined, { fast: true });
+    const rig = await startFastRig(settings, { throttleMs: 5 * MINUTE });
     await rig.run(12 * HOUR, 30 * MINUTE);
     expect(slowOf(rig).advice).toContain('Request slots are full');
   });

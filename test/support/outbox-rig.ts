@@ -9,8 +9,8 @@ export const HOOK = { type: 'webhook', health: false };
 export const PAGER = { type: 'pagerduty', routingKey: 'k'.repeat(32), health: false };
 
 /** A rig whose baseline is over, for tests of delivery alone. */
-export async function startOutboxRig(channels) {
-  const rig = await startRig({ channels, sources: onlySources('stealer') });
+export async function startOutboxRig(channels, options = {}) {
+  const rig = await startRig({ channels, sources: onlySources('stealer') }, {}, undefined, options);
   await rig.sweep();
   rig.attempts.length = 0;
   const events = (action) =>

@@ -143,7 +143,7 @@ test('a small username quota is kept to, is reported, and holds up no domain', a
 });
 
 test('outside the plan, addresses are said once', async () => {
-  const rig = await startRig({ ...WATCHING, ...SOURCES });
+  const rig = await startRig({ ...WATCHING, ...SOURCES }, {}, undefined, { fast: true });
   const refusal = { status: 403, body: JSON.stringify({ error: UPGRADE }) };
   rig.vendor.onRequest(({ path }) => (/username/.test(path) ? refusal : undefined));
   await rig.run(26 * HOUR, 30 * MINUTE);

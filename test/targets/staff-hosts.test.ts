@@ -10,12 +10,13 @@ import { operator } from '../../src/targets/actor.ts';
 import { domainTarget } from '../../src/targets/target.ts';
 import { startCaseRig, withCases } from '../cases/support.ts';
 import { allFindings, filesHolding } from '../findings/stored.ts';
-import { onlySources, startRig } from '../support/rig.ts';
+import { onlySources } from '../support/rig.ts';
+import { startFastRig } from '../support/watch.ts';
 import { acme, daysAgo, HOME, notesOf, VPN } from './support.ts';
 
 const atVpn = (username, more = {}) => ({ url: `https://${VPN}/login`, username, ...more });
 const startHostRig = (beforeBaseline?, more = {}) =>
-  startCaseRig(acme({ staffHosts: [VPN], ...more }), beforeBaseline);
+  startCaseRig(acme({ staffHosts: [VPN], ...more }), beforeBaseline, { fast: true });
 const subjects = (rig) =>
   rig
     .alerted()
@@ -23,7 +24,7 @@ const subjects = (rig) =>
     .sort();
 
 test('a login at a staff host is a company login under any username, and other hosts stay unread', async () => {
-  const rig = await startHostRig();
+  const rig = await startCaseRig(acme({ staffHosts: [VPN] }));
   const { data } = rig.vendor;
   data.addConsumer('example.com', atVpn('auser', { log_date: daysAgo(rig, 400) }));
   data.addConsumerCombolist('example.com', atVpn('CORP\\buser'));
@@ -209,7 +210,7 @@ test('a customer site gives one warning and no flood, and staff there are still 
 
 test("outside the plan, hosts are said once, to their own organisation's channels, and the rest go on", async () => {
   const rig = withCases(
-    await startRig({
+    await startFastRig({
       sources: onlySources('stealer', 'combolist'),
       ...acme({ staffHosts: [VPN, 'mail.example.com'] }),
       domains: ['example.org'],
@@ -259,7 +260,7 @@ test.each([
       ...acme({ staffHosts: [VPN], addresses: [{ address: HOME, label: 'CFO' }] }),
       sources: onlySources('stealer'),
     };
-    const rig = await startRig(settings, { quirks }, undefined, { fast: true });
+    const rig = await startFastRig(settings, { quirks });
     const { data } = rig.vendor;
     const old = { log_date: '2024-03-01', indexedAt: Date.parse('2024-03-01') };
     const history = Array.from({ length: 45 }, (_, index) =>

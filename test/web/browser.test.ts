@@ -26,7 +26,8 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
   const page = await openPage();
   const press = (key) => Promise.all([page.waitForEvent('load'), page.keyboard.press(key)]);
   async function tabTo(target, key = 'Tab') {
-    for (let tabs = 0; !(await target.evaluate((element) => element.matches(':focus-visible'))); tabs += 1) {
+    const found = await target.elementHandle();
+    for (let tabs = 0; !(await found.evaluate((element) => element.matches(':focus-visible'))); tabs += 1) {
       expect(tabs).toBeLessThan(40);
       await page.keyboard.press(key);
     }
@@ -304,7 +305,7 @@ it.each([
     async function check(path) {
       if (path) await page.goto(site.url + path);
       await page.evaluate(axe.source);
-      const { violations } = await page.evaluate('axe.run()');
+      const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
       expect(
         violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
         page.url(),
