@@ -63,8 +63,8 @@ it("a case's page gives no step that is done, and our own addresses as they can 
 
 it('an acknowledged lookalike is not to be acknowledged again', () => {
   const steps = (status) => stepsLeft({ kind: 'lookalike', status }, { kind: 'lookalike' }, undefined).join();
-  expect(steps('open')).toContain('acknowledge');
-  expect(steps('acknowledged')).not.toContain('acknowledge');
+  expect(steps('open')).toContain('Acknowledge');
+  expect(steps('acknowledged')).not.toContain('Acknowledge');
 });
 
 it('a search for a person finds all of their names, and nobody else', async () => {
