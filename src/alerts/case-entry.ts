@@ -55,6 +55,11 @@ export interface Update {
   notes?: CaseEvent[];
 }
 
+/** A case that only grew, at the same severity, has not got worse. */
+export function hasGotWorse(update: Update | undefined): boolean {
+  return update !== undefined && (update.is !== 'grown' || update.was !== undefined);
+}
+
 /** Counting the accounts of more findings than this would hold up the worker. A webhook is owed the number. */
 const MOST_MEASURED = 50_000;
 

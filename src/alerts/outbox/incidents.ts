@@ -3,6 +3,7 @@ import type { Database } from '../../db/database.ts';
 import type { Severity } from '../../findings/finding.ts';
 import { severityRank } from '../../findings/finding.ts';
 import { CASE_COUNTS } from '../../findings/status.ts';
+import { hasGotWorse } from '../case-entry.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import type { AlertNotice } from '../notices/alert.ts';
@@ -133,8 +134,7 @@ export function page(
   const key = incidentKey(context, channel, cases, summary);
   const incident = { channel, key };
   const update = cases.length === 1 && !summary ? alert.groups[0]?.update : undefined;
-  const isWorse = update !== undefined && (update.is !== 'grown' || update.was !== undefined);
-  const pagesAgain = isWorse && isIncidentOpen(db, incident);
+  const pagesAgain = hasGotWorse(update) && isIncidentOpen(db, incident);
   const notice = { ...alert, incident: key, ...(pagesAgain && { pagesAgain }) };
   const id = addMessage(context, channel, notice, key);
   // A pager that takes whole organisations is told of all their findings, at whichever domain.

@@ -1,6 +1,7 @@
 import { caseName } from '../../cases/case.ts';
 import { isClosed } from '../../findings/finding.ts';
 import type { ShownCase } from '../cards/model.ts';
+import { hasGotWorse } from '../case-entry.ts';
 import type { AppChannel, Outcome } from '../channels/channel.ts';
 import { notTaken } from '../channels/channel-type.ts';
 import { outcomeOfCalls } from '../channels/slack/failure.ts';
@@ -42,8 +43,10 @@ export async function sendThroughApp(
       );
     const { update } = entry;
     if (post.isOwn && !update) return;
-    const isWorse = update !== undefined && (update.is !== 'grown' || update.was !== undefined);
-    await postOnce(sending, layOut(content), { ts: post.ts, isBroadcast: isWorse && !post.isOwn });
+    await postOnce(sending, layOut(content), {
+      ts: post.ts,
+      isBroadcast: hasGotWorse(update) && !post.isOwn,
+    });
   });
 }
 
