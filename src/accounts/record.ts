@@ -34,8 +34,6 @@ export interface VerifiedChange {
   severity: Severity;
   alertedAt: number;
   changedAt: number;
-  /** When leakbell learned of it. */
-  verifiedAt: number;
 }
 
 /** The accounts that were exposed just before a time. Null before an upgraded database began its record. */
@@ -83,7 +81,7 @@ export function verifiedChanges(
   const { where, values } = whereClause(within(reader, owners), COUNT_CONDITIONS);
   return db
     .sql<Ranked<VerifiedChange>>(`
-      SELECT severity, alerted_at AS alertedAt, changed_at AS changedAt, verified_at AS verifiedAt
+      SELECT severity, alerted_at AS alertedAt, changed_at AS changedAt
       FROM verified_changes WHERE ${where} AND verified_at >= :from AND verified_at < :to ORDER BY verified_at
     `)
     .all({ ...values, from, to })
