@@ -24,7 +24,7 @@ describe('the package', () => {
     // Packed from a copy without scripts, since npm 10 would build again under the other tests.
     const copy = folderWith({ 'package.json': JSON.stringify({ ...manifest, scripts: {} }) });
     const rest = readdirSync(ROOT).filter(
-      (name) => !['.git', 'data', 'node_modules', 'package.json'].includes(name),
+      (name) => !['.git', '.vitest', 'data', 'node_modules', 'package.json'].includes(name),
     );
     for (const name of rest) cpSync(join(ROOT, name), join(copy, name), { recursive: true });
     const { stdout } = await exec('npm', ['pack', '--dry-run', '--json', copy], { cwd: copy });
