@@ -13,9 +13,13 @@ import { listening, plantCases, serve, startSite, TEAM, TOKEN, tokenOf } from '.
 
 const openPage = useChromium();
 
+// Every step that leaves a page waits until the next has loaded, so that no later step meets a navigation.
+const leave = (page, step) => Promise.all([page.waitForEvent('load'), step()]);
+const follow = (target) => leave(target.page(), () => target.click());
+
 async function signIn(page, token = TOKEN) {
   await page.getByLabel('Token').fill(token);
-  await page.keyboard.press('Enter');
+  await leave(page, () => page.keyboard.press('Enter'));
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
 }
 
@@ -24,7 +28,7 @@ it('signs in, triages one case and then several, and signs out by keyboard alone
   rig.vendor.data.addInfection('example.com', { logins: 3, hostname: 'PC-7' });
   await rig.sweep();
   const page = await openPage();
-  const press = (key) => Promise.all([page.waitForEvent('load'), page.keyboard.press(key)]);
+  const press = (key) => leave(page, () => page.keyboard.press(key));
   async function tabTo(target, key = 'Tab') {
     const found = await target.elementHandle();
     for (let tabs = 0; !(await found.evaluate((element) => element.matches(':focus-visible'))); tabs += 1) {
@@ -100,14 +104,14 @@ it("follows an alert's link from another site, through a TLS proxy, with JavaScr
   const chatUrl = `http://127.0.0.1:${await listening(chat)}/`;
 
   const page = await openPage({ ignoreHTTPSErrors: true, javaScriptEnabled: false });
-  const follow = () => page.goto(chatUrl).then(() => page.getByRole('link').click());
-  await follow();
+  const openAlert = () => page.goto(chatUrl).then(() => follow(page.getByRole('link')));
+  await openAlert();
   await signIn(page);
   expect(page.url()).toBe(link);
   expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true, sameSite: 'Lax' }]);
 
-  await follow();
-  await page.getByRole('button', { name: 'Dismiss', exact: true }).click();
+  await openAlert();
+  await follow(page.getByRole('button', { name: 'Dismiss', exact: true }));
   await page.getByRole('status').waitFor();
   expect(page.url()).toBe(link);
   expect(newestFindings(rig.context.db, {}, 9)).toMatchObject([{ status: 'dismissed' }]);
@@ -192,27 +196,33 @@ it('keeps hostile text inert, loads nothing from elsewhere, and fits a phone', a
 it('goes Back to new counts after triage, and to the sign-in form after signing out', async () => {
   const { rig, site } = await startSite();
   plantCases(rig, { severity: 'high' }, { severity: 'high' });
-  const page = await openPage();
-  // Playwright loses track of a page that comes from the back-forward cache, so the browser is asked directly.
-  const browser = await page.context().newCDPSession(page);
-  const run = async (expression) => (await browser.send('Runtime.evaluate', { expression })).result.value;
-  const heading = () =>
-    expect.poll(() => run("document.querySelector('h1').textContent"), { timeout: 20_000 });
-  await page.goto(site.url);
-  await signIn(page);
-  await page.getByRole('link', { name: 'Breach of' }).first().click();
-  await page.getByRole('button', { name: 'Resolve', exact: true }).click();
-  await page.getByRole('status').waitFor();
-  await run('history.go(-2)');
-  await heading().toBe('1 case needs action');
+  /** Answers what Back shows after `steps`. The tab is of no more use: Playwright loses track of a cached page. */
+  async function backFrom(tab, steps) {
+    const browser = await tab.context().newCDPSession(tab);
+    const { entries, currentIndex } = await browser.send('Page.getNavigationHistory');
+    await steps();
+    // Unlike a script that calls `history.back`, this is answered by the browser, and not by the page that is left.
+    await browser.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex].id });
+    const expression = "document.querySelector('h1')?.textContent + location.search";
+    // A read that the navigation cuts off is tried again.
+    const read = () =>
+      browser.send('Runtime.evaluate', { expression }).then(({ result }) => result.value, String);
+    return { shows: (text) => expect.poll(read, { timeout: 60_000 }).toBe(text) };
+  }
 
-  await page.goto(`${site.url}/cases/C-1`);
-  await page.getByRole('button', { name: 'Sign out' }).click();
-  await page.getByLabel('Token').waitFor();
-  await run('history.back()');
-  await expect
-    .poll(() => run('document.title + location.search'), { timeout: 20_000 })
-    .toBe('Sign in · leakbell?next=%2Fcases%2FC-1');
+  const first = await openPage();
+  await first.goto(site.url);
+  await signIn(first);
+  const overview = await backFrom(first, async () => {
+    await follow(first.getByRole('link', { name: 'Breach of' }).first());
+    await follow(first.getByRole('button', { name: 'Resolve', exact: true }));
+  });
+  await overview.shows('1 case needs action');
+
+  const second = await first.context().newPage();
+  await second.goto(`${site.url}/cases/C-1`);
+  const signedOut = await backFrom(second, () => follow(second.getByRole('button', { name: 'Sign out' })));
+  await signedOut.shows('leakbell?next=%2Fcases%2FC-1');
 });
 
 it('takes the second click of a double click for nothing, wherever the first has led', async () => {
@@ -231,7 +241,7 @@ it('takes the second click of a double click for nothing, wherever the first has
   async function doubleClick(first, second) {
     await button(first).click({ trial: true });
     await browser.send('Animation.setPlaybackRate', { playbackRate: 0 });
-    await Promise.all([page.waitForEvent('load'), button(first).click()]);
+    await follow(button(first));
     await page.evaluate(
       () => document.getAnimations().map((one) => Object.assign(one, { currentTime: 350 })).length,
     );
@@ -258,7 +268,7 @@ it('selects all but one and counts them, does nothing on Enter, and covers no ca
 
   await page.goto(`${site.url}/cases`);
   expect(await page.getByLabel('Severity').isVisible()).toBe(false);
-  await page.getByRole('link', { name: 'Select all 11' }).click();
+  await follow(page.getByRole('link', { name: 'Select all 11' }));
   await page.getByLabel('Select C-10').uncheck();
   const posted = [];
   page.on('request', (one) => one.method() === 'POST' && posted.push(one.postData()));
@@ -272,7 +282,7 @@ it('selects all but one and counts them, does nothing on Enter, and covers no ca
     (await rows.first().boundingBox()).y,
   );
   expect(await bottomOf(rows.nth(2))).toBeLessThan(667);
-  await page.getByRole('button', { name: 'Dismiss' }).click();
+  await follow(page.getByRole('button', { name: 'Dismiss' }));
   await page.getByText('10 cases are now dismissed').waitFor();
   expect([posted.length, await rows.getAttribute('id')]).toEqual([1, 'C-10']);
 });
@@ -320,17 +330,17 @@ it.each([
     await page.getByText('Filters').click();
     await check();
     await check('/accounts');
-    await page.locator('.rows a').first().click();
+    await follow(page.locator('.rows a').first());
     await page.getByRole('heading', { name: 'Timeline' }).waitFor();
     await check();
     await check('/reports');
     await page.getByLabel('Month').fill('2027-01');
-    await page.getByRole('button', { name: 'Show' }).first().click();
+    await follow(page.getByRole('button', { name: 'Show' }).first());
     await page.getByText('Exposure report from leakbell').waitFor();
     expect(await page.evaluate(() => document.styleSheets.length)).toBe(1);
     await check();
     await page.goto(`${site.url}/findings?kind=breach`);
-    await page.locator('.rows a').first().click();
+    await follow(page.locator('.rows a').first());
     expect(await page.getByRole('link', { name: 'Back to the list' }).getAttribute('href')).toMatch(
       /^findings\?kind=breach#/,
     );
@@ -343,7 +353,7 @@ it.each([
     ];
     expect(action).toBeLessThan(details);
     expect(await page.locator('main .primary').allInnerTexts()).toEqual(['Acknowledge']);
-    await page.getByRole('button', { name: 'Assign to me' }).click();
+    await follow(page.getByRole('button', { name: 'Assign to me' }));
     await page.getByRole('status').waitFor();
     await check();
   },
