@@ -1,15 +1,18 @@
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
+import { findAccounts } from '../../src/accounts/queries.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
 import { databasePath } from '../../src/db/database.ts';
 import { MIGRATIONS } from '../../src/db/migrations.ts';
 import { hasSeen } from '../../src/findings/seen-set.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { SCHEMA_10 } from '../support/released.ts';
 
 const only = (keys: string[]) => (rows) =>
   rows.map((row) => Object.fromEntries(keys.map((key) => [key, row[key]])));
 const ofCases = only(['id', 'kind', 'status', 'owner', 'organisation', 'openedAt', 'dueAt', 'count']);
 const ofFindings = only(['id', 'kind', 'domain', 'case', 'status', 'firstSeenAt']);
+const stateOf = (rig, name) => findAccounts(rig.context, operator(), name)[0]?.state;
 
 describe('the database of the release with schema 10', () => {
   test('opens whole', async () => {
@@ -39,6 +42,24 @@ describe('the database of the release with schema 10', () => {
     );
     expect((await rig.cli('contain', 'C-22', '--yes')).stderr).toContain('made-up data');
     expect((await rig.cli('contain', 'C-26', '--yes')).stderr).not.toContain('made-up data');
+  });
+
+  test("takes no stored date for a change of password, since it may be the account's creation", async () => {
+    const rig = await SCHEMA_10.startRig({}, (connection) =>
+      connection.exec(`
+        UPDATE findings SET occurred_at = 0, details = json_set(details, '$.directory.passwordChangedAt', '2026-11-01T00:00:00Z')
+        WHERE account = 'paged@example.com'
+      `),
+    );
+    await rig.app.monitor.checkAccounts();
+    expect(stateOf(rig, 'paged@example.com')).toBe('exposed');
+  });
+
+  test('keeps a login exposed of which pruning has left only a repeat', async () => {
+    const rig = await SCHEMA_10.startRig({}, (connection) =>
+      connection.exec("DELETE FROM findings WHERE account = 'student' AND case_id = 19"),
+    );
+    expect(stateOf(rig, 'student')).toBe('exposed');
   });
 
   test('resolves each open incident under the key that the pager knows', async () => {

@@ -1,5 +1,8 @@
 import type { Step } from '../step.ts';
 
+// Accounts begin with no answer from a directory, so each is looked up. The answers in findings will not do, since their
+// `passwordChangedAt` may be an account's creation, or the time at which a reset was required.
+
 const TABLES = `
 CREATE TABLE accounts (
   id INTEGER PRIMARY KEY,
@@ -105,24 +108,16 @@ ALTER TABLE events ADD COLUMN account TEXT;
 CREATE INDEX machine_logins_by_account ON machine_logins (account);
 `;
 
-/** The releases told these two only by their wording. */
+/** Only their wording told these two. A repeat whose earlier rows were pruned is all that shows its login to be exposed. */
 const NOVELTIES = `
-UPDATE findings SET novelty = iif(reasons ->> 0 = 'This username and site were seen before', 'known', 'new-password')
-WHERE kind = 'combolist' AND NOT baseline
-  AND (reasons ->> 0 = 'This username and site were seen before' OR instr(reasons, 'so it may be the new password'));
-`;
-
-/** The last answer that came with a finding. That for a tagged address may be of another account. */
-const ANSWERS = `
-INSERT INTO account_answers
-SELECT organisation, account, 'directory', json_object(
-  'at', at, 'id', NULL, 'facts', json(facts), 'changedAt', changed, 'unchangedSince', changed
-) FROM (
-  SELECT organisation, account, details -> 'directory' AS facts, first_seen_at AS at, max(seq),
-    iif(details ->> '$.directory.sure', unixepoch(details ->> '$.directory.passwordChangedAt') * 1000, NULL) AS changed
-  FROM findings NOT INDEXED CROSS JOIN cases ON cases.id = case_id
-  WHERE NOT baseline AND details ->> '$.directory.account' <> 'unchecked' AND NOT instr(subject, '+') GROUP BY 1, 2
+UPDATE findings SET novelty = 'known'
+WHERE kind = 'combolist' AND NOT baseline AND reasons ->> 0 = 'This username and site were seen before' AND EXISTS (
+  SELECT 1 FROM findings AS earlier
+  WHERE (earlier.account, earlier.site, earlier.domain) = (findings.account, findings.site, findings.domain)
+    AND earlier.seq < findings.seq
 );
+UPDATE findings SET novelty = 'new-password'
+WHERE kind = 'combolist' AND NOT baseline AND instr(reasons, 'so it may be the new password');
 `;
 
 /** The accounts themselves depend on the config, so the first command after this works them out. */
@@ -131,4 +126,4 @@ INSERT INTO state SELECT 'accounts-upgrade', json_object('throughSeq', max(seq))
 INSERT INTO state SELECT 'accounts-followed', json_object('seq', max(seq)) FROM events;
 `;
 
-export const accounts: Step = [TABLES, NOVELTIES, ANSWERS, LEFT_TO_DO].join('');
+export const accounts: Step = [TABLES, NOVELTIES, LEFT_TO_DO].join('');
