@@ -21,11 +21,16 @@ export const accountRetention: Retention<CaseContext> = {
     return [{ kind: 'records', amount: kept.length, erase: () => eraseFromAccounts(context, eraser, kept) }];
   },
   afterMove: moveAccounts,
-  prune: pruneKeptLeaks,
+  prune(context) {
+    pruneKeptLeaks(context);
+    pruneAnswers(context);
+  },
 };
 
 /** Long enough to see what became of it, and to reopen it. */
 const ENDED_LEAKS_KEPT = 30 * DAY;
+/** An answer is stored before the leak that it was asked for, and must wait for it. */
+const UNUSED_ANSWERS_KEPT = DAY;
 const LOG_KEY = 'at, domain, severity_before, severity, state';
 
 /**
@@ -61,12 +66,20 @@ function pruneKeptLeaks(context: CaseContext): void {
   refreshOrForget(context, accountsOf(db, ended));
 }
 
-export function removeKeptLeaks(context: CaseContext, organisation: string): void {
-  const { db } = context;
-  const remove = db.sql<Named>(
-    'DELETE FROM kept_leaks WHERE organisation = ? RETURNING organisation, username',
-  );
-  refreshOrForget(context, accountsOf(db, remove.all(organisation)));
+/** A directory is also asked about people who turn out to have no leak. */
+function pruneAnswers(context: CaseContext): void {
+  const { db, clock } = context;
+  const unused = db.sql<AccountKey>(`
+    SELECT organisation, name FROM account_answers AS own
+    WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE organisation = own.organisation AND name = own.name)
+    GROUP BY 1, 2 HAVING max(answer ->> 'at') < ?
+  `);
+  refreshOrForget(context, unused.all(clock.now() - UNUSED_ANSWERS_KEPT));
+}
+
+function isOfErased(eraser: Eraser, organisation: string, name: string): boolean {
+  const { owner } = eraser;
+  return isErasedAccount(eraser, name) || ('accounts' in owner && owner.organisation === organisation);
 }
 
 /** A kept leak that `goes` belongs to whoever is being erased. Any other only loses its site. */
@@ -80,7 +93,9 @@ function keptLeaksToErase(db: Database, eraser: Eraser): KeptToErase[] {
     )
     .all()
     .flatMap(({ site, domain, ...leak }) => {
-      const goes = isErasedAccount(eraser, leak.username) || ('domain' in owner && domain === owner.domain);
+      const goes =
+        isOfErased(eraser, leak.organisation, leak.username) ||
+        ('domain' in owner && domain === owner.domain);
       return goes || (!isProseOnly && mentions(eraser, site)) ? { ...leak, goes } : [];
     });
 }
@@ -99,7 +114,8 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToEra
     UNION SELECT organisation, name FROM account_names UNION SELECT organisation, account FROM account_names
   `);
   const erased: AccountKey[] = [];
-  for (const account of names.iterate()) if (isErasedAccount(eraser, account.name)) erased.push(account);
+  for (const account of names.iterate())
+    if (isOfErased(eraser, account.organisation, account.name)) erased.push(account);
   // An alias of an erased name may have leaks of its own, which then make an account by themselves.
   const unlinked = erased.flatMap((account) => {
     removeAnswers(db, account);

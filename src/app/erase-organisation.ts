@@ -1,4 +1,3 @@
-import { removeKeptLeaks } from '../accounts/retention.ts';
 import { forgetOrganisation, tenuresOf } from '../cases/organisations.ts';
 import { organisationAt } from '../cases/summary.ts';
 import type { Context } from './context.ts';
@@ -27,7 +26,6 @@ export function planOrganisationErasure(context: Context, organisation: string):
     // Both steps would erase the same findings, and what goes with them.
     extent: combined([ofCases.extent, combined(ofDomains().map(({ extent }) => extent))], Math.max),
     async carryOut() {
-      db.write(() => removeKeptLeaks(context, organisation));
       const done = [await ofCases.carryOut()];
       for (const { carryOut } of ofDomains()) done.push(await carryOut());
       if (!watched.some(isOwn)) db.write(() => forgetOrganisation(db, organisation, moveInSubjects(context)));

@@ -1,16 +1,16 @@
 import type { Database } from '../db/database.ts';
-import { ERASED, isErasedAccount, type Owner } from '../findings/eraser.ts';
+import { ERASED, type Eraser, isErasedAccount, type Owner } from '../findings/eraser.ts';
 import type { Retention } from '../findings/traces.ts';
 import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '../findings/traces.ts';
 import type { CaseContext } from './context.ts';
-import { LEAKBELL } from './event.ts';
+import { type CaseEvent, LEAKBELL } from './event.ts';
 import { pruneCaseLog } from './log.ts';
 import { machineErasures } from './machines.ts';
 
 export const caseRetention: Retention<CaseContext> = {
   notesToErase({ db }, eraser) {
     const seqs: number[] = [];
-    for (const { seq, note, isOwn, isShared } of eventNotes(db, eraser.owner))
+    for (const { seq, note, isOwn, isShared } of eventNotes(db, eraser))
       if (isOwn || mentions(eraser, note) || (isShared && eraser.namesMachine(note))) seqs.push(seq);
     return seqs;
   },
@@ -61,7 +61,7 @@ interface Note {
 interface EventNote {
   seq: number;
   note: string;
-  /** It is about the owner's findings alone. */
+  /** It is about the owner's findings or account alone. */
   isOwn: boolean;
   /** Its case holds one of the owner's findings. */
   isShared: boolean;
@@ -109,19 +109,21 @@ function eraseNote(db: Database, { row }: Note): void {
 }
 
 /** What people wrote in the history of cases. */
-function* eventNotes(db: Database, owner: Owner): Generator<EventNote> {
-  const { where, values } = ownedBy(owner);
-  const select = db.sql<Pick<EventNote, 'seq' | 'note'> & { isOwn: number | null; isShared: number }>(`
-    SELECT seq, note, owned.id IS NOT NULL AS isShared,
-      type <> 'updated' AND (whole OR account IN (SELECT account FROM findings WHERE ${where}) OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where})) AS isOwn
+function* eventNotes(db: Database, eraser: Eraser): Generator<EventNote> {
+  const { where, values } = ownedBy(eraser.owner);
+  type Row = Pick<CaseEvent, 'type' | 'account'> &
+    Pick<EventNote, 'seq' | 'note'> & { isOwn: number | null; isShared: number };
+  const select = db.sql<Row>(`
+    SELECT seq, type, account, note, owned.id IS NOT NULL AS isShared,
+      whole OR account IN (SELECT account FROM findings WHERE ${where})
+        OR EXISTS (SELECT 1 FROM findings WHERE seq = finding AND ${where}) AS isOwn
     FROM events LEFT JOIN ${casesOf(where)} AS owned ON owned.id = case_id WHERE actor <> :leakbell AND note <> :erased
   `);
-  for (const { isOwn, isShared, ...event } of select.iterate({
-    ...values,
-    leakbell: LEAKBELL,
-    erased: ERASED,
-  }))
-    yield { ...event, isOwn: isOwn === 1, isShared: isShared === 1 };
+  for (const row of select.iterate({ ...values, leakbell: LEAKBELL, erased: ERASED })) {
+    const { seq, type, account, note } = row;
+    const isOwn = type !== 'updated' && (row.isOwn === 1 || (!!account && isErasedAccount(eraser, account)));
+    yield { seq, note, isOwn, isShared: row.isShared === 1 };
+  }
 }
 
 function eraseEventNote(db: Database, seq: number): void {

@@ -5,6 +5,7 @@ import { databasePath } from '../../src/db/database.ts';
 import { newestFindings } from '../../src/findings/search.ts';
 import { statusOf } from '../../src/health/status.ts';
 import { operator } from '../../src/targets/actor.ts';
+import { ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
 import { startRig } from '../support/rig.ts';
 
 async function startWithFinding(settings) {
@@ -60,4 +61,20 @@ test('pruning drops delivered messages after 30 days, and undelivered ones never
   rig.receiver.replyWith(200);
   await rig.app.monitor.flush();
   expect(rig.alerted()).toHaveLength(1);
+});
+
+test('pruning forgets what the directory said of somebody who has no leak', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.infect(BOB, [SITES.shop], 1, {
+    extraCredentials: [{ url: SITES.shop, username: 'sales@example.com' }],
+  });
+  await rig.after();
+  const names = rig.context.db
+    .sql('SELECT name FROM account_answers UNION SELECT name FROM account_names')
+    .pluck();
+  await rig.app.monitor.prune();
+  expect(names.all()).toEqual([ANN, BOB, 'sales@example.com']);
+  rig.clock.advance(2 * DAY);
+  await rig.app.monitor.prune();
+  expect(names.all()).toEqual([BOB]);
 });

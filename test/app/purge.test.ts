@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
+import { saveAnswers } from '../../src/accounts/answers.ts';
 import { itemBacklogs } from '../../src/alerts/outbox/items.ts';
 import { undeliveredMessages } from '../../src/alerts/outbox/messages.ts';
 import { planErasure } from '../../src/app/erase.ts';
@@ -17,6 +18,7 @@ import { startRig } from '../support/rig.ts';
 const PERSON = 'gone.user@example.com';
 const PAGES = 'https://leakbell.example.net';
 const CHANNELS = { hook: { type: 'webhook' }, chat: { type: 'slack', digest: true }, pager: PAGER };
+const ANSWERS = { 'people-file': { at: 0, hasLeft: false, changedAt: null } };
 const purgePerson = (rig) => rig.cli('purge', '--subject', ' Gone.User@example[.]com', '--yes');
 const subjectsOf = (findings) => findings.map(({ subject }) => subject).sort();
 const alertedGroups = (rig) => rig.notices('chat', 'alert').flatMap(({ groups }) => groups);
@@ -283,9 +285,20 @@ test('purge --org leaves no byte of a client that had a directory, an action and
   await rig.after();
   expect(rig.directory.changes).toHaveLength(1);
   takeCue(rig.context, rig.clock.now(), { type: 'corporate', value: 'example.com', usernames: [] });
+  saveAnswers(rig.context.db, { organisation: 'acme', name: 'only.looked.up' }, ANSWERS);
   await rig.restart({ domains: ['example.org'], organisations: {} });
   expect((await rig.cli('purge', '--org', 'acme', '--yes')).status).toBe(0);
-  for (const text of ['acme', 'example.com']) expect(filesHolding(rig, text), text).toEqual([]);
+  for (const text of ['acme', 'example.com', 'only.looked.up'])
+    expect(filesHolding(rig, text), text).toEqual([]);
+});
+
+test('purge leaves no byte of a person who was only on a machine, or of a note on their account', async () => {
+  const rig = await startAccountsRig(null);
+  rig.infect(ANN, [SITES.m365], 1, { extraCredentials: [{ url: SITES.vpn, username: PERSON }] });
+  await rig.after();
+  expect((await rig.cli('resolve', '--account', PERSON, '--note', 'on sick leave')).status).toBe(0);
+  await purgePerson(rig);
+  for (const text of [PERSON, 'on sick leave']) expect(filesHolding(rig, text), text).toEqual([]);
 });
 
 test('purge leaves no byte of the person at whom a review of accounts was stopped', async () => {
