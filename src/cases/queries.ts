@@ -1,5 +1,4 @@
-import type { IdRange } from '../db/id-ranges.ts';
-import { inSlices, type Page, pageOf, type Reading } from '../db/slices.ts';
+import { type IdRange, inSlices, type Page, pageOf, type Reading } from '../db/slices.ts';
 import { FilterRefused } from '../findings/filter-words.ts';
 import { SEVERITIES } from '../findings/finding.ts';
 import { caseIdsMatching } from '../findings/search.ts';

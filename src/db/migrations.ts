@@ -1,4 +1,5 @@
 import type { Migration } from './migrate.ts';
+import { dropTriggers } from './migrations/step.ts';
 import { cases } from './migrations/to-10/cases.ts';
 import { emptyTables } from './migrations/to-10/empty-tables.ts';
 import { methods } from './migrations/to-10/methods.ts';
@@ -11,16 +12,12 @@ import { confirmedLookalikes } from './migrations/to-11/confirmed-lookalikes.ts'
 import { foreignKeys } from './migrations/to-11/foreign-keys.ts';
 import { machines } from './migrations/to-11/machines.ts';
 import { maskNames, nameTables } from './migrations/to-11/mask-names.ts';
+import { newTables } from './migrations/to-11/new-tables.ts';
 import { noticesByCase } from './migrations/to-11/notices-by-case.ts';
 import { oneStateForAList } from './migrations/to-11/one-state-for-a-list.ts';
 import { oneStatus } from './migrations/to-11/one-status.ts';
 import { oneWait } from './migrations/to-11/one-wait.ts';
 import { plainText } from './migrations/to-11/plain-text.ts';
-import { posts } from './migrations/to-11/posts.ts';
-import { refusals } from './migrations/to-11/refusals.ts';
-import { sandboxCases } from './migrations/to-11/sandbox-cases.ts';
-import { tellings } from './migrations/to-11/tellings.ts';
-import { createTriggers, dropTriggers } from './migrations/to-11/triggers.ts';
 
 /** One for each released schema, to the next. The last leads to `schema.sql`, and takes new steps until it is released. */
 export const MIGRATIONS: Migration[] = [
@@ -39,19 +36,15 @@ export const MIGRATIONS: Migration[] = [
       nameTables,
       maskNames,
       machines,
-      refusals,
-      sandboxCases,
       caseOrganisations,
       noticesByCase,
       oneStatus,
       oneWait,
       oneStateForAList,
       foreignKeys,
-      createTriggers,
       accounts,
-      posts,
       confirmedLookalikes,
-      tellings,
+      newTables,
     ],
   },
 ];

@@ -1,7 +1,14 @@
 import type { Database } from './database.ts';
-import { type IdRange, type NumberedTable, splitIdRange } from './id-ranges.ts';
 
 const ROWS_PER_SLICE = 2000;
+
+type NumberedTable = 'cases' | 'events' | 'findings';
+
+/** Row ids above `after`, and up to `through`. */
+export interface IdRange {
+  after: number;
+  through: number;
+}
 
 /** For a query that runs in the worker's own process. */
 export interface Reading {
@@ -22,11 +29,35 @@ export async function inSlices<Row>(
   const rows: Row[] = [];
   for (let rest = whole; rest.after < rest.through && rows.length < limit; ) {
     if (rest !== whole) await pause();
-    const [slice, left] = splitIdRange(db, table, rest, start, ROWS_PER_SLICE);
+    const [slice, left] = firstSlice(db, table, rest, start);
     rest = left;
     rows.push(...read(slice, limit - rows.length));
   }
   return rows;
+}
+
+/** A range's oldest or newest slice, and the rest. It counts rows, since a restore leaves a gap in the ids. */
+function firstSlice(
+  db: Database,
+  table: NumberedTable,
+  range: IdRange,
+  start: 'oldest' | 'newest',
+): [IdRange, IdRange] {
+  const isOldest = start === 'oldest';
+  const edge =
+    db
+      .sql<number>(`
+        SELECT rowid FROM ${table} WHERE rowid > :after AND rowid <= :through
+        ORDER BY rowid ${isOldest ? 'ASC' : 'DESC'} LIMIT 1 OFFSET :skipped
+      `)
+      .pluck()
+      .get({ ...range, skipped: isOldest ? ROWS_PER_SLICE - 1 : ROWS_PER_SLICE }) ??
+    (isOldest ? range.through : range.after);
+  const [older, newer] = [
+    { ...range, through: edge },
+    { ...range, after: edge },
+  ];
+  return isOldest ? [older, newer] : [newer, older];
 }
 
 /** `next` is what to go on from, or null at the end. */

@@ -1,8 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../src/db/database.ts';
-import { rebuildTable } from '../../src/db/migrations/step.ts';
-import { dropTriggers } from '../../src/db/migrations/to-11/triggers.ts';
+import { dropTriggers, rebuildTable } from '../../src/db/migrations/step.ts';
 import { MIGRATIONS } from '../../src/db/migrations.ts';
 import { SCHEMA_1, SCHEMA_10 } from '../support/released.ts';
 import { newFolder } from './support.ts';

@@ -16,6 +16,12 @@ export function runStep(connection: Sqlite.Database, step: Step): void {
   else step.wipes(connection);
 }
 
+/** A first step, since a release's triggers would fire during the others. */
+export function dropTriggers(connection: Sqlite.Database): void {
+  const names = connection.prepare("SELECT name FROM sqlite_schema WHERE type = 'trigger'").pluck().all();
+  for (const name of names) connection.exec(`DROP TRIGGER ${name}`);
+}
+
 /**
  * Gives a table a definition that `ALTER TABLE` cannot reach. Its indexes, triggers and counter stay, and so does all
  * that refers to it.

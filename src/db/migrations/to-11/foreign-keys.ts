@@ -3,6 +3,15 @@ import { rebuildTable } from '../step.ts';
 
 const HAS_CASE = 'case_id IN (SELECT id FROM cases)';
 
+const FORGET_ACTIONS = `
+  CREATE TRIGGER forget_actions AFTER DELETE ON cases BEGIN
+    DELETE FROM actions WHERE case_id = old.id AND (actor <> 'leakbell' OR asked_at IS NULL);
+    UPDATE actions SET case_id = NULL, username = '', account_id = NULL, sign_in_name = NULL, event = NULL, erased = 1,
+      state = CASE state WHEN 'waiting' THEN 'refused' WHEN 'sent' THEN 'unknown' ELSE state END
+    WHERE case_id = old.id;
+  END;
+`;
+
 /** Ties rows to their case or watch. Any whose owner is gone already are dropped. */
 export function foreignKeys(connection: Sqlite.Database): void {
   rebuildTable(
@@ -49,4 +58,5 @@ export function foreignKeys(connection: Sqlite.Database): void {
     ) STRICT, WITHOUT ROWID`,
     'SELECT * FROM old WHERE watch IN (SELECT id FROM watches)',
   );
+  connection.exec(FORGET_ACTIONS);
 }

@@ -3,6 +3,16 @@ import { type Change, rebuildTable } from '../step.ts';
 
 // Holds and batches become one wait and summaries, and the outbox begins to read cases' events.
 
+const REFUSALS = `
+  -- The attempts that surely did not arrive. A message with no others may be replaced.
+  ALTER TABLE messages ADD COLUMN refusals INTEGER NOT NULL DEFAULT 0;
+  -- For a message that replaced others: since when the oldest of those had waited.
+  ALTER TABLE messages ADD COLUMN waiting_since INTEGER;
+
+  -- Only the last attempt's outcome was kept.
+  UPDATE messages SET refusals = 1 WHERE attempts = 1 AND state = 'parked' AND last_error GLOB 'HTTP 4[0-9][0-9]:*';
+`;
+
 const SUMMARIES = `
   CREATE TABLE summaries (
     id INTEGER PRIMARY KEY,
@@ -111,6 +121,7 @@ export const oneWait: Change = (connection) => {
     DROP INDEX items_in_line;
     DROP INDEX items_by_holder;
     DROP INDEX items_by_batch;
+    ${REFUSALS}
     ${SUMMARIES}
   `);
   rebuildTable(connection, 'items', ITEMS, ITEM_ROWS);
