@@ -10,7 +10,7 @@ import { balanceOf } from '../vendor/quotas/credits.ts';
 import { type Match, SIGNATURE_LIFETIME } from '../vendor/webhook.ts';
 import type { PollingContext } from './context.ts';
 import { costOf } from './planner/costs.ts';
-import { type ListKey, listId } from './tracker/list.ts';
+import { isWorking, type ListKey, listId } from './tracker/list.ts';
 import { factsOf } from './vendor-facts.ts';
 import { checkNext } from './wake.ts';
 import { listKeyFor, stateAt, targetsOf } from './watched.ts';
@@ -77,9 +77,9 @@ export function takeCue(context: PollingContext, signedAt: number, match: Match 
   changeCues(context, (cues) => {
     if (isNewerThan(cues.last)) cues.last = { at: now, signedAt, isWatched: keys.length > 0 };
     for (const key of keys.filter((one) => isNewerThan(cues.byList[listId(one)]))) {
-      const { found, cuedAt } = stateAt(context, key);
+      const { found, cue: waiting } = stateAt(context, key);
       // A look that an earlier cue still waits for also serves this one, which takes over its cost.
-      const shared = cuedAt === null ? undefined : cues.byList[listId(key)];
+      const shared = waiting && cues.byList[listId(key)];
       const cue: Cue = {
         source: key.source,
         target: targetKey(key.target),
@@ -123,15 +123,15 @@ function changeCues(context: PollingContext, change: (cues: Cues) => void): void
 
 function stepOf(context: PollingContext, cue: Cue): 'settle' | 'forget' | 'look' | 'wait' {
   const age = elapsed(cue.takenAt, context.clock.now());
-  const { found, cuedAt } = stateAt(context, keyOf(cue));
+  const { found, cue: waiting } = stateAt(context, keyOf(cue));
   if (cue.nextLookMs !== 0 && cue.requests > 0 && found > cue.found) return 'settle';
   if (age > 2 * SIGNATURE_LIFETIME) return 'forget';
-  return cuedAt === null && cue.nextLookMs !== null && age >= cue.nextLookMs ? 'look' : 'wait';
+  return !waiting && cue.nextLookMs !== null && age >= cue.nextLookMs ? 'look' : 'wait';
 }
 
 /**
  * Puts the list's check next, unless too much has been spent in vain. Answers whether it did.
- * @param isLikely a new row is expected, so the window is read without a probe, which a withdrawn row could blind
+ * @param isLikely a new row is expected, so the window is read, which shows it whatever its date or what was withdrawn
  */
 function look(context: PollingContext, cues: Cues, cue: Cue, isLikely: boolean): boolean {
   const key = keyOf(cue);
@@ -141,7 +141,7 @@ function look(context: PollingContext, cues: Cues, cue: Cue, isLikely: boolean):
 
   const creditsLeft = SHARE_IN_VAIN * balanceOf(context, 'daily').allowance - cues.credits.amount;
   const requestsLeft = (SHARE_IN_VAIN * HOUR) / slotMs(context) - cues.requests.amount;
-  const isRead = isLikely && list.plan.main === 'window' && creditsLeft >= 1;
+  const isRead = isLikely && isWorking(list, 'window') && creditsLeft >= 1;
   const credits = isRead ? 1 : costOf(list, list.plan.main, factsOf(context, key.source)).poll.credits;
   if (requestsLeft <= 0 || (credits > 0 && credits > creditsLeft)) return false;
 
@@ -149,7 +149,7 @@ function look(context: PollingContext, cues: Cues, cue: Cue, isLikely: boolean):
   cue.requests += 1;
   cues.credits.amount += credits;
   cues.requests.amount += 1;
-  return checkNext(context, key, isRead ? 'read' : 'usual');
+  return checkNext(context, key, isRead);
 }
 
 /** The cue was true, so its looks were not in vain. */

@@ -16,16 +16,15 @@ import { stateAt, targetsOf, updateList, watchedLists } from './watched.ts';
 const LONGEST_WITHOUT_ROWS = DAY - 2 * HOUR;
 
 /**
- * Puts the list's main check ahead of every check that is merely due. If that check is under way, another follows it.
- * Answers whether the list is watched.
- * @param how `read` has a window read, where it would have been probed
+ * Puts the list's main check, or a read of its window, ahead of every check that is merely due. If that check is under
+ * way, another follows it. Answers whether the list is watched.
  */
-export function checkNext(context: PollingContext, key: ListKey, how: 'read' | 'usual' = 'usual'): boolean {
+export function checkNext(context: PollingContext, key: ListKey, readsWindow = false): boolean {
   if (targetsOf(context.settings, key).watched.length === 0) return false;
   updateList(context, key, (list) => {
-    list.cueReads = how === 'read' || (list.cuedAt !== null && list.cueReads);
     // Never the same as before, so that a check under way cannot take it for the cue that it answers.
-    list.cuedAt = Math.max(context.clock.now(), (list.cuedAt ?? 0) + 1);
+    const at = Math.max(context.clock.now(), (list.cue?.at ?? 0) + 1);
+    list.cue = { at, readsWindow: readsWindow || list.cue?.readsWindow === true };
   });
   return true;
 }

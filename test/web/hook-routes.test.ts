@@ -91,6 +91,19 @@ describe('a signed call', () => {
     expect(subjects()).toEqual(['first@example.com', 'second@example.com']);
   });
 
+  it('finds an old-dated infection on a list whose window is crowded with customers', async () => {
+    const { rig, cue, subjects } = await startHooked({}, { quota: { daily: 50 } });
+    for (let index = 0; index < 30; index++) rig.vendor.data.addConsumer('example.com');
+    await cue();
+    await rig.run(15 * MINUTE);
+    expect(planReport(rig.context).sources[0].leads).toMatchObject({ recent: 1 });
+
+    rig.vendor.data.addStealer('example.com', { username: 'old@example.com', log_date: '2024-01-05' });
+    await cue();
+    await rig.run(SECOND, SECOND);
+    expect(subjects()).toEqual(['old@example.com']);
+  });
+
   it('is shown by `status`, and leaves no name behind', async () => {
     const { rig, cue } = await startHooked();
     expect(JSON.parse((await rig.cli('status', '--json')).stdout).lastCue).toBeNull();

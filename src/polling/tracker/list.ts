@@ -75,10 +75,8 @@ export interface ListState extends ListKey {
   /** The checks that it has, the fastest first. The last reads all of it, and so makes its baseline. */
   checks: Partial<Record<Check, CheckRecord>>;
   tasks: Partial<Record<Check, Task>>;
-  /** When it was last asked to check next, until a check has begun since. */
-  cuedAt: number | null;
-  /** Whether that check is to read the window without probing it first. */
-  cueReads?: boolean;
+  /** It has been asked to check next, and no check has begun since. */
+  cue?: { at: number; readsWindow: boolean };
 
   rows: number;
   unreadable: number;
@@ -149,7 +147,6 @@ export function newList(
     },
     checks: Object.fromEntries(checks.map((check) => [check, { ...NEVER_MADE }])),
     tasks: {},
-    cuedAt: null,
     rows: 0,
     unreadable: 0,
     unreadableGrewAt: 0,
@@ -209,6 +206,16 @@ export function isByArrival(check: Check): boolean {
 
 export function isPlanned({ plan }: ListState, check: Check): boolean {
   return check in plan.everyMs;
+}
+
+/** It is made regularly, and is not failing. */
+export function isWorking(list: ListState, check: Check): boolean {
+  return isPlanned(list, check) && !list.tasks[check]?.failure;
+}
+
+/** The check that is to answer the list's cue. */
+export function cuedCheck(list: ListState): Check | undefined {
+  return list.cue && (list.cue.readsWindow && isWorking(list, 'window') ? 'window' : list.plan.main);
 }
 
 export function intervalOf({ plan, lastIntervalMs }: ListState, check = plan.main): number {

@@ -10,6 +10,7 @@ import {
   dropTimesAhead,
   isByArrival,
   isPlanned,
+  isWorking,
   type ListState,
   recordOf,
   restart,
@@ -32,8 +33,8 @@ export interface NextRequest {
   check: Check;
   reason: Reason;
   request: Request;
-  /** The list's cue as it stood, which this request answers if it begins the main check. */
-  cuedAt: number | null;
+  /** The time of the cue that this request answers. */
+  cuedAt?: number;
 }
 
 export interface Outcome {
@@ -56,7 +57,7 @@ export function nextRequest(list: ListState, reason: Reason, situation: Situatio
   if (!turn) return null;
   const check = (reason === 'due' && fasterCheck(list, turn.check, situation)) || turn.check;
   const request = requestOf({ ...situation, list, check, paging: situation.pagingOf(check) });
-  return { check, reason, request, cuedAt: list.cuedAt };
+  return { check, reason, request, cuedAt: reason === 'cue' ? list.cue?.at : undefined };
 }
 
 // A faster check reads a change for fewer credits, so it gets to see one before a count that would too.
@@ -65,9 +66,7 @@ function fasterCheck(list: ListState, check: Check, { now, slotMs }: Situation):
   if ((check !== 'recent' && check !== 'whole') || list.plan.main === 'whole' || list.tasks[check]?.request)
     return undefined;
   const checks = checksOf(list);
-  const faster = checks
-    .slice(0, checks.indexOf(check))
-    .find((one) => isPlanned(list, one) && !list.tasks[one]?.failure);
+  const faster = checks.slice(0, checks.indexOf(check)).find((one) => isWorking(list, one));
   if (!faster || list.tasks[faster]?.request) return undefined;
   return happenedWithin(recordOf(list, faster).checkedAt, JUST_NOW + 3 * slotMs, now) ? undefined : faster;
 }
@@ -109,7 +108,7 @@ export function afterReply(
   const record = recordOf(list, check);
   const t: Tracking = { ...situation, list, check, task, record, paging: situation.pagingOf(check) };
 
-  if (check === list.plan.main && !task.request && list.cuedAt === cuedAt) list.cuedAt = null;
+  if (list.cue?.at === cuedAt) delete list.cue;
   const isPaid = reply.rawCount > 0 && request.is !== 'known-row' && request.is !== 'confirm';
   if (record.checkedAt !== null && task.paid === 0 && (request.is === 'probe' ? isPaid : reply.unseen > 0))
     countChange(list, now);

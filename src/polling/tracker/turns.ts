@@ -1,6 +1,6 @@
 import { isAhead, MINUTE } from '../../base/time.ts';
 import type { Check } from '../../vendor/sources/source.ts';
-import { checksOf, isPlanned, type ListState, readerOf, recordOf, type Task } from './list.ts';
+import { checksOf, cuedCheck, isPlanned, type ListState, readerOf, recordOf, type Task } from './list.ts';
 
 // When each of a list's checks wants a request, and why.
 
@@ -28,12 +28,12 @@ export interface Turn {
 }
 
 export function turnsOf(list: ListState): Turn[] {
-  const { plan, tasks, cuedAt } = list;
+  const { plan, tasks, cue } = list;
   return checksOf(list).flatMap((check): Turn | [] => {
     const task = tasks[check];
     const reason = reasonOf(list, check, task);
     if (task) return { check, reason, since: task.waitingSince, waitMs: task.restMs, isWoken: true };
-    if (reason === 'cue') return { check, reason, since: cuedAt ?? 0, waitMs: 0, isWoken: true };
+    if (reason === 'cue') return { check, reason, since: cue?.at ?? 0, waitMs: 0, isWoken: true };
     const waitMs = plan.everyMs[check] ?? (check === readerOf(list) ? plan.backgroundMs : null);
     if (waitMs === null) return [];
     // A first whole count would only repeat the read before it, so it waits for its interval where credits are short.
@@ -58,7 +58,7 @@ export function reasonOf(list: ListState, check: Check, task = list.tasks[check]
   const isFirst = recordOf(list, check).checkedAt === null;
   const isLong = paid >= FOLLOW_UP_REPLIES;
   if (check === 'read' && isFirst) return baselineReason(task);
-  if (check === list.plan.main && list.cuedAt !== null && !request) return 'cue';
+  if (check === cuedCheck(list) && !request) return 'cue';
   if (suspicion && paid === 0) return 'suspect';
   switch (check) {
     case 'window':

@@ -67,7 +67,7 @@ export function beginWindow({ list, paging, now, mayRereadWindow }: Asking): Req
   const { batches, readAt } = list.window;
   const rows = rowsInWindow(batches, now);
   const isReadDue =
-    (list.cuedAt !== null && list.cueReads) ||
+    list.cue?.readsWindow ||
     readsEachTime(list, paging, now) ||
     (sureAt !== null && isWindowPartlyBlind(list, now) && mayRereadWindow(sureAt, true)) ||
     (rows > 0 && mayRereadWindow(readAt ?? 0, false));

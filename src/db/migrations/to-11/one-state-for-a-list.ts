@@ -168,7 +168,6 @@ function stateOf(streams: [Stream, ...Stream[]], tally: Tally | undefined) {
     tasks: Object.fromEntries(
       streams.filter((one) => one.step || one.waitingSince !== null).map((one) => [one.method, taskOf(one)]),
     ),
-    cuedAt: null,
     rows: tally?.rows ?? 0,
     unreadable: tally?.unreadable ?? 0,
     unreadableGrewAt: tally?.unreadableGrewAt ?? 0,
