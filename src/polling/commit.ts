@@ -60,7 +60,7 @@ export function commitReply(polling: Polling, key: ListKey, asked: NextRequest, 
   if (task?.isRestored) endFirstCheck(polling, list);
   // Most checks are one empty reply, which changes no plan. A first one shows what the list costs.
   const hasNewCost = former.checkedAt === null || former.ruledOutAt !== ruledOutAt;
-  const wasEventful = wasPaid || task?.failure || isCatchingUp({ state: list });
+  const wasEventful = wasPaid || task?.failure || isCatchingUp(list);
   if (hasNewCost || check === 'search' || (wasEventful && hasOtherChecks(polling, list))) budget.invalidate();
   return outcome;
 }

@@ -54,7 +54,7 @@ export function recordPollFailure(
   check: Check,
   error: unknown,
 ): Failure['cause'] | 'quota' {
-  const { db, budget, log, redact } = polling;
+  const { db, settings, budget, log, redact } = polling;
   const cause = causeOf(error);
   const message = inert(redact(error instanceof Error ? error.message : String(error)), 300);
 
@@ -68,27 +68,10 @@ export function recordPollFailure(
     if (cause !== 'network') releaseItems(db, taskId(key, check));
   });
   budget.invalidate();
-  if (cause === 'bug')
-    log.error(
-      {
-        ...keyLabel(polling.settings),
-        ...flatKey(polling.settings, key),
-        method: check,
-        error: error instanceof Error ? redact(String(error.stack)) : message,
-      },
-      'Poll failed with an unexpected error',
-    );
-  else if (cause !== 'plan')
-    log.warn(
-      {
-        ...keyLabel(polling.settings),
-        ...flatKey(polling.settings, key),
-        method: check,
-        cause,
-        error: message,
-      },
-      'Poll failed',
-    );
+  const about = { ...keyLabel(settings), ...flatKey(settings, key), method: check };
+  const stack = error instanceof Error ? redact(String(error.stack)) : message;
+  if (cause === 'bug') log.error({ ...about, error: stack }, 'Poll failed with an unexpected error');
+  else if (cause !== 'plan') log.warn({ ...about, cause, error: message }, 'Poll failed');
   return cause;
 }
 
@@ -157,19 +140,17 @@ function switchOff(context: PollingContext, key: ListKey, check: Check, message:
 }
 
 function offWording({ source, target }: ListKey): Note {
-  const [name, what, toStop] =
-    target.is === 'host'
-      ? ['staffHosts', 'Staff hosts are outside your plan, so they are not watched', 'Remove staffHosts']
-      : target.is === 'address'
-        ? [
-            'addresses',
-            'Private addresses are outside your plan, so they are not watched',
-            'Remove addresses',
-          ]
-        : [
-            source,
-            `The ${source} source is outside your plan, so it is off`,
-            `Set sources.${source} to false`,
-          ];
-  return { key: `off/${name}`, title: what, advice: `It is tried again daily. ${toStop} to stop that.` };
+  const note = (name: string, title: string, toStop = `Remove ${name}`) => ({
+    key: `off/${name}`,
+    title,
+    advice: `It is tried again daily. ${toStop} to stop that.`,
+  });
+  const unwatched = 'are outside your plan, so they are not watched';
+  if (target.is === 'host') return note('staffHosts', `Staff hosts ${unwatched}`);
+  if (target.is === 'address') return note('addresses', `Private addresses ${unwatched}`);
+  return note(
+    source,
+    `The ${source} source is outside your plan, so it is off`,
+    `Set sources.${source} to false`,
+  );
 }

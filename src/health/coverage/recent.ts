@@ -46,7 +46,7 @@ export function recentGaps(
 /** Whether days that an outage missed are still unread. A list counts as checked before then, once its latest rows are read. */
 function isBehind({ db }: FindingContext, { source, list }: Watch): boolean {
   const state = getList(db, { source, target: targetAt(list) });
-  return state !== undefined && isCatchingUp({ state });
+  return state !== undefined && isCatchingUp(state);
 }
 
 /** As webhooks, `status` and the API give it. Its fields are permanent. */

@@ -9,11 +9,6 @@ export interface BaselineKey {
   target: string;
 }
 
-export interface BaselineKey {
-  source: SourceName;
-  domain: string;
-}
-
 export interface Baseline extends BaselineKey {
   startedAt: number;
   endedAt: number | null;

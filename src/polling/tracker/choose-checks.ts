@@ -48,5 +48,5 @@ function isOut(list: ListState, check: Check): boolean {
 }
 
 function isWindowInDoubt(list: ListState, now: number): boolean {
-  return !!list.tasks.window?.failure || isCatchingUp({ state: list }) || isWindowPartlyBlind(list, now);
+  return !!list.tasks.window?.failure || isCatchingUp(list) || isWindowPartlyBlind(list, now);
 }

@@ -1,6 +1,6 @@
 import { DAY, HOUR, happenedWithin } from '../../base/time.ts';
 import type { Check } from '../../vendor/sources/source.ts';
-import { isCatchingUp, isPlanned, recordOf } from './list.ts';
+import { isCatchingUp, isWorking, recordOf } from './list.ts';
 import { advanceRead, isExact, isFalseHit, type Reply } from './reply.ts';
 import { beginRead, type Confirm, type Filter, type Read, rangeOf, type Sample } from './requests.ts';
 import { holds, keptTo, recentRange, recounted, rowsIn, weekOf } from './row-counts.ts';
@@ -95,16 +95,15 @@ function crossCheck(t: Tracking, read: Read): void {
   const { sample } = read;
   if (!sample) return;
   function expect(check: Check, filter: Filter, hit: Read['hit'] = null): void {
-    const { request, failure } = list.tasks[check] ?? {};
-    const isMade = isPlanned(list, check) && recordOf(list, check).checkedAt !== null;
-    if (check === t.check || !isMade || request || failure) return;
+    const isMade = isWorking(list, check) && recordOf(list, check).checkedAt !== null;
+    if (check === t.check || !isMade || list.tasks[check]?.request) return;
     const expects = sample?.id ?? null;
-    handOver(t, check).request = { ...beginRead(filter, t.paging.maxPageSize, now, hit), expects };
+    handOver(t, check).request = { ...beginRead(filter, t.paging.maxPageSize, now), hit, expects };
   }
 
   const wasEmpty = happenedWithin(record.sureAt, FRESH, now) && rowsIn(counts.doubted) === 0;
   const isFresh = wasEmpty || happenedWithin(sample.date, FRESH, now);
-  if (isFresh && list.plan.main === 'window' && !isCatchingUp({ state: list }))
+  if (isFresh && list.plan.main === 'window' && !isCatchingUp(list))
     expect('window', windowFilter(list, now), {
       rows: rowsInWindow(list.window.batches, now),
       more: read.unseen,

@@ -9,6 +9,7 @@ import {
   type Read,
   type Request,
   rangeOf,
+  readAfter,
   variedPageSize,
   WHOLE_LIST,
 } from './requests.ts';
@@ -28,10 +29,8 @@ export function beginFullRead({ list, counts, paging, now }: Asking): Read {
 export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next {
   const { list, task, now } = t;
   if (request.is === 'known-row') return reply.rawCount > 0 ? null : emptied(t, beginFullRead(t));
-  if (request.is === 'probe') {
-    const hit = { rows: request.rows, more: reply.rawCount };
-    return hit.more > 0 ? beginRead(request.filter, t.paging.maxPageSize, now, hit) : afterPass(t);
-  }
+  if (request.is === 'probe')
+    return reply.rawCount > 0 ? readAfter(request, reply.rawCount, t.paging.maxPageSize, now) : afterPass(t);
   if (request.is !== 'read' && request.is !== 'confirm') return null;
   if (request.is === 'read' && !rangeOf(request) && t.isInBaseline()) notePause(t, request, reply);
   const result = afterDatedPage(t, request, reply, request.is === 'read' && isAllThereIs(t, request, reply));

@@ -283,6 +283,6 @@ export function withoutOff(lists: List[]): List[] {
 }
 
 /** Its window is read again, but not yet all the days that it missed. */
-export function isCatchingUp({ state }: { state: ListState }): boolean {
-  return 'catch-up' in state.tasks;
+export function isCatchingUp({ tasks }: ListState): boolean {
+  return 'catch-up' in tasks;
 }

@@ -132,13 +132,13 @@ export function variedPageSize(rows: number, turn: number, paging: Paging): numb
   return Math.max(1, Math.round(pageSizeOf(paging) * (1 - shrink)));
 }
 
-export function beginRead(filter: Filter, pageSize: number, now: number, hit: Read['hit'] = null): Read {
+export function beginRead(filter: Filter, pageSize: number, now: number): Read {
   return {
     is: 'read',
     filter,
     cursor: cursorAt(1, pageSize),
     startedAt: now,
-    hit,
+    hit: null,
     expects: null,
     served: {},
     unseen: 0,
@@ -148,6 +148,11 @@ export function beginRead(filter: Filter, pageSize: number, now: number, hit: Re
     requests: 0,
     contextCalls: 0,
   };
+}
+
+/** The read that follows a probe which was shown `more` rows. */
+export function readAfter({ filter, rows }: Probe, more: number, pageSize: number, now: number): Read {
+  return { ...beginRead(filter, pageSize, now), hit: { rows, more } };
 }
 
 export const FIRST_ROW: Probe = { is: 'known-row', filter: WHOLE_LIST, rows: 1, limit: 1, page: 1 };

@@ -2,7 +2,7 @@ import { DAY, happenedWithin, SECOND } from '../../base/time.ts';
 import { type Failure, isSuspicion } from '../../vendor/failure.ts';
 import type { Check } from '../../vendor/sources/source.ts';
 import { countChange } from './change-rate.ts';
-import { afterRecent, afterWhole, probeRange, probeRecent } from './counts.ts';
+import { afterCount, beginCount } from './counts.ts';
 import { afterScan, afterSearch } from './feed.ts';
 import { afterFullRead, beginFullRead } from './full-read.ts';
 import {
@@ -83,9 +83,9 @@ function requestOf(asking: Asking): Request {
     case 'catch-up':
       return nextOfCatchUp(asking, stored?.is === 'read' ? stored : undefined);
     case 'recent':
-      return underWay ?? probeRecent(asking);
+      return underWay ?? beginCount(asking);
     case 'whole':
-      return range && !usesDates ? probeRange(asking, null) : (underWay ?? probeRange(asking, range));
+      return range && !usesDates ? beginCount(asking) : (underWay ?? beginCount(asking, range));
     case 'read':
       return stored && (!range || takesDates) ? stored : beginFullRead(asking);
     case 'scan':
@@ -128,9 +128,8 @@ function advance(t: Tracking, request: Request, reply: Reply): Next {
     case 'window':
       return afterWindow(t, request, reply);
     case 'recent':
-      return afterRecent(t, request, reply);
     case 'whole':
-      return afterWhole(t, request, reply);
+      return afterCount(t, request, reply);
     case 'read':
       return afterFullRead(t, request, reply);
     case 'catch-up':

@@ -9,6 +9,7 @@ import {
   type Paging,
   type Read,
   type Request,
+  readAfter,
 } from './requests.ts';
 import { rowsIn } from './row-counts.ts';
 import {
@@ -89,16 +90,9 @@ export function afterWindow(t: Tracking, request: Request, reply: Reply): Next {
     }
     case 'known-row':
       // Rows may have left since they were counted, which only a read can tell.
-      return (
-        afterKnownRow(request, paging, now) ??
-        beginRead(request.filter, paging.maxPageSize, now, { rows: request.rows, more: 0 })
-      );
+      return afterKnownRow(request, paging, now) ?? readAfter(request, 0, paging.maxPageSize, now);
     case 'probe':
-      if (reply.rawCount > 0)
-        return beginRead(request.filter, paging.maxPageSize, now, {
-          rows: request.rows,
-          more: reply.rawCount,
-        });
+      if (reply.rawCount > 0) return readAfter(request, reply.rawCount, paging.maxPageSize, now);
       t.record.falseHits = 0;
       return endCheck(t, 'probe');
     case 'confirm':

@@ -45,7 +45,7 @@ const VERDICTS = [
   ['Not watched', 'medium', ({ lists }) => lists.every(isOff)],
   ['Not checked yet', 'medium', ({ checkedAt }) => checkedAt === null],
   ['Partly watched', 'medium', ({ gaps, problems }) => gaps.length + problems.length > 0],
-  ['Catching up', 'medium', ({ lists }) => lists.some(isCatchingUp)],
+  ['Catching up', 'medium', ({ lists }) => lists.some(({ state }) => isCatchingUp(state))],
   ['In progress', 'low', isIn('in-progress')],
   ['Nothing urgent', 'low', isIn('minor')],
   ['All clear', 'good', () => true],
