@@ -1,7 +1,9 @@
 import { copyFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { followCaseEvents } from '../../src/alerts/outbox/case-events.ts';
 import { backlogs, requeue } from '../../src/alerts/outbox/outbox.ts';
+import { followPosts } from '../../src/alerts/threads/follow.ts';
 import { MINUTE } from '../../src/base/time.ts';
 import { addNote } from '../../src/cases/amend.ts';
 import { databasePath } from '../../src/db/database.ts';
@@ -98,21 +100,48 @@ describe("a case's message", () => {
     expect(rig.replies()).toHaveLength(1);
     expect(JSON.stringify(rig.slack.messages)).not.toContain('other.user');
   });
+});
 
-  it('is open again after a backup from before its closing is restored', async () => {
-    const rig = await startSlackRig();
-    rig.find();
-    await rig.deliver();
-    await rig.cli('backup', 'backup.db');
-    rig.decide(1, 'resolved');
-    await rig.deliver();
+describe('after a restore', () => {
+  async function restore(rig) {
     const path = databasePath(join(rig.folder, 'data'));
     await rig.app.close();
     for (const ending of ['-wal', '-shm']) rmSync(path + ending, { force: true });
     copyFileSync(join(rig.folder, 'backup.db'), path);
     await rig.restart();
+  }
+
+  it('each message shows its case as the backup has it, and a deleted one of a closed case stays away', async () => {
+    const rig = await startSlackRig({}, (app) => ({ soc: { ...app, updates: true } }));
+    rig.find(3);
     await rig.deliver();
-    expect(rig.posts().map(labels)).toEqual([expect.arrayContaining(['Acknowledge'])]);
+    for (const id of [2, 3]) rig.decide(id, 'resolved');
+    await rig.deliver();
+    await rig.cli('backup', 'backup.db');
+    rig.decide(1, 'resolved');
+    rig.decide(2, 'open');
+    await rig.deliver();
+    rig.slack.messages.splice(2, 1);
+    await restore(rig);
+    await rig.deliver();
+    expect(rig.posts().map((post) => labels(post)[0])).toEqual(['Acknowledge', 'Reopen']);
+  });
+
+  it.each([false, true])('a thread says each change once (its reply was sealed: %s)', async (isSealed) => {
+    const rig = await startSlackRig();
+    rig.find();
+    await rig.deliver();
+    note(rig, 'First');
+    followCaseEvents(rig.context);
+    if (isSealed) followPosts(rig.context, rig.context.channels[0]);
+    await rig.cli('backup', 'backup.db');
+    note(rig, 'Lost');
+    await rig.deliver();
+    await restore(rig);
+    note(rig, 'Later');
+    await rig.deliver();
+    const notes = rig.replies().flatMap((reply) => said(reply).match(/First|Lost|Later/g));
+    expect(notes).toEqual(['First', 'Lost', 'Later']);
   });
 });
 

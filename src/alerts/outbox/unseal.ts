@@ -5,7 +5,7 @@ import { type Channel, takesSummaries } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import { isStillInScope } from '../notice.ts';
 import { takesNews } from '../routing.ts';
-import { markUnclosedBehind } from '../threads/posts.ts';
+import { markAllBehind } from '../threads/posts.ts';
 import { logUnsealed } from './alert-log.ts';
 import { nextDraft } from './draft.ts';
 import { withdrawIncident } from './incidents.ts';
@@ -56,7 +56,7 @@ export function regroupRefused(context: AlertContext, channel: Channel): void {
 /** Moves all that waited in a restored backup into one summary. Call it inside `write`. */
 export function gatherAfterRestore(context: AlertContext): void {
   const { db, channels } = context;
-  markUnclosedBehind(db);
+  markAllBehind(db);
   for (const channel of channels.filter(takesSummaries)) {
     const { name } = channel;
     // Their incidents stay, since a pager may have got them in the time that was lost.

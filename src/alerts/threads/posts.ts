@@ -85,23 +85,21 @@ export function markOutdated(db: Database, caseIds: number[]): void {
   );
 }
 
-/** A case may have been closed in the time that a restore lost, and its post must not go on saying so. */
-export function markUnclosedBehind(db: Database): void {
-  db.sql(
-    'UPDATE posts SET is_behind = 1 WHERE EXISTS (SELECT 1 FROM cases WHERE id = case_id AND closed_at IS NULL)',
-  ).run();
+/** Any post may have been edited in the time that a restore lost. */
+export function markAllBehind(db: Database): void {
+  db.sql('UPDATE posts SET is_behind = 1').run();
 }
 
-/** The worst of the cases whose post is behind, and for which no message waits. */
+/** Cases whose post is behind, and for which no message waits: the worst open ones first, then the last to be closed. */
 export function casesBehind(db: Database, channel: AppChannel, most: number): number[] {
   return db
     .sql<number>(`
-      SELECT case_id FROM posts INDEXED BY posts_behind
+      SELECT case_id FROM posts INDEXED BY posts_behind CROSS JOIN cases ON id = case_id
       WHERE is_behind AND channel = :channel AND place = :place AND ts IS NOT NULL AND NOT EXISTS (
         SELECT 1 FROM messages INDEXED BY messages_by_thread
         WHERE state = 'pending' AND channel = :channel AND thread = 'C-' || case_id
       )
-      ORDER BY severity DESC LIMIT +:most
+      ORDER BY closed_at DESC NULLS FIRST, posts.severity DESC LIMIT +:most
     `)
     .pluck()
     .all({ ...keyOf(channel), most });

@@ -1,4 +1,5 @@
 import { caseName } from '../../cases/case.ts';
+import { restoreSlot } from '../../db/restore.ts';
 import { isClosed } from '../../findings/finding.ts';
 import type { ShownCase } from '../cards/model.ts';
 import { hasGotWorse } from '../case-entry.ts';
@@ -6,7 +7,7 @@ import type { AppChannel, Outcome } from '../channels/channel.ts';
 import { notTaken } from '../channels/channel-type.ts';
 import { outcomeOfCalls } from '../channels/slack/failure.ts';
 import { layOut } from '../channels/slack/layout.ts';
-import type { Layout, Thread } from '../channels/slack/slack-app.ts';
+import type { Layout, Posted, Thread } from '../channels/slack/slack-app.ts';
 import type { AlertContext } from '../context.ts';
 import { typeOfNotice } from '../notice.ts';
 import { onlyEntryOf } from '../notices/alert.ts';
@@ -50,10 +51,18 @@ export async function sendThroughApp(
   });
 }
 
+/** A reply's key is the range of events that it tells, since after a restore another message may hold the same ones. */
 async function sendChanges(sending: Sending, { caseId, changes, isWorse }: ThreadNotice): Promise<void> {
   const post = await showCase(sending, caseId);
-  if (!post || changes.length === 0) return;
-  await postOnce(sending, changesReply(caseName(caseId), changes), {
+  if (!post || !changes[0]) return;
+  const replies = await postedBefore(sending, changes[0].event.at, post.ts);
+  const ranges = replies.map(({ key }) => /^events (\d+)-(\d+)$/.exec(key) ?? []);
+  const untold = changes.filter(
+    ({ event: { seq } }) => !ranges.some(([, first, last]) => Number(first) <= seq && seq <= Number(last)),
+  );
+  if (!untold[0]) return;
+  const key = `events ${untold[0].event.seq}-${untold.at(-1)?.event.seq}`;
+  await postTagged(sending, changesReply(caseName(caseId), untold), key, {
     ts: post.ts,
     isBroadcast: isWorse && !post.isOwn,
   });
@@ -72,7 +81,9 @@ async function showCase(
   const key = `${originOf(db, channel)} ${caseName(caseId)}`;
   const post = getPost(db, channel, caseId);
   const earlier =
-    post && (post.ts === null ? await app.find(key, post.sentAt) : { ts: post.ts, message: post.message });
+    post?.ts === null
+      ? (await app.postedSince(post.sentAt)).find((one) => one.key === key)
+      : post && { ts: post.ts, message: post.message };
   const shown = caseMessage(context, channel, caseId);
   const forget = () => {
     db.write(() => removePost(db, channel, caseId));
@@ -88,22 +99,38 @@ async function showCase(
   if (earlier) {
     if ((await app.edit(earlier.ts, shown.layout)) === 'there')
       return keep(earlier.ts, earlier.message, version);
-    // Whoever deleted the post of a case that is closed now does not want it back.
-    if (isClosed(status) && message.type === 'thread' && !routing.updates) return forget();
+    // The deleted post of a closed case comes back only to carry a change that the channel has asked for.
+    const { notice } = message;
+    const isWanted = notice.type !== 'thread' || (routing.updates && notice.changes.length > 0);
+    if (isClosed(status) && !isWanted) return forget();
   }
   db.write(() => beginPost(db, channel, caseId, message.id, clock.now()));
   return keep(await app.post(shown.layout, { key, message: message.id }), message.id, version);
 }
 
-async function postOnce(
+async function postOnce(sending: Sending, layout: Layout, thread?: Thread): Promise<void> {
+  const { id, createdAt } = sending.message;
+  const posted = await postedBefore(sending, createdAt, thread?.ts);
+  if (!posted.some(({ key }) => key === id)) await postTagged(sending, layout, id, thread);
+}
+
+/** Slack is asked only if what dates from `since` may have arrived: by an earlier attempt, or in the time that a restore lost. */
+async function postedBefore(
+  { context, channel, message }: Sending,
+  since: number,
+  thread?: string,
+): Promise<Posted[]> {
+  const mayHaveArrived = message.attempts > message.refusals || since <= restoreSlot(context.db).get().at;
+  return mayHaveArrived ? channel.app.postedSince(since, thread) : [];
+}
+
+async function postTagged(
   { context, channel, message }: Sending,
   layout: Layout,
+  key: string,
   thread?: Thread,
 ): Promise<void> {
-  const { app, minGapMs } = channel;
-  const { id, createdAt, attempts, refusals } = message;
-  if (attempts > refusals && (await app.find(id, createdAt, thread?.ts))) return;
   // The case's post may be a moment old, and a channel takes one message a second.
-  if (thread) await context.clock.sleep(minGapMs);
-  await app.post(layout, { key: id, message: id }, thread);
+  if (thread) await context.clock.sleep(channel.minGapMs);
+  await channel.app.post(layout, { key, message: message.id }, thread);
 }

@@ -92,8 +92,9 @@ export function createAppSender(settings: AppSettings, io: ChannelIo): Sender {
       return 'there';
     },
 
-    async find(key, since, thread) {
+    async postedSince(since, thread) {
       const oldest = String(Math.floor((Math.min(since, io.clock.now()) - CLOCK_MARGIN) / SECOND));
+      const posted: Posted[] = [];
       let cursor: string | undefined;
       for (let page = 0; page < MOST_PAGES; page++) {
         const range = { channel, oldest, cursor, limit: PAGE_SIZE, include_all_metadata: true };
@@ -102,11 +103,11 @@ export function createAppSender(settings: AppSettings, io: ChannelIo): Sender {
             ? client.conversations.replies({ ...range, ts: thread })
             : client.conversations.history(range),
         ).catch(emptyIfRefused);
-        const found = messages.flatMap(postedOf).find((one) => one.key === key);
+        posted.push(...messages.flatMap(postedOf));
         cursor = paging?.next_cursor;
-        if (found || !cursor) return found;
+        if (!cursor) break;
       }
-      return undefined;
+      return posted;
     },
 
     async whisper(where, user, layout) {

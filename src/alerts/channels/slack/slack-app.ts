@@ -49,8 +49,8 @@ export interface SlackApp {
   post(layout: Layout, tag: Tag, thread?: Thread): Promise<string>;
   /** A message is gone if it was deleted, or is another app's. */
   edit(ts: string, layout: Layout): Promise<'there' | 'gone'>;
-  /** Among what was posted since a time, in the channel or in the thread of a `ts`. */
-  find(key: string, since: number, thread?: string): Promise<Posted | undefined>;
+  /** What leakbell has posted since a time, in the channel or in the thread of a `ts`. */
+  postedSince(since: number, thread?: string): Promise<Posted[]>;
   /** Only that person sees it. */
   whisper(channel: string, user: string, layout: Layout): Promise<void>;
   openView(trigger: string, view: ModalView): Promise<void>;
