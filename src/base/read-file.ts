@@ -36,5 +36,6 @@ export function readLooseText(path: string, maxBytes: number): string {
 export function readText(path: string): string {
   const text = readLooseText(path, MEGABYTE);
   if (/[\0\uFFFD]/.test(text)) throw new UnreadableFile('is not UTF-8 text: save it as UTF-8');
-  return text;
+  // A Markdown fence comes along when an example is pasted. Its line stays, so that line numbers hold.
+  return text.replace(/^[ \t]*```\w*[ \t]*$/gm, '');
 }

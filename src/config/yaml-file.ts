@@ -18,7 +18,6 @@ const MAX_DEPTH = 16;
 const MAX_KEYS = 5000;
 const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep`;
 const NEEDS_QUOTES = 'has a value that starts with a character special to YAML: put the value in quotes';
-const FENCE = 'is a Markdown code fence: remove the lines that start with ```';
 
 // The parser's own messages quote the source, which may be a secret.
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -60,8 +59,6 @@ export function parseYaml(file: string, text: string): YamlFile {
   for (const { offset, cause } of syntaxMistakes(document)) {
     const line = lineAt(offset);
     if (!causes.has(line)) causes.set(line, hintFor(lines[line - 1] ?? '') ?? cause);
-    // A Markdown fence makes the parser misread the lines below it, and their errors would hide the real one.
-    if (causes.get(line) === FENCE) break;
   }
   if (causes.size > 0) throw new ConfigError([...causes].map(([line, cause]) => `${file}:${line}: ${cause}`));
 
@@ -117,7 +114,6 @@ function keyMistakes({ items }: YAMLMap, offset: number): SyntaxMistake[] {
 }
 
 function hintFor(line: string): string | undefined {
-  if (line.trimStart().startsWith('```')) return FENCE;
   const unquoted = line.slice(0, 1000).replace(/"[^"]*"|'[^']*'/g, '');
   return /(?<!\$)[{[,].*\$\{/.test(unquoted)
     ? 'has a variable within { } or [ ], where it needs quotes: "${NAME}"'

@@ -78,11 +78,13 @@ channels:
     expect(refusal(() => loadYaml(content))).toContain(cause);
   });
 
-  it('name a Markdown fence, and not the lines that it spoils', () => {
-    const message = refusal(() => loadYaml(`\`\`\`yaml\n${MINIMAL}retention: 30d\n\`\`\`\n`));
-    expect(message.match(/leakbell\.yaml:.*/g)).toEqual([
-      expect.stringContaining(':1: is a Markdown code fence'),
-    ]);
+  it('overlook the Markdown fence of a pasted example, and keep the line numbers', () => {
+    const fenced = (text, language = '') => `# Pasted\n\`\`\`${language}\n${text}\n  \`\`\`\n`;
+    const cwd = folderWith({
+      'leakbell.yaml': fenced(`${MINIMAL}retention: \${KEEP}`, 'yaml'),
+      '.env': fenced('KEEP=soon'),
+    });
+    expect(refusal(() => loadConfig({ env: {}, cwd }))).toMatch(/^leakbell\.yaml:5: retention must be/);
   });
 
   it('name a file that is missing, or that would go unread', () => {
