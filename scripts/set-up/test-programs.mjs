@@ -8,22 +8,29 @@ const PROGRAMS = {
   chromium: ['chromium', 'chromium-browser', 'google-chrome'],
   openssl: ['openssl'],
   curl: ['curl'],
+  'named-checkzone': ['named-checkzone'],
   // Only Linux can change the limits of a running process, which is how the tests fill a disk.
   ...(process.platform === 'linux' && { 'util-linux': ['prlimit'] }),
 };
 
-/** `redis` is the package that holds redis-server. The other packages are named after their programs. */
+/** The package of each program that is not named after it, unless a manager has `packages` of its own. */
+const PACKAGES = { 'redis-server': 'redis', 'named-checkzone': 'bind' };
+
 const PACKAGE_MANAGERS = [
   {
     name: 'apt-get',
     refresh: ['update'],
     install: ['install', '-y', '--no-install-recommends'],
-    redis: 'redis-server',
+    packages: { 'named-checkzone': 'bind9-utils' },
   },
-  { name: 'dnf', install: ['install', '-y'], redis: 'redis' },
-  { name: 'apk', install: ['add'], redis: 'redis' },
-  { name: 'pacman', install: ['-S', '--needed', '--noconfirm'], redis: 'valkey' },
-  { name: 'brew', install: ['install'], redis: 'redis', refusesRoot: true },
+  { name: 'dnf', install: ['install', '-y'] },
+  { name: 'apk', install: ['add'] },
+  {
+    name: 'pacman',
+    install: ['-S', '--needed', '--noconfirm'],
+    packages: { ...PACKAGES, 'redis-server': 'valkey' },
+  },
+  { name: 'brew', install: ['install'], refusesRoot: true },
 ];
 
 export function installTestPrograms() {
@@ -40,7 +47,7 @@ export function installTestPrograms() {
   if (!manager) stop('No known package manager was found. Install them, and run the tests again.');
 
   const sudo = manager.refusesRoot || process.getuid?.() === 0 ? [] : ['sudo'];
-  const packages = missing.map((program) => (program === 'redis-server' ? manager.redis : program));
+  const packages = missing.map((program) => (manager.packages ?? PACKAGES)[program] ?? program);
   const commands = [manager.refresh, [...manager.install, ...packages]]
     .filter(Boolean)
     .map((args) => [...sudo, manager.name, ...args]);

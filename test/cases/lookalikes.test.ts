@@ -1,3 +1,6 @@
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR } from '../../src/base/time.ts';
 import { triage } from '../../src/cases/triage.ts';
@@ -115,7 +118,7 @@ describe('the block list', () => {
     expect(stderr.match(/is left out/g)).toHaveLength(unsafe.length);
   });
 
-  it('is written as a zone whose serial rises, and for Defender', async () => {
+  it('is written as a zone that BIND loads, whose serial rises, and for Defender', async () => {
     const rig = await start();
     await rig.find('examp1e.example');
     const serial = (lines) => Number(lines[1].split(' ')[4]);
@@ -128,6 +131,14 @@ describe('the block list', () => {
       'examp1e.example CNAME .',
       '*.examp1e.example CNAME .',
     ]);
+    const file = join(rig.folder, 'lookalikes.zone');
+    for (const lines of [before, zone]) {
+      writeFileSync(file, `${lines.join('\n')}\n`);
+      expect(spawnSync('named-checkzone', ['rpz.example', file], { encoding: 'utf8' })).toMatchObject({
+        status: 0,
+        stdout: expect.stringContaining(`loaded serial ${serial(lines)}`),
+      });
+    }
 
     const [names, cells] = (await rig.blocked('--format', 'defender')).map((line) => line.split(','));
     expect([names.length, cells.length]).toEqual([12, 12]);

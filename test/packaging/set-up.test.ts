@@ -6,7 +6,14 @@ import { folderWith } from '../config/workspace.ts';
 
 const ROOT = join(import.meta.dirname, '../..');
 const SQLITE = 'node_modules/better-sqlite3';
-const PROGRAMS = { prlimit: '', 'redis-server': '', chromium: '', openssl: '', curl: '' };
+const PROGRAMS = {
+  prlimit: '',
+  'redis-server': '',
+  chromium: '',
+  openssl: '',
+  curl: '',
+  'named-checkzone': '',
+};
 const lockOf = (version) => JSON.stringify({ packages: { [SQLITE]: { version } } });
 
 /** A tiny project with the real scripts and compiler. Its PATH holds only `programs`, which are shell scripts. */
@@ -152,7 +159,7 @@ describe('the programs that the tests need', () => {
     const { status, stderr } = projectWith({ openssl: '', prlimit: '', curl: '', dnf: 'exit 1' }).setUp([
       '--tests',
     ]);
-    expect(stderr).toMatch(/\n {2}(sudo )?dnf install -y redis chromium\n/);
+    expect(stderr).toMatch(/\n {2}(sudo )?dnf install -y redis chromium bind\n/);
     expect(status).toBe(1);
   });
 
