@@ -4,8 +4,8 @@ import { matchIn, signedTime } from '../vendor/webhook.ts';
 import { bodyOf } from './body.ts';
 import type { Site } from './site.ts';
 
-/** A call about a dump lists every username in it. */
-const MOST_KIB = 1024;
+/** A call about a dump lists every username in it, and this holds some 300,000. Only a signed call is read. */
+const MOST_KIB = 16 * 1024;
 
 /** The answer to a signed call is the same whatever it names, so it tells nobody what is watched. */
 export function hookRoutes({ hooks }: Site): Hono {

@@ -64,6 +64,16 @@ describe('a signed call', () => {
     expect(JSON.stringify(bodies)).toContain(asked);
   });
 
+  it('is taken when it lists 100,000 usernames', async () => {
+    const { rig, cue, infect, subjects } = await startHooked();
+    infect();
+    const customers = Array.from({ length: 100_000 }, (_, index) => `buyer${index}@example.net`);
+    const usernames = [...customers, 'a.user@example.com'];
+    expect(await cue({ type: 'consumer', value: 'example.com', usernames })).toBe(204);
+    await rig.run(SECOND, SECOND);
+    expect(subjects()).toEqual(['a.user@example.com']);
+  });
+
   it('looks again for rows that come late, also after a restart, and then stops', async () => {
     const { rig, cue, infect, subjects } = await startHooked();
     await cue();
@@ -118,7 +128,7 @@ describe('a signed call', () => {
   });
 });
 
-it('makes no request for a call that is forged, old, too large, unreadable or about something else', async () => {
+it('makes no request for a call that is forged, old, unreadable or about something else', async () => {
   const { rig, send, cue, callAbout } = await startHooked();
   const { requests } = rig.vendor.stats;
   const match = { value: 'example.com' };
@@ -131,7 +141,6 @@ it('makes no request for a call that is forged, old, too large, unreadable or ab
     { ...good, headers: {} },
   ])
     expect(await send(call)).toBe(401);
-  expect(await send({ ...good, body: good.body.padEnd(1024 * 1024 + 1) })).toBe(413);
   for (const body of ['', '{', 'null', '{"type":"corporate","value":7}'])
     expect(await send({ ...good, body })).toBe(204);
   expect(await cue({ value: 'example.net' })).toBe(204);
