@@ -2,12 +2,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { SECOND } from '../base/time.ts';
+import { MINUTE, SECOND } from '../base/time.ts';
 import { createWebApp } from './app.ts';
 import { createMemory } from './memory.ts';
 import type { Site } from './site.ts';
 
 const REQUEST_PATIENCE = 15 * SECOND;
+/** Longer than proxies keep an idle connection, or one would send a request just as we close it, and answer 502. */
+const KEEP_ALIVE = 2 * MINUTE;
 
 export interface WebServer {
   url: string;
@@ -34,7 +36,11 @@ export async function startWebServer(
 
   let listener = listenerFor(site);
   const server = createServer(
-    { requestTimeout: REQUEST_PATIENCE, connectionsCheckingInterval: REQUEST_PATIENCE },
+    {
+      requestTimeout: REQUEST_PATIENCE,
+      connectionsCheckingInterval: REQUEST_PATIENCE,
+      keepAliveTimeout: KEEP_ALIVE,
+    },
     (request, response) => {
       const answer = listener(request, response).finally(() => underWay.delete(answer));
       underWay.add(answer);

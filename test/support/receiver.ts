@@ -59,6 +59,8 @@ export async function startReceiver({
   let standing: (request: Received) => Reply = () => 200;
 
   const server = tls ? createTlsServer(tls) : createServer();
+  // After a test has kept this process busy, a timeout would close a connection just as it is used again.
+  server.keepAliveTimeout = 0;
   server.on('request', async (incoming, response) => {
     // A sender that is killed halfway has sent nothing.
     const body = await text(incoming).catch(() => null);

@@ -29,7 +29,8 @@ it('run logs the address that it listens on, and stops cleanly with a connection
   const rig = await startRig({ http: { listen: '0' } }, {}, pinDate());
   const { child, exit, printed } = start('run', '--config', `${rig.folder}/leakbell.yaml`);
   const [, url] = await printed(/"url":"(http:\/\/127\.0\.0\.1:\d+)".*"msg":"Listening"/);
-  expect(await (await fetch(`${url}/healthz`)).text()).toBe('ok\n');
+  const reply = await fetch(`${url}/healthz`);
+  expect([await reply.text(), reply.headers.get('keep-alive')]).toEqual(['ok\n', 'timeout=120']);
   child.kill('SIGTERM');
   expect(await exit).toBe(0);
 });
@@ -46,6 +47,7 @@ it('run fails before its first poll when the port is taken', async () => {
 });
 
 it('demo --serve keeps its baseline short, and serves its findings until Ctrl-C', async () => {
+  pinDate();
   const { child, exit, printed, output } = start('demo', '--serve');
   const [, origin, token] = await printed(/Pages: (http:\/\/127\.0\.0\.1:\d+)\/\nToken: (\w{32})\n.*Ctrl-C/s);
   expect(output().split('== 2.')[0].split('\n').length).toBeLessThan(32);
