@@ -157,6 +157,8 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(once.status, once.stderr).toBe(0);
     expect(lookup.status, lookup.stderr).toBe(0);
     expect(lookup.stdout).toContain(`@${DOMAIN}`);
+    // Before a stop, since a request that it gives up may reach a busy vendor together with the other worker's next.
+    expect(site.vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
 
     expect((await first.stop()).status).toBe(0);
     await site.alert('alone');
@@ -164,6 +166,5 @@ describe.each(ENGINES)('on the %s engine', (engine) => {
     expect(site.subjects()).toEqual([...names, 'alone'].map((name) => `${name}@${DOMAIN}`));
     expect(bodies(site.hook, 'baseline')).toHaveLength(1);
     expect(notices(site.hook)).toEqual([]);
-    expect(site.vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
   });
 });

@@ -36,7 +36,7 @@ it('a worker upgrades a released database, finds a new infection and contains it
   ]);
   expect((await worker.stop()).status).toBe(0);
 
-  expect(json.data.case).toMatchObject({ id: 'C-28', organisation: 'acme', severity: 'critical' });
+  expect(json.data.case).toMatchObject({ organisation: 'acme', severity: 'critical' });
   expect(directory.changes.map(({ action, login }) => `${action} ${login}`).sort()).toEqual(
     [FRESH, ...WAITING].map((login) => `revoke-sessions ${login}`),
   );

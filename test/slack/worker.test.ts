@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { expect, it, onTestFinished } from 'vitest';
 import { startBin } from '../support/bin.ts';
+import { BUNDLED_MAIN } from '../support/bundle.ts';
+import { pinDate, sameDateArgs } from '../support/pinned-date.ts';
 import { ANALYST, said, startSlackRig } from './support.ts';
 
 it('answers presses in a worker, under the users of the config that it has reloaded, and logs no token', async () => {
@@ -10,11 +12,16 @@ it('answers presses in a worker, under the users of the config that it has reloa
   await rig.deliver();
   const post = { ...rig.posts()[0] };
 
-  const worker = startBin(['run', '--verbose'], { cwd: rig.folder });
+  pinDate(rig.clock.now());
+  const worker = startBin(['run', '--verbose'], {
+    cwd: rig.folder,
+    program: [...sameDateArgs(), BUNDLED_MAIN],
+  });
   onTestFinished(() => worker.stop('SIGKILL'));
   await worker.logged(/Connected to Slack/);
   await rig.press(ANALYST, post, 'Acknowledge');
-  expect(rig.caseNow().status).toBe('acknowledged');
+  // A slow worker acknowledges a press before it has stored it.
+  await expect.poll(() => rig.caseNow().status, { timeout: 60_000 }).toBe('acknowledged');
 
   await rig.restart({ users: { 'analyst-1': { slack: ANALYST } } });
   const closed = once(slack.events, 'closed');
