@@ -53,6 +53,22 @@ describe.each([
     for (const [name, value] of Object.entries(machine)) expect(details[name]).toBe(`${value} [removed]`);
   });
 
+  test("a URL's path and a login in a title lose their passwords", async () => {
+    const rig = await release.startRig({}, (connection) => {
+      connection.exec(`
+        UPDATE findings SET details = json_set(details, '$.url', 'https://a.example/login/Moon8light')
+        WHERE details ->> 'url' IS NOT NULL;
+        UPDATE findings SET details = json_set(details, '$.url', 'https://a.example/login') WHERE kind = 'combolist' AND seq % 2;
+        UPDATE findings SET subject = 'jdoe / moonlight' WHERE kind = 'post';
+        UPDATE messages SET last_error = 'Refused https[:]//a[.]example/login/Moon8light',
+          notice = replace(notice, '"url":"https://', '"url":"https://a.example/Moon8light/');
+      `);
+    });
+    expect([filesHolding(rig, 'Moon8light'), filesHolding(rig, 'moonlight')]).toEqual([[], []]);
+    const urls = allFindings(rig).flatMap(({ details }) => details.url ?? []);
+    expect(new Set(urls)).toEqual(new Set(['https://a.example', 'https://a.example/login']));
+  });
+
   test('a mention whose title now reads as the victim does not alert again', async () => {
     const titles = [
       ['Sample Works | example.com', 'Sample Works | example.com'],

@@ -1,13 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
+import { DAY, HOUR, isoSeconds, MINUTE, utcDay } from '../../src/base/time.ts';
+import { allFindings } from '../findings/stored.ts';
 import { onlySources, openRig } from '../support/rig.ts';
 
 const DOMAINS = ['example.com', 'example.org'];
 const RUNS = { seed: Number(process.env.PROPERTY_SEED ?? 1), endOnFailure: true };
 const numRuns = (usual) => Number(process.env.PROPERTY_RUNS ?? usual);
+const subjectsOf = (findings) => findings.map(({ subject }) => subject);
 
-const NO_FAULT = { alwaysEmpty: false, renamedField: null, rowCap: null };
+const NO_FAULT = { alwaysEmpty: false, renamedField: null, blankField: null, rowCap: null };
 
 const change = fc.record({
   event: fc.constantFrom('arrive', 'arrive', 'arrive', 'duplicate', 'junk', 'remove', 'customers'),
@@ -66,7 +68,7 @@ async function openWorld({ source, quirks, history, probe = true }, daily) {
       planted.set(row.username, clock.now());
     }
   }
-  const alerted = () => rig.alerted().map(({ subject }) => subject);
+  const alerted = () => subjectsOf(rig.alerted());
   return { rig, planted, apply, alerted };
 }
 
@@ -103,6 +105,9 @@ test('under any mix of arrivals, duplicates, removals, page caps, suspect replie
               { alwaysEmpty: true },
               { renamedField: 'url' },
               { renamedField: 'log_date' },
+              { blankField: { name: 'url', value: null } },
+              { blankField: { name: 'log_date', value: '' } },
+              { blankField: { name: 'username', value: '' } },
               { rowCap: 8 },
             ),
             requests: fc.integer({ min: 1, max: 20 }),
@@ -127,7 +132,7 @@ test('under any mix of arrivals, duplicates, removals, page caps, suspect replie
       faultLeft = next.requests ?? faultLeft - 1;
       if (next.fault || faultLeft === 0) Object.assign(vendor.quirks, NO_FAULT, next.fault);
       // A field can only be missed once rows have had it.
-      if (setting.history === 0) vendor.quirks.renamedField = null;
+      if (setting.history === 0) Object.assign(vendor.quirks, { renamedField: null, blankField: null });
       if (next.event === 'others-spend') {
         isShared = true;
         vendor.spend('daily', Math.min(25, vendor.remaining('daily')));
@@ -136,17 +141,24 @@ test('under any mix of arrivals, duplicates, removals, page caps, suspect replie
       return ['server-error', 'truncated', 'empty'].includes(next.event) ? next.event : undefined;
     });
 
+    const isAllAlerted = () => [...planted.keys()].every((subject) => alerted().includes(subject));
     // It goes on for over a day after the last alert, so that a full read has its chance to repeat one.
     for (let turn = 0, quiet = 0; turn < 120 && quiet < 5; turn++) {
       await rig.app.monitor.pollDue();
       if (rig.context.signal.aborted) await rig.restart();
       await rig.app.monitor.flush();
-      quiet = queue.length === 0 && faultLeft <= 0 && alerted().length >= planted.size ? quiet + 1 : 0;
+      quiet = queue.length === 0 && faultLeft <= 0 && isAllAlerted() ? quiet + 1 : 0;
       rig.clock.advance(6 * HOUR);
     }
     await rig.close();
 
-    expect(alerted().sort()).toEqual([...planted.keys()].sort());
+    // A few rows with a blank field cannot be told from real ones, so a row may alert in that form as well.
+    const whole = subjectsOf(rig.alerted().filter(({ details, occurredAt }) => details.site && occurredAt));
+    const blankOnly = new Set(
+      alerted().filter((subject) => planted.has(subject) && !whole.includes(subject)),
+    );
+    const hadBlank = events.some(({ fault }) => fault?.blankField);
+    expect((hadBlank ? [...whole, ...blankOnly] : alerted()).sort()).toEqual([...planted.keys()].sort());
     expect(vendor.stats).toMatchObject({ throttled: 0, invalid: 0 });
     // Looking for a reset may take half of the reserve. Nobody can foresee what others spend.
     expect(lowest).toBeGreaterThanOrEqual(reserve / 2);
@@ -181,4 +193,54 @@ test('with credits to spare, each infection is alerted once and within three int
   }
 
   await fc.assert(fc.asyncProperty(world, liveThrough), { ...RUNS, numRuns: numRuns(10) });
+}, 600_000);
+
+test('whenever searches or scans are wrongly empty, each new post is alerted exactly once, and no old one is', async () => {
+  const post = fc.record({ domain: fc.constantFrom(...DOMAINS), ageDays: fc.constantFrom(0, 0, 5) });
+  const fault = fc.constantFrom({}, { emptySearches: true }, { alwaysEmpty: true });
+  const world = fc.record({
+    emptySearches: fc.boolean(),
+    days: fc.array(fc.record({ fault, posts: fc.array(post, { maxLength: 2 }) }), {
+      minLength: 2,
+      maxLength: 5,
+    }),
+  });
+
+  async function liveThrough({ emptySearches, days }) {
+    const settings = {
+      domains: DOMAINS,
+      sources: onlySources('feed'),
+      channels: { hook: { type: 'webhook' } },
+    };
+    const rig = await openRig(settings, { quirks: { emptySearches }, quota: { feed: 20 } }, undefined, {
+      fast: true,
+    });
+    let serial = 0;
+    const add = (domain, ageDays) =>
+      rig.vendor.data.addPost({
+        title: `Post ${serial++}`,
+        victim_domain: domain,
+        published_at: isoSeconds(rig.clock.now() - ageDays * DAY),
+      }).title;
+    // No scan reads past these, so only a search finds what is older.
+    for (let index = 0; index < 100; index++) add('other.example', 3.5);
+    for (const domain of DOMAINS) add(domain, 400);
+    await rig.run(6 * HOUR, 3 * HOUR);
+    // A first search that is empty twice is believed, so the fault ends before the second.
+    rig.vendor.quirks.emptySearches = false;
+    for (let day = 0; day < 5 && allFindings(rig).length < DOMAINS.length; day++)
+      await rig.run(DAY, 6 * HOUR);
+
+    const planted = [];
+    const calm = { fault: {}, posts: [] };
+    for (const { fault, posts } of [...days, calm, calm, calm]) {
+      Object.assign(rig.vendor.quirks, { emptySearches: false, alwaysEmpty: false }, fault);
+      planted.push(...posts.map(({ domain, ageDays }) => add(domain, ageDays)));
+      await rig.run(DAY, 6 * HOUR);
+    }
+    await rig.close();
+    expect(subjectsOf(rig.alerted()).sort()).toEqual(planted.sort());
+  }
+
+  await fc.assert(fc.asyncProperty(world, liveThrough), { ...RUNS, numRuns: numRuns(3) });
 }, 600_000);

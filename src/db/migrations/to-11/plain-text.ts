@@ -1,8 +1,9 @@
+import { unescape as percentDecode } from 'node:querystring';
 import type Sqlite from 'better-sqlite3';
 
-// Reduces the stored text of posts, articles, breaches and machines to plain words, numbers and watched names.
-// Findings and messages keep their ids. The config is not known here, so every address is taken for ours, and the
-// watched names are those that a finding records.
+// Reduces the stored text of posts, articles, breaches and machines to plain words, numbers and watched names, and
+// drops each URL's path that is not plain. Findings and messages keep their ids. The config is not known here, so
+// every address is taken for ours, and the watched names are those that a finding records.
 
 const FINDINGS_PER_READ = 1000;
 const REMOVED = '[removed]';
@@ -61,6 +62,29 @@ const ANNOUNCEMENT = new RegExp(
 );
 const ADDRESS = /^<?[\p{L}\p{N}_.+*'-]{1,64}@([\p{L}\p{N}.-]+)/u;
 const LOGIN = /[^@]@|[\p{L}\p{N}][:|;](?!\/\/|\\).*(?:\p{L}.*\d|\d.*\p{L}{3})/u;
+/** The last word of `jdoe / sunshine`. A title's parts have capitals or are hosts, and a list goes on with another sign. */
+const PAIRED_WORD =
+  /(?<=(?<!\S)(?:\p{Ll}[\p{L}.-]*(?<!\.(?:com|net|org|example|[a-z]{2}))|Admin(?:istrator)?|\[removed\]) ([/|:]) )(?:\p{Ll}+|\d{5,})(?=[.,;!)"]*(?!\S))(?! \1)/gu;
+
+const PATH_WORD = String.raw`\p{Ll}*(?:\p{Lu}\p{Ll}+){0,3}`;
+const LOGIN_PATH = new RegExp(
+  String.raw`^(?:[/._+-](?:${PATH_WORD}|[A-Z]+|(?:v|oauth|saml)\d(?:\.\d)?)|/\d\d?(?![^/]))*$`,
+  'u',
+);
+const LINK_PART = new RegExp(
+  String.raw`^(?=[\p{L}\p{N}\p{M}]*$)(?:${PATH_WORD}|\P{Lu}+|\P{Ll}+|.{16,})$`,
+  'u',
+);
+
+function cleanUrl(url: string, isLink: boolean): string {
+  const [, place = url, path = ''] = /^((?:[^/]*:\/\/)?[^/]*)(.*)$/s.exec(url) ?? [];
+  const isAllowed = isLink
+    ? percentDecode(path)
+        .split(/[/._+-]/)
+        .every((part) => LINK_PART.test(part))
+    : LOGIN_PATH.test(path);
+  return isAllowed ? url : place;
+}
 
 /** @param names the watched domains and keywords, in lower case */
 function cleanText(stored: string, names: string[], form: RegExp | null = null): string {
@@ -76,7 +100,10 @@ function cleanText(stored: string, names: string[], form: RegExp | null = null):
   let end = announced ? announced.index + announced[0].length : Infinity;
   let kept = '';
   for (const { 0: spaced, 1: space, 2: token = '', index } of line.matchAll(TOKEN)) {
-    if (index >= end) return oneMark(`${kept} ${REMOVED}`);
+    if (index >= end) {
+      kept += ` ${REMOVED}`;
+      break;
+    }
     const tokenEnd = index + spaced.length;
     let part = tokenEnd <= inForm ? token : allowedPart(token, names);
     if (part !== token && tokenEnd >= end)
@@ -84,11 +111,8 @@ function cleanText(stored: string, names: string[], form: RegExp | null = null):
     kept += space + (part === token ? token : `${part} ${REMOVED}`.trimStart());
     if (tokenEnd > inForm && LOGIN.test(token)) end = tokenEnd;
   }
-  return kept === line ? stored : oneMark(kept);
-}
-
-function oneMark(text: string): string {
-  return text.replace(/\[removed\](?: ?\[removed\])+/g, REMOVED);
+  kept = kept.replace(PAIRED_WORD, REMOVED);
+  return kept === line ? stored : kept.replace(/\[removed\](?: ?\[removed\])+/g, REMOVED);
 }
 
 function allowedPart(token: string, names: string[]): string {
@@ -122,22 +146,23 @@ function cleanFinding(finding: Stored, changes: Changes): Stored {
   const names = [domain, details.term, details.supplier].flatMap((name) =>
     typeof name === 'string' ? name.toLowerCase() : [],
   );
-  const clean = (text: string, form?: RegExp | null) => {
-    const kept = cleanText(text, names, form);
+  const isText = kind === 'post' || kind === 'news';
+  const change = (text: string, kept: string) => {
     if (kept !== text) changes.set(text, kept);
     return kept;
   };
   for (const [field, form] of FIELDS) {
     const value = details[field];
-    if (typeof value === 'string') details[field] = clean(value, form);
+    if (typeof value === 'string') details[field] = change(value, cleanText(value, names, form));
   }
-  return { ...finding, subject: kind === 'post' || kind === 'news' ? clean(subject) : subject, details };
+  if (typeof details.url === 'string') details.url = change(details.url, cleanUrl(details.url, isText));
+  return { ...finding, subject: isText ? change(subject, cleanText(subject, names)) : subject, details };
 }
 
 function cleanFindings(connection: Sqlite.Database, changes: Changes): void {
   const select = connection.prepare<[number], Omit<Stored, 'details'> & { seq: number; details: string }>(`
     SELECT seq, kind, domain, subject, details FROM findings
-    WHERE seq > ? AND kind NOT IN ('combolist', 'lookalike') ORDER BY seq LIMIT ${FINDINGS_PER_READ}
+    WHERE seq > ? AND kind <> 'lookalike' ORDER BY seq LIMIT ${FINDINGS_PER_READ}
   `);
   const setDetails = connection.prepare('UPDATE findings SET details = ? WHERE seq = ?');
   const setTitle = connection.prepare('UPDATE findings SET subject = ?, account = ? WHERE seq = ?');
