@@ -1,8 +1,7 @@
 import type { z } from 'zod';
-import { isWithin } from '../base/text/hosts.ts';
+import { isHost, isWithin } from '../base/text/hosts.ts';
 import { isSharedSignIn } from '../targets/company-login.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
-import { isHost } from '../vendor/rows/mail-host.ts';
 import type { Mistake } from './config-error.ts';
 import type { organisations } from './organisations.ts';
 

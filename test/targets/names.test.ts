@@ -92,6 +92,13 @@ test.each([
   [{ title: 'example.com - 200GB LEAKED' }, 'victim-domain'],
   [{ title: '[NEW] Sample Works (https://www.example.com/)' }, 'victim-domain'],
   [{ title: 'Sample Works example.com' }, 'victim-domain'],
+  [{ title: 'example.com-200GB' }, 'victim-domain'],
+  [{ title: 'example [dot] com' }, 'victim-domain'],
+  [{ title: '⚠\ufe0fexample.com' }, 'victim-domain'],
+  [{ title: '#example.com' }, 'victim-domain'],
+  [{ description: 'We were in example.com.The data is for sale' }, 'text'],
+  [{ description: '1\ufe0f\u20e3example.com.sql' }, 'text'],
+  [{ title: '⚡\ufe0fSample Cargo' }, 'victim-name'],
   [{ title: 'A supplier | example.com', victim_domain: 'supplier.example' }, 'text'],
   [{ title: 'Access to vpn.example.com' }, 'text'],
   [{ title: 'Sample, Cargo' }, 'victim-name'],
@@ -110,6 +117,7 @@ test.each([
   [{ title: 'a.user@example.com' }, 'text'],
   [{ description: 'example.comのデータ' }, 'text'],
   [{ title: 'other.example/example.com' }, 'text'],
+  [{ title: 'example.com-login.example.org and example.com.br-200GB' }, null],
   [{ title: 'example.com.br', victim_site: 'notexample.com' }, null],
 ])('%j is a match of the kind %s', (fields, match) => {
   expect(matchOf(fields, 'Sample Cargo')).toBe(match);

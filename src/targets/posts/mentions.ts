@@ -1,5 +1,5 @@
 import { domainToUnicode } from 'node:url';
-import { asciiHost } from '../../base/text/hosts.ts';
+import { asciiHost, isHost } from '../../base/text/hosts.ts';
 import type { WatchedDomain } from '../domain.ts';
 import { whose } from '../owners.ts';
 import { patternOf, type Searchable, UNSPACED } from './spellings.ts';
@@ -57,12 +57,21 @@ export function* domainPlaces({ exact }: Searchable, { domain, isOthers }: Names
   for (const name of spellingsOf(domain)) {
     for (let at = exact.indexOf(name); at >= 0; at = exact.indexOf(name, at + 1)) {
       const end = at + name.length;
-      // `www.example.com` and a closing full stop count; `my-example.com` and `example.com.br` do not.
-      const goesOn = exact[at - 1] === '-' || /^[.-][\p{L}\p{N}]/u.test(exact.slice(end, end + 2));
+      // `www.example.com` and `example.com-200gb` count; `my-example.com` and `example.com.br` do not.
+      const goesOn = exact[at - 1] === '-' || beginsLongerHost(name, exact.slice(end, end + LONGEST_HOST));
       if (goesOn || isOneWord(exact, at) || isOneWord(exact, end)) continue;
       if (exact[at - 1] !== '.' || !isOthers?.(hostEndingAt(exact, end))) yield at;
     }
   }
+}
+
+function beginsLongerHost(name: string, after: string): boolean {
+  let host = name;
+  for (const [part] of after.matchAll(/(?:\.|-+)[\p{L}\p{N}\p{M}]+/guy)) {
+    host += part;
+    if (isHost(host)) return true;
+  }
+  return false;
 }
 
 function hostEndingAt(text: string, end: number): string {

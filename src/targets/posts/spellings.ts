@@ -31,13 +31,14 @@ export function searchable(...texts: (string | undefined)[]): Searchable {
         .slice(0, LONGEST_SEARCHED)
         .replace(/[‘’`´ʼ]/g, "'")
         // Before NFKC, which would join the `TM` of `™` to the name, and spell out two whole Arabic phrases.
-        .replace(/[™℠®©\ufdfa\ufdfb]/g, ' ')
-        .replace(/\p{Cf}/gu, '')
+        .replace(/[™℠®©\ufdfa\ufdfb\p{Me}]/gu, ' ')
+        // The selector that ends many an emoji is a mark, and would pass for a part of the next word.
+        .replace(/[\p{Cf}\p{Variation_Selector}]/gu, '')
         .replace(EXCESS_MARKS, '$1')
         .normalize('NFKC')
         .toLowerCase()
         .replace(/\s+/g, ' ')
-        .replace(/[[(]\.[\])]/g, '.')
+        .replace(/ ?[[({](?:\.|dot)[\])}] ?/g, '.')
         .trim(),
     )
     .join('\n');

@@ -32,7 +32,10 @@ const NAME_ENDS = new RegExp(`${PADDING}(?:$|${SEPARATOR})`, 'uy');
 const BEFORE_DOMAIN = String.raw`(?:[a-z]{1,8}://)?(?:[\p{L}\p{N}-]{1,63}\.){0,8}`;
 const PREPOSITION = String.raw`\b(?:about|against|at|by|for|from|in|like|of|on|to|via|with)`;
 const OPENS_TITLE = new RegExp(`(?<=^${BEFORE_DOMAIN})`, 'uy');
-const STANDS_APART = new RegExp(`(?<=(?:^|${SEPARATOR}|[,"“«]|(?<!${PREPOSITION}) )${BEFORE_DOMAIN})`, 'uy');
+const STANDS_APART = new RegExp(
+  String.raw`(?<=(?:^|${SEPARATOR}|[,"“«#\p{So}]|(?<!${PREPOSITION}) )${BEFORE_DOMAIN})`,
+  'uy',
+);
 
 const CUT_PART = new RegExp(String.raw`(?:${SEPARATOR}|^)(?!.*(?:${SEPARATOR}))(.+?)\.{2,}$`, 'u');
 const LONGEST_CUT_PART = 200;
