@@ -58,7 +58,7 @@ function infectionKey(finding: Finding): string {
 /** @param findings those of `accounts` */
 export function subjectEraser(accounts: string[], findings: Finding[]): Eraser {
   const mention = wholeNames(accounts.filter((account) => isOnePerson(account) || NOT_A_WORD.test(account)));
-  // A captured URL is cut at an `@`, which leaves the mailbox. A plain word may be any site's `/admin`.
+  // A URL's path may end in the mailbox. A plain word may be any site's `/admin`.
   const mailboxes = accounts.flatMap((account) => /^[^@]*[._\d][^@]*(?=@)/.exec(account) ?? []);
   const cutMention = new RegExp(`(?<=[^/]/)(?:${spellings(mailboxes)})$`, 'iu');
   const infections = findings.filter((finding) => finding.kind === 'stealer');

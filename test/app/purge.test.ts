@@ -57,7 +57,7 @@ describe('purging a person', () => {
     data.addCombolist('example.com', { username: PERSON });
     data.addCombolist('example.com', {
       username: 'b.user@example.com',
-      url: `https://app.example/${PERSON}`,
+      url: 'https://app.example/gone.user',
     });
     data.addBreachAccount('example.com', { email: 'Gone.User@Example.com' });
     await rig.sweep();
@@ -167,7 +167,7 @@ describe('purging a person', () => {
 
     rig.receiver.replyWith(({ path }) => (path === '/hook' ? 500 : 200));
     data.addBreachAccount('example.com', { email: PERSON });
-    data.addCombolist('example.com', { url: `https://app.example/${PERSON}` });
+    data.addCombolist('example.com', { url: 'https://app.example/gone.user' });
     await rig.sweep();
     await rig.cli('ack', allFindings(rig, { account: PERSON })[0].id, '--note', 'on sick leave');
     expect(await carryOut()).toEqual({

@@ -6,7 +6,7 @@ const ONE_CASE = /^\d*(?:[\p{L}\p{M}]+(?:\d+\p{L}{0,3})?)?$/u;
 const MIXED_CASE = /\p{Ll}.*\p{Lu}|\p{Lu}.*\p{Ll}/u;
 const CAPITALISED = /^(?:\p{Lu}{1,2}|\p{Ll}+)?(?:\p{Lu}[\p{Ll}\p{M}]+){0,3}\p{Lu}{0,2}$/u;
 const CAPITALISED_AND_NUMBERED = /^\p{L}?(?:\p{Lu}[\p{Ll}\p{M}]+){1,2}\d+$/u;
-const USUAL_PASSWORD = /^(?=.{8})\p{Lu}\p{Ll}+[._-]?\d+$|^\p{Ll}{2}.*\p{Lu}\p{Ll}+\d/u;
+const USUAL_PASSWORD = /^(?=.{8})\p{Lu}\p{Ll}+[._+&*-]?\d+$|^\p{Ll}{2}.*\p{Lu}\p{Ll}+\d/u;
 const NAME_PARTICLE = /^(?:v[ao]n|d[aeiou]s?|del|della|de[nr]|te[nr]|l[ae]|al|el|bin|y|of|and)$/;
 const NAME_WORD = /^\(?(?:(?:\p{Ll}{1,2}['’-])?[\p{Lu}\p{Lo}][\p{L}\p{M}.'’-]*|\d{1,4})\)?$/u;
 const PHONE_NUMBER = /^\+\d[\d ()-]{5,20}$/;
