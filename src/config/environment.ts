@@ -1,8 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { NO_PROXY_VARIABLES } from '../base/http/no-proxy.ts';
-import { PROXY_VARIABLES } from '../base/http/proxy.ts';
+import { NO_PROXY_VARIABLES, PROXY_VARIABLES } from '../base/http/proxy.ts';
 import { readText, UnreadableFile } from '../base/read-file.ts';
 import { looksLikeName } from './config-error.ts';
 import { parseEnvFile } from './env-file.ts';

@@ -2,6 +2,7 @@ import { asciiHost, isWithin } from '../base/text/hosts.ts';
 import { matchesPattern, normalise, personOf } from '../base/text/match.ts';
 import { accountDomainsOf, organisationKeyOf, type WatchedDomain } from './domain.ts';
 import { isGuess } from './guess.ts';
+import { nearestName } from './owners.ts';
 
 const LONGEST_NAME = 254;
 const ADDRESS = /^[^\s@\p{C}]+@[^\s@\p{C}]+$/u;
@@ -51,8 +52,7 @@ export function isOthersAddress(address: string, domain: WatchedDomain, domains:
 
 /** The most specific watched domain that holds a host. */
 export function nearestDomain(host: string, domains: Domains): WatchedDomain | undefined {
-  const labels = host.split('.');
-  return labels.map((_, index) => domains.get(labels.slice(index).join('.'))).find(Boolean);
+  return domains.get(nearestName(host, domains) ?? '');
 }
 
 /** A pattern is held against each name as a whole, and against the part before its `@`. */

@@ -11,8 +11,7 @@ import {
 } from 'undici';
 import { againAfterIdleClose } from './idle-connection.ts';
 import { ForwardingRefused } from './network-failure.ts';
-import { noProxyList } from './no-proxy.ts';
-import { encodedLogin, type ProxyServer, proxySetting, type WebProtocol } from './proxy.ts';
+import { encodedLogin, noProxyList, type ProxyServer, proxySetting, type WebProtocol } from './proxy.ts';
 
 export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
