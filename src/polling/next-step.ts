@@ -2,8 +2,8 @@ import { isKeyResting } from '../vendor/gate.ts';
 import { balanceOf, mayLookForReset } from '../vendor/quotas/credits.ts';
 import type { Quota } from '../vendor/quotas/quota.ts';
 import { quotasFor, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
+import { nextCostTest, nextResetCheck, nextWatchlistCheck } from './chores.ts';
 import type { PollingContext } from './context.ts';
-import { nextCostTest, nextResetCheck } from './counter-check.ts';
 import { isPolledHere, sourcesPolledElsewhere } from './list-keys.ts';
 import { nextMachineRead } from './machines/read.ts';
 import type { Chore, Polling } from './polling.ts';
@@ -11,7 +11,6 @@ import type { ListKey } from './tracker/list.ts';
 import { firstReadyList } from './tracker/table.ts';
 import { REASONS, type Reason } from './tracker/turns.ts';
 import { targetsOf } from './watched.ts';
-import { nextWatchlistCheck } from './watchlist-check.ts';
 
 /** So many replies of unknown cost are tested at once, before they eat up the estimate of what is left. */
 const EMPTIES_TESTED_AT_ONCE = 3;

@@ -9,7 +9,7 @@ import { watchlistSlot } from '../vendor/watchlist.ts';
 import { baselinesUnderWay, summariseBaselines } from './baseline/baselines.ts';
 import { allBaselines, beginBaseline, removeBaseline, setBaselineLeftAt } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
-import { reconsiderCustomerSites } from './customer-sites.ts';
+import { reconsiderCustomerSites } from './intake/customer-sites.ts';
 import { byKey, listsOfKey, searchesOfKey, takeOver } from './list-keys.ts';
 import { type List, listId, readerOf, wake } from './tracker/list.ts';
 import { removeList } from './tracker/table.ts';

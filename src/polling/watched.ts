@@ -1,12 +1,16 @@
 import { HOUR } from '../base/time.ts';
+import type { Database } from '../db/database.ts';
 import type { SourceName } from '../findings/finding.ts';
+import { inheritedId } from '../findings/masked-names.ts';
+import { findingById } from '../findings/search.ts';
+import { hasSeen } from '../findings/seen-set.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { EVERYTHING, type Target, targetKey } from '../targets/target.ts';
 import { type Watched, watchedAt } from '../targets/watched.ts';
 import type { ApiKey, VendorSettings } from '../vendor/context.ts';
 import { keyOfDomain } from '../vendor/keys.ts';
 import { isWatchedBy, SOURCE_NAMES, sourceOf } from '../vendor/sources/registry.ts';
-import type { Check } from '../vendor/sources/source.ts';
+import type { Check, Watch } from '../vendor/sources/source.ts';
 import type { BaselineKey } from './baseline/table.ts';
 import type { PollingContext } from './context.ts';
 import { type List, type ListKey, type ListState, listId, listOf, newList } from './tracker/list.ts';
@@ -120,6 +124,16 @@ export function watchedBy(settings: VendorSettings, baseline: BaselineKey): Watc
 /** Empty if the config no longer asks for the list. */
 export function targetsOf(settings: VendorSettings, key: ListKey): ListTargets {
   return layoutOf(settings).targets.get(listId(key)) ?? { watched: [], domains: new Map(), keys: [] };
+}
+
+/** What a source may know of the config and of stored findings, as it turns rows into sightings. */
+export function watchOf(db: Database, domains: Watch['domains']): Watch {
+  return {
+    domains,
+    hasSeen: (id) => hasSeen(db, id),
+    formerId: (...row) => inheritedId(db, ...row),
+    stored: (id) => findingById(db, id),
+  };
 }
 
 /** A key as logs and reports give it. `domain` is what it is about, and empty for a list of everything. */

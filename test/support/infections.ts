@@ -2,7 +2,7 @@ import { releaseItems } from '../../src/alerts/outbox/items.ts';
 import type { Context } from '../../src/app/context.ts';
 import { DAY } from '../../src/base/time.ts';
 import { findingId } from '../../src/findings/identity.ts';
-import { ingest } from '../../src/polling/ingest.ts';
+import { ingest } from '../../src/polling/intake/ingest.ts';
 
 let serial = 0;
 

@@ -1,8 +1,8 @@
 import { DAY, MINUTE } from '../../base/time.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import type { PollingContext } from '../../polling/context.ts';
-import { isCustomerSite } from '../../polling/customer-sites.ts';
 import { type CoverageGap, mergeGaps } from '../../polling/gaps.ts';
+import { isCustomerSite } from '../../polling/intake/customer-sites.ts';
 import { byKey } from '../../polling/list-keys.ts';
 import { sandboxSlot } from '../../polling/sandbox.ts';
 import { isOff, type List, suspicionOf } from '../../polling/tracker/list.ts';

@@ -3,11 +3,10 @@ import { LONGEST_BACKOFF, machineBackoff } from '../../base/retry.ts';
 import { DAY, timeUntil, waitLeft } from '../../base/time.ts';
 import { markMachinesOutsidePlan, markMachinesWithinPlan, type Whose } from '../../cases/machines.ts';
 import { defineSlot, field } from '../../db/slot.ts';
-import type { Client } from '../../vendor/client/client.ts';
 import { isApiError } from '../../vendor/client/errors.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
 import type { PollingContext } from '../context.ts';
-import type { Budget } from '../planner/budget.ts';
+import type { Polling } from '../polling.ts';
 
 /** By key id: until when infection records are taken to be outside the plan, and the calls that have failed in a row. */
 const infectionContextSlot = defineSlot(
@@ -16,8 +15,6 @@ const infectionContextSlot = defineSlot(
 );
 
 export const MACHINES_PER_CALL = 5;
-
-export type Asking = PollingContext & { client: Client; budget: Budget };
 
 const slotOf = ({ db, settings }: PollingContext) => infectionContextSlot(db, settings.key.id);
 
@@ -31,7 +28,7 @@ export function isOutsidePlan(context: PollingContext): boolean {
 }
 
 /** @param credits how many must be spare */
-export function mayAsk(context: Asking, credits = 1): boolean {
+export function mayAsk(context: Polling, credits = 1): boolean {
   const { budget, clock } = context;
   return (
     timeUntil(slotOf(context).get().until, DAY, clock.now()) === 0 && budget.allows('daily', 'extra', credits)
@@ -39,14 +36,14 @@ export function mayAsk(context: Asking, credits = 1): boolean {
 }
 
 /** After a failed call, whichever machines it was for. So an outage does not cost a call for each one that waits. */
-export function isBackingOff(context: Asking): boolean {
+export function isBackingOff(context: Polling): boolean {
   const { failures, failedAt } = slotOf(context).get();
   const waitMs = Math.min(machineBackoff(failures), LONGEST_BACKOFF);
   return failures > 0 && waitLeft(failedAt, waitMs, context.clock.now()) > 0;
 }
 
 /** The whole records of some infections, by log id. It notes what the call shows of the plan and of the vendor. */
-export async function askForMachines(context: Asking, ids: number[]): Promise<Map<number, InfectionRow>> {
+export async function askForMachines(context: Polling, ids: number[]): Promise<Map<number, InfectionRow>> {
   const { db, client } = context;
   const { rows } = await client.infections({ ids }).catch((error: unknown) => {
     if (isApiError(error)) db.write(() => recordFailure(context, error.kind === 'plan'));
@@ -61,7 +58,7 @@ export async function askForMachines(context: Asking, ids: number[]): Promise<Ma
   return new Map(rows.map((row) => [row.logId, row]));
 }
 
-function recordFailure(context: Asking, isOfPlan: boolean): void {
+function recordFailure(context: Polling, isOfPlan: boolean): void {
   const now = context.clock.now();
   if (isOfPlan) markMachinesOutsidePlan(context.db, machinesOfKey(context));
   slotOf(context).update((before) =>

@@ -19,7 +19,7 @@ import { enrich } from '../../findings/enrich.ts';
 import { isRecent } from '../../findings/kinds/kind.ts';
 import { EVERYBODY } from '../../targets/actor.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
-import { ingest } from '../ingest.ts';
+import { ingest } from '../intake/ingest.ts';
 import { bestEffort, type Chore, type Polling } from '../polling.ts';
 import { askForMachines, isBackingOff, MACHINES_PER_CALL, machinesOfKey, mayAsk } from './ask.ts';
 import { lowerOnceRead, othersToLookUp } from './lowering.ts';

@@ -9,15 +9,14 @@ import type { Sighting } from '../../findings/finding.ts';
 import { findingId } from '../../findings/identity.ts';
 import { findIgnoreRule } from '../../findings/ignore.ts';
 import type { StealerSighting } from '../../findings/kinds/stealer.ts';
-import { inheritedId } from '../../findings/masked-names.ts';
 import { findingById } from '../../findings/search.ts';
 import { hasSeen } from '../../findings/seen-set.ts';
 import { domainsBeside } from '../../targets/domain.ts';
 import { hostOf, nearestDomain } from '../../targets/usernames.ts';
 import type { InfectionRow } from '../../vendor/rows/infection.ts';
-import type { Watch } from '../../vendor/sources/source.ts';
 import { stealerSighting } from '../../vendor/sources/stealer.ts';
 import type { PollingContext } from '../context.ts';
+import { watchOf } from '../watched.ts';
 import { hasLogId, type MachineRecords, type MachineView, viewOf } from './record.ts';
 
 // An infection's first alert lists the accounts on its machine. When that alert has gone without them, or when there
@@ -139,12 +138,7 @@ function loginsOf({ db, settings }: PollingContext, lead: StealerSighting, { det
   const { domains } = settings;
   const leadDomain = domains.get(lead.domain);
   if (!leadDomain) return [];
-  const watch: Watch = {
-    domains,
-    hasSeen: (id) => hasSeen(db, id),
-    formerId: (...row) => inheritedId(db, ...row),
-    stored: (id) => findingById(db, id),
-  };
+  const watch = watchOf(db, domains);
   const { logId, hostname, ip, antivirus, label } = lead.details;
   // On a private machine, these often spell out the address.
   const { malwarePath, osUser } = label === undefined ? { ...lead.details, ...details } : {};

@@ -1,21 +1,21 @@
-import { addToAccounts, listInPeopleFiles, peopleByDomain } from '../accounts/arrivals.ts';
-import { createRater, type OwnLogin } from '../accounts/rating.ts';
-import { queueAlerts } from '../alerts/outbox/queue.ts';
-import { fileFindings } from '../cases/filing.ts';
-import { createSameMachineCheck } from '../cases/same-machine.ts';
-import { leaveToPeople, queueContainment } from '../directories/containment/queue.ts';
-import { markFromSandbox } from '../directories/containment/sandbox.ts';
-import { findIgnoreRule } from '../findings/ignore.ts';
-import type { StealerSighting } from '../findings/kinds/stealer.ts';
-import { hasSeen, markSeen } from '../findings/seen-set.ts';
-import { queueTellings } from '../tell/automatic.ts';
-import type { SourceSighting } from '../vendor/sources/source.ts';
-import type { PollingContext } from './context.ts';
+import { addToAccounts, listInPeopleFiles, peopleByDomain } from '../../accounts/arrivals.ts';
+import { createRater, type OwnLogin } from '../../accounts/rating.ts';
+import { queueAlerts } from '../../alerts/outbox/queue.ts';
+import { fileFindings } from '../../cases/filing.ts';
+import { createSameMachineCheck } from '../../cases/same-machine.ts';
+import { leaveToPeople, queueContainment } from '../../directories/containment/queue.ts';
+import { markFromSandbox } from '../../directories/containment/sandbox.ts';
+import { findIgnoreRule } from '../../findings/ignore.ts';
+import type { StealerSighting } from '../../findings/kinds/stealer.ts';
+import { hasSeen, markSeen } from '../../findings/seen-set.ts';
+import { queueTellings } from '../../tell/automatic.ts';
+import type { SourceSighting } from '../../vendor/sources/source.ts';
+import type { PollingContext } from '../context.ts';
+import { isOutsidePlan } from '../machines/ask.ts';
+import { type MachineRecords, ownLoginsOn, storeMachines } from '../machines/record.ts';
+import type { ListKey } from '../tracker/list.ts';
 import { followLookalike } from './lookalike-moves.ts';
-import { isOutsidePlan } from './machines/ask.ts';
-import { type MachineRecords, ownLoginsOn, storeMachines } from './machines/record.ts';
 import { askOtherDomains } from './other-domains.ts';
-import type { ListKey } from './tracker/list.ts';
 
 export interface Intake {
   /** Whether a sighting is history, to be stored without an alert. */

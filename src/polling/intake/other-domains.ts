@@ -1,13 +1,13 @@
-import { MINUTE, SECOND } from '../base/time.ts';
-import type { Sighting } from '../findings/finding.ts';
-import type { Filed } from '../findings/seen-set.ts';
-import { domainsBeside } from '../targets/domain.ts';
-import { watchedAt } from '../targets/watched.ts';
-import { slotMs } from '../vendor/gate.ts';
-import type { PollingContext } from './context.ts';
-import { type ListKey, listId } from './tracker/list.ts';
-import { checkIfFree } from './wake.ts';
-import { baselineKeyOf, listKeyFor, watchedBy } from './watched.ts';
+import { MINUTE, SECOND } from '../../base/time.ts';
+import type { Sighting } from '../../findings/finding.ts';
+import type { Filed } from '../../findings/seen-set.ts';
+import { domainsBeside } from '../../targets/domain.ts';
+import { watchedAt } from '../../targets/watched.ts';
+import { slotMs } from '../../vendor/gate.ts';
+import type { PollingContext } from '../context.ts';
+import { type ListKey, listId } from '../tracker/list.ts';
+import { checkIfFree } from '../wake.ts';
+import { baselineKeyOf, listKeyFor, watchedBy } from '../watched.ts';
 
 const SOURCES_ASKED = ['stealer', 'host-stealer'];
 /** More lists than this cannot be asked in the time that an alert may wait. */

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { isMailWithin } from '../targets/domain.ts';
-import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
-import { MARKS_KEPT, type Reply } from './tracker/reply.ts';
-import type { Read } from './tracker/requests.ts';
-import { UNDATED, type Weeks, weekOf } from './tracker/row-counts.ts';
+import { isMailWithin } from '../../targets/domain.ts';
+import type { SourcePage, SourceRow } from '../../vendor/sources/source.ts';
+import { MARKS_KEPT, type Reply } from '../tracker/reply.ts';
+import type { Read } from '../tracker/requests.ts';
+import { UNDATED, type Weeks, weekOf } from '../tracker/row-counts.ts';
 
 function weeksOf(rows: SourceRow[], now: number): Weeks {
   const weeks: Weeks = {};

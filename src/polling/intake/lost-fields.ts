@@ -1,14 +1,14 @@
-import { utcDay } from '../base/time.ts';
-import type { Database } from '../db/database.ts';
-import type { Sighting } from '../findings/finding.ts';
-import { hasSeen, type Particulars, particularsBeside } from '../findings/seen-set.ts';
-import type { SourcePage } from '../vendor/sources/source.ts';
-import type { PollingContext } from './context.ts';
-import type { ListState } from './tracker/list.ts';
-import type { LostField } from './tracker/reply.ts';
-import type { Read } from './tracker/requests.ts';
-import { FEWEST_ROWS_MISSED } from './tracker/suspects.ts';
-import { missingFields } from './vendor-facts.ts';
+import { utcDay } from '../../base/time.ts';
+import type { Database } from '../../db/database.ts';
+import type { Sighting } from '../../findings/finding.ts';
+import { hasSeen, type Particulars, particularsBeside } from '../../findings/seen-set.ts';
+import type { SourcePage } from '../../vendor/sources/source.ts';
+import type { PollingContext } from '../context.ts';
+import type { ListState } from '../tracker/list.ts';
+import type { LostField } from '../tracker/reply.ts';
+import type { Read } from '../tracker/requests.ts';
+import { FEWEST_ROWS_MISSED } from '../tracker/suspects.ts';
+import { missingFields } from '../vendor-facts.ts';
 
 /** The identifying fields that a row can do without, and what each is to a finding. */
 const OPTIONAL_FIELDS = Object.entries<(one: Particulars) => unknown>({

@@ -1,16 +1,16 @@
 import { isIPv4 } from 'node:net';
 import { getDomain } from 'tldts';
-import { asciiHost } from '../base/text/hosts.ts';
-import { happenedWithin } from '../base/time.ts';
-import { rewriteFinding } from '../cases/changes.ts';
-import { organisationAt } from '../cases/summary.ts';
-import { findingId } from '../findings/identity.ts';
-import { MONTH } from '../findings/kinds/kind.ts';
-import type { LookalikeDetails } from '../findings/kinds/lookalike.ts';
-import { lookalikesNamed, type StoredLookalike } from '../findings/search.ts';
-import { hasSeen } from '../findings/seen-set.ts';
-import type { SourceSighting } from '../vendor/sources/source.ts';
-import type { PollingContext } from './context.ts';
+import { asciiHost } from '../../base/text/hosts.ts';
+import { happenedWithin } from '../../base/time.ts';
+import { rewriteFinding } from '../../cases/changes.ts';
+import { organisationAt } from '../../cases/summary.ts';
+import { findingId } from '../../findings/identity.ts';
+import { MONTH } from '../../findings/kinds/kind.ts';
+import type { LookalikeDetails } from '../../findings/kinds/lookalike.ts';
+import { lookalikesNamed, type StoredLookalike } from '../../findings/search.ts';
+import { hasSeen } from '../../findings/seen-set.ts';
+import type { SourceSighting } from '../../vendor/sources/source.ts';
+import type { PollingContext } from '../context.ts';
 
 /** A name that has changed its network this often in a month is at a host that rotates through many. */
 const MOST_NETWORK_MOVES = 2;

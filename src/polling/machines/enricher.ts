@@ -1,9 +1,10 @@
-import { SECOND } from '../base/time.ts';
-import type { Enricher } from '../findings/enrich.ts';
-import type { InfectionContext } from '../findings/kinds/stealer.ts';
-import { slotMs } from '../vendor/gate.ts';
-import { type Asking, askForMachines, MACHINES_PER_CALL, mayAsk } from './machines/ask.ts';
-import { hasLogId, type MachineRecords, viewKeyOf, viewOf } from './machines/record.ts';
+import { SECOND } from '../../base/time.ts';
+import type { Enricher } from '../../findings/enrich.ts';
+import type { InfectionContext } from '../../findings/kinds/stealer.ts';
+import { slotMs } from '../../vendor/gate.ts';
+import type { Polling } from '../polling.ts';
+import { askForMachines, MACHINES_PER_CALL, mayAsk } from './ask.ts';
+import { hasLogId, type MachineRecords, viewKeyOf, viewOf } from './record.ts';
 
 /** No alert waits for more. The other machines of a poll are read after it. */
 const CALLS_PER_POLL = 2;
@@ -16,7 +17,7 @@ const PATIENCE = 15 * SECOND;
  * @param records gets each record that is read
  */
 export function infectionContext(
-  context: Asking,
+  context: Polling,
   poll: { contextCalls: number },
   records: MachineRecords,
 ): Enricher {

@@ -1,19 +1,19 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import { personOf } from '../base/text/match.ts';
-import { number } from '../base/text/wording.ts';
-import { defineSlot, field } from '../db/slot.ts';
-import { hasLogin } from '../findings/seen-set.ts';
-import { accountDomainsOf, isMailWithin, type WatchedDomain } from '../targets/domain.ts';
-import { otherTarget, type Target, targetKey } from '../targets/target.ts';
-import { labelOf, watchedAt } from '../targets/watched.ts';
-import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
-import type { SourcePage, SourceRow } from '../vendor/sources/source.ts';
-import { removeBaseline } from './baseline/table.ts';
-import type { PollingContext } from './context.ts';
-import type { ListKey } from './tracker/list.ts';
-import { checkIfFree } from './wake.ts';
-import { baselineKeyOf, targetsOf } from './watched.ts';
+import { personOf } from '../../base/text/match.ts';
+import { number } from '../../base/text/wording.ts';
+import { defineSlot, field } from '../../db/slot.ts';
+import { hasLogin } from '../../findings/seen-set.ts';
+import { accountDomainsOf, isMailWithin, type WatchedDomain } from '../../targets/domain.ts';
+import { otherTarget, type Target, targetKey } from '../../targets/target.ts';
+import { labelOf, watchedAt } from '../../targets/watched.ts';
+import { SOURCE_NAMES } from '../../vendor/sources/registry.ts';
+import type { SourcePage, SourceRow } from '../../vendor/sources/source.ts';
+import { removeBaseline } from '../baseline/table.ts';
+import type { PollingContext } from '../context.ts';
+import type { ListKey } from '../tracker/list.ts';
+import { checkIfFree } from '../wake.ts';
+import { baselineKeyOf, targetsOf } from '../watched.ts';
 
 /** By target: how many outside addresses have had a login there, and a hash of the domains that were not outside. */
 const staffHostSlot = defineSlot('staff-host', z.object({ outsiders: field.amount, insiders: field.text }));
