@@ -52,7 +52,6 @@ interface Stream {
   intervalAtCheck: number;
   gaps: number[];
   failure: object | null;
-  isRestored?: true;
   step: { stage: string; witness?: object | null } | null;
   beganAt: number | null;
   paid: number;
@@ -191,7 +190,7 @@ function recordOf(stream: Stream | undefined) {
   return { checkedAt, sureAt: progress?.sureAt ?? progress?.emptyAt ?? null, falseHits, ruledOutAt };
 }
 
-function taskOf({ step, beganAt, paid, waitingSince, pausedUntil, failure, isRestored, progress }: Stream) {
+function taskOf({ step, beganAt, paid, waitingSince, pausedUntil, failure, progress }: Stream) {
   const { stage = '', witness: sample, ...rest } = step ?? {};
   const { since, nextSince, staffOnly, search, rereadsFrom } = progress;
   return {
@@ -201,7 +200,6 @@ function taskOf({ step, beganAt, paid, waitingSince, pausedUntil, failure, isRes
     waitingSince: waitingSince ?? 0,
     restMs: Math.max(pausedUntil - (waitingSince ?? pausedUntil), 0),
     failure,
-    isRestored,
     trace: search ?? undefined,
     gap: typeof since === 'number' ? { since, nextSince, staffOnly } : undefined,
     passBeganAt: rereadsFrom ?? undefined,
