@@ -21,7 +21,7 @@ export interface FileAnswer {
   changedAt: number | null;
 }
 
-/** An account that had a name before another took it. */
+/** An account that had a name before another took it. Its id is null if it was deleted, or if there was none. */
 export interface FormerHolder {
   name: string;
   /** When the name last counted as its own. */
@@ -117,16 +117,17 @@ export function evidenceIn(answers: Answers): Evidence {
   const { changedAt = null, unchangedSince = null } = directory ?? {};
   const listed = inFile?.changedAt ?? null;
   const isRuledOut = listed !== null && unchangedSince !== null && listed > unchangedSince;
-  return {
+  const own = {
     goneAt: source && isGone ? (answers[source]?.at ?? null) : null,
     changedAt: changedAt ?? (isRuledOut ? null : listed),
     unchangedSince,
-    former: answers.former?.map(({ name, until, directory }) => ({
-      name,
-      until,
-      ...evidenceIn({ directory }),
-    })),
   };
+  const former = answers.former?.map(({ name, until, directory }) => {
+    if (directory.id !== null) return { name, until, ...evidenceIn({ directory }) };
+    // A deleted account may have been made anew with its last password, so the deletion itself ends nothing.
+    return { name, until, ...own, changedAt: Math.max(own.changedAt ?? 0, directory.changedAt ?? 0) || null };
+  });
+  return { ...own, former };
 }
 
 /** What a new answer leaves out still stands, since a part of a directory can fail while the rest answers. */
@@ -138,7 +139,7 @@ export function following(before: DirectoryAnswer | undefined, answer: Directory
     const sure = facts.sure || (wasGone && facts.account === 'missing');
     return { ...answer, facts: { ...facts, sure }, changedAt: before.changedAt };
   }
-  if (before.id !== null && before.id !== id) return answer;
+  if (before.id !== id) return answer;
   const changedAt = answer.changedAt ?? before.changedAt;
   const unchangedSince =
     answer.unchangedSince ?? (changedAt === before.changedAt ? before.unchangedSince : null);

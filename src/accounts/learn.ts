@@ -13,7 +13,7 @@ import {
   removeAnswers,
   saveAnswers,
 } from './answers.ts';
-import { noteHolder } from './former-holders.ts';
+import { addHolder, noteHolder } from './former-holders.ts';
 import {
   type AccountKey,
   accountNamed,
@@ -55,10 +55,13 @@ export function learnFromDirectory(context: CaseContext, updater: Updater, looku
   const account = { organisation, name: owner || name };
   join(context, updater, { organisation, name }, account.name);
 
+  const directory = following(answersOf(db, account).directory, answerIn(lookup));
   // The aliases of an account that was deleted may be others' now, so each is asked for by itself.
   if (facts.sure && !found)
-    for (const alias of aliasesOf(db, account)) join(context, updater, { organisation, name: alias }, alias);
-  const directory = following(answersOf(db, account).directory, answerIn(lookup));
+    for (const alias of aliasesOf(db, account)) {
+      addHolder(db, { organisation, name: alias }, directory);
+      join(context, updater, { organisation, name: alias }, alias);
+    }
   learn(context, updater, account, { directory });
 }
 

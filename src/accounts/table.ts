@@ -128,16 +128,15 @@ export function nextLookup(
   name: string,
   leaks: Leak[],
   { state, severity }: Exposure,
-  { directory }: Answers,
+  { directory, former }: Answers,
 ): number | null {
   // A watched private address is never sent to a directory.
   if (leaks[0]?.label || isGuess(name) || state === 'dismissed') return null;
   if (!directory || leaks.some((leak) => mayBeOwnAccount(leak) && leak.seenAt > directory.at)) return 0;
   if (state === 'exposed') return directory.at + waitFor(severity);
+  if (former?.some((holder) => holder.directory.facts.account === 'disabled')) return directory.at + AGAIN;
   const { sure, account } = directory.facts;
   if (sure && account !== 'enabled') return directory.at + (account === 'disabled' ? AGAIN : AGAIN_RARELY);
-  // The account that is disabled is a former holder of its name.
-  if (state === 'gone' && sure) return directory.at + AGAIN;
   // An account or a date that could not be read may yet contradict the person who resolved it.
   return state === 'done' && directory.unchangedSince === null ? directory.at + AGAIN_RARELY : null;
 }

@@ -7,7 +7,6 @@ import { ACTIONS, type ActionName } from '../directories/containment/action.ts';
 import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import {
   COMPANY_ONLY,
-  type Containing,
   type Containment,
   type ContainRef,
   offerOf,
@@ -19,6 +18,7 @@ import {
   NOT_ENDED,
   outcomePhrase,
 } from '../directories/containment/wording.ts';
+import type { DirectoryContext } from '../directories/context.ts';
 import { directoryPhrase } from '../findings/directory-facts.ts';
 import type { Actor } from '../targets/actor.ts';
 import { CommandFailure } from './errors.ts';
@@ -79,14 +79,14 @@ export function registerContain(program: Command, io: Io): void {
 }
 
 /** Keeps what it offers, for the `--yes` that follows. */
-async function preview(context: Containing, actor: Actor, ref: ContainRef, action: ActionName) {
+async function preview(context: DirectoryContext, actor: Actor, ref: ContainRef, action: ActionName) {
   const result = await previewContainment(context, actor, ref, action);
   lastPreview(context.db, 'contain', ref.caseId).set(offerOf(result).accounts);
   return result;
 }
 
 /** The command itself names the action. The last preview limits the accounts. */
-function confirm(context: Containing, actor: Actor, ref: ContainRef, action: ActionName) {
+function confirm(context: DirectoryContext, actor: Actor, ref: ContainRef, action: ActionName) {
   const accounts = lastPreview(context.db, 'contain', ref.caseId).get();
   return contain(context, actor, { ...ref, offer: accounts && { action, accounts } }, action);
 }

@@ -17,8 +17,6 @@ import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
 const DEADLINE = 5 * SECOND;
 const ACCOUNTS_PER_READ = 50;
 
-type Looking = DirectoryContext;
-
 /** What all pages of one read share with one directory. A failure or a missed deadline uses it up, so no alert waits twice. */
 interface Allowance {
   readStartedAt: number;
@@ -31,7 +29,7 @@ type Wanted = Map<string, Search & { username: string; ids: string[] }>;
 
 export type DirectoryLookups = ReturnType<typeof createDirectoryLookups>;
 
-export function createDirectoryLookups(context: Looking) {
+export function createDirectoryLookups(context: DirectoryContext) {
   const allowances = new Map<string, Allowance>();
   const timeLeft = new Map<string, number>();
   const underWay = new Map<string, Promise<unknown>>();
@@ -73,7 +71,10 @@ export function createDirectoryLookups(context: Looking) {
 }
 
 /** By organisation, company logins first. */
-function wantedBy({ settings, directories, clock }: Looking, sightings: Sighting[]): Map<string, Wanted> {
+function wantedBy(
+  { settings, directories, clock }: DirectoryContext,
+  sightings: Sighting[],
+): Map<string, Wanted> {
   const byOrganisation = new Map<string, Wanted>();
   const rank = ({ details }: Sighting) => Number('companyLogin' in details && details.companyLogin);
   for (const sighting of sightings.toSorted((a, b) => rank(b) - rank(a))) {
@@ -94,7 +95,7 @@ function wantedBy({ settings, directories, clock }: Looking, sightings: Sighting
 }
 
 async function lookUpIn(
-  context: Looking,
+  context: DirectoryContext,
   organisation: string,
   wanted: Wanted,
   allowance: Allowance,

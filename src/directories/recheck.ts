@@ -106,8 +106,7 @@ async function recheck(
     for (const { account, lookups, former = [], waitMs } of outcomes) {
       // It may have been erased, or joined to another, while the directory was asked.
       if (!getAccount(db, account)) continue;
-      for (const [id, lookup] of former)
-        learnOfFormerHolder(db, account, id, lookup.found && answerIn(lookup));
+      for (const [id, lookup] of former) learnOfFormerHolder(db, account, id, answerIn(lookup));
       for (const lookup of lookups) {
         learnFromDirectory(context, updater, lookup);
         rateAsAdmin(context, updater, accountNamed(db, organisation, lookup.name));

@@ -32,8 +32,6 @@ const PROBE_TIMEOUT = 5 * SECOND;
 /** Longer than from one probe to the next, which either renews the failure or clears it. */
 const RECENT_FAILURE = 3 * MINUTE;
 
-type Keeping = DirectoryContext;
-
 /** What is left of a wait that the directory has asked for. */
 function throttledFor({ db, clock }: DirectoryContext, organisation: string): number {
   const { triedAt, retryAfterMs } = directorySlot(db, organisation).get();
@@ -47,7 +45,7 @@ export function isBestLeftAlone(context: DirectoryContext, organisation: string)
   return hasJustFailed || throttledFor(context, organisation) > 0;
 }
 
-export function recordFailure(context: Keeping, organisation: string, error: DirectoryError): void {
+export function recordFailure(context: DirectoryContext, organisation: string, error: DirectoryError): void {
   const { message: reason, kind, retryAfterMs } = error;
   const now = context.clock.now();
   const owed = throttledFor(context, organisation);
@@ -59,7 +57,7 @@ export function recordFailure(context: Keeping, organisation: string, error: Dir
   });
 }
 
-export function recordWorking(context: Keeping, organisation: string): void {
+export function recordWorking(context: DirectoryContext, organisation: string): void {
   const slot = directorySlot(context.db, organisation);
   const { failure, triedAt } = slot.get();
   const now = context.clock.now();
@@ -69,7 +67,7 @@ export function recordWorking(context: Keeping, organisation: string): void {
 
 /** Tries again after a passing failure, a few times and not for long. Answers the last failure, if it stays. */
 export async function withRetries<Result>(
-  context: Keeping & DirectoryContext,
+  context: DirectoryContext,
   organisation: string,
   work: () => Promise<Result>,
   mostTries = MOST_TRIES,
@@ -98,7 +96,7 @@ export async function withRetries<Result>(
  * Reads one user of each directory that is failing, once a minute, and of each that has had no call for a day.
  * So a problem ends without a new finding, and an expired secret is found before an infection needs it.
  */
-export async function probeDirectories(context: Keeping & DirectoryContext): Promise<void> {
+export async function probeDirectories(context: DirectoryContext): Promise<void> {
   const { db, directories, clock } = context;
   const probes = [...directories].map(async ([organisation, directory]) => {
     const { failure, triedAt, retryAfterMs } = directorySlot(db, organisation).get();

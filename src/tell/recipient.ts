@@ -1,7 +1,8 @@
 import { answersOf, evidenceIn } from '../accounts/answers.ts';
+import { type Holder, whoseLeak } from '../accounts/former-holders.ts';
 import { type AccountKey, withTag } from '../accounts/names.ts';
 import { type People, peopleFileFor } from '../accounts/person.ts';
-import { type Leak, leakDate } from '../accounts/state.ts';
+import type { Leak } from '../accounts/state.ts';
 import { plainAddress } from '../alerts/channels/email/addresses.ts';
 import { normalise, personOf } from '../base/text/match.ts';
 import type { DirectoryContext } from '../directories/context.ts';
@@ -26,7 +27,7 @@ export const OBJECTIONS = {
   // An alias of another organisation's account, of which nothing may be told.
   others: NOT_LISTED,
   foreign: "the address is not at one of the organisation's domains",
-  earlier: 'the account is newer than the leak, which may be of whoever had the address before',
+  earlier: 'the leak may be of whoever had the address before',
   unclear: 'its row in the people file is unclear',
   'no-address': 'no mail address is known for sure',
   'directory-failed': 'the directory could not be asked',
@@ -45,8 +46,8 @@ export interface Recipient {
 interface Owner {
   address: string;
   isVerified: boolean;
-  /** When their account was made. */
-  since: number;
+  /** Their account, if a directory knows them. */
+  holder?: Holder;
 }
 
 /** Mailboxes that a team usually reads. The list counts only where nothing can say who has an address. */
@@ -80,7 +81,7 @@ export function createRecipientFinder(context: DirectoryContext, domain: Watched
   async function ownerOf(name: string): Promise<Owner | Objection> {
     if (isGuess(name)) return 'guess';
     if (domain.organisation?.addresses.some(({ address }) => address === personOf(name)))
-      return { address: personOf(name), isVerified: false, since: 0 };
+      return { address: personOf(name), isVerified: false };
     if (name.includes('@') && !isOwn(name)) return 'foreign';
     if (file?.error) return 'file-failed';
 
@@ -109,7 +110,8 @@ export function createRecipientFinder(context: DirectoryContext, domain: Watched
       else if (typeof other === 'string' && isPassing(other)) return other;
     }
     const isNamed = ({ username }: Leak) => names.has(withTag(username));
-    const owns = (leak: Leak) => isNamed(leak) && leakDate(leak) >= owner.since;
+    const owns = (leak: Leak) =>
+      isNamed(leak) && (!owner.holder || whoseLeak(db, organisation, leak, owner.holder) === 'holder');
     if (!leaks.some(owns)) return leaks.some(isNamed) ? 'earlier' : 'shared';
     return { address, isVerified: owner.isVerified, owns };
   };
@@ -131,7 +133,7 @@ async function inDirectory(
     return ({ missing: 'unknown', foreign: 'others', ambiguous: 'shared', unchecked: 'no-address' } as const)[
       match.is
     ];
-  const { id, enabled, primaryAddress, signInName, createdAt } = match.account;
+  const { id, enabled, primaryAddress, signInName } = match.account;
   if (!enabled) return 'left';
   if (!factsOf(match, search, clock.now()).sure || !primaryAddress) return 'no-address';
 
@@ -142,7 +144,7 @@ async function inDirectory(
     const holders = await directory.find(address, signal);
     if (holders?.some((holder) => holder.id !== id)) return 'shared';
   }
-  return { address, isVerified: true, since: createdAt ?? 0 };
+  return { address, isVerified: true, holder: match.account };
 }
 
 function inFile(people: People, name: string): Owner | Objection {
@@ -152,11 +154,11 @@ function inFile(people: People, name: string): Owner | Objection {
   if (!person) return 'unknown';
   if (person.hasLeft) return 'left';
   const { address = listedAs } = person;
-  return person.doubt ?? people.get(address)?.doubt ?? { address, isVerified: true, since: 0 };
+  return person.doubt ?? people.get(address)?.doubt ?? { address, isVerified: true };
 }
 
 function byItsName(name: string): Owner | Objection {
   const address = personOf(name);
   if (!address.includes('@')) return 'no-address';
-  return ROLE_MAILBOX.test(address) ? 'shared' : { address, isVerified: false, since: 0 };
+  return ROLE_MAILBOX.test(address) ? 'shared' : { address, isVerified: false };
 }

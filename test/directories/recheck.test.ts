@@ -4,8 +4,10 @@ import { keepLeak, leaksOf } from '../../src/accounts/leaks.ts';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/base/time.ts';
 import { eventsOfCase } from '../../src/cases/history.ts';
 import { contain } from '../../src/directories/containment/contain.ts';
+import { previewContainment } from '../../src/directories/containment/preview.ts';
+import { outcomePhrase } from '../../src/directories/containment/wording.ts';
 import { unlessAborted } from '../../src/directories/directory.ts';
-import { ANALYST, ANN, BOB, SITES, startAccountsRig } from '../accounts/support.ts';
+import { ANALYST, ANN, BOB, CYD, SITES, startAccountsRig } from '../accounts/support.ts';
 import { ALL_PRODUCTS, fail, startDirectoryRig, USER } from './support.ts';
 
 const { m365, shop } = SITES;
@@ -118,17 +120,100 @@ test.each([
   expect(await containing(2)).toMatchObject([{ state: 'done', signInName: BOB }]);
 });
 
-test('an account that is newer than its infection is left to a person', async () => {
+/** Bob's account is deleted. After some lookups, his address goes to a newcomer, or to Cyd as an alias. */
+test.each([
+  ['entra', 'a newcomer', 0, 2],
+  ['entra', 'a newcomer', 2, 0],
+  ['entra', 'a colleague', 0, 2],
+  ['entra', 'a colleague', 2, 2],
+  ['active-directory', 'a colleague', 2, 0],
+])(
+  "%s: a leaver's address that goes to %s is contained only by name, with a caution (lookups before: %i, after: %i)",
+  async (type, heir, before, after) => {
+    const rig = await startAccountsRig(type, { acme: { contain: {} } });
+    rig.infect(BOB, [m365]);
+    await rig.after();
+    const { users, addUser, changes } = rig.directory;
+    users.splice(users.indexOf(rig.user(BOB)), 1);
+    for (let round = 0; round < before; round++) await rig.after();
+    if (heir === 'a newcomer') addUser({ login: BOB, createdAt: rig.clock.now() });
+    else rig.user(CYD).aliases = [BOB];
+    for (let round = 0; round < after; round++) await rig.after(8 * DAY);
+
+    const reason = expect.stringContaining("may be somebody else's");
+    const whole = await contain(rig.context, ANALYST, { caseId: 1 }, 'require-reset');
+    expect([whole.accounts, changes]).toMatchObject([[{ state: 'refused', reason }], []]);
+    const named = { caseId: 1, accounts: [BOB] };
+    const { accounts } = await previewContainment(rig.context, ANALYST, named, 'require-reset');
+    expect(outcomePhrase(accounts[0], 0)).toMatch(/^would be done: .*may be somebody else's/);
+    await contain(rig.context, ANALYST, named, 'require-reset');
+    expect(changes).toHaveLength(1);
+  },
+);
+
+test("neither an account that is newer than its infection nor the heir to a leaver's alias is contained automatically", async () => {
   const rig = await startAccountsRig('entra', { acme: { contain: { auto: true } } });
+  const alias = 'sales@example.com';
+  rig.list(alias, m365);
+  await rig.after();
+  rig.directory.users.shift();
+  await rig.after();
+  rig.user(CYD).aliases = [alias];
   rig.user(BOB).createdAt = rig.clock.now() - DAY;
-  rig.infect(BOB, [m365], 10);
+  for (const name of [BOB, alias]) rig.infect(name, [m365], 10);
   await rig.after();
   expect(rig.directory.changes).toEqual([]);
-  expect(eventsOfCase(rig.context.db, 1).map(({ note }) => note)).toContainEqual(
-    expect.stringContaining('the account is newer than the infection'),
-  );
-  await contain(rig.context, ANALYST, { caseId: 1 }, 'revoke-sessions');
-  expect(rig.directory.changes).toMatchObject([{ login: BOB }]);
+  for (const caseId of [2, 3])
+    expect(eventsOfCase(rig.context.db, caseId).map(({ note }) => note)).toContainEqual(
+      expect.stringContaining("may be somebody else's"),
+    );
+});
+
+test("the heir to an address is contained for their own login on a machine, which ends nothing of the former holder's", async () => {
+  const rig = await startAccountsRig('entra', { acme: { contain: { auto: true } } });
+  rig.list(BOB, m365);
+  await rig.after();
+  rig.user(BOB).login = 'robert@example.com';
+  rig.user(CYD).aliases = [BOB];
+  rig.infect(BOB, [m365], 10, { extraCredentials: [{ url: m365, username: CYD }] });
+  await rig.after();
+  expect(rig.directory.changes).toMatchObject([{ login: CYD }]);
+  const { accounts } = await contain(rig.context, ANALYST, { caseId: 2 }, 'require-reset');
+  expect(accounts.map(({ state }) => state)).toEqual(['refused', 'done']);
+});
+
+test("a deleted account's change of password counts for its own leaks, and not for those of the heir to its address", async () => {
+  const rig = await startAccountsRig('entra');
+  rig.list(BOB, m365, 100);
+  rig.list(BOB, SITES.xero, 100);
+  rig.changePassword(BOB);
+  await rig.after();
+  rig.directory.users.splice(1, 1);
+  await rig.after(DAY);
+  Object.assign(rig.user(CYD), { aliases: [BOB], passwordChangedAt: null });
+  await rig.after(8 * DAY);
+  rig.list(CYD, shop, 50);
+  await rig.after();
+  expect(rig.account(CYD).logins.map(({ site, state }) => [site, state])).toEqual([
+    ['login.xero.com', 'exposed'],
+    [null, 'exposed'],
+    ['login.microsoftonline.com', 'changed'],
+  ]);
+});
+
+test("a disabled former holder is looked at again, whatever the state of the address's other logins", async () => {
+  const rig = await startAccountsRig('entra');
+  for (const url of [m365, SITES.xero]) rig.list(BOB, url);
+  await rig.after();
+  Object.assign(rig.user(BOB), { login: 'robert@example.com', enabled: false });
+  rig.directory.addUser({ login: BOB });
+  rig.changePassword(BOB);
+  for (let round = 0; round < 2; round++) await rig.after();
+  rig.mark([BOB], 'resolved');
+  expect(rig.states()).toEqual({ [BOB]: 'done' });
+  rig.user('robert@example.com').enabled = true;
+  await rig.after(DAY);
+  expect(rig.states()).toEqual({ [BOB]: 'exposed high' });
 });
 
 test('marking an address leaves the kept leak of its tagged account exposed', async () => {

@@ -76,6 +76,21 @@ test('the directory is asked afresh, and nobody is mailed in doubt', async () =>
   expect(rig.letters()[0].text).not.toContain('clinic');
 });
 
+test.each([
+  ['was renamed', (rig) => Object.assign(rig.user(BOB), { login: 'robert@example.com' })],
+  ['was deleted', (rig) => rig.directory.users.splice(1, 1)],
+])('whoever takes over the address of an account that %s is not told of its leaks', async (_, free) => {
+  const rig = await withLeaks('entra', [
+    [BOB, CLINIC],
+    ['bob+x@example.com', shop],
+  ]);
+  free(rig);
+  rig.user(CYD).aliases = [BOB];
+  expect(await rig.tell()).toEqual({ [BOB]: OBJECTIONS.earlier });
+  for (const wait of [DAY, DAY]) await rig.after(wait);
+  expect([await rig.tell(), rig.mailed()]).toEqual([{ [CYD]: OBJECTIONS.earlier }, []]);
+});
+
 test("a primary address that is a colleague's, or outside the organisation, gets nothing", async () => {
   const rig = await withLeaks('okta', [
     [BOB, shop],

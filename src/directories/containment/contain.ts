@@ -9,7 +9,7 @@ import { type ActionName, progressOf } from './action.ts';
 import { addAction, saveAction } from './action-table.ts';
 import { carryOut, giveUp, lockOf } from './carry-out.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import type { AccountOutcome, Containing, Containment, ContainRef } from './preview.ts';
+import type { AccountOutcome, Containment, ContainRef } from './preview.ts';
 import { admit, previewContainment, withoutAbort } from './preview.ts';
 import type { CaseDirectory } from './rules.ts';
 
@@ -29,7 +29,7 @@ export interface Confirmation extends ContainRef {
  * @throws Refused
  */
 export async function contain(
-  context: Containing,
+  context: DirectoryContext,
   actor: Actor,
   { offer, ...ref }: Confirmation,
   action: ActionName,
@@ -76,7 +76,7 @@ function limitedTo(offer: Offer, preview: Containment): Containment {
 }
 
 async function actOn(
-  context: Containing & DirectoryContext,
+  context: DirectoryContext,
   actor: Actor,
   { organisation, directory }: CaseDirectory,
   { caseId, action, accounts }: Containment,
@@ -86,9 +86,10 @@ async function actOn(
   let outage: DirectoryError | undefined;
   // Each is stored only when its turn comes, so a command that is stopped leaves no others for the worker to do.
   for (const account of accounts) {
-    const { username, accountId, signInName, reason } = account;
+    const { username, accountId, signInName } = account;
+    const objection = account.state === 'refused' ? account.reason : null;
     // Nobody asked for it, so there is no refusal to record.
-    if (reason === NOT_OFFERED) {
+    if (objection === NOT_OFFERED) {
       outcomes.push(account);
       continue;
     }
@@ -105,12 +106,12 @@ async function actOn(
         queuedAt: clock.now(),
       });
       saveAction(db, Object.assign(added, { accountId, signInName }, twin && { state: 'merged' }));
-      if (!twin && reason !== null) giveUp(context, added, reason);
+      if (!twin && objection !== null) giveUp(context, added, objection);
       return added;
     });
     if (twin)
       outcomes.push({ ...account, state: twin.state, reason: twin.reason, hasFailed: twin.hasFailed });
-    else if (reason !== null) outcomes.push(account);
+    else if (objection !== null) outcomes.push(account);
     else {
       const result =
         outage ?? (await withRetries(context, organisation, () => carryOut(context, directory, stored)));

@@ -17,10 +17,8 @@ import { withRetries } from '../status.ts';
 import { type Action, type ActionName, triesFor } from './action.ts';
 import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import { directoryOfCase, objectionTo, queryOrObjection } from './rules.ts';
+import { DOUBTFUL_HOLDER, directoryOfCase, isAboutName, objectionTo, queryOrObjection } from './rules.ts';
 import { isFromSandbox } from './sandbox.ts';
-
-export type Containing = DirectoryContext;
 
 /** A case, or some of its accounts. */
 export interface ContainRef extends CaseRef {
@@ -28,7 +26,10 @@ export interface ContainRef extends CaseRef {
   accounts?: string[];
 }
 
-/** What would be done, or was done, to one account. The names are raw vendor and directory text. */
+/**
+ * What would be done, or was done, to one account. The `reason` of a planned one is a caution. The names are raw vendor
+ * and directory text.
+ */
 export interface AccountOutcome extends Progress {
   username: string;
   /** These two are null unless it matches one account. */
@@ -69,7 +70,7 @@ const UNMATCHED = {
  * @throws Refused
  */
 export async function previewContainment(
-  given: Containing,
+  given: DirectoryContext,
   actor: Actor,
   ref: ContainRef,
   action: ActionName,
@@ -99,14 +100,15 @@ export async function previewContainment(
       outage = match;
       return change({ reason: match.message, hasFailed: true });
     }
-    const wanted = { action, actor: actor.name, caseId: ref.caseId, username: account.username };
+    const wanted = { action, caseId: ref.caseId, username: account.username };
     const reason = objectionTo(context, match, wanted, caseDirectory);
     const directory = {
       ...factsOf(match, search, clock.now()),
       ...(await moreFactsOf(match, search, signal)),
     };
-    change({ state: reason === null ? 'planned' : 'refused', reason, directory });
-    if (match.is !== 'found') return;
+    const isAllowed = reason === null || (reason === DOUBTFUL_HOLDER && ref.accounts !== undefined);
+    change({ state: isAllowed ? 'planned' : 'refused', reason, directory });
+    if (match.is !== 'found' || (!isAllowed && isAboutName(reason))) return;
     const { id: accountId, signInName } = match.account;
     change({
       accountId,
@@ -138,7 +140,7 @@ export function offerOf({ caseId, action, accounts }: Containment): Offer {
 
 /** The actions that a view may offer for a case, or for some of its accounts. It asks no directory. */
 export function actionsOffered(
-  context: Containing,
+  context: DirectoryContext,
   actor: Actor,
   caseId: number,
   accounts?: string[],
@@ -152,7 +154,7 @@ export function actionsOffered(
 }
 
 /** @throws Refused */
-export function admit(context: Containing, actor: Actor, ref: ContainRef, action?: ActionName) {
+export function admit(context: DirectoryContext, actor: Actor, ref: ContainRef, action?: ActionName) {
   const { db, directories } = context;
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);
@@ -190,7 +192,7 @@ export function admit(context: Containing, actor: Actor, ref: ContainRef, action
  * The names under which these accounts are in the case.
  * @throws Refused
  */
-function usernamesNamed(context: Containing, actor: Actor, caseId: number, names: string[]): string[] {
+function usernamesNamed(context: DirectoryContext, actor: Actor, caseId: number, names: string[]): string[] {
   const typed = names.map((name) => withTag(refang(name)));
   const usernames = accountsNamed(context, actor, names, caseId).flatMap((account) =>
     leaksOf(context, account)
@@ -204,6 +206,6 @@ function usernamesNamed(context: Containing, actor: Actor, caseId: number, names
 }
 
 /** What a person has asked for is finished, even if the config is reloaded meanwhile. */
-export function withoutAbort(context: Containing): Containing & DirectoryContext {
+export function withoutAbort(context: DirectoryContext): DirectoryContext {
   return { ...context, signal: new AbortController().signal };
 }

@@ -1,8 +1,9 @@
-import { leakedBeforeHolder } from '../../accounts/former-holders.ts';
+import { whoseLeak } from '../../accounts/former-holders.ts';
+import { recordsOf } from '../../accounts/leaks.ts';
+import { accountNamed } from '../../accounts/names.ts';
+import { personOf } from '../../base/text/match.ts';
 import type { Case } from '../../cases/case.ts';
-import { LEAKBELL } from '../../cases/event.ts';
 import { domainIn } from '../../cases/organisations.ts';
-
 import { type ContainPolicy, organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
 import { isGuess } from '../../targets/guess.ts';
 import { isExcepted, type Query, queryFor } from '../../targets/usernames.ts';
@@ -11,9 +12,12 @@ import type { Directory } from '../directory.ts';
 import type { Match } from '../match.ts';
 import type { Action } from './action.ts';
 
-// What is never done, whoever asks. An objection is the reason, in words that name nobody.
+// What is not done, whoever asks. An objection is the reason, in words that name nobody.
 
 export const EXCEPTED = 'it is in contain.except';
+const OTHER_HOLDER = 'the name has passed to another account since the leak';
+export const DOUBTFUL_HOLDER =
+  "the account got this name after the leak and may be somebody else's, so it is contained only when chosen by name";
 
 const UNMATCHED = {
   missing: 'the directory has no account of that name',
@@ -52,20 +56,26 @@ export function queryOrObjection(
   return isExcepted(policy.except, [username, ...query.names]) ? EXCEPTED : query;
 }
 
+/** Whether the account that was found is not taken to be the one that leaked. What is done to it under another name is then no answer. */
+export function isAboutName(objection: string | null): boolean {
+  return objection === OTHER_HOLDER || objection === DOUBTFUL_HOLDER;
+}
+
+/** `DOUBTFUL_HOLDER` is the last that it looks for, so that a caller may let that one pass. */
 export function objectionTo(
   context: DirectoryContext,
   match: Match,
-  { action, actor, caseId, username }: Pick<Action, 'action' | 'actor' | 'caseId' | 'username'>,
+  { action, caseId, username }: Pick<Action, 'action' | 'caseId' | 'username'>,
   { organisation, policy }: CaseDirectory,
 ): string | null {
   if (match.is !== 'found') return UNMATCHED[match.is];
   const { signInName, aliases, isGuest, resetObjection } = match.account;
   if (isExcepted(policy.except, [signInName, ...aliases])) return EXCEPTED;
   if (isGuest) return 'it is a guest, whose account is in another directory';
-  const earlier = leakedBeforeHolder(context, { organisation, username, caseId }, match.account);
-  if (earlier === 'other') return 'the name has passed to another account since the leak';
-  // It may be the same person's, made anew.
-  if (earlier === 'newer' && actor === LEAKBELL)
-    return "the account is newer than the infection, so it takes a person's confirmation";
-  return action === 'require-reset' ? resetObjection : null;
+  const owners = recordsOf(context, accountNamed(context.db, organisation, username))
+    .filter((leak) => leak.caseId === caseId && personOf(leak.username) === personOf(username))
+    .map((leak) => whoseLeak(context.db, organisation, leak, match.account));
+  if (owners.length > 0 && owners.every((owner) => owner === 'other')) return OTHER_HOLDER;
+  if (action === 'require-reset' && resetObjection !== null) return resetObjection;
+  return owners.includes('unsure') && !owners.includes('holder') ? DOUBTFUL_HOLDER : null;
 }

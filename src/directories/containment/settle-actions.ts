@@ -15,7 +15,7 @@ import {
 } from './action-table.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
 import { daysOld, directoryOfAction, judge } from './judge.ts';
-import { objectionTo } from './rules.ts';
+import { isAboutName, objectionTo } from './rules.ts';
 
 const ACTIONS_PER_TRANSACTION = 200;
 const PAUSE_MS = 10;
@@ -131,12 +131,13 @@ async function findAccount(context: DirectoryContext, action: Action): Promise<v
   if (typeof verdict === 'string') return giveUp(context, action, verdict);
   const { caseDirectory, query } = verdict;
   const match = await matchAccount(context, { ...caseDirectory, query }, signal);
-  const { id: accountId = null, signInName = null } = match.is === 'found' ? match.account : {};
+  const objection = objectionTo(context, match, action, caseDirectory);
+  const { id: accountId = null, signInName = null } =
+    match.is === 'found' && !isAboutName(objection) ? match.account : {};
   if (action.actor === LEAKBELL && accountId !== null && wasEndedBeforeErasure(db, action.caseId, accountId))
     return giveUp(context, action, 'it was done for this infection before an erasure');
   Object.assign(action, { askedAt: clock.now(), accountId, signInName });
 
-  const objection = objectionTo(context, match, action, caseDirectory);
   if (accountId !== null && isAlreadyHandled(context, action)) action.state = 'merged';
   else if (objection !== null) return giveUp(context, action, objection);
   db.write(() => saveAction(db, action));

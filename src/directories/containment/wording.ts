@@ -24,8 +24,8 @@ export const NOT_ENDED: Record<ActionName, string> = {
 
 /** `done`, `would be done`, `refused: it is in contain.except` */
 function progressPhrase({ state, reason }: Progress): string {
-  if (state === 'planned') return 'would be done';
-  return reason === null ? state : `${state}: ${reason}`;
+  const words = state === 'planned' ? 'would be done' : state;
+  return reason === null ? words : `${words}: ${reason}`;
 }
 
 /** Raw. `sales@example.com (a.user@example.com)` where the account signs in under another name. */

@@ -52,10 +52,12 @@ export async function startDirectory({
   });
   tenant.url = server.url;
 
+  let serial = 0;
+
   /** Its fields may be changed at any time. */
   function addUser(given: NewUser): DirectoryUser {
     const user: DirectoryUser = {
-      id: product.idOf(tenant.users.length + 1),
+      id: product.idOf(++serial),
       aliases: [],
       enabled: true,
       admin: false,

@@ -109,7 +109,10 @@ const directoryFacts = reply(
 
 const progress = {
   state: z.enum(['planned', 'under way', 'done', 'refused', 'unknown']),
-  reason: z.string().nullable().describe('Why it was refused, or is unknown.'),
+  reason: z
+    .string()
+    .nullable()
+    .describe('Why it was refused or is unknown, or a caution about one that is planned.'),
 };
 
 export const containment = reply(
