@@ -109,7 +109,8 @@ describe('the digest', () => {
     expect(digest).toMatchObject({
       counts: { critical: 3, high: 1, medium: 1, low: 2 },
       counted: { repeats: 1, otherLow: 1, ignored: 1 },
-      groups: [{ kind: 'stealer', count: 3 }, { kind: 'breach' }, { kind: 'combolist', count: 1 }],
+      needAction: { groups: [{ kind: 'stealer', count: 3 }, { kind: 'breach' }] },
+      groups: [{ kind: 'combolist', count: 1 }],
       operations: { undelivered: 0 },
     });
     expect(digest.trend).toHaveLength(30);

@@ -83,14 +83,11 @@ export function progressPhrase(one: CaseSummary): string | false {
   return one.exposed < one.accountCount && !isClosed(one.status) && leftPhrase(one);
 }
 
-/** @param total how many there are, if `lines` leaves some out */
-export function listBlocks(heading: string, lines: TonedFact[], total = lines.length): Block[] {
-  if (total === 0) return [];
-  const more =
-    total > lines.length ? [{ label: 'More', value: `${number(total - lines.length)} not shown` }] : [];
+export function listBlocks(heading: string, lines: TonedFact[]): Block[] {
+  if (lines.length === 0) return [];
   return [
     { type: 'heading', text: heading },
-    { type: 'facts', facts: [...lines, ...more] },
+    { type: 'facts', facts: lines },
   ];
 }
 

@@ -3,10 +3,10 @@ import { type Workload, workloadOf } from '../../accounts/verdict.ts';
 import type { Omitted } from '../../alerts/cards/model.ts';
 import { type CaseEntry, describeCase, omittedOf } from '../../alerts/case-entry.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
-import type { CaseSummary } from '../../cases/case.ts';
-import { type CaseFilter, OPEN_HISTORY, stalledAt } from '../../cases/filter.ts';
+import type { Case, CaseSummary } from '../../cases/case.ts';
+import { type CaseFilter, OPEN_HISTORY, stalledAt, TO_DO } from '../../cases/filter.ts';
 import { closingsAfter } from '../../cases/history.ts';
-import { worstCases } from '../../cases/list.ts';
+import { countCases, worstCases } from '../../cases/list.ts';
 import { caseSizes } from '../../cases/members.ts';
 import { caseQueue } from '../../cases/queries.ts';
 import { type CaseChange, changeOf, isCaseInScope, summaryOf } from '../../cases/summary.ts';
@@ -35,6 +35,8 @@ interface DigestCases {
   backlog?: CaseSummary[];
   overdue?: CaseSummary[];
   stalled?: CaseSummary[];
+  /** With those that `overdue` leaves out. */
+  overdueTotal?: number;
 }
 
 export interface DigestNotice {
@@ -48,7 +50,7 @@ export interface DigestNotice {
   coverage: Coverage;
   /** New findings in the period, without history and ignored ones. */
   counts: Record<Severity, number>;
-  /** The new findings above `low`, worst first. For people, only those of cases that are open. */
+  /** The new findings above `low`, worst first. For people, only those of open cases that are not to do. */
   groups: CaseEntry[];
   omitted: Omitted;
   cases: DigestCases;
@@ -103,9 +105,8 @@ export function composeDigest(
   const countOf = (severity: Severity) => sumTallies(tallies, (tally) => tally.severity === severity);
   const repeats = sumTallies(scanTallies(db, { ...news, notNews: true }));
   const newCases = caseSizes(db, { ...news, notNews: false });
-  const sizes = caseSizes(db, notable).filter(
-    ({ caseId }) => !isForPeople || getCase(db, caseId)?.status === 'open',
-  );
+  const sizes = caseSizes(db, notable).filter(({ caseId }) => !isForPeople || isOnlyNew(getCase(db, caseId)));
+  const overdue: CaseFilter = { overdueAt: now, severities: ['medium', 'low'] };
   const describe = (filter: FindingFilter & { caseId: number }, count?: number) =>
     describeCase(context, reader, filter, count, isForPeople ? 'people' : 'machines') ?? [];
   const closings = closingsAfter(db, afterEvent, from).filter(({ event }) =>
@@ -141,7 +142,8 @@ export function composeDigest(
       },
       openHistory: work.backlog,
       backlog: work.backlog <= LONGEST_BACKLOG ? worst(OPEN_HISTORY) : [],
-      overdue: worst({ overdueAt: now, severities: ['medium', 'low'] }),
+      overdue: worst(overdue),
+      overdueTotal: countCases(db, within(reader, overdue)),
       stalled: worst(stalledAt(now)),
     },
     work,
@@ -157,6 +159,11 @@ export function composeDigest(
     trend: findingTrend(db, within(reader, {}), now),
     operations: scope === null ? operationsOf(context, isForPeople) : undefined,
   };
+}
+
+/** Any other case is counted as to do, in progress or closed. */
+function isOnlyNew(one: Case | undefined): boolean {
+  return one?.status === 'open' && (one.history || !TO_DO.severities?.includes(one.severity));
 }
 
 /** A gap that has not ended is left out, since the digest lists it as a current problem. A time with no worker is kept. */

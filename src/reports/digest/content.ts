@@ -30,9 +30,15 @@ import type { DigestNotice } from './compose.ts';
 
 /** A day on which the clocks go back, with a digest that is a little late. */
 const LONGEST_DAY = 26 * HOUR;
-/** So that it is one screen. The most pressing cases get them, and the rest are counted. */
-const CASE_LINES = 12;
-const CLOSED_LINES = 3;
+/** So that it is one screen of a phone. The most pressing cases get them, and the rest are counted. */
+const CASE_LINES = 7;
+
+interface Section {
+  heading: string;
+  /** `lines` may leave some out. */
+  total: number;
+  lines: TonedFact[];
+}
 
 /** The verdict, the accounts that are exposed, a line for each case, and last what was checked. */
 export function digestContent(digest: DigestNotice, now: number): Content {
@@ -81,6 +87,8 @@ function titleOf(digest: DigestNotice): string {
   if (state !== 'minor' && state !== 'clear') return say(headline);
   if (fresh > 0) return say(`${number(fresh)} new, nothing needs action`);
   if (!isCovered(digest.coverage)) return `Nothing new, but ${coverage}`;
+  const undelivered = undeliveredPhrase(digest);
+  if (undelivered) return `Nothing new, but ${undelivered}`;
   return say(state === 'clear' ? 'All clear' : headline);
 }
 
@@ -97,7 +105,12 @@ function workOf({ work, needAction, cases }: DigestNotice): Workload {
 
 function toneOf(digest: DigestNotice): Tone {
   const { tone } = verdictOn(workOf(digest));
-  return tone === 'critical' || tone === 'high' || isCovered(digest.coverage) ? tone : 'medium';
+  const isWorking = isCovered(digest.coverage) && !undeliveredPhrase(digest);
+  return tone === 'critical' || tone === 'high' || isWorking ? tone : 'medium';
+}
+
+function undeliveredPhrase({ operations }: DigestNotice): string | false {
+  return !!operations?.undelivered && `${count(operations.undelivered, 'message')} undelivered`;
 }
 
 function exposureLine({ work, moves }: DigestNotice): string | false {
@@ -128,48 +141,49 @@ function caseBlocks(digest: DigestNotice, now: number): Block[] {
       ],
       what,
     );
+  const linesOf = (some: CaseSummary[]) => some.map((one) => lineOf(one));
   const entryLine = (entry: CaseEntry) => lineOf(entry.case, cardOf(entry, now).headline);
   const moving = inProgress.shown.filter(({ id }) => !stalled.some((one) => one.id === id));
   const listed = [...needAction.groups.map((entry) => entry.case), ...overdue];
   const fresh = groups.filter((entry) => !listed.some(({ id }) => id === entry.case.id));
 
-  let [room, hidden] = [CASE_LINES, 0];
-  function section(heading: string, total: number, lines: TonedFact[]): Block[] {
-    const shown = lines.slice(0, room);
-    room -= shown.length;
-    hidden += total - shown.length;
-    const text = `${heading}: ${count(total, 'case')}`;
-    if (shown.length > 0) return listBlocks(text, shown, total);
-    return total > 0 ? [{ type: 'heading', text }] : [];
-  }
-  const blocks = [
-    ...section('To do', work.toDo + work.stalled, [
-      ...stalled.map((one) => lineOf(one, undefined, 'untouched for 3 days or more')),
-      ...needAction.groups.map(entryLine),
-    ]),
-    ...section(
-      'Overdue',
-      overdue.length,
-      overdue.map((one) => lineOf(one)),
-    ),
-    ...section(
-      'To do from history',
-      work.backlog,
-      backlog.map((one) => lineOf(one)),
-    ),
-    ...section(
-      'In progress',
-      work.inProgress - work.stalled,
-      moving.map((one) => lineOf(one)),
-    ),
-    ...section('New', fresh.length + omitted.groups, fresh.map(entryLine)),
-    ...section('Closed', closed.total, changeFacts(closed.shown.slice(0, CLOSED_LINES))),
-  ];
-  return hidden > 0 ? [...blocks, { type: 'text', text: wholeListPhrase(digest.forClient) }] : blocks;
+  const isCritical = (entry: CaseEntry) => entry.case.severity === 'critical';
+  return sectionBlocks(digest, [
+    {
+      heading: 'To do',
+      total: work.toDo + work.stalled,
+      lines: [
+        ...needAction.groups.filter(isCritical).map(entryLine),
+        ...stalled.map((one) => lineOf(one, undefined, 'untouched for 3 days or more')),
+        ...needAction.groups.filter((entry) => !isCritical(entry)).map(entryLine),
+      ],
+    },
+    { heading: 'Overdue', total: cases.overdueTotal ?? overdue.length, lines: linesOf(overdue) },
+    { heading: 'To do from history', total: work.backlog, lines: linesOf(backlog) },
+    { heading: 'In progress', total: work.inProgress - work.stalled, lines: linesOf(moving) },
+    { heading: 'New', total: fresh.length + omitted.groups, lines: fresh.map(entryLine) },
+    { heading: 'Closed', total: closed.total, lines: changeFacts(closed.shown) },
+  ]);
 }
 
-function closingLine({ coverage, timezone, counted, operations }: DigestNotice): string {
-  const { credits = [], undelivered = 0 } = operations ?? {};
+/** The first sections get the lines, and one sentence counts what is left of each. */
+function sectionBlocks({ forClient }: DigestNotice, sections: Section[]): Block[] {
+  const blocks: Block[] = [];
+  const rest: string[] = [];
+  let room = CASE_LINES;
+  for (const { heading, total, lines } of sections) {
+    const shown = lines.slice(0, room);
+    room -= shown.length;
+    blocks.push(...listBlocks(`${heading}: ${count(total, 'case')}`, shown));
+    if (total > shown.length) rest.push(`${number(total - shown.length)} ${heading.toLowerCase()}`);
+  }
+  const text = `Not shown: ${rest.join(', ')}. ${wholeListPhrase(forClient)}`;
+  return rest.length > 0 ? [...blocks, { type: 'text', text }] : blocks;
+}
+
+function closingLine(digest: DigestNotice): string {
+  const { coverage, timezone, counted, operations } = digest;
+  const credits = operations?.credits ?? [];
   const left = credits.map((one) => `${number(one.remaining)} of ${number(one.size)} ${quotaName(one)}`);
   return dotted(
     ...coveragePhrases(coverage, timezone),
@@ -177,7 +191,7 @@ function closingLine({ coverage, timezone, counted, operations }: DigestNotice):
     counted.otherLow > 0 && count(counted.otherLow, 'low-severity finding'),
     counted.history > 0 && `${count(counted.history, 'past finding')} stored`,
     counted.ignored > 0 && `${count(counted.ignored, 'finding')} ignored`,
-    undelivered > 0 && `${count(undelivered, 'message')} undelivered`,
+    undeliveredPhrase(digest),
     left.length > 0 && `Credits left: ${left.join(', ')}`,
   );
 }

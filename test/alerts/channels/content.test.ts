@@ -191,7 +191,7 @@ describe('a digest', () => {
       operations: { credits: [], undelivered: 1 },
     });
     const [first, second, ...rest] = textOf(digest).trimEnd().split('\n');
-    expect([first, ...rest]).toEqual(['Daily digest · 5 Jan · All clear, coverage OK']);
+    expect([first, ...rest]).toEqual(['Daily digest · 5 Jan · Nothing new, but 1 message undelivered']);
     expect(second.split(' · ')).toEqual([
       'Checked example.com and example.org, 5 Jan 07:12 or later',
       'Not in your plan: the threat feed',
@@ -214,8 +214,8 @@ describe('a digest', () => {
 
   it('gives each case one line with its age and owner, also one that is both new and to do', () => {
     expect(textOf(busyDigest()).match(/^C-\d.*?owner/gm)).toEqual([
-      'C-3: high · Breach of Example Forum · user4@example.com · example.com · opened 4d ago · no owner',
       'C-1: critical · Infostealer on FIN-LAPTOP-07 · a.user@example.com · example.com · opened 1h ago · no owner',
+      'C-3: high · Breach of Example Forum · user4@example.com · example.com · opened 4d ago · no owner',
       expect.stringMatching(/^C-4: medium · 2 lookalikes/),
     ]);
   });
@@ -228,8 +228,8 @@ describe('a digest', () => {
         cases: digestCases({ high: 15 }, 4000),
       }),
     );
-    expect(text.match(/^C-/gm)).toHaveLength(12);
-    expect(text).toMatch(/290 not shown\n\nTo do from history: 4,000 cases\n\nNew: 15 cases.*13 not shown/s);
+    expect(text.match(/^C-/gm)).toHaveLength(7);
+    expect(text).toMatch(/To do: 300 cases.*Not shown: 293 to do, 4,000 to do from history, 15 new\./s);
   });
 });
 

@@ -67,7 +67,12 @@ function darkRules(prefix: string, property: string, colors: Record<string, Pair
 export const STYLE_SHEET = `
 @media (max-width:480px){
 .outer{padding:0!important}
-.sheet{padding-left:16px!important;padding-right:16px!important;border-radius:0!important}
+.sheet{padding:10px 14px!important;border-radius:0!important}
+.sheet,.sheet table{font-size:13px!important;line-height:1.3!important}
+h1{font-size:18px!important}
+p{margin-top:8px!important}
+.ruled{margin-top:6px!important;padding-top:6px!important;font-size:14px!important}
+.ruled+table{margin-top:0!important}
 }
 @media (prefers-color-scheme:dark){
 ${darkRules('t', 'color', TEXT)}
