@@ -1,9 +1,9 @@
 #!/usr/bin/env node
-import { keepHeapSmall } from './base/heap.ts';
+import { keepHeapSmall, loadWithoutCompilers } from './base/heap.ts';
 
 // The rest of the program is loaded afterwards, since loading it is already enough to make the heap grow.
 keepHeapSmall();
-const { runCli } = await import('./cli/program.ts');
+const { runCli } = await loadWithoutCompilers(() => import('./cli/program.ts'));
 
 const { stdout, stderr, stdin, env } = process;
 
