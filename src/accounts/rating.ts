@@ -21,7 +21,7 @@ import { leakOf, recordsOf } from './leaks.ts';
 import { accountNamed } from './names.ts';
 import { noveltyOf, reasonToLowerInfection } from './news.ts';
 import type { People } from './person.ts';
-import { type Leak, stateOf } from './state.ts';
+import { evidenceOn, type Leak, stateOf } from './state.ts';
 
 export interface Rating extends Assessment {
   novelty: Novelty | null;
@@ -62,6 +62,12 @@ export function createRater(
   const answered = new Map<WatchedDomain, boolean>();
   let infections: Map<string, Sighting[]> | undefined;
 
+  /** Without any answer nothing can be lowered, so a baseline need not weigh its rows. */
+  function isAnswered(domain: WatchedDomain): boolean | undefined {
+    if (!answered.has(domain)) answered.set(domain, hasAnswers(db, organisationKeyOf(domain)));
+    return answered.get(domain);
+  }
+
   function weigh(sighting: Sighting, domain: WatchedDomain) {
     const account = accountNamed(db, organisationKeyOf(domain), sighting.subject);
     const leak = leakOf(sighting, domain, { severity: 'low', firstSeenAt: now, baseline: false });
@@ -70,7 +76,7 @@ export function createRater(
 
   function rateInfection(sighting: StealerSighting, domain: WatchedDomain, isHistory: boolean): Rating {
     const rating = byKind(sighting, domain, now);
-    if (isHistory) return raised(rating, sighting, domain, page);
+    if (isHistory && !isAnswered(domain)) return raised(rating, sighting, domain, page);
     const key = infectionKey(context, sighting);
     if (!lowerings.has(key)) lowerings.set(key, lowering(sighting, domain, key));
     const reason = lowerings.get(key);
@@ -94,8 +100,7 @@ export function createRater(
     )
       return repeat(sighting, null);
     const rating = byKind(sighting, domain, now);
-    if (!answered.has(domain)) answered.set(domain, hasAnswers(db, organisationKeyOf(domain)));
-    if (answered.get(domain)) {
+    if (isAnswered(domain)) {
       const { leak, answers } = weigh(sighting, domain);
       if (stateOf(leak, evidenceIn(answers)) !== 'exposed')
         return lowered(rating, 'low', whyDead(leak, answers));
@@ -162,11 +167,11 @@ function lowered(rating: Rating, severity: 'low' | 'medium', reason: string): Ra
 function whyDead(leak: Leak, answers: Answers): string {
   const evidence = evidenceIn(answers);
   if (stateOf(leak, evidence) === 'changed')
-    return `the password was changed later, on ${utcDay(evidence.changedAt ?? 0)}`;
+    return `the password was changed later, on ${utcDay(evidenceOn(leak, evidence).changedAt ?? 0)}`;
   if (sourceIn(answers) === 'people-file') return 'the person has left';
-  return answers.directory?.facts.account === 'disabled'
-    ? 'the account is disabled'
-    : 'there is no such account';
+  return answers.directory?.facts.account === 'missing'
+    ? 'there is no such account'
+    : 'the account is disabled';
 }
 
 function raised(rating: Rating, sighting: Sighting, domain: WatchedDomain, { peopleAt }: Page): Rating {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { followDecisions } from '../../src/accounts/marking.ts';
+import { createRater } from '../../src/accounts/rating.ts';
 import { DAY } from '../../src/base/time.ts';
 import { isReadyToClose } from '../../src/cases/case.ts';
 import { ANN, BOB, CYD, SITES, startAccountsRig } from './support.ts';
@@ -117,6 +118,17 @@ test('an account that only the machine shows is looked up before the infection i
   rig.infect(ANN, [m365], 1000, { extraCredentials: [{ url: m365, username: BOB }] });
   await rig.after();
   expect(rig.last().severity).toBe('medium');
+});
+
+test('an infection in history is lowered by the same rule, and so only on a plan that cannot read machines', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.infect(ANN, [m365], 1000);
+  await rig.after();
+  const sighting = rig.last();
+  const page = { sightings: [sighting], now: rig.clock.now(), peopleAt: () => undefined };
+  const rated = (logins) =>
+    createRater(rig.context, { ...page, loginsOnMachine: () => logins })(sighting, true);
+  expect([rated(null).severity, rated([]).severity]).toEqual(['critical', 'medium']);
 });
 
 test('an infection is lowered when its machine is read late, and raised when its account is enabled', async () => {
