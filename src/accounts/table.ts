@@ -182,6 +182,15 @@ function due(range: string): string {
     ORDER BY due_at LIMIT +:limit`;
 }
 
+/** Whether an exposed account waits for its first lookup. It reads only the index, so every tick may ask. */
+export function awaitsFirstLookup(db: Database, organisation: string): boolean {
+  const select = db.sql(`
+    SELECT 1 FROM accounts INDEXED BY accounts_due
+    WHERE organisation = ? AND iif(state = 'exposed', severity, -1) IN (0, 1, 2, 3) AND due_at = 0
+  `);
+  return select.get(organisation) !== undefined;
+}
+
 export function postponeLookup(db: Database, { organisation, name }: AccountKey, until: number): void {
   db.sql('UPDATE accounts SET due_at = ? WHERE organisation = ? AND name = ? AND due_at IS NOT NULL').run(
     until,

@@ -1,10 +1,9 @@
-import { countUnchecked } from '../../accounts/listed.ts';
+import { awaitsFirstLookup } from '../../accounts/table.ts';
 import { isForClient } from '../../alerts/channels/channel.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
 import { happenedWithin, isAhead, MINUTE, notAhead } from '../../base/time.ts';
 import { organisationAt } from '../../cases/summary.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
-import { EVERYBODY } from '../../targets/actor.ts';
 import { targetAt } from '../../targets/target.ts';
 import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
 import { keyFailureOf } from '../../vendor/gate.ts';
@@ -94,7 +93,7 @@ export function awaitsDirectory(context: PollingContext): boolean {
   if (directories.size === 0) return false;
   if (!happenedWithin(lastBaselineEndedAt(db) ?? 0, LONGEST_WAIT_FOR_DIRECTORY, clock.now())) return false;
   const organisations = unsummarisedBaselines(db).map(({ domain }) => organisationAt(settings, domain));
-  return countUnchecked(context, EVERYBODY, [...new Set(organisations)]) > 0;
+  return [...new Set(organisations)].some((key) => directories.has(key) && awaitsFirstLookup(db, key));
 }
 
 /**
