@@ -1,13 +1,19 @@
 import type { Database } from '../db/database.ts';
 import type { CompanyAccount } from '../findings/company-accounts.ts';
-import { COUNT_CONDITIONS, whereClause } from '../findings/filter.ts';
-import { SEVERITIES, type Severity, severityRank } from '../findings/finding.ts';
+import { COUNT_CONDITIONS, type CountFilter, whereClause } from '../findings/filter.ts';
+import {
+  type Assessment,
+  SEVERITIES,
+  type Severity,
+  type Status,
+  severityRank,
+} from '../findings/finding.ts';
+import type { Kind } from '../findings/kinds/kinds.ts';
 import { severityAt } from '../findings/row.ts';
 import { CASE_COUNTS } from '../findings/status.ts';
 import type { Part } from '../targets/actor.ts';
 import type { Case } from './case.ts';
 import { type CaseFilter, caseClause, caseSelection, isCounted } from './filter.ts';
-import type { Cell } from './reasons.ts';
 import { CASE_COLUMNS, type CaseRow, fromCaseRow } from './table.ts';
 
 // Reading cases. All but a search for text is answered without their findings.
@@ -22,20 +28,44 @@ export function countCases(db: Database, filter: CaseFilter): number {
   return [...countCasesByOrganisation(db, filter).values()].reduce((sum, one) => sum + one, 0);
 }
 
-/** It reads no case if the running counts can answer. */
 export function countCasesByOrganisation(db: Database, filter: CaseFilter): Map<string, number> {
   if (filter.isOwned === false) {
     const owned = countCasesByOrganisation(db, { ...filter, isOwned: true });
     const all = countCasesByOrganisation(db, { ...filter, isOwned: undefined });
     return new Map([...all].map(([key, count]) => [key, count - (owned.get(key) ?? 0)]));
   }
-  const { count, from, where, values } = isCounted(filter)
-    ? { count: 'sum(count)', from: 'case_totals', ...caseClause(filter) }
-    : { count: 'count(*)', ...caseSelection(filter) };
+  const { count, from, where, values } = counting(filter);
   const select = db.sql<[string, number]>(
     `SELECT organisation, ${count} FROM ${from} WHERE ${where} GROUP BY 1`,
   );
   return new Map(select.raw().all(values));
+}
+
+/** How many cases are alike in all of these. */
+export interface CaseTotal {
+  organisation: string;
+  kind: Kind;
+  severity: Severity;
+  status: Status;
+  isHistory: boolean;
+  count: number;
+}
+
+type TotalRow = Omit<CaseTotal, 'severity' | 'isHistory'> & { severity: number; history: number };
+
+export function caseTotals(db: Database, filter: CountFilter): CaseTotal[] {
+  const { count, from, where, values } = counting(filter);
+  return db
+    .sql<TotalRow>(`
+      SELECT organisation, kind, severity, status, history, ${count} AS count
+      FROM ${from} WHERE ${where} GROUP BY 1, 2, 3, 4, 5 HAVING ${count} > 0
+    `)
+    .all(values)
+    .map(({ severity, history, ...row }) => ({
+      ...row,
+      severity: severityAt(severity),
+      isHistory: history > 0,
+    }));
 }
 
 export function newestCases(db: Database, filter: CaseFilter, limit: number): Case[] {
@@ -86,6 +116,13 @@ export function casesOpenedByDay(
     .map((row) => ({ ...row, severity: severityAt(row.severity) }));
 }
 
+/** The findings of a case that are alike in all that the running counts record. */
+export interface Cell extends Assessment {
+  domain: string;
+  status: Status;
+  count: number;
+}
+
 export function cellsOf(db: Database, caseId: number, parts?: Part[]): Cell[] {
   const { where, values } = whereClause({ caseId, parts }, COUNT_CONDITIONS);
   return db
@@ -128,4 +165,11 @@ function ordered(db: Database, filter: CaseFilter, order: 'ASC' | 'DESC', limit:
     `SELECT ${CASE_COLUMNS} FROM ${from} WHERE ${where} ORDER BY id ${order} LIMIT :limit`,
   );
   return select.all({ ...values, limit }).map(fromCaseRow);
+}
+
+/** It reads no case if the running counts can answer. */
+function counting(filter: CaseFilter) {
+  return isCounted(filter)
+    ? { count: 'sum(count)', from: 'case_totals', ...caseClause(filter) }
+    : { count: 'count(*)', ...caseSelection(filter) };
 }

@@ -1,8 +1,9 @@
 import { inert } from '../base/text/inert-text.ts';
+import { number } from '../base/text/wording.ts';
 import type { Database } from '../db/database.ts';
 import { whereClause } from '../findings/filter.ts';
-import type { Sighting, TaggedFinding } from '../findings/finding.ts';
-import { traitsOf } from '../findings/kinds/kinds.ts';
+import { type Sighting, severityRank, type TaggedFinding } from '../findings/finding.ts';
+import { type Kind, traitsOf } from '../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../findings/row.ts';
 import { findingBySeq } from '../findings/search.ts';
 import { partOf, type Reader, within } from '../targets/actor.ts';
@@ -11,13 +12,13 @@ import { type Case, type CaseSummary, caseName, stateOf } from './case.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
 import type { CaseEvent } from './event.ts';
 import type { Change } from './history.ts';
-import { cellsOf } from './list.ts';
+import { type Cell, cellsOf } from './list.ts';
 import { machineStateOf } from './machines.ts';
 import { countMembers, worstFindings } from './members.ts';
-import { reasonsOfCase } from './reasons.ts';
 import { getCase } from './table.ts';
 
 const LONGEST_TITLE = 200;
+const REASONS_SHOWN = 5;
 
 /** A case's, from its first finding. */
 export function titleOf(first: Sighting): string {
@@ -118,4 +119,28 @@ export function changeOf(context: CaseContext, reader: Reader, { event, state }:
 /** It costs less than a summary. */
 export function isCaseInScope({ db }: CaseContext, reader: Reader, caseId: number): boolean {
   return reader.scope === null || countMembers(db, within(reader, { caseId })) > 0;
+}
+
+/**
+ * Reasons that are true of a whole case. One event is told by its worst findings. In a list, a reason that
+ * only some have says how many: `5 of 301: Login for Microsoft 365, an identity provider`.
+ */
+function reasonsOfCase(kind: Kind, cells: Cell[]): string[] {
+  const worstFirst = cells.toSorted(
+    (a, b) => severityRank(b.severity) - severityRank(a.severity) || b.count - a.count,
+  );
+  const isEvent = traitsOf(kind).caseIs === 'event';
+  const counts = new Map<string, number>();
+  for (const { severity, reasons, count } of worstFirst) {
+    if (isEvent && severity !== worstFirst[0]?.severity) break;
+    for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + count);
+  }
+  const total = cells.reduce((sum, { count }) => sum + count, 0);
+  // Those of all come first, or a long list of hosts would crowd out "MADE-UP DATA".
+  return [...counts]
+    .sort(([, a], [, b]) => Number(b === total) - Number(a === total))
+    .slice(0, REASONS_SHOWN)
+    .map(([reason, count]) =>
+      isEvent || count === total ? reason : `${number(count)} of ${number(total)}: ${reason}`,
+    );
 }

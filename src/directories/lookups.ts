@@ -8,10 +8,9 @@ import { findIgnoreRule } from '../findings/ignore.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { queryFor } from '../targets/usernames.ts';
-import { lookupOf } from './answers.ts';
 import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, DirectoryError } from './directory.ts';
-import { forEachAtOnce, type Reading, readAccount, type Search } from './match.ts';
+import { forEachAtOnce, lookupOf, type Reading, readAccount, type Search } from './match.ts';
 import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
 
 const DEADLINE = 5 * SECOND;

@@ -16,11 +16,10 @@ import { domainIn } from '../cases/organisations.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
 import { queryFor } from '../targets/usernames.ts';
 import { rateAsAdmin } from './admins.ts';
-import { lookupOf } from './answers.ts';
 import type { DirectoryContext } from './context.ts';
 import { type Account, asDirectoryError, type Directory, type DirectoryError } from './directory.ts';
 import type { DirectoryLookups } from './lookups.ts';
-import { forEachAtOnce, readAccount } from './match.ts';
+import { forEachAtOnce, lookupOf, readAccount } from './match.ts';
 import { createPace } from './pace.ts';
 import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
 

@@ -1,6 +1,6 @@
 import type { Context } from '../app/context.ts';
 import type { Faults } from '../base/faults.ts';
-import { type CaseTotal, caseTotals } from '../cases/totals.ts';
+import { type CaseTotal, caseTotals } from '../cases/list.ts';
 import { STATUSES, type Status } from '../findings/finding.ts';
 import { countedTallies, type Tally } from '../findings/totals.ts';
 import { stoppingProblems } from '../health/key-problems.ts';

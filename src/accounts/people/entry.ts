@@ -1,12 +1,22 @@
+import { asciiHost } from '../../base/text/hosts.ts';
+import { normalise } from '../../base/text/match.ts';
 import type { Person } from '../person.ts';
 import { isDisabled, meaningOf, type Role, roleOf } from './columns.ts';
 import { readDate } from './dates.ts';
-import { spellingsOf, spellingsOfEach } from './emails.ts';
-import { type UnclearValue, unclear } from './mistake.ts';
+import { UnclearValue, unclear } from './mistake.ts';
 import type { Cell, Row } from './rows.ts';
 import type { Warnings } from './warnings.ts';
 
 const ADDRESS_ROLES: Role[] = ['email', 'login', 'aliases'];
+
+const ADDRESS = /^[^\s\p{Cc}@,;<>"]+@[^\s\p{Cc}@,;<>"]+$/u;
+
+// Microsoft 365 joins a list with +, which may also stand within the name before an @.
+const SEPARATOR = /[\s,;|"[\]{}]+|\+(?=[a-z\d]+:)|\+(?<=@[^@+]{1,255}\+)/i;
+/** A `SIP:`, `SPO:` or `X500:` entry, or a piece of one. */
+const NOT_MAIL = /^(?!smtp:|mailto:)[a-z\d]+:|\/[a-z]+=/i;
+/** What PowerShell writes in place of a list. */
+const TYPE_NAME = /^(System|Microsoft)\.[^@]*$/;
 
 /** What one row says. Its dates wait for the rest of the file, which shows their order. */
 export interface Entry extends Omit<Person, 'passwordChangedAt'> {
@@ -63,6 +73,30 @@ function addressesIn(cells: Cell[], warnings: Warnings): string[] {
     const found = role === 'aliases' ? spellingsOfEach(cell.text) : [spellingsOf(cell.text)];
     return found.flatMap((spellings) => warnings.accept(cell, spellings) ?? []);
   });
+}
+
+/** As written, and with the domain in punycode where that differs. */
+function spellingsOf(text: string): string[] | UnclearValue {
+  const address = normalise(text.replace(/\p{Cf}/gu, '')).replace(/^mailto:|^smtp:|^[^<@]*<|>$/g, '');
+  // A NUL is half of a UTF-16 character, and X'…' is how csvde writes what is not ASCII.
+  if (/[\0\uFFFD]|^x'[\da-f]+'$/.test(address)) {
+    return new UnclearValue('the address is not UTF-8: save the file as CSV UTF-8');
+  }
+  // Never quoted: in a shifted row, this may be the password from the next column.
+  if (!ADDRESS.test(address)) return new UnclearValue('the value is not one email address');
+  const ascii = address.replace(/(?<=@).*/, asciiHost);
+  return ascii === address ? [address] : [address, ascii];
+}
+
+/** The spellings of each mail address in a list, such as `SMTP:a@example.com;smtp:b@example.com`. */
+function spellingsOfEach(list: string): (string[] | UnclearValue)[] {
+  if (TYPE_NAME.test(list)) {
+    return [new UnclearValue("PowerShell wrote the list's type and not its addresses: it with -join ';'")];
+  }
+  return list
+    .split(SEPARATOR)
+    .filter((entry) => /@|^smtp:.|^X'/i.test(entry) && !NOT_MAIL.test(entry))
+    .map(spellingsOf);
 }
 
 /** Exports write a year such as 0001 or 1601 for "never". */
