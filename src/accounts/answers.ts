@@ -21,12 +21,11 @@ export interface FileAnswer {
   changedAt: number | null;
 }
 
-/** An account that had a name before another took it. Its id is null if it was deleted, or if there was none. */
-export interface FormerHolder {
+/** The last answer on whoever had a name before another took it. A directory's has no id if no account had it by then. */
+export interface FormerHolder extends Omit<Answers, 'former'> {
   name: string;
   /** When the name last counted as its own. */
   until: number;
-  directory: DirectoryAnswer;
 }
 
 export interface Answers {
@@ -122,10 +121,11 @@ export function evidenceIn(answers: Answers): Evidence {
     changedAt: changedAt ?? (isRuledOut ? null : listed),
     unchangedSince,
   };
-  const former = answers.former?.map(({ name, until, directory }) => {
-    if (directory.id !== null) return { name, until, ...evidenceIn({ directory }) };
+  const former = answers.former?.map(({ name, until, ...last }) => {
+    if (last.directory?.id !== null) return { name, until, ...evidenceIn(last) };
     // A deleted account may have been made anew with its last password, so the deletion itself ends nothing.
-    return { name, until, ...own, changedAt: Math.max(own.changedAt ?? 0, directory.changedAt ?? 0) || null };
+    const latest = Math.max(own.changedAt ?? 0, last.directory.changedAt ?? 0);
+    return { name, until, ...own, changedAt: latest || null };
   });
   return { ...own, former };
 }

@@ -28,15 +28,15 @@ export function noteHolder(db: Database, named: AccountKey, id: string): void {
   for (const one of account.name === name ? [name, ...aliasesOf(db, account)] : [name]) {
     const alias = { organisation, name: one };
     const earlier = holdersOf(db, alias);
-    const others = earlier.filter((holder) => holder.directory.id !== id);
+    const others = earlier.filter((holder) => holder.directory?.id !== id);
     if (others.length < earlier.length) saveHolders(db, alias, others);
-    else addHolder(db, alias, directory);
+    else addHolder(db, organisation, { name: one, until: directory.at, directory });
   }
 }
 
-/** @param directory the last answer that was true of the name */
-export function addHolder(db: Database, named: AccountKey, directory: DirectoryAnswer): void {
-  saveHolders(db, named, [...holdersOf(db, named), { name: named.name, until: directory.at, directory }]);
+export function addHolder(db: Database, organisation: string, holder: FormerHolder): void {
+  const named = { organisation, name: holder.name };
+  saveHolders(db, named, [...holdersOf(db, named), holder]);
 }
 
 export function learnOfFormerHolder(
@@ -46,7 +46,7 @@ export function learnOfFormerHolder(
   answer: DirectoryAnswer,
 ): void {
   const holders = (answersOf(db, account).former ?? []).map((holder) =>
-    holder.directory.id === id ? { ...holder, directory: following(holder.directory, answer) } : holder,
+    holder.directory?.id === id ? { ...holder, directory: following(holder.directory, answer) } : holder,
   );
   for (const [name, own] of groupBy(holders, (holder) => holder.name))
     saveHolders(db, { organisation: account.organisation, name }, own);
@@ -55,16 +55,18 @@ export function learnOfFormerHolder(
 /**
  * Whose password a leak is, given the account that has its username now. It is `unsure` if that account is newer than
  * the leak, or took the name after a time in which no account had it: it may be the same person's, made anew.
+ * @param holder absent where only the people file knows the person
  */
 export function whoseLeak(
   db: Database,
   organisation: string,
   leak: Leak,
-  holder: Holder,
+  holder?: Holder,
 ): 'holder' | 'other' | 'unsure' {
   const name = withTag(leak.username);
   const account = accountNamed(db, organisation, name);
   const { directory, former = [] } = answersOf(db, account);
+  if (!holder) return former.some((one) => isOfHolder(leak, one)) ? 'other' : 'holder';
   // The last answer on a plain address says nothing of a tagged one that is an account of its own.
   const isOwnAccount =
     name.includes('+') &&
@@ -73,7 +75,8 @@ export function whoseLeak(
   // The name may have passed on since that answer.
   const last =
     directory && showsHolder(directory) && !isOwnAccount ? [{ name, until: directory.at, directory }] : [];
-  const { id } = [...former, ...last].find((one) => isOfHolder(leak, one))?.directory ?? holder;
+  const earlier = [...former, ...last].find((one) => isOfHolder(leak, one));
+  const id = earlier ? (earlier.directory?.id ?? null) : holder.id;
   if (id !== null && id !== holder.id) return 'other';
   return id === null || leakDate(leak) < (holder.createdAt ?? 0) ? 'unsure' : 'holder';
 }

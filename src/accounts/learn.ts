@@ -59,7 +59,7 @@ export function learnFromDirectory(context: CaseContext, updater: Updater, looku
   // The aliases of an account that was deleted may be others' now, so each is asked for by itself.
   if (facts.sure && !found)
     for (const alias of aliasesOf(db, account)) {
-      addHolder(db, { organisation, name: alias }, directory);
+      addHolder(db, organisation, { name: alias, until: directory.at, directory });
       join(context, updater, { organisation, name: alias }, alias);
     }
   learn(context, updater, account, { directory });
@@ -86,16 +86,26 @@ export function learnFromFile(
   people: People,
   tellsAliases: boolean,
 ): void {
+  const { db, clock } = context;
   const name = people.has(withTag(username)) ? withTag(username) : personOf(username);
   const person = isGuess(username) ? undefined : people.get(name);
   if (!person) return;
   const { address = name, hasLeft, passwordChangedAt: changedAt } = person;
-  if (tellsAliases)
-    join(context, updater, { organisation, name }, people.get(address) === person ? address : name);
-  const account = accountNamed(context.db, organisation, name);
+  const at = clock.now();
+  if (tellsAliases) {
+    const was = accountNamed(db, organisation, name);
+    const mayHaveMoved = was.name !== address && name === personOf(name);
+    const last = mayHaveMoved && answersOf(db, was)['people-file'];
+    const owner = people.get(address) === person ? address : name;
+    // The file has no ids. It is no rename if the name's last holder had left, or still has a row of their own.
+    if (last && was.name !== owner && (last.hasLeft || (people.get(was.name) ?? person) !== person))
+      addHolder(db, organisation, { name, until: at, 'people-file': last });
+    join(context, updater, { organisation, name }, owner);
+  }
+  const account = accountNamed(db, organisation, name);
   // A tagged address's own row says nothing of the plain one, with which it stays until the directory parts them.
   if (name !== personOf(name) && people.get(account.name) !== person) return;
-  learn(context, updater, account, { 'people-file': { at: context.clock.now(), hasLeft, changedAt } });
+  learn(context, updater, account, { 'people-file': { at, hasLeft, changedAt } });
 }
 
 /** If a tagged address was an account of its own, it goes back to being the plain one's. */

@@ -134,7 +134,7 @@ export function nextLookup(
   if (leaks[0]?.label || isGuess(name) || state === 'dismissed') return null;
   if (!directory || leaks.some((leak) => mayBeOwnAccount(leak) && leak.seenAt > directory.at)) return 0;
   if (state === 'exposed') return directory.at + waitFor(severity);
-  if (former?.some((holder) => holder.directory.facts.account === 'disabled')) return directory.at + AGAIN;
+  if (former?.some((holder) => holder.directory?.facts.account === 'disabled')) return directory.at + AGAIN;
   const { sure, account } = directory.facts;
   if (sure && account !== 'enabled') return directory.at + (account === 'disabled' ? AGAIN : AGAIN_RARELY);
   // An account or a date that could not be read may yet contradict the person who resolved it.

@@ -160,7 +160,7 @@ async function lookUp(
   outcome.former = new Map();
   for (const { name, directory: known } of answers.former ?? []) {
     const query = domain && queryFor(name, domain, settings.domains);
-    if (!query || known.id === null || outcome.former.has(known.id)) continue;
+    if (!query || !known?.id || outcome.former.has(known.id)) continue;
     const search = {
       query,
       domain,

@@ -111,7 +111,7 @@ export function createRecipientFinder(context: DirectoryContext, domain: Watched
     }
     const isNamed = ({ username }: Leak) => names.has(withTag(username));
     const owns = (leak: Leak) =>
-      isNamed(leak) && (!owner.holder || whoseLeak(db, organisation, leak, owner.holder) === 'holder');
+      isNamed(leak) && whoseLeak(db, organisation, leak, owner.holder) === 'holder';
     if (!leaks.some(owns)) return leaks.some(isNamed) ? 'earlier' : 'shared';
     return { address, isVerified: owner.isVerified, owns };
   };

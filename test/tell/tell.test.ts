@@ -91,6 +91,27 @@ test.each([
   expect([await rig.tell(), rig.mailed()]).toEqual([{ [CYD]: OBJECTIONS.earlier }, []]);
 });
 
+test('an address that the people file gives to a colleague leaves its earlier leaks as they were, and mails nobody', async () => {
+  const sales = 'sales@example.com';
+  const rig = await startTellRig(null);
+  const header = 'email,aliases,status,passwordChanged';
+  await rig.withPeople(header, `${ANN},${sales},active,`, `${BOB},,left,`, `${CYD},,active,`);
+  for (const [name, url] of [
+    [sales, CLINIC],
+    [BOB, xero],
+    [BOB, shop],
+  ])
+    rig.list(name, url, 30);
+  await rig.after();
+  await rig.withPeople(header, `${ANN},,active,`, `${CYD},${sales};${BOB},active,2027-01-01`);
+  await rig.after();
+  expect(rig.account(CYD).logins.map(({ state }) => state)).toEqual(['exposed', 'exposed', 'gone']);
+  expect([await rig.tell(rig.account(CYD).logins[0].cases[0]), rig.mailed()]).toEqual([
+    { [CYD]: OBJECTIONS.earlier },
+    [],
+  ]);
+});
+
 test("a primary address that is a colleague's, or outside the organisation, gets nothing", async () => {
   const rig = await withLeaks('okta', [
     [BOB, shop],
