@@ -1,6 +1,7 @@
-import { releaseItems } from '../alerts/outbox/items.ts';
+import { passItems, releaseItems } from '../alerts/outbox/items.ts';
 import { hasSeveralKeys } from '../vendor/keys.ts';
 import { sourceOf } from '../vendor/sources/registry.ts';
+import type { Check } from '../vendor/sources/source.ts';
 import { endBaselines, summariseBaselines } from './baseline/baselines.ts';
 import type { PollingContext } from './context.ts';
 import { endFirstCheck } from './first-checks.ts';
@@ -25,6 +26,9 @@ import { saveList, saveListCounts } from './tracker/table.ts';
 import { afterReply, type NextRequest, type Outcome } from './tracker/tracker.ts';
 import { factsOf, recordEmptied, recordRuledOut, recordServed, saveTrust } from './vendor-facts.ts';
 import { stateAt, targetsOf } from './watched.ts';
+
+/** A check that stops reading a dump measures it, and leaves the rest to this one. To the outbox that is one read. */
+const FINISHED_BY: Partial<Record<Check, Check>> = { window: 'catch-up', recent: 'whole' };
 
 /** Moves a list on by a reply. Call it inside the `write` that stores the reply's rows. */
 export function commitReply(polling: Polling, key: ListKey, asked: NextRequest, reply: Reply): Outcome {
@@ -56,7 +60,9 @@ export function commitReply(polling: Polling, key: ListKey, asked: NextRequest, 
 
   const task = before.tasks[check];
   const wasPaid = reply.rawCount > 0 || (task?.paid ?? 0) > 0;
-  if (wasPaid) releaseItems(db, taskId(key, check));
+  const finisher = request.is === 'measure' && FINISHED_BY[check];
+  if (finisher && list.tasks[finisher]) passItems(db, taskId(key, check), taskId(key, finisher));
+  else if (wasPaid) releaseItems(db, taskId(key, check));
   if (task?.isRestored) endFirstCheck(polling, list);
   // Most checks are one empty reply, which changes no plan. A first one shows what the list costs.
   const hasNewCost = former.checkedAt === null || former.ruledOutAt !== ruledOutAt;

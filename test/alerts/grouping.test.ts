@@ -67,6 +67,22 @@ describe('groups', () => {
     ]);
   });
 
+  test.each([
+    ['combolist', 'addCombolist', {}],
+    ['stealer', 'addStealer', { log_date: '2020-01-01' }],
+  ])('make one message of a %s dump that one check begins and another finishes', async (source, add, row) => {
+    const { rig, data, alerts } = await start(
+      { channels: { chat: CHANNELS.chat }, sources: onlySources(source) },
+      { quirks: { limitCap: 20 } },
+    );
+    await rig.sweep();
+    for (let rows = 0; rows < 150; rows++) data[add]('example.com', row);
+    await sweepWhileDelivering(rig);
+
+    const sizeOf = ({ groups, omitted }) => groups.reduce((sum, { count }) => sum + count, omitted.findings);
+    expect(alerts().map(sizeOf)).toEqual([150]);
+  });
+
   test('do not wait for ever for a read that has stalled', async () => {
     const { rig, data, alerts } = await start({}, { quirks: { limitCap: 20 } });
     await rig.sweep();

@@ -10,7 +10,7 @@ import {
   severityAt,
 } from '../../findings/row.ts';
 import { logQueued } from './alert-log.ts';
-import { endSummaries, firstOldCases } from './summaries.ts';
+import { endSummaries, firstOldCases, passSummaries } from './summaries.ts';
 
 // Findings that wait to be sealed into a message.
 
@@ -110,6 +110,12 @@ export function isBeingRead(db: Database, caseId: number): boolean {
 export function releaseItems(db: Database, read: string): void {
   db.sql(`${RELEASE} WHERE read = ?`).run(read);
   endSummaries(db, read);
+}
+
+/** A read goes on under another name, and all that waited for it waits on. */
+export function passItems(db: Database, from: string, to: string): void {
+  db.sql('UPDATE items SET read = ? WHERE read = ?').run(to, from);
+  passSummaries(db, from, to);
 }
 
 /** For those that waited only for the read's next page. Old-dated infections wait on, as they may join a summary. */

@@ -87,6 +87,10 @@ export function markSummaryTold(
   );
 }
 
+export function passSummaries(db: Database, from: string, to: string): void {
+  db.sql('UPDATE summaries SET read = ? WHERE read = ?').run(keyOf(to), keyOf(from));
+}
+
 /** Nothing joins a read's summaries after this. Those that have ended and hold nothing are removed. */
 export function endSummaries(db: Database, read: string): void {
   db.sql('UPDATE summaries SET read = NULL WHERE read = ?').run(keyOf(read));
