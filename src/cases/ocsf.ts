@@ -1,7 +1,7 @@
 import { isClosed, type Severity, type Status, type TaggedFinding } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { caseName } from './case.ts';
-import { publicCase, publicEvent } from './public-case.ts';
+import { publicCase, publicEvent } from './public.ts';
 import type { CaseChange } from './summary.ts';
 
 // Events of OCSF 1.8. What the schema has no place for is under `unmapped`. A repeat has the same `metadata.uid`.

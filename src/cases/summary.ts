@@ -1,14 +1,21 @@
 import { inert } from '../base/text/inert-text.ts';
 import { number } from '../base/text/wording.ts';
 import type { Database } from '../db/database.ts';
+import type { Accounts } from '../findings/company-accounts.ts';
 import { whereClause } from '../findings/filter.ts';
-import { type Sighting, severityRank, type TaggedFinding } from '../findings/finding.ts';
+import {
+  isClosed,
+  type Sighting,
+  type Status,
+  severityRank,
+  type TaggedFinding,
+} from '../findings/finding.ts';
 import { type Kind, traitsOf } from '../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../findings/row.ts';
 import { findingBySeq } from '../findings/search.ts';
 import { partOf, type Reader, within } from '../targets/actor.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
-import { type Case, type CaseSummary, caseName, stateOf } from './case.ts';
+import { type Case, type CaseSummary, caseName, isReadyToClose, stateOf } from './case.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
 import type { CaseEvent } from './event.ts';
 import type { Change } from './history.ts';
@@ -89,6 +96,21 @@ export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Ca
     ...(kind === 'stealer' && machineStateOf(db, id) === 'waiting' && { isMachineWaiting: true }),
     link: linkTo(settings, reader, first),
   };
+}
+
+/**
+ * What is left to do, for every message, page and command.
+ * @param status the finding's, where it is shown by itself
+ */
+export function stepsLeft(
+  one: CaseSummary,
+  finding: Sighting,
+  accounts: Accounts | undefined,
+  status: Status = one.status,
+): string[] {
+  if (isClosed(status)) return [];
+  const progress = { accounts, isAcknowledged: status === 'acknowledged', isReady: isReadyToClose(one) };
+  return traitsOf(finding.kind).steps(finding, progress);
 }
 
 /** Accounts keep these counts, as they keep each account's state. */

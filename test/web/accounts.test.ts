@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
 import { DAY } from '../../src/base/time.ts';
-import { stepsLeft } from '../../src/cases/steps.ts';
+import { stepsLeft } from '../../src/cases/summary.ts';
 import { ANN, BOB, CYD, SITES, startAccountsRig } from '../accounts/support.ts';
 import { filesHolding } from '../findings/stored.ts';
 import {

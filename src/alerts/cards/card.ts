@@ -2,7 +2,7 @@ import { refangOwn } from '../../base/text/inert-text.ts';
 import { dotted, type Fact, present, shown } from '../../base/text/phrases.ts';
 import { count, number } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
-import { stepsLeft } from '../../cases/steps.ts';
+import { stepsLeft } from '../../cases/summary.ts';
 import type { Finding } from '../../findings/finding.ts';
 import { accountName } from '../../findings/kinds/credentials.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';

@@ -1,7 +1,7 @@
 import { inertJson } from '../../base/text/inert-text.ts';
 import { isoSeconds, SECOND } from '../../base/time.ts';
 import { ocsfCaseChange, ocsfFinding, ocsfOther } from '../../cases/ocsf.ts';
-import { publicFinding } from '../../cases/public-finding.ts';
+import { publicFinding } from '../../cases/public.ts';
 import type { Message } from './channel.ts';
 import { confirmation, type ReplyRules } from './post.ts';
 

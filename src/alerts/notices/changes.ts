@@ -2,7 +2,7 @@ import { dotted, shown } from '../../base/text/phrases.ts';
 import { count } from '../../base/text/wording.ts';
 import { caseName } from '../../cases/case.ts';
 import { eraseFromChanges } from '../../cases/erasure.ts';
-import { publicCase, publicEvent } from '../../cases/public-case.ts';
+import { publicCase, publicEvent } from '../../cases/public.ts';
 import type { CaseChange } from '../../cases/summary.ts';
 import { changeFacts, eventWord, morePhrase, type Ticket, ticketSubject } from '../cards/cases.ts';
 import type { Block, Content } from '../cards/model.ts';

@@ -1,4 +1,4 @@
-import { publicFinding } from '../../cases/public-finding.ts';
+import { publicFinding } from '../../cases/public.ts';
 import type { Status, TaggedFinding } from '../../findings/finding.ts';
 import { alertPriority, type NoticeType } from '../notice.ts';
 import { otherFindings } from './erase-entries.ts';

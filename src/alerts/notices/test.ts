@@ -1,7 +1,7 @@
 import { dotted } from '../../base/text/phrases.ts';
 import { DAY } from '../../base/time.ts';
 import type { CaseSummary } from '../../cases/case.ts';
-import { publicFinding } from '../../cases/public-finding.ts';
+import { publicFinding } from '../../cases/public.ts';
 import { titleOf } from '../../cases/summary.ts';
 import type { TaggedFinding } from '../../findings/finding.ts';
 import { cardOf } from '../cards/card.ts';

@@ -7,7 +7,7 @@ import type { Io } from '../../app/io.ts';
 import { inertJson } from '../../base/text/inert-text.ts';
 import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseName } from '../../cases/case.ts';
-import { publicCaseInFull } from '../../cases/public-case.ts';
+import { publicCaseInFull } from '../../cases/public.ts';
 import { listCases } from '../../cases/queries.ts';
 import { withContainment } from '../../directories/containment/of-account.ts';
 import { MOST_ACCOUNTS } from '../../findings/company-accounts.ts';

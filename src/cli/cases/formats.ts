@@ -6,7 +6,7 @@ import { dotted, facts, shown } from '../../base/text/phrases.ts';
 import { number } from '../../base/text/wording.ts';
 import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
 import { type CaseSummary, caseName, isOverdue } from '../../cases/case.ts';
-import { publicCase } from '../../cases/public-case.ts';
+import { publicCase } from '../../cases/public.ts';
 import { caveatsOf, type ShownAccount } from '../../directories/containment/of-account.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { NOT_READ } from '../../findings/machine.ts';

@@ -8,7 +8,7 @@ import { isoOrNull, isoSeconds, utcDay } from '../../base/time.ts';
 import { caseName } from '../../cases/case.ts';
 import { findingHistory } from '../../cases/findings.ts';
 import { ocsfFinding } from '../../cases/ocsf.ts';
-import { listedFinding } from '../../cases/public-finding.ts';
+import { listedFinding } from '../../cases/public.ts';
 import { caseOf } from '../../cases/queries.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { StoredFinding } from '../../findings/row.ts';

@@ -5,7 +5,7 @@ import { inert } from '../../base/text/inert-text.ts';
 import { isoSeconds } from '../../base/time.ts';
 import { amend } from '../../cases/amend.ts';
 import { type CaseSummary, caseIdOf, caseName } from '../../cases/case.ts';
-import { publicCaseInFull } from '../../cases/public-case.ts';
+import { publicCaseInFull } from '../../cases/public.ts';
 import { caseOf, MOST_FINDINGS_READ } from '../../cases/queries.ts';
 import { type Confirmation, contain } from '../../directories/containment/contain.ts';
 import { readTag, tagOf } from '../../directories/containment/offer.ts';

@@ -1,10 +1,34 @@
 import { isoOrNull, isoSeconds } from '../base/time.ts';
 import type { CompanyAccount } from '../findings/company-accounts.ts';
+import type { Status, TaggedFinding } from '../findings/finding.ts';
 import type { MachineState } from '../findings/machine.ts';
 import { type CaseSummary, caseName } from './case.ts';
 import type { CaseEvent } from './event.ts';
 
-// The objects that commands and webhooks carry. Their fields are permanent.
+// The objects that commands, webhooks and the API carry. Their fields are permanent.
+
+export function publicFinding(finding: TaggedFinding) {
+  const { id, kind, domain, tags, subject, severity, reasons, occurredAt, firstSeenAt, details } = finding;
+  return {
+    id,
+    kind,
+    domain,
+    tags,
+    subject,
+    severity,
+    reasons,
+    occurredAt: isoOrNull(occurredAt),
+    firstSeenAt: isoSeconds(firstSeenAt),
+    details,
+    case: finding.caseId === undefined ? undefined : caseName(finding.caseId),
+    organisation: finding.organisation,
+  };
+}
+
+/** As `findings` and the API give it. */
+export function listedFinding(finding: TaggedFinding & { status: Status }) {
+  return { ...publicFinding(finding), status: finding.status };
+}
 
 export function publicCase(summary: CaseSummary) {
   const { organisation, kind, title, severity, reasons, status, owner, history, count, version, link } =
