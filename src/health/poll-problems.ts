@@ -176,7 +176,7 @@ function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Ru
       title: (sources, lists) =>
         lists.some(({ failure }) => failure)
           ? `Requests to the vendor for ${sources} keep failing`
-          : `No successful ${sources} poll for three intervals`,
+          : `No poll of ${sources} has succeeded for three intervals`,
       advice: (lists) =>
         lists.some(({ failure }) => failure)
           ? 'The worker is running. The fault lies with the vendor, or on the way there. Nothing is lost: it catches up by itself.'

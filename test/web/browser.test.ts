@@ -2,7 +2,7 @@ import { createServer, request } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
 import axe from 'axe-core';
 import { expect, it, onTestFinished } from 'vitest';
-import { MINUTE, utcDay } from '../../src/base/time.ts';
+import { DAY, MINUTE, utcDay } from '../../src/base/time.ts';
 import { triageHistory } from '../../src/cases/marks.ts';
 import { getCase } from '../../src/cases/table.ts';
 import { newestFindings } from '../../src/findings/search.ts';
@@ -285,6 +285,15 @@ it('selects all but one and counts them, does nothing on Enter, and covers no ca
   await follow(page.getByRole('button', { name: 'Dismiss' }));
   await page.getByText('10 cases are now dismissed').waitFor();
   expect([posted.length, await rows.getAttribute('id')]).toEqual([1, 'C-10']);
+});
+
+it('sets the age of old credits apart from their name', async () => {
+  const { rig, site } = await startSite();
+  rig.clock.advance(2 * DAY);
+  const page = await openPage();
+  await page.goto(site.url);
+  await signIn(page);
+  expect(await page.locator('.credit').first().innerText()).toMatch(/daily\nnot known\nLast reported 2d/);
 });
 
 it('stays signed in to two instances on one host', async () => {

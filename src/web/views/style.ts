@@ -72,6 +72,7 @@ header { background: var(--sheet); border-bottom: 1px solid var(--rule) }
 .bar a[aria-current=page], .tabs a[aria-current=page] { border-color: var(--link); color: var(--ink) }
 .bar a:hover, .tabs a:hover { color: var(--ink); text-decoration: none }
 .find { flex: 0 1 240px; margin-left: auto }
+.find input { text-overflow: ellipsis }
 .who { gap: 4px }
 .who span { overflow: hidden; text-overflow: ellipsis }
 .who button { border: 0; margin-right: -10px; color: var(--link) }
@@ -139,7 +140,7 @@ td.number, .dot { white-space: nowrap }
 .scale { display: flex; flex-direction: column; justify-content: space-between; margin-block: -8px; font-size: 12px; text-align: right }
 .legend { display: flex; flex-wrap: wrap; justify-content: space-between; gap: 6px 12px }
 .trend figcaption { grid-column: 2; display: flex; justify-content: space-between; margin-top: 6px; font-size: 12px }
-.credit { grid-template-columns: 1fr auto; gap: 6px; padding: 12px 16px 2px; font-size: 14px }
+.credit { display: grid; grid-template-columns: 1fr auto; gap: 6px; padding: 12px 16px 2px; font-size: 14px }
 .credit > :nth-child(2) { color: var(--ink) }
 .credit meter, .pace { grid-column: span 2 }
 .pace { font-size: 13px }
