@@ -1,17 +1,46 @@
 import { z } from 'zod';
 import { SEVERITIES } from '../findings/finding.ts';
-import type { Organisation, Supplier, WatchedDomain } from '../targets/domain.ts';
+import type { Organisation, Supplier, TellPolicy, WatchedDomain } from '../targets/domain.ts';
 import { ownersAmong } from '../targets/owners.ts';
 import { vendorAccount } from './api-keys.ts';
 import { contain, directory } from './directory.ts';
 import { DOMAIN_SEPARATORS, domainName, hostName, parseAddress, sharedKeys, someDomains } from './domains.ts';
-import { tell } from './tell.ts';
-import { list, parsed, positiveDuration, text } from './values.ts';
+import { flag, list, parsed, positiveDuration, positiveInteger, text } from './values.ts';
 
 // A dot is left to the top-level domains, each of which is an organisation under its own name.
 const organisationKey = z
   .string()
   .regex(/^[a-z\d][a-z\d_-]{0,63}$/, 'must be a key of up to 64 lower-case letters, digits and dashes');
+
+const DEFAULT_PER_DAY = 50;
+const LONGEST_CONTACT = 200;
+
+const tell = z
+  .strictObject({
+    via: text.describe('The name of the email channel whose server and sender are used.'),
+    contact: text
+      .max(LONGEST_CONTACT, `must be at most ${LONGEST_CONTACT} characters`)
+      .refine(
+        (contact) => !/:\/\/|\bwww\./i.test(contact),
+        'must not be a link, since a notice says that it has none',
+      )
+      .optional()
+      .describe('Whom a person should ask, such as an address; by default "your IT team".'),
+    auto: flag
+      .optional()
+      .describe(
+        'Tells people who are known to be active of new combolist and breach logins; false by default.',
+      ),
+    perDay: positiveInteger.optional().describe('The most that auto tells in 24 hours, 50 by default.'),
+  })
+  .transform(
+    ({ via, contact = null, auto = false, perDay = DEFAULT_PER_DAY }): TellPolicy => ({
+      via,
+      contact,
+      auto,
+      perDay,
+    }),
+  );
 
 const LONGEST_LABEL = 60;
 

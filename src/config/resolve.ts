@@ -1,6 +1,10 @@
 import { hash } from 'node:crypto';
 import { dirname, isAbsolute, join } from 'node:path';
 import { z } from 'zod';
+import type { SourceName } from '../findings/finding.ts';
+import type { WatchedDomain } from '../targets/domain.ts';
+import { watchedAt } from '../targets/watched.ts';
+import { isWatchedBy, SETTING_NAMES, SOURCE_NAMES, settingOf, sourceOf } from '../vendor/sources/registry.ts';
 import { resolveApiKeys } from './api-keys.ts';
 import { resolveChannels } from './channels.ts';
 import type { Config } from './config.ts';
@@ -9,7 +13,6 @@ import { type Environment, homeFolder, pathVariable, resolvePath, unreadVariable
 import { allDomains } from './organisations.ts';
 import { publicUrl, type Settings } from './schema.ts';
 import { secretsOf } from './secrets.ts';
-import { resolveSources } from './sources.ts';
 import { resolveUsers } from './users.ts';
 
 // Whether pages are served is read without the tokens, which somebody who only lists cases may not have set.
@@ -70,6 +73,41 @@ export function resolveConfig(
     unreadVariables: unreadVariables(environment),
   };
   return { ...config, secrets: secretsOf(config) };
+}
+
+/**
+ * A source is on if anything is watched by it. One that is on for only some domains is marked off on the others,
+ * so that later code need not know the general setting.
+ */
+function resolveSources(
+  settings: Settings['sources'],
+  given: WatchedDomain[],
+): Pick<Config, 'sources' | 'domains'> {
+  const isOn = (name: SourceName) => Boolean(settings[name] ?? sourceOf(name).onByDefault);
+  const onlyForSome = SETTING_NAMES.filter(
+    (name) => !isOn(name) && given.some(({ sources }) => sources?.[name]),
+  );
+  const off = Object.fromEntries(onlyForSome.map((name) => [name, false]));
+  const domains = given.map((domain) =>
+    onlyForSome.length > 0 ? { ...domain, sources: { ...off, ...domain.sources } } : domain,
+  );
+  const watched = domains.flatMap(watchedAt);
+
+  const sources: Config['sources'] = {};
+  for (const name of SOURCE_NAMES) {
+    const isWanted = isOn(settingOf(name)) || onlyForSome.includes(name);
+    // A command that needs no domains still shows its sources.
+    const isUsed =
+      domains.length === 0 ? name === settingOf(name) : watched.some((one) => isWatchedBy(name, one));
+    if (!isWanted || !isUsed) continue;
+    const { everyMs, warnAfterMs } = sourceOf(name);
+    const setting = settings[settingOf(name)];
+    const { every = everyMs, warnAfter } = typeof setting === 'object' ? setting : {};
+    const byDefault = Math.max(warnAfterMs, 2 * every);
+    const least = name === settingOf(name) ? 0 : byDefault;
+    sources[name] = { everyMs: every, warnAfterMs: Math.max(warnAfter ?? byDefault, least) };
+  }
+  return { sources, domains };
 }
 
 function defaultDataDir(environment: Environment): string {

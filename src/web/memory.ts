@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import type { Clock } from '../base/time.ts';
 import { createTurns } from './api/turns.ts';
-import { createAttempts } from './auth/attempts.ts';
 import { SESSION_LIFE, type Session } from './auth/sessions.ts';
+import { createAttempts } from './auth/tokens.ts';
 import { createExpiringStore } from './expiring-store.ts';
 import { createPollCounter } from './metrics.ts';
 import type { Draft } from './pages/form.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE } from '../../src/base/time.ts';
-import { createAttempts } from '../../src/web/auth/attempts.ts';
+import { createAttempts } from '../../src/web/auth/tokens.ts';
 import { startRig } from '../support/rig.ts';
 import { createVirtualClock } from '../support/virtual-clock.ts';
 import { serve, TOKEN } from './site.ts';

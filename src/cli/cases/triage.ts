@@ -1,10 +1,21 @@
 import type { Command } from 'commander';
-import { closingWarnings, followDecisions } from '../../accounts/marking.ts';
+import {
+  closingWarnings,
+  contradictionIn,
+  followDecisions,
+  type Marking,
+  markAccounts,
+} from '../../accounts/marking.ts';
+import { narrowedTo, searchOf } from '../../accounts/search.ts';
+import { leftPhrase, namePhrase } from '../../accounts/wording.ts';
 import type { Context } from '../../app/context.ts';
 import type { Io } from '../../app/io.ts';
+import { groupBy } from '../../base/group-by.ts';
+import { dotted } from '../../base/text/phrases.ts';
 import { count, listSome, number } from '../../base/text/wording.ts';
 import { blockingPhrase } from '../../cases/blocklist.ts';
 import { caseIdOf, caseName } from '../../cases/case.ts';
+import { caseOf } from '../../cases/queries.ts';
 import { LONGEST_NOTE } from '../../cases/refusal.ts';
 import { type Decision, type Triaged, type TriageTarget, triage } from '../../cases/triage.ts';
 import type { Status } from '../../findings/finding.ts';
@@ -12,11 +23,10 @@ import type { Actor } from '../../targets/actor.ts';
 import { UsageError } from '../errors.ts';
 import { addExamples } from '../examples.ts';
 import { filterOptions, listOption, withFilterFlags } from '../listing/filters.ts';
-import { AS_OPTION, accountOption, actorNamed, caseNamed, findingNamed } from '../named.ts';
+import { AS_OPTION, accountNamed, accountOption, actorNamed, caseNamed, findingNamed } from '../named.ts';
 import { print } from '../output.ts';
 import { withDatabase } from '../with-database.ts';
 import { type CaseFlags, caseOptions } from './filters.ts';
-import { triageAccounts } from './triage-accounts.ts';
 import { triageByFilter } from './triage-filter.ts';
 
 const VERBS: { name: string; status: Status; description: string; example: string }[] = [
@@ -115,6 +125,42 @@ function triageIds(
       : []),
   ];
   return lines.filter(Boolean).join('\n');
+}
+
+/**
+ * Marks accounts in each of the cases, or with no id in every case, in one transaction. Answers the lines to print.
+ * @param org which organisations are meant, where several have an account of that name
+ */
+function triageAccounts(
+  context: Context,
+  actor: Actor,
+  ids: string[],
+  org: string[] | undefined,
+  { names, status, note }: Omit<Marking, 'caseId'>,
+): string[] {
+  const { organisations } = searchOf(context, actor, { org });
+  const caseIds = [...new Set(ids.map((id) => caseNamed(context, actor, id).id))];
+  const results = context.db.write(() =>
+    (caseIds.length > 0 ? caseIds : [undefined]).flatMap((caseId) => {
+      const meant = names.map((name) => accountNamed(context, actor, name, { organisations, caseId }));
+      return [...groupBy(meant, ({ organisation }) => organisation)].map(([organisation, own]) => {
+        const marking = { names: own.map(({ name }) => name), caseId, status, note };
+        return { caseId, ...markAccounts(context, narrowedTo(actor, [organisation]), marking) };
+      });
+    }),
+  );
+  return results.flatMap(({ caseId, accounts, triaged }) => {
+    const where = caseId === undefined ? '' : ` in ${caseName(caseId)}`;
+    const warning = status === 'resolved' && contradictionIn(accounts);
+    return [
+      ...accounts.map((account) => `${namePhrase(account)} is ${account.state}${where}.`),
+      ...triaged.flatMap(({ after }) => {
+        const one = caseOf(context, actor, after.id);
+        return one ? `${caseName(one.id)}: ${dotted(one.status, leftPhrase(one))}` : [];
+      }),
+      ...(warning ? [`Warning: ${warning}`] : []),
+    ];
+  });
 }
 
 function targetNamed(context: Context, actor: Actor, typed: string): TriageTarget {

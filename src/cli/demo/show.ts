@@ -1,22 +1,37 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { runWorker } from '../../../jobs/worker.ts';
 import { paint } from '../../alerts/cards/paint.ts';
 import { backlogs } from '../../alerts/outbox/outbox.ts';
 import type { Io } from '../../app/io.ts';
 import type { App } from '../../app/wiring.ts';
+import { openApp } from '../../app/wiring.ts';
 import { count } from '../../base/text/wording.ts';
 import { SECOND } from '../../base/time.ts';
+import { loadConfig } from '../../config/load.ts';
 import { lastFindingSeq } from '../../findings/seen-set.ts';
 import { summariseBaselines } from '../../polling/baseline/baselines.ts';
+import { startDirectory } from '../../simulator/directories/stand-in.ts';
 import type { Simulator } from '../../simulator/simulator.ts';
+import { startSimulator } from '../../simulator/simulator.ts';
 import { CommandFailure } from '../errors.ts';
 import { listen } from '../listen.ts';
 import { print } from '../output.ts';
 import { stopOnSignal } from '../stop-on-signal.ts';
 import { formatTable } from '../table.ts';
-import { plantBeyondDomains, plantHiddenInfection, plantHistory, plantNews } from './data.ts';
-import { withStage } from './stage.ts';
-import { plantWork } from './team.ts';
+import {
+  DEMO_ACCOUNTS,
+  DEMO_DOMAINS,
+  demoSettings,
+  plantBeyondDomains,
+  plantHiddenInfection,
+  plantHistory,
+  plantNews,
+} from './data.ts';
+import { demoUsers, plantWork } from './team.ts';
 
+const THROTTLE_MS = 20;
 const PATIENCE = 30 * SECOND;
 const LOOK_EVERY_MS = 50;
 
@@ -35,6 +50,37 @@ export function showDemo(io: Io, { serve }: { serve: boolean }): Promise<void> {
       await worker;
     }
   });
+}
+
+/**
+ * A simulated vendor and directory, and a worker's dependencies in a temporary folder. The config is read with an
+ * empty environment, so no channel, key or proxy of the user's can come into it.
+ */
+async function withStage(io: Io, use: (app: App, vendor: Simulator) => Promise<void>): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'leakbell-demo-'));
+  // On exit, since a closed pipe ends the process without unwinding.
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const vendor = await startSimulator({
+    throttleMs: THROTTLE_MS,
+    quota: { daily: 500, feed: 100 },
+    watchlist: DEMO_DOMAINS,
+  });
+  const directory = await startDirectory({ type: 'entra', users: DEMO_ACCOUNTS });
+  try {
+    const file = join(folder, 'leakbell.yaml');
+    const settings = {
+      dataDir: 'data',
+      api: { key: vendor.key, url: vendor.url, throttle: `${THROTTLE_MS}ms` },
+      ...demoSettings(directory.settings),
+      http: { listen: '0' },
+      users: demoUsers(),
+    };
+    writeFileSync(file, JSON.stringify(settings));
+    const app = await openApp(loadConfig({ file, env: {}, cwd: folder }), io, { logLevel: 'warn' });
+    await use(app, vendor).finally(app.close);
+  } finally {
+    await Promise.all([vendor.close(), directory.close()]);
+  }
 }
 
 async function narrate(app: App, vendor: Simulator, io: Io): Promise<void> {

@@ -18,7 +18,7 @@ export const API_ROOT = '/api/v1';
 /** It takes no cookie, so no other site can send a request in a user's name. */
 export function apiRoutes(site: Site, memory: Memory) {
   const { turns } = memory;
-  const checkToken = createTokenCheck(site, memory);
+  const checkToken = createTokenCheck(site, memory.attempts);
   const context = {
     ...site.context,
     pause: () => turns.take().then(() => site.context.signal.throwIfAborted()),

@@ -7,7 +7,7 @@ import type { SingleSignOn } from '../../targets/actor.ts';
 const PATIENCE_SECONDS = 10;
 
 /** What ties the provider's answer to the browser that set out. */
-export interface Flow {
+interface Flow {
   state: string;
   nonce: string;
   verifier: string;

@@ -17,7 +17,7 @@ export const destination = (path = '') => (DESTINATION.test(path) ? path : '/');
 /** Sign-in and sign-out. Whatever is routed after these has a user. */
 export function signInRoutes(site: Site, memory: Memory, sessions: Sessions): Hono<SignedIn> {
   const base = baseOf(site);
-  const checkToken = createTokenCheck(site, memory);
+  const checkToken = createTokenCheck(site, memory.attempts);
   const ways = { token: site.users.some(({ token }) => token) || !site.oidc, provider: site.oidc !== null };
   const form = (next?: string, error?: string) =>
     renderPage({ base }, signInView(ways, destination(next), error));

@@ -12,10 +12,10 @@ import { changeAccount, showAccount, showAccounts } from './accounts.ts';
 import { changeCase, showCase, showNextCase } from './case.ts';
 import { confirmContainment, showContainment } from './contain.ts';
 import { changeFinding, showFinding, showFindings } from './findings.ts';
-import { confirmNotices, showNotices } from './notices.ts';
 import { NotFound, type PageRequest, pageRequestOf } from './page-request.ts';
 import { changeSelected, showQueue } from './queue.ts';
 import { showReport, showReportForm } from './reports.ts';
+import { confirmNotices, showNotices } from './tell.ts';
 import { undoLast } from './undo.ts';
 
 export function pageRoutes(site: Site, memory: Memory): Hono<SignedIn> {
