@@ -351,4 +351,11 @@ it("the manual's example opens tickets, resolves their cases, and follows a case
   await rig.sweep();
   expect(await run()).toEqual(['C-2 open, ticket open', 'C-1 open, ticket open']);
   expect([...tickets.keys()]).toEqual(['C-1', 'C-2']);
+
+  // Marking its last account makes leakbell say that the case is ready to close.
+  const { accounts } = (await site.api('/cases/C-1')).json;
+  const body = { status: 'resolved', accounts: accounts.map(({ username }) => username) };
+  await site.api('/cases/C-1', { body });
+  tickets.get('C-1').state = 'closed';
+  expect(await run()).toEqual(['C-2 open, ticket open', 'C-1 resolved, ticket closed']);
 });
