@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./leakbell.schema.json
-# Every key that leakbell takes. Only api.key and one domain are required.
+# Each section of the config; docs/configuration.md lists every key. Only api.key and one domain are required.
 # ${NAME} comes from the environment or from the .env beside this file; see example.env.
 
 dataDir: ./data
@@ -12,6 +12,7 @@ api:
   reserve: 10% # left for the people who share the key
   quota: { daily: 500, feed: 20 } # leave out to learn them
   probe: true
+  # webhookSecret: ${WHITEINTEL_WEBHOOK_SECRET} # lets the vendor's webhook start a check at once
 
 domains:
   - example.com
@@ -26,11 +27,13 @@ organisations: # companies of several domains, beside or instead of the list abo
     domains: [acme.example, acme-shop.example]
     accountDomains: [acme.onmicrosoft.com] # usernames here are its own; they are not polled
     staffHosts: [vpn.acme.example] # only staff sign in here; polled for any username
+    workApps: [crm.example.net] # applications with passwords of their own
     addresses: [{ address: cfo.home@example.net, label: CFO }] # ask the person first
     suppliers: [{ domain: supplier.example, keywords: [Supplier Logistics] }]
     # directory: { type: entra, tenant: acme.onmicrosoft.com, clientId: "${ENTRA_CLIENT_ID}", clientSecret: "${ENTRA_CLIENT_SECRET}" }
     # directory: { type: okta, url: https://acme.okta.com, token: "${OKTA_TOKEN}" }
     # contain: { auto: true, except: ["breakglass-*"], perHour: 5 } # leave it out for reading only
+    # tell: { via: EMAIL-CHANNEL, contact: helpdesk@acme.example } # lets leakbell mail each exposed person
 
 sources:
   stealer: { every: 5m }
@@ -68,6 +71,7 @@ channels:
     scope: { tags: [client-b] }
     alerts: false
     digest: { at: "08:00", timezone: Europe/Berlin }
+    report: monthly
 
 deadlines: { critical: 1h, high: 1d } # to acknowledge a case
 

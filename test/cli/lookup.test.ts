@@ -35,7 +35,7 @@ describe('bad input', () => {
     ['corporate a.user@example.com', 'is an address'],
     ['combolist a.user', 'must be an email address'],
     ['infection 1 2 3 4 5 0', 'must be a whole number, 1 or more'],
-    ['infection b81b1ec8', `an alert's "Log ID" and not a finding's id`],
+    ['infection b81b1ec8', `a case's "Log ID" and not a finding's id`],
     ['infection ,', 'Each id'],
     ['stats example.com', '--metric must be one of consumer_count'],
   ])('refuses "%s" before connecting', async (args, words) => {

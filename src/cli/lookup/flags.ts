@@ -50,6 +50,6 @@ export function checked<Parameters>(schema: z.ZodType<Parameters>, given: object
 
 function spelled(parameter: string): string {
   if (parameter === 'query') return 'The query';
-  if (parameter === 'ids') return `Each id, which is an alert's "Log ID" and not a finding's id,`;
+  if (parameter === 'ids') return `Each id, which is a case's "Log ID" and not a finding's id,`;
   return `--${parameter.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
