@@ -1,5 +1,4 @@
 import type { AccountContext } from '../accounts/context.ts';
-import type { Database } from '../db/database.ts';
 import type { Eraser } from '../findings/eraser.ts';
 import { type Severity, severityRank } from '../findings/severity.ts';
 import { partOf } from '../targets/actor.ts';
@@ -30,15 +29,17 @@ export interface NoticeType<One = Notice> {
   /** For one person alone. Only a mail channel takes it, and sends it to nobody else. */
   letter?(notice: One): { to: string; subject: string; text: string };
   /** Whether it should no longer be sent. It is asked before each attempt. */
-  isOutdated?(notice: One, context: AccountContext): boolean;
+  isOutdated?(
+    notice: One,
+    context: AccountContext,
+    message: { channel: string; createdAt: number; isPage: boolean },
+  ): boolean;
   /** Called inside the `write` that records it as delivered or bounced. */
   settle?(notice: One, context: AccountContext, bounce: Bounce | null): void;
   /** A webhook's `data`. It is permanent, so name its fields one by one, and no change to the notice will alter it. */
   json?(notice: One, createdAt: number): object;
   /** For a pager, in order; null if this one is nothing to wake somebody for. */
   pages?(notice: One, messageId: string): PagerEvent[] | null;
-  /** Whether a page that has waited would wake somebody for nothing. */
-  isOutdatedPage?(notice: One, db: Database, message: { channel: string; createdAt: number }): boolean;
   /** For notices that become one message when they wait together for people. They share it, and `PRIORITY.health`, which no other has. */
   merging?: Merging;
   /** What it says without an erased person or domain; null if that is nothing. Their findings are still stored. */

@@ -4,28 +4,19 @@ import type { Owner } from '../findings/eraser.ts';
 import type { Erasure, Retention } from '../findings/traces.ts';
 import { asTraces, blankDomain, countFrom, mentions, ownedBy, uncounted } from '../findings/traces.ts';
 import type { AlertContext } from './context.ts';
-import { type Notice, typeOfNotice } from './notice.ts';
+import { typeOfNotice } from './notice.ts';
 import { moveAlertLog, pruneAlertLog } from './outbox/alert-log.ts';
 import { updateIncidents } from './outbox/incidents.ts';
-import { newMessageId, type Recipients, removeDelivered, removeMessage } from './outbox/messages.ts';
+import {
+  eachUndelivered,
+  newMessageId,
+  type OutboxMessage,
+  removeDelivered,
+  removeMessage,
+} from './outbox/messages.ts';
 import { markOutdated } from './threads/posts.ts';
 
 const DELIVERED_KEPT = 30 * DAY;
-const MESSAGE_IDS = [
-  ['told', 'message'],
-  ['alert_log', 'message'],
-];
-
-interface Undelivered extends Recipients {
-  id: string;
-  channel: string;
-  createdAt: number;
-  notice: Notice;
-  lastError: string | null;
-}
-
-type UndeliveredRow = Omit<Undelivered, keyof Recipients | 'notice'> &
-  Record<keyof Recipients | 'notice', string>;
 
 export const alertRetention: Retention<AlertContext> = {
   traces: (context, erasure) => asTraces('messages', messageErasures(context, erasure)),
@@ -60,7 +51,7 @@ function messageErasures(context: AlertContext, { eraser, erasedNotes }: Erasure
   const { db, channels, notices } = context;
   const others = (addresses: string[]) => addresses.filter((address) => !mentions(eraser, address));
   const writes: (() => void)[] = [];
-  for (const message of messagesToErase(db)) {
+  for (const message of eachUndelivered(db)) {
     const routing = channels.find(({ name }) => name === message.channel)?.routing;
     const erasure = { context, eraser, message: { ...message, routing }, erasedNotes };
     const notice = typeOfNotice(notices, message.notice).erase(message.notice, erasure);
@@ -77,26 +68,10 @@ function messageErasures(context: AlertContext, { eraser, erasedNotes }: Erasure
   return writes;
 }
 
-function* messagesToErase(db: Database): Generator<Undelivered> {
-  const ids = db.sql<{ id: string }>("SELECT id FROM messages WHERE state IN ('pending', 'parked')").all();
-  const select = db.sql<UndeliveredRow>(`
-    SELECT id, channel, created_at AS createdAt, notice, last_error AS lastError, accepted, refused
-    FROM messages WHERE id = ? AND notice IS NOT NULL
-  `);
-  for (const { id } of ids) {
-    const row = select.get(id);
-    if (!row) continue;
-    const [notice, accepted, refused] = [row.notice, row.accepted, row.refused].map((text) =>
-      JSON.parse(text),
-    );
-    yield { ...row, notice, accepted, refused };
-  }
-}
-
 /** It keeps its place in the queue. An id stands for one content, so another notice gets another id. */
 function rewriteMessage(
   { db, notices }: AlertContext,
-  { id, notice, lastError, accepted, refused }: Undelivered,
+  { id, notice, lastError, accepted, refused }: OutboxMessage,
 ): void {
   const rewritten = db
     .sql<{ id: string }>(`
@@ -113,8 +88,8 @@ function rewriteMessage(
       accepted: JSON.stringify(accepted),
       refused: JSON.stringify(refused),
     });
-  for (const [table, column] of MESSAGE_IDS)
-    db.sql(`UPDATE ${table} SET ${column} = ? WHERE ${column} = ?`).run(rewritten?.id ?? id, id);
+  for (const table of ['told', 'alert_log'])
+    db.sql(`UPDATE ${table} SET message = ? WHERE message = ?`).run(rewritten?.id ?? id, id);
 }
 
 /** Whether `value`, a `seq` in an item's list of findings, is that of a finding that meets `where`. */

@@ -81,10 +81,10 @@ export const healthNotice: NoticeType<HealthNotice> = {
         : { action: 'trigger', incident, severity: 'high', class: 'health' },
     ];
   },
-  // The problem is over, or has been told of again.
-  isOutdatedPage({ state, problem }, db, { channel, createdAt }) {
+  // Nobody is woken for a problem that is over, or that has been told of again.
+  isOutdated({ state, problem }, { db }, { channel, createdAt, isPage }) {
     const announced = announcedSlot(db, channel).get()[problem.key];
-    return state !== 'ended' && (!announced || announced.at > createdAt);
+    return isPage && state !== 'ended' && (!announced || announced.at > createdAt);
   },
   merging,
   erase: (notice, { eraser }) => ({ ...notice, problem: eraseFromProblem(eraser, notice.problem) }),

@@ -16,7 +16,7 @@ export interface Message {
 }
 
 /** How far a destination with several recipients got. Those in neither list are still open. */
-export interface RecipientResults {
+export interface Recipients {
   accepted: string[];
   refused: string[];
 }
@@ -24,15 +24,13 @@ export interface RecipientResults {
 interface Failure {
   /** Names the cause and, where there is one, the fix. It never holds a secret or the URL. */
   reason: string;
-  recipients?: RecipientResults;
+  recipients?: Recipients;
   /** The message surely reached nobody, so another may take its place. */
   isUnsent?: boolean;
 }
 
 export type Outcome =
-  | { result: 'delivered'; recipients?: RecipientResults }
-  | Failed
-  | ({ result: 'bounced' } & Bounce & Failure);
+  { result: 'delivered'; recipients?: Recipients } | Failed | ({ result: 'bounced' } & Bounce & Failure);
 
 export type Failed =
   ({ result: 'retry'; retryAfterMs?: number } & Failure) | ({ result: 'refused' } & Failure);

@@ -67,25 +67,6 @@ export function markIncidentDelivered(db: Database, incident: Incident): void {
   db.sql(`UPDATE incidents SET delivered = 1 WHERE ${THIS_ONE}`).run(incident);
 }
 
-function markPagedAgain(db: Database, incident: Incident): void {
-  db.sql(`UPDATE incidents SET acknowledged = 0 WHERE ${THIS_ONE}`).run(incident);
-}
-
-/** Removes and answers the incidents of some cases that have nothing left to work on. */
-function takeFinishedIncidents(db: Database, caseIds: number[]): Incident[] {
-  return take(db, 'DELETE FROM incidents', `NOT ${hasWork("'open', 'acknowledged'")}`, caseIds);
-}
-
-/** Marks and answers the incidents of some cases in which nothing waits for a person any more. */
-function takeAcknowledgedIncidents(db: Database, caseIds: number[]): Incident[] {
-  return take(
-    db,
-    'UPDATE incidents SET acknowledged = 1',
-    `NOT acknowledged AND NOT ${hasWork("'open'")}`,
-    caseIds,
-  );
-}
-
 /** Forgets an incident that its pager has not heard of and has no alert for, with the messages that would follow it. */
 export function withdrawIncident(db: Database, incident: Incident): void {
   const thread = "messages WHERE state IN ('pending', 'parked') AND channel = :channel AND thread = :key";
@@ -114,11 +95,6 @@ export function removeIncidents(db: Database, channel: string): number {
   return db.sql('DELETE FROM incidents WHERE channel = ?').run(channel).changes;
 }
 
-function take(db: Database, change: string, condition: string, caseIds: number[]): Incident[] {
-  const select = db.sql<Incident>(`${change} WHERE ${OF_CASES} AND ${condition} RETURNING channel, key`);
-  return select.all({ cases: JSON.stringify(caseIds) });
-}
-
 /**
  * Queues an alert for a pager, as one incident that lasts while any of its cases needs work. Call it inside `write`.
  * @param cases all that the alert stands for, shown or not, the worst first
@@ -139,7 +115,7 @@ export function page(
   const id = addMessage(context, channel, notice, key);
   // A pager that takes whole organisations is told of all their findings, at whichever domain.
   openIncident(db, incident, routing.parts ? routing.scope : null, cases);
-  if (pagesAgain) markPagedAgain(db, incident);
+  if (pagesAgain) db.sql(`UPDATE incidents SET acknowledged = 0 WHERE ${THIS_ONE}`).run(incident);
   // Its cases may have been dealt with while the alert was waiting. Any one of them leads to the incident.
   updateIncidents(
     context,
@@ -164,9 +140,17 @@ function incidentKey(
 
 /** Tells pagers which of some cases' incidents are now acknowledged or finished. Call it inside `write`. */
 export function updateIncidents(context: AlertContext, caseIds: number[]): void {
-  const { db } = context;
-  for (const { channel, key } of takeFinishedIncidents(db, caseIds))
-    addMessage(context, channel, { type: 'resolved', incident: key }, key);
-  for (const { channel, key } of takeAcknowledgedIncidents(db, caseIds))
-    addMessage(context, channel, { type: 'acknowledged', incident: key }, key);
+  function tell(type: 'resolved' | 'acknowledged', change: string, condition: string): void {
+    const changed = context.db.sql<Incident>(
+      `${change} WHERE ${OF_CASES} AND ${condition} RETURNING channel, key`,
+    );
+    for (const { channel, key } of changed.all({ cases: JSON.stringify(caseIds) }))
+      addMessage(context, channel, { type, incident: key }, key);
+  }
+  tell('resolved', 'DELETE FROM incidents', `NOT ${hasWork("'open', 'acknowledged'")}`);
+  tell(
+    'acknowledged',
+    'UPDATE incidents SET acknowledged = 1',
+    `NOT acknowledged AND NOT ${hasWork("'open'")}`,
+  );
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { LONGEST_BACKOFF } from '../../base/retry.ts';
 import { isDueSql } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
+import type { Recipients } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
 import type { Notice } from '../notice.ts';
 import { typeOfNotice } from '../notice.ts';
@@ -17,11 +18,6 @@ export interface OutboxEntry {
   attempts: number;
   nextAttemptAt: number;
   lastError: string | null;
-}
-
-export interface Recipients {
-  accepted: string[];
-  refused: string[];
 }
 
 interface Ordering {
@@ -120,15 +116,29 @@ export function pendingWithPriority(db: Database, channel: string, priority: num
   return select.all(channel, priority).map(fromRow);
 }
 
-/** Those that surely have not arrived, parked or not. Oldest first. */
-export function unsentMessages(db: Database, channel: string, type: Notice['type']): OutboxMessage[] {
-  return db
-    .sql<MessageRow>(`
-      SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
-      WHERE ${UNDELIVERED} AND channel = ? AND type = ? AND refusals = attempts ORDER BY seq
-    `)
-    .all(channel, type)
-    .map(fromRow);
+/** Pending or parked. Oldest first. */
+export function undeliveredOfType(db: Database, channel: string, type: Notice['type']): OutboxMessage[] {
+  const select = db.sql<MessageRow>(`
+    SELECT ${MESSAGE_COLUMNS} FROM messages INDEXED BY messages_by_state
+    WHERE ${UNDELIVERED} AND channel = ? AND type = ? ORDER BY seq
+  `);
+  return select.all(channel, type).map(fromRow);
+}
+
+/** On every channel. It reads one at a time, so the caller may use the database in between. */
+export function* eachUndelivered(db: Database): Generator<OutboxMessage> {
+  const select = db.sql<MessageRow>(
+    `SELECT ${MESSAGE_COLUMNS} FROM messages WHERE id = ? AND ${UNDELIVERED}`,
+  );
+  for (const id of db.sql<string>(`SELECT id FROM messages WHERE ${UNDELIVERED}`).pluck().all()) {
+    const row = select.get(id);
+    if (row) yield fromRow(row);
+  }
+}
+
+/** Such a message must keep its id and content. Any other is free to be replaced. */
+export function mayHaveArrived({ attempts, refusals }: OutboxMessage): boolean {
+  return attempts > refusals;
 }
 
 /** Whether a message that surely did not arrive waits to be tried again. */
@@ -164,27 +174,11 @@ export function replaceMessages(
   ).run({ ...wait, id });
 }
 
-/** Oldest first. */
-export function pendingAlerts(db: Database, channel: string): OutboxMessage[] {
-  const select = db.sql<MessageRow>(
-    `SELECT ${MESSAGE_COLUMNS} FROM messages WHERE state = 'pending' AND channel = ? AND type = 'alert' ORDER BY seq`,
-  );
-  return select.all(channel).map(fromRow);
-}
-
 export function countPending(db: Database, channel: string, type: Notice['type']): number {
   const select = db.sql<number>(
     "SELECT count(*) FROM messages WHERE state = 'pending' AND channel = ? AND type = ?",
   );
   return select.pluck().get(channel, type) ?? 0;
-}
-
-export function hasPending(db: Database, channel: string, type: Notice['type']): boolean {
-  return (
-    db
-      .sql("SELECT 1 FROM messages WHERE state = 'pending' AND channel = ? AND type = ?")
-      .get(channel, type) !== undefined
-  );
 }
 
 export function removeMessage(db: Database, id: string): void {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { DAY, waitLeft } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
-import { defineSlot, field } from '../../db/slot.ts';
+import { defineSlot, field, type SlotValue } from '../../db/slot.ts';
 import type { Channel, Outcome } from '../channels/channel.ts';
 import type { OutboxMessage } from './messages.ts';
 
@@ -10,8 +10,11 @@ export const paceSlot = defineSlot(
   'pace',
   z.object({
     attemptedAt: field.amount,
+    /** What the destination asks for after that attempt: its rate limit, or a `Retry-After`. */
     gapMs: field.amount,
+    /** Failures in a row, for our own backoff. */
     failures: field.amount,
+    /** How many of those were a message's first attempt, and when the last such was. */
     newFailures: field.amount,
     newFailureAt: field.amount,
   }),
@@ -22,16 +25,7 @@ const sharedSlot = defineSlot('shared-pace', z.object({ attemptedAt: field.amoun
 
 const NEW_FAILURES_TO_BE_DOWN = 3;
 
-export interface Pace {
-  attemptedAt: number;
-  /** What the destination asks for after that attempt: its rate limit, or a `Retry-After`. */
-  gapMs: number;
-  /** Failures in a row, for our own backoff. */
-  failures: number;
-  /** How many of those were a message's first attempt, and when the last such was. */
-  newFailures: number;
-  newFailureAt: number;
-}
+export type Pace = SlotValue<typeof paceSlot>;
 
 const WORKING = { failures: 0, newFailures: 0, newFailureAt: 0 };
 

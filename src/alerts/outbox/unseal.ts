@@ -12,11 +12,11 @@ import { withdrawIncident } from './incidents.ts';
 import { addItem, casesWithItems, noWait, setWait } from './items.ts';
 import {
   hasRefused,
+  mayHaveArrived,
   type OutboxMessage,
-  pendingAlerts,
   removeMessage,
   replaceMessages,
-  unsentMessages,
+  undeliveredOfType,
 } from './messages.ts';
 import { isMarkedOverdue, queueOverdue, waitAfterRestore } from './queue.ts';
 import { seal } from './seal.ts';
@@ -36,8 +36,11 @@ export function regroupRefused(context: AlertContext, channel: Channel): void {
   if (!takesSummaries(channel) || !hasRefused(db, name)) return;
   // One that has left the scope will be refused, and must not take the others with it.
   const unsent = (type: 'alert' | 'updates') =>
-    unsentMessages(db, name, type).filter(
-      ({ state, notice }) => state === 'pending' && isStillInScope(context.notices, notice, routing),
+    undeliveredOfType(db, name, type).filter(
+      (one) =>
+        one.state === 'pending' &&
+        !mayHaveArrived(one) &&
+        isStillInScope(context.notices, one.notice, routing),
     );
   db.write(() => {
     mergeUpdates(context, name, unsent('updates'));
@@ -60,8 +63,8 @@ export function gatherAfterRestore(context: AlertContext): void {
   for (const channel of channels.filter(takesSummaries)) {
     const { name } = channel;
     // Their incidents stay, since a pager may have got them in the time that was lost.
-    for (const alert of pendingAlerts(db, name))
-      if (unseal(context, channel, alert)) removeMessage(db, alert.id);
+    for (const alert of undeliveredOfType(db, name, 'alert'))
+      if (alert.state === 'pending' && unseal(context, channel, alert)) removeMessage(db, alert.id);
     setWait(db, name, casesWithItems(db, name), waitAfterRestore(context, name)('critical'));
   }
 }

@@ -13,7 +13,7 @@ import type { AlertContext } from '../context.ts';
 import { takesNews, takesOverdue, takesUpdates } from '../routing.ts';
 import { getPost } from '../threads/posts.ts';
 import { FLOOD_WINDOW, MESSAGES_PER_WINDOW } from './draft.ts';
-import { addMessage, hasPending, type OutboxMessage, replaceMessages } from './messages.ts';
+import { addMessage, countPending, type OutboxMessage, replaceMessages } from './messages.ts';
 import { addForPeople } from './seal.ts';
 import { toldOfCase } from './told.ts';
 
@@ -56,14 +56,14 @@ export function queueUpdates(context: AlertContext, channel: Channel, flush: boo
   const { name, audience, routing } = channel;
   if (!listens(channel)) return false;
   // An alert that waits may give its case a thread, and then that is where the changes go.
-  if (isApp(channel) && hasPending(db, name, 'alert')) return false;
+  if (isApp(channel) && countPending(db, name, 'alert') > 0) return false;
   const slot = updatesSlot(db, name);
   const isTogether = audience === 'people' && routing.bundle;
   const lately = () => slot.get().madeAt.filter((at) => happenedWithin(at, FLOOD_WINDOW, clock.now()));
   // While an update is undelivered or the channel is flooded, changes gather for the next message.
   if (
     isTogether &&
-    (hasPending(db, name, 'updates') || (!flush && lately().length >= MESSAGES_PER_WINDOW.people))
+    (countPending(db, name, 'updates') > 0 || (!flush && lately().length >= MESSAGES_PER_WINDOW.people))
   )
     return false;
   const unread = (most: number) => changesAfter(db, slot.get().throughEvent ?? lastEventSeq(db), most);

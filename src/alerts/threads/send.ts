@@ -12,7 +12,7 @@ import type { AlertContext } from '../context.ts';
 import { typeOfNotice } from '../notice.ts';
 import { onlyEntryOf } from '../notices/alert.ts';
 import type { ThreadNotice } from '../notices/thread.ts';
-import type { OutboxMessage } from '../outbox/messages.ts';
+import { mayHaveArrived, type OutboxMessage } from '../outbox/messages.ts';
 import { caseMessage, changesReply } from './case-message.ts';
 import { beginPost, getPost, markShown, originOf, removePost } from './posts.ts';
 
@@ -120,8 +120,8 @@ async function postedBefore(
   since: number,
   thread?: string,
 ): Promise<Posted[]> {
-  const mayHaveArrived = message.attempts > message.refusals || since <= restoreSlot(context.db).get().at;
-  return mayHaveArrived ? channel.app.postedSince(since, thread) : [];
+  const isInDoubt = mayHaveArrived(message) || since <= restoreSlot(context.db).get().at;
+  return isInDoubt ? channel.app.postedSince(since, thread) : [];
 }
 
 async function postTagged(

@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import { type Channel, isForClient } from '../../alerts/channels/channel.ts';
-import { addMessage, replaceMessages, unsentMessages } from '../../alerts/outbox/messages.ts';
+import {
+  addMessage,
+  mayHaveArrived,
+  replaceMessages,
+  undeliveredOfType,
+} from '../../alerts/outbox/messages.ts';
 import type { DigestTime } from '../../alerts/routing.ts';
 import { addDays, wallClock } from '../../base/calendar.ts';
 import { DAY, HOUR, isAhead } from '../../base/time.ts';
@@ -82,7 +87,7 @@ function queueDigest(context: PollingContext, channel: Channel, day: string): vo
   const isForPeople = channel.audience === 'people';
   // For people, a digest also covers the periods of those that were refused, and takes their place.
   const refused = isForPeople
-    ? unsentMessages(db, channel.name, 'digest').filter(({ refusals }) => refusals > 0)
+    ? undeliveredOfType(db, channel.name, 'digest').filter((one) => one.refusals > 0 && !mayHaveArrived(one))
     : [];
   const oldest = refused[0]?.notice;
   if (oldest?.type === 'digest') {
