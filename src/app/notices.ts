@@ -1,10 +1,9 @@
 import type { NoticeTypes } from '../alerts/notice.ts';
 import { alertNotice } from '../alerts/notices/alert.ts';
-import { caseNotice, updatesNotice } from '../alerts/notices/changes.ts';
+import { caseNotice, threadNotice, updatesNotice } from '../alerts/notices/changes.ts';
 import { findingsNotice } from '../alerts/notices/findings.ts';
 import { incidentNotice } from '../alerts/notices/incident.ts';
 import { testNotice } from '../alerts/notices/test.ts';
-import { threadNotice } from '../alerts/notices/thread.ts';
 import { healthNotice, healthSummaryNotice } from '../health/notice.ts';
 import { baselineNotice } from '../polling/baseline/notice.ts';
 import { digestNotice } from '../reports/digest/notice.ts';

@@ -23,10 +23,21 @@ export interface UpdatesNotice {
   omitted: number;
 }
 
+/** For a Slack app: a case's message is to be edited to what the case is by then, and these changes told in its thread. */
+export interface ThreadNotice {
+  type: 'thread';
+  caseId: number;
+  /** Oldest first. */
+  changes: CaseChange[];
+  /** They show in the channel too. */
+  isWorse: boolean;
+}
+
 declare module '../notice.ts' {
   interface Notices {
     case: CaseNotice;
     updates: UpdatesNotice;
+    thread: ThreadNotice;
   }
 }
 
@@ -53,6 +64,13 @@ export const updatesNotice: NoticeType<UpdatesNotice> = {
     const changes = eraseFromChanges(erasure, notice.changes);
     return changes.length > 0 ? { ...notice, changes } : null;
   },
+};
+
+export const threadNotice: NoticeType<ThreadNotice> = {
+  priority: () => PRIORITY.last,
+  domains: ({ changes }) => changes.flatMap((change) => change.case.domains),
+  organisations: ({ changes }) => changes.map((change) => change.case.organisation),
+  erase: (notice, erasure) => ({ ...notice, changes: eraseFromChanges(erasure, notice.changes) }),
 };
 
 function updatesContent({ changes, omitted, ticket }: UpdatesNotice): Content {

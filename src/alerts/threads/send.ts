@@ -11,7 +11,7 @@ import type { Layout, Posted, Thread } from '../channels/slack/slack-app.ts';
 import type { AlertContext } from '../context.ts';
 import { typeOfNotice } from '../notice.ts';
 import { onlyEntryOf } from '../notices/alert.ts';
-import type { ThreadNotice } from '../notices/thread.ts';
+import type { ThreadNotice } from '../notices/changes.ts';
 import { mayHaveArrived, type OutboxMessage } from '../outbox/messages.ts';
 import { caseMessage, changesReply } from './case-message.ts';
 import { beginPost, getPost, markShown, originOf, removePost } from './posts.ts';
