@@ -17,7 +17,7 @@ import { listKeyFor, stateAt, targetsOf } from './watched.ts';
 
 // A call of the vendor's webhook is a cue, never data. It puts a list's check next, and the check finds what is true.
 
-/** The rows may not be readable yet, so a list is looked at this long after its cue, until it has something new. */
+/** A look is one check of a cued list. Rows may be readable late, so looks go on until one finds something. */
 const LOOKS_AFTER = [0, 30 * SECOND, 75 * SECOND, 5 * MINUTE];
 /** The share of a day's credits, and of an hour's requests, that may go on looks that find nothing. */
 const SHARE_IN_VAIN = 0.1;
@@ -90,8 +90,8 @@ export function takeCue(context: PollingContext, signedAt: number, match: Match 
         credits: Math.min(shared?.credits ?? 0, 1),
         requests: Math.min(shared?.requests ?? 0, 1),
       };
-      // Most calls about customers are nothing to us, so they are not worth a read.
-      if (shared || look(context, cues, cue, match?.type === 'corporate')) cues.byList[listId(key)] = cue;
+      // A staff host's list is cued by any customer's login at its domain, so there a call is not worth a read.
+      if (shared || look(context, cues, cue, key.source === 'stealer')) cues.byList[listId(key)] = cue;
     }
   });
 }
@@ -124,6 +124,7 @@ function changeCues(context: PollingContext, change: (cues: Cues) => void): void
 function stepOf(context: PollingContext, cue: Cue): 'settle' | 'forget' | 'look' | 'wait' {
   const age = elapsed(cue.takenAt, context.clock.now());
   const { found, cue: waiting } = stateAt(context, keyOf(cue));
+  // A cue that has only shared another's look still gets its own, since what was found may be the other's row.
   if (cue.nextLookMs !== 0 && cue.requests > 0 && found > cue.found) return 'settle';
   if (age > 2 * SIGNATURE_LIFETIME) return 'forget';
   return !waiting && cue.nextLookMs !== null && age >= cue.nextLookMs ? 'look' : 'wait';

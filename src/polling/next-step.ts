@@ -12,7 +12,7 @@ import { firstReadyList } from './tracker/table.ts';
 import { REASONS, type Reason } from './tracker/turns.ts';
 import { targetsOf } from './watched.ts';
 
-/** So many replies of unknown cost are tested at once, before they eat up the estimate of what is left. */
+/** Empty replies count as charged until the counter is read, so after this many it is read ahead of the checks. */
 const EMPTIES_TESTED_AT_ONCE = 3;
 
 /** While other work is due, full reads get about the part of the slots that the plan gives them. */
@@ -27,56 +27,42 @@ export interface Round {
   steps: number;
 }
 
-/** What to do next, and why. */
-export type Choice =
-  | { to: 'poll'; reason: Reason; key: ListKey }
-  | { to: 'run'; reason: 'cost-test' | 'reset-check' | 'watchlist-check' | 'machine-read'; chore: Chore }
-  | { to: 'wait'; reason: 'key-refused' | 'no-credits' | 'nothing-due' };
+/** A list's request and its reason, or a chore. */
+export type Step = { key: ListKey; reason: Reason } | Chore;
 
-/** The account allows one request at a time. This decides which is next: a list's, or a chore. */
-export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Choice {
+/** The account allows one request at a time. This decides which is next, if any is due and has credits. */
+export function nextStep(polling: Polling, { dueBy, askedAt, steps }: Round): Step | undefined {
+  if (isKeyResting(polling, dueBy)) return undefined;
   const { db, settings, budget, clock } = polling;
   const now = clock.now();
-  if (isKeyResting(polling, dueBy)) return { to: 'wait', reason: 'key-refused' };
   const short = new Set<Quota>();
   const isOurs = (key: ListKey) => targetsOf(settings, key).watched.length > 0 && isPolledHere(polling, key);
-
   const elsewhere = sourcesPolledElsewhere(polling);
 
-  function poll(reasons: readonly Reason[], except = elsewhere): Choice | undefined {
+  function poll(reasons: readonly Reason[], except = elsewhere): Step | undefined {
     const ready = firstReadyList(db, reasons, { now, dueBy, except }, isOurs);
     if (!ready) return undefined;
     const quota = budget.shortOf(ready.key.source, ready.reason);
-    if (!quota || looksForReset(polling, ready.key, askedAt)) return { to: 'poll', ...ready };
+    if (!quota || looksForReset(polling, ready.key, askedAt)) return ready;
     short.add(quota);
     return poll(reasons, [...except, ...SOURCE_NAMES.filter((source) => quotasFor(source).includes(quota))]);
-  }
-
-  function run(
-    reason: Extract<Choice, { to: 'run' }>['reason'],
-    chore: Chore | undefined,
-  ): Choice | undefined {
-    return chore && { to: 'run', reason, chore };
   }
 
   const due = () => poll(REASONS.due);
   const backlog = () =>
     poll(['baseline-start']) ??
-    run('machine-read', nextMachineRead(polling)) ??
-    run('watchlist-check', nextWatchlistCheck(polling, askedAt)) ??
+    nextMachineRead(polling) ??
+    nextWatchlistCheck(polling, askedAt) ??
     poll(['baseline', 'first-search', 'large-change']);
   const fullRead = () => poll(['full-read', 'search']);
   return (
     poll(REASONS.followUp) ??
-    run('cost-test', nextCostTest(polling, EMPTIES_TESTED_AT_ONCE)) ??
+    nextCostTest(polling, EMPTIES_TESTED_AT_ONCE) ??
     (steps % STEPS_PER_FULL_READ === STEPS_PER_FULL_READ - 1 ? fullRead() : undefined) ??
     (steps % 2 === 0 ? (backlog() ?? due()) : (due() ?? backlog())) ??
     fullRead() ??
-    run('cost-test', nextCostTest(polling, 1)) ??
-    (short.has('daily') ? run('reset-check', nextResetCheck(polling, askedAt)) : undefined) ?? {
-      to: 'wait',
-      reason: short.size > 0 ? 'no-credits' : 'nothing-due',
-    }
+    nextCostTest(polling, 1) ??
+    (short.has('daily') ? nextResetCheck(polling, askedAt) : undefined)
   );
 }
 

@@ -14,9 +14,9 @@ import { ListError } from './poll-failure.ts';
 import type { Polling } from './polling.ts';
 import { hasLeftSandbox } from './sandbox.ts';
 import type { ListKey, ListState } from './tracker/list.ts';
-import { type Filter, queryOf, type Request } from './tracker/requests.ts';
+import { type Filter, queryOf, type Request, rangeOf } from './tracker/requests.ts';
 import { daysOf } from './tracker/row-counts.ts';
-import { afterRefusedDates, asksForDates, type NextRequest } from './tracker/tracker.ts';
+import { afterRefusedDates, type NextRequest } from './tracker/tracker.ts';
 import { afterMiss } from './tracker/trust.ts';
 import { factsOf, saveTrust } from './vendor-facts.ts';
 import { targetsOf, updateList, watchOf } from './watched.ts';
@@ -26,8 +26,8 @@ export async function makeRequest(polling: Polling, list: ListState, asked: Next
   const { db, budget, clock } = polling;
   const { request } = asked;
   const page = await fetchPage(polling, list, request).catch((error: unknown) => {
-    // Only where the same list has been served without them, or it may be the domain that is refused.
-    if (!(error instanceof InvalidRequestError && asksForDates(asked) && list.rows > 0)) throw error;
+    // A refusal is blamed on the dates only if the list has been served before. Otherwise it may be of the domain.
+    if (!(error instanceof InvalidRequestError && rangeOf(queryOf(request)) && list.rows > 0)) throw error;
     db.write(() => {
       saveTrust(
         polling,

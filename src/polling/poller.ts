@@ -7,7 +7,7 @@ import { createProgressLog } from './baseline/progress.ts';
 import { followCues } from './cues.ts';
 import { isShared, takeOver } from './list-keys.ts';
 import { hasCheckDue, isCheck, type ListResult, takeResult } from './list-result.ts';
-import { type Choice, nextStep, type Round } from './next-step.ts';
+import { nextStep, type Round, type Step } from './next-step.ts';
 import { recordPollFailure } from './poll-failure.ts';
 import { makeRequest } from './poll-list.ts';
 import type { Polling } from './polling.ts';
@@ -79,20 +79,20 @@ export function createPoller(
     return true;
   }
 
-  function choose(round: Omit<Round, 'steps'>): Choice {
+  function choose(round: Omit<Round, 'steps'>): Step | undefined {
     plan('busy');
     // A changed people file is read here, so that the long read never happens inside a transaction.
     refreshPeople();
     followCues(polling);
-    const choice = nextStep(polling, { ...round, steps });
-    return choice.to === 'wait' && plan('idle') ? nextStep(polling, { ...round, steps }) : choice;
+    const next = () => nextStep(polling, { ...round, steps });
+    return next() ?? (plan('idle') ? next() : undefined);
   }
 
   async function work(round: Omit<Round, 'steps'>): Promise<'worked' | 'idle'> {
-    const choice = choose(round);
-    if (choice.to === 'wait') return 'idle';
+    const next = choose(round);
+    if (!next) return 'idle';
     steps += 1;
-    await (choice.to === 'run' ? choice.chore() : poll(choice.key, choice.reason));
+    await ('key' in next ? poll(next.key, next.reason) : next());
     return 'worked';
   }
 
@@ -116,17 +116,6 @@ export function createPoller(
     return sharedStep;
   }
 
-  /** Works on what is due at this moment, beside any worker on the same database. */
-  async function workWhile(isWanted: (dueBy: number) => boolean, askedAt: number | null): Promise<void> {
-    const dueBy = clock.now();
-    while (!signal.aborted && isWanted(dueBy)) {
-      const result = await step({ dueBy, askedAt });
-      if (result === 'worked') continue;
-      if (result !== 'busy' || nextStep(polling, { dueBy, askedAt, steps }).to === 'wait') return;
-      await clock.sleep(LOCK_RETRY_MS);
-    }
-  }
-
   return {
     plan,
 
@@ -138,18 +127,24 @@ export function createPoller(
       }
     },
 
-    /** Finishes what is due at this moment, and no more. */
-    sweep(askedAt: number | null): Promise<void> {
+    /** Finishes what is due at this moment, and no more, beside any worker on the same database. */
+    async sweep(askedAt: number | null): Promise<void> {
+      const dueBy = clock.now();
       networkFailures = 0;
-      return workWhile(() => networkFailures < NETWORK_FAILURES_PER_SWEEP, askedAt);
+      while (!signal.aborted && networkFailures < NETWORK_FAILURES_PER_SWEEP) {
+        const result = await step({ dueBy, askedAt });
+        if (result === 'worked') continue;
+        if (result !== 'busy' || !nextStep(polling, { dueBy, askedAt, steps })) return;
+        await clock.sleep(LOCK_RETRY_MS);
+      }
     },
 
     /** The list whose check is next, or true if other work is. False while nothing is due, or a run is at work. */
     nextPoll: () =>
       faults.isDue(task, async () => {
-        const choice = sharedStep ? 'busy' : await db.withLock(task, async () => choose(roundNow()));
-        if (choice === 'busy' || choice.to === 'wait') return false;
-        return choice.to === 'poll' && isCheck(polling, choice.key, choice.reason) ? choice.key : true;
+        const next = sharedStep ? 'busy' : await db.withLock(task, async () => choose(roundNow()));
+        if (!next || next === 'busy') return false;
+        return 'key' in next && isCheck(polling, next.key, next.reason) ? next.key : true;
       }),
 
     /**

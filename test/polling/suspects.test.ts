@@ -4,6 +4,10 @@ import { lastFindingSeq } from '../../src/findings/seen-set.ts';
 import { coverageOf } from '../../src/health/coverage/current.ts';
 import { currentProblems } from '../../src/health/problems.ts';
 import { planReport } from '../../src/polling/planner/plan-report.ts';
+import { wake } from '../../src/polling/tracker/list.ts';
+import { FIRST_ROW } from '../../src/polling/tracker/requests.ts';
+import { updateList } from '../../src/polling/watched.ts';
+import { domainTarget } from '../../src/targets/target.ts';
 import { allFindings } from '../findings/stored.ts';
 import { onlySources } from '../support/rig.ts';
 import { DOMAIN, startFastRig, startWatch } from '../support/watch.ts';
@@ -58,6 +62,18 @@ describe('a baseline makes no news of history', () => {
       expect(rig.alerted()).toHaveLength(1);
     },
   );
+
+  test('when its domain is added while the list is to be asked for a known row', async () => {
+    const rig = await startFastRig({ domains: [`eu.${DOMAIN}`], sources: onlySources('combolist') });
+    rig.vendor.data.addHistory(`us.${DOMAIN}`, { combolist: 7 });
+    await rig.run(HOUR, 20 * MINUTE);
+    updateList(rig.context, { source: 'combolist', target: domainTarget(DOMAIN) }, (list) => {
+      wake(list, 'read', rig.clock.now()).request = FIRST_ROW;
+    });
+    await rig.restart({ domains: [`eu.${DOMAIN}`, `us.${DOMAIN}`] });
+    await rig.run(HOUR, 20 * MINUTE);
+    expect([lastFindingSeq(rig.context.db), rig.alerted()]).toEqual([7, []]);
+  });
 
   test('when every second request goes to a replica that does not have it yet', async () => {
     const rig = await startFastRig({ sources: onlySources('combolist') }, { quirks: { replicaLagMs: HOUR } });

@@ -89,14 +89,18 @@ describe('a signed call', () => {
     expect(reasons).not.toContain('cue');
   });
 
-  it('finds an infection that a withdrawn row hides from a probe', async () => {
+  it.each([
+    { value: 'example.com' },
+    { type: 'email', value: 'second@example.com' },
+    { type: 'consumer', value: 'example.com', usernames: ['second@example.com'] },
+  ])('finds an infection that a withdrawn row hides from a probe: %j', async (match) => {
     const { rig, cue, infect, subjects } = await startHooked();
     const withdrawn = infect('first@example.com');
     await cue();
     await rig.run(MINUTE);
     rig.vendor.data.remove(withdrawn);
     infect('second@example.com');
-    await cue();
+    await cue(match);
     await rig.run(SECOND, SECOND);
     expect(subjects()).toEqual(['first@example.com', 'second@example.com']);
   });

@@ -16,7 +16,7 @@ const PLAN_LIFETIME = 10 * MINUTE;
 const MARGIN = 2;
 /** Stretched intervals move a little with every plan, which is not worth rewriting every list for. */
 const DRIFT = 0.01;
-/** Planning takes time in proportion to the lists, so a busy worker plans again only after so many for each step. */
+/** Planning many lists is slow, so between two plans a busy worker takes one step for every so many lists. */
 const LISTS_PER_STEP = 20;
 
 /**

@@ -42,7 +42,7 @@ export interface Demand {
   changesPerDay: ChangeRate;
 }
 
-/** Periodic full reads. The pressing ones are all that finds a stealer row which a removal hides. */
+/** Periodic full reads. Where a stealer list's main check is a count they are pressing, since a removal can blind it. */
 export interface FullReads<Value> {
   pressing: Value;
   other: Value;

@@ -11,7 +11,7 @@ import type { PollingContext } from '../context.ts';
 import { lastCue } from '../cues.ts';
 import { listsOfKey, searchesOfKey } from '../list-keys.ts';
 import { changeRates } from '../tracker/change-rate.ts';
-import { type Choice, chooseChecks } from '../tracker/choose-checks.ts';
+import { type ChosenChecks, chooseChecks } from '../tracker/choose-checks.ts';
 import type { List, ListPlan } from '../tracker/list.ts';
 import { turnsOf } from '../tracker/turns.ts';
 import { rowsInWindow } from '../tracker/window-rows.ts';
@@ -29,7 +29,7 @@ import {
   sumCosts,
 } from './planner.ts';
 
-/** Of a check that is not its list's main one, a private address, and a staff host that its domain's window shows too. */
+/** For a check that is not the main one, a private address, or a staff host that its domain's window shows too. */
 const LESSER_IMPORTANCE = 0.25;
 
 /** The part of the daily credits that customers' logins may cost, at two credits for each. */
@@ -78,7 +78,7 @@ export interface CurrentPlan {
 /** What a list asks of the planner. */
 interface Claim {
   list: List;
-  choice: Choice;
+  choice: ChosenChecks;
   checks: Pick<PlannedCheck, 'check' | 'demand'>[];
   fullRead: { cost: Cost; kind: keyof FullReads<Cost> } | null;
 }

@@ -6,14 +6,14 @@ import { isDistrusted, isProven } from './trust.ts';
 import { isStaffOnly, isWindowPartlyBlind } from './window.ts';
 
 /** The checks that a list makes regularly. */
-export interface Choice {
+export interface ChosenChecks {
   main: Check;
   /** They look for what the main check may not see: at its pace, or only hourly while it can be relied on. */
   others: Check[];
   isMainReliedOn: boolean;
 }
 
-export function chooseChecks(list: ListState, facts: VendorFacts): Choice {
+export function chooseChecks(list: ListState, facts: VendorFacts): ChosenChecks {
   const { now, mayProbe, usesDates, trust } = facts;
   const paging = facts.pagingOf('read');
   const isRead = recordOf(list, readerOf(list)).checkedAt !== null;

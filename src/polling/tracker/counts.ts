@@ -102,6 +102,7 @@ function afterRead(t: Tracking, { read, gained, isEnded, isSettled, isFalseHit }
   return settle(t, read.startedAt);
 }
 
+/** A count that has read the whole list saves the next full read. */
 function countAsFullRead(t: Tracking, { startedAt }: Read): void {
   const { checks, tasks } = t.list;
   t.readAsOf = startedAt;
@@ -119,8 +120,8 @@ function settle(t: Tracking, sureAt: number): null {
 }
 
 /**
- * On cut pages, the rest of a dump waits for spare credits, and no fresh row would be looked for meanwhile. So the
- * recent count only measures the dump and goes on probing, while the whole count reads it.
+ * A dump is a change of many pages. Where the vendor cuts pages short, most of it waits for spare credits, and no fresh
+ * row would be looked for meanwhile. So the recent count measures it and goes on probing, and the whole count reads it.
  */
 function isLeftToWholeCount({ list, check, task, paging }: Tracking, { unseen, rawCount }: Reply): boolean {
   // A new week's range has to be measured again, although the whole count has read the dump's first pages by then.
@@ -129,7 +130,7 @@ function isLeftToWholeCount({ list, check, task, paging }: Tracking, { unseen, r
   return check === 'recent' && isDump && wouldWait && isWorking(list, 'whole');
 }
 
-/** The rows of that dump which the recent count knows of, and the whole count has yet to read. */
+/** The rows of a dump which the recent count knows of, and the whole count has yet to read. */
 function unreadRows(asking: Asking): number {
   const { list, counts } = asking;
   const range = ownRange(asking);

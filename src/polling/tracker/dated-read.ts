@@ -70,7 +70,7 @@ function believeEnd(t: Tracking, { ended: read, total }: End): ReadResult {
   if (read.expects) t.trust = afterMiss(t.trust, 'dates', isExact(read), now);
   const mayBeMisdated = list.plan.main === 'window' && !t.trust.hasOwnDates;
   t.counts = recounted(t.counts, range, { ...read, isExact: isExact(read) }, mayBeMisdated);
-  // The whole count's known row was missing because rows were removed, which the count now knows.
+  // Removals explain why a known row was missing, so a whole count that was ruled out for that may probe again.
   const whole = recordOf(list, 'whole');
   if (whole.falseHits === 0 && rowsIn(t.counts.read) < list.rows) whole.ruledOutAt = null;
   return {

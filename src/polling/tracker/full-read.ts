@@ -28,7 +28,11 @@ export function beginFullRead({ list, counts, paging, now }: Asking): Read {
 
 export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next {
   const { list, task, now } = t;
-  if (request.is === 'known-row') return reply.rawCount > 0 ? null : emptied(t, beginFullRead(t));
+  if (request.is === 'known-row') {
+    const suspect = reply.rawCount === 0 ? emptied(t, beginFullRead(t)) : null;
+    // A change of the list's domains may have given the same task a read to do.
+    return suspect ?? (task.hasNewIds ? beginFullRead(t) : null);
+  }
   if (request.is === 'probe')
     return reply.rawCount > 0 ? readAfter(request, reply.rawCount, t.paging.maxPageSize, now) : afterPass(t);
   if (request.is !== 'read' && request.is !== 'confirm') return null;
@@ -39,7 +43,7 @@ export function afterFullRead(t: Tracking, request: Request, reply: Reply): Next
   if (result.is !== 'result') return result;
 
   const { read } = result;
-  // For each row that was passed, one was removed at an unknown date. Left in the whole count, it would hide a new row.
+  // Each row that was skipped in a pause means that another was removed. Left in the count, that would hide a new row.
   if (read.hit) t.counts = { ...t.counts, read: addWeeks(t.counts.read, { [UNDATED]: read.unseen }, -1) };
   if (task.passBeganAt === undefined) {
     task.passBeganAt = read.startedAt;
@@ -79,6 +83,7 @@ function afterPass(t: Tracking): Next {
   return checked(t);
 }
 
+/** Whether a first page is all of the list, so that no second need be asked for. */
 function isAllThereIs(
   { list, counts, paging, now }: Tracking,
   read: Read,

@@ -18,7 +18,7 @@ export interface ListKey {
 export interface CheckRecord {
   /** When it last ended with no row left to read. */
   checkedAt: number | null;
-  /** When it last did so with no blind spot. What it finds next has reached the vendor since then. */
+  /** When it last proved that, with no removal able to hide a row. What it finds next has arrived since then. */
   sureAt: number | null;
   /** Probes in a row that promised a row which the list did not have, and when probing was ruled out. */
   falseHits: number;
@@ -29,7 +29,7 @@ export interface CheckRecord {
 export interface Task {
   /** What it asks next. Null before its first reply. */
   request: Request | null;
-  /** When its first reply came, and how many of its replies have held rows. */
+  /** When its first reply came, and how many of its replies have held rows and so cost a credit. */
   beganAt: number | null;
   paid: number;
   /** It waits for its turn from this time, and after a failure rests first. */
@@ -48,7 +48,7 @@ export interface Task {
   hasNewIds?: boolean;
   /** While a full read goes over doubted rows again: when the pass that left them in doubt began. */
   passBeganAt?: number;
-  /** For a baseline: when its last page came, and the date of that page's last row. */
+  /** For a baseline, to notice a pause: when its last page came, and the date of that page's last row. */
   lastPage?: { at: number; date: number | null };
   /** For a baseline: the dates at which it went on after a pause, and which are still to be probed. */
   resumedIn?: Range[];
@@ -59,6 +59,7 @@ export interface ListPlan {
   /** The list's delay is this check's. */
   main: Check;
   limitedBy: Limit;
+  /** The main check has proved itself, so the others are made only hourly. */
   isMainReliedOn: boolean;
   /** The interval of each check that is made regularly, the main one first. */
   everyMs: Partial<Record<Check, number>>;
@@ -85,16 +86,19 @@ export interface ListState extends ListKey {
   found: number;
   /** How many of those a job has had in its result. */
   reported?: number;
-  /** How many checks had something to read, as of `changedAt`. Older ones count for less. */
+  /** For the planner: how many checks had something to read, as of `changedAt`. Older ones count for less. */
   changes: number;
   changedAt: number;
-  /** The main check's planned interval when it was last made, and the real times between its last three. */
+  /** For health: the main check's planned interval when it was last made, and the real times between its last three. */
   lastIntervalMs: number;
   lastGaps: number[];
 
-  /** `crowdedAt`: when customers' rows last made it too costly to ask for them. */
-  window: { batches: Batch[]; askedAt: number | null; readAt: number | null; crowdedAt: number | null };
-  /** While the whole count reads a dump: the rows at the vendor from a recent week on, read or not. */
+  /**
+   * `isCounted`: a check has ended since it was last crowded. `readAt`: when its first page was last read. `crowdedAt`: when
+   * customers' rows last made it too costly to ask for them.
+   */
+  window: { batches: Batch[]; isCounted: boolean; readAt: number | null; crowdedAt: number | null };
+  /** While the whole count reads a dump: the vendor's rows from week `from` on, for the recent count to probe past. */
   dump: { from: number; rows: number } | null;
   /** Full reads or three-day scans: how many, the requests that the last took, and when one last proved its end. */
   fullReads: { count: number; requests: number; provedAt: number | null };
@@ -155,7 +159,7 @@ export function newList(
     changedAt: now,
     lastIntervalMs: floorMs,
     lastGaps: [],
-    window: { batches: [], askedAt: null, readAt: null, crowdedAt: null },
+    window: { batches: [], isCounted: false, readAt: null, crowdedAt: null },
     dump: null,
     fullReads: { count: 0, requests: 1, provedAt: null },
     lastScan: { startedAt: null, requests: 1 },
@@ -195,6 +199,7 @@ export function recordOf({ checks }: ListState, check: Check): CheckRecord {
   return checks[check] ?? { ...NEVER_MADE };
 }
 
+/** The check that reads all of the list. */
 export function readerOf({ checks }: ListState): Check {
   return checks.read ? 'read' : checks.scan ? 'scan' : 'search';
 }

@@ -4,7 +4,7 @@ import { addWeeks, rowsIn, type Weeks } from './row-counts.ts';
 
 // How a reply moves a read or a measure on, whichever check it is for.
 
-/** More than the rows of most infections. */
+/** How many of a read's `lastUnseen` are kept: more than the rows of most infections. */
 export const MARKS_KEPT = 50;
 const STRIDE = 8;
 const MOST_PAGES_MEASURED = 100_000;
@@ -55,7 +55,7 @@ export function isWholeList(rawCount: number, { largestPage }: Paging): boolean 
   return rawCount < largestPage && !mayBeLimitCap(rawCount);
 }
 
-/** Not the far page that tests a repeat, nor the repeat itself. */
+/** Whether the reply is the read's next page: no repeat of the one before, and no far page that tests a repeat. */
 export function isInOrder({ cursor }: Read, { fingerprint }: Reply): boolean {
   return !cursor.isTesting && fingerprint !== cursor.previous;
 }

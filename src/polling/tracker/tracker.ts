@@ -17,7 +17,7 @@ import {
   wake,
 } from './list.ts';
 import type { Reply } from './reply.ts';
-import { beginRead, queryOf, type Request, rangeOf, WHOLE_LIST } from './requests.ts';
+import { beginRead, type Request, rangeOf, WHOLE_LIST } from './requests.ts';
 import { addWeeks, type RowCounts, rowsIn, UNDATED } from './row-counts.ts';
 import { lostField } from './suspects.ts';
 import type { Asking, Next, Situation, Tracking } from './tracking.ts';
@@ -60,7 +60,8 @@ export function nextRequest(list: ListState, reason: Reason, situation: Situatio
   return { check, reason, request, cuedAt: reason === 'cue' ? list.cue?.at : undefined };
 }
 
-// A faster check reads a change for fewer credits, so it gets to see one before a count that would too.
+// The window reads a change for fewer credits than a count, and the recent count for fewer than the whole one. So when
+// a count is due, the cheapest check goes first, unless it has just been made.
 function fasterCheck(list: ListState, check: Check, { now, slotMs }: Situation): Check | undefined {
   // Where the whole count is the main check, that would double the list's requests.
   if ((check !== 'recent' && check !== 'whole') || list.plan.main === 'whole' || list.tasks[check]?.request)
@@ -159,7 +160,7 @@ function moveOn({ list, check, task, now }: Tracking, next: Next, reply: Reply):
     return hasLasted ? { cause, message } : undefined;
   }
   task.request = next;
-  // A read that goes nowhere or is cut off gets good replies too, so only its end shows that such a failure is over.
+  // Rows end a suspicion. But an endless or cut-off read gets rows too, so its failure stays until the task ends.
   if (reply.rawCount > 0 && task.suspicion !== 'cut') task.suspicion = undefined;
   const lasts = task.failure?.cause === 'endless' || (isSuspicion(task.failure) && task.suspicion);
   if (!lasts) task.failure = null;
@@ -167,8 +168,8 @@ function moveOn({ list, check, task, now }: Tracking, next: Next, reply: Reply):
 }
 
 /**
- * Whichever check reads a row, the list's counts must rise with it, or they would take it for a change.
- * Where it may have been counted before, they stay as they are: too low only costs a read.
+ * Adds a reply's new rows to the list's counts, whichever check read them, or the next probe would take them for a
+ * change. Rows that may have been counted under other ids are left out, since too low a count only costs a read.
  */
 function countUnseen(t: Tracking, before: ListState, reply: Reply): void {
   const { list, check, task, record, now } = t;
@@ -193,8 +194,4 @@ export function afterRefusedDates(list: ListState, { check, request }: NextReque
   if (request.is === 'confirm' && !rangeOf(request.lastPage))
     wake(list, check, now).request = request.lastPage;
   else delete list.tasks[check];
-}
-
-export function asksForDates({ request }: NextRequest): boolean {
-  return rangeOf(queryOf(request)) !== null;
 }

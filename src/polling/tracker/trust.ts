@@ -45,7 +45,7 @@ export function isDistrusted({ failedAt }: Trust, now: number): boolean {
   return happenedWithin(failedAt, DISTRUSTED_FOR, now);
 }
 
-/** It has caught a row, and since its last miss has caught one that came after the distrust ran out. */
+/** It has caught a row. After a failure, only a row that is caught once the week of distrust is over counts. */
 export function isProven({ heldAt, failedAt }: Trust): boolean {
   return heldAt !== null && (failedAt === null || heldAt > failedAt + DISTRUSTED_FOR);
 }

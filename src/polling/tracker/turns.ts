@@ -9,8 +9,8 @@ export const FOLLOW_UP_REPLIES = 6;
 
 /** The reasons for a request, by priority. */
 export const REASONS = {
-  /** `suspect` asks again what a reply has put in doubt. */
-  followUp: ['cue', 'change', 'catch-up', 'suspect', 'baseline-end'],
+  /** `suspect` asks again what a reply has put in doubt. `baseline-end` is the last page, or the test of it. */
+  followUp: ['cue', 'change', 'suspect', 'baseline-end'],
   due: ['due'],
   background: ['baseline-start', 'baseline', 'first-search', 'large-change', 'full-read', 'search'],
 } as const;
@@ -64,7 +64,7 @@ export function reasonOf(list: ListState, check: Check, task = list.tasks[check]
     case 'window':
       return request ? 'change' : 'due';
     case 'catch-up':
-      return isLong ? 'large-change' : 'catch-up';
+      return isLong ? 'large-change' : 'change';
     case 'scan':
       return request && !isLong ? 'change' : 'due';
     case 'search':

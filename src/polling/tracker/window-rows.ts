@@ -41,21 +41,25 @@ export function isPartlyBlind(batches: Batch[], intervalMs: number, now: number)
   return from <= now && until - from > Math.max(3 * intervalMs, LEAST_DOUBT);
 }
 
-/** The batches after a read that found `total` rows, `unseen` of them new findings. */
+/**
+ * The batches after a read that found `total` rows, `unseen` of them new findings.
+ * @param sureAt the new rows arrived after this time, if it is known
+ */
 export function recountWindow(
-  { batches, askedAt, sureAt }: { batches: Batch[]; askedAt: number | null; sureAt: number | null },
+  batches: Batch[],
+  sureAt: number | null,
   { total, unseen, isExact }: { total: number; unseen: number; isExact: boolean },
   now: number,
 ): Batch[] {
   const leftBy = now + WINDOW_LENGTH + SECOND;
-  const staysUntil = askedAt === null || sureAt === null ? now : sureAt + WINDOW_LENGTH;
+  const staysUntil = sureAt === null ? now : sureAt + WINDOW_LENGTH;
   const kept = inWindow(batches, now);
   const others = total - unseen - rowsInWindow(kept, now);
   const arrived = { rows: Math.min(unseen, total), staysUntil, leftBy };
   if (others <= 0) return withoutOldest([...kept, arrived], -others);
 
-  // A window that runs in whole days keeps rows for up to a day more. The others will then stay too, and
-  // counting on that saves a false alarm for each of them.
+  // More rows than expected, just after a batch should have left, suggest a window that runs in whole days. The other
+  // batches will then stay longer too, and counting on that saves a paid read for each of them.
   const mayLinger = batches.some((batch) => batch.leftBy <= now);
   const longer = (batch: Batch) => ({
     ...batch,

@@ -38,11 +38,11 @@ import {
 
 /** A window that has shown no sure result for this long may soon lose a row unread. */
 const LONGEST_GAP = WINDOW_LENGTH - HOUR;
-/** Then it is tried with customers' rows again. */
+/** A window that customers' rows have crowded is asked for staff only, and after this long for everybody again. */
 const STAFF_ONLY_FOR = 30 * DAY;
 /** As far back as the vendor goes. What is older is left to the counts and the full read. */
 const MOST_DAYS = 30;
-/** For the wait at the gate. */
+/** A request may wait for the throttle after its days were worked out. */
 const MARGIN = 5 * MINUTE;
 
 export function isStaffOnly({ window }: ListState, now: number): boolean {
@@ -106,14 +106,14 @@ function afterPage(t: Tracking, before: Read, reply: Reply): Next {
   if (before.cursor.page === 1) list.window.readAt = now;
   if (before.isRecheck) return endCheck(t, 'read');
   if (isCrowded(t, before, reply)) {
-    list.window = { ...list.window, batches: [], askedAt: null, crowdedAt: now };
+    list.window = { ...list.window, batches: [], isCounted: false, crowdedAt: now };
     return beginWindow(t);
   }
 
   const result = advanceRead(before, reply, paging);
   if (result.is === 'stuck') return result;
   const read = result.is === 'ended' ? result.read : result;
-  // What its first read finds was there already, and proves nothing.
+  // A row that the window catches earns it trust, unless this is its first read, when the row was there already.
   const hasCaught = read.unseen > 0 ? record.sureAt !== null : before.expects !== read.expects;
   if (hasCaught) t.trust = afterHeld(t.trust, 'window', now);
 
@@ -123,7 +123,7 @@ function afterPage(t: Tracking, before: Read, reply: Reply): Next {
 
   // A hit that nothing new explains means that the count is out, and only the last page can put it right.
   const isExplained = read.hit === null || read.unseen > 0 || reply.customers > 0 || before.expects !== null;
-  const hasAllNew = list.window.askedAt !== null && read.expects === null && reply.endsSeen;
+  const hasAllNew = list.window.isCounted && read.expects === null && reply.endsSeen;
   const mayStop = isExplained && hasAllNew && rowsIn(read.served) >= more;
   if (t.task.paid >= (mayStop ? 2 : 1) * FOLLOW_UP_REPLIES) return beginMeasure(read);
   if (!mayStop) return read;
@@ -138,13 +138,13 @@ function afterPage(t: Tracking, before: Read, reply: Reply): Next {
 
 function afterLastPage(t: Tracking, read: Read, total: number, expected: number): Next {
   const { paging, now } = t;
-  const isCounted = isExact(read) || total <= expected;
-  recount(t, { total, unseen: read.unseen, isExact: isCounted });
+  const isAllRead = isExact(read) || total <= expected;
+  recount(t, { total, unseen: read.unseen, isExact: isAllRead });
   // Asked for staff only, the vendor may leave out logins at the company's own sites.
   if (read.expects && !isStaffOnlyRead(read)) t.trust = afterMiss(t.trust, 'window', isExact(read), now);
   if (read.hit && !read.expects) judgeHit(t, isFalseHit(read, total));
   // A row that arrived in mid-read has been counted, but is on a page that was already passed.
-  return isCounted
+  return isAllRead
     ? endCheck(t, 'read')
     : { ...beginRead(read.filter, paging.maxPageSize, now), isRecheck: true };
 }
@@ -153,6 +153,7 @@ function isStaffOnlyRead({ filter }: Read): boolean {
   return filter.by === 'arrival' && filter.staffOnly;
 }
 
+/** Whether customers' rows would wake the window more often than the credits allow. */
 function isCrowded(t: Tracking, read: Read, { customers, atStaffHosts }: Reply): boolean {
   // Where each check pays for one page anyway, customers cost nothing until they fill it.
   const areFree = readsEachTime(t.list, t.paging, t.now) && !t.paging.isCut;
@@ -161,9 +162,9 @@ function isCrowded(t: Tracking, read: Read, { customers, atStaffHosts }: Reply):
 
 function recount(
   { list: { window }, record, now }: Tracking,
-  found: Parameters<typeof recountWindow>[1],
+  found: Parameters<typeof recountWindow>[2],
 ): void {
-  window.batches = recountWindow({ ...window, sureAt: record.sureAt }, found, now);
+  window.batches = recountWindow(window.batches, window.isCounted ? record.sureAt : null, found, now);
 }
 
 function hasGap({ record: { sureAt }, now }: Tracking): boolean {
@@ -177,11 +178,11 @@ function endCheck(t: Tracking, shownBy: 'read' | 'probe'): null {
   const isBehind = hasGap(t);
   if (isBehind) catchUp(t, isAhead(since, now) ? now - WINDOW_LENGTH : since);
   record.sureAt = isBehind || shownBy === 'read' || isSure(list.window.batches, now) ? now : since;
-  list.window = { ...list.window, batches: inWindow(list.window.batches, now), askedAt: now };
+  list.window = { ...list.window, batches: inWindow(list.window.batches, now), isCounted: true };
   return checked(t);
 }
 
-/** Has what was indexed since then read. */
+/** Starts a catch-up on the rows indexed after `since`. If one is under way, another follows it. */
 function catchUp(t: Tracking, since: number): void {
   const task = handOver(t, 'catch-up');
   const { gap } = task;

@@ -178,7 +178,7 @@ function stateOf(streams: [Stream, ...Stream[]], tally: Tally | undefined) {
     changedAt,
     lastIntervalMs: main.intervalAtCheck,
     lastGaps: main.gaps,
-    window: { batches, askedAt, readAt: sureAt, crowdedAt },
+    window: { batches, isCounted: askedAt !== null, readAt: sureAt, crowdedAt },
     dump: streamOf('recent')?.progress.measured ?? null,
     fullReads: { count: reads, requests: deepRequests ?? requests, provedAt: deepAt ?? endProvedAt ?? null },
     lastScan: { startedAt: scannedFrom, requests },
