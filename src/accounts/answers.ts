@@ -127,7 +127,7 @@ export function evidenceIn(answers: Answers): Evidence {
     const latest = Math.max(own.changedAt ?? 0, last.directory.changedAt ?? 0);
     return { name, until, ...own, changedAt: latest || null };
   });
-  return { ...own, former };
+  return former ? { ...own, former } : own;
 }
 
 /** What a new answer leaves out still stands, since a part of a directory can fail while the rest answers. */

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/group-by.ts';
+import { memoize } from '../base/memoize.ts';
 import type { CaseContext } from '../cases/context.ts';
 import { organisationAt } from '../cases/summary.ts';
 import type { Sighting } from '../findings/finding.ts';
@@ -22,11 +23,7 @@ export function isOfAccount({ kind }: Pick<Sighting, 'kind'>): boolean {
 
 /** Each file is looked at once for a page, not for each row. */
 export function peopleByDomain({ peopleFiles }: AccountContext): PeopleAt {
-  const known = new Map<WatchedDomain, People | undefined>();
-  return (domain) => {
-    if (!known.has(domain)) known.set(domain, peopleFileFor(peopleFiles, domain)?.read().people);
-    return known.get(domain);
-  };
+  return memoize((domain) => peopleFileFor(peopleFiles, domain)?.read().people);
 }
 
 /** Stores what the people files say of the unseen sightings' accounts, so that they are rated by it. */
@@ -52,13 +49,14 @@ export function addToAccounts(
   others: Filed<Sighting>[],
 ): void {
   const { db, settings } = context;
-  const leaks = history.flatMap(({ sighting, arrival, caseId }) => {
-    if (!isOfAccount(sighting)) return [];
-    const domain = settings.domains.get(sighting.domain) ?? bareDomain(sighting.domain);
-    const leak = leakOf(sighting, domain, arrival, caseId);
-    if (arrival.ignored) leak.decision = { status: 'dismissed', at: arrival.firstSeenAt };
-    return { organisation: organisationKeyOf(domain), leak };
-  });
+  const leaks = history
+    .filter(({ sighting }) => isOfAccount(sighting))
+    .map(({ sighting, arrival, caseId }) => {
+      const domain = settings.domains.get(sighting.domain) ?? bareDomain(sighting.domain);
+      const leak = leakOf(sighting, domain, arrival, caseId);
+      if (arrival.ignored) leak.decision = { status: 'dismissed', at: arrival.firstSeenAt };
+      return { organisation: organisationKeyOf(domain), leak };
+    });
   const names: Named[] = [];
   for (const [caseId, own] of groupBy(others, (one) => one.caseId)) {
     const { sighting } = own[0];

@@ -1,4 +1,5 @@
 import { groupBy } from '../base/group-by.ts';
+import { memoize } from '../base/memoize.ts';
 import { normalise } from '../base/text/match.ts';
 import { utcDay } from '../base/time.ts';
 import type { CaseContext } from '../cases/context.ts';
@@ -59,14 +60,10 @@ export function createRater(
   const { now } = page;
   const records = new Map<string, Leak[]>();
   const lowerings = new Map<string, string | null>();
-  const answered = new Map<WatchedDomain, boolean>();
   let infections: Map<string, Sighting[]> | undefined;
 
   /** Without any answer nothing can be lowered, so a baseline need not weigh its rows. */
-  function isAnswered(domain: WatchedDomain): boolean | undefined {
-    if (!answered.has(domain)) answered.set(domain, hasAnswers(db, organisationKeyOf(domain)));
-    return answered.get(domain);
-  }
+  const isAnswered = memoize((domain: WatchedDomain) => hasAnswers(db, organisationKeyOf(domain)));
 
   function weigh(sighting: Sighting, domain: WatchedDomain) {
     const account = accountNamed(db, organisationKeyOf(domain), sighting.subject);

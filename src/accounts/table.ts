@@ -28,6 +28,7 @@ export type Ranked<Row> = Omit<Row, 'severity'> & { severity: number };
 
 const ACCOUNT_COLUMNS = `accounts.id, organisation, name, accounts.domain, accounts.state, accounts.severity,
   leaked_at AS lastLeakedAt, due_at AS dueAt`;
+const WITH_NAME = `SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE organisation = ? AND name = ?`;
 
 export function withSeverity<Row extends { severity: number }>(
   row: Row,
@@ -36,9 +37,7 @@ export function withSeverity<Row extends { severity: number }>(
 }
 
 export function getAccount(db: Database, { organisation, name }: AccountKey): StoredAccount | undefined {
-  const row = db
-    .sql<Ranked<StoredAccount>>(`SELECT ${ACCOUNT_COLUMNS} FROM accounts WHERE organisation = ? AND name = ?`)
-    .get(organisation, name);
+  const row = db.sql<Ranked<StoredAccount>>(WITH_NAME).get(organisation, name);
   return row && withSeverity(row);
 }
 

@@ -32,6 +32,7 @@ export interface Updater {
 
 /** Stands in place of a severity in the record of exposure. */
 const NOT_EXPOSED = -1;
+const CHANGING_FIELDS = ['domain', 'state', 'severity', 'lastLeakedAt', 'dueAt'] as const;
 
 interface Options {
   /** False where only the stored data has changed, and not what is exposed. */
@@ -40,7 +41,10 @@ interface Options {
   at?: number;
 }
 
-/** Runs `work` in a transaction. Cases resolve or reopen at its end, when all their accounts are up to date. */
+/**
+ * Runs `work` in the caller's transaction, or else in its own. Cases resolve or reopen at its end, when all their
+ * accounts are up to date.
+ */
 export function updateAccounts<Result>(
   context: CaseContext,
   work: (updater: Updater) => Result,
@@ -75,15 +79,16 @@ export function updateAccounts<Result>(
   }
 
   function store(
-    key: AccountKey,
+    { organisation, name }: AccountKey,
     before: StoredAccount | undefined,
-    after: Omit<StoredAccount, 'id' | keyof AccountKey>,
+    { state, severity, lastLeakedAt }: Exposure,
+    domain: string,
+    dueAt: number | null,
   ): number {
-    const fields = ['domain', 'state', 'severity', 'lastLeakedAt', 'dueAt'] as const;
-    if (before && fields.every((field) => before[field] === after[field])) return before.id;
-    const account = { ...after, organisation: key.organisation, name: key.name };
-    count(before, account);
-    return saveAccount(db, before?.id, account);
+    const after = { organisation, name, domain, state, severity, lastLeakedAt, dueAt };
+    if (before && CHANGING_FIELDS.every((field) => before[field] === after[field])) return before.id;
+    count(before, after);
+    return saveAccount(db, before?.id, after);
   }
 
   function storeMember(accountId: number, before: Member | undefined, after: Member | undefined): void {
@@ -113,7 +118,7 @@ export function updateAccounts<Result>(
     if (first) {
       const exposure = exposureOf(leaks, evidence);
       const dueAt = nextLookup(key.name, leaks, exposure, answers);
-      id = store(key, before, { ...exposure, domain: first.domain, dueAt });
+      id = store(key, before, exposure, first.domain, dueAt);
     }
     if (id === undefined) return leaks;
 
@@ -143,9 +148,10 @@ export function updateAccounts<Result>(
     const [first] = leaks;
     const before = getAccount(db, key);
     const evidence = evidenceIn(answers);
-    const exposure = before ? combine(before, exposureOf(leaks, evidence)) : exposureOf(leaks, evidence);
+    const ofNew = exposureOf(leaks, evidence);
+    const exposure = before ? combine(before, ofNew) : ofNew;
     const dueAt = before?.dueAt === 0 ? 0 : nextLookup(key.name, leaks, exposure, answers);
-    const id = store(key, before, { ...exposure, domain: (before ?? first).domain, dueAt });
+    const id = store(key, before, exposure, (before ?? first).domain, dueAt);
     for (const [caseId, own] of groupBy(leaks, (leak) => leak.caseId)) {
       if (caseId === null) continue;
       const was = before && membershipOf(db, id, caseId);
@@ -169,12 +175,15 @@ export function updateAccounts<Result>(
     }
   }
 
-  return db.write(() => {
+  function update(): Result {
     const result = work({ refresh, add });
     for (const counter of [totals, inCases, record]) counter.save();
     if (movesCases) for (const [caseId, own] of moves) followExposure(context, caseId, own);
     return result;
-  });
+  }
+
+  // A nested `write` would copy each page that it changes to a temporary file.
+  return db.connection.inTransaction ? update() : db.write(update);
 }
 
 function exposedRank(exposure: Exposure | undefined): number {
@@ -188,7 +197,9 @@ function createCounter(db: Database, table: string, columns: string) {
   return {
     add(key: (string | number)[], amount: number): void {
       const id = key.join(' ');
-      changes.set(id, { key, amount: amount + (changes.get(id)?.amount ?? 0) });
+      const change = changes.get(id);
+      if (change) change.amount += amount;
+      else changes.set(id, { key, amount });
     },
     save(): void {
       const add = db.sql(`INSERT INTO ${table} (${columns}, count) VALUES (${places}, ?) ${ADD_TO_COUNT}`);

@@ -34,16 +34,18 @@ function toRow(one: Case): CaseRow {
   };
 }
 
+const WITH_ID = `SELECT ${CASE_COLUMNS} FROM cases WHERE id = ?`;
+const LATEST_WITH_KEY = `SELECT ${CASE_COLUMNS} FROM cases WHERE join_key = ? AND +organisation = ? ORDER BY id DESC LIMIT 1`;
 const WAITING =
   "cases INDEXED BY cases_by_deadline WHERE status = 'open' AND due_at IS NOT NULL AND overdue_at IS NULL";
 
 export function getCase(db: Database, id: number): Case | undefined {
-  return one(db, 'id = ?', id);
+  return one(db, WITH_ID, id);
 }
 
 /** An organisation's latest with this key. */
 export function caseWithJoinKey(db: Database, key: string, organisation: string): Case | undefined {
-  return one(db, 'join_key = ? AND +organisation =?', key, organisation);
+  return one(db, LATEST_WITH_KEY, key, organisation);
 }
 
 /** Ids are never used again, even after a case is removed. */
@@ -170,9 +172,7 @@ export function limitDeadlines(
     db.sql(`UPDATE cases SET due_at = ${limit} WHERE id IN (SELECT id FROM ${beyond})`).run(values);
 }
 
-function one(db: Database, where: string, ...values: unknown[]): Case | undefined {
-  const row = db
-    .sql<CaseRow>(`SELECT ${CASE_COLUMNS} FROM cases WHERE ${where} ORDER BY id DESC LIMIT 1`)
-    .get(...values);
+function one(db: Database, select: string, ...values: unknown[]): Case | undefined {
+  const row = db.sql<CaseRow>(select).get(...values);
   return row && fromCaseRow(row);
 }

@@ -23,6 +23,7 @@ export interface Database {
   /**
    * A prepared statement, kept for the next call with the same text. SQLite compiles one with `LIMIT ?` again at
    * every run, so one that runs often says `LIMIT +?`.
+   * A template is joined and hashed at every call, so one that runs for every row is a constant.
    */
   sql<Row = unknown>(text: string): Sqlite.Statement<unknown[], Row>;
   /** One transaction that takes the write lock first, so that it waits for others instead of failing midway. */

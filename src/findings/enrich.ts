@@ -18,7 +18,7 @@ export async function enrich(enrichers: Enricher[], sightings: Sighting[], log: 
   const results =
     sightings.length > 0 ? await Promise.all(enrichers.map((one) => run(one, sightings, log))) : [];
   return <One extends Sighting>(sighting: One): One => {
-    const more = results.flatMap((learned) => learned.get(sighting.id) ?? []);
+    const more = results.map((learned) => learned.get(sighting.id)).filter((one) => one !== undefined);
     return more.length > 0
       ? { ...sighting, details: Object.assign({}, sighting.details, ...more) }
       : sighting;

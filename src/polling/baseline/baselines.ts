@@ -1,8 +1,10 @@
 import { awaitsFirstLookup } from '../../accounts/table.ts';
 import { isForClient } from '../../alerts/channels/channel.ts';
 import { addMessage } from '../../alerts/outbox/messages.ts';
+import { memoize } from '../../base/memoize.ts';
 import { happenedWithin, isAhead, MINUTE, notAhead } from '../../base/time.ts';
 import { organisationAt } from '../../cases/summary.ts';
+import type { SourceName } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { targetAt } from '../../targets/target.ts';
 import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
@@ -14,7 +16,7 @@ import type { PollingContext } from '../context.ts';
 import type { CoverageGap } from '../gaps.ts';
 import { isRefused, keyFor } from '../list-keys.ts';
 import { type ListKey, type ListState, readerOf, recordOf, type Task } from '../tracker/list.ts';
-import { baselineId, baselineKeyOf, listKeyFor, stateAt, targetsOf, watchedBy } from '../watched.ts';
+import { baselineKeyOf, listKeyFor, stateAt, targetsOf, watchedBy } from '../watched.ts';
 import { summaryFor } from './summary.ts';
 import type { Baseline, BaselineKey } from './table.ts';
 import {
@@ -39,7 +41,6 @@ export function historyTest(
   const isReadOfPast =
     list.isUnconfirmed || (check === 'search' && (checkedAt === null || list.target.is === 'supplier'));
   const { newsWithinMs } = traitsOf(sourceOf(list.source).kind);
-  const cutOffs = new Map<string, number | null>();
 
   /** Null where nothing is history. */
   function cutOffFor(key: BaselineKey): number | null {
@@ -49,10 +50,13 @@ export function historyTest(
     return arrivedAfter >= startedAt ? null : startedAt - newsWithinMs;
   }
 
-  function isHistoryBy(key: BaselineKey, occurredAt: number | null): boolean {
-    const id = baselineId(key);
-    if (!cutOffs.has(id)) cutOffs.set(id, cutOffFor(key));
-    const cutOff = cutOffs.get(id) ?? null;
+  // Part by part, since joining them into one key for every row is slow.
+  const cutOffs = memoize((source: SourceName) =>
+    memoize((domain: string) => memoize((target: string) => cutOffFor({ source, domain, target }))),
+  );
+
+  function isHistoryBy({ source, domain, target }: BaselineKey, occurredAt: number | null): boolean {
+    const cutOff = cutOffs(source)(domain)(target);
     return cutOff !== null && (occurredAt === null || occurredAt < cutOff);
   }
 

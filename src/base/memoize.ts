@@ -1,0 +1,8 @@
+/** `compute`, called only once for each key. Nothing is ever forgotten, so keep the result for one task at most. */
+export function memoize<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new Map<Key, Value>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as Value;
+  };
+}
