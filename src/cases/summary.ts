@@ -140,7 +140,7 @@ export function changeOf(context: CaseContext, reader: Reader, { event, state }:
 
 /** It costs less than a summary. */
 export function isCaseInScope({ db }: CaseContext, reader: Reader, caseId: number): boolean {
-  return reader.scope === null || countMembers(db, within(reader, { caseId })) > 0;
+  return reader.organisations === null || countMembers(db, within(reader, { caseId })) > 0;
 }
 
 /**

@@ -28,6 +28,11 @@ export interface CurrentProblem extends Problem {
   channel?: { name: string; canBeTold: boolean };
 }
 
+/** Whether it stands in the way of "all clear". One with Redis, the config or Slack's buttons hides nothing. */
+export function mayHideSomething({ blocking, domains, sources }: CurrentProblem): boolean {
+  return blocking || domains.length > 0 || sources !== undefined;
+}
+
 /** When polls stopped, by the earliest of the problems that stop them. Null if none does. */
 export function blindSince(problems: CurrentProblem[]): number | null {
   const starts = problems.flatMap(({ blocking, channel, since }) => (blocking && !channel ? since : []));

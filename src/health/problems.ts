@@ -1,5 +1,6 @@
 import type { AccountContext } from '../accounts/context.ts';
 import { errorIn } from '../accounts/people/readable.ts';
+import { peopleFileFor } from '../accounts/person.ts';
 import { isTeamToldOfHealth } from '../alerts/channels/channel.ts';
 import type { AlertContext } from '../alerts/context.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
@@ -147,7 +148,9 @@ function peopleProblems(context: AccountContext): CurrentProblem[] {
       advice:
         'Fix the file. Until then, findings are ranked by the last good version that this worker read, if any.',
       since: clock.now(),
-      domains: domainsOf(settings, organisation),
+      domains: [...settings.domains.values()].flatMap((domain) =>
+        peopleFileFor(peopleFiles, domain) === file ? domain.name : [],
+      ),
       blocking: false,
     };
   });
@@ -194,7 +197,7 @@ function containmentProblems({ db, settings, directories, clock }: DirectoryCont
   });
 }
 
-function domainsOf({ domains }: FindingSettings, organisation: string | null): string[] {
+function domainsOf({ domains }: FindingSettings, organisation: string): string[] {
   return [...domains.values()]
     .filter((domain) => organisationKeyOf(domain) === organisation)
     .map(({ name }) => name);

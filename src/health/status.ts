@@ -2,13 +2,14 @@ import { type Workload, workloadOf } from '../accounts/verdict.ts';
 import { backlogs, type ChannelBacklog } from '../alerts/outbox/outbox.ts';
 import type { Fault } from '../base/faults.ts';
 import { TO_DO } from '../cases/filter.ts';
+import { withoutLeft } from '../cases/organisations.ts';
 import type { SourceName } from '../findings/finding.ts';
 import { countedTallies, sumTallies } from '../findings/totals.ts';
 import { type BaselineProgress, baselineProgress } from '../polling/baseline/progress.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { isOff, type List, withoutOff } from '../polling/tracker/list.ts';
 import { watchedLists } from '../polling/watched.ts';
-import { type Actor, within } from '../targets/actor.ts';
+import { type Actor, type Reader, within } from '../targets/actor.ts';
 import { type Credits, knownCredits } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES } from '../vendor/sources/registry.ts';
 import { CLIENT_ADVICE, type CurrentProblem, narrowed } from './problem.ts';
@@ -38,8 +39,8 @@ export interface WorkerStatus {
   outbox: ChannelBacklog[];
 }
 
-/** The lists that watch an actor's domains, with no word of anybody else's. */
-export function listsKnownTo(context: PollingContext, { scope }: Actor): List[] {
+/** The lists that watch a reader's domains, with no word of anybody else's. */
+export function listsKnownTo(context: PollingContext, { scope }: Reader): List[] {
   const lists = watchedLists(context);
   if (scope === null) return lists;
   const own = new Set(scope);
@@ -60,17 +61,13 @@ export function statusOf(
 ): WorkerStatus {
   const { db, settings } = context;
   const { scope } = actor;
-  // An actor with a scope is not told when a problem was first announced, since another client may have had it first.
-  const stored = currentProblems(context, { lists, scope, since: scope ? new Map() : undefined });
-  const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
-  const problems = [...unstored, ...stored];
   const work = workloadOf(context, actor);
   const { toDo, inProgress, overdue } = work;
   const isInUse = (source: SourceName) =>
     scope ? lists.some((list) => list.source === source) : source in settings.sources;
   return {
     hasPolled: lists.some(({ checkedAt }) => checkedAt !== null),
-    problems: scope ? problems.flatMap((problem) => asSeenFrom(context, scope, problem)) : problems,
+    problems: problemsKnownTo(context, actor, lists, faults),
     sources: SOURCE_NAMES.filter(isInUse).map((source) =>
       sourceStatus(
         source,
@@ -81,12 +78,26 @@ export function statusOf(
     credits: scope ? [] : knownCredits(context),
     findings: {
       total: sumTallies(countedTallies(db, within(actor, {}))),
-      needingAction: sumTallies(countedTallies(db, within(actor, TO_DO))),
+      needingAction: sumTallies(countedTallies(db, within(withoutLeft(context, actor), TO_DO))),
     },
     work,
     cases: { needingAction: toDo, inProgress, overdue },
     outbox: scope ? [] : backlogs(context),
   };
+}
+
+/** @param lists those of `listsKnownTo` */
+export function problemsKnownTo(
+  context: PollingContext,
+  { scope }: Reader,
+  lists: List[],
+  faults: Fault[] = [],
+): CurrentProblem[] {
+  // A reader with a scope is not told when a problem was first announced, since another client may have had it first.
+  const stored = currentProblems(context, { lists, scope, since: scope ? new Map() : undefined });
+  const unstored = faultProblems(faults).filter((own) => !stored.some(({ key }) => key === own.key));
+  const problems = [...unstored, ...stored];
+  return scope ? problems.flatMap((problem) => asSeenFrom(context, scope, problem)) : problems;
 }
 
 /** A problem as a client may see it. A channel's problem is shown only if the channel hears of that client alone. */

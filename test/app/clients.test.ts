@@ -1,6 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
-import { previewDigest } from '../../src/reports/digest/digests.ts';
+import { digestVerdict } from '../../src/reports/digest/content.ts';
+import { previewDigest, queueAllDigests } from '../../src/reports/digest/digests.ts';
 import { reportAtOnce } from '../../src/reports/report/compose.ts';
 import { publicReport } from '../../src/reports/report/formats/json.ts';
 import { operator } from '../../src/targets/actor.ts';
@@ -93,7 +96,7 @@ it.each([
   ['client', 200],
   ['team', 503],
 ])(
-  'answers a deleted webhook of the %s with %i at /readyz, and says whose alerts are stuck',
+  'answers a deleted webhook of the %s with %i at /readyz, as the heartbeat does, and says whose alerts are stuck',
   async (name, status) => {
     const client = { type: 'slack', scope: { organisations: 'globex' } };
     const rig = await startCaseRig({
@@ -109,8 +112,62 @@ it.each([
     expect((await site.get('/readyz')).status).toBe(status);
     expect(rig.said('hook').join()).toContain(`Channel ${name} refused`);
     expect(await site.text('/')).toContain('globex Alerts are stuck');
+    await site.reload({ heartbeat: `${rig.receiver.url}/ping` });
+    await rig.app.monitor.checkHealth();
+    expect(rig.said('ping')).toHaveLength(status === 200 ? 1 : 0);
   },
 );
+
+describe('neither the digest nor the overview says all clear of a client', () => {
+  const digestFor = (key) => ({ type: 'slack', digest: true, scope: { organisations: key } });
+  const channels = {
+    team: { type: 'slack', digest: true },
+    acme: digestFor('acme'),
+    globex: digestFor('globex'),
+  };
+  const verdicts = ({ context }) => context.channels.map((one) => digestVerdict(previewDigest(context, one)));
+  const [CLEAR, TROUBLED] = ['All clear, coverage OK', 'Nothing new, but leakbell has 1 problem'];
+
+  it('whose people file cannot be read, and no other client hears of that', async () => {
+    const rig = await startCaseRig({ ...BOTH, channels });
+    const write = (name, text) => writeFileSync(join(rig.folder, name), text);
+    for (const name of ['all.csv', 'acme.csv']) write(name, 'email\na.user@example.com\n');
+    await rig.restart({
+      peopleFile: 'all.csv',
+      organisations: { acme: { ...acme, peopleFile: 'acme.csv' }, globex },
+    });
+    write('all.csv', 'name\nnobody\n');
+    const site = await serve(rig);
+    await site.signIn();
+    expect(verdicts(rig)).toEqual([TROUBLED, CLEAR, TROUBLED]);
+    expect(await site.text('/')).toMatch(/globex Partly watched .* acme All clear/);
+    queueAllDigests(rig.context);
+    await rig.app.monitor.flush();
+    expect(rig.said('globex').at(-1)).toContain('The people file cannot be read');
+  });
+
+  it('while the credits are spent', async () => {
+    const rig = await startCaseRig({ ...BOTH, channels });
+    rig.vendor.spend('daily', rig.vendor.remaining('daily'));
+    await rig.sweep();
+    expect(verdicts(rig).join()).not.toMatch(/All clear|coverage OK/);
+  });
+
+  it('while a task keeps failing', async () => {
+    const rig = await startCaseRig({ ...BOTH, channels });
+    rig.app.monitor.faults.report('accounts', 'bug', 'It broke');
+    await rig.app.monitor.checkHealth();
+    expect(verdicts(rig)).toEqual([TROUBLED, TROUBLED, TROUBLED]);
+  });
+
+  it('whose own channel has refused a message', async () => {
+    const rig = await startCaseRig({ ...BOTH, channels });
+    rig.receiver.replyWith(({ path }) => (path === '/globex' ? { status: 404, body: 'no_service' } : 200));
+    queueAllDigests(rig.context);
+    await rig.app.monitor.flush();
+    expect(verdicts(rig)).toEqual(['Nothing new, but 1 message undelivered', CLEAR, TROUBLED]);
+  });
+});
 
 describe('a client that leaves', () => {
   async function withCases() {
@@ -132,11 +189,12 @@ describe('a client that leaves', () => {
         (await rig.cases('--status', 'open')).length,
         JSON.parse((await rig.cli('accounts', '--json')).stdout).length,
         (await site.api('/status')).json.cases.needingAction,
+        (await site.api('/status')).json.findings.needingAction,
         previewDigest(rig.context, undefined).needAction.total,
       ];
     }
     await site.reload({ organisations: { acme } });
-    expect(await work()).toEqual([1, 1, 1, 1, 1]);
+    expect(await work()).toEqual([1, 1, 1, 1, 1, 1]);
     expect(await rig.cases('--status', 'open', '--org', 'globex')).toHaveLength(2);
     rig.clock.advance(DAY);
     await rig.app.monitor.deliverDue();
@@ -144,9 +202,12 @@ describe('a client that leaves', () => {
     expect(await rig.history('C-2')).not.toContain('overdue');
     expect(reportOn(rig, { since: '2d' }).cases.opened).toBe(2);
     expect((await rig.cli('report', '--org', 'globex')).status).toBe(0);
+    rig.decide(3, 'resolved');
+    expect(previewDigest(rig.context, undefined).cases.closed.total).toBe(0);
+    rig.decide(3, 'open');
 
     await site.reload(BOTH);
-    expect(await work()).toEqual([3, 3, 3, 3, 3]);
+    expect(await work()).toEqual([3, 3, 3, 3, 3, 3]);
   });
 
   it('is erased by purge --org, but for what another client found at a domain that it took over', async () => {

@@ -269,7 +269,7 @@ it("takes a cue that an organisation's secret signed for that key's lists only",
 });
 
 describe('with several keys', () => {
-  it('status, plan, metrics and the overview name each key', async () => {
+  it('status, plan and the overview name each key, and the metrics, which any client can read, number them', async () => {
     const { rig } = await startClients({ sources: ['stealer', 'lookalikes'] });
     const site = await serve(rig);
     await rig.sweep();
@@ -280,9 +280,9 @@ describe('with several keys', () => {
     ]);
     expect((await json('plan')).keys.map(({ key }) => key)).toEqual(['acme', 'beta']);
     expect((await rig.cli('plan')).stdout).toContain('The key of beta:');
-    expect((await site.get('/metrics')).text).toContain(
-      'leakbell_credits_limit{key="beta",quota="daily"} 300',
-    );
+    const metrics = (await site.get('/metrics')).text;
+    expect(metrics).toContain('leakbell_credits_limit{key="2",quota="daily"} 300');
+    expect(metrics).not.toMatch(/acme|beta/);
     await site.signIn();
     expect((await site.get('/')).text).toContain('Credits left, daily (beta)');
   });

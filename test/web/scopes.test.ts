@@ -277,7 +277,7 @@ it('through shared machines, nested domains and moves, a client is told all of i
         api: await read([...cases, '/cases', '/accounts', '/findings', '/events'], (path) =>
           site.api(path, { as: side }),
         ),
-        pages: await read([...cases, '/', '/accounts', '/findings', '/reports?since=7d'], client.text),
+        pages: await read([...cases, '/', '/accounts', '/findings', '/report?since=7d'], client.text),
         mail: mailbox.mails
           .flatMap(({ recipients, text }) => (recipients[0].startsWith(side) ? text : []))
           .join(),

@@ -31,6 +31,8 @@ export interface Coverage {
   off: SourceName[];
   /** In a digest: the gaps in its period that `gaps` does not tell of. */
   recent?: RecentGap[];
+  /** In a digest with no `gaps`: the titles of the problems that may hide something all the same. */
+  problems?: string[];
 }
 
 /** With intervals of seconds, a poll that is merely queued behind others is not yet missing. */

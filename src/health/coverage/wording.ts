@@ -1,5 +1,6 @@
 import type { TonedFact } from '../../alerts/cards/model.ts';
 import { moment } from '../../base/text/dates.ts';
+import { inert } from '../../base/text/inert-text.ts';
 import { ownList, present } from '../../base/text/phrases.ts';
 import { count, listSome } from '../../base/text/wording.ts';
 import { formatDuration } from '../../base/time.ts';
@@ -11,14 +12,19 @@ import type { RecentGap } from './spans.ts';
 import { GAP_REASONS } from './state.ts';
 
 /** Only then may a digest say "coverage OK" or "all clear". */
-export function isCovered({ gaps, checkedAt, recent = [] }: Coverage): boolean {
-  return gaps.length === 0 && checkedAt !== null && recent.every(({ isCaughtUp }) => isCaughtUp);
+export function isCovered({ gaps, checkedAt, recent = [], problems = [] }: Coverage): boolean {
+  return (
+    gaps.length + problems.length === 0 && checkedAt !== null && recent.every(({ isCaughtUp }) => isCaughtUp)
+  );
 }
 
 export function coverageVerdict(coverage: Coverage): string {
   if (isCovered(coverage)) return 'coverage OK';
   if (coverage.gaps.length > 0) return count(coverage.gaps.length, 'coverage gap');
-  return coverage.checkedAt === null ? 'nothing checked yet' : 'still catching up after a gap';
+  if (coverage.checkedAt === null) return 'nothing checked yet';
+  return coverage.problems?.length
+    ? `leakbell has ${count(coverage.problems.length, 'problem')}`
+    : 'still catching up after a gap';
 }
 
 /**
@@ -40,10 +46,18 @@ export function recentGapPhrase(gaps: RecentGap[], timezone: string): string | n
   );
 }
 
-export function coverageGapFacts({ gaps }: Coverage, timezone: string, forClient = false): TonedFact[] {
-  return gapFacts('Not checked', gaps, forClient, ({ checkedAt }) =>
+export function coverageGapFacts(
+  { gaps, problems = [] }: Coverage,
+  timezone: string,
+  forClient = false,
+): TonedFact[] {
+  const unchecked = gapFacts('Not checked', gaps, forClient, ({ checkedAt }) =>
     checkedAt === null ? ' (never checked)' : ` (last checked ${moment(checkedAt, timezone)})`,
   );
+  return [
+    ...unchecked,
+    ...problems.map((title) => ({ label: 'Problem', value: inert(title, 200), tone: 'medium' as const })),
+  ];
 }
 
 /** What was checked, apart from the gaps. */

@@ -17,6 +17,8 @@ import { countedTallies, findingTrend, scanTallies, sumTallies } from '../../fin
 import { type Coverage, coverageOf } from '../../health/coverage/current.ts';
 import { recentGaps } from '../../health/coverage/recent.ts';
 import type { RecentGap } from '../../health/coverage/spans.ts';
+import { mayHideSomething } from '../../health/problem.ts';
+import { listsKnownTo, problemsKnownTo } from '../../health/status.ts';
 import type { PollingContext } from '../../polling/context.ts';
 import { type Reader, within } from '../../targets/actor.ts';
 import { eachKey } from '../../vendor/keys.ts';
@@ -93,10 +95,9 @@ export function composeDigest(
   isForPeople: boolean,
   { from, afterSeq, throughSeq, afterEvent }: DigestPeriod,
 ): DigestNotice {
-  const { db, settings, clock } = context;
+  const { db, clock } = context;
   const now = clock.now();
   const { scope } = reader;
-  const domains = scope ?? [...settings.domains.keys()];
   const period: FindingFilter = within(reader, { afterSeq, throughSeq });
   const news = { ...period, baseline: false, ignored: false };
   const notable: FindingFilter = { ...news, severities: ['medium', 'high', 'critical'] };
@@ -124,7 +125,7 @@ export function composeDigest(
     from,
     to: now,
     timezone,
-    coverage: { ...coverageOf(context, domains), recent: gapsSince(context, domains, from) },
+    coverage: coverageSince(context, reader, from),
     counts: bySeverity(countOf),
     groups: sizes.slice(0, NEW_SHOWN).flatMap(({ caseId, count }) => describe({ ...notable, caseId }, count)),
     omitted: omittedOf(sizes.slice(NEW_SHOWN)),
@@ -164,6 +165,24 @@ export function composeDigest(
 /** Any other case is counted as to do, in progress or closed. */
 function isOnlyNew(one: Case | undefined): boolean {
   return one?.status === 'open' && (one.history || !TO_DO.severities?.includes(one.severity));
+}
+
+function coverageSince(context: PollingContext, reader: Reader, from: number): Coverage {
+  const domains = reader.scope ?? [...context.settings.domains.keys()];
+  const lists = listsKnownTo(context, reader);
+  const coverage = coverageOf(context, domains, lists);
+  // Most problems would only repeat a gap. With no scope, those of channels are told in `operations`.
+  const problems =
+    coverage.gaps.length > 0
+      ? []
+      : problemsKnownTo(context, reader, lists).filter((one) =>
+          one.channel ? reader.scope !== null : mayHideSomething(one),
+        );
+  return {
+    ...coverage,
+    recent: gapsSince(context, domains, from),
+    problems: problems.map(({ title }) => title),
+  };
 }
 
 /** A gap that has not ended is left out, since the digest lists it as a current problem. A time with no worker is kept. */

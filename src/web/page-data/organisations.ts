@@ -3,7 +3,7 @@ import type { Tone } from '../../alerts/cards/model.ts';
 import type { Channel } from '../../alerts/channels/channel.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import type { Coverage } from '../../health/coverage/current.ts';
-import type { CurrentProblem } from '../../health/problem.ts';
+import { type CurrentProblem, mayHideSomething } from '../../health/problem.ts';
 import type { CoverageGap } from '../../polling/gaps.ts';
 import { isCatchingUp, isOff, type List } from '../../polling/tracker/list.ts';
 import { organisationKeyOf, type WatchedDomain } from '../../targets/domain.ts';
@@ -11,7 +11,7 @@ import { SETTING_NAMES, settingOf } from '../../vendor/sources/registry.ts';
 
 /** What a verdict on one organisation rests on. */
 interface OrganisationFacts {
-  /** The problems that stop the organisation's polls or alerts. */
+  /** The problems that stop the organisation's alerts, or may hide something of it. */
   problems: CurrentProblem[];
   lists: List[];
   gaps: CoverageGap[];
@@ -26,7 +26,7 @@ function isIn(...states: Verdict['state'][]) {
 
 /** Its domains' leaks are not being checked, or nothing is. Without only the feed or lookalikes, it is partly watched. */
 function isBlind({ problems, lists }: OrganisationFacts): boolean {
-  const ofPolls = problems.filter(({ channel }) => !channel);
+  const ofPolls = problems.filter(({ channel, blocking }) => blocking && !channel);
   const isStopped = (list: List) => ofPolls.some(({ sources }) => sources?.includes(list.source) ?? true);
   const inUse = lists.filter((list) => !isOff(list));
   return (
@@ -88,10 +88,11 @@ export function organisationStates(
     return (key: string) => [...(groups.get(key) ?? [])];
   }
 
-  const problemsOf = byOrganisation(known.problems, ({ channel, domains: named, blocking }) => {
+  const problemsOf = byOrganisation(known.problems, (problem) => {
+    const { channel, domains: named } = problem;
     const heard = known.channels.find(({ name }) => name === channel?.name)?.routing.scope;
     if (heard) return heard;
-    if (!blocking) return [];
+    if (!mayHideSomething(problem)) return [];
     return named.length > 0 ? named : keys.keys();
   });
   const gapsOf = byOrganisation(known.coverage.gaps, (gap) => gap.domains);
