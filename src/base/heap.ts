@@ -5,17 +5,14 @@ import { setFlagsFromString } from 'node:v8';
  * at its first size, and lets the old one only double between collections, where V8 would let it quadruple.
  */
 export function keepHeapSmall(): void {
-  setFlagsFromString('--semi-space-growth-factor=1');
-  setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=100');
+  // The only WebAssembly is undici's HTTP parser. Optimising it takes 35 MB, and gains nothing for so few requests.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 }
 
-/**
- * V8's compilers leave the memory that they worked in with the process. So they are off while the program loads,
- * since that code never runs again. The only WebAssembly is undici's HTTP parser, which is never worth optimising:
- * that takes 35 MB.
- */
-export async function loadWithoutCompilers<Module>(load: () => Promise<Module>): Promise<Module> {
-  setFlagsFromString('--no-opt --no-sparkplug --no-wasm-tier-up --no-wasm-dynamic-tiering');
+/** V8's compilers leave the memory that they worked in with the process. Without them, loading takes a fifth longer. */
+export async function withoutCompilers<Module>(load: () => Promise<Module>): Promise<Module> {
+  setFlagsFromString('--no-opt --no-sparkplug');
   const loaded = await load();
   setFlagsFromString('--opt --sparkplug');
   return loaded;
