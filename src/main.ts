@@ -1,11 +1,9 @@
 #!/usr/bin/env node
-import { keepHeapSmall, withoutCompilers } from './base/heap.ts';
+import { keepHeapSmall } from './base/heap.ts';
 
 // The rest of the program is loaded afterwards, since loading it is already enough to make the heap grow.
 keepHeapSmall();
-const load = () => import('./cli/program.ts');
-// Memory matters more to the worker, and a quick start to any other command.
-const { runCli } = await (process.argv.includes('run') ? withoutCompilers(load) : load());
+const { runCli } = await import('./cli/program.ts');
 
 const { stdout, stderr, stdin, env } = process;
 

@@ -10,14 +10,6 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 }
 
-/** V8's compilers leave the memory that they worked in with the process. Without them, loading takes a fifth longer. */
-export async function withoutCompilers<Module>(load: () => Promise<Module>): Promise<Module> {
-  setFlagsFromString('--no-opt --no-sparkplug');
-  const loaded = await load();
-  setFlagsFromString('--opt --sparkplug');
-  return loaded;
-}
-
 /** With a small young generation, a long read spends a quarter of its time collecting garbage. */
 export function letYoungGenerationGrow(): void {
   setFlagsFromString('--semi-space-growth-factor=2');
