@@ -28,7 +28,7 @@ export interface Blocklist {
   leftOut: (Blocked & { reason: string })[];
 }
 
-/** Its last label is a real top-level domain's, so that no name can be an IP address, or a trigger such as `rpz-ip`. */
+/** The last label must look like a top-level domain, so that no name can be an IP address, or an RPZ trigger such as `rpz-ip`. */
 const HOST_NAME = /^(?:(?!-)[a-z\d-]{1,63}(?<!-)\.)+(?:[a-z]{2,63}|xn--[a-z\d-]{1,59}(?<!-))$/;
 /** A zone's own name is added to each of its names, and one that then passes 253 characters spoils the whole zone. */
 const LONGEST_NAME = 190;
@@ -121,10 +121,9 @@ function createObjector(context: CaseContext, reader: Reader) {
     const name = lookalike.subject;
     if (name.length > LONGEST_NAME) return 'it is too long';
     if (!HOST_NAME.test(name)) return 'it is not a valid host name';
-    if (isShared(name))
-      return 'it is a public suffix or a shared service, under which others have their names';
-    if (domains.some((own) => isWithin(name, own)) || hosts.some((own) => isWithin(own, name)))
-      return 'blocking it would block a name in the config';
+    const isConfigured = domains.some((own) => isWithin(name, own)) || hosts.some((own) => isWithin(own, name));
+    // One reason serves for both, so that a client cannot tell another client's name from a well-known one.
+    if (isShared(name) || isConfigured) return 'blocking it would also block legitimate sites or mail';
     if (findIgnoreRule(settings.ignore, lookalike, clock.now())) return 'an ignore rule matches it';
     // Only a later confirmation by the same organisation overrules a dismissal.
     const dismissal = casesNamed(context, reader, name).find(
@@ -136,7 +135,7 @@ function createObjector(context: CaseContext, reader: Reader) {
   };
 }
 
-/** Those of every organisation: the `domains` that they own, and with those all other `hosts` that they rely on. */
+/** The `domains` that any organisation owns, and the `hosts` that any relies on, those domains included. */
 function namesInUse(settings: CaseSettings): Record<'domains' | 'hosts', string[]> {
   const watched = [...settings.domains.values()];
   const domains = [...new Set(watched.flatMap(accountDomainsOf))];
@@ -149,7 +148,7 @@ function namesInUse(settings: CaseSettings): Record<'domains' | 'hosts', string[
   return { domains, hosts: [...new Set([...domains, ...others])] };
 }
 
-/** `co.uk`, `github.io`, `okta.com` and `google.com`, but no name below them. */
+/** Whether many owners have their names under it: `co.uk`, `github.io`, `okta.com` and `google.com`, but no name below them. */
 function isShared(name: string): boolean {
   const ownerOf = (host: string) => getDomain(host, { allowPrivateDomains: true });
   const owner = ownerOf(name);

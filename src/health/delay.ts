@@ -104,7 +104,7 @@ export function slowProblem(context: PollingContext, lists: List[], asOf: number
       title: `Findings from ${sourcesPhrase(affected)} are slow to be found`,
       advice: `${delay} ${worst.advice()} If this delay is acceptable, raise sources.${settingOf(source)}.warnAfter.`,
       since: context.clock.now(),
-      domains: domainsNamedFor(affected),
+      domains: domainsNamedFor(context.settings, affected),
       sources: sourcesOf(affected),
     },
   ];

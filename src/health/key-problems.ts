@@ -1,8 +1,8 @@
 import { isTeamToldOfHealth } from '../alerts/channels/channel.ts';
 import type { PollingContext } from '../polling/context.ts';
+import { keyFor } from '../polling/list-keys.ts';
+import { layoutOf } from '../polling/watched.ts';
 import type { ApiKey, VendorSettings } from '../vendor/context.ts';
-import { domainsOfKey } from '../vendor/keys.ts';
-import { quotasFor } from '../vendor/sources/registry.ts';
 import type { CurrentProblem } from './problem.ts';
 
 // Each API key has problems of its own, which begin and end by themselves.
@@ -17,33 +17,27 @@ export function causeAndSuffix(problemKey: string): [cause: string, suffix: stri
   return [cause, suffix];
 }
 
-/** A problem that names no domain is about those of its key, unless it is only about a feed, which serves all. */
-export function asOfKey(settings: VendorSettings, problem: CurrentProblem): CurrentProblem {
-  const { key, domains, sources } = problem;
-  const isOfAll = sources?.every((source) => quotasFor(source).includes('feed'));
-  return {
-    ...problem,
-    key: key + suffixOf(settings.key),
-    domains: domains.length > 0 || isOfAll ? domains : domainsOfKey(settings),
-  };
-}
-
 /** Whether a reader of these domains, or of all, may know how the key itself is doing. */
 export function isOwnKey({ key }: VendorSettings, scope: string[] | null): boolean {
   return scope === null || scope.some((domain) => key.domains.has(domain));
 }
 
 /**
- * Those that stop the heartbeat and make the worker unready. One client's key must not do that to all, as long as
+ * The problems that stop the heartbeat and make the worker unready. Those of one client's key do not, as long as
  * another key works and the team can be told.
  */
 export function stoppingProblems(
-  { settings, channels }: PollingContext,
+  context: PollingContext,
   problems: CurrentProblem[],
 ): CurrentProblem[] {
+  const { settings, channels } = context;
   const blocking = problems.filter((problem) => problem.blocking);
   const suffixes = blocking.map(({ key }) => causeAndSuffix(key)[1]);
-  const isAnyAtWork = settings.keys.some((key) => key.domains.size > 0 && !suffixes.includes(suffixOf(key)));
+  // Only a key that polls a list can show that it works: any other has no problems, even if it is refused.
+  const isAnyAtWork = layoutOf(settings).lists.some((list) => {
+    const key = keyFor(context, list);
+    return key.domains.size > 0 && !suffixes.includes(suffixOf(key));
+  });
   return isAnyAtWork && isTeamToldOfHealth(channels)
     ? blocking.filter((_, index) => suffixes[index] === '')
     : blocking;

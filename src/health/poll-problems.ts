@@ -1,3 +1,4 @@
+import type { Fault } from '../base/faults.ts';
 import { count } from '../base/text/wording.ts';
 import { DAY } from '../base/time.ts';
 import type { FindingContext } from '../findings/context.ts';
@@ -5,19 +6,19 @@ import type { PollingContext } from '../polling/context.ts';
 import { byKey } from '../polling/list-keys.ts';
 import { sandboxSlot } from '../polling/sandbox.ts';
 import { failuresOf, type List, recordOf, withoutOff } from '../polling/tracker/list.ts';
-import { watchedSearches } from '../polling/watched.ts';
+import { warnAfterOf, watchedSearches } from '../polling/watched.ts';
 import { SANDBOX_WARNING } from '../vendor/client/page.ts';
 import type { VendorContext } from '../vendor/context.ts';
 import { type Failure, isRefusal, type Suspicion } from '../vendor/failure.ts';
 import { keyFailureOf } from '../vendor/gate.ts';
-import { hasSeveralKeys } from '../vendor/keys.ts';
+import { domainsOfKey, hasSeveralKeys, nameForKey } from '../vendor/keys.ts';
 import { balanceOf, othersSpending } from '../vendor/quotas/credits.ts';
 import { QUOTAS, type Quota } from '../vendor/quotas/quota.ts';
 import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
 import { hasUnreadableRows, isStale, staleAt } from './coverage/current.ts';
 import { coverFailingSince, slowProblem } from './delay.ts';
-import { asOfKey, isOwnKey } from './key-problems.ts';
+import { isOwnKey, suffixOf } from './key-problems.ts';
 import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
 
 const FULL_READ_OVERDUE = 8 * DAY;
@@ -53,11 +54,11 @@ const SUSPICIONS: Record<Suspicion, Pick<Rule, 'title' | 'advice'>> = {
   },
 };
 
-interface Judging {
+interface ProblemQuery {
   /** The moment at which polls had to be on time: the start of a single sweep, or else now. */
   asOf: number;
-  /** A fault of our own already says why polls are late. */
-  isExplained: boolean;
+  /** leakbell's own, by task. */
+  faults: Record<string, Fault>;
   /** The domains of whoever is to be told; null for all. */
   scope: string[] | null;
 }
@@ -65,10 +66,10 @@ interface Judging {
 export function pollProblems(
   context: PollingContext,
   lists: List[],
-  { asOf, isExplained, scope }: Judging,
+  query: ProblemQuery,
 ): CurrentProblem[] {
   const ofKeys = byKey(context, lists).flatMap(([own, polled]) =>
-    problemsOfKey(own, polled, { asOf, isExplained, scope }).map((problem) => asOfKey(own.settings, problem)),
+    problemsOfKey(own, polled, query).map((problem) => ({ ...problem, key: problem.key + suffixOf(own.settings.key) })),
   );
   return [...sandboxProblem(context), ...ofKeys];
 }
@@ -76,12 +77,15 @@ export function pollProblems(
 function problemsOfKey(
   context: PollingContext,
   lists: List[],
-  { asOf, isExplained, scope }: Judging,
+  { asOf, faults, scope }: ProblemQuery,
 ): CurrentProblem[] {
   // A client whose shared list is polled with another's key is told that it is late, and not why.
   const isOwn = isOwnKey(context.settings, scope);
   const problems = isOwn ? keyProblem(context) : [];
-  const isLateExplained = isExplained || problems.length > 0;
+  const isLateExplained =
+    problems.length > 0 ||
+    nameForKey('poll', context.settings) in faults ||
+    Object.values(faults).some(({ cause }) => cause === 'storage');
   let unexplained = withoutOff(lists);
   for (const { key, blocking, since, title, advice, failureOf, earliest } of rules(context, asOf, isOwn)) {
     const affected = unexplained.filter((list) => typeof since(list) === 'number');
@@ -99,7 +103,7 @@ function problemsOfKey(
         )
         .at(0)?.message,
       since: Math.min(...(earliest?.(affected) ?? affected).map((list) => Number(since(list)))),
-      domains: domainsNamedFor(affected),
+      domains: domainsNamedFor(context.settings, affected),
       sources: sourcesOf(affected),
     });
   }
@@ -118,6 +122,12 @@ function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Ru
     [list, ...(sourceOf(list.source).isSearched ? watchedSearches(context) : [])]
       .flatMap(({ state }) => failuresOf(state))
       .find(({ cause }) => cause === 'bug');
+  // A failure stays on record when the worker stops, so it is the cause only while it is being retried.
+  const keepsFailing = ({ source, failure, state }: List) =>
+    failure !== null &&
+    Object.values(state.tasks).some(
+      (task) => task.failure && now - (task.waitingSince + task.restMs) <= warnAfterOf(context.settings, source),
+    );
   return [
     {
       key: 'plan',
@@ -174,11 +184,11 @@ function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Ru
       // A list that is checked seldom goes stale last, though its last check is the oldest.
       earliest: (lists) => lists.toSorted((a, b) => staleAt(a) - staleAt(b)).slice(0, 1),
       title: (sources, lists) =>
-        lists.some(({ failure }) => failure)
+        lists.some(keepsFailing)
           ? `Requests to the vendor for ${sources} keep failing`
           : `No poll of ${sources} has succeeded for three intervals`,
       advice: (lists) =>
-        lists.some(({ failure }) => failure)
+        lists.some(keepsFailing)
           ? 'The worker is running. The fault lies with the vendor, or on the way there. Nothing is lost: it catches up by itself.'
           : 'Check that the worker is running. Nothing is lost: it catches up by itself.',
     },
@@ -269,7 +279,7 @@ function keyProblem(context: VendorContext): CurrentProblem[] {
     ? 'api.key under the organisation'
     : 'api.key (or WHITEINTEL_API_KEY)';
   const advice = `Set a valid ${setting} and reload or restart leakbell.`;
-  return [{ key: 'key', title, advice, since: failure.since, domains: [], blocking: true }];
+  return [{ key: 'key', title, advice, since: failure.since, domains: domainsOfKey(context.settings), blocking: true }];
 }
 
 function sandboxProblem(context: FindingContext): CurrentProblem[] {

@@ -2,6 +2,9 @@ import { type Channel, isForClient } from '../alerts/channels/channel.ts';
 import { listSome } from '../base/text/wording.ts';
 import { type Eraser, otherDomains } from '../findings/eraser.ts';
 import type { List } from '../polling/tracker/list.ts';
+import type { VendorSettings } from '../vendor/context.ts';
+import { hasSeveralKeys } from '../vendor/keys.ts';
+import { quotasFor } from '../vendor/sources/registry.ts';
 
 export interface Problem {
   /** The same for as long as the cause lasts. */
@@ -68,10 +71,14 @@ export function sourcesPhrase(lists: List[]): string {
   return listSome(sourcesOf(lists), 6);
 }
 
-/** None if a list of everything is among them. */
-export function domainsNamedFor(lists: List[]): string[] {
-  if (lists.some(({ target }) => target.is === 'everything')) return [];
-  return [...new Set(lists.flatMap(({ domains }) => domains))];
+/**
+ * The `domains` of a problem with these lists. With one key it names none, and so concerns everybody, if any list is
+ * of everything. With several keys that holds only if all the lists are feeds, which serve every key's clients.
+ */
+export function domainsNamedFor(settings: VendorSettings, lists: List[]): string[] {
+  if (!hasSeveralKeys(settings) && lists.some(({ target }) => target.is === 'everything')) return [];
+  const specific = lists.filter(({ source }) => !quotasFor(source).includes('feed'));
+  return [...new Set(specific.flatMap(({ domains }) => domains))];
 }
 
 /** Its `detail` quotes the vendor, a server or the system. The rest is our own wording, which may name a domain. */

@@ -66,10 +66,10 @@ export function currentProblems(
     scope = null,
   }: { scope?: string[] | null; asOf?: number; lists?: List[]; since?: Map<string, number> } = {},
 ): CurrentProblem[] {
-  const faults = faultProblems(Object.values(faultsSlot(context.db).get()));
+  const faults = faultsSlot(context.db).get();
   return [
-    ...faults,
-    ...pollProblems(context, lists, { asOf, scope, isExplained: faults.some(({ blocking }) => blocking) }),
+    ...faultProblems(Object.values(faults)),
+    ...pollProblems(context, lists, { asOf, scope, faults }),
     ...backlogs(context).flatMap((backlog) => deliveryProblems(context, backlog)),
     ...peopleProblems(context),
     ...directoryProblems(context),

@@ -12,6 +12,11 @@ import { serve } from '../web/site.ts';
 const [ACME_KEY, BETA_KEY] = ['acme-key-7f3a91', 'beta-key-c20d44'];
 const ACME = { domains: ['example.com'], api: { key: ACME_KEY } };
 const BETA = { domains: ['example.org'], api: { key: BETA_KEY } };
+/** The vendor has one list for both. */
+const SHARING = {
+  acme: { ...ACME, domains: ['eu.example.com'] },
+  beta: { ...BETA, domains: ['us.example.com'] },
+};
 const CHANNELS = {
   hook: { type: 'webhook' },
   acme: { type: 'webhook', health: true, scope: { organisations: ['acme'] } },
@@ -154,17 +159,33 @@ describe('a refused key', () => {
   });
 
   it('leaves a list that it shares to the other key, and each row goes to its owner', async () => {
-    const organisations = {
-      acme: { ...ACME, domains: ['eu.example.com'] },
-      beta: { ...BETA, domains: ['us.example.com'] },
-    };
-    const { rig, vendor, acme, keysFor, subjects } = await startClients({ organisations });
+    const { rig, vendor, acme, keysFor, subjects } = await startClients({ organisations: SHARING });
     await rig.sweep();
     expect(keysFor(({ query }) => query === 'example.com')).toEqual([ACME_KEY]);
     acme.account.key = 'revoked';
     vendor.data.addStealer('example.com', { username: 'b.user@us.example.com' });
     expect(await rig.sweep()).toEqual([]);
     expect([subjects('acme'), subjects('beta')]).toEqual([[], ['b.user@us.example.com']]);
+  });
+});
+
+describe('a list that two keys share', () => {
+  it('makes the worker unready once both are refused', async () => {
+    const { rig, acme, beta } = await startClients({ organisations: SHARING });
+    await rig.sweep();
+    acme.account.key = 'revoked';
+    beta.account.key = 'revoked too';
+    await rig.sweep();
+    expect((await (await serve(rig)).get('/readyz')).status).toBe(503);
+  });
+
+  it('is a problem for both clients when it stops together with the feed', async () => {
+    const { rig, told } = await startClients({ organisations: SHARING, sources: ['stealer', 'feed'] });
+    await rig.sweep();
+    rig.clock.advance(2 * DAY);
+    await rig.app.monitor.checkHealth();
+    await rig.app.monitor.flush();
+    expect([told('acme'), told('beta')]).toEqual([['started stale'], ['started stale']]);
   });
 });
 

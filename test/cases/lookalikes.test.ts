@@ -118,6 +118,14 @@ describe('the block list', () => {
     expect(stderr.match(/is left out/g)).toHaveLength(unsafe.length);
   });
 
+  it("does not tell a client that a name which it leaves out is another client's", async () => {
+    const rig = await start(TEAM);
+    await rig.find('mail.example.org');
+    await rig.find('okta.com');
+    const reasonFor = async (id) => /not on the block list: (.*)/.exec((await rig.cli('ack', id)).stdout)[1];
+    expect(await reasonFor('C-1')).toBe(await reasonFor('C-2'));
+  });
+
   it('is written as a zone that BIND loads, whose serial rises, and for Defender', async () => {
     const rig = await start();
     await rig.find('examp1e.example');

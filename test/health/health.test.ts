@@ -50,6 +50,29 @@ describe('a health problem', () => {
     ]);
   });
 
+  test('blames the vendor while failed polls are retried, and the worker once they are not', async () => {
+    const rig = await startRig({ sources: onlySources('combolist') });
+    const advice = () => statusOf(rig.context, operator()).problems.map((problem) => problem.advice);
+    await rig.sweep();
+    rig.vendor.onRequest(() => 'server-error');
+    await rig.run(4 * HOUR, 30 * MINUTE);
+    expect(advice()).toEqual([expect.stringContaining('The fault lies with the vendor')]);
+    rig.clock.advance(DAY);
+    expect(advice()).toEqual([expect.stringContaining('Check that the worker is running')]);
+  });
+
+  test.each([
+    ['digest', ['bug', 'stale']],
+    ['poll', ['bug']],
+  ])('of late polls, beside a bug in the task %s, is one of %j', async (task, expected) => {
+    const rig = await startRig({ sources: onlySources('combolist') });
+    await rig.sweep();
+    rig.clock.advance(DAY);
+    rig.app.monitor.faults.report(task, 'bug', 'TypeError');
+    rig.app.monitor.faults.publish();
+    expect(statusOf(rig.context, operator()).problems.map(({ key }) => key)).toEqual(expected);
+  });
+
   test.each([
     ['query', { restricted: ['example.com'] }, () => {}],
     ['watchlist', { watchlist: ['example.org'] }, () => {}],
