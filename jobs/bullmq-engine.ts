@@ -17,7 +17,7 @@ const CLOCK_SKEW = 30 * SECOND;
 const LOST_TICK = 3 * SECOND;
 /** Planned intervals move a little all the time, and each change of a scheduler runs its job. */
 const INTERVAL_DRIFT = 0.05;
-/** How long a job may take to start, and a stop waits for results to be stored, in pauses. */
+/** Two waits are counted in pauses of this length: for a job to start, and at a stop for results to be stored. */
 const PAUSE_MS = 20;
 const PAUSES_TO_START = 200;
 const PAUSES_TO_FINISH = 50;
@@ -96,7 +96,7 @@ function openSession(home: QueueHome, options: BullmqOptions) {
       concurrency,
       removeOnComplete: { count: JOBS_KEPT },
       removeOnFail: { count: JOBS_KEPT },
-      // Closing does not end this pause after a lost connection, so the process lives until it is over.
+      // Short, since after a lost connection this delay keeps the process alive even once the worker is closed.
       runRetryDelay: SECOND / 2,
     },
   );
@@ -172,7 +172,7 @@ function openSession(home: QueueHome, options: BullmqOptions) {
       for (let pauses = 0; active > 0 && pauses < PAUSES_TO_FINISH; pauses++) await sleep(PAUSE_MS);
     },
 
-    /** Says no goodbyes, which a Redis that is frozen would never answer. */
+    /** Disconnects without waiting for replies, which a frozen Redis would never send. */
     async close(): Promise<void> {
       const closed = Promise.allSettled([worker.close(true), queue.close()]);
       connection.disconnect();

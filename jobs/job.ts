@@ -23,7 +23,7 @@ export interface Timer {
   fire(): Promise<JobResult>;
 }
 
-/** Keeps firing timers until its signal aborts. It waits for no run between ticks. */
+/** Keeps firing timers until its signal aborts. A tick does not wait for the previous run to end. */
 export interface Engine {
   stopped: Promise<void>;
 }

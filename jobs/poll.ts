@@ -4,13 +4,13 @@ import { isoOrNull, SECOND } from '../src/base/time.ts';
 import type { ListKey } from '../src/polling/tracker/list.ts';
 import { targetsOf, watchedLists } from '../src/polling/watched.ts';
 import type { ApiKey } from '../src/vendor/context.ts';
-import { REFUSALS } from '../src/vendor/failure.ts';
+import { FAILURE_REASONS } from '../src/vendor/failure.ts';
 import { keyName } from '../src/vendor/keys.ts';
 import { type Job, JobFailure, unlessFailing } from './job.ts';
 
 // A key allows one request at a time, so whichever of these jobs runs, `nextStep` decides which is next.
 
-/** Makes every request that is due with one key. Beside the jobs of the lists, that leaves it the background reading. */
+/** Makes every request that is due with one key. On Redis the lists have their own jobs, so it mostly does background reading. */
 export function poll(key: ApiKey): Job {
   return {
     name: key.owner ? `poll/${keyName(key)}` : 'poll',
@@ -30,9 +30,9 @@ export function listJobs(context: Context): Job[] {
       tickMs,
       async run(monitor): ReturnType<Job['run']> {
         const { found, checkedAt, failure, shortOf } = unlessFailing(monitor, await monitor.pollLists(keys));
-        if (found === 0 && failure?.cause === 'plan') return { skipped: REFUSALS.plan };
+        if (found === 0 && failure?.cause === 'plan') return { skipped: FAILURE_REASONS.plan };
         const besides = found > 0 ? `${found} found, but ` : '';
-        if (failure) throw new JobFailure(besides + REFUSALS[failure.cause], failure.message);
+        if (failure) throw new JobFailure(besides + FAILURE_REASONS[failure.cause], failure.message);
         if (shortOf) throw new JobFailure(`${besides}the ${shortOf} credits are down to the reserve`);
         return { found, checkedAt: isoOrNull(checkedAt) };
       },

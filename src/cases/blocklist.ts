@@ -121,7 +121,8 @@ function createObjector(context: CaseContext, reader: Reader) {
     const name = lookalike.subject;
     if (name.length > LONGEST_NAME) return 'it is too long';
     if (!HOST_NAME.test(name)) return 'it is not a valid host name';
-    const isConfigured = domains.some((own) => isWithin(name, own)) || hosts.some((own) => isWithin(own, name));
+    const isConfigured =
+      domains.some((own) => isWithin(name, own)) || hosts.some((own) => isWithin(own, name));
     // One reason serves for both, so that a client cannot tell another client's name from a well-known one.
     if (isShared(name) || isConfigured) return 'blocking it would also block legitimate sites or mail';
     if (findIgnoreRule(settings.ignore, lookalike, clock.now())) return 'an ignore rule matches it';

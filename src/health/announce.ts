@@ -13,7 +13,7 @@ import { asHeardBy, type CurrentProblem, type Problem } from './problem.ts';
 /** A problem that spreads to more domains or sources is announced again, but not for each one in turn. */
 const SPREAD_GAP = HOUR;
 
-/** A problem has not ended while one of these has taken its place as the reason why polls are late. */
+/** By problem: the others that may replace it as the reason why polls are late. Its end is not announced while one does. */
 const TAKEN_OVER_BY: Record<string, string[]> = {
   stale: ['reserve/daily', 'reserve/username', 'key', 'storage', 'bug'],
   slow: [
@@ -88,7 +88,7 @@ export function announce(
   }
 }
 
-/** A pager takes equal keys for one incident, whichever instance sends them. */
+/** The incident's key includes the instance, or a pager would merge the same problem of two instances. */
 export function healthIncident({ audience }: Channel, key: string, instanceId: string): string | undefined {
   return audience === 'pager' ? `${key}/${instanceId}` : undefined;
 }
@@ -115,7 +115,7 @@ function takesOver(current: string, former: string): boolean {
   );
 }
 
-/** A problem keeps the incident with which it began. */
+/** The notices that are due, and what will have been announced after them. A problem keeps its first pager incident. */
 function compare(
   before: Announced,
   problems: (Problem & Pick<CurrentProblem, 'sources'>)[],
@@ -141,7 +141,7 @@ function compare(
   return { notices, announced };
 }
 
-/** For a notice that went around the outbox. Its incident replaces any other that the problem had. */
+/** Records a notice that was sent without the outbox. If the problem had another pager incident, that one is resolved. */
 export function markAnnounced(
   context: PollingContext,
   channel: Channel,

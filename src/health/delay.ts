@@ -6,12 +6,12 @@ import { FOLLOW_UP_REPLIES } from '../polling/tracker/turns.ts';
 import { operationOf } from '../polling/vendor-facts.ts';
 import { warnAfterOf } from '../polling/watched.ts';
 import type { VendorContext } from '../vendor/context.ts';
-import { isRefusal, REFUSALS } from '../vendor/failure.ts';
+import { FAILURE_REASONS, isRefusal } from '../vendor/failure.ts';
 import { emptyRepliesOf } from '../vendor/quotas/credits.ts';
 import { SOURCE_NAMES, settingOf } from '../vendor/sources/registry.ts';
 import { knownSince } from './announce.ts';
 import { suffixOf } from './key-problems.ts';
-import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
+import { type CurrentProblem, domainsNamedFor, sourceNamesOf, sourcesOf } from './problem.ts';
 
 /** Once reported, a delay has to fall this far below the limit, so that one near it is not reported again and again. */
 const RECOVERED = 0.95;
@@ -27,8 +27,8 @@ export interface Slowness {
   advice(): string;
 }
 
-/** When a count that covers for the main check began to fail, if that was longer ago than `warnAfter`. */
-export function coverFailingSince(
+/** When the list's recent count or whole count began to fail, if that was longer ago than `warnAfter`. */
+export function countFailingSince(
   { settings, clock }: VendorContext,
   { source, state }: List,
 ): number | null {
@@ -44,20 +44,20 @@ export function slownessTest(context: PollingContext, asOf: number): (list: List
 
   return (list) => {
     const { source, checkedAt, intervalMs, failure, state } = list;
-    // Before that, it is the first read that is reported as unfinished.
+    // A list that has never been checked is reported as an unfinished first read instead.
     if (checkedAt === null) return null;
     const warnAfterMs = warnAfterOf(context.settings, source);
     const backlogMs = asOf - (backlogSince(list) ?? asOf);
     const waitedMs = Math.max(asOf - checkedAt, backlogMs);
     const isPlannedSlow = intervalMs > warnAfterMs * margin && !isProvisional(context, list);
-    // One long gap is an outage. Two running are how the worker is run, as from cron.
+    // One long wait between checks is an outage. Two in a row show a slow schedule, such as a daily cron job.
     const usualMs = state.lastGaps.length > 1 ? Math.min(...state.lastGaps) : 0;
     const lastingMs = Math.max(backlogMs, usualMs, isPlannedSlow ? intervalMs : 0);
     const delayMs = Math.max(waitedMs, lastingMs);
     if (delayMs <= warnAfterMs * margin) return null;
 
     function advice(): string {
-      if (failure && !isPlannedSlow) return `Its checks fail: ${REFUSALS[failure.cause]}.`;
+      if (failure && !isPlannedSlow) return `Its checks fail: ${FAILURE_REASONS[failure.cause]}.`;
       if (delayMs === backlogMs)
         return 'A large change is being read with spare credits. A larger quota would help.';
       if (isPlannedSlow || state.plan.limitedBy !== 'interval')
@@ -101,7 +101,7 @@ export function slowProblem(context: PollingContext, lists: List[], asOf: number
     {
       key: 'slow',
       blocking: slow.some(({ waitedMs, warnAfterMs }) => waitedMs > warnAfterMs + DAY),
-      title: `Findings from ${sourcesPhrase(affected)} are slow to be found`,
+      title: `Findings from ${sourceNamesOf(affected)} are slow to be found`,
       advice: `${delay} ${worst.advice()} If this delay is acceptable, raise sources.${settingOf(source)}.warnAfter.`,
       since: context.clock.now(),
       domains: domainsNamedFor(context.settings, affected),

@@ -21,8 +21,8 @@ export const faultsSlot = defineSlot(
   ),
 );
 
-/** Only a failed poll can cost a credit. The other tasks should soon find out that they work again. */
-const LONGEST_FREE_REST = MINUTE;
+/** For tasks other than polls. Their retries cost no credit, so they need not back off far. */
+const LONGEST_OTHER_REST = MINUTE;
 const RENEW_EVERY = MINUTE;
 /** A stored fault that has not been renewed for this long was left by a process that has ended. */
 const ABANDONED_AFTER = 3 * MINUTE;
@@ -38,7 +38,7 @@ export function createFaults(context: VendorContext): Faults {
     const { since = now, count = 0, detail: before } = active.get(task) ?? {};
     const detail = inert(redact(message), 400);
     const backoff = taskBackoff(count + 1, shortestInterval(settings));
-    const restMs = task.startsWith('poll') ? backoff : Math.min(backoff, LONGEST_FREE_REST);
+    const restMs = task.startsWith('poll') ? backoff : Math.min(backoff, LONGEST_OTHER_REST);
     active.set(task, { cause, detail, since: notAhead(since, now), count: count + 1, failedAt: now, restMs });
     if (detail !== before) log.error({ task, error: detail }, 'A task is failing');
   }
@@ -102,7 +102,7 @@ export function createFaults(context: VendorContext): Faults {
   };
 }
 
-/** After a failure of our own, such as a full disk. A poll that cannot commit has still cost a credit. */
+/** The wait after a failure of our own, such as a full disk. It grows, since a poll that cannot commit still costs a credit. */
 function taskBackoff(failures: number, shortestIntervalMs: number): number {
   return doubling(
     Math.min(shortestIntervalMs, 5 * SECOND),

@@ -26,10 +26,7 @@ export function isOwnKey({ key }: VendorSettings, scope: string[] | null): boole
  * The problems that stop the heartbeat and make the worker unready. Those of one client's key do not, as long as
  * another key works and the team can be told.
  */
-export function stoppingProblems(
-  context: PollingContext,
-  problems: CurrentProblem[],
-): CurrentProblem[] {
+export function stoppingProblems(context: PollingContext, problems: CurrentProblem[]): CurrentProblem[] {
   const { settings, channels } = context;
   const blocking = problems.filter((problem) => problem.blocking);
   const suffixes = blocking.map(({ key }) => causeAndSuffix(key)[1]);

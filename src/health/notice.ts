@@ -44,13 +44,13 @@ const storedProblem = z.object({
   domains: field.listOf(z.string()),
   sources: z.array(z.string()).optional(),
 });
-/** By channel, or with no part for the log: the problems that it has been told of, and a pager's incident for each. */
+/** The problems that a channel has been told of, each with its pager incident. The slot with no channel is the log's. */
 export const announcedSlot = defineSlot(
   'announced',
   field.byKey(z.object({ problem: storedProblem, at: field.amount, incident: z.string().optional() })),
 );
 
-/** People get the last word on each problem, in one message. */
+/** People get one message, with only the latest notice of each problem. */
 const merging: Merging = {
   topics: (notice) => changesOf(notice).map(({ problem }) => problem.key),
   merge(notices) {
@@ -108,7 +108,8 @@ const STATES: Record<HealthNotice['state'], { label: string; tone: Tone }> = {
   note: { label: 'Note from leakbell', tone: 'neutral' },
 };
 
-// A detail mixes foreign text with config keys and file names. No top-level domain has these endings.
+// Finds config keys and file names, such as `api.key`, that were defanged with the rest of a detail. Their endings
+// are no top-level domains, so they are safe to restore.
 const OWN_NAME = /(?<=(?:^|[\s/"'(])[\w-]+)\[\.\](?:key|url|throttle|db|csv)(?![\p{L}\p{N}[-])/gu;
 
 // So that a summary fits every channel, however many problems it holds.

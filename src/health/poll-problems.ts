@@ -17,9 +17,9 @@ import { QUOTAS, type Quota } from '../vendor/quotas/quota.ts';
 import { quotasFor, sourceOf } from '../vendor/sources/registry.ts';
 import { unlistedDomains } from '../vendor/watchlist.ts';
 import { hasUnreadableRows, isStale, staleAt } from './coverage/current.ts';
-import { coverFailingSince, slowProblem } from './delay.ts';
+import { countFailingSince, slowProblem } from './delay.ts';
 import { isOwnKey, suffixOf } from './key-problems.ts';
-import { type CurrentProblem, domainsNamedFor, sourcesOf, sourcesPhrase } from './problem.ts';
+import { type CurrentProblem, domainsNamedFor, sourceNamesOf, sourcesOf } from './problem.ts';
 
 const FULL_READ_OVERDUE = 8 * DAY;
 
@@ -31,9 +31,9 @@ interface Rule {
   since(list: List): number | false | null;
   title(sources: string, lists: List[]): string;
   advice: string | ((lists: List[]) => string);
-  /** The failure that it is about, where that need not be the list's. */
+  /** The failure to quote, if that may be another than `list.failure`. */
   failureOf?(list: List): Failure | null | undefined;
-  /** Those that date the problem, if a list that joins it later may have an earlier `since`. */
+  /** The lists whose `since` dates the problem; all by default. It is needed if a list that joins later can have an earlier one. */
   earliest?(lists: List[]): List[];
 }
 
@@ -63,13 +63,12 @@ interface ProblemQuery {
   scope: string[] | null;
 }
 
-export function pollProblems(
-  context: PollingContext,
-  lists: List[],
-  query: ProblemQuery,
-): CurrentProblem[] {
+export function pollProblems(context: PollingContext, lists: List[], query: ProblemQuery): CurrentProblem[] {
   const ofKeys = byKey(context, lists).flatMap(([own, polled]) =>
-    problemsOfKey(own, polled, query).map((problem) => ({ ...problem, key: problem.key + suffixOf(own.settings.key) })),
+    problemsOfKey(own, polled, query).map((problem) => ({
+      ...problem,
+      key: problem.key + suffixOf(own.settings.key),
+    })),
   );
   return [...sandboxProblem(context), ...ofKeys];
 }
@@ -95,7 +94,7 @@ function problemsOfKey(
       key,
       blocking,
       advice: typeof advice === 'string' ? advice : advice(affected),
-      title: title(sourcesPhrase(affected), affected),
+      title: title(sourceNamesOf(affected), affected),
       detail: affected
         .flatMap(
           (list) =>
@@ -117,7 +116,7 @@ function problemsOfKey(
 function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Rule[] {
   const now = context.clock.now();
   const isOutOfFeedCredits = balanceOf(context, 'feed').spendable < 1;
-  // Also of a check that others cover for, or of a search: the row that it fails on may be a leak.
+  // A bug in any check or search counts, even while the main check works: the row that it fails on may be a leak.
   const bugOf = (list: List) =>
     [list, ...(sourceOf(list.source).isSearched ? watchedSearches(context) : [])]
       .flatMap(({ state }) => failuresOf(state))
@@ -126,7 +125,8 @@ function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Ru
   const keepsFailing = ({ source, failure, state }: List) =>
     failure !== null &&
     Object.values(state.tasks).some(
-      (task) => task.failure && now - (task.waitingSince + task.restMs) <= warnAfterOf(context.settings, source),
+      (task) =>
+        task.failure && now - (task.waitingSince + task.restMs) <= warnAfterOf(context.settings, source),
     );
   return [
     {
@@ -195,7 +195,7 @@ function rules(context: PollingContext, asOf: number, knowsCredits: boolean): Ru
     {
       key: 'counts',
       blocking: false,
-      since: (list) => !list.failure && coverFailingSince(context, list),
+      since: (list) => !list.failure && countFailingSince(context, list),
       title: (sources) =>
         `Some ${sources} checks keep failing, so a row that the others cannot see would be late`,
       advice: '"leakbell status --streams" shows which fail, and why. They are retried until they work.',
@@ -250,7 +250,7 @@ function reserveRule(context: VendorContext, quota: Quota): Rule {
   const now = context.clock.now();
   const balance = balanceOf(context, quota);
   const { spendable, remaining, ledger } = balance;
-  // The shorter of the two, since the lack of credits is itself what stretches the plan.
+  // It goes by the shorter of the planned and the last interval, since a lack of credits itself stretches the plan.
   const isDue = ({ intervalMs, state }: List) =>
     state.plan.main in state.tasks ||
     (recordOf(state, state.plan.main).checkedAt ?? 0) + Math.min(intervalMs, state.lastIntervalMs) <= now;
@@ -279,7 +279,16 @@ function keyProblem(context: VendorContext): CurrentProblem[] {
     ? 'api.key under the organisation'
     : 'api.key (or WHITEINTEL_API_KEY)';
   const advice = `Set a valid ${setting} and reload or restart leakbell.`;
-  return [{ key: 'key', title, advice, since: failure.since, domains: domainsOfKey(context.settings), blocking: true }];
+  return [
+    {
+      key: 'key',
+      title,
+      advice,
+      since: failure.since,
+      domains: domainsOfKey(context.settings),
+      blocking: true,
+    },
+  ];
 }
 
 function sandboxProblem(context: FindingContext): CurrentProblem[] {

@@ -19,7 +19,7 @@ export interface Problem {
   domains: string[];
 }
 
-/** All other advice is for somebody with leakbell's commands, config and log at hand. */
+/** Replaces a problem's advice for a client, who has no access to leakbell's commands, config or log. */
 export const CLIENT_ADVICE = 'If you need to know more, ask whoever runs leakbell for you.';
 
 export interface CurrentProblem extends Problem {
@@ -54,7 +54,7 @@ export function asHeardBy(channel: Channel, current: Omit<CurrentProblem, 'block
   return narrowed({ ...problem, advice: isForClient(channel) ? CLIENT_ADVICE : advice }, routing.scope);
 }
 
-/** Null if it is about other domains alone. */
+/** The problem without its detail and the domains outside `scope`. Null if it is about those alone. */
 export function narrowed<One extends Problem>(problem: One, scope: string[]): One | null {
   const domains = problem.domains.filter((domain) => scope.includes(domain));
   // A detail is somebody else's wording, and may name another client's domain or people.
@@ -67,7 +67,7 @@ export function sourcesOf(lists: List[]): string[] {
   return [...new Set(lists.map(({ source }) => source))];
 }
 
-export function sourcesPhrase(lists: List[]): string {
+export function sourceNamesOf(lists: List[]): string {
   return listSome(sourcesOf(lists), 6);
 }
 

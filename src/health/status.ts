@@ -34,7 +34,7 @@ export interface WorkerStatus {
   credits: Credits[];
   findings: { total: number; needingAction: number };
   work: Workload;
-  /** Those of `work`, by the names that the JSON of `status` and the API give them. */
+  /** The counts of `work`, by the names that the JSON of `status` and the API give them. */
   cases: { needingAction: number; inProgress: number; overdue: number };
   outbox: ChannelBacklog[];
 }

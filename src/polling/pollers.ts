@@ -63,8 +63,8 @@ export function createPollers(context: PollersContext, faults: Faults, onPoll: P
       for (let round = 0; round < all.length && pending.length > 0; round++) {
         const before = sharedListKeys(context);
         await Promise.all(pending.map(({ sweep }) => sweep(askedAt)));
-        const heirs = sharedListKeys(context).filter((key, index) => key !== before[index]);
-        pending = all.filter(({ key }) => heirs.includes(key));
+        const successors = sharedListKeys(context).filter((key, index) => key !== before[index]);
+        pending = all.filter(({ key }) => successors.includes(key));
       }
     },
 

@@ -3,11 +3,11 @@ import { type Change, type GapCause, isLate, type WatchState } from './state.ts'
 
 /** A worker that runs brings the record up to date at least this often. */
 export const LONGEST_BETWEEN_RECORDS = 5 * MINUTE;
-/** Checks that are known to be slow, as from a daily cron job, stay one gap. */
+/** While checks are known to be slow, as from a daily cron job, a wait up to this long is not put down to a missing worker. */
 const LONGEST_SLOW_WAIT = 2 * DAY;
 
 /** What the database holds of one watch. */
-export interface Trail {
+export interface WatchRecord {
   /** The last change on record. */
   last: Change | null;
   promisedMs: number;
@@ -28,21 +28,26 @@ export interface Observation {
  * How a watch has changed since `recordedAt`. A gap begins when a check is due and ends when one comes.
  * @param seen absent when only reading the record: the result is then what the next worker will store
  */
-export function changesSince(trail: Trail, recordedAt: number, now: number, seen?: Observation): Change[] {
-  const { promisedMs } = trail;
+export function changesSince(
+  record: WatchRecord,
+  recordedAt: number,
+  now: number,
+  seen?: Observation,
+): Change[] {
+  const { promisedMs } = record;
   const changes: Change[] = [];
-  let { last } = trail;
+  let { last } = record;
   function change(at: number, state: WatchState): void {
     if (state === (last?.state ?? 'ended')) return;
     last = { at: Math.min(Math.max(at, last?.at ?? at), now), state };
     changes.push(last);
   }
 
-  const dueAt = (trail.checkedAt ?? recordedAt) + promisedMs;
+  const dueAt = (record.checkedAt ?? recordedAt) + promisedMs;
   const isOverdue = dueAt < now;
   if (last && last.state !== 'ended' && last.state !== 'off') {
     const onceChecked = isLate(last.state) ? 'watched' : last.state;
-    for (const late of [...trail.lateChecks, ...(isOverdue ? [{ dueAt, at: null }] : [])]) {
+    for (const late of [...record.lateChecks, ...(isOverdue ? [{ dueAt, at: null }] : [])]) {
       const awayMs = (late.at ?? now) - recordedAt;
       // What is on record stays, even if `warnAfter` has since been shortened.
       const lateFrom = Math.max(late.dueAt, recordedAt);

@@ -10,11 +10,11 @@ import { reasonOf } from '../../polling/tracker/turns.ts';
 import { isVendorEmptied } from '../../polling/vendor-facts.ts';
 import { targetsOf, watchedLists } from '../../polling/watched.ts';
 import { type Other, targetKey } from '../../targets/target.ts';
-import { REFUSALS } from '../../vendor/failure.ts';
+import { FAILURE_REASONS } from '../../vendor/failure.ts';
 import { keyFailureOf } from '../../vendor/gate.ts';
 import { eachKey } from '../../vendor/keys.ts';
 import { unlistedDomains } from '../../vendor/watchlist.ts';
-import { coverFailingSince, slownessTest } from '../delay.ts';
+import { countFailingSince, slownessTest } from '../delay.ts';
 import { isOwnKey } from '../key-problems.ts';
 import type { RecentGap } from './spans.ts';
 import { GAP_REASONS, type GapCause } from './state.ts';
@@ -42,7 +42,7 @@ const LEAST_PATIENCE = MINUTE;
 export function isStale(list: List, now: number): boolean {
   const { checkedAt, failure, state } = list;
   if (checkedAt === null) return failure !== null;
-  // A read that has grown long shows that the vendor answers. How long it takes is a matter of delay.
+  // A long read that is under way shows that the vendor answers. If it takes too long, it is reported as slow.
   if (!failure && ['baseline', 'large-change'].includes(reasonOf(state, state.plan.main))) return false;
   return now > staleAt(list);
 }
@@ -78,13 +78,13 @@ export function coverageOf(
   const coverage: Coverage = { domains, checkedAt: null, gaps: [], off: [] };
 
   for (const [own, polled] of byKey(context, lists)) {
-    const ofAccount = accountGap(own, domains);
+    const ofKey = keyGapReason(own, domains);
     const slownessOf = slownessTest(own, now);
     for (const list of polled) {
       const { source, checkedAt } = list;
       const covered = list.domains.filter((domain) => wanted.has(domain));
       if (covered.length === 0) continue;
-      const reason = ofAccount ?? gapReason(own, list, slownessOf(list) !== null);
+      const reason = ofKey ?? gapReason(own, list, slownessOf(list) !== null);
       if (isOff(list)) coverage.off.push(source);
       else if (reason) coverage.gaps.push({ source, domains: covered, reason, checkedAt });
       else coverage.checkedAt = Math.min(coverage.checkedAt ?? now, checkedAt ?? now);
@@ -109,15 +109,16 @@ export function coverageOf(
   return { ...coverage, besides, gaps: mergeGaps(coverage.gaps), off: [...new Set(coverage.off)] };
 }
 
-function accountGap(context: PollingContext, domains: string[]): string | null {
-  if (keyFailureOf(context)) return isOwnKey(context.settings, domains) ? REFUSALS.key : 'polls are paused';
+function keyGapReason(context: PollingContext, domains: string[]): string | null {
+  if (keyFailureOf(context))
+    return isOwnKey(context.settings, domains) ? FAILURE_REASONS.key : 'polls are paused';
   return sandboxSlot(context.db).get().since === null ? null : GAP_REASONS.sandbox;
 }
 
 function gapReason(context: PollingContext, list: List, isSlow: boolean): string | null {
   const now = context.clock.now();
   const { failure, checkedAt, readAt } = list;
-  if (failure && (failure.cause !== 'network' || isStale(list, now))) return REFUSALS[failure.cause];
+  if (failure && (failure.cause !== 'network' || isStale(list, now))) return FAILURE_REASONS[failure.cause];
   if (checkedAt === null || readAt === null) return GAP_REASONS['first-read'];
   if (isStale(list, now)) return 'polls are overdue';
   if (now - checkedAt > DAY) return 'not checked in the last day';
@@ -129,7 +130,7 @@ function gapReason(context: PollingContext, list: List, isSlow: boolean): string
 /** Why some of a list's rows may be missed or late, though it is checked on time. */
 export function partialBlindness(context: PollingContext, list: List): GapCause | null {
   if (suspicionOf(list.state) || isVendorEmptied(context, list.source)) return 'suspect';
-  if (coverFailingSince(context, list) !== null) return 'counts';
+  if (countFailingSince(context, list) !== null) return 'counts';
   if (isCustomerSite(context, list)) return 'customer-site';
   return hasUnreadableRows(list, context.clock.now()) ? 'unreadable-rows' : null;
 }

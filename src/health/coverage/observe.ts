@@ -19,7 +19,7 @@ import type { GapCause, WatchState } from './state.ts';
 
 const RECORDS_PER_PROMISE = 10;
 
-/** Keeps the coverage record. Late checks are noted as they come, so it has no need to look often. */
+/** Makes a function that updates the coverage record every few minutes. That is enough, since polls note their own lateness. */
 export function createRecorder(context: PollingContext): () => void {
   const { settings, clock } = context;
   let recordedAt: number | null = null;
@@ -57,7 +57,7 @@ function observe(context: PollingContext, lists: List[]): ObservedWatch[] {
     if (isMadeUp) return 'sandbox';
     const isLate = now - (list.checkedAt ?? list.state.createdAt) > warnAfterOf(settings, list.source);
     if (list.checkedAt === null) return obstacle ?? (isLate ? 'first-read' : null);
-    // Its window may still be answered, but does not stand in for a main check that fails.
+    // The obstacle is the cause even if the list's window is still read, since that cannot replace a failing main check.
     if (isLate && obstacle) return obstacle;
     return slownessOf(list)?.isLasting ? 'slow' : (partialBlindness(context, list) ?? 'watched');
   }

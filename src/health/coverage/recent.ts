@@ -15,8 +15,8 @@ const SLIGHT = { ms: 5 * MINUTE, ofPromise: 0.1 };
 const SLIGHT_IN_A_DAY = HOUR;
 
 /**
- * The gaps that ended after `since`, by default in the last week, and those that wait for a check. Any other
- * that goes on is a problem of the present, and is told as one. The longest is first.
+ * The gaps that ended after `since`, by default in the last week, and those that the next check will end. Any other
+ * ongoing gap is left out, since it is reported as a current problem. The longest is first.
  * @param domains null for all
  */
 export function recentGaps(

@@ -1,10 +1,10 @@
-import { REFUSALS } from '../../vendor/failure.ts';
+import { FAILURE_REASONS } from '../../vendor/failure.ts';
 
 // What the coverage record says of a watch. The keys are stored.
 
 /** Why a check is late. The next check ends it. */
 const LATE = {
-  ...REFUSALS,
+  ...FAILURE_REASONS,
   'no-worker': 'no worker ran',
   credits: 'the credits were spent',
   fault: 'leakbell could not use its database',

@@ -3,7 +3,7 @@ import { ERASED } from '../../findings/eraser.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import type { BaselineKey } from '../../polling/baseline/table.ts';
 import { clearLateChecks, lateChecks } from '../../polling/late-checks.ts';
-import type { Trail } from './changes.ts';
+import type { WatchRecord } from './changes.ts';
 import type { Span } from './spans.ts';
 import type { Change, WatchState } from './state.ts';
 
@@ -15,14 +15,14 @@ export interface Watch extends BaselineKey {
   list: string;
 }
 
-type TrailRow = Watch &
-  Pick<Trail, 'checkedAt' | 'promisedMs'> & { at: number | null; state: WatchState | null };
+type WatchRow = Watch &
+  Pick<WatchRecord, 'checkedAt' | 'promisedMs'> & { at: number | null; state: WatchState | null };
 
 /** Oldest watch first. A change that a wrong clock has dated after `now` is left out. */
-export function coverageTrails(db: Database, domains: string[] | null, now: number): (Watch & Trail)[] {
+export function watchRecords(db: Database, domains: string[] | null, now: number): (Watch & WatchRecord)[] {
   const late = lateChecks(db);
   return db
-    .sql<TrailRow>(`
+    .sql<WatchRow>(`
       SELECT id, source, domain, target, list, at, state,
         (SELECT ms FROM promised_delays WHERE source = watches.source ORDER BY rowid DESC) AS promisedMs,
         (SELECT checked_at FROM lists WHERE source = watches.source AND domain = list) AS checkedAt
@@ -94,7 +94,7 @@ export function delayPromisedIn(db: Database, source: SourceName, { from, to }: 
   );
 }
 
-/** Its watches stay, so that no past period's coverage changes. End them first. */
+/** Erases a domain's name from its watches, which stay so that no past period's coverage changes. End them first. */
 export function forgetCoverage(db: Database, domain: string): void {
   const values = { domain, erased: ERASED };
   db.sql(`

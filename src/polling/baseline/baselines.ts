@@ -7,7 +7,7 @@ import { organisationAt } from '../../cases/summary.ts';
 import type { SourceName } from '../../findings/finding.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import { targetAt } from '../../targets/target.ts';
-import { isRefusal, REFUSALS } from '../../vendor/failure.ts';
+import { FAILURE_REASONS, isRefusal } from '../../vendor/failure.ts';
 import { keyFailureOf } from '../../vendor/gate.ts';
 import { withKey } from '../../vendor/keys.ts';
 import { sourceOf } from '../../vendor/sources/registry.ts';
@@ -133,7 +133,9 @@ export function summariseBaselines(context: PollingContext, patience: 'retry' | 
   const unread = told.flatMap((baseline): CoverageGap[] => {
     const failure = baseline.endedAt === null && readOf(baseline).failure;
     const { source, domain } = baseline;
-    return failure ? [{ source, domains: [domain], reason: REFUSALS[failure.cause], checkedAt: null }] : [];
+    return failure
+      ? [{ source, domains: [domain], reason: FAILURE_REASONS[failure.cause], checkedAt: null }]
+      : [];
   });
   const ended = told.filter(({ endedAt }) => endedAt !== null);
   for (const channel of channels) {

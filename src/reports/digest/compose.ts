@@ -33,11 +33,11 @@ interface DigestCases {
   closed: { total: number; shown: CaseChange[] };
   /** Open, critical or high, and from a baseline. */
   openHistory: number;
-  /** The worst of those, of the cases in progress that are to do again, and of the overdue ones that are not urgent. */
+  /** The worst cases of `openHistory`, of the overdue medium and low ones, and of those in progress but untouched for days. */
   backlog?: CaseSummary[];
   overdue?: CaseSummary[];
   stalled?: CaseSummary[];
-  /** With those that `overdue` leaves out. */
+  /** How many medium and low cases are overdue, listed or not. */
   overdueTotal?: number;
 }
 
@@ -162,7 +162,7 @@ export function composeDigest(
   };
 }
 
-/** Any other case is counted as to do, in progress or closed. */
+/** Whether a case belongs under "New". Any other is listed as to do, in progress or closed. */
 function isOnlyNew(one: Case | undefined): boolean {
   return one?.status === 'open' && (one.history || !TO_DO.severities?.includes(one.severity));
 }

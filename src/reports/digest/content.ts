@@ -30,7 +30,7 @@ import type { DigestNotice } from './compose.ts';
 
 /** A day on which the clocks go back, with a digest that is a little late. */
 const LONGEST_DAY = 26 * HOUR;
-/** So that it is one screen of a phone. The most pressing cases get them, and the rest are counted. */
+/** So that a digest fits one screen of a phone. The most pressing cases get these lines, and the rest are counted. */
 const CASE_LINES = 7;
 
 interface Section {
@@ -96,7 +96,7 @@ export function newCount({ cases }: DigestNotice): number {
   return SEVERITIES.reduce((sum, severity) => sum + cases.new[severity], 0);
 }
 
-/** Erasure keeps the digest's own counts true, and one from an earlier release has no others. */
+/** The digest's own counts override `work`, since erasure updates only them, and an earlier release's digest has no `work`. */
 function workOf({ work, needAction, cases }: DigestNotice): Workload {
   const critical = needAction.groups.filter(({ severity }) => severity === 'critical').length;
   const counts = { toDo: needAction.total, backlog: cases.openHistory, inProgress: cases.inProgress.total };

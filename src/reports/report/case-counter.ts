@@ -14,7 +14,7 @@ import { countIn, createTally, createTrend, isOpenAtEnd, noCases } from './tally
 
 const ACCOUNTS_LISTED = 100;
 
-/** Enough to put a case in order, and to read the rest of it later. */
+/** Enough of a case to sort it by. The rest is read only when it is listed. */
 interface CaseRef extends Omit<ReportCase, 'organisation' | 'domain' | 'title' | 'events'> {
   covered: Covered;
 }
@@ -29,7 +29,7 @@ export function createCaseCounter(
   const trend = createTrend(period, timezone);
   const history = { ...noCases(), openCriticalOrHigh: 0 };
   const repeated = { total: 0, worst: [] as Repeat[] };
-  const marks: CaseRef[] = [];
+  const urgent: CaseRef[] = [];
   let ignored = 0;
 
   function addNew(one: LoggedCase, timeline: CaseTimeline, covered: Covered): void {
@@ -38,7 +38,7 @@ export function createCaseCounter(
     tally.add(kind, timeline);
     if (isWithin(openedAt, period)) trend.add(timeline);
     if (isCriticalOrHigh(timeline) && (isOpenAtEnd(timeline, period) || isWithin(closedAt, period)))
-      marks.push({
+      urgent.push({
         id,
         kind,
         covered,
@@ -79,16 +79,16 @@ export function createCaseCounter(
     before: tallyBefore.figures,
 
     sums() {
-      marks.sort((a, b) => severityRank(b.severity) - severityRank(a.severity) || a.id - b.id);
+      urgent.sort((a, b) => severityRank(b.severity) - severityRank(a.severity) || a.id - b.id);
       const listed = {
         *[Symbol.iterator]() {
-          for (const mark of marks) yield describe(context, reader, mark, period.to);
+          for (const one of urgent) yield describe(context, reader, one, period.to);
         },
       };
       return {
         ...tally.figures(),
         trend: trend.bars,
-        criticalAndHigh: { total: marks.length, listed },
+        criticalAndHigh: { total: urgent.length, listed },
         repeatedAccounts: {
           total: repeated.total,
           listed: repeated.worst.map(({ last, ...account }) => account),
@@ -104,8 +104,8 @@ function* casesOf({ db }: FindingContext, { key, part }: Covered, until: number)
   for (const one of loggedCases(db, key, until)) if (!part || caseReaches(db, one.id, part, until)) yield one;
 }
 
-function describe(context: CaseContext, reader: Reader, mark: CaseRef, until: number): ReportCase {
-  const { id, kind, severity, status, openedAt, missedDeadline, covered } = mark;
+function describe(context: CaseContext, reader: Reader, one: CaseRef, until: number): ReportCase {
+  const { id, kind, severity, status, openedAt, missedDeadline, covered } = one;
   const first = firstFindingAt(context.db, id, covered.part);
   const title = first ? titleOf(first) : null;
   const events = loggedEvents(context.db, covered.key, id, until).map(({ seq, ...event }) => ({

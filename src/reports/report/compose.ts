@@ -74,7 +74,7 @@ function* compose(context: PollingContext, reader: Reader, words: ReportWords): 
     watches.push(...own);
     watchesBefore.push(...sumWatches(context, covered, before));
     const exposed = exposureAt(db, reader, { organisations: [key] }, period.to)?.total ?? null;
-    // One that was added since, or had left before, is no part of the period.
+    // An organisation that was not watched in the period, and had no case then, gets no line.
     if (own.length + counts.opened + counts.closed + counts.open > 0)
       lines.push({ key, name, domains, ...counts, coveragePercent: percentOf(own, period), exposed });
     yield;

@@ -84,7 +84,7 @@ export function coverageIn(context: VendorContext, all: WatchSum[], period: Span
   return {
     since: since > period.from ? since : null,
     percent: percentOf(watches, period),
-    percentOfRecorded: watches.length > 0 ? roundedDown(keptMs(watches) / recordedMs(watches)) : null,
+    percentOfRecorded: watches.length > 0 ? roundedDown(coveredMs(watches) / recordedMs(watches)) : null,
     notRecorded: outside(recorded, { from: since, to: period.to }),
     gaps: gapsOf(partsOf(watches), period.to).map(({ parts, ...gap }) => ({
       ...gap,
@@ -119,14 +119,14 @@ export function wholePercentOf(watches: WatchSum[], period: Span): number {
 /** Each watch counts from its `from`, so time before it began or after it ended is not covered. */
 export function percentOf(watches: WatchSum[], period: Span): number {
   const owed = watches.flatMap(({ recorded, from }) => (recorded.length > 0 ? { from, to: period.to } : []));
-  return owed.length > 0 ? roundedDown(keptMs(watches) / lengthOf(owed)) : 0;
+  return owed.length > 0 ? roundedDown(coveredMs(watches) / lengthOf(owed)) : 0;
 }
 
 function recordedMs(watches: WatchSum[]): number {
   return lengthOf(watches.flatMap(({ recorded }) => recorded));
 }
 
-function keptMs(watches: WatchSum[]): number {
+function coveredMs(watches: WatchSum[]): number {
   return recordedMs(watches) - lengthOf(partsOf(watches));
 }
 

@@ -4,7 +4,7 @@ import { ERASED, type Eraser } from '../../findings/eraser.ts';
 import { traitsOf } from '../../findings/kinds/kinds.ts';
 import type { Report, ReportCase } from './report.ts';
 
-/** The same figures without the erased's names; null if it was about an erased domain alone. */
+/** The same figures without the names of the erased person or domain; null if it was about that domain alone. */
 export function eraseFromReport(eraser: Eraser, report: Report<ReportCase[]>): Report<ReportCase[]> | null {
   const { owner, forgets, redact } = eraser;
   const { organisation, coverage, criticalAndHigh, repeatedAccounts, exposure } = report;
@@ -20,7 +20,11 @@ export function eraseFromReport(eraser: Eraser, report: Report<ReportCase[]>): R
   });
   const accounts = repeatedAccounts.listed.map((one) => {
     const isOwn = 'domain' in owner ? one.domain === owner.domain : owner.accounts.includes(one.account);
-    return { ...one, account: isOwn ? ERASED : whole(eraser, one.account), domain: configured(one.domain) };
+    return {
+      ...one,
+      account: isOwn ? ERASED : erasedIfMentioned(eraser, one.account),
+      domain: configured(one.domain),
+    };
   });
   return {
     ...report,
@@ -48,7 +52,8 @@ export function eraseFromReport(eraser: Eraser, report: Report<ReportCase[]>): R
       gaps: coverage.gaps.map((gap) => ({ ...gap, domains: gap.domains.map(configured) })),
       watched: coverage.watched.map((one) => ({
         ...one,
-        name: one.name && (one.type === 'address' ? whole(eraser, one.name) : configured(one.name)),
+        name:
+          one.name && (one.type === 'address' ? erasedIfMentioned(eraser, one.name) : configured(one.name)),
         domain: configured(one.domain),
       })),
     },
@@ -74,14 +79,13 @@ function eraseFromCase(eraser: Eraser, one: ReportCase): ReportCase {
     title: title === null || isNamedForErased(title) ? null : redact(title),
     events: one.events.map((event) => ({
       ...event,
-      actor: whole(eraser, event.actor),
-      owner: event.owner && whole(eraser, event.owner),
-      note: event.note && (namesAccount(event.note) ? ERASED : whole(eraser, event.note)),
+      actor: erasedIfMentioned(eraser, event.actor),
+      owner: event.owner && erasedIfMentioned(eraser, event.owner),
+      note: event.note && (namesAccount(event.note) ? ERASED : erasedIfMentioned(eraser, event.note)),
     })),
   };
 }
 
-/** Text that mentions the erased goes altogether. */
-function whole({ redact }: Eraser, text: string): string {
+function erasedIfMentioned({ redact }: Eraser, text: string): string {
   return redact(text) === text ? text : ERASED;
 }

@@ -13,9 +13,9 @@ const EXPOSURE = `NOT ignored AND kind IN (${ACCOUNT_KINDS.map((kind) => `'${kin
 export type Repeat = RepeatedAccount & { last: number };
 
 /**
- * Those with a new finding in a period, in no order.
+ * The repeated accounts that have a new finding in a period, in no order.
  * @param part the only domains to count, if not all
- * @param caseIds every case that had one
+ * @param caseIds every case that gained a finding in the period
  */
 export function repeatsWithin(
   db: Database,

@@ -34,7 +34,7 @@ export interface Times {
 }
 
 export interface Minutes extends Times {
-  /** The cases that had not got that far, and the longest that one of them had waited. */
+  /** The cases that were still waiting at the end of the period, and the longest of their waits. */
   waiting: number;
   longestWait: number | null;
 }
@@ -53,7 +53,7 @@ export interface Figures {
 export interface ReportCase {
   id: number;
   organisation: string;
-  /** That of the finding which gave its title, for erasure. It is never shown. */
+  /** The domain of the finding that gave the title. Only erasure uses it. */
   domain: string;
   kind: Kind;
   /** Null once the case has been erased or pruned. */

@@ -47,7 +47,7 @@ export function hasCases({ cases }: { cases: CaseCounts }): boolean {
   return cases.opened + cases.closed + cases.open > 0;
 }
 
-/** A period of which nothing is known is no zero to compare with, nor is one that was hardly watched. */
+/** Whether the period before is worth comparing with: not if nothing is known of it, or it was hardly watched. */
 export function hasPrevious({ previous }: Report): boolean {
   return !previous.isHardlyWatched && (previous.coveragePercent !== null || hasCases(previous));
 }
@@ -56,7 +56,7 @@ export function hasExposure({ atStart, atEnd, moves }: ReportExposure): boolean 
   return (atStart?.total ?? 0) + (atEnd?.total ?? 0) + moves.exposed > 0;
 }
 
-/** A period that ended well is not green above accounts that are exposed now. */
+/** Accounts that are exposed now count too, so that a green verdict never stands above a list of them. */
 function toneOf(report: Report): Tone {
   const { cases, bySeverity, history, exposure, coverage, deadlines, alerts, reachesPastRetention } = report;
   const toDo = bySeverity.critical.open + bySeverity.high.open;
@@ -118,7 +118,7 @@ function changeSentence({ exposure }: Report): string | false {
   );
 }
 
-/** It is no part of the verdict's words, which stay the same once the period has ended. */
+/** Kept out of `verdictOf`, whose words must stay the same once the period has ended. */
 export function exposedNowSentence({ exposure }: Report): string | false {
   if (!exposure || exposure.now.total === 0) return false;
   return `${count(exposure.now.total, 'account is', 'accounts are')} exposed now: ${severitiesPhrase(exposure.now)}.`;

@@ -4,7 +4,7 @@ import { html } from 'hono/html';
 export type Markup = ReturnType<typeof html>;
 export type Cell = Markup | string;
 
-/** There, each row of a wider table becomes a list of labelled values. */
+/** On a phone, each row of a wider table becomes a list of labelled values. */
 const MOST_COLUMNS_ON_A_PHONE = 4;
 
 export function section(title: string, ...parts: (Markup | false)[]): Markup {
