@@ -31,7 +31,7 @@ export function rateAsAdmin(context: DirectoryContext, updater: Updater, account
     const wasLowered = finding.severity !== leak.severity;
     const keepsRating = wasLowered || leak.novelty === 'own-host' || leak.novelty === 'still-works';
     if (keepsRating || isClosed(finding.status) || stateOf(leak, evidenceIn(answers)) !== 'exposed') continue;
-    // No alert follows from an upgrade.
+    // A finding from before an upgrade keeps its rating, so that upgrading sends no alert.
     if (!finding.baseline && finding.seq <= upgradeSlot(db).get().throughSeq) continue;
 
     const raised = asPrivileged(withFacts(finding, facts));

@@ -4,7 +4,7 @@ import { normalise } from '../base/text/match.ts';
 import type { Clock } from '../base/time.ts';
 import type { ActionName } from './containment/action.ts';
 
-/** Two bounds, each absent where it cannot be told. A newer password proves neither who chose it nor that a machine is clean. */
+/** Each date is absent if the directory does not show it. A newer password proves neither who chose it nor that a machine is clean. */
 export interface PasswordDates {
   /** The password really was changed at this time. */
   passwordChangedAt?: number;
@@ -12,16 +12,16 @@ export interface PasswordDates {
   passwordUnchangedSince?: number;
 }
 
-/** Each is absent where it cannot be told. */
+/** Each field is absent if the directory does not show it. */
 export interface Details extends PasswordDates {
-  /** It has a role in this directory. That says nothing of any other. */
+  /** The account has an admin role in this directory. It may have one elsewhere either way. */
   admin?: boolean;
   mfa?: boolean;
   /** `admin` or the dates could not be read just now, and asking again soon may tell them. */
   isPartial?: boolean;
 }
 
-/** It has those details that come with the account. `detailsOf` gives the others. */
+/** Of the `Details`, it has those that a search returns. `detailsOf` reads the others. */
 export interface Account extends Details {
   id: string;
   signInName: string;
@@ -40,7 +40,7 @@ export interface Account extends Details {
 }
 
 /** Of the accounts that a search found: the one that signs in with `name`, or else all that have it as an alias. */
-export function holdersOf(name: string, found: Account[]): Account[] {
+export function matchesFor(name: string, found: Account[]): Account[] {
   const signingIn = found.find(({ signInName }) => normalise(signInName) === name);
   return signingIn ? [signingIn] : found.filter(({ aliases }) => aliases.includes(name));
 }
@@ -70,7 +70,7 @@ export interface Directory {
    * @param name normalised vendor text
    */
   find(name: string, signal: AbortSignal): Promise<Account[] | null>;
-  /** Whatever it is called now. Undefined if it has been deleted. */
+  /** Finds an account even after a rename. Undefined if it has been deleted. */
   findById(id: string, signal: AbortSignal): Promise<Account | undefined>;
   /** Whether an address at this domain that `find` misses is surely no account. False in doubt, and on a failure. */
   knowsAllAt(domain: string, signal: AbortSignal): Promise<boolean>;
@@ -120,7 +120,7 @@ export function asDirectoryError(error: unknown): DirectoryError {
   throw error;
 }
 
-/** For work that others share, or that cannot be cancelled: only the wait is given up. */
+/** Rejects when `signal` aborts, and lets `work` run on. It is for work that is shared, or cannot be cancelled. */
 export function unlessAborted<Value>(
   work: Promise<Value>,
   signal: AbortSignal | undefined,
@@ -136,7 +136,7 @@ export function unlessAborted<Value>(
   });
 }
 
-/** What a read that needs a permission says of it. */
+/** Tests a permission by the outcome of a read that needs it. */
 export function tryPermission(
   read: Promise<unknown>,
 ): Promise<Pick<PermissionCheck, 'isGranted' | 'remark'>> {

@@ -11,12 +11,12 @@ import { queryFor } from '../targets/usernames.ts';
 import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, DirectoryError } from './directory.ts';
 import { forEachAtOnce, lookupOf, type Reading, readAccount, type Search } from './match.ts';
-import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
+import { isUnavailable, recordFailure, recordWorking } from './status.ts';
 
 const DEADLINE = 5 * SECOND;
 const ACCOUNTS_PER_READ = 50;
 
-/** What all pages of one read share with one directory. A failure or a missed deadline uses it up, so no alert waits twice. */
+/** The lookups that one read of a list may still make. A failure or a missed deadline leaves none, so later pages do not wait. */
 interface Allowance {
   readStartedAt: number;
   left: number;
@@ -47,7 +47,7 @@ export function createDirectoryLookups(context: DirectoryContext) {
       name: 'the directory',
       deadlineMs: DEADLINE,
       async lookUp(sightings, learned, signal) {
-        // The deadline is a real timer, and so is this.
+        // The deadline runs on real time, not on `context.clock`.
         const endsAt = performance.now() + DEADLINE;
         const lookups = [...wantedBy(context, sightings)].map(async ([organisation, wanted]) => {
           const allowance = allowanceAt(`${streamId} ${organisation}`, readStartedAt);
@@ -130,7 +130,7 @@ async function lookUpIn(
   }
 
   for (const key of wanted.keys()) learn(key, allowance.known.get(key) ?? UNCHECKED);
-  if (isBestLeftAlone(context, organisation)) return;
+  if (isUnavailable(context, organisation)) return;
   signal.addEventListener('abort', () => {
     allowance.left = 0;
     storeAnswers();

@@ -30,7 +30,7 @@ export async function matchAccount(
 ): Promise<Match> {
   const isOwn = (address: string) => isOwnAddress(address, domain, settings.domains);
 
-  /** A directory may serve several companies, and have a short name in any of them. */
+  /** A directory may serve several companies, so a bare name can match another company's account. */
   function mayBeMeant(account: Account): boolean {
     const { signInName, windowsDomains } = account;
     if (query.mailDomain !== null) return true;
@@ -51,7 +51,7 @@ export async function matchAccount(
 
 /**
  * A name that no account has any more is followed to the account that surely had it, since a password outlives a
- * rename. That tells the state of a leak. To act on an account or to write to it takes a match by name.
+ * rename. This is only for a leak's state: containment and notices use `matchAccount`.
  * @throws DirectoryError
  */
 async function matchOrFollow(
@@ -76,7 +76,7 @@ async function matchById(
   const account = await directory.findById(id, signal);
   if (!account) return { is: 'missing' };
   const followed = matchOf(account, domain, settings.domains);
-  // Nothing may be told of it once it is another organisation's, so the last answer stands.
+  // An account that has moved to another organisation must not be described to this one, so the last answer stands.
   return followed.is === 'foreign' ? { is: 'unchecked' } : followed;
 }
 
@@ -167,7 +167,7 @@ function factsIn({ admin, mfa, passwordChangedAt }: Details): Partial<DirectoryF
   };
 }
 
-/** Begins them in order, a few at a time. */
+/** Runs `work` on the items in order, a few at a time. */
 export async function forEachAtOnce<Item>(
   items: Iterable<Item>,
   work: (item: Item) => Promise<void>,
@@ -191,13 +191,12 @@ export function lookupOf(
   const account = match.is === 'found' ? match.account : undefined;
   const signInName = normalise(account?.signInName ?? '');
   const addresses = [signInName, ...(account?.aliases ?? [])];
-  // A tagged address keeps its tag only if the directory knows it as written.
-  const asWritten =
-    query.mailDomain === null ? undefined : query.names.find((name) => addresses.includes(name));
+  // An address such as `boss+admin@example.com` keeps its tag only if the directory lists it with the tag.
+  const keepsTag = query.names.some((name) => name.includes('+') && addresses.includes(name));
   const isOwn = signInName.includes('@') && isOwnAddress(signInName, domain, settings.domains);
   return {
     organisation: organisationKeyOf(domain),
-    name: asWritten ?? personOf(username),
+    name: keepsTag ? withTag(username) : personOf(username),
     asked: withTag(username),
     at: clock.now(),
     facts,

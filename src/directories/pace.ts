@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { type Clock, SECOND, waitLeft } from '../base/time.ts';
 
 // Background lookups share a directory's client with alerts and containment, which never wait. One lookup may take
-// several calls, so the client asks before each whether the work that it is part of has a pace to keep.
+// several calls, so the client calls `awaitTurn` before each. That waits only inside work that `createPace` runs.
 
 const CALLS_PER_SECOND = 5;
 const GAP_MS = SECOND / CALLS_PER_SECOND;
@@ -20,7 +20,7 @@ export async function awaitTurn(): Promise<void> {
  */
 export function createPace(clock: Clock, urgentWork: () => Promise<unknown> | undefined) {
   let lastCallAt = 0;
-  let line = Promise.resolve();
+  let queue = Promise.resolve();
 
   async function takeTurn(): Promise<void> {
     const wait = waitLeft(lastCallAt, GAP_MS, clock.now());
@@ -29,10 +29,10 @@ export function createPace(clock: Clock, urgentWork: () => Promise<unknown> | un
     lastCallAt = clock.now();
   }
 
-  function joinLine(): Promise<void> {
-    line = line.then(takeTurn);
-    return line;
+  function enqueue(): Promise<void> {
+    queue = queue.then(takeTurn);
+    return queue;
   }
 
-  return <Result>(work: () => Promise<Result>): Promise<Result> => pace.run(joinLine, work);
+  return <Result>(work: () => Promise<Result>): Promise<Result> => pace.run(enqueue, work);
 }

@@ -5,7 +5,7 @@ import type { DirectoryContext } from './context.ts';
 import { asDirectoryError, type Directory, type DirectoryError, Forbidden } from './directory.ts';
 import { directorySlot } from './status.ts';
 
-// Whether sessions may be ended in each organisation's directory. That users can be read says nothing of it.
+// Tracks whether leakbell may end sessions in each directory, which can fail while lookups work.
 
 const TIMEOUT = 5 * SECOND;
 
@@ -15,7 +15,7 @@ export function recordActing({ db }: DirectoryContext, { organisation, action }:
     slot.update((before) => ({ ...before, cannotAct: null }));
 }
 
-/** A refusal is the whole directory's if the permission is missing, or if it was for somebody who is no admin. */
+/** Raises a health problem if the permission is missing, or if the refused account is no admin. Refusals for admins are expected. */
 export async function recordRefusal(
   { db, clock }: DirectoryContext,
   directory: Directory,

@@ -21,12 +21,12 @@ import { type Account, asDirectoryError, type Directory, type DirectoryError } f
 import type { DirectoryLookups } from './lookups.ts';
 import { forEachAtOnce, lookupOf, readAccount } from './match.ts';
 import { createPace } from './pace.ts';
-import { isBestLeftAlone, recordFailure, recordWorking } from './status.ts';
+import { isUnavailable, recordFailure, recordWorking } from './status.ts';
 
 // Looks accounts up again in the background, so that a change of password is seen without a new finding.
 
 const LONGEST_RUN = MINUTE;
-/** What is learned of so many is stored together. */
+/** The answers for one batch are stored in one transaction. */
 const ACCOUNTS_PER_BATCH = 20;
 const AFTER_FAILURE = 5 * MINUTE;
 /** For a name that the directory cannot be asked for, unless the config changes. */
@@ -37,7 +37,7 @@ interface Outcome {
   lookups: Lookup[];
   /** Of the former holders of its names, by their ids. */
   former?: Map<string, Lookup>;
-  /** How long it waits, if that is not what its new answer gives. */
+  /** The wait before the account's next lookup, in place of the usual one. */
   waitMs?: number;
 }
 
@@ -50,7 +50,7 @@ export function createRechecks(context: DirectoryContext, lookups: DirectoryLook
       const startedAt = clock.now();
       const mayGoOn = () => !signal.aborted && happenedWithin(startedAt, LONGEST_RUN, clock.now());
       const due = () =>
-        mayGoOn() && !isBestLeftAlone(context, organisation)
+        mayGoOn() && !isUnavailable(context, organisation)
           ? dueAccounts(db, organisation, clock.now(), ACCOUNTS_PER_BATCH)
           : [];
       let tried = 0;
@@ -93,7 +93,7 @@ async function recheck(
       outcomes.push(await lookUp(context, directory, account));
     } catch (error) {
       if (signal.aborted) return;
-      // Only the first waits longer, in case it is what the directory fails on.
+      // The first account to fail is postponed, in case the directory fails on that account alone.
       if (!failure) outcomes.push({ account, lookups: [], waitMs: AFTER_FAILURE });
       failure ??= asDirectoryError(error);
     }

@@ -27,7 +27,7 @@ export const directorySlot = defineSlot(
 
 const MOST_TRIES = 3;
 /** A longer wait is left to a later run, or to the person who asked. */
-const PATIENCE = 20 * SECOND;
+const LONGEST_RETRYING = 20 * SECOND;
 const PROBE_TIMEOUT = 5 * SECOND;
 /** Longer than from one probe to the next, which either renews the failure or clears it. */
 const RECENT_FAILURE = 3 * MINUTE;
@@ -38,8 +38,8 @@ function throttledFor({ db, clock }: DirectoryContext, organisation: string): nu
   return waitLeft(triedAt, retryAfterMs, clock.now());
 }
 
-/** Whether it has asked for a wait, or has failed so lately that an alert should not wait for it again. */
-export function isBestLeftAlone(context: DirectoryContext, organisation: string): boolean {
+/** Whether the directory has asked for a wait, or has failed so lately that an alert should not wait for it again. */
+export function isUnavailable(context: DirectoryContext, organisation: string): boolean {
   const { failure, triedAt } = directorySlot(context.db, organisation).get();
   const hasJustFailed = failure !== null && happenedWithin(triedAt, RECENT_FAILURE, context.clock.now());
   return hasJustFailed || throttledFor(context, organisation) > 0;
@@ -65,7 +65,7 @@ export function recordWorking(context: DirectoryContext, organisation: string): 
   slot.update((before) => ({ ...before, failure: null, triedAt: now, retryAfterMs: 0 }));
 }
 
-/** Tries again after a passing failure, a few times and not for long. Answers the last failure, if it stays. */
+/** Tries again after a transient failure, a few times and not for long. Answers the last failure, if it stays. */
 export async function withRetries<Result>(
   context: DirectoryContext,
   organisation: string,
@@ -73,7 +73,7 @@ export async function withRetries<Result>(
   mostTries = MOST_TRIES,
 ): Promise<Result | DirectoryError> {
   const { clock, signal } = context;
-  const giveUpAt = clock.now() + PATIENCE;
+  const giveUpAt = clock.now() + LONGEST_RETRYING;
   let failure = new DirectoryError('busy', 'the directory is throttling requests');
   for (let tries = 0; tries < mostTries && failure.kind !== 'refused'; tries++) {
     const wait = Math.max(throttledFor(context, organisation), tries * SECOND);

@@ -9,8 +9,8 @@ import { contain, NOT_OFFERED } from '../directories/containment/contain.ts';
 import { readTag, tagOf } from '../directories/containment/offer.ts';
 import {
   type AccountOutcome,
-  admit,
   COMPANY_ONLY,
+  checkContainable,
   offerOf,
   previewContainment,
 } from '../directories/containment/preview.ts';
@@ -34,7 +34,8 @@ const MOST_SHOWN = 25;
  */
 export async function previewInSlack(context: SlackContext, actor: Actor, order: Order): Promise<Layout> {
   const { caseId } = order;
-  const [action = 'revoke-sessions'] = admit(context, actor, { caseId }).caseDirectory.directory.actions;
+  const [action = 'revoke-sessions'] = checkContainable(context, actor, { caseId }).caseDirectory.directory
+    .actions;
   const preview = await previewContainment(context, actor, { caseId }, action);
   // Those that are still to do come first, so that the next press takes the next of them.
   const isToDo = ({ state, doneBefore }: AccountOutcome) => state === 'planned' && !doneBefore;

@@ -28,8 +28,11 @@ export function queryFor(username: string, domain: WatchedDomain, domains: Domai
   if (bare) return { names: [bare], mailDomain: null, ...(windowsDomain && { windowsDomain }) };
   if (!ADDRESS.test(spelled) || !isOwnAddress(spelled, domain, domains)) return null;
   // `boss+admin@example.com` may be an account of its own.
-  const names = new Set([spelled.replace(/^[^\\]+\\(?=[^@]+@)/, ''), personOf(spelled)]);
-  return { names: [...names], mailDomain: hostOf(spelled) };
+  const written = [spelled.replace(/^[^\\]+\\(?=[^@]+@)/, ''), personOf(spelled)];
+  const mailDomain = hostOf(spelled);
+  // Entra ID and Google know a domain only by its punycode.
+  const inPunycode = written.map((name) => name.replace(/@.*/, () => `@${mailDomain}`));
+  return { names: [...new Set([...inPunycode, ...written])], mailDomain };
 }
 
 /** A subdomain may be watched for another organisation, whose addresses those then are. */

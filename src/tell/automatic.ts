@@ -14,13 +14,13 @@ import { getCase } from '../cases/table.ts';
 import { isFromSandbox } from '../directories/containment/sandbox.ts';
 import type { DirectoryContext } from '../directories/context.ts';
 import { createPace } from '../directories/pace.ts';
-import { isBestLeftAlone } from '../directories/status.ts';
+import { isUnavailable } from '../directories/status.ts';
 import type { Sighting } from '../findings/finding.ts';
 import type { Filed } from '../findings/seen-set.ts';
 import { EVERYBODY } from '../targets/actor.ts';
 import { domainsBeside, organisationKeyOf, type TellPolicy, type WatchedDomain } from '../targets/domain.ts';
 import { exposedLeaks, LONGEST_WAIT, letterOf, queueLetter, REMIND_AFTER } from './notice.ts';
-import { createRecipientFinder, isPassing, type Recipient } from './recipient.ts';
+import { createRecipientFinder, isTransient, type Recipient } from './recipient.ts';
 import type { Telling } from './table.ts';
 import {
   addTelling,
@@ -34,7 +34,7 @@ import {
   wasRemindedAfter,
 } from './table.ts';
 
-// What the worker sends: the notices of `tell.auto`, reminders, and those that a mailbox has put off.
+// What the worker sends: the notices of `tell.auto`, reminders, and those that a mail server has deferred.
 
 const LONGEST_RUN = MINUTE;
 const AFTER_FAILURE = 5 * MINUTE;
@@ -94,7 +94,7 @@ async function tellOne(context: DirectoryContext, { telling, domain, account, le
     // The person may have been told, or erased, while the directory was asked.
     const due = review(context, telling.id);
     if (!due) return;
-    const isWorthRetrying = typeof recipient === 'string' && isPassing(recipient);
+    const isWorthRetrying = typeof recipient === 'string' && isTransient(recipient);
     setDue(db, telling.id, isWorthRetrying ? clock.now() + AFTER_FAILURE : null);
     if (typeof recipient !== 'string') queueIfAllowed(context, due, recipient);
   });
@@ -135,12 +135,12 @@ function isWanted(context: DirectoryContext, { telling, one, policy, account }: 
   return policy.auto && evidence.goneAt === null && !mayBeReadByThief;
 }
 
-/** A notice waits for the rest of its case, and for a directory's word on the password that is no older than itself. */
+/** A notice waits until its case is read and its account looked up. A reminder needs a lookup from after it fell due. */
 function waitOf(context: DirectoryContext, { telling, one, account }: Due): number {
   const { db, directories } = context;
   if (isBeingRead(db, one.id)) return MINUTE;
   if (!directories.has(one.organisation)) return 0;
-  if (isBestLeftAlone(context, one.organisation)) return AFTER_FAILURE;
+  if (isUnavailable(context, one.organisation)) return AFTER_FAILURE;
   const answeredAt = answersOf(db, account).directory?.at;
   if (telling.isReminder) return answeredAt !== undefined && answeredAt >= telling.wantedAt ? 0 : HOUR;
   return answeredAt === undefined ? AFTER_FAILURE : 0;

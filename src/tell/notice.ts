@@ -78,7 +78,7 @@ export const tellNotice: NoticeType<TellNotice> = {
       addTelling(db, { ...reminder, wantedAt: at + REMIND_AFTER });
       return;
     }
-    // Each wait is as long as all before it.
+    // The wait doubles with each try.
     const retryAt = at + Math.max(SHORTEST_RETRY, at - wantedAt);
     if (!bounce.isFinal && retryAt < wantedAt + LONGEST_WAIT) return setDue(db, id, retryAt);
     const note = `The ${isReminder ? 'reminder' : 'notice'} was not delivered: ${bounce.reason}`;

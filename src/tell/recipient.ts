@@ -24,7 +24,7 @@ export const OBJECTIONS = {
   shared: 'several people may have this address',
   left: 'the person has left, or the account is disabled',
   unknown: NOT_LISTED,
-  // An alias of another organisation's account, of which nothing may be told.
+  // An alias of another organisation's account reads as unlisted, so as not to reveal that account.
   others: NOT_LISTED,
   foreign: "the address is not at one of the organisation's domains",
   earlier: 'the leak may be of whoever had the address before',
@@ -50,12 +50,12 @@ interface Owner {
   holder?: Holder;
 }
 
-/** Mailboxes that a team usually reads. The list counts only where nothing can say who has an address. */
+/** Mailboxes that a team usually reads. No directory shows who reads a mailbox. */
 const ROLE_MAILBOX =
   /^(abuse|accounting|accounts|admin|all|billing|careers|contact|enquiries|everyone|finance|hello|help|helpdesk|hostmaster|hr|info|invoices|it|jobs|legal|mail|marketing|no-?reply|office|orders|postmaster|press|reception|sales|security|service|staff|support|team|webmaster)@/;
 
 /** Whether asking again later may give another answer. */
-export function isPassing(objection: Objection): boolean {
+export function isTransient(objection: Objection): boolean {
   return objection === 'directory-failed' || objection === 'file-failed';
 }
 
@@ -107,7 +107,7 @@ export function createRecipientFinder(context: DirectoryContext, domain: Watched
     for (const name of new Set(leaks.map(({ username }) => withTag(username)))) {
       const other = names.has(name) ? owner : await ownerOf(name);
       if (typeof other !== 'string' && other.address === owner.address) names.add(name);
-      else if (typeof other === 'string' && isPassing(other)) return other;
+      else if (typeof other === 'string' && isTransient(other)) return other;
     }
     const isNamed = ({ username }: Leak) => names.has(withTag(username));
     const owns = (leak: Leak) =>
@@ -141,6 +141,7 @@ async function inDirectory(
   const address = normalise(primaryAddress);
   if (address !== normalise(signInName)) {
     if (!isOwnAddress(address, domain, settings.domains)) return 'foreign';
+    if (ROLE_MAILBOX.test(address) && !query.names.includes(address)) return 'shared';
     const holders = await directory.find(address, signal);
     if (holders?.some((holder) => holder.id !== id)) return 'shared';
   }

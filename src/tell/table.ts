@@ -98,7 +98,7 @@ export function giveUpUnqueued(db: Database, caseId: number): void {
   db.sql('UPDATE tellings SET due_at = NULL WHERE case_id = ? AND address IS NULL').run(caseId);
 }
 
-/** Answers the messages that they had in the outbox. */
+/** Gives up every notice that is due, and answers the ids of the notices' messages in the outbox. */
 export function giveUpAll(db: Database): string[] {
   db.sql('UPDATE tellings SET due_at = NULL WHERE due_at IS NOT NULL').run();
   return db.sql<string>('SELECT message FROM tellings WHERE message IS NOT NULL').pluck().all();

@@ -18,7 +18,13 @@ import type { Actor } from '../targets/actor.ts';
 import { organisationKeyOf, type WatchedDomain } from '../targets/domain.ts';
 import { subjectOf, textOf } from './letter.ts';
 import { exposedLeaks, letterOf, queueLetter } from './notice.ts';
-import { createRecipientFinder, isPassing, OBJECTIONS, type Objection, type Recipient } from './recipient.ts';
+import {
+  createRecipientFinder,
+  isTransient,
+  OBJECTIONS,
+  type Objection,
+  type Recipient,
+} from './recipient.ts';
 import { earlierTelling, replaceTelling, type Telling } from './table.ts';
 
 // What a person on the team asks for: to see the notices of a case, and to send them.
@@ -69,14 +75,14 @@ export async function previewNotices(
   actor: Actor,
   ref: TellRef,
 ): Promise<CaseNotices> {
-  const { domain, accounts, heading } = admit(context, actor, ref);
+  const { domain, accounts, heading } = checkTellable(context, actor, ref);
   const found = await findRecipients(context, actor, domain, ref.caseId, accounts);
   return { ...heading, people: outcomesOf(context, actor, domain, ref.caseId, found) };
 }
 
 /**
  * Puts a notice in the outbox for each person who has had none about the case.
- * @param offered the digests of a preview, which nobody is added to
+ * @param offered the digests that a preview gave; only those people are mailed
  * @throws Refused
  */
 export async function sendNotices(
@@ -87,7 +93,7 @@ export async function sendNotices(
 ): Promise<CaseNotices> {
   const { db, clock } = context;
   const { caseId } = ref;
-  const { domain, accounts, heading } = admit(context, actor, ref);
+  const { domain, accounts, heading } = checkTellable(context, actor, ref);
   const via = domain.organisation?.tell?.via;
   if (via === undefined)
     throw new Refused('invalid', 'Nothing was sent, since the organisation has no "tell" in the config.');
@@ -115,7 +121,7 @@ export async function sendNotices(
   return { ...heading, people };
 }
 
-function admit(context: DirectoryContext, actor: Actor, { caseId, accounts: names }: TellRef) {
+function checkTellable(context: DirectoryContext, actor: Actor, { caseId, accounts: names }: TellRef) {
   const { db, settings } = context;
   const { kind, organisation } = caseToChange(context, actor, { caseId });
   const name = caseName(caseId);
@@ -191,7 +197,7 @@ function outcomesOf(
     const notice = { subject: subjectOf(letter), text: textOf(letter, actor.scope === null) };
     if (typeof recipient === 'string') {
       const outcome = leftOut(OBJECTIONS[recipient]);
-      if (isPassing(recipient)) return { ...outcome, state: 'failed' };
+      if (isTransient(recipient)) return { ...outcome, state: 'failed' };
       return recipient === 'no-address' ? { ...outcome, notice } : outcome;
     }
     const { address, isVerified } = recipient;

@@ -27,6 +27,13 @@ describe.each(PRODUCTS)('%s', (type) => {
   });
 });
 
+it("Entra ID dates no password that may be a federated user's while it may not read domains", async () => {
+  const { standIn, user, dates, clock } = await connect('entra');
+  standIn.granted.delete('Domain.Read.All');
+  Object.assign(user, { signIn: 'federated', passwordChangedAt: clock.now() });
+  expect(await dates()).toEqual([undefined, undefined]);
+});
+
 describe.each([...PRODUCTS, 'google'])('%s over HTTP', (type) => {
   it.each([
     ['throttle', { kind: 'busy', retryAfterMs: type === 'google' ? SECOND : 7 * SECOND }],

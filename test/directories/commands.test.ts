@@ -127,6 +127,17 @@ it.each([
   },
 );
 
+it('the worker does not send the reset of a command that died while throttled, and was run again', async () => {
+  const rig = await infected('okta');
+  fail(rig.directory, 'throttle', isChange, 1);
+  const dying = { ...rig.context, clock: { ...rig.clock, sleep: () => Promise.reject(new Error('killed')) } };
+  await expect(contain(dying, ANALYST, { caseId: 1 }, 'require-reset')).rejects.toThrow('killed');
+  await rig.act('require-reset');
+  await rig.sweep();
+  expect(rig.changed()).toEqual([USER]);
+  expect(rig.outcomes().at(-1)).toContain('refused: leakbell was stopped before it was sent');
+});
+
 it('role, scope and version are enforced, and of two like requests one acts', async () => {
   const rig = await infected('entra');
   const [viewer, outsider] = [
@@ -279,6 +290,7 @@ describe('check --live', () => {
     expect(lines).toEqual([
       'ok signed in to Entra ID, and read one user',
       expect.stringMatching(/^off AuditLog.Read.All, to tell who is an admin, is missing/),
+      expect.stringMatching(/^ok Domain.Read.All, to tell when a password was changed, is granted/),
       'FAILED User.RevokeSessions.All, to end sessions, is missing',
       expect.stringMatching(
         /^ok User-PasswordProfile.ReadWrite.All, .* is granted: .*role, which was not checked/,
@@ -302,7 +314,7 @@ describe('check --live', () => {
   it('asks only for reading where that is all that is allowed', async () => {
     expect(await check('entra', {}, 'User.RevokeSessions.All')).toMatchObject({
       status: 0,
-      lines: { length: 2 },
+      lines: { length: 3 },
     });
   });
 

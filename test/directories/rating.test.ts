@@ -1,8 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { findAccounts } from '../../src/accounts/queries.ts';
 import { DAY, HOUR, MINUTE, utcDay } from '../../src/base/time.ts';
 import { newestFindings } from '../../src/findings/search.ts';
+import { operator } from '../../src/targets/actor.ts';
 import { onlySources } from '../support/rig.ts';
 import { ADMIN, fail, PRODUCTS, startDirectoryRig, startStandIn, USER } from './support.ts';
 
@@ -247,4 +249,16 @@ describe('a directory that fails', () => {
     expect(rig.said().join()).toContain('the client secret was refused');
     expect(rig.log() + JSON.stringify(rig.attempts)).not.toContain('secret-value');
   });
+});
+
+it('an address whose domain is written in Unicode is found under its punycode, and is not taken for gone', async () => {
+  const [domain, username] = ['xn--bcher-kva.example', 'ann@bücher.example'];
+  const rig = await startDirectoryRig('entra', { domains: [domain] });
+  rig.directory.addUser({ login: `ann@${domain}` });
+  rig.vendor.data.addCombolist(domain, { username });
+  await rig.sweep();
+  expect(rig.rated(username).details.directory).toMatchObject({ account: 'enabled', sure: true });
+  expect(findAccounts(rig.context, operator(), username)).toMatchObject([
+    { name: `ann@${domain}`, state: 'exposed' },
+  ]);
 });

@@ -112,15 +112,21 @@ test('an address that the people file gives to a colleague leaves its earlier le
   ]);
 });
 
-test("a primary address that is a colleague's, or outside the organisation, gets nothing", async () => {
+test("a primary address that is a colleague's, a team's, or outside the organisation, gets nothing", async () => {
   const rig = await withLeaks('okta', [
+    [ANN, shop],
     [BOB, shop],
     [CYD, shop],
   ]);
   // The stand-in gives a user's first alias as their address.
+  rig.user(ANN).aliases = ['helpdesk@example.com'];
   rig.user(BOB).aliases = [ANN];
   rig.user(CYD).aliases = ['cyd@mailbox.example'];
-  expect(await rig.tell()).toEqual({ [BOB]: OBJECTIONS.shared, [CYD]: OBJECTIONS.foreign });
+  expect(await rig.tell()).toEqual({
+    [ANN]: OBJECTIONS.shared,
+    [BOB]: OBJECTIONS.shared,
+    [CYD]: OBJECTIONS.foreign,
+  });
   expect(rig.mailed()).toEqual([]);
 });
 

@@ -102,6 +102,13 @@ it('names claim for an Entra ID account with no mailbox, which then lets it in',
   expect([await signIn(claims), scopes]).toEqual([IN, ['openid email', 'openid email profile']]);
 });
 
+it("takes no other address for a user's, though its lower case is the same", async () => {
+  const { signIn, reload } = await start();
+  await reload({ desk: { email: 'desk@example.com' } });
+  expect(await signIn({ email: 'des\u212A@example.com' })).toContain('not among the users');
+  expect(await signIn({ email: 'desK@example.com' })).toBe(IN);
+});
+
 describe("a user's first sign-in binds them to the provider's subject", () => {
   it('so another account with their address is refused, also after a restart and under a new user name', async () => {
     const { rig, signIn, reload } = await start();

@@ -131,7 +131,7 @@ export function createActiveDirectory(settings: ActiveDirectorySettings, { clock
       return entry && accountOf(entry, await domainOf(signal), clock.now());
     },
 
-    // It need not hold anybody's mail address, and a forest may have other domains.
+    // Active Directory need not hold mail addresses, and a forest may have other domains.
     knowsAllAt: async () => false,
 
     detailsOf: ({ id }, signal) =>

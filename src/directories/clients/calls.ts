@@ -19,7 +19,7 @@ const TIMEOUT = 10 * SECOND;
 const MOST_REPLY_BYTES = 1024 * 1024;
 const NOT_A_DIRECTORY = "is not the directory's; check url and HTTPS_PROXY";
 
-/** It goes into paths, where a dot could lead elsewhere. */
+/** An id goes into URL paths unescaped, so it may hold no dot or slash. */
 export const accountId = z.string().regex(/^[\w-]{1,128}$/);
 
 export const optionalTime = z.string().transform(Date.parse).refine(Number.isFinite).nullable().catch(null);
@@ -106,7 +106,7 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
       }
       // A token keeps the permissions that it was issued with, so the next call should have a new one.
       if (status === 401 || status === 403) service.tokensFor(permission).discard();
-      // Even a new one may have been revoked, or have expired by the directory's clock.
+      // Even a fresh token may have been revoked, or have expired by the directory's clock.
       if (status === 401 && isFirstTry) return send(call, expected, signal, false);
       const isSecret = code && createRedactor([token, ...service.secrets])(code) !== code;
       throw failureOf(service, call, status, isSecret ? undefined : code);
@@ -126,7 +126,7 @@ export function createCalls(service: Service, { fetch }: DirectoryIo) {
   }
 
   return {
-    /** Null for one of the `expected` statuses. */
+    /** Answers null for a reply with one of the `expected` statuses. */
     read,
 
     async change(call: Call): Promise<void> {
@@ -148,7 +148,7 @@ export function tokensByScope(create: (scope: string) => Tokens): Service['token
   };
 }
 
-/** What asking for a scope's token says of it. `refusals` are the errors that mean "not granted". */
+/** Tests whether a scope is granted by asking for its token. `refusals` are the errors that mean "not granted". */
 export async function checkScope(
   tokens: Tokens,
   refusals: string[],
@@ -165,20 +165,20 @@ export async function checkScope(
  * For reads that have a permission and a rate limit of their own, and whose failure must not count against the
  * directory. After one fails, the others are not made for a while, and answer as it did.
  */
-export function createSideReads(clock: Clock) {
-  let rest = { at: 0, ms: 0, isPartial: false };
+export function createOptionalReads(clock: Clock) {
+  let pause = { at: 0, ms: 0, isPartial: false };
   return async <Value>(read: () => Promise<Value>): Promise<{ value: Value } | { isPartial: boolean }> => {
-    if (waitLeft(rest.at, rest.ms, clock.now()) > 0) return { isPartial: rest.isPartial };
+    if (waitLeft(pause.at, pause.ms, clock.now()) > 0) return { isPartial: pause.isPartial };
     try {
       return { value: await read() };
     } catch (error) {
       const { kind, retryAfterMs } = asDirectoryError(error);
-      rest = {
+      pause = {
         at: clock.now(),
         ms: kind === 'refused' ? MINUTE : retryAfterMs,
         isPartial: kind !== 'refused',
       };
-      return { isPartial: rest.isPartial };
+      return { isPartial: pause.isPartial };
     }
   };
 }

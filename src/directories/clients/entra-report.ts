@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Clock, happenedWithin, MINUTE } from '../../base/time.ts';
 import type { Details } from '../directory.ts';
-import { type Calls, createSideReads } from './calls.ts';
+import { type Calls, createOptionalReads } from './calls.ts';
 
 // Entra ID's report of who is an admin and who has MFA allows only five requests in ten seconds. So the admins are
 // listed in one request, and a single user is asked for only while the limit allows.
@@ -23,15 +23,15 @@ const page = z.object({ value: z.array(row), '@odata.nextLink': z.string().nulli
 type Row = z.output<typeof row>;
 
 export function createReport({ read }: Calls, clock: Clock) {
-  const attempt = createSideReads(clock);
+  const attempt = createOptionalReads(clock);
   let list: { at: number; admins: Row[] | null } | undefined;
-  // Only lookups with one signal share a request. An alert must not wait for a background lookup, which waits for it.
+  // Only lookups with one signal share a request. Background lookups wait for an alert's, so sharing between those would deadlock.
   const listings = new WeakMap<AbortSignal, ReturnType<typeof listAdmins>>();
 
   const readOne = (id: string, signal: AbortSignal) =>
     read({ permission: READ_REPORT, path: `${PATH}/${id}` }, oneRow, [404], signal);
 
-  /** Null if Graph refuses the filter, which its reference does not promise, or if one page is not all. */
+  /** Null if Graph refuses the filter, which its reference does not promise, or if the admins fill more than one page. */
   function listAdmins(signal: AbortSignal) {
     const call = { permission: READ_REPORT, path: PATH, query: { $filter: 'isAdmin eq true' } };
     return attempt(async () => {

@@ -9,11 +9,11 @@ import {
   asDirectoryError,
   type Directory,
   type DirectoryIo,
-  holdersOf,
+  matchesFor,
   PASSWORD_ELSEWHERE,
   tryPermission,
 } from '../directory.ts';
-import { accountId, type Call, createCalls, createSideReads, optionalTime } from './calls.ts';
+import { accountId, type Call, createCalls, createOptionalReads, optionalTime } from './calls.ts';
 import { createReport, READ_REPORT } from './entra-report.ts';
 import { passwordDates } from './password-dates.ts';
 
@@ -23,7 +23,7 @@ export interface EntraSettings extends EntraApp {
 }
 
 const GRAPH_URL = 'https://graph.microsoft.com';
-/** These issue tokens for their own address. Any other `url` is a way to the global service. */
+/** A national cloud's tokens name its own Graph address. Any other `url` is taken for a proxy to the global one. */
 const NATIONAL_CLOUD = /^https:\/\/((dod-)?graph\.microsoft\.us|microsoftgraph\.chinacloudapi\.cn)(?=\/|$)/;
 
 const READ_USERS = 'User.Read.All';
@@ -91,7 +91,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
     );
   const domainsHeld = new Set<string>();
   const federation = new Map<string, boolean>();
-  const attempt = createSideReads(clock);
+  const attempt = createOptionalReads(clock);
 
   /** Only an account's domain shows that it is federated. Every such account has an immutable id. */
   async function describe(found: User, signal: AbortSignal): Promise<Account> {
@@ -103,7 +103,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
       if ('value' in answer) federation.set(domain, answer.value?.authenticationType === 'Federated');
       else if (answer.isPartial) return { ...accountOf(found, true), isPartial: true };
     }
-    return accountOf(found, federation.get(domain) ?? false);
+    return accountOf(found, federation.get(domain));
   }
 
   return {
@@ -123,7 +123,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
         : advanced(listing(`onPremisesSamAccountName eq ${quoted(name)}`));
       const listed = await read(call, users, [400], signal);
       const found = listed && (await Promise.all(listed.value.map((one) => describe(one, signal))));
-      return found ? holdersOf(name, found) : null;
+      return found ? matchesFor(name, found) : null;
     },
 
     async findById(id, signal) {
@@ -157,7 +157,7 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
         return found?.passwordProfile?.forceChangePasswordNextSignInWithMfa === true;
       }
       const found = await readUser(id, 'signInSessionsValidFromDateTime', sessions, signal);
-      // It is given in whole seconds.
+      // Graph gives this time in whole seconds.
       return (found?.signInSessionsValidFromDateTime ?? 0) > sentAt - SECOND;
     },
 
@@ -185,6 +185,11 @@ export function createEntra(settings: EntraSettings, io: DirectoryIo): Directory
           ...inToken(READ_REPORT),
           ...(account && (await tryPermission(report.readOne(account.id, signal)))),
         },
+        {
+          purpose: 'password-dates',
+          ...inToken(READ_DOMAINS),
+          remark: 'only federated and formerly synced accounts need it',
+        },
         { purpose: 'revoke-sessions', ...inToken(TO_ACT['revoke-sessions']) },
         { purpose: 'require-reset', ...inToken(TO_ACT['require-reset']), remark },
       ];
@@ -204,7 +209,8 @@ function advanced(call: Call): Call {
   return { ...call, query: { ...call.query, $count: 'true' }, headers: { consistencylevel: 'eventual' } };
 }
 
-function accountOf(found: User, isFederated: boolean): Account {
+/** @param isFederated undefined if the application may not read the account's domain */
+function accountOf(found: User, isFederated: boolean | undefined): Account {
   const { forceChangePasswordNextSignIn, forceChangePasswordNextSignInWithMfa } = found.passwordProfile ?? {};
   const isResetPending = Boolean(forceChangePasswordNextSignIn || forceChangePasswordNextSignInWithMfa);
   const proxies = (found.proxyAddresses ?? []).map((entry) => /^smtp:(.+)/i.exec(entry)?.[1]);
@@ -220,7 +226,7 @@ function accountOf(found: User, isFederated: boolean): Account {
     isGuest: found.userType === 'Guest' || found.userPrincipalName.includes('#EXT#'),
     resetObjection: isFederated || found.onPremisesSyncEnabled ? PASSWORD_ELSEWHERE : null,
     // A federated user signs in with a password that Entra ID never sees.
-    ...(!isFederated &&
+    ...(isFederated === false &&
       passwordDates(found.lastPasswordChangeDateTime, found.createdDateTime, isResetPending)),
   };
 }

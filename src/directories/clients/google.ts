@@ -11,7 +11,14 @@ import {
   Forbidden,
   tryPermission,
 } from '../directory.ts';
-import { accountId, checkScope, createCalls, createSideReads, optionalTime, tokensByScope } from './calls.ts';
+import {
+  accountId,
+  checkScope,
+  createCalls,
+  createOptionalReads,
+  optionalTime,
+  tokensByScope,
+} from './calls.ts';
 import { type GoogleLogin, googleTokens, SCOPE_REFUSALS } from './google-sign-in.ts';
 import { passwordDates } from './password-dates.ts';
 
@@ -80,7 +87,7 @@ export function createGoogle(settings: GoogleSettings, io: DirectoryIo): Directo
     },
     io,
   );
-  const attempt = createSideReads(clock);
+  const attempt = createOptionalReads(clock);
   const domainsHeld = new Set<string>();
 
   // Google answers 400 for the address of a group.

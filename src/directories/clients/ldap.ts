@@ -24,7 +24,7 @@ const WRONG_LOGIN = 49;
 const NO_RIGHTS = 50;
 const NEEDS_TLS = [8, 13];
 const NO_SUCH_BASE = [10, 32, 34];
-const PASSING = [3, 51, 52];
+const TRANSIENT = [3, 51, 52];
 
 export interface LdapLogin {
   url: string;
@@ -63,7 +63,7 @@ export function createLdap({ url, user, password }: LdapLogin) {
     client.unbind().catch(() => {});
   }
 
-  /** @param whenCutOff what it means if no reply comes */
+  /** @param whenCutOff the kind of error to throw if no reply comes */
   async function use<Value>(work: (client: Client) => Promise<Value>, whenCutOff: 'busy' | 'lost') {
     clearTimeout(idle);
     calls += 1;
@@ -126,7 +126,7 @@ function failureOf(error: unknown, whenCutOff: 'busy' | 'lost'): DirectoryError 
   }
   const { code, message } = error;
   const refused = (why: string) => new DirectoryError('refused', `${why} (LDAP result ${code})`);
-  if (PASSING.includes(code))
+  if (TRANSIENT.includes(code))
     return new DirectoryError('busy', `the directory is busy (LDAP result ${code})`, SECOND);
   if (code === NO_RIGHTS)
     return new Forbidden(

@@ -8,11 +8,11 @@ import {
   type Account,
   type Directory,
   type DirectoryIo,
-  holdersOf,
+  matchesFor,
   PASSWORD_ELSEWHERE,
   tryPermission,
 } from '../directory.ts';
-import { accountId, checkScope, createCalls, createSideReads, optionalTime } from './calls.ts';
+import { accountId, checkScope, createCalls, createOptionalReads, optionalTime } from './calls.ts';
 import { type OktaLogin, oktaTokens, SCOPE_REFUSALS } from './okta-sign-in.ts';
 import { passwordDates } from './password-dates.ts';
 
@@ -71,7 +71,7 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
   const readRoles = (id: string, signal: AbortSignal) =>
     read({ permission: READ_ROLES, path: `/${id}/roles` }, roles, [], signal);
 
-  const [attemptRoles, attemptFactors] = [createSideReads(io.clock), createSideReads(io.clock)];
+  const [attemptRoles, attemptFactors] = [createOptionalReads(io.clock), createOptionalReads(io.clock)];
 
   const askForScope = async (scope: string) =>
     hasApiToken
@@ -93,7 +93,7 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
       const found = (await read({ permission: READ_USERS, path: '', query }, users, [400], signal))?.map(
         accountOf,
       );
-      return found ? holdersOf(name, found) : null;
+      return found ? matchesFor(name, found) : null;
     },
 
     async findById(id, signal) {
@@ -101,7 +101,7 @@ export function createOkta(settings: OktaSettings, io: DirectoryIo): Directory {
       return found ? accountOf(found) : undefined;
     },
 
-    // It holds no mail aliases, and an admin role may show only some of its users.
+    // Okta holds no mail aliases, and an admin role may show only some of its users.
     knowsAllAt: async () => false,
 
     async detailsOf({ id }, signal) {

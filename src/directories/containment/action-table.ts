@@ -132,19 +132,19 @@ export function isOnlyHistory(db: Database, caseId: number, username: string): b
   );
 }
 
-/** The others stay and are refused, since the new key may have another directory. */
+/** Unsettled actions stay under the old key and are refused, since the new key may have another directory. */
 export function moveSettledActions(db: Database, from: string, to: string): void {
   db.sql(
     "UPDATE actions SET organisation = ? WHERE organisation = ? AND state NOT IN ('waiting', 'sent')",
   ).run(to, from);
 }
 
-/** Forgets those whose case has gone, once the hourly limit no longer counts them. */
+/** Removes the actions whose case has gone, once the hourly limit no longer counts them. */
 export function removeSpentActions(db: Database, now: number): void {
   db.sql('DELETE FROM actions WHERE case_id IS NULL AND coalesce(sent_at, asked_at) <= ?').run(now - HOUR);
 }
 
-/** The writes that take the erased out of the actions, and the `seq` of each event whose note must go with them. */
+/** The writes that take erased names out of the actions, and the `seq` of each event whose note must go with them. */
 export function actionErasures(
   db: Database,
   { owner, redact }: Eraser,
@@ -189,7 +189,7 @@ function endedId(joinKey: string, accountId: string): string {
   return caseKeyHash(['sessions ended', joinKey, accountId]);
 }
 
-/** One that is under way goes no further. */
+/** Erases an action's names, and settles it if it is still under way. */
 function blank(db: Database, action: Action, isUsername: boolean, isAccount: boolean): void {
   const { id, caseId, accountId, state, sends } = action;
   const joinKey = getCase(db, caseId)?.joinKey;

@@ -13,11 +13,11 @@ import { accountPhrase, outcomeNote } from './wording.ts';
 
 /** Ending sessions twice does no harm. A second reset could undo the new password that the first one led to. */
 const MOST_SENDS = { 'revoke-sessions': 3, 'require-reset': 1 };
-/** Before each further send of an automatic action: a few only, since each may sign somebody out, but far apart. */
+/** The waits before an automatic action is sent again. They are few, since each send may sign somebody out, and span a short outage. */
 export const RESEND_GAPS = [SECOND, 2 * SECOND, 2 * MINUTE, 20 * MINUTE];
 const CUT_SHORT = 'leakbell was stopped before the reply came';
 
-/** Whoever holds it is the only one at work on the organisation's actions. */
+/** The name of the lock that a process must hold to send or settle an organisation's actions. */
 export function lockOf(organisation: string): string {
   return `contain/${organisation}`;
 }
@@ -83,7 +83,7 @@ export async function carryOut(
     if (!failure) return settle(context, action, 'done', null);
     if (failure.kind === 'lost') {
       save({ reason: failure.message });
-      // A person waits for the outcome. Any other action is left to its backoff.
+      // An automatic action is tried again in a later run. A person is waiting, so theirs is settled now.
       if (isAutomatic) throw failure;
       await clock.sleep(action.sends * SECOND, signal);
       continue;

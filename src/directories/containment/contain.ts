@@ -10,10 +10,10 @@ import { addAction, saveAction } from './action-table.ts';
 import { carryOut, giveUp, lockOf } from './carry-out.ts';
 import { accountDigest, type Offer } from './offer.ts';
 import type { AccountOutcome, Containment, ContainRef } from './preview.ts';
-import { admit, previewContainment, withoutAbort } from './preview.ts';
+import { checkContainable, previewContainment, withoutAbort } from './preview.ts';
 import type { CaseDirectory } from './rules.ts';
 
-const LOCK_PATIENCE = 60 * SECOND;
+const LONGEST_WAIT_FOR_LOCK = 60 * SECOND;
 const LOCK_RETRY_MS = 100;
 
 export const NOT_OFFERED = 'the preview did not offer it';
@@ -35,14 +35,14 @@ export async function contain(
   action: ActionName,
 ): Promise<Containment> {
   const { db, clock } = context;
-  const { caseDirectory } = admit(context, actor, ref, action);
+  const { caseDirectory } = checkContainable(context, actor, ref, action);
   if (offer !== undefined && offer?.action !== action)
     throw new Refused(
       'stale',
       'This does not confirm a preview of that action. Preview it, then confirm that.',
     );
   for (
-    const giveUpAt = clock.now() + LOCK_PATIENCE;
+    const giveUpAt = clock.now() + LONGEST_WAIT_FOR_LOCK;
     clock.now() < giveUpAt;
     await clock.sleep(LOCK_RETRY_MS)
   ) {
@@ -62,7 +62,7 @@ export async function contain(
   throw new Refused('conflict', 'Other containment is under way in this directory. Try again in a minute.');
 }
 
-/** A directory that failed for some accounts during the preview may well answer for them now. */
+/** Refuses the accounts that the confirmed preview did not offer, such as those for which the directory was failing then. */
 function limitedTo(offer: Offer, preview: Containment): Containment {
   const isOffered = ({ accountId }: AccountOutcome) =>
     accountId !== null && offer.accounts.includes(accountDigest(preview.caseId, accountId));
@@ -93,7 +93,7 @@ async function actOn(
       outcomes.push(account);
       continue;
     }
-    const twin = outcomes.find((other) => accountId !== null && other.accountId === accountId);
+    const sameAccount = outcomes.find((other) => accountId !== null && other.accountId === accountId);
     const stored = db.write(() => {
       // Erasure may have removed the case since the preview.
       caseToChange(context, actor, { caseId });
@@ -105,12 +105,17 @@ async function actOn(
         username,
         queuedAt: clock.now(),
       });
-      saveAction(db, Object.assign(added, { accountId, signInName }, twin && { state: 'merged' }));
-      if (!twin && objection !== null) giveUp(context, added, objection);
+      saveAction(db, Object.assign(added, { accountId, signInName }, sameAccount && { state: 'merged' }));
+      if (!sameAccount && objection !== null) giveUp(context, added, objection);
       return added;
     });
-    if (twin)
-      outcomes.push({ ...account, state: twin.state, reason: twin.reason, hasFailed: twin.hasFailed });
+    if (sameAccount)
+      outcomes.push({
+        ...account,
+        state: sameAccount.state,
+        reason: sameAccount.reason,
+        hasFailed: sameAccount.hasFailed,
+      });
     else if (objection !== null) outcomes.push(account);
     else {
       const result =

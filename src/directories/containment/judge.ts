@@ -26,7 +26,7 @@ export function directoryOfAction(
   return caseDirectory?.organisation === organisation ? caseDirectory : undefined;
 }
 
-/** Holds a stored action to the rules as they are now. A string is the objection to sending it. */
+/** Whether the worker may send a stored action, by the rules as they are now. A string is the reason why not. */
 export function judge(
   context: DirectoryContext,
   action: Action,
@@ -39,6 +39,8 @@ export function judge(
   const query = queryOrObjection(context, caseDirectory, username);
   if (typeof query === 'string') return query;
   if (signInName !== null && isExcepted(caseDirectory.policy.except, [signInName])) return EXCEPTED;
+  // Only the command that asked for a reset sends it. Since that died, the person may have run it again.
+  if (action.action === 'require-reset') return 'leakbell was stopped before it was sent';
   if (actor !== LEAKBELL) return { caseDirectory, query };
 
   const infectedAt = infectionDate(db, caseId);

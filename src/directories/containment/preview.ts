@@ -17,7 +17,7 @@ import { withRetries } from '../status.ts';
 import { type Action, type ActionName, triesFor } from './action.ts';
 import { actionsOf, usernamesOf } from './action-table.ts';
 import { accountDigest, type Offer } from './offer.ts';
-import { DOUBTFUL_HOLDER, directoryOfCase, isAboutName, objectionTo, queryOrObjection } from './rules.ts';
+import { DOUBTFUL_HOLDER, directoryOfCase, doubtsHolder, objectionTo, queryOrObjection } from './rules.ts';
 import { isFromSandbox } from './sandbox.ts';
 
 /** A case, or some of its accounts. */
@@ -77,7 +77,7 @@ export async function previewContainment(
 ): Promise<Containment> {
   const context = withoutAbort(given);
   const { db, clock, signal } = context;
-  const { caseDirectory, version, usernames, isCompanyOnly } = admit(context, actor, ref, action);
+  const { caseDirectory, version, usernames, isCompanyOnly } = checkContainable(context, actor, ref, action);
   const earlier = actionsOf(db, ref.caseId).filter((one) => one.action === action);
   const accounts = usernames.map(
     (username): AccountOutcome => ({
@@ -108,7 +108,7 @@ export async function previewContainment(
     };
     const isAllowed = reason === null || (reason === DOUBTFUL_HOLDER && ref.accounts !== undefined);
     change({ state: isAllowed ? 'planned' : 'refused', reason, directory });
-    if (match.is !== 'found' || (!isAllowed && isAboutName(reason))) return;
+    if (match.is !== 'found' || (!isAllowed && doubtsHolder(reason))) return;
     const { id: accountId, signInName } = match.account;
     change({
       accountId,
@@ -146,7 +146,7 @@ export function actionsOffered(
   accounts?: string[],
 ): readonly ActionName[] {
   try {
-    return admit(context, actor, { caseId, accounts }).caseDirectory.directory.actions;
+    return checkContainable(context, actor, { caseId, accounts }).caseDirectory.directory.actions;
   } catch (error) {
     if (error instanceof Refused) return [];
     throw error;
@@ -154,7 +154,12 @@ export function actionsOffered(
 }
 
 /** @throws Refused */
-export function admit(context: DirectoryContext, actor: Actor, ref: ContainRef, action?: ActionName) {
+export function checkContainable(
+  context: DirectoryContext,
+  actor: Actor,
+  ref: ContainRef,
+  action?: ActionName,
+) {
   const { db, directories } = context;
   const one = caseToChange(context, actor, ref);
   const refused = (why: string) => new Refused('invalid', `${caseName(one.id)} cannot be contained: ${why}.`);

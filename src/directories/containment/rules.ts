@@ -12,7 +12,7 @@ import type { Directory } from '../directory.ts';
 import type { Match } from '../match.ts';
 import type { Action } from './action.ts';
 
-// What is not done, whoever asks. An objection is the reason, in words that name nobody.
+// The rules for both automatic and confirmed actions. An objection is a reason not to act, in words that name nobody.
 
 export const EXCEPTED = 'it is in contain.except';
 const OTHER_HOLDER = 'the name has passed to another account since the leak';
@@ -56,12 +56,12 @@ export function queryOrObjection(
   return isExcepted(policy.except, [username, ...query.names]) ? EXCEPTED : query;
 }
 
-/** Whether the account that was found is not taken to be the one that leaked. What is done to it under another name is then no answer. */
-export function isAboutName(objection: string | null): boolean {
+/** Whether the objection is that the account may not be the one that leaked. The action then gets no account id, so that it never merges with that account's own. */
+export function doubtsHolder(objection: string | null): boolean {
   return objection === OTHER_HOLDER || objection === DOUBTFUL_HOLDER;
 }
 
-/** `DOUBTFUL_HOLDER` is the last that it looks for, so that a caller may let that one pass. */
+/** Why a match must not be acted on, or null. `DOUBTFUL_HOLDER` is checked last, so a caller that overrides it skips no other rule. */
 export function objectionTo(
   context: DirectoryContext,
   match: Match,

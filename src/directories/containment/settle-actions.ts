@@ -15,11 +15,11 @@ import {
 } from './action-table.ts';
 import { carryOut, giveUp, RESEND_GAPS } from './carry-out.ts';
 import { daysOld, directoryOfAction, judge } from './judge.ts';
-import { isAboutName, objectionTo } from './rules.ts';
+import { doubtsHolder, objectionTo } from './rules.ts';
 
 const ACTIONS_PER_TRANSACTION = 200;
 const PAUSE_MS = 10;
-/** A failure after this long leaves the account to people. */
+/** An action that still fails after this long is given up. */
 const LONGEST_TRYING = HOUR;
 const LONGEST_WAIT_FOR_NEWER = 2 * MINUTE;
 
@@ -44,7 +44,7 @@ export async function settleActions(
       continue;
     }
     const next = actions.find(isDue);
-    if (!next || (!isFlush && isResting(context, organisation))) return;
+    if (!next || (!isFlush && isBackingOff(context, organisation))) return;
     const { id, sends } = next;
     tried.add(id);
     const failure = await withRetries(
@@ -56,17 +56,17 @@ export async function settleActions(
     if (!(failure instanceof DirectoryError)) continue;
 
     const isLate = ({ queuedAt }: Action) => !isNear(queuedAt, LONGEST_TRYING, clock.now());
-    const hopeless = failure.kind === 'refused' ? [next] : actions.filter(isLate);
+    const abandoned = failure.kind === 'refused' ? [next] : actions.filter(isLate);
     // A call that was lost may be one account's trouble, and must not hold up the others.
-    if (hopeless.length === 0 && next.sends === sends) return;
+    if (abandoned.length === 0 && next.sends === sends) return;
     db.write(() => {
-      for (const action of hopeless) giveUp(context, action, failure.message);
+      for (const action of abandoned) giveUp(context, action, failure.message);
     });
   }
 }
 
 export function hasDueAction(context: DirectoryContext, organisation: string): boolean {
-  if (isResting(context, organisation)) return false;
+  if (isBackingOff(context, organisation)) return false;
   const actions = unsettledActions(context.db, organisation, ACTIONS_PER_TRANSACTION);
   return actions.some((action) => !isWaiting(context, action));
 }
@@ -91,7 +91,7 @@ function waitsForNewer(
   return isReadingInfections(organisation);
 }
 
-/** These need no directory, so they do not wait for one that fails. Answers how many they were. */
+/** Settles the actions that a rule forbids, and counts them. That takes no call, so it works while the directory is down. */
 function refuseBarred(context: DirectoryContext, actions: Action[]): number {
   const barred = actions
     // One that was sent is first checked against its directory.
@@ -112,7 +112,7 @@ function objectionToSending(context: DirectoryContext, action: Action): string |
   return typeof verdict === 'string' ? verdict : null;
 }
 
-function isResting({ db, clock }: DirectoryContext, organisation: string): boolean {
+function isBackingOff({ db, clock }: DirectoryContext, organisation: string): boolean {
   const { failure, triedAt } = directorySlot(db, organisation).get();
   return failure?.isFinal === false && waitLeft(triedAt, channelBackoff(failure.count), clock.now()) > 0;
 }
@@ -133,7 +133,7 @@ async function findAccount(context: DirectoryContext, action: Action): Promise<v
   const match = await matchAccount(context, { ...caseDirectory, query }, signal);
   const objection = objectionTo(context, match, action, caseDirectory);
   const { id: accountId = null, signInName = null } =
-    match.is === 'found' && !isAboutName(objection) ? match.account : {};
+    match.is === 'found' && !doubtsHolder(objection) ? match.account : {};
   if (action.actor === LEAKBELL && accountId !== null && wasEndedBeforeErasure(db, action.caseId, accountId))
     return giveUp(context, action, 'it was done for this infection before an erasure');
   Object.assign(action, { askedAt: clock.now(), accountId, signInName });

@@ -10,7 +10,7 @@ import type { Identity } from './provider.ts';
 // An address can pass to another account at the provider, and a subject cannot. So a user's first sign-in binds their
 // address to its subject.
 
-/** By provider and address. Both it and the subject are stored as digests, so it names nobody. */
+/** Keyed by provider and mail address. The key and the subject are digests, so the slot names nobody. */
 const bindingSlot = defineSlot('sign-in', z.object({ subject: z.string().optional() }));
 
 const LONGEST_SUBJECT = 255;

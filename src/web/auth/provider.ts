@@ -4,9 +4,9 @@ import { describeNetworkFailure } from '../../base/http/network-failure.ts';
 import { inert } from '../../base/text/inert-text.ts';
 import type { SingleSignOn } from '../../targets/actor.ts';
 
-const PATIENCE_SECONDS = 10;
+const TIMEOUT_SECONDS = 10;
 
-/** What ties the provider's answer to the browser that set out. */
+/** What ties the provider's answer to the browser that began the sign-in. */
 interface Flow {
   state: string;
   nonce: string;
@@ -42,7 +42,7 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
   let lastMethod: SecretMethod | undefined;
   let discovery: Promise<oidc.Configuration> | undefined;
 
-  // Not kept, so that a provider that is down is reported here, and not by a browser that was sent to it.
+  // Discovery is not cached, so leakbell reports a provider that is down instead of sending the browser there.
   function discover(): Promise<oidc.Configuration> {
     discovery ??= configure().finally(() => {
       discovery = undefined;
@@ -53,7 +53,7 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
   async function configure(): Promise<oidc.Configuration> {
     const config = await oidc.discovery(url, clientId, undefined, undefined, {
       [oidc.customFetch]: send,
-      timeout: PATIENCE_SECONDS,
+      timeout: TIMEOUT_SECONDS,
       execute: isPlain ? [oidc.allowInsecureRequests] : [],
     });
     // The library lets Entra ID's shared issuers pass, through which any tenant could claim any address.
@@ -75,7 +75,7 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
         undefined,
         SECRET_METHODS[method](clientSecret),
       );
-      Object.assign(config, { [oidc.customFetch]: send, timeout: PATIENCE_SECONDS });
+      Object.assign(config, { [oidc.customFetch]: send, timeout: TIMEOUT_SECONDS });
       if (isPlain) oidc.allowInsecureRequests(config);
       try {
         const tokens = await oidc.authorizationCodeGrant(config, answer, {
@@ -115,7 +115,7 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
     const tokens = await redeem(config.serverMetadata(), answer, flow);
     const own = tokens.claims();
     if (!own) throw new ProviderFailure('The provider gave no ID token.');
-    // Some providers leave the address, or only the mark on it, out of the ID token. Some refuse to tell more.
+    // Some providers leave the address, or `email_verified`, out of the ID token. Some refuse the userinfo request.
     const needsMore =
       (!own[claim] || own.email_verified === undefined) && config.serverMetadata().userinfo_endpoint;
     const more = needsMore
@@ -123,11 +123,11 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
       : {};
     const claims: Record<string, unknown>[] = [own, more ?? {}];
     const address = claims.map((some) => some[claim]).find((value) => typeof value === 'string');
-    // `xms_edov` is Entra ID's mark. Some providers send a mark as text.
+    // `xms_edov` is Entra ID's `email_verified`. Some providers send the value as text.
     const marks = claims.flatMap((some) => [some.email_verified, some.xms_edov]);
     return {
       subject: own.sub,
-      address: address?.toLowerCase() ?? null,
+      address: address === undefined ? null : lowerCased(address),
       isUnverified: marks.some((mark) => mark !== undefined && !/^(true|1)$/i.test(String(mark))),
       hasUserInfoFailed: more === null,
     };
@@ -137,6 +137,11 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
     begin: (callback: string) => begin(callback).catch(asFailure),
     finish: (answer: URL, flow: Flow) => finish(answer, flow).catch(asFailure),
   };
+}
+
+/** The Kelvin sign has `k` as its lower case, so it would turn another address into a user's. NFC changes each such sign. */
+function lowerCased(address: string): string {
+  return address === address.normalize('NFC') ? address.toLowerCase() : address;
 }
 
 const WRONG_ISSUER = 'The provider gives another issuer than http.oidc.issuer. They must be the same.';

@@ -14,7 +14,7 @@ export const SESSION_LIFE = 12 * HOUR;
 /** Sessions are kept in memory, so that signing out really ends one. */
 export interface Session {
   /** Changes when the user's token, email, subject or provider does. Their role and scope are read afresh each time. */
-  proof: string;
+  userDigest: string;
   /** The outcome of the last form that was sent. */
   outcome?: Outcome;
   awaited?: Awaited<View>;
@@ -31,20 +31,20 @@ export function openSessions(
   site: Site,
   { sessions, instance }: { sessions: ExpiringStore<Session>; instance: string },
 ) {
-  const proofOf = ({ name, token, email, subject }: User) =>
+  const digestOf = ({ name, token, email, subject }: User) =>
     hash('sha256', JSON.stringify([name, token, email, subject, (email ?? subject) && site.oidc?.issuer]));
-  const users = new Map(site.users.map((user) => [proofOf(user), user]));
-  sessions.keepOnly(({ proof }) => users.has(proof));
+  const users = new Map(site.users.map((user) => [digestOf(user), user]));
+  sessions.keepOnly(({ userDigest }) => users.has(userDigest));
   const name = `leakbell_session_${instance}`;
 
   return {
     start(c: Request, user: User): void {
       sessions.remove(getCookie(c, name));
-      setCookie(c, name, sessions.add({ proof: proofOf(user) }), cookieOptions(c, site, SESSION_LIFE));
+      setCookie(c, name, sessions.add({ userDigest: digestOf(user) }), cookieOptions(c, site, SESSION_LIFE));
     },
     of(c: Request): SignedIn['Variables'] | undefined {
       const session = sessions.get(getCookie(c, name));
-      const user = session && users.get(session.proof);
+      const user = session && users.get(session.userDigest);
       return user && { user, session };
     },
     end: (c: Request): void => sessions.remove(deleteCookie(c, name, cookieOptions(c, site, 0))),

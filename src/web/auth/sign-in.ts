@@ -30,7 +30,7 @@ export function signInRoutes(site: Site, memory: Memory, sessions: Sessions): Ho
     refuse: (c, next, reason, status) => c.html(form(next, reason), status),
   };
 
-  /** A form that comes too late is not carried out, but what was typed into it waits on its page. */
+  /** A form that is sent after its session ended is not carried out. What was typed is shown again after sign-in. */
   async function pageWanted(c: Request): Promise<string> {
     const { searchParams } = new URL(c.req.url);
     const draft = c.req.method === 'POST' && draftOf(await formOf(c.req));

@@ -7,13 +7,13 @@ import type { User } from '../../targets/actor.ts';
 import type { Site } from '../site.ts';
 
 const WINDOW = MINUTE;
-const MOST_FROM_ONE_ADDRESS = 10;
+const MOST_FROM_ONE_IP = 10;
 /** Stops guessing from many IP addresses, and bounds the memory used. */
 const MOST_IN_ALL = 100;
 
 const MOST_REMEMBERED = 1000;
 
-/** Wrong tokens in the last minute, and which tools have had a right one. */
+/** Wrong tokens in the last minute, and the clients that have sent a right one. */
 export function createAttempts(clock: Clock) {
   let failures: { ip: string; at: number }[] = [];
   const accepted = new Set<string>();
@@ -34,7 +34,7 @@ export function createAttempts(clock: Clock) {
       const now = clock.now();
       failures = failures.filter(({ at }) => isNear(at, WINDOW, now));
       const own = failures.filter((failure) => failure.ip === ip);
-      const limiting = own.at(-MOST_FROM_ONE_ADDRESS) ?? failures.at(-MOST_IN_ALL);
+      const limiting = own.at(-MOST_FROM_ONE_IP) ?? failures.at(-MOST_IN_ALL);
       return limiting ? limiting.at + WINDOW - now : 0;
     },
   };
