@@ -10,6 +10,7 @@ import { getCase } from '../cases/table.ts';
 import { isClosed, type Severity } from '../findings/finding.ts';
 import { traitsOf } from '../findings/kinds/kinds.ts';
 import { lastFindingSeq } from '../findings/seen-set.ts';
+import { FINDING_STATUS } from '../findings/status.ts';
 import { ACCOUNT_STATES, type AccountState } from './state.ts';
 import { withSeverity } from './table.ts';
 
@@ -60,12 +61,22 @@ export function followExposure(context: CaseContext, caseId: number, moves: Set<
 function finish(context: CaseContext, one: Case, why: string): void {
   const event = { at: context.clock.now(), actor: LEAKBELL };
   if (traitsOf(one.kind).caseIs !== 'event') {
+    if (hasOpenOwnHostLogin(context, one)) return;
     const resolved = withStatus(actedOn(one), 'resolved', context.settings.deadlines, event.at);
     recordChange(context, { ...resolved, isSelfResolved: true }, { ...event, type: 'resolved', note: why });
   } else if (!one.history && machineStateOf(context.db, one.id) !== 'waiting') {
     const note = `${why}. The case is ready to close once the machine is clean.`;
     recordChange(context, one, { ...event, type: 'updated', note });
   }
+}
+
+/** Such a host may keep passwords of its own, so what the directory shows does not close its login. */
+function hasOpenOwnHostLogin({ db }: CaseContext, { id }: Case): boolean {
+  const select = db.sql(`
+    SELECT 1 FROM findings INDEXED BY findings_by_case
+    WHERE case_id = ? AND novelty = 'own-host' AND ${FINDING_STATUS} IN ('open', 'acknowledged')
+  `);
+  return select.get(id) !== undefined;
 }
 
 function reopen(context: CaseContext, one: Case, severity: Severity, isEnabled: boolean): void {

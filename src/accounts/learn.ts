@@ -24,7 +24,11 @@ import {
   withTag,
 } from './names.ts';
 import type { People } from './person.ts';
-import { recordVerifiedChange } from './record.ts';
+import { recordVerifiedChange, upgradeSlot } from './record.ts';
+import { type Evidence, stateOf } from './state.ts';
+import { noveltyOf } from './news.ts';
+import { recordsOf } from './leaks.ts';
+import { saveNovelty } from '../cases/rate-again.ts';
 import { getAccount, renameAccount } from './table.ts';
 import type { Updater } from './update.ts';
 
@@ -120,11 +124,33 @@ function endTaggedAccount({ db }: CaseContext, updater: Updater, tagged: Account
 
 function learn(context: CaseContext, updater: Updater, account: AccountKey, news: Answers): void {
   const { db } = context;
-  const before = answersOf(db, account);
+  const known = answersOf(db, account);
   saveAnswers(db, account, news);
   if (!getAccount(db, account)) return;
+  const [before, after] = [evidenceIn(known), evidenceIn({ ...known, ...news })];
+  const isEnabledAgain = before.goneAt !== null && after.goneAt === null;
+  if (isEnabledAgain || after.changedAt !== before.changedAt) rateRepeatsAgain(context, account, after);
   const leaks = updater.refresh(account);
-  recordVerifiedChange(context, account, leaks, evidenceIn(before), evidenceIn({ ...before, ...news }));
+  for (const leak of leaks)
+    if (leak.caseId !== null && stateOf(leak, before) === 'gone' && stateOf(leak, after) === 'exposed')
+      updater.noteMove(leak.caseId, 'enabled');
+  recordVerifiedChange(context, account, leaks, before, after);
+}
+
+/**
+ * A row that arrived before a change of password was known, or while the account was disabled, was taken for a repeat.
+ * If it may be the new password after all, it becomes a leak, and so reopens its case.
+ */
+function rateRepeatsAgain(context: CaseContext, account: AccountKey, evidence: Evidence): void {
+  const { db, clock } = context;
+  const records = recordsOf(context, account);
+  for (const row of records) {
+    // No alert follows from an upgrade.
+    if (row.novelty !== 'known' || row.finding === null || row.finding <= upgradeSlot(db).get().throughSeq) continue;
+    if (noveltyOf(row, records, evidence, clock.now()) !== 'new-password') continue;
+    row.novelty = 'new-password';
+    saveNovelty(db, row.finding, row.novelty);
+  }
 }
 
 /** Makes a name mean `owner`, and moves its leaks there. */

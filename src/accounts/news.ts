@@ -1,4 +1,4 @@
-import { DAY } from '../base/time.ts';
+import { DAY, isAhead } from '../base/time.ts';
 import type { Novelty } from '../findings/finding.ts';
 import { providerAt } from '../targets/company-login.ts';
 import { type Answers, evidenceIn, sourceIn } from './answers.ts';
@@ -25,7 +25,7 @@ export function isOldInfection(datedAt: number | null, now: number): boolean {
  * Whether a combolist or breach row is news. Null for an ordinary first sighting.
  * @param earlier all of the account's records, oldest first
  */
-export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence): Novelty | null {
+export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence, now: number): Novelty | null {
   const ofLogin = earlier.filter(
     (one) => loginKey(one) === loginKey(row) && evidenceOn(one, evidence) === evidenceOn(row, evidence),
   );
@@ -36,7 +36,9 @@ export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence): Novel
   }
 
   const leaks = ofLogin.filter(({ novelty }) => novelty !== 'known');
-  if (!isExposed || row.class === 'private' || leaks.length === 0) return 'known';
+  if (!isExposed || row.class === 'private') return 'known';
+  // Retention has removed the leak that the other rows repeat, so nothing shows that this one was dealt with.
+  if (leaks.length === 0) return null;
   const exposed = leaks.filter((one) => stateOf(one, evidence) === 'exposed');
   if (exposed.length > 0) {
     const wasTold = leaks.some(({ novelty }) => novelty === 'still-works');
@@ -46,7 +48,7 @@ export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence): Novel
   const sinceInfection = earlier.slice(earlier.findLastIndex(({ kind }) => kind === 'stealer') + 1);
   if (sinceInfection.some((one) => one.novelty === 'new-password' && leaks.includes(one))) return 'known';
   const { state } = exposureOf(leaks, evidence);
-  const isAfterResolving = leaks.every(({ decision }) => decision === null || decision.at < leakDate(row));
+  const isAfterResolving = leaks.every(({ decision }) => decision === null || decision.at < leakDate(row) || isAhead(decision.at, now, DAY));
   // A row that is exposed although its login is `changed` is dated after that change.
   return state === 'changed' || (state === 'done' && isAfterResolving) ? 'new-password' : 'known';
 }

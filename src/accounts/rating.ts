@@ -109,7 +109,7 @@ export function createRater(
     const { account, leak, answers } = weigh(sighting, domain);
     const key = `${account.organisation} ${account.name}`;
     const earlier = records.get(key) ?? recordsOf(context, account);
-    const novelty = noveltyOf(leak, earlier, evidenceIn(answers));
+    const novelty = noveltyOf(leak, earlier, evidenceIn(answers), now);
     earlier.push({ ...leak, novelty });
     records.set(key, earlier);
 

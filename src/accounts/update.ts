@@ -28,6 +28,8 @@ export interface Updater {
   refresh(account: AccountKey): Leak[];
   /** Adds leaks of stored findings without reading the accounts' earlier ones, which a baseline has no time for. */
   add(leaks: OwnedLeak[]): void;
+  /** For a move of one login that the state of its account in the case may not show. */
+  noteMove(caseId: number, move: CaseMove): void;
 }
 
 /** Stands in place of a severity in the record of exposure. */
@@ -176,7 +178,7 @@ export function updateAccounts<Result>(
   }
 
   function update(): Result {
-    const result = work({ refresh, add });
+    const result = work({ refresh, add, noteMove });
     for (const counter of [totals, inCases, record]) counter.save();
     if (movesCases) for (const [caseId, own] of moves) followExposure(context, caseId, own);
     return result;

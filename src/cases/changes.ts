@@ -1,7 +1,7 @@
 import { personOf } from '../base/text/match.ts';
 import type { Database } from '../db/database.ts';
 import { recounting } from '../findings/counts.ts';
-import { isClosed } from '../findings/finding.ts';
+import { NOT_CLOSED } from '../findings/finding.ts';
 import { deleteFindings } from '../findings/retention.ts';
 import type { StoredFinding } from '../findings/row.ts';
 import { type Case, statusByFindings, withStatus, worse } from './case.ts';
@@ -11,6 +11,7 @@ import { addEvent, type NewEvent } from './history.ts';
 import { cellsOf } from './list.ts';
 import { keepReach, logWithoutEvent } from './log.ts';
 import { keepAccountMarks, removeUnusedMarks } from './marks.ts';
+import { caseSizes } from './members.ts';
 import { getCase, removeCase, saveCase } from './table.ts';
 
 /** Stores a change to a case together with its event. Call it inside `write`. */
@@ -31,11 +32,12 @@ export function removeFromCases(
 ): { caseIds: number[]; removed: number } {
   const { db } = context;
   keepReach(db, seqs);
+  const losingWork = new Set(caseSizes(db, { seqs, statuses: NOT_CLOSED }).map(({ caseId }) => caseId));
   const ids = [...new Set(deleteFindings(db, seqs))];
   removeUnusedMarks(db, ids);
   let removed = 0;
   for (const one of ids.flatMap((id) => getCase(db, id) ?? []))
-    if (followRemoval(context, one) === 'removed') removed += 1;
+    if (followRemoval(context, one, losingWork.has(one.id)) === 'removed') removed += 1;
   return { caseIds: ids, removed };
 }
 
@@ -59,8 +61,11 @@ export function rewriteFinding(
   });
 }
 
-/** Brings a case in line with what is left of its findings. */
-function followRemoval(context: CaseContext, before: Case): 'kept' | 'removed' {
+/**
+ * Brings a case in line with what is left of its findings. An infection keeps its status, since its machine needs a person.
+ * @param hasLostWork one of the removed findings was not closed
+ */
+function followRemoval(context: CaseContext, before: Case, hasLostWork: boolean): 'kept' | 'removed' {
   const { db, settings, clock } = context;
   const at = clock.now();
   const cells = cellsOf(db, before.id);
@@ -71,7 +76,7 @@ function followRemoval(context: CaseContext, before: Case): 'kept' | 'removed' {
   }
   const left = { ...before, severity: cells.map(({ severity }) => severity).reduce(worse) };
   const statuses = cells.map(({ status }) => status);
-  const status = isClosed(before.status) ? before.status : statusByFindings(before.status, statuses);
+  const status = hasLostWork && before.kind !== 'stealer' ? statusByFindings(before.status, statuses) : before.status;
   const event = { at, actor: LEAKBELL, note: 'Some of its findings were erased, or passed their retention' };
   if (status !== before.status)
     recordChange(context, withStatus(left, status, settings.deadlines, at), {

@@ -134,8 +134,9 @@ export function caseToJoin(
     (sighting.joins &&
       caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   if (!last || !takesMore(last, arrival.firstSeenAt)) return null;
-  // Only news reopens a case, so anything else would take on a status that nobody gave it.
-  return isNews(arrival) || last.status === firstStatus(arrival) ? last : null;
+  // Only news reopens a case. Any other finding would take on a decision that a person made without seeing it.
+  const isAsOpened = last.status === firstStatus(arrival) && (last.status !== 'resolved' || last.isSelfResolved);
+  return isNews(arrival) || isAsOpened ? last : null;
 }
 
 function newCase(

@@ -1,6 +1,6 @@
 import type { Database } from '../db/database.ts';
 import { recounting } from '../findings/counts.ts';
-import { type Severity, severityRank } from '../findings/finding.ts';
+import { type Novelty, type Severity, severityRank } from '../findings/finding.ts';
 import type { StoredFinding } from '../findings/row.ts';
 import { type Case, withStatus, worse } from './case.ts';
 import { recordChange, rewriteFinding } from './changes.ts';
@@ -45,6 +45,10 @@ export function lowerCase(context: CaseContext, before: Case, severity: Severity
   const after = withStatus({ ...before, severity }, 'open', settings.deadlines, before.alertedAt ?? at);
   const note = `Severity fell from ${before.severity} to ${severity}. ${reason}`;
   recordChange(context, after, { at, actor: LEAKBELL, type: 'updated', note });
+}
+
+export function saveNovelty(db: Database, seq: number, novelty: Novelty): void {
+  db.sql('UPDATE findings SET novelty = ? WHERE seq = ?').run(novelty, seq);
 }
 
 function saveRating(db: Database, finding: StoredFinding): void {

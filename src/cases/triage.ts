@@ -152,6 +152,9 @@ function decideOnParts(context: CaseContext, before: Case, parts: Marked[], entr
   const follows = noun === 'finding' || before.kind !== 'stealer';
   const followed = follows ? statusByFindings(before.status, statuses) : before.status;
   const status = reopens || entry.status === 'open' ? entry.status : followed;
+  // The rest of a closed case would otherwise go from dismissed to resolved with it, or the other way.
+  if (isClosed(before.status) && isClosed(status) && status !== before.status)
+    marks.push(...keepClosed(db, before, lastFindingSeq(db)));
   const update = `${count(entry.account ? 1 : changing.length, noun)} ${entry.status === 'open' ? 'reopened' : entry.status}`;
   return { after: record(context, before, status, entry, { finding, update }), changed, marks };
 }

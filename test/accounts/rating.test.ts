@@ -92,6 +92,62 @@ test('with no date known, a company or work login is news once after it was reso
   expect(await relist(rig, ANN, m365)).toBe('low quiet');
 });
 
+test('a resolving that a clock dated ahead does not keep later rows quiet', async () => {
+  const rig = await startAccountsRig(null);
+  rig.list(ANN, m365);
+  await rig.after();
+  rig.clock.advance(300 * DAY);
+  rig.mark([ANN], 'resolved');
+  rig.clock.advance(-300 * DAY);
+  expect(await relist(rig, ANN, m365)).toBe('high told');
+});
+
+test('repeats alone do not keep a company login quiet once its leak is pruned', async () => {
+  const rig = await startAccountsRig(null, { retention: '30d' });
+  rig.list(ANN, m365);
+  await rig.after();
+  rig.mark([ANN], 'resolved');
+  rig.clock.advance(20 * DAY);
+  expect(await relist(rig, ANN, m365, 25)).toBe('low quiet');
+  rig.clock.advance(15 * DAY);
+  await rig.app.monitor.prune();
+  expect(await relist(rig, ANN, m365)).toBe('high told');
+});
+
+test.each([
+  ['the directory was down', (rig) => rig.directory.onRequest(() => ({ status: 500 }))],
+  [
+    'the account was disabled',
+    (rig) => {
+      rig.user(ANN).enabled = false;
+      return () => Object.assign(rig.user(ANN), { enabled: true });
+    },
+  ],
+])('a row dated after the change becomes news, though %s as it arrived', async (_, begin) => {
+  const rig = await startAccountsRig('entra');
+  rig.list(ANN, m365);
+  await rig.after();
+  rig.changePassword(ANN);
+  const end = begin(rig);
+  await relist(rig, ANN, m365);
+  expect(rig.case(2)).toMatchObject({ status: 'resolved', severity: 'low' });
+  end();
+  await rig.after(DAY);
+  expect(rig.states()).toEqual({ [ANN]: 'exposed high' });
+  expect(rig.case(2)).toMatchObject({ status: 'open', severity: 'high' });
+  expect(rig.said().join()).toMatch(/(exposed|enabled) again/);
+});
+
+test('the first row at a host of our own waits for a person, whatever else its case holds', async () => {
+  const rig = await startAccountsRig('entra');
+  rig.list(ANN, vpn, 500);
+  rig.list(BOB, m365);
+  await rig.after();
+  rig.changePassword(BOB);
+  await rig.after();
+  expect(rig.case(1)).toMatchObject({ status: 'open', exposed: 0 });
+});
+
 test('an infection is lowered only if it is old and all is changed, or if none of its accounts exists', async () => {
   const rig = await startAccountsRig('entra');
   async function rated(...infection) {

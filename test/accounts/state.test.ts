@@ -125,6 +125,31 @@ describe('with a directory', () => {
     expect(rig.said().at(-1)).toContain('enabled again');
   });
 
+  test('a resolved case comes back with an enabled account that has a work login too, and outlasts an erasure', async () => {
+    const rig = await startAccountsRig('entra');
+    for (const url of [m365, xero]) rig.list(ANN, url);
+    rig.list(BOB, shop);
+    await rig.after();
+    rig.user(ANN).enabled = false;
+    await rig.after();
+    close(rig, 1);
+    rig.user(ANN).enabled = true;
+    await rig.after(DAY);
+    expect(rig.case(1)).toMatchObject({ status: 'open', exposed: 1 });
+    await rig.cli('purge', '--subject', BOB, '--yes');
+    expect(rig.case(1)).toMatchObject({ status: 'open', exposed: 1 });
+  });
+
+  test("erasing an infection's last open finding resolves neither it nor the rest of its machine", async () => {
+    const rig = await startAccountsRig(null);
+    rig.infect(ANN, [m365], 1, { log_id: 7, extraCredentials: [{ url: vpn, username: 'CORP\\svc' }] });
+    rig.vendor.data.addStealer('example.com', { log_id: 7, username: BOB, url: shop });
+    await rig.after();
+    rig.mark([ANN], 'resolved');
+    await rig.cli('purge', '--subject', BOB, '--yes');
+    expect(rig.case(1)).toMatchObject({ status: 'open', count: 1, exposed: 1 });
+  });
+
   test("a tagged address that is an account of its own is not cleared by the plain one's change", async () => {
     const admin = 'ann+admin@example.com';
     const rig = await startAccountsRig('entra', {

@@ -152,6 +152,22 @@ test('an ignored finding does not join an ignored case that a person has reopene
   expect(allFindings(rig).map(({ status }) => status)).toEqual(['dismissed', 'open']);
 });
 
+test('resolving one finding of a dismissed case leaves the others dismissed', async () => {
+  const rig = await startWith('a', 'b');
+  rig.decide(1, 'dismissed');
+  rig.setFinding(0, 'resolved');
+  expect(rig.statuses()).toBe('resolved: resolved dismissed');
+});
+
+test('a finding that is not news does not join a case that a person has resolved', async () => {
+  const rig = await startCaseRig();
+  plant(rig, { ...leak('a'), novelty: 'dead' });
+  rig.decide(1, 'open');
+  rig.decide(1, 'resolved');
+  plant(rig, { ...leak('b'), novelty: 'dead' });
+  expect(allFindings(rig).map(({ caseId }) => caseId)).toEqual([2, 1]);
+});
+
 test('closing a case writes as many rows at any size', async () => {
   const rig = await startWith('a');
   plant(rig, ...Array.from({ length: 500 }, (_, index) => leak(`u${index}`, 'Example Games')));
