@@ -21,7 +21,7 @@ export interface FileAnswer {
   changedAt: number | null;
 }
 
-/** The last answer on whoever had a name before another took it. A directory's has no id if no account had it by then. */
+/** The last answers on whoever had a name before another took it. `directory.id` is null if that account was deleted. */
 export interface FormerHolder extends Omit<Answers, 'former'> {
   name: string;
   /** When the name last counted as its own. */
@@ -31,7 +31,7 @@ export interface FormerHolder extends Omit<Answers, 'former'> {
 export interface Answers {
   directory?: DirectoryAnswer;
   'people-file'?: FileAnswer;
-  /** Of all the account's names, the earliest first. They are stored under each name, and move with it. */
+  /** The former holders of all the account's names, the earliest first. Each is stored under its name, not the account's. */
   former?: FormerHolder[];
 }
 
@@ -130,8 +130,8 @@ export function evidenceIn(answers: Answers): Evidence {
   return former ? { ...own, former } : own;
 }
 
-/** What a new answer leaves out still stands, since a part of a directory can fail while the rest answers. */
-export function following(before: DirectoryAnswer | undefined, answer: DirectoryAnswer): DirectoryAnswer {
+/** Keeps from the earlier answer what the new one leaves out, since a part of a directory can fail while the rest answers. */
+export function mergeAnswers(before: DirectoryAnswer | undefined, answer: DirectoryAnswer): DirectoryAnswer {
   if (!before) return answer;
   const { id, facts } = answer;
   if (id === null) {

@@ -1,7 +1,7 @@
 import { groupBy } from '../base/group-by.ts';
 import { normalise } from '../base/text/match.ts';
 import type { Database } from '../db/database.ts';
-import { answersOf, type DirectoryAnswer, type FormerHolder, following } from './answers.ts';
+import { answersOf, type DirectoryAnswer, type FormerHolder, mergeAnswers } from './answers.ts';
 import { type AccountKey, accountNamed, aliasesOf, withTag } from './names.ts';
 import { isOfHolder, type Leak, leakDate } from './state.ts';
 
@@ -16,7 +16,7 @@ export interface Holder {
   createdAt: number | null;
 }
 
-/** Call it before a name that was surely found as the account `id` is joined to that. */
+/** Records a name's last holder as a former one, if the directory now has it as another account, `id`. Call it before `join`. */
 export function noteHolder(db: Database, named: AccountKey, id: string): void {
   const { organisation, name } = named;
   const account = accountNamed(db, organisation, name);
@@ -24,7 +24,7 @@ export function noteHolder(db: Database, named: AccountKey, id: string): void {
   if (!directory || !showsHolder(directory) || directory.id === id) return;
   // A tagged address that turns out to be an account of its own never was the plain one's.
   if (name.includes('+') && account.name !== name) return;
-  // An account's aliases go with its name, until each is asked for.
+  // The aliases move to the new holder with the name until each is looked up, so they get the former holder too.
   for (const one of account.name === name ? [name, ...aliasesOf(db, account)] : [name]) {
     const alias = { organisation, name: one };
     const earlier = holdersOf(db, alias);
@@ -46,7 +46,7 @@ export function learnOfFormerHolder(
   answer: DirectoryAnswer,
 ): void {
   const holders = (answersOf(db, account).former ?? []).map((holder) =>
-    holder.directory?.id === id ? { ...holder, directory: following(holder.directory, answer) } : holder,
+    holder.directory?.id === id ? { ...holder, directory: mergeAnswers(holder.directory, answer) } : holder,
   );
   for (const [name, own] of groupBy(holders, (holder) => holder.name))
     saveHolders(db, { organisation: account.organisation, name }, own);
@@ -81,7 +81,7 @@ export function whoseLeak(
   return id === null || leakDate(leak) < (holder.createdAt ?? 0) ? 'unsure' : 'holder';
 }
 
-/** A possible match does not show who had the name. An answer without an account shows that no single one did. */
+/** Whether an answer shows who had the name: an account that surely did, or none. A possible match shows neither. */
 function showsHolder({ id, facts }: DirectoryAnswer): boolean {
   return id === null || facts.sure;
 }

@@ -76,7 +76,7 @@ export function recordsOf({ db, settings }: CaseContext, account: AccountKey): L
   const rows = storedNamesOf(db, account).flatMap((name) =>
     db.sql<Row>(OF_ACCOUNT).all({ organisation, name }),
   );
-  // A tagged address that is an account of its own is stored under the plain one too.
+  // Rows are stored under the address without its tag, even where the tagged one is another account.
   const own = new Set(rows.map(({ username }) => username));
   for (const username of own)
     if (accountNamed(db, organisation, username).name !== account.name) own.delete(username);
@@ -162,13 +162,13 @@ function fromRow({ domains, ignore }: CaseSettings, row: Row): Leak {
   };
 }
 
-/** A finding may have been rated low because its account was disabled, which can be undone. */
+/** A leak's severity while its password works. Its finding may be rated lower, for an account that was disabled then. */
 function unlowered(kind: Leak['kind'], companyLogin: boolean, rated: Severity): Severity {
   if (kind === 'stealer') return worse(rated, companyLogin ? 'critical' : 'high');
   return kind === 'combolist' ? worse(rated, companyLogin ? 'high' : 'medium') : rated;
 }
 
-/** One row stands for all the leaks of a login, and needs work unless a person has closed them all. */
+/** Keeps a leak that retention removes. A login's leaks share one row, which is closed only if a person closed them all. */
 export function keepLeak(db: Database, { organisation, leak }: OwnedLeak): void {
   const { username, kind, site, domain, label, datedAt, seenAt, decision } = leak;
   db.sql(`
@@ -202,7 +202,7 @@ export function setKeptLeaksEnded(db: Database, account: AccountKey, at: number 
   `).run({ rows: keptRowsOf(db, account), at });
 }
 
-/** As JSON. Those of a tagged address that is an account of its own are stored under the plain one too. */
+/** The rowids of an account's kept leaks, as JSON. Tagged addresses that are other accounts share its stored name. */
 function keptRowsOf(db: Database, account: AccountKey): string {
   const { organisation, name } = account;
   const rows = db

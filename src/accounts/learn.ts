@@ -1,5 +1,6 @@
 import { personOf } from '../base/text/match.ts';
 import type { CaseContext } from '../cases/context.ts';
+import { saveNovelty } from '../cases/rate-again.ts';
 import type { DirectoryFacts } from '../findings/directory-facts.ts';
 import { isGuess } from '../targets/guess.ts';
 import {
@@ -8,12 +9,13 @@ import {
   answersOf,
   type DirectoryAnswer,
   evidenceIn,
-  following,
+  mergeAnswers,
   moveAnswers,
   removeAnswers,
   saveAnswers,
 } from './answers.ts';
 import { addHolder, noteHolder } from './former-holders.ts';
+import { recordsOf } from './leaks.ts';
 import {
   type AccountKey,
   accountNamed,
@@ -23,12 +25,10 @@ import {
   setAccountOf,
   withTag,
 } from './names.ts';
+import { noveltyOf } from './news.ts';
 import type { People } from './person.ts';
 import { recordVerifiedChange, upgradeSlot } from './record.ts';
 import { type Evidence, stateOf } from './state.ts';
-import { noveltyOf } from './news.ts';
-import { recordsOf } from './leaks.ts';
-import { saveNovelty } from '../cases/rate-again.ts';
 import { getAccount, renameAccount } from './table.ts';
 import type { Updater } from './update.ts';
 
@@ -59,7 +59,7 @@ export function learnFromDirectory(context: CaseContext, updater: Updater, looku
   const account = { organisation, name: owner || name };
   join(context, updater, { organisation, name }, account.name);
 
-  const directory = following(answersOf(db, account).directory, answerIn(lookup));
+  const directory = mergeAnswers(answersOf(db, account).directory, answerIn(lookup));
   // The aliases of an account that was deleted may be others' now, so each is asked for by itself.
   if (facts.sure && !found)
     for (const alias of aliasesOf(db, account)) {
@@ -81,7 +81,7 @@ export function answerIn({ at, facts, found, unchangedSince }: Lookup): Director
 
 /**
  * Somebody who is no longer listed keeps the last answer, since exports often drop those who have left.
- * @param tellsAliases false where a directory does, so that the two cannot undo each other
+ * @param tellsAliases whether the file decides whose alias a name is. A directory does, if there is one.
  */
 export function learnFromFile(
   context: CaseContext,
@@ -146,7 +146,8 @@ function rateRepeatsAgain(context: CaseContext, account: AccountKey, evidence: E
   const records = recordsOf(context, account);
   for (const row of records) {
     // No alert follows from an upgrade.
-    if (row.novelty !== 'known' || row.finding === null || row.finding <= upgradeSlot(db).get().throughSeq) continue;
+    if (row.novelty !== 'known' || row.finding === null || row.finding <= upgradeSlot(db).get().throughSeq)
+      continue;
     if (noveltyOf(row, records, evidence, clock.now()) !== 'new-password') continue;
     row.novelty = 'new-password';
     saveNovelty(db, row.finding, row.novelty);

@@ -168,8 +168,9 @@ export function* followAllDecisions(context: CaseContext): Generator<void> {
 }
 
 /**
- * Each case or finding once. `markAccounts` has seen to the events that name an account. Acknowledging changes no
- * account, unless it is an undo or takes up a closed finding.
+ * The cases and findings with a decision that their accounts do not show yet, each once. Events that name an account
+ * are left out, since `markAccounts` updates it at once. Acknowledging changes no account, unless it is an undo or
+ * takes up a closed finding.
  */
 function pendingDecisions(db: Database): Decided[] {
   return db
@@ -192,7 +193,7 @@ function accountsDecidedOn(db: Database, { caseId, organisation, subject }: Deci
   return subject === null ? accountsInCase(db, caseId) : [accountNamed(db, organisation, subject)];
 }
 
-/** For a person who has just resolved a case or some of its accounts: what the directory contradicts. It is inert. */
+/** For a person who has just resolved a case or some of its accounts: a warning of what the directory contradicts, as inert text. */
 export function closingWarning(context: CaseContext, reader: Reader, caseId: number): string | null {
   const { items, next } = listAccounts(context, reader, { caseId, states: ['exposed'] }, MOST_AT_ONCE);
   return contradictionIn(items, next !== null);

@@ -48,7 +48,9 @@ export function noveltyOf(row: Leak, earlier: Leak[], evidence: Evidence, now: n
   const sinceInfection = earlier.slice(earlier.findLastIndex(({ kind }) => kind === 'stealer') + 1);
   if (sinceInfection.some((one) => one.novelty === 'new-password' && leaks.includes(one))) return 'known';
   const { state } = exposureOf(leaks, evidence);
-  const isAfterResolving = leaks.every(({ decision }) => decision === null || decision.at < leakDate(row) || isAhead(decision.at, now, DAY));
+  const isAfterResolving = leaks.every(
+    ({ decision }) => decision === null || decision.at < leakDate(row) || isAhead(decision.at, now, DAY),
+  );
   // A row that is exposed although its login is `changed` is dated after that change.
   return state === 'changed' || (state === 'done' && isAfterResolving) ? 'new-password' : 'known';
 }

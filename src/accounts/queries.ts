@@ -130,7 +130,7 @@ export function findAccounts(
   );
 }
 
-/** Those that have an account or an alias of one of these names. It costs each organisation a few seeks, and no more. */
+/** The organisations that have an account or an alias of one of these names. It scans no accounts. */
 function organisationsWith(db: Database, reader: Reader, usernames: string[]): string[] {
   const { where, values } = whereClause(within(reader, {}), CONDITIONS);
   const names = JSON.stringify([...new Set(usernames.flatMap((name) => [personOf(name), withTag(name)]))]);

@@ -130,7 +130,7 @@ export function createRater(
   };
 }
 
-/** It is weighed and looked up like one of the infection's own, and is never stored. */
+/** A login on a machine as a sighting, so that it can be rated and looked up. It is never stored. */
 export function asSighting({ username, ...login }: OwnLogin, lead: StealerSighting): StealerSighting {
   return { ...lead, id: '', subject: username, details: { ...login, password: lead.details.password } };
 }
@@ -175,7 +175,7 @@ function raised(rating: Rating, sighting: Sighting, domain: WatchedDomain, { peo
   return isPrivileged(sighting, peopleAt(domain)) ? asPrivileged(rating) : rating;
 }
 
-/** Either source can make a person privileged: a directory knows only its own roles. A guess may raise, too. */
+/** Either source can make a person privileged: a directory knows only its own roles. So can a masked name. */
 export function isPrivileged(
   { subject, details }: Pick<Sighting, 'subject' | 'details'>,
   people?: People,

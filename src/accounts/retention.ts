@@ -29,7 +29,7 @@ export const accountRetention: Retention<CaseContext> = {
 
 /** Long enough to see what became of it, and to reopen it. */
 const ENDED_LEAKS_KEPT = 30 * DAY;
-/** An answer is stored before the leak that it was asked for, and must wait for it. */
+/** A directory's answer is stored before the finding that caused the lookup, so a fresh one may have no account yet. */
 const UNUSED_ANSWERS_KEPT = DAY;
 const LOG_KEY = 'at, domain, severity_before, severity, state';
 
@@ -141,7 +141,7 @@ function eraseFromAccounts(context: CaseContext, eraser: Eraser, kept: KeptToEra
   db.sql('DELETE FROM exposure_log WHERE domain = ?').run(forgets);
 }
 
-/** A name that both have becomes one account. */
+/** Moves accounts to another organisation's key. A name that both organisations have becomes one account. */
 function moveAccounts(context: CaseContext, from: string, to: string): void {
   const { db } = context;
   if (from === to) return;

@@ -30,7 +30,7 @@ const reviewsSlot = defineSlot(
   field.byKey(z.object({ basis: field.text, afterName: z.string().nullable().catch('') })),
 );
 
-/** Gives the findings and machines from before there were accounts theirs. No case changes, and nobody is alerted. */
+/** Works out the accounts of the findings and machines in an upgraded database. No case changes, and nobody is alerted. */
 export function buildAccountsAfterUpgrade(context: CaseContext): void {
   const { db, clock } = context;
   const slot = upgradeSlot(db);
@@ -95,7 +95,7 @@ export function forgetReview(db: Database, organisation: string): void {
   reviewsSlot(db).update(({ [organisation]: _, ...others }) => others);
 }
 
-/** Holds every account of those organisations to the people file and the config as they are now. */
+/** Works out anew every account of the organisations whose people file or work applications have changed. */
 export async function reviewAccounts(context: AccountContext): Promise<void> {
   const { db, clock, signal } = context;
   beginReviews(context);

@@ -19,7 +19,7 @@ export interface StoredAccount extends AccountKey, Exposure {
 }
 
 /** An account within one case. */
-export interface Member extends Omit<Exposure, 'lastLeakedAt'> {
+export interface AccountInCase extends Omit<Exposure, 'lastLeakedAt'> {
   caseId: number;
   domain: string;
 }
@@ -76,24 +76,24 @@ export function accountsAfter(db: Database, { organisation, name }: AccountKey, 
     .all(organisation, name, limit);
 }
 
-const MEMBERS =
+const IN_CASES =
   'SELECT case_id AS caseId, domain, state, severity FROM case_accounts INDEXED BY cases_of_account';
 
-export function membershipsOf(db: Database, accountId: number): Member[] {
-  return db.sql<Ranked<Member>>(`${MEMBERS} WHERE account_id = ?`).all(accountId).map(withSeverity);
+export function inEachCase(db: Database, accountId: number): AccountInCase[] {
+  return db.sql<Ranked<AccountInCase>>(`${IN_CASES} WHERE account_id = ?`).all(accountId).map(withSeverity);
 }
 
-export function membershipOf(db: Database, accountId: number, caseId: number): Member | undefined {
+export function inOneCase(db: Database, accountId: number, caseId: number): AccountInCase | undefined {
   const row = db
-    .sql<Ranked<Member>>(`${MEMBERS} WHERE account_id = ? AND case_id = ?`)
+    .sql<Ranked<AccountInCase>>(`${IN_CASES} WHERE account_id = ? AND case_id = ?`)
     .get(accountId, caseId);
   return row && withSeverity(row);
 }
 
-export function addMember(
+export function addToCase(
   db: Database,
   accountId: number,
-  { caseId, state, severity, domain }: Member,
+  { caseId, state, severity, domain }: AccountInCase,
 ): void {
   db.sql('INSERT INTO case_accounts VALUES (?, ?, ?, ?, ?)').run(
     caseId,
@@ -104,7 +104,7 @@ export function addMember(
   );
 }
 
-export function removeMember(db: Database, accountId: number, caseId: number): void {
+export function removeFromCase(db: Database, accountId: number, caseId: number): void {
   db.sql('DELETE FROM case_accounts WHERE account_id = ? AND case_id = ?').run(accountId, caseId);
 }
 
@@ -116,8 +116,8 @@ export function accountsInCase(db: Database, caseId: number): AccountKey[] {
     .all(caseId);
 }
 
-// A change must show within an hour for critical and high accounts, and within a day for the rest. The difference
-// is left for the wait in line.
+// A change must show within an hour for critical and high accounts, and within a day for the rest. These waits
+// are shorter, since a lookup that is due may have to wait for others.
 const AGAIN_IF_SERIOUS = 30 * MINUTE;
 const AGAIN = 20 * HOUR;
 /** For an answer that seldom changes, such as that an account is deleted. */
@@ -150,7 +150,7 @@ function waitFor(severity: Severity): number {
 }
 
 /**
- * The worst first. Each severity that has any gets one place, so that more critical accounts than can be kept up
+ * The accounts to look up now, the worst first. Each severity that has one due gets at least one place, so that more critical accounts than can be kept up
  * with do not keep the others waiting for good.
  */
 export function dueAccounts(db: Database, organisation: string, now: number, limit: number): StoredAccount[] {

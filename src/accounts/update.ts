@@ -9,15 +9,15 @@ import { type CaseMove, followExposure } from './follow-case.ts';
 import { leaksOf, type OwnedLeak, setKeptLeaksEnded } from './leaks.ts';
 import { type AccountKey, accountNamed } from './names.ts';
 import { combine, type Exposure, exposureOf, type Leak } from './state.ts';
-import type { Member, StoredAccount } from './table.ts';
+import type { AccountInCase, StoredAccount } from './table.ts';
 import {
-  addMember,
+  addToCase,
   getAccount,
-  membershipOf,
-  membershipsOf,
+  inEachCase,
+  inOneCase,
   nextLookup,
   removeAccount,
-  removeMember,
+  removeFromCase,
   saveAccount,
 } from './table.ts';
 
@@ -93,7 +93,11 @@ export function updateAccounts<Result>(
     return saveAccount(db, before?.id, after);
   }
 
-  function storeMember(accountId: number, before: Member | undefined, after: Member | undefined): void {
+  function storeInCase(
+    accountId: number,
+    before: AccountInCase | undefined,
+    after: AccountInCase | undefined,
+  ): void {
     if (
       before?.state === after?.state &&
       before?.severity === after?.severity &&
@@ -101,11 +105,11 @@ export function updateAccounts<Result>(
     )
       return;
     if (before) {
-      removeMember(db, accountId, before.caseId);
+      removeFromCase(db, accountId, before.caseId);
       inCases.add([before.caseId, before.domain, before.state, severityRank(before.severity)], -1);
     }
     if (after) {
-      addMember(db, accountId, after);
+      addToCase(db, accountId, after);
       inCases.add([after.caseId, after.domain, after.state, severityRank(after.severity)], 1);
     }
   }
@@ -125,16 +129,16 @@ export function updateAccounts<Result>(
     if (id === undefined) return leaks;
 
     const byCase = groupBy(leaks, ({ caseId }) => caseId);
-    const members = new Map(before ? membershipsOf(db, id).map((one) => [one.caseId, one]) : []);
-    for (const caseId of new Set([...members.keys(), ...byCase.keys()])) {
+    const stored = new Map(before ? inEachCase(db, id).map((one) => [one.caseId, one]) : []);
+    for (const caseId of new Set([...stored.keys(), ...byCase.keys()])) {
       const own = byCase.get(caseId);
       const exposure = own && { ...exposureOf(own, evidence), domain: own[0].domain };
       if (caseId === null) {
         setKeptLeaksEnded(db, key, exposure?.state === 'exposed' ? null : at);
         continue;
       }
-      const was = members.get(caseId);
-      storeMember(id, was, exposure && { ...exposure, caseId });
+      const was = stored.get(caseId);
+      storeInCase(id, was, exposure && { ...exposure, caseId });
       if (was && (was.state === 'exposed') !== (exposure?.state === 'exposed'))
         noteMove(caseId, was.state === 'exposed' ? 'safer' : was.state === 'gone' ? 'enabled' : 'exposed');
       else if (!was && exposure?.state === 'exposed') noteMove(caseId, 'exposed');
@@ -156,10 +160,10 @@ export function updateAccounts<Result>(
     const id = store(key, before, exposure, (before ?? first).domain, dueAt);
     for (const [caseId, own] of groupBy(leaks, (leak) => leak.caseId)) {
       if (caseId === null) continue;
-      const was = before && membershipOf(db, id, caseId);
+      const was = before && inOneCase(db, id, caseId);
       const added = exposureOf(own, evidence);
       const { state, severity } = was ? combine(added, { ...added, ...was }) : added;
-      storeMember(id, was, { caseId, state, severity, domain: (was ?? own[0]).domain });
+      storeInCase(id, was, { caseId, state, severity, domain: (was ?? own[0]).domain });
       if (state !== 'exposed') noteMove(caseId, 'safer');
     }
   }

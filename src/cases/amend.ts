@@ -45,7 +45,7 @@ export function amend(
           'conflict',
           `${caseName(before.id)} is ${before.status}. To work on it again, reopen it.`,
         );
-      // Whoever names the current version has seen their earlier note.
+      // A request with the current version was made after the earlier note was stored, so it is no retry.
       const isNew =
         note && (refs[index]?.version !== undefined || !isRepeat(context, actor, before, note, status));
       if (owner !== undefined) assign(context, actor, ref, owner);
@@ -100,7 +100,10 @@ export function addNote(context: CaseContext, actor: Actor, ref: CaseRef, text: 
   });
 }
 
-/** @param status what came with the note, and is in effect already */
+/**
+ * Whether the actor's last note on the case has these words.
+ * @param status what came with the note. With one, the note is a repeat at any age.
+ */
 function isRepeat(
   { db, clock }: CaseContext,
   { name }: Actor,

@@ -31,7 +31,7 @@ export interface Case extends CaseState {
   alertedAt: number | null;
   /** Cleared when its deadline starts again. */
   overdueAt: number | null;
-  /** It is resolved because none of its logins is exposed. That is nobody's decision on them. */
+  /** leakbell resolved it because none of its logins is exposed, so they do not count as resolved by a person. */
   isSelfResolved: boolean;
   /** When a person last acknowledged or resolved this lookalike by itself, which blocks it until it is dismissed. */
   confirmedAt: number | null;
@@ -79,7 +79,7 @@ export function caseIdOf(typed: string): number | null {
   return digits === undefined ? null : Number(digits);
 }
 
-export function stateOf({
+export function caseStateOf({
   severity,
   status,
   owner,
@@ -110,7 +110,7 @@ export function worse(one: Severity, other: Severity): Severity {
   return severityRank(other) > severityRank(one) ? other : one;
 }
 
-/** Going to `open`, from there too, starts the deadline again. */
+/** Setting `open` starts the deadline again, even if the case is open already. */
 export function withStatus(before: Case, status: Status, deadlines: Deadlines, now: number): Case {
   const confirmedAt = status === 'dismissed' ? null : before.confirmedAt;
   const changed = { ...before, status, confirmedAt, isSelfResolved: false };

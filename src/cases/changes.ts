@@ -76,7 +76,8 @@ function followRemoval(context: CaseContext, before: Case, hasLostWork: boolean)
   }
   const left = { ...before, severity: cells.map(({ severity }) => severity).reduce(worse) };
   const statuses = cells.map(({ status }) => status);
-  const status = hasLostWork && before.kind !== 'stealer' ? statusByFindings(before.status, statuses) : before.status;
+  const status =
+    hasLostWork && before.kind !== 'stealer' ? statusByFindings(before.status, statuses) : before.status;
   const event = { at, actor: LEAKBELL, note: 'Some of its findings were erased, or passed their retention' };
   if (status !== before.status)
     recordChange(context, withStatus(left, status, settings.deadlines, at), {

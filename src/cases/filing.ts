@@ -135,7 +135,8 @@ export function caseToJoin(
       caseWithJoinKey(db, joinKeyOf({ ...sighting, vendorId: sighting.joins }, arrival), organisation));
   if (!last || !takesMore(last, arrival.firstSeenAt)) return null;
   // Only news reopens a case. Any other finding would take on a decision that a person made without seeing it.
-  const isAsOpened = last.status === firstStatus(arrival) && (last.status !== 'resolved' || last.isSelfResolved);
+  const isAsOpened =
+    last.status === firstStatus(arrival) && (last.status !== 'resolved' || last.isSelfResolved);
   return isNews(arrival) || isAsOpened ? last : null;
 }
 

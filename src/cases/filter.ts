@@ -21,20 +21,20 @@ export interface CaseFilter extends CountFilter, Pick<FindingFilter, 'caseId' | 
   isOwned?: boolean;
   /** Still open, and due by this time. */
   overdueAt?: number;
-  /** Nobody has done anything to it since this time. */
-  idleSince?: number;
+  /** Nobody has done anything to it within three days of this time. */
+  idleAt?: number;
   afterId?: number;
   throughId?: number;
 }
 
-/** What a team has to do next. These three select cases or findings alike. */
+// These three filters select cases or findings alike.
 export const TO_DO: CountFilter = { statuses: ['open'], severities: ['high', 'critical'], baseline: false };
 export const IN_PROGRESS: CountFilter = { statuses: ['acknowledged'] };
 export const OPEN_HISTORY: CountFilter = { ...TO_DO, baseline: true };
 
 /** Critical work that somebody took, and that has stood still for three days, is to do again. */
 export function stalledAt(now: number): CaseFilter {
-  return { ...IN_PROGRESS, severities: ['critical'], idleSince: now - 3 * DAY };
+  return { ...IN_PROGRESS, severities: ['critical'], idleAt: now };
 }
 
 const COUNTED = {
@@ -54,8 +54,9 @@ const CONDITIONS = {
   owner: 'owner IS NOT NULL AND normalised(owner) = :owner',
   isOwned: '(owner IS NOT NULL) = :isOwned',
   overdueAt: "status = 'open' AND due_at <= :overdueAt",
-  idleSince: `NOT EXISTS (
-    SELECT 1 FROM events INDEXED BY events_by_case WHERE case_id = cases.id AND at > :idleSince AND actor <> '${LEAKBELL}'
+  idleAt: `NOT EXISTS (
+    SELECT 1 FROM events INDEXED BY events_by_case WHERE case_id = cases.id AND actor <> '${LEAKBELL}'
+      AND abs(at - :idleAt) < ${3 * DAY}
   )`,
   afterId: 'id > :afterId',
   throughId: 'id <= :throughId',

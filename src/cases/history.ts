@@ -3,7 +3,7 @@ import { oneOf, whereClause } from '../findings/filter.ts';
 import { type Severity, severityRank } from '../findings/finding.ts';
 import type { Kind } from '../findings/kinds/kinds.ts';
 import { severityAt } from '../findings/row.ts';
-import { type Case, type CaseState, stateOf } from './case.ts';
+import { type Case, type CaseState, caseStateOf } from './case.ts';
 import { type CaseEvent, type EventType, LEAKBELL } from './event.ts';
 import { type CaseFilter, caseClause } from './filter.ts';
 import { logEventsAfter } from './log.ts';
@@ -68,7 +68,7 @@ export function addEvent(
   `)
     .run(
       ...[after.id, after.organisation, at, actor, type, note, finding ?? null, account ?? null],
-      JSON.stringify({ ...stateOf(after), restores }),
+      JSON.stringify({ ...caseStateOf(after), restores }),
       news ? severityRank(news) : null,
     );
   logEventsAfter(db, Number(lastInsertRowid) - 1);
@@ -93,7 +93,7 @@ export function lastEventSeq(db: Database): number {
   return db.sql<{ seq: number }>("SELECT seq FROM sqlite_sequence WHERE name = 'events'").get()?.seq ?? 0;
 }
 
-/** Oldest first, like all that follow. */
+/** Oldest first, as are the other lists of events in this file. */
 export function listEvents(db: Database, filter: EventFilter, limit: number): CaseEvent[] {
   const own = whereClause(filter, CONDITIONS);
   const ofCase = caseClause({ ...filter, since: undefined, until: undefined });

@@ -149,7 +149,7 @@ export function storedAccountsOf(db: Database, caseId: number, parts?: Part[]): 
   }));
 }
 
-/** The whole infection record, where there is one, knows of more than the findings do. */
+/** How many private logins a case has. A machine's record, if it was read, counts more than the findings hold. */
 export function privateLoginsOf(db: Database, caseId: number, parts?: Part[]): number {
   const { where, values } = whereClause({ caseId, parts });
   const select = db.sql<number>(`

@@ -8,7 +8,7 @@ import { FINDING_MARK_ID, statusSql } from '../findings/status.ts';
 import type { Case } from './case.ts';
 
 // A mark gives a part of a case a status of its own, and covers only what was stored before it.
-// Those that write answer the ids of their marks. Call them inside `write`.
+// Call the functions that change marks inside `write`. Those that add marks return their ids.
 
 export interface TriageEntry {
   at: number;
@@ -52,7 +52,7 @@ export function addMark(
 }
 
 /**
- * Keeps what a person's closing of a case held up to a `seq` closed. Call it before the case reopens for something else.
+ * Marks a closed case's findings up to a `seq` with its status, so that they keep that when the case gets another.
  * A case that resolved itself holds no decision to keep.
  */
 export function keepClosed(
@@ -82,15 +82,16 @@ export function toggleMarks(db: Database, caseId: number, ids: number[]): void {
   recounting(db, { caseId }, () => toggle.run({ ids: JSON.stringify(ids) }));
 }
 
-/** The marks of the latest decision in a case that has not been undone. */
-export function latestMarks(db: Database, caseId: number): number[] {
+/** The marks of a case's latest decision that is not undone, if they can have closed it. An account's closes no infection. */
+export function closingMarks(db: Database, caseId: number): number[] {
   return db
     .sql<number>(`
-      WITH standing AS (SELECT id, version FROM marks WHERE case_id = ? AND NOT undone)
+      WITH standing AS (SELECT id, version, account FROM marks WHERE case_id = :caseId AND NOT undone)
       SELECT id FROM standing WHERE version = (SELECT max(version) FROM standing)
+        AND (account IS NULL OR (SELECT kind FROM cases WHERE id = :caseId) <> 'stealer')
     `)
     .pluck()
-    .all(caseId);
+    .all({ caseId });
 }
 
 const STATUS_ON_MACHINE = statusSql({ caseId: ':caseId', account: ':account', seq: '0', finding: 'NULL' });

@@ -5,7 +5,7 @@ import type { FindingRow, StoredFinding } from '../findings/row.ts';
 import { FINDING_COLUMNS, fromFindingRow, severityAt } from '../findings/row.ts';
 import { CASE_COUNTS } from '../findings/status.ts';
 
-// Findings that are shown together.
+// Reads and counts the findings of a case.
 
 export const FINDINGS_SHOWN = 10;
 
@@ -39,7 +39,7 @@ export function worstFindings(
   return select.all({ ...values, limit }).map(fromFindingRow);
 }
 
-/** From the running counts. */
+/** How many of a case's findings match. It reads the running counts, and no finding. */
 export function countMembers(db: Database, filter: CountFilter & { caseId: number }): number {
   const { where, values } = whereClause(filter, COUNT_CONDITIONS);
   return (

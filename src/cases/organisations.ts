@@ -9,7 +9,7 @@ import type { CaseContext, CaseSettings } from './context.ts';
 import type { CaseFilter } from './filter.ts';
 import { moveCases } from './table.ts';
 
-/** Those with an organisation's key, besides the cases and the counts. */
+/** The tables that hold an organisation's key, besides `cases` and the counts. */
 const TABLES = ['events', 'case_log', 'tenures'];
 
 /** Whose each domain has been. */

@@ -12,7 +12,7 @@ export function createSameMachineCheck(context: CaseContext): <One extends Sight
   const { db, settings, clock } = context;
   let alerted: Map<string, number[]> | undefined;
 
-  /** Those that are no history, by organisation and machine. History is too long to read through, and is found by account. */
+  /** The infections in progress, by organisation and hostname. Those of history are too many, and are searched by account. */
   function alertedCases(): Map<string, number[]> {
     const found = new Map<string, number[]>();
     const select = db.sql<[number, string, string | null]>(`

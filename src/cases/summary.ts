@@ -15,7 +15,7 @@ import type { StoredFinding } from '../findings/row.ts';
 import { findingBySeq } from '../findings/search.ts';
 import { partOf, type Reader, within } from '../targets/actor.ts';
 import { organisationKeyOf } from '../targets/domain.ts';
-import { type Case, type CaseSummary, caseName, isReadyToClose, stateOf } from './case.ts';
+import { type Case, type CaseSummary, caseName, caseStateOf, isReadyToClose } from './case.ts';
 import type { CaseContext, CaseSettings } from './context.ts';
 import type { CaseEvent } from './event.ts';
 import type { Change } from './history.ts';
@@ -27,7 +27,7 @@ import { getCase } from './table.ts';
 const LONGEST_TITLE = 200;
 const REASONS_SHOWN = 5;
 
-/** A case's, from its first finding. */
+/** A case's title, from its first finding. */
 export function titleOf(first: Sighting): string {
   return inert(traitsOf(first.kind).title(first), LONGEST_TITLE);
 }
@@ -79,7 +79,7 @@ export function summaryOf({ db, settings }: CaseContext, reader: Reader, one: Ca
   if (!first) return null;
   const cells = cellsOf(db, id, reader.parts);
   return {
-    ...stateOf(one),
+    ...caseStateOf(one),
     id,
     kind,
     history,
@@ -113,7 +113,7 @@ export function stepsLeft(
   return traitsOf(finding.kind).steps(finding, progress);
 }
 
-/** Accounts keep these counts, as they keep each account's state. */
+/** `src/accounts/update.ts` writes these counts. */
 function accountTotals(
   db: Database,
   caseId: number,
@@ -138,7 +138,7 @@ export function changeOf(context: CaseContext, reader: Reader, { event, state }:
   return summary ? { case: summary, event } : null;
 }
 
-/** It costs less than a summary. */
+/** For a caller that needs no summary, which costs more. */
 export function isCaseInScope({ db }: CaseContext, reader: Reader, caseId: number): boolean {
   return reader.organisations === null || countMembers(db, within(reader, { caseId })) > 0;
 }
@@ -158,7 +158,7 @@ function reasonsOfCase(kind: Kind, cells: Cell[]): string[] {
     for (const reason of reasons) counts.set(reason, (counts.get(reason) ?? 0) + count);
   }
   const total = cells.reduce((sum, { count }) => sum + count, 0);
-  // Those of all come first, or a long list of hosts would crowd out "MADE-UP DATA".
+  // The reasons that every finding has come first, or a long list of hosts would crowd out "MADE-UP DATA".
   return [...counts]
     .sort(([, a], [, b]) => Number(b === total) - Number(a === total))
     .slice(0, REASONS_SHOWN)

@@ -11,7 +11,7 @@ import { eventOfStatus } from './event.ts';
 import { actedOn } from './joining.ts';
 import { cellsOf } from './list.ts';
 import type { Marked, TriageEntry } from './marks.ts';
-import { addMark, coveredBy, keepClosed, latestMarks, statusOnMachine, toggleMarks } from './marks.ts';
+import { addMark, closingMarks, coveredBy, keepClosed, statusOnMachine, toggleMarks } from './marks.ts';
 import { countMembers } from './members.ts';
 import { type CaseRef, caseToChange, checkedNote } from './refusal.ts';
 import { saveCase } from './table.ts';
@@ -24,11 +24,11 @@ export interface Decision {
   targets: TriageTarget[];
   status: Status;
   note?: string;
-  /** Else whoever acknowledges a case that is nobody's has taken it. */
+  /** Without it, whoever acknowledges a case that has no owner becomes its owner. */
   keepsOwner?: boolean;
   /** What the history calls the one account that the targets are about. */
   account?: string;
-  /** The targets come from a filter or a list. A decision on several cases is in bulk without this. */
+  /** The targets come from a filter or a list, so the decision blocks no lookalike, even if only one case matched. */
   isBulk?: boolean;
 }
 
@@ -82,7 +82,7 @@ function confirm({ db }: CaseContext, one: Case, { status, at }: Entry, isAlone:
   return after;
 }
 
-/** What a decision names in each case, once. */
+/** Groups a decision's targets by case, without duplicates. */
 function byCase(context: CaseContext, actor: Actor, targets: TriageTarget[]): Named[] {
   const cases = new Map<number, Named>();
   for (const target of targets) {
@@ -114,7 +114,7 @@ function decideOnCase(context: CaseContext, before: Case, entry: Entry): Outcome
 /** A case whose findings were all marked was closed by the last of those marks, so reopening takes them back. */
 function leaveSomethingToDo(context: CaseContext, one: Case): number[] {
   if (countWith(context, one, 'open') > 0) return [];
-  const marks = latestMarks(context.db, one.id);
+  const marks = closingMarks(context.db, one.id);
   toggleMarks(context.db, one.id, marks);
   return marks.length > 0 ? marks.concat(leaveSomethingToDo(context, one)) : [];
 }

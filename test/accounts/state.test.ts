@@ -91,6 +91,10 @@ describe('with a directory', () => {
         .map(({ type }) => type)
         .sort(),
     ).toEqual(['changed', 'checked', 'leaked', 'marked']);
+
+    close(rig, 1);
+    close(rig, 1, 'open');
+    expect([rig.case(1).status, rig.states()]).toEqual(['open', { [ANN]: 'done' }]);
   });
 
   test('resolving what the directory contradicts warns, and leaves the account exposed', async () => {

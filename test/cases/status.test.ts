@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/base/time.ts';
 import { removeFromCases, rewriteFinding } from '../../src/cases/changes.ts';
+import { stalledAt } from '../../src/cases/filter.ts';
 import { casesOpenedByDay, countCases, newestCases } from '../../src/cases/list.ts';
 import { triageHistory } from '../../src/cases/marks.ts';
 import { countMembers } from '../../src/cases/members.ts';
@@ -166,6 +167,15 @@ test('a finding that is not news does not join a case that a person has resolved
   rig.decide(1, 'resolved');
   plant(rig, { ...leak('b'), novelty: 'dead' });
   expect(allFindings(rig).map(({ caseId }) => caseId)).toEqual([2, 1]);
+});
+
+test('work stalls though a clock that ran ahead dated its last step', async () => {
+  const rig = await startCaseRig();
+  plant(rig, { ...leak('a'), severity: 'critical' });
+  const now = rig.clock.now();
+  rig.clock.advance(300 * DAY);
+  rig.decide(1, 'acknowledged');
+  expect([now, rig.clock.now()].map((time) => countCases(rig.context.db, stalledAt(time)))).toEqual([1, 0]);
 });
 
 test('closing a case writes as many rows at any size', async () => {

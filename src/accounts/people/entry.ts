@@ -91,7 +91,9 @@ function spellingsOf(text: string): string[] | UnclearValue {
 /** The spellings of each mail address in a list, such as `SMTP:a@example.com;smtp:b@example.com`. */
 function spellingsOfEach(list: string): (string[] | UnclearValue)[] {
   if (TYPE_NAME.test(list)) {
-    return [new UnclearValue("PowerShell wrote the list's type and not its addresses: export it with -join ';'")];
+    return [
+      new UnclearValue("PowerShell wrote the list's type and not its addresses: export it with -join ';'"),
+    ];
   }
   return list
     .split(SEPARATOR)
