@@ -6,13 +6,15 @@ import { EVERYTHING } from '../targets/target.ts';
 import type { ApiKey } from '../vendor/context.ts';
 import { keyFailureOf } from '../vendor/gate.ts';
 import { hasSeveralKeys, slotOfKey, withKey } from '../vendor/keys.ts';
+import { balanceOf } from '../vendor/quotas/credits.ts';
+import { quotasFor } from '../vendor/sources/registry.ts';
 import { watchlistSlot } from '../vendor/watchlist.ts';
 import type { PollingContext } from './context.ts';
 import { type List, type ListKey, restart, wakeChecks } from './tracker/list.ts';
 import { layoutOf, listAt, targetsOf, updateList, watchedLists, watchedSearches } from './watched.ts';
 
 // Which API key polls a list. Most lists have only their organisation's. A shared one, such as the feed, has
-// several to choose from, and stays with one of them until that fails.
+// several to choose from, and stays with one of them until that fails or has no credits left.
 
 /** By key id and source: when the key last failed a shared list, and whether its plan lacks the source. */
 const setbackSlot = defineSlot('setback', z.object({ at: field.amount, isOutsidePlan: field.flag }));
@@ -29,9 +31,16 @@ export function keyFor(context: PollingContext, list: ListKey): ApiKey {
     .map((key) => ({
       key,
       isRefused: isRefused(context, key),
+      isSpent: quotasFor(list.source).some((quota) => balanceOf(withKey(context, key), quota).spendable < 1),
       ...setbackSlot(db, key.id, list.source).get(),
     }))
-    .sort((a, b) => +a.isOutsidePlan - +b.isOutsidePlan || +a.isRefused - +b.isRefused || a.at - b.at);
+    .sort(
+      (a, b) =>
+        +a.isOutsidePlan - +b.isOutsidePlan ||
+        +a.isRefused - +b.isRefused ||
+        +a.isSpent - +b.isSpent ||
+        a.at - b.at,
+    );
   return best?.key ?? settings.key;
 }
 

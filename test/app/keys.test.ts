@@ -225,6 +225,15 @@ describe('the feed', () => {
     expect(subjects('beta')).toEqual(['Data of example.org']);
   });
 
+  it('goes to another key when somebody has spent the credits of its own', async () => {
+    const { rig, acme, post, subjects } = await startClients({ sources: ['feed'] });
+    await rig.sweep();
+    acme.spend('feed', acme.remaining('feed'));
+    post('example.org');
+    await rig.run(6 * HOUR, 30 * MINUTE);
+    expect(subjects('beta')).toEqual(['Data of example.org']);
+  });
+
   it('is said once to be off when no key has it, and is found when one gets it', async () => {
     const without = { feedAddOn: false };
     const { rig, beta, requests, post, subjects, told } = await startClients({
