@@ -127,6 +127,24 @@ describe('after a restore', () => {
     expect(rig.posts().map((post) => labels(post)[0])).toEqual(['Acknowledge', 'Reopen']);
   });
 
+  it.each(['first made', 'made anew'])('a case keeps the post that was %s in the lost time', async (how) => {
+    const rig = await startSlackRig();
+    const [first] = rig.find();
+    if (how === 'made anew') await rig.deliver();
+    rig.slack.messages.length = 0;
+    await rig.cli('backup', 'backup.db');
+    note(rig, 'Lost');
+    await rig.deliver();
+    const [post] = rig.posts();
+    rig.clock.advance(60 * MINUTE);
+    await restore(rig);
+    await rig.app.monitor.flush();
+    rig.grow(first);
+    await rig.deliver(5);
+    expect(rig.posts().filter((one) => !said(one).includes('Backup restored'))).toEqual([post]);
+    expect(said(post)).toContain('other.user');
+  });
+
   it.each([false, true])('a thread says each change once (its reply was sealed: %s)', async (isSealed) => {
     const rig = await startSlackRig();
     rig.find();

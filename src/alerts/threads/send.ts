@@ -62,7 +62,7 @@ async function sendChanges(sending: Sending, { caseId, changes, isWorse }: Threa
   );
   if (!untold[0]) return;
   const key = `events ${untold[0].event.seq}-${untold.at(-1)?.event.seq}`;
-  await postTagged(sending, changesReply(caseName(caseId), untold), key, {
+  await postWithKey(sending, changesReply(caseName(caseId), untold), key, {
     ts: post.ts,
     isBroadcast: isWorse && !post.isOwn,
   });
@@ -80,38 +80,46 @@ async function showCase(
   const { app, routing } = channel;
   const key = `${originOf(db, channel)} ${caseName(caseId)}`;
   const post = getPost(db, channel, caseId);
-  const earlier =
-    post?.ts === null
-      ? (await app.postedSince(post.sentAt)).find((one) => one.key === key)
-      : post && { ts: post.ts, message: post.message };
   const shown = caseMessage(context, channel, caseId);
   const forget = () => {
     db.write(() => removePost(db, channel, caseId));
     return null;
   };
-  const keep = (ts: string, madeBy: string, version: number) => {
-    db.write(() => markShown(db, channel, caseId, { ts, message: madeBy, version }));
+  if (!shown) return forget();
+  const { version, status, openedAt } = shown.case;
+  const begin = () => beginPost(db, channel, caseId, message.id, clock.now());
+  const edit = async (ts: string) => (await app.edit(ts, shown.layout)) === 'there';
+  const keep = (ts: string, madeBy: string) => {
+    db.write(() => {
+      if (!getPost(db, channel, caseId)) begin();
+      markShown(db, channel, caseId, { ts, message: madeBy, version });
+    });
     return { ts, isOwn: madeBy === message.id };
   };
-  if (!shown) return forget();
-  const { version, status } = shown.case;
 
-  if (earlier) {
-    if ((await app.edit(earlier.ts, shown.layout)) === 'there')
-      return keep(earlier.ts, earlier.message, version);
-    // The deleted post of a closed case comes back only to carry a change that the channel has asked for.
-    const { notice } = message;
-    const isWanted = notice.type !== 'thread' || (routing.updates && notice.changes.length > 0);
-    if (isClosed(status) && !isWanted) return forget();
-  }
-  db.write(() => beginPost(db, channel, caseId, message.id, clock.now()));
-  return keep(await app.post(shown.layout, { key, message: message.id }), message.id, version);
+  if (post?.ts && (await edit(post.ts))) return keep(post.ts, post.message);
+  // Slack may hold a post that the database does not know: its reply was lost, or it was made after a restored backup.
+  const since = post?.sentAt ?? openedAt;
+  const posted = post?.ts === null || isBeforeRestore(context, since) ? await app.postedSince(since) : [];
+  const found = posted.find((one) => one.key === key);
+  if (found && (await edit(found.ts))) return keep(found.ts, found.message);
+
+  // The deleted post of a closed case comes back only to carry a change that the channel has asked for.
+  const { notice } = message;
+  const isWanted = notice.type !== 'thread' || (routing.updates && notice.changes.length > 0);
+  if (isClosed(status) && !isWanted) return forget();
+  db.write(begin);
+  return keep(await app.post(shown.layout, { key, message: message.id }), message.id);
+}
+
+function isBeforeRestore({ db }: AlertContext, time: number): boolean {
+  return time <= restoreSlot(db).get().at;
 }
 
 async function postOnce(sending: Sending, layout: Layout, thread?: Thread): Promise<void> {
   const { id, createdAt } = sending.message;
   const posted = await postedBefore(sending, createdAt, thread?.ts);
-  if (!posted.some(({ key }) => key === id)) await postTagged(sending, layout, id, thread);
+  if (!posted.some(({ key }) => key === id)) await postWithKey(sending, layout, id, thread);
 }
 
 /** Slack is asked only if what dates from `since` may have arrived: by an earlier attempt, or in the time that a restore lost. */
@@ -120,11 +128,11 @@ async function postedBefore(
   since: number,
   thread?: string,
 ): Promise<Posted[]> {
-  const isInDoubt = mayHaveArrived(message) || since <= restoreSlot(context.db).get().at;
+  const isInDoubt = mayHaveArrived(message) || isBeforeRestore(context, since);
   return isInDoubt ? channel.app.postedSince(since, thread) : [];
 }
 
-async function postTagged(
+async function postWithKey(
   { context, channel, message }: Sending,
   layout: Layout,
   key: string,
