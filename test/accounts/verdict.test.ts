@@ -135,6 +135,16 @@ describe('messages', () => {
     expect(digestOf(rig)).toMatch(/1 case is overdue.*Overdue: 1 case\nC-1: medium · .* overdue\n/s);
   });
 
+  test('the digest counts the overdue cases that it has no room for', async () => {
+    const rig = await startAccountsRig(null, { channels, deadlines: { medium: '1d' } });
+    for (let day = 0; day < 12; day++) {
+      rig.list(`user${day}@example.com`, SITES.shop);
+      await rig.after(2 * DAY);
+    }
+    await rig.after(2 * DAY);
+    expect(digestOf(rig)).toMatch(/12 cases are overdue.*Overdue: 12 cases\n.*Not shown: 5 overdue\./s);
+  });
+
   test('the digest lists stalled work as to do, once', async () => {
     const rig = await startAccountsRig(null, { channels });
     rig.infect(ANN, [SITES.vpn], 1, { hostname: 'ANN-PC' });
