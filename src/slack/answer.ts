@@ -52,7 +52,7 @@ export async function answerPress(
   acknowledge();
   if (!answer) return;
   await channel.app
-    .whisper(button?.channel ?? channel.app.settings.channel, user.id, answer)
+    .postEphemeral(button?.channel ?? channel.app.settings.channel, user.id, answer)
     .catch((error) => context.log.warn({ error: String(error) }, 'A press in Slack could not be answered'));
 }
 
@@ -82,7 +82,7 @@ async function carryOut(
   if (name === 'contain' || name === 'confirm') {
     if (!mayContain) throw new Refused('forbidden', "Only leakbell's users may act on accounts.");
     if (name === 'contain') return previewInSlack(context, actor, order);
-    // Recorded first: what a kill cuts short is left to a person, and never begun again.
+    // The press is recorded before the directory is called, so containment that a kill cuts short is never begun again.
     return applyOnce(context, press, () => {}) ? containFromSlack(context, actor, order) : undefined;
   }
   if (name === 'note') {
@@ -97,7 +97,7 @@ async function carryOut(
   });
   if (!isApplied) return undefined;
   const blocking = blockingPhrase(context, caseId);
-  // The case's own message is about to be edited. A digest or a summary is not.
+  // The case's own message is about to show the change. A digest or a summary is never edited, so the presser is told.
   if (getPost(db, channel, caseId)?.ts !== button?.ts)
     return withCaseAsItIs(
       context,
@@ -121,7 +121,7 @@ function applyOnce({ db }: SlackContext, press: Press, apply: () => unknown): bo
   });
 }
 
-/** With buttons that are up to date, so that a case can be worked on from an old digest. */
+/** Adds the case with its current buttons, so that a case can be worked on from an old digest. */
 function withCaseAsItIs(
   context: SlackContext,
   channel: AppChannel,

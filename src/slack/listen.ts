@@ -5,7 +5,7 @@ import type { SlackContext } from './context.ts';
 
 /**
  * Answers presses until `context.signal` aborts. Channels that share an app share its socket, since Slack gives a press
- * to any one of them. For the same reason, each worker on a database may have its own.
+ * to any one of an app's sockets. So several workers on one database may each have a socket.
  */
 export async function listenToSlack(
   context: SlackContext,

@@ -24,7 +24,7 @@ interface Envelope {
 
 /**
  * One WebSocket. The library's own reconnecting is off, since it hides why it fails, and ends the process when it
- * gives up. Without that it would close at Slack's first warning, so this emits `expiring` and stays open.
+ * gives up. It would then close at Slack's first warning, so this class emits `expiring` instead and stays open.
  */
 class Connection extends SocketModeClient {
   protected override async onWebSocketMessage(...frame: Parameters<SocketModeClient['onWebSocketMessage']>) {

@@ -150,7 +150,7 @@ function generalAdvice(status: number): string {
   return status < 500 ? 'the destination did not take the message' : 'the destination is failing';
 }
 
-/** All of it or nothing: a cut could fall inside a secret, and half of one is not recognised. */
+/** Keeps a body only if it is whole: a cut could fall inside a secret, and half of one is not recognised. */
 async function readBody({ body }: Response): Promise<Body> {
   let bytes = Buffer.alloc(0);
   for await (const chunk of body ?? []) {

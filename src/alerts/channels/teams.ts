@@ -59,8 +59,8 @@ export const teams = defineChannel({
 });
 
 /**
- * The rate is that of a connection, which flows share, and a URL does not tell which one its flow uses. All that is
- * sure is that two Power Platform environments, each with a host of its own, share none.
+ * Teams limits the rate of a connection, which flows share, and a URL does not say which connection its flow uses.
+ * So all channels share one limit, unless their hosts show that they are in different Power Platform environments.
  */
 function limitOf(url: string): string {
   const { hostname } = new URL(url);

@@ -2,7 +2,7 @@ import { HOUR } from '../../base/time.ts';
 import type { Database } from '../../db/database.ts';
 import { COUNT_CONDITIONS, type CountFilter, whereClause } from '../../findings/filter.ts';
 
-// When word of each case was queued for each channel, and when it arrived.
+// When each case's alert was queued for each channel, and when it arrived.
 
 /** An alert that took longer than this to arrive was late. */
 const LATE_ALERT = HOUR;
@@ -39,7 +39,7 @@ export function logSealed(db: Database, channel: string, cases: { caseId: number
   db.sql(
     `INSERT INTO alert_log SELECT domain, case_id, channel, queued_at, :message, NULL, organisation FROM ${unsealed}`,
   ).run(values);
-  // A webhook gets a large case in many messages.
+  // The unsealed row stays while the case has items, since a webhook gets a large case in many messages.
   db.sql(`
     DELETE FROM ${unsealed}
       AND NOT EXISTS (SELECT 1 FROM items INDEXED BY items_by_case WHERE case_id = alert_log.case_id AND channel = :channel)

@@ -8,7 +8,7 @@ import { isStillInScope, typeOfNotice } from '../notice.ts';
 import { sendThroughApp } from '../threads/send.ts';
 import { logDelivered } from './alert-log.ts';
 import { markIncidentDelivered } from './incidents.ts';
-import { countRefusal, markDelivered, markFailed, type OutboxMessage, removeMessage } from './messages.ts';
+import { countUnsent, markDelivered, markFailed, type OutboxMessage, removeMessage } from './messages.ts';
 import { type Pace, paceSlot } from './pace.ts';
 import { markAlerted } from './told.ts';
 
@@ -85,7 +85,7 @@ export function recordAttempt(context: AlertContext, { message, outcome, pace }:
   const recipients = outcome.recipients ?? message;
   commit(() => {
     markFailed(db, id, isParked ? 'parked' : 'pending', error, recipients, clock.now());
-    if (outcome.isUnsent) countRefusal(db, id);
+    if (outcome.isUnsent) countUnsent(db, id);
   });
   log.warn(
     { channel, type, id, error },

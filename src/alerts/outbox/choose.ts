@@ -14,7 +14,7 @@ import {
 } from './messages.ts';
 import { isDown, type Pace } from './pace.ts';
 
-/** One turn at a channel's queue. */
+/** One pass over a channel's queue. */
 export interface Run {
   /** The process is about to exit, so every message gets one try, due or not. */
   isFlush: boolean;
@@ -25,9 +25,9 @@ export interface Run {
 }
 
 /**
- * The message to send now, or what to seal or merge first. Once anything is due, a run goes worst first whatever
- * each message's backoff, so that a channel which is back hears the worst at once. After a failure it keeps
- * to what is due, so that a message which always fails blocks no other.
+ * The message to send now, or what to seal or merge first. Once anything is due, a run sends the most urgent first and
+ * ignores each message's backoff, so that a channel which has recovered hears the worst at once. After a failure it
+ * sends only what is due, so that a message which always fails blocks no other.
  */
 export function chooseNext(
   context: AlertContext,
@@ -38,25 +38,25 @@ export function chooseNext(
   const { name } = channel;
   const now = context.clock.now();
   const draft = nextDraft(context, channel, isFlush);
-  const { behind, unsent, isHeld } = mergeable(context, channel, pace);
-  // A run begins when anything is due. A message that waits untried counts, so that the channel is tested.
-  if (!hasBegun && !draft && !nextMessage(context.db, name, now, behind)) return null;
+  const { blocked, unsent, isHeld } = mergeable(context, channel, pace);
+  // A run begins when anything is due. A held message counts too, so that a failing channel is tried again.
+  if (!hasBegun && !draft && !nextMessage(context.db, name, now, blocked)) return null;
 
   const unsentIds = unsent.map(({ id }) => id);
-  const skip = isHeld ? [...behind, ...unsentIds] : behind;
+  const skip = isHeld ? [...blocked, ...unsentIds] : blocked;
   const message = isFlush
     ? nextMessage(context.db, name, undefined, [...skip, ...failed])
     : nextMessage(context.db, name, failed.length > 0 ? now : undefined, skip);
   // A message that has been tried may have arrived, and then can never be replaced. So while a channel is down,
   // alerts stay unsealed unless they are worse than all that waits.
-  const rival =
+  const waiting =
     channel.audience !== 'machines' && isDown(pace, now) ? nextMessage(context.db, name) : message;
-  if (draft && alertPriority(draft.severity) > (rival?.priority ?? -1)) return { draft };
+  if (draft && alertPriority(draft.severity) > (waiting?.priority ?? -1)) return { draft };
   if (!message) return null;
   return unsentIds.length > 1 && unsentIds.includes(message.id) ? { merge: 'unsent' } : { message };
 }
 
-/** Whether its type withdraws it, or it would wake somebody for a closed case or anything else that is over. */
+/** Whether a message should no longer be sent: its notice's type says so, or it would page for an incident that has ended. */
 export function isOutdated(
   context: AlertContext,
   { name: channel, audience }: Channel,
@@ -69,10 +69,10 @@ export function isOutdated(
   return type.isOutdated?.(notice, context, { channel, createdAt, isPage }) ?? false;
 }
 
-/** The messages that wait for people, and whose notices merge. Other channels get each by itself, in threads. */
+/** The waiting health messages of a channel for people. Webhooks and pagers get each by itself. */
 interface Mergeable {
-  /** Ids that must follow a message about the same topic, which may already have arrived. */
-  behind: string[];
+  /** The ids of those that wait for an earlier message about the same topic, which may already have arrived. */
+  blocked: string[];
   /** They surely have not arrived, and so are free to become one message. */
   unsent: OutboxMessage[];
   /** The channel is failing on another of them. A message that was tried can no longer be merged, so these wait untried. */
@@ -81,21 +81,21 @@ interface Mergeable {
 
 function mergeable({ db, clock, notices }: AlertContext, channel: Channel, pace: Pace): Mergeable {
   const waiting = channel.audience === 'people' ? pendingWithPriority(db, channel.name, PRIORITY.health) : [];
-  const behind: string[] = [];
+  const blocked: string[] = [];
   const unsent: OutboxMessage[] = [];
   const keysAhead = new Set<string>();
   for (const message of waiting) {
     const keys = typeOfNotice(notices, message.notice).merging?.topics(message.notice) ?? [];
-    const isBehind = keys.some((key) => keysAhead.has(key));
-    if (isBehind) behind.push(message.id);
+    const isBlocked = keys.some((key) => keysAhead.has(key));
+    if (isBlocked) blocked.push(message.id);
     // One in a thread was queued by an earlier release, and goes out under its id.
-    if (isBehind || mayHaveArrived(message) || message.thread) for (const key of keys) keysAhead.add(key);
+    if (isBlocked || mayHaveArrived(message) || message.thread) for (const key of keys) keysAhead.add(key);
     // One that has left the scope will be refused, and must not take the others with it.
     else if (isStillInScope(notices, message.notice, channel.routing)) unsent.push(message);
   }
-  // For a day at most, in case the fault lies in the message that was tried.
+  // They are held for a day at most, since the fault may lie in the message that was tried.
   const isFailing = pace.failures > 0 && waitLeft(pace.newFailureAt, DAY, clock.now()) > 0;
-  return { behind, unsent, isHeld: isFailing && keysAhead.size > 0 };
+  return { blocked, unsent, isHeld: isFailing && keysAhead.size > 0 };
 }
 
 /** Replaces unsent messages with one that says what they did. Call it under the channel's lock. */

@@ -12,7 +12,7 @@ import { hasItems } from './items.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
 import { type Pace, paceAfter, paceSlot, sharedWait, takeSharedTurn } from './pace.ts';
 import { seal } from './seal.ts';
-import { regroupRefused } from './unseal.ts';
+import { regroupUnsent } from './unseal.ts';
 import { queueUpdates } from './updates.ts';
 
 /** A run waits this long at most for a channel's rate limit, and leaves a longer wait to a later run. */
@@ -144,7 +144,7 @@ async function drain(
     const wait = waitBeforeNext(context, channel, pace, run);
     if (wait === null) return;
 
-    if (pace.failures === 0) regroupRefused(context, channel);
+    if (pace.failures === 0) regroupUnsent(context, channel);
     // Chosen afresh before each request, so that a new critical alert goes next.
     const next = chooseNext(context, channel, pace, run);
     if (!next && queueChanges(context, channel, run.isFlush)) continue;

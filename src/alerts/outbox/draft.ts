@@ -10,7 +10,7 @@ import { UPDATE_INTERVAL, WAITS } from './queue.ts';
 import { getSummary, type Summary } from './summaries.ts';
 
 export const FLOOD_WINDOW = 10 * MINUTE;
-/** The flood limit. A pager has room for all that one read can give it, and then for what comes next. */
+/** The flood limit. A pager's is above the ten incidents and the summary that a read of recent infections gives it, so the next case still gets its own. */
 export const MESSAGES_PER_WINDOW = { people: 10, pager: 20 };
 const CASES_PER_MESSAGE = 5;
 
@@ -26,7 +26,7 @@ export type Draft = { severity: Severity } & (
 );
 
 /**
- * Ends the waits that are over, and looks at the first item in line. Null if nothing is to be sealed yet.
+ * Ends the waits that are over, and looks at the most urgent item that is due. Null if nothing is to be sealed yet.
  * @param isFlush the process is about to exit, so only the update of a summary is left waiting
  */
 export function nextDraft({ db, clock }: AlertContext, channel: Channel, isFlush: boolean): Draft | null {

@@ -11,7 +11,7 @@ import type { WaitingCase } from './items.ts';
 import { addMessage, newMessageId } from './messages.ts';
 import { isUpdate, type Summary } from './summaries.ts';
 
-// What pagers have been told of, or are about to be, and not yet told to resolve.
+// An incident is stored from when its alert is sealed until its resolve is queued.
 
 export interface Incident {
   channel: string;
@@ -19,7 +19,7 @@ export interface Incident {
   key: string;
 }
 
-/** A case in an incident, with the mildest of its findings that the pager was told of. Null for the case itself. */
+/** A case in an incident, with the mildest of its findings that the pager was told of. Null if it was paged as overdue. */
 interface Paged {
   caseId: number;
   mildest: Severity | null;
@@ -27,7 +27,7 @@ interface Paged {
 
 const THIS_ONE = 'channel = :channel AND key = :key';
 
-/** Whether the incident has a case with one of these statuses, in which the pager was told of a finding with one. */
+/** Whether the incident has a case in one of these statuses, with a finding in one of them that is as severe as those paged for. */
 const hasWork = (statuses: string) => `EXISTS (
   SELECT 1 FROM incident_cases AS paged CROSS JOIN cases ON id = paged.case_id
   WHERE paged.channel = incidents.channel AND incident = key AND cases.status IN (${statuses}) AND (
@@ -99,7 +99,7 @@ export function removeIncidents(db: Database, channel: string): number {
  * Queues an alert for a pager, as one incident that lasts while any of its cases needs work. Call it inside `write`.
  * @param cases all that the alert stands for, shown or not, the worst first
  */
-export function page(
+export function addForPager(
   context: AlertContext,
   { name: channel, routing }: Channel,
   alert: AlertNotice,
@@ -116,7 +116,7 @@ export function page(
   // A pager that takes whole organisations is told of all their findings, at whichever domain.
   openIncident(db, incident, routing.parts ? routing.scope : null, cases);
   if (pagesAgain) db.sql(`UPDATE incidents SET acknowledged = 0 WHERE ${THIS_ONE}`).run(incident);
-  // Its cases may have been dealt with while the alert was waiting. Any one of them leads to the incident.
+  // Its cases may have been dealt with while the alert was waiting. One case is enough to find the incident.
   updateIncidents(
     context,
     cases.slice(0, 1).map(({ caseId }) => caseId),

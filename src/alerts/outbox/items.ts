@@ -27,7 +27,7 @@ export interface Wait {
   summary: number | null;
 }
 
-/** Findings of one case that are alike to the outbox. */
+/** Findings of one case that share a channel, a domain, a severity and a wait. */
 export interface Item extends Wait {
   channel: string;
   caseId: number;
@@ -43,7 +43,7 @@ export interface Item extends Wait {
 export interface WaitingCase {
   caseId: number;
   severity: Severity;
-  /** Null if it is waiting as overdue. */
+  /** The lowest severity that waits. Null if the case waits to be told as overdue. */
   mildest: Severity | null;
   /** It was closed while it waited. */
   isClosed: boolean;
@@ -71,7 +71,7 @@ export function noWait(now: number): Wait {
   return { queuedAt: now, dueAt: 0, read: null, summary: null };
 }
 
-/** Stores them as rows of up to a hundred findings, so that a dump is few rows. */
+/** Stores an item as rows of up to a hundred findings, so that a dump is few rows. */
 export function addItem(db: Database, item: Item): void {
   const { findings, severity, overdue = false } = item;
   const insert = db.sql(`
@@ -118,7 +118,7 @@ export function passItems(db: Database, from: string, to: string): void {
   passSummaries(db, from, to);
 }
 
-/** For those that waited only for the read's next page. Old-dated infections wait on, as they may join a summary. */
+/** Makes due the critical items that waited only for the read's next page. Old-dated infections wait on, as they may join a summary. */
 export function releaseCriticalItems(db: Database, read: string): void {
   db.sql(`
     ${RELEASE}
@@ -205,7 +205,7 @@ export function waitingCases(
     }));
 }
 
-/** For a case that somebody has taken up before they were sent. */
+/** For a case that somebody has taken up before its overdue alerts were sent. */
 export function removeOverdueItems(db: Database, caseId: number): void {
   db.sql('DELETE FROM items WHERE case_id = ? AND overdue').run(caseId);
 }
@@ -235,13 +235,13 @@ export function takeWorstFindings(db: Database, channel: string, limit: number):
   return select.all(JSON.stringify(taken)).map(fromFindingRow);
 }
 
-/** For a channel whose scope has narrowed while they waited. */
+/** For a channel whose scope has narrowed while its items waited. */
 export function removeItemsOutside(db: Database, channel: string, scope: CountFilter): void {
   const { where, values } = whereClause(scope);
   db.sql(`DELETE FROM items WHERE channel = :channel AND NOT (${where})`).run({ ...values, channel });
 }
 
-/** Answers how many findings they held. */
+/** Answers how many findings the removed items held. */
 export function removeChannelItems(db: Database, channel: string): number {
   return db
     .sql<{ count: number }>('DELETE FROM items WHERE channel = ? RETURNING count')

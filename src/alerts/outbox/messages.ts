@@ -36,7 +36,7 @@ export interface MessageBacklog {
   parked: number;
   /** Parked now, or queued again since and still not delivered. */
   refused: number;
-  /** The oldest of those, and of the others. */
+  /** When the oldest refused message began to wait, and when the oldest other one did. */
   refusedSince: number | null;
   waitingSince: number | null;
   lastError: string | null;
@@ -52,7 +52,7 @@ function fromRow(row: MessageRow): OutboxMessage {
   return { ...row, notice: JSON.parse(notice), accepted: JSON.parse(accepted), refused: JSON.parse(refused) };
 }
 
-/** Receivers drop repeats by it, so it stands for one content: other content gets another. */
+/** Receivers drop repeats by this id, so a message with other content must get a new one. */
 export function newMessageId(): string {
   return `msg_${randomUUID()}`;
 }
@@ -142,7 +142,7 @@ export function mayHaveArrived({ attempts, refusals }: OutboxMessage): boolean {
 }
 
 /** Whether a message that surely did not arrive waits to be tried again. */
-export function hasRefused(db: Database, channel: string): boolean {
+export function hasUnsent(db: Database, channel: string): boolean {
   const select = db.sql(`
     SELECT 1 FROM messages INDEXED BY refused_messages
     WHERE state = 'pending' AND refusals > 0 AND channel = ? AND refusals = attempts
@@ -151,7 +151,7 @@ export function hasRefused(db: Database, channel: string): boolean {
 }
 
 /**
- * Removes messages for the one that now says what they did. It takes over their wait, so no problem seems to end.
+ * Replaces messages with one that says the same. It keeps their age and last error, so that a delivery problem does not seem to end.
  * @param successor makes that message once the others are gone, and answers its id
  */
 export function replaceMessages(
@@ -192,7 +192,7 @@ export function countAttempt(db: Database, id: string, nextAttemptAt: number): v
   );
 }
 
-export function countRefusal(db: Database, id: string): void {
+export function countUnsent(db: Database, id: string): void {
   db.sql('UPDATE messages SET refusals = refusals + 1 WHERE id = ?').run(id);
 }
 
@@ -205,7 +205,7 @@ export function markDelivered(db: Database, id: string, now: number): void {
   `).run(now, id);
 }
 
-/** It counts as settled from when it is first parked, or first reaches somebody. */
+/** For the flood limit, a message is settled from when it is first parked, or first reaches somebody. */
 export function markFailed(
   db: Database,
   id: string,

@@ -49,7 +49,7 @@ export function sharedWait(db: Database, { sharedLimit, minGapMs }: Channel, now
   return sharedLimit ? waitLeft(sharedSlot(db, sharedLimit).get().attemptedAt, minGapMs, now) : 0;
 }
 
-/** False if another process has just taken it. Call it inside `write`. */
+/** Takes the next request under a shared rate limit. False if another channel or process has just taken it. Call it inside `write`. */
 export function takeSharedTurn(db: Database, channel: Channel, now: number): boolean {
   if (sharedWait(db, channel, now) > 0) return false;
   if (channel.sharedLimit) sharedSlot(db, channel.sharedLimit).set({ attemptedAt: now });
@@ -57,8 +57,8 @@ export function takeSharedTurn(db: Database, channel: Channel, now: number): boo
 }
 
 /**
- * Several messages in a row have failed, so the fault is hardly in what they say. That is put to the test
- * again once a day, with one more.
+ * Whether several different messages in a row have failed, so that the fault is the channel's and not a message's.
+ * It lapses after a day, so that one more new message is tried.
  */
 export function isDown({ newFailures, newFailureAt }: Pace, now: number): boolean {
   return newFailures >= NEW_FAILURES_TO_BE_DOWN && waitLeft(newFailureAt, DAY, now) > 0;

@@ -25,7 +25,7 @@ import { type Age, isUpdate, type Summary, saveFirstCases, summaryOfRead } from 
 export const WAITS = { critical: MINUTE, case: 15 * MINUTE, summary: 10 * MINUTE };
 /** The least time between a summary and its update, while the read goes on. */
 export const UPDATE_INTERVAL = HOUR;
-/** Of one read's infections of one age. One more makes a summary. */
+/** How many of a read's old or recent infections are told one by one. One more makes a summary. */
 const MOST_TOLD_ALONE = 10;
 /** The first checks after a restore count as one read. */
 const FIRST_CHECKS = 'first checks after a restore';
@@ -174,7 +174,7 @@ function waitsOn(
     return summary;
   }
 
-  // People get recent infections one by one, up to the flood limit. A pager gets the first ten, and one incident for the rest.
+  // People get recent infections one by one, up to the flood limit. A pager gets an incident for each of the first ten, and one for the rest.
   const summaries = { old: summaryOf('old'), recent: audience === 'pager' ? summaryOf('recent') : undefined };
   return (one) => {
     const age = ageOf(one, now);

@@ -12,7 +12,7 @@ import { type AlertNotice, onlyEntryOf } from '../notices/alert.ts';
 import type { UpdatesNotice } from '../notices/changes.ts';
 import { logSealed } from './alert-log.ts';
 import { type Draft, floodSlot } from './draft.ts';
-import { page } from './incidents.ts';
+import { addForPager } from './incidents.ts';
 import {
   dueCases,
   dueSummaries,
@@ -25,7 +25,7 @@ import { addMessage, newMessageId } from './messages.ts';
 import { getSummary, markSummaryTold, type Summary } from './summaries.ts';
 import { recordTold, toldOfCase, wasTold } from './told.ts';
 
-// One message is sealed at a time, just before it is sent. Until then items can be overtaken or summarised.
+// One message is sealed at a time, just before it is sent. Until then a worse item can go first, or items can join a summary.
 
 const FINDINGS_PER_REQUEST = 100;
 const CASES_SHOWN = 10;
@@ -75,7 +75,7 @@ function sealAlert(context: AlertContext, channel: Channel, draft: AlertDraft): 
   const alert = alertOf(draft, cases, groups);
   const { id, incident = null } =
     audience === 'pager'
-      ? page(context, channel, alert, cases, draft.takes === 'summary' ? draft.summary : undefined)
+      ? addForPager(context, channel, alert, cases, draft.takes === 'summary' ? draft.summary : undefined)
       : { id: addForPeople(context, channel, { ...alert, forClient: isForClient(channel) }, worst.case.id) };
   recordTold(
     db,

@@ -39,7 +39,7 @@ function fromRow({ id, reason, firstCases, at, severity, incident }: Row): Summa
   };
 }
 
-/** Whether findings of this severity are only more of what the channel was told. */
+/** Whether the channel has had this summary already, with findings at least this severe. */
 export function isUpdate({ told }: Summary, severity: Severity): boolean {
   return told !== null && severityRank(severity) <= severityRank(told.severity);
 }

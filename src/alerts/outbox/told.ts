@@ -60,7 +60,7 @@ export function recordTold(
   `).run({ channel, message, rows: JSON.stringify(rows) });
 }
 
-/** Forgets what an alert told, and answers it. Nothing is forgotten of one whose findings were not all recorded. */
+/** Removes the record of what an alert told, and answers it. An alert with no range of findings for some case keeps its record. */
 export function takeBackTold(db: Database, message: string): ToldFindings[] {
   return db
     .sql<Omit<ToldFindings, 'overdue'> & { id: number; overdue: number }>(`
@@ -73,7 +73,7 @@ export function takeBackTold(db: Database, message: string): ToldFindings[] {
     .map(({ id, overdue, ...told }) => ({ ...told, overdue: overdue === 1 }));
 }
 
-/** A message has arrived. For the cases of which it was the first word, the deadline counts from now. */
+/** A message has arrived. Deadlines count from now for the cases that had not been alerted before. */
 export function markAlerted(db: Database, message: string, deadlines: Deadlines, now: number): void {
   const cases = db.sql<number>('SELECT case_id FROM told WHERE message = ?').pluck().all(message);
   recordAlerted(db, cases, deadlines, now);

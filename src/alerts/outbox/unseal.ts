@@ -11,7 +11,7 @@ import { nextDraft } from './draft.ts';
 import { withdrawIncident } from './incidents.ts';
 import { addItem, casesWithItems, noWait, setWait } from './items.ts';
 import {
-  hasRefused,
+  hasUnsent,
   mayHaveArrived,
   type OutboxMessage,
   removeMessage,
@@ -30,10 +30,10 @@ import { mergeUpdates } from './updates.ts';
  * For a channel that works again, or is to be tried again. Only messages that surely have not arrived are
  * replaced, since any other must keep its id and content. Call it under the channel's lock.
  */
-export function regroupRefused(context: AlertContext, channel: Channel): void {
+export function regroupUnsent(context: AlertContext, channel: Channel): void {
   const { db } = context;
   const { name, routing } = channel;
-  if (!takesSummaries(channel) || !hasRefused(db, name)) return;
+  if (!takesSummaries(channel) || !hasUnsent(db, name)) return;
   // One that has left the scope will be refused, and must not take the others with it.
   const unsent = (type: 'alert' | 'updates') =>
     undeliveredOfType(db, name, type).filter(
@@ -69,7 +69,7 @@ export function gatherAfterRestore(context: AlertContext): void {
   }
 }
 
-/** As items, the cases of these summaries would be told one by one. */
+/** Unsealed, the cases of a summary of old infections or of a restore would be told one by one. */
 function mustStayWhole({ notice }: OutboxMessage): boolean {
   return notice.type === 'alert' && (notice.oldDated === true || notice.restored === true);
 }

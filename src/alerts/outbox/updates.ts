@@ -23,20 +23,20 @@ const updatesSlot = defineSlot(
   z.object({ throughEvent: field.optionalAmount, madeAt: field.listOf(field.amount) }),
 );
 
-// A command may change a case without knowing the channels. So each channel that asks for updates has a place in
-// the events, and the worker turns what follows that place into messages.
+// A command may change a case without knowing the channels. So each channel that asks for updates has a cursor in
+// the events, and the worker turns the events after it into messages.
 
 const CHANGES_PER_MESSAGE = 10;
 const EVENTS_PER_TRANSACTION = { single: 200, together: 5000 };
 
-/** A pager's incidents follow their cases without this. People who get alerts also hear how containment ended. */
+/** Whether a channel reads events. One that takes only alerts does, to hear how containment ended. Pagers follow `updateIncidents`. */
 function listens({ audience, routing: { updates, alerts } }: Channel): boolean {
   return audience === 'machines'
     ? updates || alerts.some(({ overdue }) => overdue)
     : audience === 'people' && (updates || alerts.length > 0);
 }
 
-/** A channel hears of what happens from when it asks. Call it inside `write`. */
+/** Starts each new listener's cursor at the last event, so that it is told of no earlier change. Call it inside `write`. */
 export function beginUpdates(context: AlertContext): void {
   const { db, channels } = context;
   for (const channel of channels) {

@@ -67,7 +67,7 @@ function asHeard(context: AlertContext, channel: AppChannel, event: CaseEvent): 
   return hearsTeam(channel) || event.type === 'contained' ? told : { ...told, note: null };
 }
 
-/** What came before the post was in the post. */
+/** A change from before the post was sent does not count, since the post showed it. */
 function worsens({ event: { type, at }, state }: Change, { sentAt, severity }: Post): boolean {
   return (
     at >= sentAt &&

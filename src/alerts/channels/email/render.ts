@@ -44,7 +44,7 @@ function encodedSize(html: string): number {
 function renderHtml(content: Content): string {
   const { subject, blocks } = content;
   const [first] = blocks.flatMap((block) => (block.type === 'cards' ? block.cards : []));
-  // A card that is the whole message lends its headline to the banner.
+  // If one card is the whole message, its headline is the banner.
   const lone = content.banner ? undefined : first;
   const banner = lone ? { tone: lone.tone, label: lone.label, title: lone.headline } : content.banner;
   const page = html`<!doctype html>

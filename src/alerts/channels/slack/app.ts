@@ -16,11 +16,11 @@ const CLOCK_MARGIN = 15 * MINUTE;
 const PAGE_SIZE = 200;
 const MOST_PAGES = 10;
 const EVENT_TYPE = 'leakbell_message';
-/** The history's scope depends on the kind of channel, so it is tried instead. */
+/** The scope for reading history depends on the kind of channel, so `verify` tries a read instead. */
 const SCOPES = ['chat:write', 'users:read', 'users:read.email'];
 
 const ignore = () => {};
-/** The libraries would log whole payloads. Their failures are thrown too. */
+/** The libraries would log whole payloads. No failure is lost, since they throw those too. */
 export const SILENT: Logger = {
   debug: ignore,
   info: ignore,
@@ -39,7 +39,7 @@ const ownMessage = z.object({
   }),
 });
 
-/** The library's own retries could post twice. The outbox has them. */
+/** The library's own retries could post twice, so only the outbox retries. */
 function clientOptions(slackApiUrl: string, io: ChannelIo): WebClientOptions {
   return {
     slackApiUrl,
@@ -110,7 +110,7 @@ export function createAppSender(settings: AppSettings, io: ChannelIo): Sender {
       return posted;
     },
 
-    async whisper(where, user, layout) {
+    async postEphemeral(where, user, layout) {
       await call(client.chat.postEphemeral({ channel: where, user, ...layout }));
     },
 

@@ -19,7 +19,7 @@ const MARKS: Record<Tone, string> = {
   neutral: '⚪',
 };
 
-/** Or Slack would fetch whatever it takes for a link. `text`, unlike a block, has no `verbatim`. */
+/** Without these, Slack would fetch whatever it takes for a link. `text`, unlike a block, has no `verbatim`. */
 export const NO_PREVIEWS = { mrkdwn: false, unfurl_links: false, unfurl_media: false };
 
 type ButtonsOf = (one: ShownCase) => Button[];
@@ -77,7 +77,7 @@ export function wholeText(content: Content): string {
   );
 }
 
-/** As few as will do. A section ends at a line about a case, and has that case's menu. */
+/** Joins lines into as few sections as fit. A section ends at a line about a case, and has that case's menu. */
 function sectionsOf(paragraph: Paragraph, menuOf: ButtonsOf): SectionBlock[] {
   const sections: { text: string; buttons: Button[] }[] = [];
   for (const line of paragraph) {

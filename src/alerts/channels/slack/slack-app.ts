@@ -24,7 +24,7 @@ export interface AppSettings {
 }
 
 /** Slack takes no idempotency key, so each post carries this, and is looked for after a lost reply. */
-export interface Tag {
+export interface Metadata {
   /** No two posts should have the same. */
   key: string;
   /** The id of the outbox's message that made it. */
@@ -32,7 +32,7 @@ export interface Tag {
 }
 
 /** `ts` is Slack's id for a message. */
-export type Posted = Tag & { ts: string };
+export type Posted = Metadata & { ts: string };
 
 export interface Thread {
   ts: string;
@@ -46,13 +46,13 @@ export interface SlackApp {
   /** For the socket's client. */
   clientOptions: WebClientOptions;
   /** Answers the message's `ts`. */
-  post(layout: Layout, tag: Tag, thread?: Thread): Promise<string>;
+  post(layout: Layout, metadata: Metadata, thread?: Thread): Promise<string>;
   /** A message is gone if it was deleted, or is another app's. */
   edit(ts: string, layout: Layout): Promise<'there' | 'gone'>;
   /** What leakbell has posted since a time, in the channel or in the thread of a `ts`. */
   postedSince(since: number, thread?: string): Promise<Posted[]>;
   /** Only that person sees it. */
-  whisper(channel: string, user: string, layout: Layout): Promise<void>;
+  postEphemeral(channel: string, user: string, layout: Layout): Promise<void>;
   openView(trigger: string, view: ModalView): Promise<void>;
   /** With the id of the app's own workspace. */
   member(
