@@ -20,8 +20,8 @@ import { type Reader, within } from '../targets/actor.ts';
 import { providerAt } from '../targets/company-login.ts';
 import { accountDomainsOf, type WatchedDomain } from '../targets/domain.ts';
 import type { Omitted } from './cards/model.ts';
-import type { Audience } from './channels/channel.ts';
 import type { AlertContext } from './context.ts';
+import type { Audience } from './routing.ts';
 
 /** One case in a message: all of its findings, or those that are news. A list of these is stored as `groups`. */
 export interface CaseEntry {

@@ -3,7 +3,7 @@ import type { Eraser } from '../findings/eraser.ts';
 import { type Severity, severityRank } from '../findings/severity.ts';
 import { partOf } from '../targets/actor.ts';
 import type { Content } from './cards/model.ts';
-import { inScope, type Routing } from './routing.ts';
+import { inScope, type Route, type Routing } from './routing.ts';
 
 // A notice is what a message says, as data. The outbox stores it as JSON and a later version may send it,
 // so a field can be added freely, but is renamed or removed only by a migration.
@@ -22,6 +22,8 @@ export interface NoticeType<One = Notice> {
   domains(notice: One): string[];
   /** The keys of the organisations whose cases it is about. They keep a case when its domain leaves them. */
   organisations?(notice: One): string[];
+  /** What is left of it for a channel whose scope may have changed while it waited; null if nothing. It is asked before each attempt. */
+  narrow?(notice: One, channel: Route): Notice | null;
   /** For people. Ages such as "3 days ago" count from `createdAt`, not from now, so that a retry says the same. */
   content?(notice: One, createdAt: number): Content;
   /** A file for a mail to carry. One that is too large to keep in the notice is read at each attempt. */

@@ -30,6 +30,20 @@ export interface Routing extends Reader {
   bundle: boolean;
 }
 
+/**
+ * Who reads a channel, and so which form of a notice it sends: `content` to people, `json` to machines and
+ * `pages` to a pager.
+ */
+export type Audience = 'people' | 'machines' | 'pager';
+
+/** The part of a channel that decides what it is told. */
+export interface Route {
+  /** Permanent: waiting messages are kept under it. */
+  name: string;
+  routing: Routing;
+  audience: Audience;
+}
+
 export function inScope({ scope }: Routing, domain: string): boolean {
   return scope === null || scope.includes(domain);
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import type { Audience } from '../alerts/channels/channel.ts';
 import { CHANNEL_TYPES } from '../alerts/channels/registry.ts';
-import type { AlertFilter, DigestTime, Routing } from '../alerts/routing.ts';
+import type { AlertFilter, Audience, DigestTime, Routing } from '../alerts/routing.ts';
 import { localTimezone } from '../base/calendar.ts';
 import { normalise } from '../base/text/match.ts';
 import { SEVERITIES } from '../findings/finding.ts';

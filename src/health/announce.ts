@@ -7,7 +7,7 @@ import { instanceIdOf } from '../db/instance.ts';
 import type { SlotValue } from '../db/slot.ts';
 import type { PollingContext } from '../polling/context.ts';
 import { causeAndSuffix } from './key-problems.ts';
-import { announcedSlot, type HealthNotice } from './notice.ts';
+import { announcedSlot, type HealthNotice, narrowHealth } from './notice.ts';
 import { asHeardBy, type CurrentProblem, type Problem } from './problem.ts';
 
 /** A problem that spreads to more domains or sources is announced again, but not for each one in turn. */
@@ -95,11 +95,11 @@ export function healthIncident({ audience }: Channel, key: string, instanceId: s
 
 function queueNotice(context: PollingContext, channel: Channel, notice: HealthNotice): void {
   // A problem that has ended is narrowed again, since the channel's scope may have changed meanwhile.
-  const problem = asHeardBy(channel, notice.problem);
-  if (!problem) return;
+  const heard = narrowHealth(notice, channel);
+  if (!heard) return;
   // A message for people may come to hold several problems, so the outbox's merging keeps those in order.
-  const thread = channel.audience === 'people' ? null : `health/${problem.key}`;
-  addMessage(context, channel.name, { ...notice, problem }, thread);
+  const thread = channel.audience === 'people' ? null : `health/${heard.problem.key}`;
+  addMessage(context, channel.name, heard, thread);
 }
 
 function endOf({ problem, incident }: Announced[string]): HealthNotice {

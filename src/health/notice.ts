@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import type { Block, Content, Tone } from '../alerts/cards/model.ts';
 import { type Merging, type Notice, type NoticeType, PRIORITY } from '../alerts/notice.ts';
+import type { Route } from '../alerts/routing.ts';
 import { moment } from '../base/text/dates.ts';
 import { inert, refang, refangOwn } from '../base/text/inert-text.ts';
 import { dotted, facts, ownList, shown } from '../base/text/phrases.ts';
 import { ago, count } from '../base/text/wording.ts';
 import { isoSeconds, MINUTE } from '../base/time.ts';
 import { defineSlot, field } from '../db/slot.ts';
-import { eraseFromProblem, type Problem } from './problem.ts';
+import { asHeardBy, eraseFromProblem, type Problem } from './problem.ts';
 
 export interface HealthChange {
   /** `note` is said once and has no end, like a source that is outside the plan. */
@@ -43,6 +44,7 @@ const storedProblem = z.object({
   since: field.amount,
   domains: field.listOf(z.string()),
   sources: z.array(z.string()).optional(),
+  channel: z.object({ name: z.string(), canBeTold: z.boolean() }).optional(),
 });
 /** The problems that a channel has been told of, each with its pager incident. The slot with no channel is the log's. */
 export const announcedSlot = defineSlot(
@@ -60,9 +62,19 @@ const merging: Merging = {
   },
 };
 
+/** What a channel may be told of a change, with the scope that it has now. Null if that is nothing. */
+export function narrowHealth(notice: HealthNotice, channel: Route): HealthNotice | null {
+  // A pager's resolve holds only the incident's key, and without it the incident would stay open.
+  if (channel.audience === 'pager' && notice.state === 'ended')
+    return { ...notice, problem: { ...notice.problem, domains: [] } };
+  const problem = asHeardBy(channel, notice.problem);
+  return problem && { ...notice, problem };
+}
+
 export const healthNotice: NoticeType<HealthNotice> = {
   priority: () => PRIORITY.health,
   domains: ({ problem }) => problem.domains,
+  narrow: narrowHealth,
   content: healthContent,
   json: ({ state, problem: { key, title, detail, advice, since, domains } }) => ({
     state,
@@ -93,6 +105,10 @@ export const healthNotice: NoticeType<HealthNotice> = {
 export const healthSummaryNotice: NoticeType<HealthSummaryNotice> = {
   priority: () => PRIORITY.health,
   domains: ({ changes }) => changes.flatMap(({ problem }) => problem.domains),
+  narrow({ changes }, channel) {
+    const heard = changes.flatMap((one) => narrowHealth({ type: 'health', ...one }, channel) ?? []);
+    return heard.length > 0 ? merging.merge(heard) : null;
+  },
   content: healthSummaryContent,
   merging,
   erase: (notice, { eraser }) => ({

@@ -1,4 +1,5 @@
-import { type Channel, isForClient } from '../alerts/channels/channel.ts';
+import { isForClient } from '../alerts/channels/channel.ts';
+import type { Route } from '../alerts/routing.ts';
 import { listSome } from '../base/text/wording.ts';
 import { type Eraser, otherDomains } from '../findings/eraser.ts';
 import type { List } from '../polling/tracker/list.ts';
@@ -17,6 +18,8 @@ export interface Problem {
   since: number;
   /** The domains affected; empty when the problem is not about particular ones. */
   domains: string[];
+  /** For a problem with a channel. Of the scoped channels, only that one may hear of it. */
+  channel?: { name: string; canBeTold: boolean };
 }
 
 /** Replaces a problem's advice for a client, who has no access to leakbell's commands, config or log. */
@@ -27,8 +30,6 @@ export interface CurrentProblem extends Problem {
   blocking: boolean;
   /** The sources affected, if it is about particular ones. */
   sources?: string[];
-  /** For a problem with a channel. Of the scoped channels, only that one may hear of it. */
-  channel?: { name: string; canBeTold: boolean };
 }
 
 /** Whether it stands in the way of "all clear". One with Redis, the config or Slack's buttons hides nothing. */
@@ -43,9 +44,9 @@ export function blindSince(problems: CurrentProblem[]): number | null {
 }
 
 /** The problem as far as a channel may know of it; null if it should not hear of it at all. */
-export function asHeardBy(channel: Channel, current: Omit<CurrentProblem, 'blocking'>): Problem | null {
+export function asHeardBy(channel: Route, current: Problem): Problem | null {
   const { key, title, detail, advice, since, domains, channel: about } = current;
-  const problem = { key, title, detail, advice, since, domains };
+  const problem = { key, title, detail, advice, since, domains, ...(about && { channel: about }) };
   const { name, routing } = channel;
   if (!routing.health || (about?.name === name && !about.canBeTold)) return null;
   if (routing.scope === null) return problem;

@@ -100,6 +100,33 @@ describe('health notices that wait together', () => {
   });
 });
 
+test('health notices that waited tell a channel no more than the scope that it has gained', async () => {
+  const { rig } = await start();
+  const problem = { detail: 'Raw words', advice: 'Run a command.', since: 1, domains: [], blocking: true };
+  const problems = [
+    { ...problem, key: 'storage', title: 'The disk is full' },
+    { ...problem, key: 'parked/birch', title: 'Channel birch refused', channel: { name: 'birch' } },
+  ];
+  announce(rig.context, () => problems);
+  const scope = { domains: ['example.com'] };
+  await rig.restart({
+    channels: {
+      chat: { type: 'slack', scope, health: true },
+      hook: { type: 'webhook', scope, health: true },
+    },
+  });
+  await rig.deliver(MINUTE);
+  const bodies = () => rig.receiver.accepted().filter(({ body }) => body.includes('The disk is full'));
+  expect(
+    bodies()
+      .map(({ path }) => path)
+      .sort(),
+  ).toEqual(['/chat', '/hook']);
+  announce(rig.context, () => []);
+  await rig.deliver(MINUTE);
+  expect(rig.receiver.requests.map(({ body }) => body).join()).not.toMatch(/Raw words|birch/);
+});
+
 describe("a pager's health incident", () => {
   const keysOf = (events) => events.map(({ dedup_key }) => dedup_key);
 

@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import type { Content } from '../cards/model.ts';
 import type { Notice, NoticeType } from '../notice.ts';
-import type { Audience, Channel, ChannelIo, Message, Outcome } from './channel.ts';
+import type { Audience } from '../routing.ts';
+import type { Channel, ChannelIo, Message, Outcome } from './channel.ts';
 
 /** Its methods may throw, and its reasons may quote a server: `createChannel` makes both safe. */
 export interface Sender extends Pick<Channel, 'verify' | 'app' | 'sharedLimit'> {

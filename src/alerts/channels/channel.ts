@@ -1,7 +1,7 @@
 import type { Fetch } from '../../base/http/http.ts';
 import type { Clock } from '../../base/time.ts';
 import type { Attachment, Bounce, Notice } from '../notice.ts';
-import type { Routing } from '../routing.ts';
+import type { Route } from '../routing.ts';
 import type { SlackApp } from './slack/slack-app.ts';
 
 /** One message is one request. What is sent depends on these fields alone, so a retry has the same words. */
@@ -35,17 +35,7 @@ export type Outcome =
 export type Failed =
   ({ result: 'retry'; retryAfterMs?: number } & Failure) | ({ result: 'refused' } & Failure);
 
-/**
- * Who reads a channel, and so which form of a notice it sends: `content` to people, `json` to machines and
- * `pages` to a pager.
- */
-export type Audience = 'people' | 'machines' | 'pager';
-
-export interface Channel {
-  /** Permanent: waiting messages are kept under it. */
-  name: string;
-  routing: Routing;
-  audience: Audience;
+export interface Channel extends Route {
   /** The least time between two requests that the destination allows. */
   minGapMs: number;
   /** Makes one attempt, within its own timeout, and never throws. The caller owns retries and backoff. */
@@ -73,7 +63,7 @@ export interface ChannelIo {
 }
 
 /** People who read a scoped channel are taken to have no access to leakbell itself. */
-export function isForClient({ routing, audience }: Channel): boolean {
+export function isForClient({ routing, audience }: Route): boolean {
   return routing.scope !== null && audience === 'people';
 }
 

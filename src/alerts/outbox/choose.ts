@@ -1,7 +1,7 @@
 import { DAY, waitLeft } from '../../base/time.ts';
 import type { Channel } from '../channels/channel.ts';
 import type { AlertContext } from '../context.ts';
-import { alertPriority, isStillInScope, PRIORITY, typeOfNotice } from '../notice.ts';
+import { alertPriority, type Notice, PRIORITY, typeOfNotice } from '../notice.ts';
 import { type Draft, nextDraft } from './draft.ts';
 import { isIncidentOpen } from './incidents.ts';
 import {
@@ -56,17 +56,19 @@ export function chooseNext(
   return unsentIds.length > 1 && unsentIds.includes(message.id) ? { merge: 'unsent' } : { message };
 }
 
-/** Whether a message should no longer be sent: its notice's type says so, or it would page for an incident that has ended. */
-export function isOutdated(
+/** The notice to send for a message now. Null if it is outdated, or would page for an incident that has ended. */
+export function noticeToSend(
   context: AlertContext,
-  { name: channel, audience }: Channel,
+  channel: Channel,
   { notice, createdAt }: OutboxMessage,
-): boolean {
+): Notice | null {
+  const { name, audience } = channel;
   const isPage = audience === 'pager';
-  if (isPage && notice.type === 'alert')
-    return notice.incident !== undefined && !isIncidentOpen(context.db, { channel, key: notice.incident });
-  const type = typeOfNotice(context.notices, notice);
-  return type.isOutdated?.(notice, context, { channel, createdAt, isPage }) ?? false;
+  const incident = isPage && notice.type === 'alert' && notice.incident;
+  if (incident && !isIncidentOpen(context.db, { channel: name, key: incident })) return null;
+  const { isOutdated, narrow } = typeOfNotice(context.notices, notice);
+  if (isOutdated?.(notice, context, { channel: name, createdAt, isPage })) return null;
+  return narrow ? narrow(notice, channel) : notice;
 }
 
 /** The waiting health messages of a channel for people. Webhooks and pagers get each by itself. */
@@ -90,8 +92,7 @@ function mergeable({ db, clock, notices }: AlertContext, channel: Channel, pace:
     if (isBlocked) blocked.push(message.id);
     // One in a thread was queued by an earlier release, and goes out under its id.
     if (isBlocked || mayHaveArrived(message) || message.thread) for (const key of keys) keysAhead.add(key);
-    // One that has left the scope will be refused, and must not take the others with it.
-    else if (isStillInScope(notices, message.notice, channel.routing)) unsent.push(message);
+    else unsent.push(message);
   }
   // They are held for a day at most, since the fault may lie in the message that was tried.
   const isFailing = pace.failures > 0 && waitLeft(pace.newFailureAt, DAY, clock.now()) > 0;

@@ -7,7 +7,7 @@ import type { AlertContext } from '../context.ts';
 import { followPosts } from '../threads/follow.ts';
 import { type Attempt, attempt, recordAttempt } from './attempt.ts';
 import { followCaseEvents } from './case-events.ts';
-import { chooseNext, isOutdated, mergeUnsent, type Run } from './choose.ts';
+import { chooseNext, mergeUnsent, noticeToSend, type Run } from './choose.ts';
 import { hasItems } from './items.ts';
 import { countAttempt, nextMessage, removeMessage } from './messages.ts';
 import { type Pace, paceAfter, paceSlot, sharedWait, takeSharedTurn } from './pace.ts';
@@ -161,11 +161,12 @@ async function drain(
       mergeUnsent(context, channel, pace);
       continue;
     }
-    const { message } = next;
-    if (isOutdated(context, channel, message)) {
-      removeMessage(db, message.id);
+    const notice = noticeToSend(context, channel, next.message);
+    if (!notice) {
+      removeMessage(db, next.message.id);
       continue;
     }
+    const message = { ...next.message, notice };
     // The attempt is counted first, so nothing is sent if nothing can be written, and the rate limit outlasts a kill.
     const hasTurn = db.write(() => {
       if (!takeSharedTurn(db, channel, clock.now())) return false;
