@@ -1,7 +1,7 @@
 import type { AppChannel } from '../alerts/channels/channel.ts';
 import { inert } from '../base/text/inert-text.ts';
 import { Refused } from '../cases/refusal.ts';
-import { type Actor, operator, type User } from '../targets/actor.ts';
+import { type Actor, asUserEmail, operator, type User } from '../targets/actor.ts';
 
 // Who may press a button. Slack is asked at each press, so somebody who has left loses the right at once.
 
@@ -35,7 +35,7 @@ export async function presserOf(
     // With the id, since anybody can choose a handle that passes for somebody else's.
     return { actor: operator(`${inert(user.name ?? 'Slack', LONGEST_HANDLE)} (${id})`), mayContain: false };
   }
-  const email = user.is_email_confirmed === false ? undefined : user.profile?.email?.toLowerCase();
+  const email = user.is_email_confirmed === false ? undefined : asUserEmail(user.profile?.email);
   const actor =
     known.find(({ slack }) => slack === id) ?? known.find((one) => !one.slack && one.email === email);
   if (!actor)

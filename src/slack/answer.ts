@@ -36,7 +36,7 @@ export async function answerPress(
   press: Press,
   acknowledge: Acknowledge,
 ): Promise<void> {
-  const { user, order, button } = press;
+  const { user, command, button } = press;
   let channel = through;
   let answer: Layout | undefined;
   try {
@@ -47,7 +47,7 @@ export async function answerPress(
     if (!button && acknowledge(formRefusal(reason))) return;
     const isStale = error instanceof Refused && error.reason === 'stale';
     answer = layOutText(reason, [reason, ...(press.note ? [`Your note: ${press.note}`] : [])]);
-    if (isStale) answer = withCaseAsItIs(context, channel, order.caseId, answer);
+    if (isStale) answer = withCaseAsItIs(context, channel, command.caseId, answer);
   }
   acknowledge();
   if (!answer) return;
@@ -56,8 +56,8 @@ export async function answerPress(
     .catch((error) => context.log.warn({ error: String(error) }, 'A press in Slack could not be answered'));
 }
 
-function channelOf({ db, channels }: SlackContext, { order, button }: Press): AppChannel {
-  const channel = channels.filter(isApp).find((one) => originOf(db, one) === order.origin);
+function channelOf({ db, channels }: SlackContext, { command, button }: Press): AppChannel {
+  const channel = channels.filter(isApp).find((one) => originOf(db, one) === command.origin);
   if (channel && (!button || button.channel === channel.app.settings.channel)) return channel;
   throw new Refused(
     'unknown',
@@ -71,8 +71,8 @@ async function carryOut(
   press: Press,
 ): Promise<Layout | undefined> {
   const { db } = context;
-  const { order, button, note } = press;
-  const { name, caseId, tag } = order;
+  const { command, button, note } = press;
+  const { name, caseId, tag } = command;
   const { actor, mayContain } = await presserOf(context.users, channel, press.user);
   if (!isCaseInScope(context, channel.routing, caseId))
     throw new Refused('unknown', `There is no case ${caseName(caseId)}.`);
@@ -81,12 +81,12 @@ async function carryOut(
 
   if (name === 'contain' || name === 'confirm') {
     if (!mayContain) throw new Refused('forbidden', "Only leakbell's users may act on accounts.");
-    if (name === 'contain') return previewInSlack(context, actor, order);
+    if (name === 'contain') return previewInSlack(context, actor, command);
     // The press is recorded before the directory is called, so containment that a kill cuts short is never begun again.
-    return applyOnce(context, press, () => {}) ? containFromSlack(context, actor, order) : undefined;
+    return applyOnce(context, press, () => {}) ? containFromSlack(context, actor, command) : undefined;
   }
   if (name === 'note') {
-    if (button) return void (await channel.app.openView(button.trigger, noteForm(order)));
+    if (button) return void (await channel.app.openView(button.trigger, noteForm(command)));
     const isApplied = applyOnce(context, press, () => addNote(context, actor, { caseId }, note ?? ''));
     return isApplied ? say(`Your note is in the history of ${caseName(caseId)}.`) : undefined;
   }

@@ -36,7 +36,7 @@ const LABELS = {
 const NAMES = ['acknowledge', 'resolve', 'dismiss', 'reopen', 'note', 'contain', 'confirm'] as const;
 
 /** What a button stands for. Messages in Slack keep it for good, so its form is stored data. */
-export interface Order {
+export interface Command {
   origin: string;
   name: (typeof NAMES)[number];
   caseId: number;
@@ -44,11 +44,11 @@ export interface Order {
   tag: string;
 }
 
-export function valueOfOrder({ origin, name, caseId, tag }: Order): string {
+export function valueOfCommand({ origin, name, caseId, tag }: Command): string {
   return [origin, name, caseId, tag].join(' ');
 }
 
-export function readOrder(value: string): Order | undefined {
+export function readCommand(value: string): Command | undefined {
   const [, origin = '', word, caseId, tag = ''] = /^(\w+) (\w+) (\d{1,15}) (\S+)$/.exec(value) ?? [];
   const name = NAMES.find((one) => one === word);
   return name && { origin, name, caseId: Number(caseId), tag };
@@ -67,10 +67,10 @@ export function buttonsOf(
   if (!one || (known.length > 0 ? !responder : channel.routing.scope !== null)) return [];
 
   const origin = originOf(db, channel);
-  const button = (name: Order['name'], label: string): Button => ({
+  const button = (name: Command['name'], label: string): Button => ({
     name,
     label,
-    value: valueOfOrder({ origin, name, caseId, tag: String(version) }),
+    value: valueOfCommand({ origin, name, caseId, tag: String(version) }),
     style: name === 'acknowledge' ? 'primary' : undefined,
   });
   const [action] = responder && one.closedAt === null ? actionsOffered(context, responder, caseId) : [];

@@ -22,7 +22,7 @@ import {
 } from '../directories/containment/wording.ts';
 import { directoryPhrase } from '../findings/directory-facts.ts';
 import type { Actor } from '../targets/actor.ts';
-import { type Order, valueOfOrder } from './buttons.ts';
+import { type Command, valueOfCommand } from './buttons.ts';
 import type { SlackContext } from './context.ts';
 
 /** As many as one message has room for. A confirmation covers no account that its preview did not name. */
@@ -32,8 +32,8 @@ const MOST_SHOWN = 25;
  * What the directory's first action would do, and the button that does it. It changes nothing.
  * @throws Refused
  */
-export async function previewInSlack(context: SlackContext, actor: Actor, order: Order): Promise<Layout> {
-  const { caseId } = order;
+export async function previewInSlack(context: SlackContext, actor: Actor, command: Command): Promise<Layout> {
+  const { caseId } = command;
   const [action = 'revoke-sessions'] = checkContainable(context, actor, { caseId }).caseDirectory.directory
     .actions;
   const preview = await previewContainment(context, actor, { caseId }, action);
@@ -56,7 +56,7 @@ export async function previewInSlack(context: SlackContext, actor: Actor, order:
     NOT_ENDED[action],
   ]);
   if (offer.accounts.length === 0) return layout;
-  const value = valueOfOrder({ ...order, name: 'confirm', tag: tagOf(preview.version, offer) });
+  const value = valueOfCommand({ ...command, name: 'confirm', tag: tagOf(preview.version, offer) });
   return withButtons(layout, [
     {
       name: 'confirm',
@@ -71,7 +71,7 @@ export async function previewInSlack(context: SlackContext, actor: Actor, order:
 export async function containFromSlack(
   context: SlackContext,
   actor: Actor,
-  { caseId, tag }: Order,
+  { caseId, tag }: Command,
 ): Promise<Layout> {
   const { version, offer } = readTag(tag);
   if (!offer) throw new Refused('invalid', 'This confirms no preview.');

@@ -3,14 +3,14 @@ import { z } from 'zod';
 import { plainText } from '../alerts/channels/slack/layout.ts';
 import { caseName } from '../cases/case.ts';
 import { LONGEST_NOTE } from '../cases/refusal.ts';
-import { type Order, readOrder, valueOfOrder } from './buttons.ts';
+import { type Command, readCommand, valueOfCommand } from './buttons.ts';
 
 /** A press of a button, a choice from a menu, or a note that was sent from its form. */
 export interface Press {
   /** The same when Slack delivers it again. */
   id: string;
   user: { id: string; team_id?: string };
-  order: Order;
+  command: Command;
   /** Where the button was. A form has no such place. */
   button?: { channel: string; ts: string; trigger: string };
   note?: string;
@@ -52,25 +52,27 @@ export function readPress(body: unknown): Press | undefined {
   const { user } = data;
   if (data.type === 'view_submission') {
     const { id, private_metadata: value, state } = data.view;
-    const order = readOrder(value);
-    return order?.name === 'note' ? { id, user, order, note: state.values.note.note.value ?? '' } : undefined;
+    const command = readCommand(value);
+    return command?.name === 'note'
+      ? { id, user, command, note: state.values.note.note.value ?? '' }
+      : undefined;
   }
   const [action] = data.actions;
-  const order = readOrder(action?.value ?? action?.selected_option?.value ?? '');
+  const command = readCommand(action?.value ?? action?.selected_option?.value ?? '');
   const button = {
     channel: data.container.channel_id,
     ts: data.container.message_ts,
     trigger: data.trigger_id,
   };
-  return order && { id: `${user.id} ${action?.action_ts}`, user, order, button };
+  return command && { id: `${user.id} ${action?.action_ts}`, user, command, button };
 }
 
-export function noteForm(order: Order): ModalView {
+export function noteForm(command: Command): ModalView {
   return {
     type: 'modal',
     callback_id: 'note',
-    private_metadata: valueOfOrder(order),
-    title: plainText(caseName(order.caseId)),
+    private_metadata: valueOfCommand(command),
+    title: plainText(caseName(command.caseId)),
     submit: plainText('Add the note'),
     blocks: [
       {

@@ -65,6 +65,14 @@ export interface User extends Actor {
   slack?: string;
 }
 
+/**
+ * An address that a provider vouches for, in the form of a user's `email`. One that NFC would change is left as it is,
+ * since lower case would turn a Kelvin sign into the `k` of somebody else's address.
+ */
+export function asUserEmail(address: string | undefined): string | undefined {
+  return address === address?.normalize('NFC') ? address?.toLowerCase() : address;
+}
+
 /** An OpenID Connect provider, and how far it is trusted. */
 export interface SingleSignOn {
   issuer: string;

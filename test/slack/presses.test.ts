@@ -126,6 +126,12 @@ describe('who may press', () => {
     expect([rig.acts(), rig.slack.forms]).toEqual([['resolved by analyst-1'], []]);
   });
 
+  it("is not somebody whose address only has a user's as its lower case", async () => {
+    const rig = await startWithCase({ users: { desk: { email: 'desk@example.com', role: 'responder' } } });
+    expect(said(await rig.pressAndHear('UKELVIN', rig.post, 'Resolve'))).toContain('not among the users');
+    expect(rig.acts()).toEqual([]);
+  });
+
   it('is nobody on a scoped channel without users, whatever buttons an older message has', async () => {
     const rig = await startSlackRig();
     rig.find();

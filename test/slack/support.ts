@@ -14,6 +14,7 @@ export const [ANALYST, OTHER] = ['UANALYST', 'UOTHER'];
 const MEMBERS = [
   { id: ANALYST, name: 'analyst.one', profile: { email: 'Analyst1@example.com' } },
   { id: OTHER, name: 'analyst.two', profile: { email: 'analyst2@example.com' } },
+  { id: 'UKELVIN', profile: { email: 'des\u212a@example.com' } },
   { id: 'UGUEST', is_restricted: true },
   { id: 'USINGLE', is_ultra_restricted: true },
   { id: 'ULEFT', deleted: true },

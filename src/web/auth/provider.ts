@@ -2,7 +2,7 @@ import * as oidc from 'openid-client';
 import type { Fetch } from '../../base/http/http.ts';
 import { describeNetworkFailure } from '../../base/http/network-failure.ts';
 import { inert } from '../../base/text/inert-text.ts';
-import type { SingleSignOn } from '../../targets/actor.ts';
+import { asUserEmail, type SingleSignOn } from '../../targets/actor.ts';
 
 const TIMEOUT_SECONDS = 10;
 
@@ -127,7 +127,7 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
     const marks = claims.flatMap((some) => [some.email_verified, some.xms_edov]);
     return {
       subject: own.sub,
-      address: address === undefined ? null : lowerCased(address),
+      address: asUserEmail(address) ?? null,
       isUnverified: marks.some((mark) => mark !== undefined && !/^(true|1)$/i.test(String(mark))),
       hasUserInfoFailed: more === null,
     };
@@ -137,11 +137,6 @@ export function createProvider({ issuer, clientId, clientSecret, claim }: Single
     begin: (callback: string) => begin(callback).catch(asFailure),
     finish: (answer: URL, flow: Flow) => finish(answer, flow).catch(asFailure),
   };
-}
-
-/** The Kelvin sign has `k` as its lower case, so it would turn another address into a user's. NFC changes each such sign. */
-function lowerCased(address: string): string {
-  return address === address.normalize('NFC') ? address.toLowerCase() : address;
 }
 
 const WRONG_ISSUER = 'The provider gives another issuer than http.oidc.issuer. They must be the same.';
