@@ -64,7 +64,7 @@ async function benchChanges(seed: number, types: Product[]): Promise<Target[]> {
   return targets;
 }
 
-/** Runs the worker's job at its own interval, until every change has been seen. One that never is takes for ever. */
+/** Looks accounts up as the worker's job does, until every change has been seen. One that never is takes for ever. */
 async function watchChanges(seed: number, type: Product, { high, changingFor }: (typeof MIXES)[number]) {
   const random = seededRandom(seed);
   let now = () => START;
@@ -121,12 +121,11 @@ async function watchChanges(seed: number, type: Product, { high, changingFor }: 
 
   const answers = context.db.sql<number>('SELECT count(*) FROM account_answers').pluck();
   const firstPass = { ms: Infinity, calls: 0 };
-  for (
-    let unseen = changes;
-    unseen.length > 0 && now() < startedAt + GIVE_UP_AFTER;
-    clock.advance(job.tickMs)
-  ) {
-    await job.run(rig.app.monitor);
+  let unseen = changes;
+  while (unseen.length > 0 && now() < startedAt + GIVE_UP_AFTER) {
+    // One round at a time, since the job itself does not return while lookups are always due.
+    const tried = await rig.app.monitor.checkAccounts();
+    if (tried === 0 || tried === 'failing') clock.advance(job.tickMs);
     const calls = directory.requests.splice(0).length;
     if (calls === 0) continue;
     if (firstPass.ms === Infinity) {
